@@ -1,0 +1,46 @@
+"""Helpers for tests that write a small game and run it."""
+
+import io
+import subprocess
+import sys
+import textwrap
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+from verifier.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+DICEBRIDGE = ROOT / "spec/dicebridge/dicebridge.rules"
+DREAM_SCHOOL = ROOT / "spec/dream-school/dream-school.rules"
+
+
+def write(folder, text, name="game.rules"):
+    path = Path(folder) / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+    return path
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def ruleproof(*arguments, typed=""):
+    """Runs the command in this process."""
+    out, err = io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err), mock.patch("sys.stdin", io.StringIO(typed)):
+        try:
+            code = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            code = stop.code
+    return Run(code, out.getvalue(), err.getvalue())
+
+
+def spawn(*arguments, **options):
+    """Starts the command as a process of its own."""
+    command = [sys.executable, "-m", "verifier", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)

@@ -1,0 +1,6 @@
+"""`python -m verifier` is the `ruleproof` command."""
+
+from verifier.cli.main import run
+
+if __name__ == "__main__":
+    run()

@@ -1,0 +1,1 @@
+"""What is asked of a game, which engine answers, and the verdicts."""

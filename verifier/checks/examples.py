@@ -1,0 +1,84 @@
+"""Running a file's examples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verifier.checks import telling
+from verifier.checks.judge import blank_result
+from verifier.checks.loading import Variant
+from verifier.checks.results import Engine, Location, Result, Story, Verdict
+from verifier.errors import RulesError, Span, listed
+from verifier.interpreter import reasons, words
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.plays import Playthrough
+from verifier.model.game import Example, Expect, Illegal, Named, Play
+
+
+class _Failure(Exception):
+    def __init__(self, message: str, span: Span) -> None:
+        super().__init__(message)
+        self.message, self.span = message, span
+
+
+def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
+    for example in variant.game.examples:
+        blank = blank_result(variant, "example", "its own play")
+        result = replace(blank, name=example.title, by=Engine.INTERPRETER, where=(Location.of(example.span),))
+        game = None
+        try:
+            config = machine.start()
+            for given in example.givens:
+                config = machine.run(config, given)
+            game = Playthrough(machine, config)
+            _run(game, example)
+        except (Fault, _Failure) as failure:
+            if isinstance(failure, Fault) and failure.beyond:
+                yield replace(result, message=f"not checked beyond {failure.span}, where {failure.message}")
+                continue
+            story = Story(hint="Mend the rules, or the example if it is out of date.")
+            if game:
+                story = replace(
+                    story, beats=telling.beats(machine, game.events), table=telling.situation(machine, game.config)
+                )
+            # A `given` need not be reachable, so a play that starts from one cannot be replayed.
+            play = tuple(game.written()) if game and not example.givens else None
+            where = (*result.where, Location.of(failure.span))
+            yield replace(result, verdict=Verdict.FAILED, message=failure.message, where=where, play=play, story=story)
+        else:
+            yield replace(result, verdict=Verdict.PROVED, message="it plays as written")
+
+
+def _run(game: Playthrough, example: Example) -> None:
+    waiting: list[Named] = []
+    for line in example.lines:
+        if isinstance(line, Play):
+            waiting += line.steps
+            continue
+        _play(game, waiting, example)
+        waiting = []
+        match line:
+            case Expect(condition=condition) if not game.machine.evaluate(condition, game.config):
+                reason = reasons.why_false(game.machine, condition, game.config, {})
+                raise _Failure(f"what it expects is not so: {reason}", condition.span)
+            case Illegal(step=step) if game.find(step):
+                raise _Failure(f"`{step.span.text}` is allowed here", step.span)
+    _play(game, waiting, example)
+
+
+def _play(game: Playthrough, steps: list[Named], example: Example) -> None:
+    refused = None
+    try:
+        game.follow(steps)
+    except RulesError as error:
+        refused = error.problems[0]
+    span = steps[-1].span if steps else example.span
+    if game.stop:
+        raise game.stop.fault or _Failure("rules go round for ever", span)
+    if refused:
+        raise _Failure(refused.message, refused.span or span)
+    if not game.menu.is_position:
+        ways = listed((f"`{words.call(rule)}`" for rule in game.options()[:4]), "or")
+        raise _Failure(f"the rules fork here, and the example does not say whether {ways} happens", span)

@@ -1,0 +1,238 @@
+"""From what was seen of one size to its verdicts. Every `proved` on findings and properties is given here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from verifier.checks import findings, telling
+from verifier.checks.loading import Variant
+from verifier.checks.results import Engine, Location, Result, Story, Verdict
+from verifier.checks.survey import Survey
+from verifier.errors import Span
+from verifier.explore.lookout import Finding, Sighting, Trace, Watch
+from verifier.explore.sample import shortened
+from verifier.interpreter import reasons, words
+from verifier.model import effects, ir
+from verifier.model import types as ty
+from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKind
+from verifier.model.values import show
+
+if TYPE_CHECKING:
+    from verifier.explore.reach import Reach
+
+AFTER_STOPS = " Some plays stop at a fault; mend those first."
+
+
+def blank_result(variant: Variant, check: str, covered: str) -> Result:
+    """An undecided result, to be filled in."""
+    game = variant.game
+    settings = {
+        s.name: s.value if isinstance(s.type, ty.IntType | ty.BoolType) else show(s.value, s.type)
+        for s in game.settings
+    }
+    return Result(
+        game.span.file,
+        game.size,
+        settings,
+        check,
+        None,
+        Verdict.UNDECIDED,
+        Engine.SEARCH,
+        covered,
+        "",
+        flags=variant.flags,
+    )
+
+
+class Judge:
+    def __init__(self, variant: Variant, survey: Survey) -> None:
+        self._variant = variant
+        self._survey = survey
+        self._game = variant.game
+        self._machine = survey.machine
+        self._replayer = telling.Replayer(survey.machine)
+        self.complete = survey.search.complete
+        self.used_accepts: set[Accept] = set()
+        self.decided: set[FindingKind] = set()
+        """The kinds of finding of which every one has been seen."""
+
+    def results(self) -> Iterator[Result]:
+        for kind in findings.NONE_FOUND:
+            yield from self._findings(kind)
+        for watches in zip(self._survey.searched.watches, self._survey.sampled.watches, strict=True):
+            yield from self._property(*watches)
+
+    @cached_property
+    def _reach(self) -> Reach | None:
+        from verifier.explore.reach import Reach  # It brings in networkx, which is slow to import.
+
+        return None if self._survey.interrupted else Reach(self._survey.search)
+
+    def _blank(self, check: str) -> Result:
+        survey = self._survey
+        blank = blank_result(self._variant, check, survey.covered)
+        return replace(blank, by=Engine.RANDOM_PLAY) if survey.sampler.games and not survey.search.exhausted else blank
+
+    def _why_undecided(self, seen: str) -> str:
+        if beyond := self._survey.searched.beyond or self._survey.sampled.beyond:
+            assert beyond.trouble.fault
+            return f"{seen}; not checked beyond {beyond.trouble.fault.span}, where {beyond.trouble.fault.message}"
+        return f"{seen} in what was covered" if not self.complete else f"{seen}, but some plays stop at a fault"
+
+    def _shown(self, result: Result, trace: Trace, by: Engine, tell: bool = True) -> Result:
+        """The result with the play to a moment, which has been replayed."""
+        if by is Engine.RANDOM_PLAY and tell:
+            trace = shortened(self._machine, trace)
+        replayed = self._replayer.confirm(trace)
+        result = replace(result, by=by, play=replayed.play, shortest=by is not Engine.RANDOM_PLAY)
+        at = trace.config or (trace.parent and trace.parent.config)
+        if not tell:
+            return result
+        table = telling.situation(self._machine, at) if at else ()
+        return replace(
+            result, story=replace(result.story, beats=telling.beats(self._machine, replayed.events), table=table)
+        )
+
+    # ---- Findings
+
+    def _findings(self, kind: FindingKind) -> Iterator[Result]:
+        survey, blank = self._survey, self._blank(kind.value)
+        found = {key: (finding, Engine.RANDOM_PLAY) for key, finding in survey.sampled.findings.items()}
+        found |= {key: (finding, Engine.SEARCH) for key, finding in survey.searched.findings.items()}
+        own = [pair for pair in found.values() if pair[0].trouble.kind is kind]
+        decided = self.complete
+
+        if kind is FindingKind.LEAK:
+            decided = decided and not survey.searched.blind
+            if not self._game.audiences:
+                self.decided.add(kind)
+                yield replace(
+                    blank,
+                    verdict=Verdict.PROVED,
+                    by=Engine.ANALYSIS,
+                    covered="every position",
+                    message="the game has no secrets",
+                )
+                return
+        if kind is FindingKind.TRAP:
+            traps, all_can_end = self._reach.traps() if self._reach else ([], False)
+            own = [(trap, Engine.SEARCH) for trap in traps]
+            stops = any(finding.trouble.stops for finding, _ in found.values())
+            decided = decided and bool(survey.search.menus) and (all_can_end or (bool(own) and not stops))
+            if not stops and not has_an_end(self._game):
+                self.decided.add(kind)
+                yield self._no_end(blank)
+                return
+
+        if decided:
+            self.decided.add(kind)
+        results = [self._finding(blank, finding, by) for finding, by in own]
+        yield from results
+        if not results and decided:
+            yield replace(blank, verdict=Verdict.PROVED, message=findings.NONE_FOUND[kind])
+        elif not decided and all(result.verdict is Verdict.ACCEPTED for result in results):
+            yield replace(blank, message=self._why_undecided("no other was found" if results else "none was found"))
+
+    def _finding(self, blank: Result, finding: Finding, by: Engine) -> Result:
+        account = findings.account(self._machine, finding)
+        result = replace(
+            blank,
+            verdict=Verdict.FAILED,
+            message=account.message,
+            where=tuple(map(Location.of, account.where)),
+            steps=tuple(dict.fromkeys(step.label for step in finding.trouble.steps)),
+            other_play=self._replayer.confirm(finding.other).play if finding.other else None,
+            story=Story(details=account.details, hint=account.hint),
+        )
+        return self._accepted(self._shown(result, finding.trace, by), findings.sites(self._machine, finding))
+
+    def _no_end(self, blank: Result) -> Result:
+        result = replace(
+            blank,
+            verdict=Verdict.FAILED,
+            by=Engine.ANALYSIS,
+            message="the game can never end: no step has an `end`",
+            where=(Location.of(self._game.start.span),),
+            play=(),
+            shortest=True,
+            story=Story(
+                hint="Add a rule with `end with winner ...`, `end with shared winners ...` or `end with no winner`."
+            ),
+        )
+        steps = {step.label for phase in self._game.phases for step in phase.steps}
+        return self._accepted(result, steps | {phase.head.name for phase in self._game.phases})
+
+    def _accepted(self, result: Result, sites: set[str]) -> Result:
+        accepts = [accept for accept in self._game.accepts if accept.kind == result.check and accept.sites <= sites]
+        self.used_accepts.update(accepts)
+        if not accepts:
+            return result
+        return replace(result, verdict=Verdict.ACCEPTED, message=f"{result.message}. Accepted: {accepts[0].reason}")
+
+    # ---- Properties
+
+    def _property(self, searched: Watch, sampled: Watch) -> Iterator[Result]:
+        claim = searched.property
+        everywhere = set(range(len(claim.cases)))
+        if claim.kind is PropertyKind.ALWAYS_POSSIBLE:
+            everywhere = self._reach.always_possible(searched) if self._reach and self._survey.search.menus else set()
+        for number, case in enumerate(claim.cases):
+            name = words.named(claim.name, case, claim.parameters)
+            blank = replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),))
+            engines = ((searched, Engine.SEARCH), (sampled, Engine.RANDOM_PLAY))
+            errors = [(watch.errors[number], by) for watch, by in engines if number in watch.errors]
+            sightings = [(watch.sightings[number], by) for watch, by in engines if number in watch.sightings]
+            beyond = searched.beyond.get(number) or sampled.beyond.get(number)
+            if errors or (sightings and claim.kind is not PropertyKind.POSSIBLE):
+                sighting, by = (errors or sightings)[0]
+                yield self._shown(self._broken(blank, claim, number, sighting), sighting.trace, by)
+            elif sightings:
+                witnessed = replace(blank, verdict=Verdict.PROVED, message="this play shows it")
+                yield self._shown(witnessed, sightings[0][0].trace, sightings[0][1], tell=False)
+            elif beyond:
+                yield replace(blank, message=f"not checked beyond {beyond.span}, where {beyond.message}")
+            elif not self.complete or number not in everywhere:
+                seen = "no play shows it" if claim.kind is PropertyKind.POSSIBLE else "no play breaks it"
+                yield replace(blank, message=self._why_undecided(seen))
+            elif claim.kind is PropertyKind.POSSIBLE:
+                hint = "Change the rules so that it can happen, or the property if it asks too much."
+                hint += AFTER_STOPS * bool(self._survey.search.stopped)
+                yield replace(
+                    blank, verdict=Verdict.FAILED, message=f"no play leads to `{name}`", story=Story(hint=hint)
+                )
+            else:
+                message = "it holds" if searched.reached else "it holds only because no play reaches its scope"
+                yield replace(blank, verdict=Verdict.PROVED, message=message)
+
+    def _broken(self, blank: Result, claim: Property, number: int, sighting: Sighting) -> Result:
+        config, machine = sighting.trace.config, self._machine
+        assert config
+        bound = dict(zip((*claim.parameters, *claim.seen), (*claim.cases[number], *sighting.seen), strict=True))
+        when = f"Just before {words.call(sighting.instance)}" if sighting.instance else "Here"
+        hint = "Mend the rules that lead here, or the property if it asks too much."
+        where: tuple[Span, ...] = ()
+        if sighting.fault:
+            message, detail = f"`{blank.name}` cannot be worked out", sighting.fault.message
+            hint = "Guard that part with `and` or `if`, or say where the property applies with `in` or `at`."
+            where = (sighting.fault.span,) if sighting.fault.span.line != claim.span.line else ()
+        elif claim.kind is PropertyKind.ALWAYS:
+            message, detail = (
+                f"`{blank.name}` does not hold",
+                reasons.why_false(machine, claim.condition, config, bound),
+            )
+        elif claim.kind is PropertyKind.NEVER:
+            message, detail = f"`{blank.name}` happens", reasons.values_in(machine, claim.condition, config, bound)
+        else:
+            message, detail = f"`{blank.name}` is no longer possible", "no play leads to it any more"
+        story = Story(details=(f"{when} {detail}.",) if detail else (), hint=hint)
+        return replace(
+            blank, verdict=Verdict.FAILED, message=message, where=(*blank.where, *map(Location.of, where)), story=story
+        )
+
+
+def has_an_end(game: Game) -> bool:
+    exits = (way for phase in game.phases for step in phase.steps for way in effects.exits(step.body))
+    return any(isinstance(way, ir.End) for way in exits)

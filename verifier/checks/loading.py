@@ -1,0 +1,123 @@
+"""From a file and the options of a call to the games that they ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
+from verifier.interpreter.closures import constant
+from verifier.model import readings, sizes
+from verifier.model.build import build
+from verifier.model.game import Game
+from verifier.model.outline import Outline
+from verifier.syntax import tree as t
+from verifier.syntax.files import parse_game
+
+
+@dataclass(frozen=True)
+class Request:
+    """`--size`, `--set`, and the departures from the rulings."""
+
+    size: str | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)
+    choices: readings.Choices = field(default_factory=readings.Choices)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A game at one size, and the command-line flags that pick it out."""
+
+    game: Game
+    label: str
+    flags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """`for_examples` are sizes on request, built only so that their examples are not passed over."""
+
+    source: Source
+    variants: tuple[Variant, ...]
+    for_examples: tuple[Variant, ...]
+    remarks: tuple[str, ...]
+    examples_skipped: bool
+
+
+class Rules:
+    """A parsed root file with all that it includes."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        with self._depth_guard():
+            self._parsed = parse_game(source)
+
+    @property
+    def questions(self) -> set[str]:
+        return {node.name.text for node in self._parsed.declarations if isinstance(node, t.Question)}
+
+    def load(self, request: Request) -> Loaded:
+        """Every size that is asked for. Raises one `RulesError` with the mistakes at all of them."""
+        problems = list(self._parsed.problems)
+        try:
+            outline = readings.resolve(self._parsed, request.choices, problems)
+            asked = sizes.select(outline, request.size, request.settings)
+            extra = []
+            if request.size is None and not request.settings:
+                wanted = {example.size.text for example in outline.all(t.Example) if example.size}
+                on_request = [size.name.text for size in outline.all(t.Size) if size.on_request]
+                extra = [size for name in on_request if name in wanted for size in sizes.select(outline, name, {})]
+        except RulesError as error:
+            raise RulesError(*problems, *error.problems) from None
+        variants = []
+        for size in (*asked, *extra):
+            try:
+                with self._depth_guard():
+                    variants.append(self._variant(outline, size, request.choices))
+            except RulesError as error:
+                places = {problem.span for problem in problems}
+                problems += [_at_size(problem, size) for problem in error.problems if problem.span not in places]
+        if problems:
+            raise RulesError(*problems)
+        skipped = bool(request.settings and outline.all(t.Example))
+        return Loaded(
+            self.source, tuple(variants[: len(asked)]), tuple(variants[len(asked) :]), outline.remarks, skipped
+        )
+
+    def load_one(self, request: Request) -> Loaded:
+        """For the commands that work on one game: the defaults, unless a size is named."""
+        loaded = self.load(replace(request, size=request.size or sizes.DEFAULT))
+        if len(loaded.variants) > 1:
+            hint = f"Pick one, as with `{' '.join(loaded.variants[0].flags) or '--size default'}`."
+            raise mistake(Code.USAGE, f"that stands for {len(loaded.variants)} sizes, and one is needed", None, hint)
+        return loaded
+
+    def _variant(self, outline: Outline, size: sizes.Size, choices: readings.Choices) -> Variant:
+        flags = [] if size.name == sizes.DEFAULT else ["--size", size.name]
+        flags += [word for pin in size.pinned for word in ("--set", pin)]
+        flags += ["--as-written"] * choices.as_written
+        flags += [word for question in choices.without for word in ("--without", question)]
+        flags += [word for pair in choices.readings.items() for word in ("--reading", "=".join(pair))]
+        return Variant(build(self.source, outline, size, constant), _label(size), tuple(flags))
+
+    @contextmanager
+    def _depth_guard(self) -> Iterator[None]:
+        try:
+            yield
+        except RecursionError:
+            message = "declarations build on each other too deeply"
+            raise mistake(
+                Code.LIMIT, message, Span(self.source, 0, 0), "Shorten the longest chain of `def`s."
+            ) from None
+
+
+def _label(size: sizes.Size) -> str:
+    return f"{size.name} ({', '.join(size.pinned)})" if size.pinned else size.name
+
+
+def _at_size(problem: Problem, size: sizes.Size) -> Problem:
+    """A mistake that depends on the settings says at which size it shows."""
+    if size.name != sizes.DEFAULT and problem.code in (Code.CONSTANT, Code.SETTING, Code.LIMIT):
+        return replace(problem, message=f"at the size {_label(size)}, {problem.message}")
+    return problem

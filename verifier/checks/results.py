@@ -1,0 +1,134 @@
+"""Verdicts, as plain data that holds nothing of the game or the engines."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from verifier.errors import Span
+
+
+class Verdict(enum.StrEnum):
+    PROVED = "proved"
+    FAILED = "failed"
+    ACCEPTED = "accepted"
+    UNDECIDED = "undecided"
+
+
+class Engine(enum.StrEnum):
+    SEARCH = "search"
+    RANDOM_PLAY = "random-play"
+    ANALYSIS = "analysis"
+    INTERPRETER = "interpreter"
+
+
+@dataclass(frozen=True)
+class Location:
+    """A place in a file, with the lines to show for it. Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+    excerpt: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(span: Span) -> Location:
+        """The lines of the span, and the sentence under them if there is one."""
+        source, last = span.source, Span(span.source, span.end, span.end).line
+        lines = [source.line(number) for number in range(span.line, min(last, span.line + 3) + 1)]
+        if last < len(source.line_starts) and len(lines) == last - span.line + 1:
+            below = source.line(last + 1)
+            lines += [below] if below.lstrip().startswith(('"', "\u201c")) else []
+        return Location(span.file, span.line, span.column, tuple(lines))
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Beat:
+    """One line of a play as it is told. A rule that the play does not name has no `number`."""
+
+    number: int | None
+    text: str
+    changes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Story:
+    """What a person needs beside the message: the play told step by step, how things stand then, and what to do."""
+
+    beats: tuple[Beat, ...] = ()
+    table: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """The verdict on one check at one size. docs/commands.md describes the fields."""
+
+    game: str
+    size: str
+    settings: Mapping[str, int | bool | str]
+    check: str
+    name: str | None
+    verdict: Verdict
+    by: Engine
+    covered: str
+    message: str
+    where: tuple[Location, ...] = ()
+    play: tuple[str, ...] | None = None
+    shortest: bool = False
+    steps: tuple[str, ...] = ()
+    other_play: tuple[str, ...] | None = None
+    flags: tuple[str, ...] = ()
+    story: Story = field(default_factory=Story)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How far one size of one game was explored."""
+
+    game: str
+    size: str
+    label: str
+    """The size's name, and what tells it from others of that name."""
+    covered: str
+    complete: bool
+
+
+@dataclass(frozen=True)
+class GameReport:
+    path: str
+    title: str
+    sizes: tuple[Coverage, ...]
+    results: tuple[Result, ...]
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    games: tuple[GameReport, ...]
+    interrupted: bool = False
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return tuple(result for game in self.games for result in game.results)
+
+    @property
+    def failed(self) -> tuple[Result, ...]:
+        return tuple(result for result in self.results if result.verdict is Verdict.FAILED)
+
+    @property
+    def undecided(self) -> tuple[Result, ...]:
+        return tuple(result for result in self.results if result.verdict is Verdict.UNDECIDED)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a check. `report` has what was covered until then."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report

@@ -1,0 +1,136 @@
+"""Checking games: every size of each, and then what holds across its sizes."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from verifier.checks.examples import run_examples
+from verifier.checks.judge import Judge
+from verifier.checks.loading import Loaded, Request, Rules, Variant
+from verifier.checks.results import Coverage, GameReport, Interrupted, Report, Result
+from verifier.checks.survey import Effort, Survey
+from verifier.checks.unused import Usage, judge_unused, usage
+from verifier.errors import Problem, RulesError
+from verifier.explore.search import Progress
+from verifier.interpreter.machine import Machine
+from verifier.syntax import files, text
+
+_NO_EXAMPLES = "Examples are written for their own sizes, and are not run with --set."
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The outcome of one size."""
+
+    coverage: Coverage
+    results: tuple[Result, ...]
+    usage: Usage
+    interrupted: bool
+
+
+def load_all(paths: Sequence[Path], request: Request) -> list[tuple[Loaded, Request]]:
+    """Reads every game before any is checked. Of several games, each takes the questions that it has."""
+    problems: list[Problem] = []
+
+    @contextlib.contextmanager
+    def attempt() -> Iterator[None]:
+        try:
+            yield
+        except RulesError as error:
+            problems.extend(error.problems)
+
+    roots: dict[Path, Path] = {}
+    for path in paths:
+        with attempt():
+            roots |= {root.resolve(): root for root in (files.find_games(path) if path.is_dir() else [path])}
+    games = []
+    for root in roots.values():
+        with attempt():
+            games.append(Rules(text.read(root)))
+    loaded = []
+    for rules in games:
+        foreign = {question for other in games for question in other.questions} - rules.questions
+        choices = replace(
+            request.choices,
+            readings={question: r for question, r in request.choices.readings.items() if question not in foreign},
+            without=[question for question in request.choices.without if question not in foreign],
+        )
+        with attempt():
+            own = replace(request, choices=choices)
+            loaded.append((rules.load(own), own))
+    if problems:
+        raise RulesError(*problems)
+    return loaded
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """A search makes millions of tuples and no cycles. Looking for cycles among them would take a third of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def check_size(variant: Variant, effort: Effort, progress: Progress | None = None) -> Checked:
+    def report(message: str) -> None:
+        if progress:
+            progress(f"{variant.game.title}, {variant.label}: {message}")
+
+    def judged() -> Checked:
+        judge = Judge(variant, survey)
+        results = (*judge.results(), *run_examples(variant, survey.machine))
+        coverage = Coverage(variant.game.span.file, variant.game.size, variant.label, survey.covered, judge.complete)
+        return Checked(coverage, results, usage(survey, judge), survey.interrupted)
+
+    survey = Survey(variant.game, effort)
+    with collector_paused():
+        try:
+            survey.run(report)
+            report("weighing what was found")
+            return judged()
+        except KeyboardInterrupt:
+            survey.interrupted = True
+            return judged()
+
+
+def assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
+    """Takes one outcome for each size of each game, in order. Raises `Interrupted` at Ctrl-C."""
+    reports = []
+    interrupted = False
+    for loaded in games:
+        done: list[Checked] = []
+        extra: list[Result] = []
+        try:
+            while len(done) < len(loaded.variants) and (checked := next(outcomes, None)):
+                done.append(checked)
+                interrupted |= checked.interrupted
+            for variant in () if interrupted else loaded.for_examples:
+                extra += run_examples(variant, Machine(variant.game))
+        except KeyboardInterrupt:
+            interrupted, outcomes = True, iter(())
+        if done:
+            results = [result for checked in done for result in checked.results] + extra
+            results += judge_unused(loaded.variants, [checked.usage for checked in done])
+            sizes = tuple(checked.coverage for checked in done)
+            remarks = loaded.remarks + (_NO_EXAMPLES,) * loaded.examples_skipped
+            reports.append(
+                GameReport(loaded.source.path, loaded.variants[0].game.title, sizes, tuple(results), remarks)
+            )
+    if interrupted:
+        raise Interrupted(Report(tuple(reports), interrupted=True))
+    return Report(tuple(reports))
+
+
+def one_by_one(games: Sequence[Loaded], effort: Effort, progress: Progress | None) -> Iterator[Checked]:
+    for variant in (variant for loaded in games for variant in loaded.variants):
+        yield (checked := check_size(variant, effort, progress))
+        if checked.interrupted:
+            return

@@ -1,0 +1,122 @@
+"""What no play reaches. It has one verdict for all the sizes that were checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from verifier.checks.judge import AFTER_STOPS, Judge, blank_result
+from verifier.checks.loading import Variant
+from verifier.checks.results import Engine, Location, Result, Story, Verdict
+from verifier.checks.survey import Survey
+from verifier.errors import Span, counted, listed
+from verifier.explore.lookout import Lookout
+from verifier.model.game import Accept, FindingKind, Game
+
+Key = tuple[str, str]
+"""`("step", label)`, `("phase", name)`, `("scope", property)` or `("accept", place)`."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What the plays of one size have reached."""
+
+    searched: frozenset[Key]
+    sampled: frozenset[Key]
+    complete: bool
+    decided: frozenset[FindingKind]
+    stopped: bool
+
+
+def usage(survey: Survey, judge: Judge) -> Usage:
+    def reached(lookout: Lookout) -> frozenset[Key]:
+        return frozenset(
+            {("step", label) for label in lookout.steps}
+            | {("phase", name) for name in lookout.phases}
+            | {("scope", watch.property.name) for watch in lookout.watches if watch.reached}
+        )
+
+    searched = reached(survey.searched) | {_key(accept) for accept in judge.used_accepts}
+    return Usage(
+        searched, reached(survey.sampled), judge.complete, frozenset(judge.decided), bool(survey.search.stopped)
+    )
+
+
+def _key(accept: Accept) -> Key:
+    return ("accept", str(accept.span))
+
+
+@dataclass(frozen=True)
+class _Item:
+    key: Key
+    words: str
+    span: Span
+    sites: frozenset[str]
+
+
+def _items(game: Game, reached: frozenset[Key]) -> Iterator[_Item]:
+    """All that should be reached. The steps of a phase that is not are passed over."""
+    for phase in game.phases:
+        name = phase.head.name
+        yield _Item(("phase", name), f"the phase `{name}`", phase.head.span, frozenset({name}))
+        for step in phase.steps if ("phase", name) in reached else ():
+            sites = frozenset({name, step.label, f"{name}.{step.name}"})
+            yield _Item(("step", step.label), f"the step `{step.label}`", step.span, sites)
+    for claim in game.properties:
+        if claim.scopes:
+            yield _Item(("scope", claim.name), f"the scope of `{claim.name}`", claim.span, frozenset({claim.name}))
+
+
+def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterator[Result]:
+    """`usages` is shorter than `variants` if the check was interrupted."""
+    game = variants[0].game
+    searched = frozenset().union(*(each.searched for each in usages))
+    reached = searched.union(*(each.sampled for each in usages))
+    all_run = len(usages) == len(variants)
+    complete = all_run and all(each.complete for each in usages)
+    needed = {item.key: item for item in _items(game, reached)}
+    missing = [item for key, item in needed.items() if key not in reached]
+
+    covered = f"{counted(len(usages), 'size')}, {'each in full' if complete else 'not all in full'}"
+    blank = blank_result(variants[0], FindingKind.UNUSED.value, covered)
+    blank = replace(blank, by=Engine.SEARCH if needed.keys() & reached <= searched else Engine.RANDOM_PLAY)
+    if len(variants) > 1:
+        blank = replace(blank, size="all", settings={})
+
+    def result(verdict: Verdict, message: str, spans: Sequence[Span], hint: str = "") -> Result:
+        steps = tuple(item.key[1] for item in missing if item.key[0] == "step" and item.span in spans)
+        return replace(
+            blank,
+            verdict=verdict,
+            message=message,
+            where=tuple(map(Location.of, spans)),
+            steps=steps,
+            story=Story(hint=hint),
+        )
+
+    accepts = [accept for accept in game.accepts if accept.kind is FindingKind.UNUSED]
+    excuses = {item: [accept for accept in accepts if accept.sites <= item.sites] for item in missing}
+    used = reached | {_key(accept) for matching in excuses.values() for accept in matching}
+    idle = [accept for accept in game.accepts if _key(accept) not in used]
+    stale = [a for a in idle if a in accepts or (all_run and all(a.kind in each.decided for each in usages))]
+    unexcused = [item for item in missing if not excuses[item]]
+    excused = [item for item in missing if excuses[item]]
+
+    if excused:
+        message = f"no play{'' if complete else ' that was tried'} reaches {listed(item.words for item in excused)}"
+        yield result(
+            Verdict.ACCEPTED, f"{message}. Accepted: {excuses[excused[0]][0].reason}", [item.span for item in excused]
+        )
+    failing = unexcused if complete else []
+    if failing or stale:
+        parts = [f"no play reaches {listed(item.words for item in failing)}"] * bool(failing)
+        parts += [f"`{accept.span.text}` matches no finding" for accept in stale]
+        hint = "See what keeps play from getting there. " * bool(failing) + "If it is not needed, remove it."
+        hint += AFTER_STOPS * (bool(failing) and any(each.stopped for each in usages))
+        yield result(Verdict.FAILED, "; ".join(parts), [each.span for each in (*failing, *stale)], hint)
+    elif unexcused or idle:
+        parts = [f"no play that was tried reaches {listed(item.words for item in unexcused)}"] * bool(unexcused)
+        parts += [f"`{accept.span.text}` matches no finding so far" for accept in idle]
+        yield result(Verdict.UNDECIDED, "; ".join(parts), [each.span for each in (*unexcused, *idle)])
+    elif not excused:
+        yield result(Verdict.PROVED, "some play reaches every step, every phase and the scope of every property", [])

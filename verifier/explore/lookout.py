@@ -1,0 +1,218 @@
+"""What search and random play look out for on their way: findings, what was reached, and properties."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from verifier.interpreter.frame import ARGUMENTS, PHASE, Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Choice, Instance, Menu
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.plays import Hop
+from verifier.interpreter.rules import Settled, Trouble, failure
+from verifier.interpreter.secrets import Eyes
+from verifier.model import effects
+from verifier.model.game import FindingKind, Property, PropertyKind, Scope
+from verifier.model.values import Value
+
+
+class Trace(NamedTuple):
+    """How a moment was reached: by `choice` from the position of `parent`, or from the start."""
+
+    parent: Trace | None
+    choice: Choice
+    config: Config | None
+
+    def route(self) -> list[Hop]:
+        hops = []
+        trace: Trace | None = self
+        while trace:
+            hops.append(Hop(trace.choice, trace.config))
+            trace = trace.parent
+        return hops[::-1]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """For a leak, `other` leads to the position that looks alike. For a trap, `phases` are where play is caught."""
+
+    trouble: Trouble
+    trace: Trace
+    other: Trace | None = None
+    phases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A moment that decides one case of a property: it breaks it, shows it possible, or has an error in it."""
+
+    trace: Trace
+    seen: tuple[Value, ...]
+    instance: Instance | None = None
+    fault: Fault | None = None
+
+
+Hits = tuple[tuple[int, Fault | None], ...]
+
+
+class Watch:
+    """One property, with the first sighting of each kind for each of its cases."""
+
+    def __init__(self, machine: Machine, property_: Property) -> None:
+        self.property = property_
+        self.reached = False
+        self.sightings: dict[int, Sighting] = {}
+        self.errors: dict[int, Sighting] = {}
+        self.beyond: dict[int, Fault] = {}
+        self.sources: dict[tuple[tuple[Value, ...], Config], Sighting] = {}
+        """For `always possible` with a scope: the moments from which it must be."""
+        self._frame = frame = machine.frame
+        self._holds = machine.closures.of(property_.condition)
+        self._seen_slots = [frame.slot(local) for local in property_.seen]
+        reads = frame.slots_of(effects.reads(property_.condition))
+        self._hits = frame.remembering(reads | set(self._seen_slots), self._find_hits)
+
+    def _find_hits(self) -> Hits:
+        hits: list[tuple[int, Fault | None]] = []
+        for number, case in enumerate(self.property.cases):
+            self._frame.bind(self.property.parameters, case)
+            try:
+                if self._holds() != (self.property.kind is PropertyKind.ALWAYS):
+                    hits.append((number, None))
+            except Fault as fault:
+                hits.append((number, fault))
+        return tuple(hits)
+
+    def hits(self, config: Config, seen: tuple[Value, ...]) -> Hits:
+        """The cases that are false here for an `always`, and true for any other; and those with an error."""
+        slots = self._frame.slots
+        slots[: self._frame.width] = config
+        if seen:
+            for slot, value in zip(self._seen_slots, seen, strict=True):
+                slots[slot] = value
+        return self._hits()
+
+    def judge(self, trace: Trace, seen: tuple[Value, ...] = (), instance: Instance | None = None) -> None:
+        assert trace.config
+        self.reached = True
+        if self.property.kind is PropertyKind.ALWAYS_POSSIBLE:
+            if self.property.scopes and (seen, trace.config) not in self.sources:
+                self.sources[seen, trace.config] = Sighting(trace, seen, instance)
+            return
+        for number, fault in self.hits(trace.config, seen):
+            if fault or number not in self.sightings:
+                self.note(number, Sighting(trace, seen, instance, fault))
+
+    def note(self, number: int, sighting: Sighting) -> None:
+        if sighting.fault and sighting.fault.beyond:
+            self.beyond.setdefault(number, sighting.fault)
+        else:
+            (self.errors if sighting.fault else self.sightings).setdefault(number, sighting)
+
+
+class Lookout:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.findings: dict[Hashable, Finding] = {}
+        """The first of each fault."""
+        self.beyond: Finding | None = None
+        """The first place past which play could not be followed."""
+        self.blind = False
+        """Whether a `seen by` could not be worked out somewhere, so that a leak may have been missed."""
+        self.phases: set[str] = set()
+        self.steps: set[str] = set()
+        self.watches = [Watch(machine, property_) for property_ in machine.game.properties]
+        self._met: set[Menu] = set()
+        self._eyes = Eyes(machine) if machine.game.audiences else None
+        self._views: dict[Hashable, tuple[tuple[Instance, ...], Trace]] = {}
+        self._everywhere: list[Callable[[Trace], None]] = [w.judge for w in self.watches if not w.property.scopes]
+        self._scoped: dict[int, list[tuple[Watch, Scope]]] = {}
+        for watch in self.watches:
+            for scope in watch.property.scopes:
+                self._scoped.setdefault(scope.phase.number, []).append((watch, scope))
+
+    def position(self, trace: Trace, menu: Menu) -> None:
+        config = trace.config
+        assert config
+        if menu not in self._met:
+            self._meet(menu)
+            for kind, instances in menu.clashes:
+                self.trouble(Trouble(kind, config, tuple({i.step: None for i in instances}), instances), trace)
+        for judge in self._everywhere:
+            judge(trace)
+        for watch, scope in self._scoped.get(config[PHASE], ()):
+            if scope.step:
+                self._judge_at(watch, scope, trace, menu.moves)
+            else:
+                watch.judge(trace, tuple([config[ARGUMENTS + at] for at in scope.positions]))
+        if self._eyes:
+            self._look_for_leak(self._eyes, trace, config, menu)
+
+    def between(self, parent: Trace | None, choice: Choice, settled: Settled) -> None:
+        """Looks at what lay between a choice and the positions that follow."""
+        for config, menu in settled.passed:
+            if not menu.is_position and menu not in self._met:
+                self._meet(menu)
+            for watch, scope in self._scoped.get(config[PHASE], ()):
+                if scope.step:
+                    self._judge_at(watch, scope, Trace(parent, choice, config), menu.rules)
+        for trouble in settled.troubles:
+            trace = Trace(parent, choice, trouble.at)
+            self.trouble(
+                trouble, Trace(trace, trouble.instances, None) if trouble.fault and trouble.instances else trace
+            )
+
+    def failed(self, parent: Trace | None, choice: Choice, fault: Fault) -> None:
+        """Notes that the body of a choice, or the start, cannot be done."""
+        at = parent.config if parent and parent.config else self.machine.frame.blank
+        self.trouble(failure(at, choice[0].step if choice else None, fault, choice), Trace(parent, choice, None))
+
+    def trouble(self, trouble: Trouble, trace: Trace, other: Trace | None = None) -> None:
+        if trouble.kind is None:
+            self.beyond = self.beyond or Finding(trouble, trace)
+        elif (key := _identity(trouble)) not in self.findings:
+            self.findings[key] = Finding(trouble, trace, other)
+
+    def _meet(self, menu: Menu) -> None:
+        if len(self._met) > 100_000:
+            self._met.clear()
+        self._met.add(menu)
+        if menu.phase:
+            self.phases.add(menu.phase.head.name)
+            self.steps.update(instance.step.label for instance in menu.rules + menu.moves)
+            self.steps.update(step.label for step, _ in menu.faults)
+
+    def _judge_at(self, watch: Watch, scope: Scope, trace: Trace, instances: tuple[Instance, ...]) -> None:
+        assert trace.config
+        arguments = trace.config[ARGUMENTS : ARGUMENTS + len(scope.phase.parameters)]
+        for instance in instances:
+            if instance.step is scope.step:
+                values = (*arguments, *instance.arguments, instance.player)
+                watch.judge(trace, tuple([values[at] for at in scope.positions]), instance)
+
+    def _look_for_leak(self, eyes: Eyes, trace: Trace, config: Config, menu: Menu) -> None:
+        for player, moves in menu.by_player.items():
+            if not player:
+                continue
+            try:
+                view = (player, eyes.view(config, player))
+            except Fault as fault:
+                self.blind = True
+                self.trouble(failure(config, None, fault), trace)
+                continue
+            earlier, other = self._views.setdefault(view, (moves, trace))
+            if earlier != moves:
+                odd = [move for move in moves if move not in earlier] + [move for move in earlier if move not in moves]
+                for step in {move.step: None for move in odd}:
+                    instances = tuple(move for move in odd if move.step is step)
+                    self.trouble(Trouble(FindingKind.LEAK, config, (step,), instances), trace, other)
+
+
+def _identity(trouble: Trouble) -> Hashable:
+    """What makes two troubles one fault: the same place in the file, the same steps, or the same phase."""
+    labels = frozenset(step.label for step in trouble.steps)
+    if trouble.fault:
+        return trouble.kind, trouble.fault.span, labels
+    return trouble.kind, labels or trouble.at[PHASE]

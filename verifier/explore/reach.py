@@ -1,0 +1,102 @@
+"""What can still be reached from where: traps and `always possible`, on the state graph.
+
+Both fail only at a position whose whole future is known and free of stops.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import networkx as nx
+
+from verifier.explore.lookout import Finding, Sighting, Watch
+from verifier.explore.search import Search
+from verifier.interpreter.rules import Trouble, settle
+from verifier.model.game import FindingKind
+from verifier.model.values import Value
+
+
+class Reach:
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self._graph = search.graph()
+        self._backward = self._graph.reverse(copy=False)
+        self._everything = set(self._graph)
+        self._unsure = self._leading_to([*search.stopped, *range(search.expanded, len(search.menus))])
+        self._known: dict[frozenset[int], set[int]] = {}
+
+    def _leading_to(self, targets: Iterable[int]) -> set[int]:
+        return _spread(self._backward, targets)
+
+    def _can_reach(self, targets: Iterable[int]) -> set[int]:
+        key = frozenset(targets)
+        if key not in self._known:
+            self._known = {key: self._leading_to(key)}
+        return self._known[key]
+
+    def traps(self) -> tuple[list[Finding], bool]:
+        """The traps, one for each set of phases in which play can be caught; and whether all else can end."""
+        search = self._search
+        cannot_end = self._everything - self._can_reach(n for n, menu in enumerate(search.menus) if not menu.phase)
+        doomed = self._graph.subgraph(sorted(cannot_end - self._unsure)).copy()
+        caught: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
+        for group in nx.attracting_components(doomed):
+            caught[tuple(sorted({phase.head.name for n in group if (phase := search.menus[n].phase)}))] |= group
+        findings = []
+        for phases, group in sorted(caught.items()):
+            trace = search.traces[min(_spread(doomed.reverse(copy=False), group))]
+            assert trace.config
+            steps = {move.step: None for n in sorted(group) for move in search.menus[n].moves}
+            findings.append(Finding(Trouble(FindingKind.TRAP, trace.config, tuple(steps)), trace, phases=phases))
+        return findings, not cannot_end
+
+    def always_possible(self, watch: Watch) -> set[int]:
+        """Notes in the watch where a case fails. Gives the cases that hold from every known position in scope."""
+        search, cases = self._search, range(len(watch.property.cases))
+        holding = set(cases)
+        for seen, sources in self._sources(watch).items():
+            relevant = (
+                _spread(self._graph, [n for starts, _, _ in sources for n in starts]) if sources else self._everything
+            )
+            targets: defaultdict[int, list[int]] = defaultdict(list)
+            for number in sorted(relevant):
+                trace = search.traces[number]
+                assert trace.config
+                for case, fault in watch.hits(trace.config, seen):
+                    if fault:
+                        watch.note(case, Sighting(trace, seen, None, fault))
+                    else:
+                        targets[case].append(number)
+            for case in cases:
+                good = self._can_reach(targets[case])
+                stuck = sources or [([n], False, Sighting(search.traces[n], ())) for n in sorted(relevant - good)]
+                for starts, unsure, sighting in stuck:
+                    if good.isdisjoint(starts):
+                        holding.discard(case)
+                        if not unsure and self._unsure.isdisjoint(starts) and case not in watch.beyond:
+                            self._note_failure(watch, case, sighting)
+                            break
+        return holding
+
+    def _note_failure(self, watch: Watch, case: int, sighting: Sighting) -> None:
+        earlier = watch.sightings.get(case)
+        if earlier is None or len(sighting.trace.route()) < len(earlier.trace.route()):
+            watch.sightings[case] = sighting
+
+    def _sources(self, watch: Watch) -> dict[tuple[Value, ...], list[tuple[list[int], bool, Sighting]]]:
+        """By the arguments in sight: the positions that each moment in scope leads to, and whether that is all."""
+        if not watch.property.scopes:
+            return {(): []}
+        sources = defaultdict(list)
+        for (seen, config), sighting in watch.sources.items():
+            settled = settle(self._search.machine, config)
+            numbers = [self._search.numbers.get(position) for position, _ in settled.positions]
+            unsure = None in numbers or any(trouble.stops for trouble in settled.troubles)
+            sources[seen].append(([n for n in numbers if n is not None], unsure, sighting))
+        return sources
+
+
+def _spread(graph: nx.DiGraph[int], sources: Iterable[int]) -> set[int]:
+    """The sources, and all that they lead to."""
+    return {node for layer in nx.bfs_layers(graph, list(sources)) for node in layer}

@@ -1,0 +1,164 @@
+"""The reference search: every position, nearest first, so that the first play to anything is a shortest one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from verifier.explore.lookout import Lookout, Trace
+from verifier.interpreter.frame import OVER, PHASE, Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Choice, Menu
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.rules import settle
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Progress = Callable[[str], None]
+
+STEPS_PER_POSITION = 200
+"""The budget for moves and rules, which a game with few positions and much between them would use up first."""
+_LEAST_STEPS = 2_000_000
+_REPORT_EVERY = 20_000
+
+
+class _OutOfBudget(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The size of a state graph, or of the part of it that was seen if not `complete`."""
+
+    positions: int
+    finished: int
+    transitions: int
+    by_phase: dict[str, int]
+    by_depth: list[int]
+    complete: bool
+
+
+class Search:
+    """Positions are numbered as they are found. The first `expanded` of them have all their successors."""
+
+    def __init__(self, machine: Machine, lookout: Lookout | None = None) -> None:
+        self.machine = machine
+        self.lookout = lookout
+        self.numbers: dict[Config, int] = {}
+        self.traces: list[Trace] = []
+        self.menus: list[Menu] = []
+        self.depths: list[int] = []
+        self.successors: list[list[int]] = []
+        self.stopped: set[int] = set()
+        """Positions at or right after which a play stops, or cannot be followed further."""
+        self.went_beyond = False
+        self.steps = 0
+        self._started = False
+        self._limit = 0
+
+    @property
+    def expanded(self) -> int:
+        return len(self.successors)
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether there is nothing left to expand."""
+        return self._started and self.expanded == len(self.menus)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every play has been followed as far as it goes."""
+        return self.exhausted and not self.went_beyond
+
+    def run(self, max_positions: int, progress: Progress | None = None) -> None:
+        """Goes on until nothing is left or the budget is used up. It can be called again with a larger one."""
+        self._limit = max_positions
+        max_steps = max(STEPS_PER_POSITION * max_positions, _LEAST_STEPS)
+        next_report = self.steps + _REPORT_EVERY
+        try:
+            if not self._started:
+                self._follow(None, (), -1, [])
+                self._started = True
+            while (number := len(self.successors)) < len(self.menus):
+                menu, trace = self.menus[number], self.traces[number]
+                if menu.phase and not menu.moves:
+                    self.stopped.add(number)
+                successors: list[int] = []
+                for choice in menu.choices():
+                    self._follow(trace, choice, number, successors)
+                    if self.steps > next_report:
+                        next_report = self.steps + _REPORT_EVERY
+                        if progress:
+                            progress(f"{len(self.menus):,} positions, {self.depths[number]} steps deep")
+                        if self.steps > max_steps:
+                            return
+                self.successors.append(successors)
+        except _OutOfBudget:
+            return
+
+    def _follow(self, parent: Trace | None, choice: Choice, number: int, successors: list[int]) -> None:
+        machine, lookout = self.machine, self.lookout
+        self.steps += 1
+        try:
+            after = machine.apply(parent.config, choice) if parent and parent.config else machine.start()
+        except Fault as fault:
+            self._stop(number, fault.beyond)
+            if lookout:
+                lookout.failed(parent, choice, fault)
+            return
+        known = self.numbers.get(after)
+        if known is not None and not self.menus[known].rules:
+            successors.append(known)
+            return
+        settled = settle(machine, after)
+        if settled.passed:
+            self.steps += len(settled.passed)
+            for trouble in settled.troubles:
+                if trouble.stops:
+                    self._stop(number, trouble.kind is None)
+            if lookout:
+                lookout.between(parent, choice, settled)
+        for config, menu in settled.positions:
+            known = self.numbers.get(config)
+            successors.append(self._add(Trace(parent, choice, config), menu, number) if known is None else known)
+
+    def _stop(self, number: int, beyond: bool) -> None:
+        self.went_beyond |= beyond
+        if number >= 0:
+            self.stopped.add(number)
+
+    def _add(self, trace: Trace, menu: Menu, parent: int) -> int:
+        number = len(self.menus)
+        if number >= self._limit:
+            raise _OutOfBudget
+        assert trace.config
+        if self.lookout:
+            self.lookout.position(trace, menu)
+        self.numbers[trace.config] = number
+        self.traces.append(trace)
+        self.depths.append(self.depths[parent] + 1 if parent >= 0 else 0)
+        self.menus.append(menu)
+        return number
+
+    def counts(self) -> Counts:
+        phases = Counter(config[PHASE] for config in self.numbers)
+        return Counts(
+            positions=len(self.numbers),
+            finished=phases[OVER],
+            transitions=sum(map(len, self.successors)),
+            by_phase={phase.head.name: phases[phase.head.number] for phase in self.machine.game.phases},
+            by_depth=list(Counter(self.depths).values()),
+            complete=self.complete,
+        )
+
+    def graph(self) -> nx.DiGraph[int]:
+        """The positions by their numbers, with an edge wherever one transition or more leads."""
+        import networkx as nx  # Slow to import, and counting does not need it.
+
+        graph: nx.DiGraph[int] = nx.DiGraph()
+        graph.add_nodes_from(range(len(self.menus)))
+        graph.add_edges_from((number, to) for number, successors in enumerate(self.successors) for to in successors)
+        return graph

@@ -1,0 +1,205 @@
+"""A game that can be run: the menu at any moment, and the moment that a choice leads to."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from verifier import limits
+from verifier.interpreter.closures import Closures
+from verifier.interpreter.frame import OVER, PHASE, SPENT, Config, Frame
+from verifier.interpreter.menu import Choice, Instance, Menu, Offer, Seated, menu_of
+from verifier.interpreter.operations import Fault, too_many
+from verifier.interpreter.statements import Bodies, Run
+from verifier.model import effects, ir
+from verifier.model.game import Game, Phase, Step, StepKind
+from verifier.model.values import Value
+
+_FINISHED = Menu(None)
+
+
+class _Body(NamedTuple):
+    slots: list[int]
+    run: Run
+    then: Run | None
+
+
+class Machine:
+    """It works in one frame of its own, so one machine serves one thread."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.frame = Frame([phase.head for phase in game.phases], game.variables)
+        self.closures = Closures(self.frame)
+        self._statements = Bodies(self.closures)
+        self._bodies: dict[Step, _Body] = {}
+        self._offers: dict[Seated, Callable[[], Offer]] = {}
+        self._menus = [self._menu_of(phase) for phase in game.phases]
+
+    def start(self) -> Config:
+        """The moment after `start`, before any rule."""
+        return self.run(self.frame.blank, (self.game.start,))
+
+    def run(self, config: Config, block: ir.Block) -> Config:
+        run = self._statements.of(block)
+        self.frame.load(config)
+        run()
+        return tuple(self.frame.slots[: self.frame.width])
+
+    def evaluate(self, expr: ir.Expr, config: Config, bound: Mapping[ir.Local, Value] | None = None) -> Value:
+        thunk = self.closures.of(expr)
+        self.frame.load(config)
+        if bound:
+            self.frame.bind(bound, bound.values())
+        return thunk()
+
+    def menu(self, config: Config) -> Menu:
+        phase = config[PHASE]
+        if phase == OVER:
+            return _FINISHED
+        self.frame.slots[: self.frame.width] = config
+        return self._menus[phase]()
+
+    def offers(self, config: Config) -> dict[Seated, Offer]:
+        """What each step of the phase would offer, were it alone."""
+        self.frame.load(config)
+        return {item: self._offers[item]() for item in self._seated(self.game.phases[config[PHASE]])}
+
+    def apply(self, config: Config, choice: Choice) -> Config:
+        """The moment right after a choice, before any rule. Raises `Fault` if its body cannot be done."""
+        slots, width = self.frame.slots, self.frame.width
+        slots[:width] = config
+        for step, arguments, player, _ in choice:
+            targets, run, then = self._bodies[step]
+            if targets:
+                for target, value in zip(targets, (*arguments, player), strict=False):
+                    slots[target] = value
+            if step.once:
+                slots[SPENT] = tuple(sorted((*slots[SPENT], (step.name, arguments))))
+            run()
+        if then:
+            then()
+        return tuple(slots[:width])
+
+    def _seated(self, phase: Phase) -> list[Seated]:
+        players = range(1, self.game.players + 1)
+        return [(step, seat) for step in phase.steps for seat in (players if step.each else (0,))]
+
+    def _menu_of(self, phase: Phase) -> Callable[[], Menu]:
+        then = self._statements.of((phase.then,)) if phase.then else None
+        for step in phase.steps:
+            slots = [self.frame.slot(local) for local in own_locals(step)]
+            self._bodies[step] = _Body(slots, self._statements.of(step.body), then if step.each else None)
+        nobody_moves = None
+        if phase.then and then:
+            nobody_moves = Instance(_nobody_moves(phase.head, phase.then), ())
+            self._bodies[nobody_moves.step] = _Body([], then, None)
+
+        items = self._seated(phase)
+        for item in items:
+            self._offers[item] = self.frame.remembering(self._depends_on(item[0]), self._offer_of(*item))
+        offers = [self._offers[item] for item in items]
+        # Most moments offer just what some earlier moment did, and can share its menu.
+        menus: dict[tuple[Offer, ...], Menu] = {}
+
+        def menu() -> Menu:
+            offered = tuple([offer() for offer in offers])
+            found = menus.get(offered)
+            if found is None:
+                if len(menus) > 50_000:
+                    menus.clear()
+                found = menus[offered] = menu_of(phase, dict(zip(items, offered, strict=True)), nobody_moves)
+            return found
+
+        return self.frame.remembering({slot for step in phase.steps for slot in self._depends_on(step)}, menu)
+
+    def _depends_on(self, step: Step) -> set[int]:
+        head = (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight)
+        arguments = effects.locals_read(head).intersection(step.phase.parameters)
+        slots = self.frame.slots_of(effects.reads(head)) | set(map(self.frame.slot, arguments))
+        return slots | {SPENT} if step.once else slots
+
+    def _offer_of(self, step: Step, seat: int) -> Callable[[], Offer]:
+        slots, closures = self.frame.slots, self.closures
+        when, by, weight = (closures.of(part) if part else None for part in (step.when, step.by, step.weight))
+        levels = [(self.frame.slot(p.local), closures.of(p.source)) for p in step.parameters]
+        seat_slot = self.frame.slot(step.each) if step.each else None
+        by_chance = step.kind is StepKind.CHANCE
+
+        def offer() -> Offer:
+            if seat_slot is not None:
+                slots[seat_slot] = seat
+            instances: list[Instance] = []
+            faults: list[Fault] = []
+            holds = False
+            for arguments, copies in bindings(faults):
+                if step.once and (step.name, arguments) in slots[SPENT]:
+                    continue
+                try:
+                    if when and not when():
+                        continue
+                    holds = True
+                    chances = weight() if weight else 1
+                    if chances < 0:
+                        raise Fault(f"the weight is {chances}, and cannot be below 0", (step.weight or step).span)
+                    if chances:
+                        instances.append(
+                            Instance(step, arguments, by() if by else seat, chances * copies if by_chance else 1)
+                        )
+                except Fault as fault:
+                    faults.append(fault)
+            return Offer(tuple(instances), holds, max(faults, key=lambda f: not f.beyond) if faults else None)
+
+        def bindings(faults: list[Fault]) -> Iterable[tuple[tuple[Value, ...], int]]:
+            """Each choice of arguments, with the number of ways to draw it. It is bound when it is yielded."""
+            found: list[tuple[tuple[Value, ...], int]] = [((), 1)]
+            for slot_count, (_, source) in enumerate(levels):
+                shorter, found = found, []
+                for arguments, ways in bound(shorter, slot_count):
+                    try:
+                        found += [((*arguments, item), ways * copies) for item, copies in Counter(source()).items()]
+                    except Fault as fault:
+                        faults.append(fault)
+                    if len(found) > limits.VALUES:
+                        faults.append(too_many(step.span))
+                        return ()
+            return bound(found, len(levels)) if levels else found
+
+        def bound(found: list[tuple[tuple[Value, ...], int]], count: int) -> Iterable[tuple[tuple[Value, ...], int]]:
+            for binding in found:
+                for at in range(count):
+                    slots[levels[at][0]] = binding[0][at]
+                yield binding
+
+        return offer
+
+
+def own_locals(step: Step) -> list[ir.Local]:
+    """A step's parameters, and then the player of a `by each`."""
+    return [*(parameter.local for parameter in step.parameters), *([step.each] if step.each else [])]
+
+
+def bindings_of(instance: Instance) -> dict[ir.Local, Value]:
+    return dict(zip(own_locals(instance.step), (*instance.arguments, instance.player), strict=False))
+
+
+def _nobody_moves(phase: ir.PhaseHead, then: ir.Go) -> Step:
+    """Where all would pick at once and none can, play goes on as if by this rule."""
+    return Step(
+        name="then",
+        label=f"{phase.name}.then",
+        span=then.span,
+        kind=StepKind.RULE,
+        phase=phase,
+        parameters=(),
+        by=None,
+        each=None,
+        when=None,
+        weight=None,
+        seen_by=None,
+        once=False,
+        otherwise=False,
+        body=(then,),
+        notes=ir.Notes(label=("nobody has a move",)),
+    )

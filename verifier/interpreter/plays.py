@@ -1,0 +1,205 @@
+"""Playing a written play, and writing one down.
+
+A play names the moves and outcomes. It may name any rule as it happens, and must where the rules
+fork. `write` and `Playthrough.follow` are mirror images: what one writes, the other retraces.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from verifier import limits
+from verifier.errors import Code, RulesError, listed, mistake
+from verifier.interpreter import reasons, words
+from verifier.interpreter.frame import Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Choice, Instance, Menu
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.rules import RuleGraph, Trouble, failure
+from verifier.model.game import FindingKind, Named
+
+
+class Event(NamedTuple):
+    """A choice or a rule that happened. `after` is None if its body could not be done."""
+
+    choice: Choice
+    before: Config
+    after: Config | None
+    named: bool
+
+
+class Playthrough:
+    """One game in progress. It rests at a position, at a fork between rules, or at a `stop`."""
+
+    def __init__(self, machine: Machine, start: Config | None = None) -> None:
+        self.machine = machine
+        self.events: list[Event] = []
+        self.picks: Choice = ()
+        """Where all pick at once, the picks made so far."""
+        self.stop: Trouble | None = None
+        self.config = start or machine.frame.blank
+        try:
+            self.config = start or machine.start()
+        except Fault as fault:
+            self.stop = failure(self.config, None, fault)
+
+    def copy(self) -> Playthrough:
+        other = copy.copy(self)
+        other.events = list(self.events)
+        return other
+
+    @property
+    def menu(self) -> Menu:
+        return self.machine.menu(self.config)
+
+    def options(self) -> tuple[Instance, ...]:
+        """What could be named next."""
+        menu = self.menu
+        if self.stop:
+            return ()
+        if menu.simultaneous:
+            return list(menu.by_player.values())[len(self.picks)]
+        return menu.moves + menu.rules
+
+    def find(self, named: Named, among: Iterable[Instance] | None = None) -> Instance | None:
+        for instance in self.options() if among is None else among:
+            if (arguments := named.arguments.get(instance.step)) is not None:
+                with contextlib.suppress(Fault):
+                    if instance.arguments == tuple(self.machine.evaluate(a, self.config) for a in arguments):
+                        return instance
+        return None
+
+    def follow(self, play: Sequence[Named] = ()) -> None:
+        """Plays these steps and the rules between and after them. Raises `RulesError` at one that is not allowed."""
+        waiting = deque(play)
+        self._follow_rules(waiting)
+        while waiting:
+            instance = self.find(waiting[0])
+            if instance is None:
+                raise self._refusal(waiting[0], len(play) - len(waiting) + 1)
+            waiting.popleft()
+            self.take(instance)
+            self._follow_rules(waiting)
+
+    def take(self, instance: Instance, named: bool = True) -> None:
+        """Lets one of the options happen, and no rule after it."""
+        choice, self.picks = (*self.picks, instance), ()
+        if instance.step.each and len(choice) < len(self.menu.by_player):
+            self.picks = choice
+            return
+        try:
+            after = self.machine.apply(self.config, choice)
+        except Fault as fault:
+            self.events.append(Event(choice, self.config, None, named))
+            self.stop = failure(self.config, instance.step, fault, choice)
+            return
+        self.events.append(Event(choice, self.config, after, named))
+        self.config = after
+
+    def _follow_rules(self, waiting: deque[Named]) -> None:
+        seen: dict[Config, int] = {}
+        graph = None
+        while not self.stop:
+            menu = self.menu
+            if menu.faults:
+                self.stop = failure(self.config, *menu.faults[0])
+            elif waiting and (rule := self.find(waiting[0], menu.rules)):
+                waiting.popleft()
+                seen.clear()
+                self.take(rule)
+            elif menu.is_position:
+                return
+            elif self.config in seen:
+                cycle = tuple(event.choice[0] for event in self.events[seen[self.config] :])
+                self.stop = Trouble(FindingKind.ENDLESS, self.config, tuple({i.step: None for i in cycle}), cycle)
+            elif len(seen) > limits.RULES_IN_A_ROW:
+                step = menu.rules[0].step
+                self.stop = failure(self.config, step, Fault("rules follow each other for too long", step.span, True))
+            else:
+                if not menu.forced:
+                    graph = graph if graph and self.config in graph.after else RuleGraph(self.machine, self.config)
+                    if graph.order_matters(self.config):
+                        return
+                seen[self.config] = len(self.events)
+                self.take(menu.rules[0], named=False)
+
+    def why_not(self, named: Named, discreet: bool = False) -> str:
+        if self.stop:
+            return f"play has stopped: {self.stop.fault.message if self.stop.fault else 'rules go round for ever'}"
+        options = self.options()
+        if not self.menu.is_position:
+            return f"the rules fork here, so the play must first name {listed(map(_quoted, options[:6]), 'or')}"
+        return reasons.why_not(self.machine, self.config, named, options[0].player if options else 0, discreet)
+
+    def _refusal(self, named: Named, number: int) -> RulesError:
+        options = self.options()
+        more = f", and {len(options) - 8} more" if len(options) > 8 else ""
+        hint = (
+            f"What can happen there: {', '.join(map(_quoted, options[:8]))}{more}."
+            if options
+            else "End the play before it."
+        )
+        return mistake(
+            Code.PLAY, f"step {number}, `{named.span.text}`, is not allowed: {self.why_not(named)}", named.span, hint
+        )
+
+    def written(self) -> list[str]:
+        """The play so far, as it would be replayed."""
+        hops = [Hop((), self.events[0].before if self.events else self.config)]
+        return write(self.machine, hops + [Hop(event.choice, event.after) for event in self.events], exact=True) + [
+            words.call(pick) for pick in self.picks
+        ]
+
+
+def _quoted(instance: Instance) -> str:
+    return f"`{words.call(instance)}`"
+
+
+class Hop(NamedTuple):
+    """A choice, and a moment that rules can reach after it: None if its body cannot be done.
+
+    The first hop of a route has no choice, and goes from the start.
+    """
+
+    choice: Choice
+    to: Config | None
+
+
+def write(machine: Machine, route: Sequence[Hop], exact: bool = False) -> list[str]:
+    """The play that goes along a route. If `exact`, the route lists every rule as a hop of its own."""
+    happenings: list[tuple[Config, Instance]] = []
+    config: Config | None = None
+    for choice, to in route:
+        if config is not None:
+            happenings += [(config, instance) for instance in choice]
+        if to is not None and not exact:
+            after = machine.start() if config is None else machine.apply(config, choice)
+            happenings += _rules_between(machine, after, to)
+        config = to
+
+    play: list[str] = []
+    graph = None
+    for config, instance in happenings[::-1]:
+        menu = machine.menu(config)
+        # An unnamed rule must not be mistaken for the next step that is named.
+        needed = (
+            bool(menu.moves) or instance != menu.rules[0] or (bool(play) and play[-1] in map(words.call, menu.rules))
+        )
+        if not needed and not menu.forced:
+            graph = graph if graph and config in graph.after else RuleGraph(machine, config)
+            needed = not graph.has_one_result(config)
+        if needed:
+            play.append(words.call(instance))
+    return play[::-1]
+
+
+def _rules_between(machine: Machine, config: Config, to: Config) -> list[tuple[Config, Instance]]:
+    path = []
+    while config != to and (forced := machine.menu(config).forced):
+        path.append((config, forced[0]))
+        config = machine.apply(config, forced)
+    return path if config == to else path + RuleGraph(machine, config).path_to(to)

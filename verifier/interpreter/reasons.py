@@ -1,0 +1,119 @@
+"""Why a step is not allowed, and why a condition is as it is."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from verifier.errors import listed, ticked
+from verifier.interpreter import words
+from verifier.interpreter.frame import SPENT, Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import overriding
+from verifier.interpreter.operations import Fault
+from verifier.model import effects, ir
+from verifier.model.game import Named, Step, StepKind
+from verifier.model.values import Value, show
+
+Bound = Mapping[ir.Local, Value]
+
+
+def values_in(machine: Machine, expr: ir.Expr, config: Config, bound: Bound, discreet: bool = False) -> str:
+    """`total is 0 and score[turn] is 7`: the parts of a condition that can be worked out here.
+
+    If `discreet`, those that depend on a secret are left out.
+    """
+    inner = {node.local for node in ir.walk(expr) if isinstance(node, ir.Over | ir.Let | ir.Next | ir.Repeat)}
+    parts: dict[str, str] = {}
+    for node in ir.walk(expr):
+        if not isinstance(node, ir.Get | ir.Read | ir.Call | ir.Fold | ir.Winners | ir.GameOver):
+            continue
+        own = {part.local for part in ir.walk(node) if isinstance(part, ir.Over | ir.Let | ir.Next | ir.Repeat)}
+        if node is expr and not isinstance(node, ir.Read | ir.Get):
+            continue
+        if effects.locals_read(node) & (inner - own) or (discreet and effects.reads_secret(node)):
+            continue
+        try:
+            parts.setdefault(node.span.text, show(machine.evaluate(node, config, bound), node.type))
+        except Fault:
+            continue
+    return listed([f"`{text}` is {value}" for text, value in parts.items() if len(text) + len(value) < 110][:6])
+
+
+def why_false(machine: Machine, expr: ir.Expr, config: Config, bound: Bound, discreet: bool = False) -> str:
+    """The first part of a false condition that fails, with the values in it. It looks into `def`s."""
+    try:
+        if discreet and effects.reads_secret(expr):
+            return f"it needs `{expr.span.text}`"
+        match expr:
+            case ir.Logic(op="and" | "every"):
+                part = next(operand for operand in expr.operands if not machine.evaluate(operand, config, bound))
+                return why_false(machine, part, config, bound, discreet)
+            case ir.Call(function=function) if not isinstance(function.body, ir.Pick):
+                values = [machine.evaluate(argument, config, bound) for argument in expr.arguments]
+                inner = dict(zip(function.parameters, values, strict=True))
+                phrase = words.sentence(machine, function.notes, config, inner).rstrip(".")
+                reason = why_false(machine, function.body, config, inner, discreet)
+                return f"it is not so that {phrase}: {reason}" if phrase else reason
+            case ir.Fold(kind="all", clauses=[ir.Over(local=local, source=source)]):
+                for item in machine.evaluate(source, config, bound):
+                    if not machine.evaluate(expr.body, config, inner := {**bound, local: item}):
+                        return why_false(machine, expr.body, config, inner, discreet)
+            case ir.InPhase():
+                over = machine.menu(config).phase is None
+                return "the game is over" if over else f"play stands in `{words.standing(machine, config)}`"
+    except Fault as fault:
+        return fault.message
+    values_ = values_in(machine, expr, config, bound, discreet)
+    return f"it needs `{expr.span.text}`" + (f", but {values_}" if values_ else "")
+
+
+def why_not(machine: Machine, config: Config, named: Named, seat: int = 0, discreet: bool = False) -> str:
+    """Why a step that is not in the menu is not. `seat` is the player whose pick is due, where all pick at once."""
+    phase = machine.menu(config).phase
+    if phase is None:
+        return "the game is over"
+    step = next((step for step in phase.steps if step.name == named.name), None)
+    if step is None:
+        homes = [other.head.name for other in machine.game.phases if any(s.name == named.name for s in other.steps)]
+        if not homes:
+            return "there is no such step under these readings"
+        return f"play stands in `{words.standing(machine, config)}`, and `{named.name}` belongs to {ticked(homes)}"
+    if step not in named.arguments:
+        return f"here it is written `{step.name}({', '.join(p.local.name for p in step.parameters)})`"
+    try:
+        arguments = tuple(machine.evaluate(argument, config) for argument in named.arguments[step])
+        return on_its_own(machine, config, step, arguments, seat, discreet) or _beside_others(
+            machine, config, step, seat
+        )
+    except Fault as fault:
+        return "its condition cannot be worked out" if discreet else fault.message
+
+
+def on_its_own(
+    machine: Machine, config: Config, step: Step, arguments: tuple[Value, ...], seat: int = 0, discreet: bool = False
+) -> str | None:
+    bound: dict[ir.Local, Value] = {step.each: seat or 1} if step.each else {}
+    for parameter, value in zip(step.parameters, arguments, strict=True):
+        if value not in machine.evaluate(parameter.source, config, bound):
+            return f"`{parameter.local.name}` must be one of `{parameter.source.span.text}`"
+        bound[parameter.local] = value
+    if step.once and (step.name, arguments) in config[SPENT]:
+        return "it can happen only `once`, and already has"
+    if step.when and not machine.evaluate(step.when, config, bound):
+        return why_false(machine, step.when, config, bound, discreet)
+    if step.weight and not machine.evaluate(step.weight, config, bound):
+        return f"its weight `{step.weight.span.text}` is 0"
+    return None
+
+
+def _beside_others(machine: Machine, config: Config, step: Step, seat: int) -> str:
+    menu = machine.menu(config)
+    assert menu.phase
+    holding = [item for item, offer in machine.offers(config).items() if offer.holds]
+    if winner := overriding(menu.phase, (step, seat if step.each else 0), holding):
+        return f"`{winner[0].name}` overrides it here"
+    applying = {i.step: None for i in menu.rules + menu.moves if not step.each or i.player in (0, seat)}
+    others = ticked(other.name for other in applying)
+    if any(other.kind in (StepKind.RULE, StepKind.MUST_MOVE) for other in applying) and not step.otherwise:
+        return f"{others} must happen first"
+    return f"it applies only `otherwise`, and here {others} can happen"

@@ -1,0 +1,208 @@
+"""Following rules, in every order in which they could happen, until the game is at rest."""
+
+from __future__ import annotations
+
+import graphlib
+import itertools
+from collections import deque
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from verifier import limits
+from verifier.interpreter.frame import OVER, PHASE, WINNERS, Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Instance, Menu
+from verifier.interpreter.operations import Fault
+from verifier.model.game import FindingKind, Step
+
+_SHORT_RUN = 50
+_ENDLESS, _UNKNOWN = "endless", "unknown"
+
+
+class Trouble(NamedTuple):
+    """Something amiss at the moment `at`. With no `kind`, play has only gone beyond what can be checked."""
+
+    kind: FindingKind | None
+    at: Config
+    steps: tuple[Step, ...]
+    instances: tuple[Instance, ...] = ()
+    fault: Fault | None = None
+
+    @property
+    def stops(self) -> bool:
+        return self.kind in (None, FindingKind.GAP, FindingKind.IMPOSSIBLE, FindingKind.ENDLESS)
+
+
+def failure(at: Config, step: Step | None, fault: Fault, instances: tuple[Instance, ...] = ()) -> Trouble:
+    """`instances` are those whose body failed; there are none if a `when` did."""
+    return Trouble(None if fault.beyond else FindingKind.IMPOSSIBLE, at, (step,) if step else (), instances, fault)
+
+
+Moment = tuple[Config, Menu]
+
+
+class Settled(NamedTuple):
+    positions: Sequence[Moment]
+    passed: Sequence[Moment]
+    """The moments on the way, at which a rule could happen or a `when` failed."""
+    troubles: Sequence[Trouble]
+
+
+def settle(machine: Machine, start: Config) -> Settled:
+    """Where rules take the game from here. Nearly always that is a short run with no fork."""
+    passed: list[Moment] = []
+    config, menu = start, machine.menu(start)
+    try:
+        while menu.forced and len(passed) < _SHORT_RUN:
+            passed.append((config, menu))
+            config = machine.apply(config, menu.forced)
+            menu = machine.menu(config)
+    except Fault:
+        pass
+    if menu.rules or menu.faults:
+        return RuleGraph(machine, start).settled()
+    return Settled(((config, menu),), passed, ())
+
+
+class RuleGraph:
+    """Every moment that rules alone can reach from `start`, nearest first."""
+
+    def __init__(self, machine: Machine, start: Config) -> None:
+        self.start = start
+        self.menus: dict[Config, Menu] = {start: machine.menu(start)}
+        self.after: dict[Config, dict[Instance, Config | Fault]] = {}
+        self._came_by: dict[Config, tuple[Config, Instance]] = {}
+        waiting, followed = deque([start]), 0
+        while waiting and followed <= limits.RULES_IN_A_ROW:
+            config = waiting.popleft()
+            results = self.after[config] = {}
+            for rule in self.menus[config].rules:
+                followed += 1
+                try:
+                    results[rule] = result = machine.apply(config, (rule,))
+                except Fault as fault:
+                    results[rule] = fault
+                    continue
+                if result not in self.menus:
+                    self.menus[result] = machine.menu(result)
+                    self._came_by[result] = (config, rule)
+                    waiting.append(result)
+        for config in waiting:
+            if not self.menus[config].rules:
+                self.after[config] = {}
+
+    def path_to(self, config: Config) -> list[tuple[Config, Instance]]:
+        """The fewest rules that lead there, each with the moment at which it happens."""
+        path = []
+        while config != self.start:
+            path.append(self._came_by[config])
+            config = path[-1][0]
+        return path[::-1]
+
+    def settled(self) -> Settled:
+        moments = self.menus.items()
+        positions = [moment for moment in moments if moment[1].is_position]
+        passed = [moment for moment in moments if moment[1].rules or moment[1].faults]
+        return Settled(positions, passed, [*self._stops(), *self._cycles(), *self._forks()])
+
+    def has_one_result(self, config: Config) -> bool:
+        return len(self._results[config]) == 1
+
+    def order_matters(self, config: Config) -> bool:
+        """Does it make a difference which of the rules here happens first?"""
+        return len({self._compared(result) for result in self.after[config].values()}) > 1
+
+    def _children(self, config: Config) -> list[Config]:
+        return [result for result in self.after.get(config, {}).values() if not isinstance(result, Fault)]
+
+    @cached_property
+    def _components(self) -> list[list[Config]]:
+        """Groups of moments that lead to each other. Each comes after all the groups that it leads to."""
+        children = {config: self._children(config) for config in self.menus}
+        try:
+            return [[config] for config in graphlib.TopologicalSorter(children).static_order()]
+        except graphlib.CycleError:
+            import networkx as nx  # Slow to import, and `play` seldom needs it.
+
+            groups = nx.condensation(nx.DiGraph(children))
+            nearness = {config: at for at, config in enumerate(self.menus)}
+            members = (groups.nodes[group]["members"] for group in nx.topological_sort(groups))
+            return [sorted(group, key=nearness.__getitem__) for group in members][::-1]
+
+    def _is_cycle(self, group: list[Config]) -> bool:
+        return len(group) > 1 or group[0] in self._children(group[0])
+
+    @cached_property
+    def _results(self) -> dict[Config, frozenset[Hashable]]:
+        """For each moment, all that can come of it: positions, and the ways in which play stops."""
+        results: dict[Config, frozenset[Hashable]] = {}
+        for group in self._components:
+            own: set[Hashable] = {_ENDLESS} if self._is_cycle(group) else set()
+            for config in group:
+                menu = self.menus[config]
+                own.update(_stop(fault) for _, fault in menu.faults)
+                own.update(_stop(result) for result in self.after.get(config, {}).values() if isinstance(result, Fault))
+                own.update([config] * menu.is_position + [_UNKNOWN] * (config not in self.after))
+            later = {results[child] for config in group for child in self._children(config) if child in results}
+            results |= dict.fromkeys(
+                group, later.pop() if len(later) == 1 and not own else frozenset(own.union(*later))
+            )
+        return results
+
+    def _compared(self, result: Config | Fault) -> frozenset[Hashable]:
+        """The same, with finished games told apart by their winners alone."""
+        if isinstance(result, Fault):
+            return frozenset([_stop(result)])
+        return frozenset(
+            (OVER, end[WINNERS]) if isinstance(end, tuple) and end[PHASE] == OVER else end
+            for end in self._results[result]
+        )
+
+    def _stops(self) -> Iterator[Trouble]:
+        for config, menu in self.menus.items():
+            yield from (failure(config, step, fault) for step, fault in menu.faults)
+            for rule, result in self.after.get(config, {}).items():
+                if isinstance(result, Fault):
+                    yield failure(config, rule.step, result, (rule,))
+        for config in itertools.islice((config for config in self.menus if config not in self.after), 1):
+            step = self.menus[config].rules[0].step
+            message = f"more than {limits.RULES_IN_A_ROW:,} rules follow each other, counting every order"
+            yield failure(self.start, step, Fault(message, step.span, beyond=True))
+
+    def _cycles(self) -> Iterator[Trouble]:
+        for group in filter(self._is_cycle, self._components):
+            inside = set(group)
+            rules = {rule: None for config in group for rule, result in self.after[config].items() if result in inside}
+            yield Trouble(FindingKind.ENDLESS, group[0], tuple({rule.step: None for rule in rules}), tuple(rules))
+
+    def _forks(self) -> Iterator[Trouble]:
+        reported: set[tuple[Step, Step]] = set()
+        for config, results in self.after.items():
+            if len(results) < 2 or len(self._compared(config)) < 2:
+                continue
+            by_step = [list(rules) for _, rules in itertools.groupby(results, key=lambda rule: rule.step)]
+            for ours, theirs in itertools.combinations_with_replacement(by_step, 2):
+                steps = (ours[0].step, theirs[0].step)
+                pairs = itertools.combinations(ours, 2) if ours is theirs else itertools.product(ours, theirs)
+                if steps not in reported and (pair := next((p for p in pairs if self._differ(config, *p)), None)):
+                    reported.add(steps)
+                    kind = FindingKind.OPEN_CHOICE if ours is theirs else FindingKind.CONFLICT
+                    yield Trouble(kind, config, tuple(dict.fromkeys(steps)), pair)
+
+    def _differ(self, config: Config, a: Instance, b: Instance) -> bool:
+        one_way, other_way = self._compared(self.in_turn(config, a, b)), self._compared(self.in_turn(config, b, a))
+        return one_way != other_way and _UNKNOWN not in one_way | other_way
+
+    def in_turn(self, config: Config, first: Instance, second: Instance) -> Config | Fault:
+        """This one, then the other if it still applies."""
+        between = self.after[config][first]
+        if not isinstance(between, Fault):
+            for rule, result in self.after.get(between, {}).items():
+                if rule.step.label == second.step.label and rule.arguments == second.arguments:
+                    return result
+        return between
+
+
+def _stop(fault: Fault) -> Hashable:
+    return _UNKNOWN if fault.beyond else fault.span

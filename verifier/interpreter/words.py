@@ -1,0 +1,129 @@
+"""Steps, phases and changes on the table, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from verifier.errors import listed
+from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Config
+from verifier.interpreter.machine import Machine, bindings_of
+from verifier.interpreter.menu import Instance
+from verifier.interpreter.operations import Fault
+from verifier.model import ir
+from verifier.model import types as ty
+from verifier.model.game import StepKind
+from verifier.model.values import Value, items_of, show
+
+
+class Place(NamedTuple):
+    """One place on the table."""
+
+    variable: ir.Variable
+    key: tuple[Value, ...]
+    slot: int
+
+    @property
+    def name(self) -> str:
+        indexes = shown(self.key, self.variable.indexes)
+        return f"{self.variable.name}[{indexes}]" if indexes else self.variable.name
+
+
+def places(machine: Machine) -> Iterator[Place]:
+    for variable, slots in machine.frame.places.items():
+        yield from (Place(variable, key, slot) for key, slot in zip(variable.keys, slots, strict=True))
+
+
+def changed(machine: Machine, before: Config, after: Config) -> list[Place]:
+    return [place for place in places(machine) if before[place.slot] != after[place.slot]]
+
+
+def change(place: Place, before: Config, after: Config) -> str:
+    """`top[3]: 3 -> 4`. For a long collection, only what came and went."""
+    old, new, type_ = before[place.slot], after[place.slot], place.variable.type
+    text = f"{show(old, type_)} -> {show(new, type_)}"
+    if len(text) > 36 and isinstance(type_, ty.CollectionType):
+        gone, come = list(items_of(old, type_.kind)), []
+        for item in items_of(new, type_.kind):
+            gone.remove(item) if item in gone else come.append(item)
+        parts = [
+            (word, [show(item, type_.item) for item in items]) for word, items in (("loses", gone), ("gains", come))
+        ]
+        words = [
+            f"{word} {listed(items) if len(items) < 4 else f'{len(items)} items'}" for word, items in parts if items
+        ]
+        return f"{place.name} {' and '.join(words) or 'is reordered'}"
+    return f"{place.name}: {text}"
+
+
+def shown(values: Iterable[Value], locals_: Iterable[ir.Local]) -> str:
+    return ", ".join(show(value, local.type) for value, local in zip(values, locals_, strict=False))
+
+
+def named(name: str, values: Iterable[Value], locals_: Iterable[ir.Local]) -> str:
+    arguments = shown(values, locals_)
+    return f"{name}({arguments})" if arguments else name
+
+
+def call(instance: Instance) -> str:
+    """`stack(3)`, as a play writes it."""
+    return named(instance.step.name, instance.arguments, (parameter.local for parameter in instance.step.parameters))
+
+
+def spoken(value: Value, type_: ty.Type) -> str:
+    """A value for the middle of a sentence: `1 and 5`, `town hall`."""
+    match ty.certain(type_):
+        case ty.CollectionType(kind=kind, item=item) if isinstance(value, tuple):
+            return listed(spoken(each, item) for each in items_of(value, kind)) or "nothing"
+        case ty.NamesType():
+            return show(value, type_).replace("_", " ")
+    return show(value, type_)
+
+
+def fill(machine: Machine, text: ir.Text, config: Config, bound: Mapping[ir.Local, Value]) -> str:
+    """A sentence with its placeholders filled in. One that has no value here stays as it is written."""
+    known = {*bound, *(() if config[PHASE] == OVER else machine.game.phases[config[PHASE]].head.parameters)}
+
+    def piece(part: str | ir.Expr) -> str:
+        if isinstance(part, str):
+            return part
+        try:
+            if all(node.local in known for node in ir.walk(part) if isinstance(node, ir.Get)):
+                return spoken(machine.evaluate(part, config, bound), part.type)
+        except Fault:
+            pass
+        return f"{{{part.span.text}}}"
+
+    return "".join(map(piece, text))
+
+
+def sentence(machine: Machine, notes: ir.Notes, config: Config, bound: Mapping[ir.Local, Value]) -> str:
+    return " ".join(fill(machine, text, config, bound) for text in notes.sentences)
+
+
+def label(machine: Machine, config: Config, instance: Instance) -> str:
+    """Its `shown as`, or else its name and arguments."""
+    text = instance.step.notes.label
+    return fill(machine, text, config, bindings_of(instance)) if text else call(instance)
+
+
+def actor(instance: Instance) -> str:
+    return (
+        f"Player {instance.player}" if instance.player else "Rule" if instance.step.kind is StepKind.RULE else "Chance"
+    )
+
+
+def standing(machine: Machine, config: Config) -> str:
+    """`decide(turn = 1, total = 4)`."""
+    head = machine.game.phases[config[PHASE]].head
+    pairs = zip(head.parameters, config[ARGUMENTS:], strict=False)
+    arguments = ", ".join(f"{local.name} = {show(value, local.type)}" for local, value in pairs)
+    return f"{head.name}({arguments})" if arguments else head.name
+
+
+def outcome(config: Config) -> str:
+    """`Player 1 wins`, for a finished game."""
+    winners = config[WINNERS]
+    if len(winners) > 1:
+        return f"Players {listed(map(str, winners))} share the win"
+    return f"Player {winners[0]} wins" if winners else "Nobody wins"

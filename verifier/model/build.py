@@ -1,0 +1,180 @@
+"""Builds the `Game` of an outline at one size, gathering every mistake on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TypeVar
+
+from verifier import limits
+from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
+from verifier.model import claims, declarations, effects, expressions, game, ir, sentences, sizes, statements
+from verifier.model import types as ty
+from verifier.model.names import Evaluate, Names, distinct
+from verifier.model.outline import N, Outline
+from verifier.model.phases import read_phases
+from verifier.model.scope import Scope
+from verifier.model.values import show
+from verifier.syntax import tree as t
+from verifier.syntax.parse import parse_play
+
+R = TypeVar("R")
+
+_REQUIRED: dict[type, tuple[str, str]] = {
+    t.Title: ("game", 'Begin the file with `game "Its title"`, or check the file that includes this one.'),
+    t.Players: ("players", "Add a line such as `players 2` or `players 2..4`."),
+    t.Start: ("start", "Name the phase in which play begins: `start turn(first_player)`."),
+}
+
+
+def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) -> game.Game:
+    problems: list[Problem] = []
+    title, players, start = (_single(root, outline, kind, problems) for kind in (t.Title, t.Players, t.Start))
+    count = _player_count(players if isinstance(players, t.Players) else None, size, problems)
+    names = Names(outline, evaluate, problems, ty.IntType((1, count), "Player"))
+    scope = Scope(names, expressions.infer)
+
+    def each(nodes: Iterable[N], read: Callable[[N], R]) -> tuple[R, ...]:
+        found = []
+        for node in nodes:
+            with names.attempt():
+                found.append(read(node))
+        return tuple(found)
+
+    with names.attempt():
+        sizes.check_declared(outline)
+    declarations.declare_all(scope, size.values)
+    settings = each(outline.all(t.Setting), partial(_setting, scope))
+    known = len(problems)
+    each(outline.all(t.Require), partial(_require, scope))
+    if any(problem.code is Code.SETTING for problem in problems[known:]):
+        raise RulesError(*problems)  # What else is wrong at such a size would only distract.
+    for space in (names.values, *names.columns.values(), names.phases, names.actions):
+        for lazy in space.values():
+            with names.attempt():
+                lazy.get()
+    states = each(outline.all(t.State), lambda node: (node, _variable(scope, node)))
+    variables = tuple(variable for _, variable in states)
+    audiences = each(
+        (node for node, _ in states if node.secret), lambda n: declarations.audience(scope, n, _variable(scope, n))
+    )
+    if sum(len(variable.keys) for variable in variables) > limits.STATE_PLACES:
+        hint = f"A game has at most {limits.STATE_PLACES:,}. Use fewer or smaller indexes."
+        largest = max(variables, key=lambda variable: len(variable.keys))
+        problems.append(Problem(Code.LIMIT, "the state has too many places", largest.span, hint))
+
+    phases, written_steps = read_phases(scope)
+    steps = [step for instances in written_steps.values() for step in instances]
+    begin = each(outline.all(t.Start), lambda node: ir.Go(node.span, statements.target(scope, node.target), None))
+    for named in (outline.all(t.Property), outline.all(t.Question)):
+        with names.attempt():
+            distinct([node.name for node in named])
+    properties = each(outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
+    own_examples = [e for e in outline.all(t.Example) if (e.size.text if e.size else sizes.DEFAULT) == size.name]
+    examples = each([] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
+    accepts = each(outline.all(t.Accept), partial(claims.read_accept, scope))
+    sections = each(outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes)))
+    notes = _notes(scope)
+    if problems or outline.damaged:
+        raise RulesError(*problems)
+    assert isinstance(title, t.Title) and start
+    return game.Game(
+        title=title.title.text,
+        span=title.span,
+        size=size.name,
+        players=count,
+        settings=(game.Setting("players", ty.INT, count), *settings),
+        variables=variables,
+        audiences=audiences,
+        start=begin[0],
+        phases=phases,
+        properties=properties,
+        examples=examples,
+        accepts=accepts,
+        sections=sections,
+        notes=notes,
+        read_play=partial(_read_play, scope, steps),
+    )
+
+
+def _single(root: Source, outline: Outline, kind: type[t.Node], problems: list[Problem]) -> t.Node | None:
+    word, hint = _REQUIRED[kind]
+    found = outline.all(kind)
+    if not found and not outline.damaged:
+        problems.append(Problem(Code.MISSING, f"this file has no `{word}` line", Span(root, 0, 0), hint))
+    for extra in found[1:]:
+        problems.append(
+            Problem(Code.DUPLICATE, f"there is already a `{word}` line", extra.span, "Keep one.", (found[0].span,))
+        )
+    return found[0] if found else None
+
+
+def _player_count(node: t.Players | None, size: sizes.Size, problems: list[Problem]) -> int:
+    if node is None:
+        return 2
+    if not 1 <= node.least <= node.most <= limits.PLAYERS:
+        hint = f"Write a number from 1 to {limits.PLAYERS}, or a range such as `2..4`."
+        problems.append(Problem(Code.SETTING, "this cannot be the number of players", node.span, hint))
+        return 2
+    asked = size.values.get("players")
+    if isinstance(asked, t.Number) and node.least <= asked.value <= node.most:
+        return asked.value
+    if asked:
+        allowed = f"{node.least} to {node.most}" if node.most > node.least else str(node.least)
+        message = f"this game is for {allowed} player{'s' * (node.most > 1)}"
+        problems.append(Problem(Code.SETTING, message, asked.span, "Choose a number that it allows.", (node.span,)))
+    return node.least
+
+
+def _setting(scope: Scope, node: t.Setting) -> game.Setting:
+    constant = scope.names.values[node.name.text].get()
+    if not isinstance(constant, ir.Const):
+        raise RulesError()  # Its name is used twice, which has been reported.
+    return game.Setting(node.name.text, constant.type, constant.value)
+
+
+def _variable(scope: Scope, node: t.State) -> ir.Variable:
+    variable = scope.names.values[node.name.text].get()
+    if not isinstance(variable, ir.Variable) or variable.span != node.span:
+        raise RulesError()  # Its name is used twice, which has been reported.
+    return variable
+
+
+def _require(scope: Scope, node: t.Require) -> None:
+    condition = scope.condition(node.condition)
+    if not scope.value_of(condition):
+        values = {
+            part.span.text: show(part.value, part.type)
+            for part in ir.walk(condition)
+            if isinstance(part, ir.Const) and part.span.text.isidentifier()
+        }
+        here = ", ".join(f"{name} = {value}" for name, value in values.items() if name != value)
+        hint = " ".join(words.text for words in node.notes.sentences) or "Choose settings for which it holds."
+        message = f"the settings do not meet this requirement{f' ({here})' if here else ''}"
+        raise mistake(Code.SETTING, message, node.condition.span, hint)
+
+
+def _notes(scope: Scope) -> dict[str, ir.Notes]:
+    found = {}
+    for entry in scope.names.outline.entries:
+        with scope.names.attempt():
+            match entry.node:
+                case t.Title() | t.Players() | t.Start() as node:
+                    found[f"({_REQUIRED[type(node)][0]})"] = sentences.notes(scope, node.notes)
+                case t.Setting() | t.TypeDef() | t.Table() as node:
+                    found[node.name.text] = sentences.notes(scope, node.notes)
+                case t.State() as node:
+                    found[node.name.text] = sentences.notes(scope.having(*_variable(scope, node).indexes), node.notes)
+    return found
+
+
+def _read_play(scope: Scope, steps: list[game.Step], source: Source) -> tuple[game.Named, ...]:
+    known: dict[str, game.Named] = {}
+    play = []
+    for node in parse_play(source):
+        if node.span.text not in known:
+            known[node.span.text] = named = claims.read_named(scope, node, steps)
+            if effects.reads(tuple(named.arguments.values())):
+                raise mistake(Code.PLAY, "a play cannot look at the table", node.span, "Write out the value itself.")
+        play.append(game.Named(node.span, node.name.text, known[node.span.text].arguments))
+    return tuple(play)

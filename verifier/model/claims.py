@@ -1,0 +1,171 @@
+"""What a file claims about its game: properties, examples and accepted findings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verifier import limits
+from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
+from verifier.model import effects, game, ir, sentences, statements
+from verifier.model import types as ty
+from verifier.model.names import distinct
+from verifier.model.outline import unknown
+from verifier.model.phases import Steps
+from verifier.model.scope import Scope, adapt, mending, wrong
+from verifier.model.steps import parameter, shared
+from verifier.model.values import Value
+from verifier.syntax import tree as t
+
+
+def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property:
+    scope = replace(scope, observing=True)
+    locals_, cases = _cases(scope, node)
+    places = _places(scope, node, steps)
+    lists = [_arguments(phase, step) for phase, step in places]
+    common = shared(lists)
+    in_sight = {
+        local.name: ir.Local(local.name, local.type) for local in (lists[0] if lists else ()) if local.name in common
+    }
+    for written in node.parameters:
+        if written.name.text in in_sight:
+            message = f"`{written.name.text}` is already an argument where this property is judged"
+            raise mistake(Code.DUPLICATE, message, written.name.span, "Give this one another name.")
+    inner = scope.having(*in_sight.values(), *locals_)
+    condition = inner.condition(node.condition)
+    used = effects.locals_read(condition)
+    seen = tuple(local for local in in_sight.values() if local in used)
+    scopes = tuple(
+        game.Scope(phase, step, tuple({a.name: at for at, a in enumerate(arguments)}[local.name] for local in seen))
+        for (phase, step), arguments in zip(places, lists, strict=True)
+    )
+    kind, notes = game.PropertyKind(node.kind), sentences.notes(inner, node.notes)
+    return game.Property(kind, node.name.text, node.span, locals_, cases, scopes, seen, condition, notes)
+
+
+def _cases(scope: Scope, node: t.Property) -> tuple[tuple[ir.Local, ...], tuple[tuple[Value, ...], ...]]:
+    distinct([written.name for written in node.parameters])
+    locals_: list[ir.Local] = []
+    cases: list[tuple[Value, ...]] = [()]
+    for written in node.parameters:
+        if written.how == "from":
+            raise mistake(Code.MISPLACED, "only `chance` can draw", written.span, "Give it a type, or write `in`.")
+        found = parameter(scope.having(*locals_), written)
+        longer = []
+        for case in cases:
+            source = found.source
+            for local, value in zip(locals_, case, strict=True):
+                source = ir.Let(source.span, source.type, local, ir.Const(source.span, local.type, value), source)
+            longer += [(*case, value) for value in dict.fromkeys(scope.value_of(source))]
+            if len(longer) > limits.PROPERTY_CASES:
+                hint = f"At most {limits.PROPERTY_CASES:,} are allowed. Move a parameter into `all(...)` or `any(...)`."
+                raise mistake(Code.LIMIT, f"`{node.name.text}` stands for too many properties", node.name.span, hint)
+        locals_.append(found.local)
+        cases = longer
+    return tuple(locals_), tuple(cases)
+
+
+def _places(scope: Scope, node: t.Property, steps: Steps) -> list[tuple[ir.PhaseHead, game.Step | None]]:
+    if node.at is None:
+        distinct(list(node.phases))
+        return [(scope.names.find(scope.names.phases, name, "phase"), None) for name in node.phases]
+    entry = scope.names.outline.step(node.at)
+    if entry is None:
+        hint = "Move this property into a reading that has the step, or `remove` it with the step."
+        raise mistake(Code.READING, f"there is no step `{node.at.text}` under these readings", node.at.span, hint)
+    found = [step for step in steps.get(entry, []) if not node.at.phase or step.phase.name == node.at.phase.text]
+    if not found:
+        if node.at.phase:
+            scope.names.find(scope.names.phases, node.at.phase, "phase")
+        raise RulesError()
+    return [(step.phase, step) for step in found]
+
+
+def _arguments(phase: ir.PhaseHead, step: game.Step | None) -> list[ir.Local]:
+    own = [*(parameter.local for parameter in step.parameters), *([step.each] if step.each else [])] if step else []
+    hidden = {local.name for local in own}
+    return [replace(local, name="") if local.name in hidden else local for local in phase.parameters] + own
+
+
+def read_named(scope: Scope, node: t.Apply, steps: Sequence[game.Step]) -> game.Named:
+    """A step of a play. That it is not allowed, or not there under these readings, shows only in play."""
+    outline, name, count = scope.names.outline, node.name.text, len(node.arguments)
+    written = [entry.node for entry in outline.every if isinstance(entry.node, t.Step)]
+    namesakes = [step for step in written if step.name.text == name]
+    if not namesakes:
+        known = sorted({step.name for step in steps})
+        raise scope.names.unknown(node.name, "step", known, f"The steps are {ticked(known[:12])}.")
+    if all(len(step.parameters) != count for step in namesakes):
+        parameters = [parameter.name.text for parameter in namesakes[0].parameters]
+        message = f"`{name}` takes {counted(len(parameters), 'argument')}, not {count}"
+        form = f"{name}({', '.join(parameters)})" if parameters else name
+        raise mistake(Code.TYPE, message, node.span, f"Write `{form}`.")
+    arguments: dict[game.Step, tuple[ir.Expr, ...]] = {}
+    errors = []
+    for step in steps:
+        if step.name == name and len(step.parameters) == count:
+            try:
+                pairs = zip(node.arguments, step.parameters, strict=True)
+                arguments[step] = tuple(_argument(scope, argument, p.local.type) for argument, p in pairs)
+            except RulesError as error:
+                errors.append(error)
+    if errors and not arguments:
+        raise errors[0]
+    return game.Named(node.span, name, arguments)
+
+
+def _argument(scope: Scope, node: t.Expr, type_: ty.Type) -> ir.Expr:
+    expr = adapt(scope.infer(node, type_), type_)
+    if ty.join(expr.type, type_) is None:
+        raise wrong(expr, ty.described(type_), mending(expr.type, type_))
+    return expr
+
+
+def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> game.Example:
+    scope = replace(scope, observing=True)
+    givens: list[ir.Block] = []
+    lines: list[game.Play | game.Expect | game.Illegal] = []
+    for line in node.lines:
+        with scope.names.attempt():
+            match line:
+                case t.Given() if lines:
+                    hint = "Move it above the first `play`, `expect` or `illegal`."
+                    raise mistake(Code.MISPLACED, "`given` comes first in an example", line.span, hint)
+                case t.Given():
+                    # Where play stands is one of the givens, so it need not come last.
+                    goes = tuple(statement for statement in line.statements if isinstance(statement, t.Go))
+                    changes = tuple(statement for statement in line.statements if statement not in goes)
+                    givens += [statements.block(scope, changes), statements.block(scope, goes)]
+                case t.Plays():
+                    lines.append(game.Play(tuple(read_named(scope, step, steps) for step in line.steps)))
+                case t.Expect():
+                    lines.append(game.Expect(scope.condition(line.condition)))
+                case t.Illegal():
+                    lines.append(game.Illegal(read_named(scope, line.step, steps)))
+    if all(isinstance(line, t.Given) for line in node.lines):
+        raise mistake(Code.MISSING, "this example checks nothing", node.span, "Add a `play`, `expect` or `illegal`.")
+    return game.Example(node.title.text, node.span, tuple(givens), tuple(lines), sentences.notes(scope, node.notes))
+
+
+def read_accept(scope: Scope, node: t.Accept) -> game.Accept:
+    kinds = [kind.value for kind in game.FindingKind]
+    if node.finding.text not in kinds:
+        hint = suggest(node.finding.text, kinds, f"The findings are {ticked(kinds)}.")
+        raise mistake(Code.UNKNOWN_NAME, f"there is no finding `{node.finding.text}`", node.finding.span, hint)
+    sites = frozenset(_site(scope, reference) for reference in node.sites)
+    return game.Accept(game.FindingKind(node.finding.text), node.span, sites, node.reason.text)
+
+
+def _site(scope: Scope, reference: t.Reference) -> str:
+    outline = scope.names.outline
+    if not reference.phase:
+        named = [entry for entry in outline.every if isinstance(entry.node, t.Phase | t.Property | t.Step)]
+        kinds = {type(entry.node) for entry in named if entry.name == reference.text}
+        if not kinds:
+            raise unknown(reference, "phase or step", named, outline.damaged)
+        if kinds != {t.Step}:
+            return reference.text
+    entry = outline.step(reference)
+    if entry is None:
+        return reference.text
+    return f"{reference.phase.text}.{entry.name}" if reference.phase else entry.label

@@ -1,0 +1,185 @@
+"""Enters every named declaration into `Names`, with the way to work it out."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from verifier import limits
+from verifier.errors import Code, Problem, mistake
+from verifier.model import effects, ir, sentences, statements
+from verifier.model import types as ty
+from verifier.model.game import Audience
+from verifier.model.names import Lazy, Meaning, distinct, twice
+from verifier.model.scope import Scope, adapt, fit, mending, wrong
+from verifier.model.tables import Table
+from verifier.model.typeexprs import read_type, typed_parameters, values_of
+from verifier.model.values import NONE, Value, collect, misfit
+from verifier.syntax import tree as t
+
+
+def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
+    names, outline = scope.names, scope.names.outline
+    members: list[tuple[t.Name, Lazy[Meaning]]] = []
+    phases = sorted(phase.name.text for phase in outline.all(t.Phase))
+    for node in (entry.node for entry in outline.entries):
+        match node:
+            case t.Setting():
+                names.declare(
+                    names.values, Lazy(node.name, partial(_setting, scope, node, settings.get(node.name.text)))
+                )
+            case t.TypeDef():
+                names.declare(names.values, Lazy(node.name, partial(read_type, scope, node.type, node.name.text)))
+            case t.State():
+                names.declare(names.values, Lazy(node.name, partial(_variable, scope, node)))
+            case t.Function():
+                names.declare(names.values, Lazy(node.name, partial(_function, scope, node)))
+            case t.Action():
+                names.declare(names.actions, Lazy(node.name, partial(_action, scope, node)))
+            case t.Phase():
+                names.declare(names.phases, Lazy(node.name, partial(_phase, scope, node, phases.index(node.name.text))))
+            case t.Table():
+                table = Table(scope, node)
+                names.declare(names.values, table.type)
+                names.columns.setdefault(node.name.text, table.columns)
+                members += [(name, table.type) for name in table.row_names()]
+    members += _declare_lists_of_names(scope)
+    for name, owner in members:
+        if other := names.values.get(name.text):
+            names.problems.append(twice(name, other.name))
+        elif owner not in names.members.setdefault(name.text, []):
+            names.members[name.text].append(owner)
+    if own := names.values.get("Player"):
+        hint = "Players are built in, and their number is given by `players`. Choose another name."
+        names.problems.append(Problem(Code.DUPLICATE, "`Player` cannot be declared", own.name.span, hint))
+
+
+def _declare_lists_of_names(scope: Scope) -> list[tuple[t.Name, Lazy[Meaning]]]:
+    """`red | blue`, wherever it stands. Without a name of its own, it is the type that has the same list."""
+    outline = scope.names.outline
+    given = {node.type: node.name.text for node in outline.all(t.TypeDef)}
+    roots = tuple(
+        replace(node, items=()) if isinstance(node, t.Phase) else node
+        for node in (entry.node for entry in outline.entries)
+        if not isinstance(node, t.Question | t.PhasePart)
+    )
+    lists = [node for node in t.walk(roots) if isinstance(node, t.NamesType)]
+    by_words: dict[tuple[str, ...], Lazy[Meaning]] = {}
+    for node in sorted(lists, key=lambda node: (node not in given, given.get(node, ""))):
+        words = tuple(name.text for name in node.names)
+        name = t.Name(node.span, given.get(node, " | ".join(words)))
+        lazy: Lazy[Meaning] = Lazy(name, partial(ty.NamesType, name.text, words))
+        first = by_words.setdefault(words, lazy)
+        scope.names.listed_types[node] = lazy if node in given else first
+        with scope.names.attempt():
+            distinct(list(node.names))
+    return [(name, scope.names.listed_types[node]) for node in lists for name in node.names]
+
+
+def _setting(scope: Scope, node: t.Setting, changed: t.Expr | None) -> ir.Const:
+    name = node.name.text
+    if name == "players":
+        raise mistake(Code.DUPLICATE, "`players` is a setting already", node.name.span, "Write `players 2..4` instead.")
+    type_ = read_type(scope, node.type) if node.type else scope.infer(node.value).type
+    expr = adapt(scope.infer(changed or node.value, type_), type_)
+    if ty.join(expr.type, type_) is None:
+        raise wrong(expr, ty.described(type_), mending(expr.type, type_))
+    value = scope.value_of(expr)
+    if problem := misfit(value, type_):
+        hint = "Choose a value that the setting allows, or widen its type."
+        raise mistake(Code.SETTING, f"`{name}` cannot be {problem.reason}", expr.span, hint, node.name.span)
+    return ir.Const(node.name.span, type_, value)
+
+
+def _variable(scope: Scope, node: t.State) -> ir.Variable:
+    name, indexes, type_ = node.name.text, typed_parameters(scope, node.indexes), read_type(scope, node.type)
+    ranges = [
+        values_of(index.type, written.source.span, limits.STATE_PLACES)
+        for index, written in zip(indexes, node.indexes, strict=True)
+    ]
+    if math.prod(map(len, ranges)) > limits.STATE_PLACES:
+        hint = f"A game has at most {limits.STATE_PLACES:,}. Use fewer or smaller indexes."
+        raise mistake(Code.LIMIT, f"`{name}` has too many places", node.name.span, hint)
+    if node.audience and not node.secret:
+        raise mistake(
+            Code.MISPLACED, "everyone sees a `state`", node.audience.span, f"Write `secret {name}` to hide it."
+        )
+    keys = tuple(itertools.product(*ranges))
+    if node.first is None:
+        return ir.Variable(name, node.span, indexes, type_, keys, (_empty(node, type_),) * len(keys), node.secret)
+    first = scope.having(*indexes).expect(node.first, type_, f"the first value of `{name}`")
+    every = tuple(
+        ir.Over(node.span, index, ir.Const(node.span, ty.CollectionType("list", index.type), values))
+        for index, values in zip(indexes, ranges, strict=True)
+    )
+    values = scope.value_of(ir.Fold(first.span, ty.CollectionType("list", type_), "collect", every, first))
+    return ir.Variable(name, node.span, indexes, type_, keys, values, node.secret)
+
+
+def _empty(node: t.State, type_: ty.Type) -> Value:
+    if isinstance(type_, ty.MaybeType):
+        return NONE
+    if isinstance(type_, ty.CollectionType) and not type_.exact:
+        return collect((), type_.kind)
+    hint = "Add `= ...` after its type. Only a collection, or a type with `?`, can start with nothing."
+    raise mistake(Code.MISSING, f"`{node.name.text}` has no first value", node.name.span, hint)
+
+
+def players_in(scope: Scope, node: t.Expr) -> ir.Expr:
+    """What follows `seen by`, as a set: one player, who may be `none`, or a collection of them."""
+    player = scope.names.player
+    expr = scope.infer(node)
+    if isinstance(ty.certain(expr.type), ty.CollectionType):
+        expr = scope.collection(node)[0]
+    else:
+        expr = fit(expr, ty.maybe(player), f"`{node.span.text}`")
+        expr = ir.Apply(node.span, ty.CollectionType("list", expr.type), ir.Op.COLLECT, (expr,))
+    assert isinstance(expr.type, ty.CollectionType)
+    if ty.join(expr.type.item, player) is None:
+        raise wrong(expr, "a player or a collection of players")
+    return expr
+
+
+def audience(scope: Scope, node: t.State, variable: ir.Variable) -> Audience:
+    scope = scope.having(*variable.indexes)
+    written = node.audience
+    viewer = ir.Local(written.viewer.text if written and written.viewer else "viewer", scope.names.player)
+    condition: ir.Expr
+    if written is None or written.who is None:
+        condition = ir.Const(node.span, ty.BOOL, written is not None)
+    elif written.viewer:
+        distinct([*(index.name for index in node.indexes), written.viewer])
+        condition = scope.having(viewer).condition(written.who)
+    else:
+        operands = (ir.Get(written.span, viewer.type, viewer), players_in(scope, written.who))
+        condition = ir.Apply(written.span, ty.BOOL, ir.Op.MEMBER, operands)
+    return Audience(variable, viewer, condition)
+
+
+def _function(scope: Scope, node: t.Function) -> ir.Function:
+    parameters = typed_parameters(scope, node.parameters)
+    inner = scope.having(*parameters)
+    if node.type:
+        type_ = read_type(scope, node.type)
+        body = inner.expect(node.body, type_, f"`{node.name.text}`")
+        if body.type != type_:
+            body = ir.Check(body.span, type_, body, f"`{node.name.text}`")
+    else:
+        body = inner.infer(node.body)
+    notes = sentences.notes(inner, node.notes)
+    return ir.Function(node.name.text, node.name.span, parameters, body, effects.reads(body), notes)
+
+
+def _action(scope: Scope, node: t.Action) -> ir.Action:
+    parameters = typed_parameters(scope, node.parameters)
+    inner = scope.having(*parameters)
+    body = statements.extended(inner, node.extensions, node.body)
+    leaves = statements.leaving(body) is not None
+    return ir.Action(node.name.text, node.span, parameters, body, leaves, sentences.notes(inner, node.notes))
+
+
+def _phase(scope: Scope, node: t.Phase, number: int) -> ir.PhaseHead:
+    return ir.PhaseHead(node.name.text, node.span, number, typed_parameters(scope, node.parameters))

@@ -1,0 +1,146 @@
+"""What a piece of a game reads and writes, and whether the order of two pieces can matter."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from verifier.errors import Span
+from verifier.model import ir
+
+
+def reads(root: object) -> frozenset[ir.Variable | ir.Control]:
+    """The state that some expressions read, also through the functions that they call."""
+    found: set[ir.Variable | ir.Control] = set()
+    for node in ir.walk(root):
+        match node:
+            case ir.Read():
+                found.add(node.variable)
+            case ir.Call():
+                found |= node.function.reads
+            case ir.Winners() | ir.GameOver() | ir.InPhase():
+                found.add(ir.Control.CONTROL)
+    return frozenset(found)
+
+
+def reads_secret(root: object) -> bool:
+    return any(isinstance(read, ir.Variable) and read.secret for read in reads(root))
+
+
+def locals_read(root: object) -> frozenset[ir.Local]:
+    return frozenset(node.local for node in ir.walk(root) if isinstance(node, ir.Get))
+
+
+def exits(block: ir.Block) -> Iterator[ir.Go | ir.Resume | ir.End]:
+    """Every `go`, `resume` and `end` in some statements, also in the actions that they do."""
+    waiting, seen = [block], set()
+    while waiting:
+        for node in ir.walk(waiting.pop()):
+            if isinstance(node, ir.Go | ir.Resume | ir.End):
+                yield node
+            elif isinstance(node, ir.Do) and node.action not in seen:
+                seen.add(node.action)
+                waiting.append(node.action.body)
+
+
+@dataclass(frozen=True)
+class _Index:
+    """What an index shows: a fixed value, or a formula that differs from round to round."""
+
+    by_round: bool
+    form: Hashable
+
+
+_Known = Mapping[ir.Local, _Index | None]
+
+
+@dataclass(frozen=True)
+class Access:
+    variable: ir.Variable
+    indexes: tuple[_Index | None, ...]
+    mode: Literal["read", "=", "+=", "-="]
+    span: Span
+
+
+def accesses(block: ir.Block, round_variable: ir.Local | None = None) -> list[Access]:
+    """Every place that some statements touch, as one round of a loop over `round_variable`."""
+    collector = _Collector()
+    collector.visit(block, {round_variable: _Index(True, "round")} if round_variable else {})
+    return collector.found
+
+
+def clash(ours: Iterable[Access], theirs: Iterable[Access]) -> tuple[Access, Access] | None:
+    """A write and another access, from different rounds, whose order could matter."""
+    theirs = list(theirs)
+    for a in ours:
+        for b in theirs:
+            if a.variable is not b.variable or a.mode == b.mode != "=":
+                continue
+            if not any(_apart(i, j) for i, j in zip(a.indexes, b.indexes, strict=False)):
+                return (b, a) if a.mode == "read" else (a, b)
+    return None
+
+
+def _apart(a: _Index | None, b: _Index | None) -> bool:
+    if a is None or b is None or a.by_round != b.by_round:
+        return False
+    return a == b if a.by_round else a != b
+
+
+def _index(expr: ir.Expr, known: _Known) -> _Index | None:
+    match expr:
+        case ir.Const():
+            return _Index(False, expr.value)
+        case ir.Get():
+            return known.get(expr.local)
+        case ir.Check():
+            return _index(expr.value, known)
+        case ir.Apply(op=ir.Op.ADD | ir.Op.SUBTRACT | ir.Op.LEFT_OF | ir.Op.RIGHT_OF):
+            # Each of these gives different results for different rounds, if its other operand is fixed.
+            parts = tuple(_index(operand, known) for operand in expr.operands)
+            if all(parts) and sum(part.by_round for part in parts if part) == 1:
+                return _Index(True, (expr.op, parts))
+    return None
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.found: list[Access] = []
+        self._entered: set[Hashable] = set()
+
+    def visit(self, root: object, outer: _Known) -> None:
+        known = dict(outer)
+        not_reads: set[ir.Node] = set()
+        for node in ir.walk(root):
+            match node:
+                case ir.Bind() | ir.Let():
+                    known[node.local] = _index(node.value, known)
+                case ir.Store(place=place):
+                    # The value of `x += 1` reads the very node that is its place.
+                    not_reads.add(place)
+                    self._note(place.variable, place.indexes, node.change or "=", node, known)
+                case ir.Reset():
+                    self._note(node.variable, node.indexes, "=", node, known)
+                case ir.Read() if node not in not_reads:
+                    self._note(node.variable, node.indexes, "read", node, known)
+                case ir.Call() if node.function.reads:
+                    self._enter(node.function, node.arguments, known)
+                case ir.Do():
+                    self._enter(node.action, node.arguments, known)
+
+    def _note(
+        self,
+        variable: ir.Variable,
+        indexes: tuple[ir.Expr, ...],
+        mode: Literal["read", "=", "+=", "-="],
+        node: ir.Node,
+        known: _Known,
+    ) -> None:
+        self.found.append(Access(variable, tuple(_index(index, known) for index in indexes), mode, node.span))
+
+    def _enter(self, callee: ir.Function | ir.Action, arguments: tuple[ir.Expr, ...], known: _Known) -> None:
+        passed = tuple(_index(argument, known) for argument in arguments)
+        if (callee, passed) not in self._entered:
+            self._entered.add((callee, passed))
+            self.visit(callee.body, dict(zip(callee.parameters, passed, strict=True)))

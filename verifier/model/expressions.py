@@ -1,0 +1,263 @@
+"""Typing expressions: names, lookups, literals and the forms that bind a name."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import assert_never
+
+from verifier.errors import Code, RulesError, Span, mistake, suggest, ticked
+from verifier.model import builtins, ir, operators
+from verifier.model import types as ty
+from verifier.model.names import Meaning
+from verifier.model.scope import Scope, adapt, fit, joined, wrong
+from verifier.model.typeexprs import named_type, values_of
+from verifier.model.values import NONE, collect
+from verifier.syntax import tree as t
+
+
+def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
+    hint = ty.certain(hint) if hint else None
+    match node:
+        case t.Number():
+            if isinstance(hint, ty.NamesType) and any(name.isdigit() for name in hint.members + hint.dropped):
+                return _numbered_row(node, hint)
+            return ir.Const(node.span, ty.INT, node.value)
+        case t.Name():
+            return _name(scope, node, hint)
+        case t.Apply():
+            return _call(scope, node, hint)
+        case t.Index():
+            return _index(scope, node)
+        case t.Member():
+            return _member(scope, node)
+        case t.Unary(op="not"):
+            return ir.Apply(node.span, ty.BOOL, ir.Op.NOT, (scope.condition(node.operand),))
+        case t.Unary():
+            return ir.Apply(node.span, ty.INT, ir.Op.NEGATE, (scope.number(node.operand),))
+        case t.Binary():
+            return operators.binary(scope, node, hint)
+        case t.Logic():
+            return ir.Logic(node.span, ty.BOOL, node.op, tuple(map(scope.condition, node.operands)))
+        case t.Conditional():
+            condition = scope.condition(node.condition)
+            then, otherwise = (adapt(side, hint) for side in operators.alike(scope, node.then, node.otherwise, hint))
+            return ir.If(node.span, joined([then, otherwise]), condition, then, otherwise)
+        case t.LetIn():
+            value = scope.infer(node.value)
+            local = ir.Local(node.name.text, value.type)
+            body = scope.having(local).infer(node.body, hint)
+            return ir.Let(node.span, body.type, local, value, body)
+        case t.Range():
+            ends = (scope.number(node.low), scope.number(node.high))
+            return ir.Apply(node.span, ty.CollectionType("set", ty.INT), ir.Op.RANGE, ends)
+        case t.Choose():
+            count, (source, type_) = scope.number(node.count), scope.collection(node.source)
+            picks = ty.CollectionType("set" if type_.kind == "set" else "bag", type_.item)
+            return ir.Apply(node.span, ty.CollectionType("bag", picks), ir.Op.SUBSETS, (count, source))
+        case t.Collection():
+            return _collection(scope, node, hint)
+        case t.InPhase():
+            return _in_phase(scope, node)
+        case t.Generator():
+            hint_ = "Put it in `{...}` to make a collection, or in `all`, `any`, `count`, `sum`, `min`, `max` or `the`."
+            raise mistake(Code.MISPLACED, "`... for ...` cannot stand here", node.span, hint_)
+        case t.Binding() | t.After():
+            hint_ = "Arguments are given in order, without names. To compare two values, write `==`."
+            raise mistake(Code.MISPLACED, f"`{node.span.text}` cannot stand here", node.span, hint_)
+    assert_never(node)
+
+
+def _row(span: Span, name: str, type_: ty.NamesType) -> ir.Const:
+    position = (type_.members + type_.dropped).index(name)
+    return ir.Const(span, replace(type_, loose=position >= len(type_.members)), position)
+
+
+def _numbered_row(node: t.Number, type_: ty.NamesType) -> ir.Const:
+    if str(node.value) not in type_.members + type_.dropped:
+        raise mistake(Code.UNKNOWN_NAME, f"`{type_}` has no row {node.value}", node.span, "Add it to the table.")
+    return _row(node.span, str(node.value), type_)
+
+
+def _declared(scope: Scope, name: t.Name) -> Meaning | None:
+    lazy = None if name.text in scope.locals else scope.names.values.get(name.text)
+    return lazy.get(name.span) if lazy else None
+
+
+def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
+    if node.text in scope.locals:
+        local = scope.locals[node.text]
+        if local is None:
+            raise RulesError()
+        return ir.Get(node.span, local.type, local) if isinstance(local, ir.Local) else local()
+    if type_ := named_type(scope, node):
+        return ir.Const(node.span, ty.CollectionType("set", type_), values_of(type_, node.span))
+    match _declared(scope, node):
+        case ir.Const() as setting:
+            return replace(setting, span=node.span)
+        case ir.Variable() as variable:
+            return read(scope, node, variable, ())
+        case ir.Function():
+            return _call(scope, t.Apply(node.span, node, ()), hint)
+    if owners := scope.names.members.get(node.text):
+        if isinstance(hint, ty.NamesType) and node.text in hint.members + hint.dropped:
+            return _row(node.span, node.text, hint)
+        if len(owners) > 1:
+            message = f"`{node.text}` belongs to {ticked(sorted(owner.name.text for owner in owners))}"
+            raise mistake(Code.TYPE, message, node.span, "Nothing here shows which is meant. Rename one of them.")
+        owner = owners[0].get(node.span)
+        assert isinstance(owner, ty.NamesType)
+        return _row(node.span, node.text, owner)
+    if found := _built_in_value(scope, node):
+        return found
+    raise _unknown(scope, node)
+
+
+_BUILT_IN_VALUES = ["true", "false", "none", "nobody", "players", "first_player", "winners", "game_over", "Player"]
+BUILT_IN_NAMES = frozenset({*_BUILT_IN_VALUES, *builtins.NAMES})
+
+
+def _built_in_value(scope: Scope, node: t.Name) -> ir.Expr | None:
+    player = scope.names.player
+    assert player.bounds
+    match node.text:
+        case "true" | "false":
+            return ir.Const(node.span, ty.BOOL, node.text == "true")
+        case "none":
+            return ir.Const(node.span, ty.MaybeType(ty.NOTHING), NONE)
+        case "nobody":
+            return ir.Const(node.span, ty.CollectionType("set", player), ())
+        case "players":
+            return ir.Const(node.span, ty.INT, player.bounds[1])
+        case "first_player":
+            return ir.Const(node.span, player, 1)
+        case "winners":
+            return ir.Winners(node.span, ty.CollectionType("set", player))
+        case "game_over":
+            return ir.GameOver(node.span, ty.BOOL)
+    return None
+
+
+def _unknown(scope: Scope, node: t.Name) -> RulesError:
+    names, word = scope.names, node.text
+    homes = [p.name.text for p in names.outline.all(t.Phase) if any(a.name.text == word for a in p.parameters)]
+    if word in builtins.NAMES:
+        return mistake(Code.TYPE, f"`{word}` needs brackets", node.span, f"Write `{builtins.NAMES[word]}`.")
+    if word in names.actions:
+        return mistake(Code.TYPE, f"`{word}` is an action, not a value", node.span, f"Run it with `do {word}`.")
+    if word in names.phases:
+        hint = f"`go {word}` goes there. A step or property says `in {word}` right after its name and parameters."
+        return mistake(Code.TYPE, f"`{word}` is a phase, not a value", node.span, hint)
+    if homes and word not in names.outline.damaged:
+        hint = (
+            f"It is an argument of {ticked(sorted(homes))}. Pass it on, keep it in a `state`, or say `in {homes[0]}`."
+        )
+        return mistake(Code.UNKNOWN_NAME, f"`{word}` is not known here", node.span, hint)
+    known = [*scope.locals, *names.values, *names.members, *BUILT_IN_NAMES]
+    return names.unknown(node, "name", known, "Declare it with `state`, `setting` or `def`, or make it a parameter.")
+
+
+def _call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
+    name = node.name.text
+    match _declared(scope, node.name):
+        case ir.Function() as function:
+            arguments = scope.arguments(node, function.parameters, function.span)
+            return ir.Call(node.span, function.body.type, function, arguments)
+        case ty.RecordType() as record:
+            fields = tuple(ir.Local(*field) for field in record.fields)
+            declared_at = scope.names.values[name].name.span
+            return ir.Apply(node.span, record, ir.Op.RECORD, scope.arguments(node, fields, declared_at))
+        case _ if name in builtins.NAMES:
+            # What cannot be called does not hide a built-in: a state called `size` leaves `size(hand)` alone.
+            return builtins.call(scope, node, hint)
+        case ir.Variable(indexes=indexes) if indexes:
+            raise mistake(Code.TYPE, f"`{name}` is not a `def`", node.span, f"Use square brackets: `{name}[...]`.")
+        case None if name not in scope.locals and name not in (*scope.names.members, *_BUILT_IN_VALUES):
+            raise _unknown(scope, node.name)
+    raise mistake(Code.TYPE, f"`{name}` takes no arguments", node.span, "Remove the brackets after it.")
+
+
+def place_parts(scope: Scope, node: t.Expr) -> tuple[ir.Variable | None, t.Expr, tuple[t.Expr, ...]]:
+    """Of `a[i][j, k]`: the variable if `a` is one, `a`, and all the indexes."""
+    indexes: tuple[t.Expr, ...] = ()
+    while isinstance(node, t.Index):
+        node, indexes = node.subject, node.indexes + indexes
+    meaning = _declared(scope, node) if isinstance(node, t.Name) else None
+    return meaning if isinstance(meaning, ir.Variable) else None, node, indexes
+
+
+def index_values(scope: Scope, variable: ir.Variable, indexes: tuple[t.Expr, ...]) -> tuple[ir.Expr, ...]:
+    pairs = zip(indexes, variable.indexes, strict=False)
+    return tuple(
+        scope.expect(node, index.type, f"the index `{node.span.text}` of `{variable.name}`") for node, index in pairs
+    )
+
+
+def read(scope: Scope, node: t.Expr, variable: ir.Variable, indexes: tuple[t.Expr, ...]) -> ir.Read:
+    if len(indexes) < len(variable.indexes):
+        form = f"{variable.name}[{', '.join(index.name for index in variable.indexes)}]"
+        message = f"`{variable.name}` has one value for each {' and '.join(f'`{i.type}`' for i in variable.indexes)}"
+        raise mistake(Code.TYPE, message, node.span, f"Say which is meant: `{form}`.", variable.span)
+    return ir.Read(node.span, variable.type, variable, index_values(scope, variable, indexes))
+
+
+def _index(scope: Scope, node: t.Index) -> ir.Expr:
+    variable, root, indexes = place_parts(scope, node)
+    if variable:
+        expr: ir.Expr = read(scope, node, variable, indexes)
+        indexes = indexes[len(variable.indexes) :]
+    else:
+        expr = scope.infer(root)
+    for index in indexes:
+        list_type = ty.certain(expr.type)
+        if not (isinstance(list_type, ty.CollectionType) and list_type.kind == "list"):
+            hint = "Only a list, or a state with indexes, takes `[...]`. `sorted(...)` makes a list of any collection."
+            raise mistake(Code.TYPE, f"`{root.span.text}` takes no index `{index.span.text}`", index.span, hint)
+        subject = fit(expr, list_type, f"`{root.span.text}`")
+        expr = ir.Apply(node.span, list_type.item, ir.Op.ITEM, (subject, scope.number(index)))
+    return expr
+
+
+def _member(scope: Scope, node: t.Member) -> ir.Expr:
+    subject, word = scope.certain(node.subject), node.name.text
+    match subject.type:
+        case ty.RecordType(fields=fields):
+            known = [name for name, _ in fields]
+            if word in known:
+                scope.arguments(node, (), node.span)
+                position = ir.Const(node.name.span, ty.INT, known.index(word))
+                return ir.Apply(node.span, fields[position.value][1], ir.Op.FIELD, (subject, position))
+        case ty.NamesType(name=table) if table in scope.names.columns:
+            known = list(scope.names.columns[table])
+            if word in known:
+                column = scope.names.columns[table][word].get(node.span)
+                row = fit(subject, column.parameters[0].type, f"`{node.subject.span.text}`")
+                arguments = scope.arguments(node, column.parameters[1:], column.span)
+                return ir.Call(node.span, column.body.type, column, (row, *arguments))
+        case _:
+            raise wrong(subject, "a record or a row of a table", f"Only those have parts such as `.{word}`.")
+    hint = suggest(word, known, f"It has {ticked(known)}." if known else "Add that column to the table.")
+    raise mistake(Code.UNKNOWN_NAME, f"`{subject.type}` has no `{word}`", node.name.span, hint)
+
+
+def _collection(scope: Scope, node: t.Collection, hint: ty.Type | None) -> ir.Expr:
+    wanted = hint if isinstance(hint, ty.CollectionType) else None
+    kind: ty.Kind = wanted.kind if wanted else "set" if node.braces else "list"
+    item_hint = wanted.item if wanted else None
+    if isinstance(node.items, t.Generator):
+        inner, clauses = builtins.clauses(scope, node.items)
+        body = inner.infer(node.items.body, item_hint)
+        return ir.Fold(node.span, ty.CollectionType(kind, body.type), "collect", clauses, body)
+    items = [scope.infer(item, item_hint) for item in node.items]
+    type_ = ty.CollectionType(kind, joined(items))
+    if len(constants := [item.value for item in items if isinstance(item, ir.Const)]) == len(items):
+        return ir.Const(node.span, type_, collect(constants, kind))
+    return ir.Apply(node.span, type_, ir.Op.COLLECT, tuple(items))
+
+
+def _in_phase(scope: Scope, node: t.InPhase) -> ir.Expr:
+    if not scope.observing:
+        hint = "Write the step inside that phase, or say `in phase` right after its name."
+        raise mistake(Code.MISPLACED, "only a property or an example can ask where play stands", node.span, hint)
+    phase = scope.names.find(scope.names.phases, node.target.name, "phase")
+    arguments = scope.arguments(node.target, phase.parameters, phase.span) if node.target.arguments else ()
+    return ir.InPhase(node.span, ty.BOOL, phase, arguments)

@@ -1,0 +1,181 @@
+"""A whole game at one size and under one choice of readings. No engine sees anything else."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Mapping
+
+from verifier.errors import Source, Span
+from verifier.model import ir
+from verifier.model.types import Type
+from verifier.model.values import Value
+from verifier.syntax.tree import Frozen
+
+
+class StepKind(enum.StrEnum):
+    MOVE = "move"
+    MUST_MOVE = "must move"
+    CHANCE = "chance"
+    RULE = "rule"
+
+
+class FindingKind(enum.StrEnum):
+    GAP = "gap"
+    CONFLICT = "conflict"
+    OPEN_CHOICE = "open-choice"
+    CONTESTED = "contested"
+    ENDLESS = "endless"
+    IMPOSSIBLE = "impossible"
+    TRAP = "trap"
+    UNUSED = "unused"
+    LEAK = "leak"
+
+
+class PropertyKind(enum.StrEnum):
+    ALWAYS = "always"
+    NEVER = "never"
+    POSSIBLE = "possible"
+    ALWAYS_POSSIBLE = "always possible"
+
+
+class Parameter(Frozen):
+    """It takes each different item of `source`, a set, bag or list. Chance weighs an item by its copies."""
+
+    local: ir.Local
+    source: ir.Expr
+
+
+class Step(Frozen):
+    """A step in one phase. One that is written outside phases becomes a step of each, all with one `label`."""
+
+    name: str
+    label: str
+    """`phase.name`, or the bare name if it is written outside phases."""
+    span: Span
+    kind: StepKind
+    phase: ir.PhaseHead
+    parameters: tuple[Parameter, ...]
+    by: ir.Expr | None
+    each: ir.Local | None
+    when: ir.Expr | None
+    weight: ir.Expr | None
+    seen_by: ir.Expr | None
+    """The set of players who see its arguments, if not all do."""
+    once: bool
+    otherwise: bool
+    body: ir.Block
+    """It begins by taking out what the step draws."""
+    notes: ir.Notes
+
+
+class Phase(Frozen):
+    head: ir.PhaseHead
+    steps: tuple[Step, ...]
+    """By name, so that the order of declarations cannot matter."""
+    overrides: tuple[tuple[Step, Step], ...]
+    then: ir.Go | None
+    """Where play goes on, if the players pick at the same time."""
+    notes: ir.Notes
+
+
+class Audience(Frozen):
+    """Who sees a secret: `viewer` sees the place at the variable's indexes wherever `condition` holds."""
+
+    variable: ir.Variable
+    viewer: ir.Local
+    condition: ir.Expr
+
+
+class Scope(Frozen):
+    """One phase, or one step in it, where a property is judged.
+
+    `positions` says where each of the property's `seen` locals stands among the phase's
+    arguments, followed by the step's, followed by the player of a `by each`.
+    """
+
+    phase: ir.PhaseHead
+    step: Step | None
+    positions: tuple[int, ...]
+
+
+class Property(Frozen):
+    kind: PropertyKind
+    name: str
+    span: Span
+    parameters: tuple[ir.Local, ...]
+    cases: tuple[tuple[Value, ...], ...]
+    """The values of its parameters: it stands for one property for each."""
+    scopes: tuple[Scope, ...]
+    """Empty if it is judged in every position."""
+    seen: tuple[ir.Local, ...]
+    condition: ir.Expr
+    notes: ir.Notes
+
+
+class Named(Frozen):
+    """A step as a play names it, with its arguments as each step of that name would take them."""
+
+    span: Span
+    name: str
+    arguments: Mapping[Step, tuple[ir.Expr, ...]]
+
+
+class Play(Frozen):
+    steps: tuple[Named, ...]
+
+
+class Expect(Frozen):
+    condition: ir.Expr
+
+
+class Illegal(Frozen):
+    step: Named
+
+
+class Example(Frozen):
+    title: str
+    span: Span
+    givens: tuple[ir.Block, ...]
+    lines: tuple[Play | Expect | Illegal, ...]
+    notes: ir.Notes
+
+
+class Accept(Frozen):
+    kind: FindingKind
+    span: Span
+    sites: frozenset[str]
+    """Names of phases and labels of steps, all of which the finding must involve."""
+    reason: str
+
+
+class Section(Frozen):
+    title: str
+    notes: ir.Notes
+
+
+class Setting(Frozen):
+    name: str
+    type: Type
+    value: Value
+
+
+class Game(Frozen):
+    title: str
+    span: Span
+    size: str
+    players: int
+    settings: tuple[Setting, ...]
+    """`players` is the first."""
+    variables: tuple[ir.Variable, ...]
+    audiences: tuple[Audience, ...]
+    start: ir.Go
+    phases: tuple[Phase, ...]
+    properties: tuple[Property, ...]
+    examples: tuple[Example, ...]
+    """Those that are written for this size."""
+    accepts: tuple[Accept, ...]
+    sections: tuple[Section, ...]
+    notes: Mapping[str, ir.Notes]
+    """What is said of `(game)`, `(players)`, `(start)`, and of each setting, type, table and state."""
+    read_play: Callable[[Source], tuple[Named, ...]]
+    """Reads text such as `roll, die(4)` with this game's names."""

@@ -1,0 +1,323 @@
+"""Typed expressions and statements: what every engine runs.
+
+Names are resolved, settings are constants, and every check that can fail at the table is a node
+of its own. Nothing is recursive, so a call holds the very function that it calls.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Literal
+
+from verifier.errors import Span
+from verifier.model.types import Type
+from verifier.model.values import Value
+from verifier.syntax.tree import Frozen
+
+
+class Node(Frozen):
+    span: Span
+
+
+def walk(root: object) -> Iterator[Node]:
+    """Every node in a node or a tuple of nodes, without entering the functions and actions that they call."""
+    waiting = [root]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, Node):
+            yield item
+            if not isinstance(item, Const):
+                waiting.extend(getattr(item, field.name) for field in reversed(fields(item)))
+        elif isinstance(item, tuple):
+            waiting.extend(reversed(item))
+
+
+# ---- What expressions refer to
+
+
+class Local(Frozen):
+    """An argument, a loop's variable or a `let`."""
+
+    name: str
+    type: Type
+
+
+class Notes(Frozen):
+    """Words for people. Each text is a run of plain pieces and `{placeholders}`."""
+
+    sentences: tuple[Text, ...] = ()
+    label: Text | None = None
+    quotes: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+
+
+class Variable(Frozen):
+    """A `state` or `secret`: one place for each of `keys`, which starts with the value in `first`."""
+
+    name: str
+    span: Span
+    indexes: tuple[Local, ...]
+    type: Type
+    keys: tuple[tuple[Value, ...], ...]
+    first: tuple[Value, ...]
+    secret: bool
+
+
+class Control(enum.Enum):
+    """Where play stands. `winners`, `game_over` and `in phase` read it."""
+
+    CONTROL = enum.auto()
+
+
+class Function(Frozen):
+    """A `def`, or a table's column, whose first parameter is then the row."""
+
+    name: str
+    span: Span
+    parameters: tuple[Local, ...]
+    body: Expr
+    reads: frozenset[Variable | Control]
+    notes: Notes
+
+
+class Action(Frozen):
+    name: str
+    span: Span
+    parameters: tuple[Local, ...]
+    body: Block
+    leaves: bool
+    """Whether some path through it ends with `go`, `resume` or `end`."""
+    notes: Notes
+
+
+class PhaseHead(Frozen):
+    """What `go` needs to know of a phase. `number` is its place in `Game.phases`."""
+
+    name: str
+    span: Span
+    number: int
+    parameters: tuple[Local, ...]
+
+
+# ---- Expressions
+
+
+class Op(enum.Enum):
+    """Operations that work out all their operands first, left to right."""
+
+    NOT = "not"
+    NEGATE = "negate"
+    ABS = "abs"
+    ADD = "+"
+    SUBTRACT = "-"
+    MULTIPLY = "*"
+    DIVIDE = "/"
+    REMAINDER = "%"
+    EQUAL = "=="
+    UNEQUAL = "!="
+    LESS = "<"
+    AT_MOST = "<="
+    MORE = ">"
+    AT_LEAST = ">="
+    BETWEEN = "between"  # value, low, high; false for `none`
+    LEFT_OF = "left_of"
+    RIGHT_OF = "right_of"
+    RECORD = "record"  # its fields
+    COLLECT = "collect"  # its items
+    RANGE = "range"  # low, high
+    SUBSETS = "subsets"  # size, set or bag; the bag of every way to pick that many
+    CONVERT = "convert"  # to the kind of the result
+    SIZE = "size"
+    MEMBER = "in"  # item, collection that is no pile
+    COPIES = "copies"  # item, collection that is no pile
+    PLUS = "plus"  # collection, list of items
+    MINUS = "minus"  # collection, list of items
+    UNDER = "under"  # pile, list of items
+    TOP = "top"  # pile; the bag of cards that could be on top
+    ITEM = "item"  # list, number from 1
+    WITH_ITEM = "with item"  # list, number from 1, new item
+    FIELD = "field"  # record, number from 0
+    WITH_FIELD = "with field"  # record, number from 0, new value
+
+
+class Typed(Node):
+    type: Type
+
+
+class Const(Typed):
+    value: Value
+
+
+class Get(Typed):
+    local: Local
+
+
+class Read(Typed):
+    variable: Variable
+    indexes: tuple[Expr, ...]
+
+
+class Winners(Typed):
+    pass
+
+
+class GameOver(Typed):
+    pass
+
+
+class InPhase(Typed):
+    phase: PhaseHead
+    arguments: tuple[Expr, ...]
+    """Empty if any will do."""
+
+
+class Check(Typed):
+    """`value`, if it is of this type. `what` names it for the message if it is not."""
+
+    value: Expr
+    what: str
+
+
+class Call(Typed):
+    function: Function
+    arguments: tuple[Expr, ...]
+
+
+class Apply(Typed):
+    op: Op
+    operands: tuple[Expr, ...]
+
+
+class Logic(Typed):
+    """`and` and `or` stop at the first operand that settles them.
+
+    `every` is an `and` with no order: it is false if any operand is, even if another fails.
+    """
+
+    op: Literal["and", "or", "every"]
+    operands: tuple[Expr, ...]
+
+
+class If(Typed):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+class Pick(Typed):
+    """The cell of one row."""
+
+    row: Expr
+    cells: tuple[Expr, ...]
+
+
+class Let(Typed):
+    local: Local
+    value: Expr
+    body: Expr
+
+
+class Over(Node):
+    """`for local in source`, where the source is a set, a bag or a list."""
+
+    local: Local
+    source: Expr
+
+
+class Fold(Typed):
+    """`kind(body for ... if ...)`. `collect` builds a collection of this type."""
+
+    kind: Literal["all", "any", "sum", "min", "max", "the", "collect"]
+    clauses: tuple[Over | Expr, ...]
+    body: Expr
+
+
+class Next(Typed):
+    """The first value of the local's type that meets the condition, going round from `start` and ending with it."""
+
+    local: Local
+    start: Expr
+    condition: Expr
+
+
+class Repeat(Typed):
+    times: Expr
+    local: Local
+    first: Expr
+    onward: Expr
+
+
+Expr = (
+    Const | Get | Read | Winners | GameOver | InPhase | Check | Call | Apply | Logic | If | Pick | Let
+    | Fold | Next | Repeat
+)  # fmt: skip
+Text = tuple[str | Expr, ...]
+
+
+# ---- Statements
+
+
+class Store(Node):
+    """Writes `value`. If that only adds to the place or takes from it, `change` says which."""
+
+    place: Read
+    value: Expr
+    change: Literal["+=", "-="] | None
+
+
+class Reset(Node):
+    """Gives every place whose indexes begin like this its first value."""
+
+    variable: Variable
+    indexes: tuple[Expr, ...]
+
+
+class Bind(Node):
+    local: Local
+    value: Expr
+
+
+class Branch(Node):
+    condition: Expr
+    then: Block
+    otherwise: Block
+
+
+class Loop(Node):
+    """The source is worked out once, before the first round."""
+
+    local: Local
+    source: Expr
+    body: Block
+
+
+class Do(Node):
+    action: Action
+    arguments: tuple[Expr, ...]
+
+
+class Target(Node):
+    phase: PhaseHead
+    arguments: tuple[Expr, ...]
+
+
+class Go(Node):
+    target: Target
+    then: Target | None
+
+
+class Resume(Node):
+    pass
+
+
+class End(Node):
+    winners: Expr
+    """A set of players."""
+    shared: bool
+    """Whether it must not be empty."""
+
+
+Statement = Store | Reset | Bind | Branch | Loop | Do | Go | Resume | End
+Block = tuple[Statement, ...]

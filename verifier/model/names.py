@@ -1,0 +1,106 @@
+"""The names of one game. Each is worked out when first used, so declarations can stand in any order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest
+from verifier.model import ir
+from verifier.model import types as ty
+from verifier.model.outline import Outline
+from verifier.model.values import Value
+from verifier.syntax import tree as t
+
+T = TypeVar("T", covariant=True)
+
+Evaluate = Callable[[ir.Expr], Value]
+"""Works out an expression that reads no state, or raises `RulesError`. The interpreter supplies it."""
+
+Meaning = ir.Const | ir.Variable | ir.Function | ty.Type
+
+
+class Lazy(Generic[T]):
+    """A declaration that is checked once. If that fails, later uses fail without a word of their own."""
+
+    def __init__(self, name: t.Name, work: Callable[[], T]) -> None:
+        self.name = name
+        self._work: Callable[[], T] | None = work
+        self._result: list[T] = []
+        self._running = False
+
+    def get(self, used_at: Span | None = None) -> T:
+        if self._running:
+            message = f"`{self.name.text}` depends on itself"
+            hint = (
+                "Nothing may use itself, even by way of others. To do something many times, use `repeat` or a `rule`."
+            )
+            raise mistake(Code.CYCLE, message, used_at or self.name.span, hint, self.name.span)
+        if work := self._work:
+            self._work, self._running = None, True
+            try:
+                self._result.append(work())
+            finally:
+                self._running = False
+        if not self._result:
+            raise RulesError()
+        return self._result[0]
+
+
+@dataclass
+class Names:
+    """Values and types share one space of names. Phases, actions and steps each have their own."""
+
+    outline: Outline
+    evaluate: Evaluate
+    problems: list[Problem]
+    player: ty.IntType
+    values: dict[str, Lazy[Meaning]] = field(default_factory=dict)
+    members: dict[str, list[Lazy[Meaning]]] = field(default_factory=dict)
+    """For each name in a list of names or a table, the types that have it."""
+    listed_types: dict[t.NamesType, Lazy[Meaning]] = field(default_factory=dict)
+    columns: dict[str, dict[str, Lazy[ir.Function]]] = field(default_factory=dict)
+    phases: dict[str, Lazy[ir.PhaseHead]] = field(default_factory=dict)
+    actions: dict[str, Lazy[ir.Action]] = field(default_factory=dict)
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Notes the mistakes in a block of work, and goes on after it."""
+        try:
+            yield
+        except RulesError as error:
+            self.problems += error.problems
+
+    def declare(self, space: dict[str, Lazy[T]], lazy: Lazy[T]) -> None:
+        if earlier := space.get(lazy.name.text):
+            self.problems.append(twice(lazy.name, earlier.name))
+        else:
+            space[lazy.name.text] = lazy
+
+    def find(self, space: dict[str, Lazy[T]], name: t.Name, what: str) -> T:
+        if name.text not in space:
+            raise self.unknown(name, what, list(space), f"Declare it with `{what} {name.text}:`.")
+        return space[name.text].get(name.span)
+
+    def unknown(self, name: t.Name, what: str, known: list[str], fallback: str) -> RulesError:
+        if name.text in self.outline.damaged:
+            return RulesError()
+        hint = suggest(name.text, known, fallback)
+        in_force = any(entry.answers_to(name.text) for entry in self.outline.entries)
+        if not in_force and any(entry.name == name.text for entry in self.outline.every):
+            hint = "It is there only under other readings. Move what uses it into such a reading, or add a `needs`."
+        return mistake(Code.UNKNOWN_NAME, f"there is no {what} `{name.text}`", name.span, hint)
+
+
+def twice(name: t.Name, earlier: t.Name) -> Problem:
+    hint = "Give one of the two another name."
+    return Problem(Code.DUPLICATE, f"the name `{name.text}` is used twice", name.span, hint, (earlier.span,))
+
+
+def distinct(names: list[t.Name]) -> None:
+    seen: dict[str, t.Name] = {}
+    problems = [twice(name, first) for name in names if (first := seen.setdefault(name.text, name)) is not name]
+    if problems:
+        raise RulesError(*problems)

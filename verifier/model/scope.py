@@ -1,0 +1,145 @@
+"""The names in sight at one point of a file, and fitting an expression to the type that is wanted there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from verifier.errors import Code, RulesError, Span, mistake
+from verifier.model import effects, ir
+from verifier.model import types as ty
+from verifier.model.names import Names
+from verifier.model.values import Value, misfit
+from verifier.syntax import tree as t
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`rules` types one expression. It is passed in, as the rules for expressions themselves use scopes."""
+
+    names: Names
+    rules: Callable[[Scope, t.Expr, ty.Type | None], ir.Expr]
+    locals: Mapping[str, ir.Local | Callable[[], ir.Expr] | None] = field(default_factory=dict)
+    """A local, or a cell of the row that a `where` looks at, or None where a `let` had a mistake."""
+    observing: bool = False
+    """Whether this is a property or an example, which may ask where play stands."""
+
+    def having(self, *new: ir.Local) -> Scope:
+        return replace(self, locals={**self.locals, **{local.name: local for local in new}})
+
+    def infer(self, node: t.Expr, hint: ty.Type | None = None) -> ir.Expr:
+        """An expression of whatever type it has. The hint only settles what `{...}`, a name or a number means."""
+        expr = self.rules(self, node, hint)
+        if isinstance(text := ty.certain(expr.type), ty.TextType):
+            raise wrong(expr, "a value", text.why or "Text can only be shown, with `{...}` in a sentence.")
+        return expr
+
+    def certain(self, node: t.Expr, hint: ty.Type | None = None) -> ir.Expr:
+        """An expression that must not be `none`."""
+        expr = self.infer(node, hint)
+        if not isinstance(expr.type, ty.MaybeType):
+            return expr
+        return fit(expr, expr.type.inner, f"`{node.span.text}`")
+
+    def expect(self, node: t.Expr, type_: ty.Type, what: str | None = None) -> ir.Expr:
+        return fit(self.infer(node, type_), type_, what or f"`{node.span.text}`")
+
+    def condition(self, node: t.Expr) -> ir.Expr:
+        return self.expect(node, ty.BOOL)
+
+    def number(self, node: t.Expr) -> ir.Expr:
+        """Any whole number, whatever the name of its range."""
+        expr = self.certain(node)
+        if not isinstance(expr.type, ty.IntType | ty.NoType):
+            raise wrong(expr, "a number")
+        return expr
+
+    def collection(self, node: t.Expr, hint: ty.Type | None = None) -> tuple[ir.Expr, ty.CollectionType]:
+        """Something to run through: a set, a bag or a list. A pile is looked at as a bag."""
+        expr = self.certain(node, hint)
+        if not isinstance(expr.type, ty.CollectionType):
+            raise wrong(expr, "a collection or a type", "Write a type such as `Player`, a range, or a collection.")
+        if expr.type.kind == "pile":
+            return convert(expr, "bag"), ty.CollectionType("bag", expr.type.item)
+        return expr, expr.type
+
+    def arguments(self, call: t.Apply | t.Member, parameters: tuple[ir.Local, ...], at: Span) -> tuple[ir.Expr, ...]:
+        name = call.name.text
+        if len(call.arguments) != len(parameters):
+            form = f"{name}({', '.join(p.name for p in parameters)})" if parameters else name
+            takes = f"{len(parameters) or 'no'} argument{'' if len(parameters) == 1 else 's'}"
+            message = f"`{name}` takes {takes}, not {len(call.arguments)}"
+            raise mistake(Code.TYPE, message, call.span, f"Write `{form}`.", at)
+        pairs = zip(call.arguments, parameters, strict=True)
+        return tuple(self.expect(node, local.type, f"`{local.name}` of `{name}`") for node, local in pairs)
+
+    def value_of(self, expr: ir.Expr) -> Value:
+        """The value of an expression that has to be known before play."""
+        if effects.reads(expr) or not effects.locals_read(expr).isdisjoint(self.locals.values()):
+            hint = "Only numbers, settings, tables and `def`s that read no state can stand here."
+            raise mistake(Code.CONSTANT, f"`{expr.span.text}` is not known before play", expr.span, hint)
+        return expr.value if isinstance(expr, ir.Const) else self.names.evaluate(expr)
+
+
+def wrong(expr: ir.Expr, wanted: str, hint: str | None = None) -> RulesError:
+    message = f"`{expr.span.text}` is {ty.described(expr.type)}, but {wanted} is needed here"
+    return mistake(Code.TYPE, message, expr.span, hint or f"Put {wanted} in its place.")
+
+
+def convert(expr: ir.Expr, kind: ty.Kind) -> ir.Expr:
+    assert isinstance(expr.type, ty.CollectionType)
+    if expr.type.kind == kind:
+        return expr
+    return ir.Apply(expr.span, ty.CollectionType(kind, expr.type.item), ir.Op.CONVERT, (expr,))
+
+
+def adapt(expr: ir.Expr, type_: ty.Type | None) -> ir.Expr:
+    """Any collection can serve as a bag or a pile, since that invents no order and loses no copy."""
+    wanted = ty.certain(type_) if type_ else None
+    if isinstance(expr.type, ty.CollectionType) and isinstance(wanted, ty.CollectionType):
+        return convert(expr, wanted.kind) if wanted.kind in ("bag", "pile") else expr
+    return expr
+
+
+def fit(expr: ir.Expr, type_: ty.Type, what: str) -> ir.Expr:
+    """The expression as a value of `type_`, checked during play unless it is sure to be one."""
+    expr = adapt(expr, type_)
+    if expr.type == ty.MaybeType(ty.NOTHING) and not isinstance(type_, ty.MaybeType):
+        raise wrong(expr, "a value", "Only a type with a question mark, such as `Player?`, can be `none`.")
+    if ty.join(expr.type, type_) is None:
+        raise wrong(expr, ty.described(type_), mending(expr.type, type_))
+    if isinstance(expr, ir.Const) and not misfit(expr.value, type_):
+        return ir.Const(expr.span, type_, expr.value)
+    return expr if ty.within(expr.type, type_) else ir.Check(expr.span, type_, expr, what)
+
+
+def mending(found: ty.Type, wanted: ty.Type) -> str | None:
+    match ty.certain(found), ty.certain(wanted):
+        case ty.IntType(), ty.IntType():
+            return f"`{found}` and `{wanted}` are different types. If the number is really meant, add `+ 0`."
+        case _, ty.BoolType():
+            return "Compare it with something, as in `x > 0`, `x != none` or `size(x) > 0`."
+        case ty.BoolType(), ty.IntType():
+            return "Write `(if ... then 1 else 0)`, or use `count`."
+        case ty.CollectionType(kind=kind), ty.CollectionType(kind="list") if kind != "list":
+            return f"A {kind} has no order. Write `sorted(...)`."
+        case ty.CollectionType(kind=kind), ty.CollectionType(kind="set") if kind != "set":
+            return "To drop its repeats, write `{x for x in ...}`."
+        case ty.CollectionType(), ty.IntType():
+            return "For the number of its items, write `size(...)`."
+        case _, ty.CollectionType(item=item) if ty.join(found, item):
+            return "For a collection of this one item, write `{...}` round it."
+        case _, ty.NamesType(members=members) if members:
+            return f"It must be one of {', '.join(members[:8])}{' and so on' if len(members) > 8 else ''}."
+    return None
+
+
+def joined(exprs: list[ir.Expr]) -> ty.Type:
+    """The type that some expressions have in common."""
+    common: ty.Type = ty.NOTHING
+    for expr in exprs:
+        wider = ty.join(common, expr.type)
+        if wider is None:
+            raise wrong(expr, ty.described(common), mending(expr.type, common))
+        common = wider
+    return common

@@ -1,0 +1,166 @@
+"""Typing statements, and the two rules on their order: leaving comes last, and rounds are free of order."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import replace
+from typing import assert_never
+
+from verifier.errors import Code, RulesError, Span, mistake
+from verifier.model import effects, ir
+from verifier.model import types as ty
+from verifier.model.expressions import index_values, place_parts
+from verifier.model.operators import add_or_subtract, items_for
+from verifier.model.scope import Scope, fit, wrong
+from verifier.syntax import tree as t
+
+
+def block(scope: Scope, nodes: tuple[t.Statement, ...]) -> ir.Block:
+    """Statements with a mistake are noted and left out, so that those after them are checked too."""
+    done: list[ir.Statement] = []
+    for node in nodes:
+        try:
+            if done and (way_out := leaving(done[-1])):
+                hint = "Move this before it. If it is meant only for the other case, put it under an `else:`."
+                message = f"nothing may follow `{way_out.span.text}`"
+                raise mistake(Code.MISPLACED, message, node.span, hint, way_out.span)
+            done.append(statement := _statement(scope, node))
+            if isinstance(statement, ir.Bind):
+                scope = scope.having(statement.local)
+        except RulesError as error:
+            scope.names.problems += error.problems
+            if isinstance(node, t.Let):
+                scope = replace(scope, locals={**scope.locals, node.name.text: None})
+    return tuple(done)
+
+
+def extended(scope: Scope, extensions: tuple[t.Extension, ...], body: tuple[t.Statement, ...]) -> ir.Block:
+    """The body of a step or action, after whatever readings put at its head."""
+    heads = [(extension, block(scope, extension.body)) for extension in extensions]
+    for _, head in heads:
+        stays(head, "what a reading puts at the head of a step", "To change where play goes, `replace` the step.")
+    for (first, a), (second, b) in itertools.combinations(heads, 2):
+        if clash := effects.clash(effects.accesses(a), effects.accesses(b)):
+            message = f"`{first.reading}` and `{second.reading}` both extend this, and their order would matter"
+            hint = f"Both touch `{clash[0].variable.name}`. Put the statements into one reading."
+            raise mistake(Code.ORDER, message, second.span, hint, first.span)
+    return (*itertools.chain(*(head for _, head in heads)), *block(scope, body))
+
+
+def leaving(root: object) -> ir.Node | None:
+    """A statement in there after which play has gone elsewhere."""
+    for node in ir.walk(root):
+        if isinstance(node, ir.Go | ir.Resume | ir.End) or (isinstance(node, ir.Do) and node.action.leaves):
+            return node
+    return None
+
+
+def stays(body: ir.Block, place: str, hint: str) -> None:
+    if way_out := leaving(body):
+        raise mistake(Code.MISPLACED, f"`{way_out.span.text}` cannot stand in {place}", way_out.span, hint)
+
+
+def target(scope: Scope, node: t.Apply) -> ir.Target:
+    phase = scope.names.find(scope.names.phases, node.name, "phase")
+    return ir.Target(node.span, phase, scope.arguments(node, phase.parameters, phase.span))
+
+
+def _statement(scope: Scope, node: t.Statement) -> ir.Statement:
+    match node:
+        case t.Assign():
+            return _assign(scope, node)
+        case t.Reset():
+            variable, _, indexes = place_parts(scope, node.place)
+            if variable is None or len(indexes) > len(variable.indexes):
+                raise _not_a_place(scope.infer(node.place))
+            return ir.Reset(node.span, variable, index_values(scope, variable, indexes))
+        case t.Let():
+            value = scope.infer(node.value)
+            return ir.Bind(node.span, ir.Local(node.name.text, value.type), value)
+        case t.If():
+            then, otherwise = block(scope, node.then), block(scope, node.otherwise)
+            return ir.Branch(node.span, scope.condition(node.condition), then, otherwise)
+        case t.For():
+            return _loop(scope, node)
+        case t.Do():
+            action = scope.names.find(scope.names.actions, node.action.name, "action")
+            return ir.Do(node.span, action, scope.arguments(node.action, action.parameters, action.span))
+        case t.Go():
+            return ir.Go(node.span, target(scope, node.target), target(scope, node.then) if node.then else None)
+        case t.Resume():
+            return ir.Resume(node.span)
+        case t.End():
+            players = ty.CollectionType("set", scope.names.player)
+            if node.winners and node.shared:
+                return ir.End(node.span, scope.expect(node.winners, players, "the winners"), True)
+            winner = (scope.expect(node.winners, scope.names.player, "the winner"),) if node.winners else ()
+            return ir.End(node.span, ir.Apply(node.span, players, ir.Op.COLLECT, winner), False)
+    assert_never(node)
+
+
+def _loop(scope: Scope, node: t.For) -> ir.Loop:
+    source, type_ = scope.collection(node.source)
+    local = ir.Local(node.name.text, type_.item)
+    inner = scope.having(local)
+    if node.condition:
+        clauses = (ir.Over(node.span, local, source), inner.condition(node.condition))
+        source = ir.Fold(
+            node.span, ty.CollectionType("list", local.type), "collect", clauses, ir.Get(node.span, local.type, local)
+        )
+    body = block(inner, node.body)
+    stays(body, "a `for`", "Put it after the loop, or write a `rule` with a parameter instead.")
+    touched = effects.accesses(body, local)
+    if not node.in_order and (clash := effects.clash(touched, touched)):
+        name = clash[0].variable.name
+        message = f"the order of this loop's rounds could matter: one changes `{name}` where another uses it"
+        hint = f"Index `{name}` by `{local.name}`, or only add to it. If the order is meant, write `{node.span.text} in order`."
+        raise mistake(Code.ORDER, message, node.span, hint, *dict.fromkeys(access.span for access in clash))
+    return ir.Loop(node.span, local, source, body)
+
+
+def _assign(scope: Scope, node: t.Assign) -> ir.Store:
+    place = scope.infer(node.place)
+    _written(place)
+    if node.op == "=":
+        return store(node.span, place, scope.infer(node.value, place.type))
+    old = fit(place, ty.certain(place.type), f"`{node.place.span.text}`")
+    if node.op == "under":
+        if not (isinstance(old.type, ty.CollectionType) and old.type.kind == "pile"):
+            raise wrong(old, "a pile", "Only a `pile` has an underside. To add to anything else, write `+=`.")
+        items, item_type = items_for(scope, old.type, node.value, in_order=True)
+        return store(
+            node.span, place, ir.Apply(node.span, ty.CollectionType("pile", item_type), ir.Op.UNDER, (old, items))
+        )
+    value = add_or_subtract(scope, node.span, old, node.op[0], node.value)
+    written = store(node.span, place, value)
+    appends = node.op == "+=" and isinstance(old.type, ty.CollectionType) and old.type.kind == "list"
+    return replace(written, change=node.op) if written.place is place and not appends else written
+
+
+def _written(place: ir.Expr) -> ir.Read:
+    """The place in the state of which this is a part."""
+    match place:
+        case ir.Read():
+            return place
+        case ir.Check(value=whole) | ir.Apply(op=ir.Op.FIELD | ir.Op.ITEM, operands=(whole, _)):
+            return _written(whole)
+    raise _not_a_place(place)
+
+
+def _not_a_place(expr: ir.Expr) -> RulesError:
+    hint = "Only a `state` or a `secret` can."
+    if isinstance(expr, ir.Get):
+        hint += " To give a phase's argument a new value, `go` to the phase again."
+    return mistake(Code.TYPE, f"`{expr.span.text}` cannot be changed", expr.span, hint)
+
+
+def store(span: Span, place: ir.Expr, value: ir.Expr) -> ir.Store:
+    """Writing a field or a list's item writes the whole, with that part changed."""
+    if isinstance(place, ir.Check):
+        return store(span, place.value, value)
+    value = fit(value, place.type, f"`{place.span.text}`")
+    if isinstance(place, ir.Apply):
+        whole, position = place.operands
+        op = ir.Op.WITH_FIELD if place.op is ir.Op.FIELD else ir.Op.WITH_ITEM
+        return store(span, whole, ir.Apply(span, whole.type, op, (whole, position, value)))
+    return ir.Store(span, _written(place), value, None)

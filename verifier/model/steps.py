@@ -1,0 +1,160 @@
+"""Typing one step, as it applies in one phase."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from verifier.errors import Code, RulesError, mistake
+from verifier.model import ir, sentences, statements
+from verifier.model import types as ty
+from verifier.model.declarations import players_in
+from verifier.model.game import Parameter, Step, StepKind
+from verifier.model.names import distinct
+from verifier.model.scope import Scope, convert, wrong
+from verifier.model.typeexprs import named_type, read_type, values_of
+from verifier.syntax import tree as t
+
+
+def shared(lists: Sequence[Sequence[ir.Local]]) -> set[str]:
+    """The names that all these lists of arguments have, with one type."""
+    pairs = [{(local.name, local.type) for local in locals_} for locals_ in lists]
+    return {name for name, _ in set.intersection(*pairs)} if pairs else set()
+
+
+def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> Step:
+    """`scope` has those of the phase's arguments that the step sees."""
+    names = scope.names
+    with names.attempt():
+        _check_head(node)
+    own = [*([node.each] if node.each else []), *(parameter.name for parameter in node.parameters)]
+    distinct(own)
+    for name in own:
+        if name.text in scope.locals:
+            message = f"the phase `{phase.name}` already has an argument `{name.text}`"
+            raise mistake(Code.DUPLICATE, message, name.span, "Give this one another name.", phase.span)
+
+    each = ir.Local(node.each.text, names.player) if node.each else None
+    scope = scope.having(each) if each else scope
+    parameters: list[Parameter] = []
+    draws: list[ir.Store] = []
+    for written in node.parameters:
+        parameters.append(_draw(scope, written, draws) if written.how == "from" else parameter(scope, written))
+        scope = scope.having(parameters[-1].local)
+
+    by = when = weight = seen_by = None
+    with names.attempt():
+        by = scope.expect(node.by, names.player, "the player after `by`") if node.by else None
+    with names.attempt():
+        when = _condition(scope, node)
+    with names.attempt():
+        weight = scope.number(node.weight) if node.weight else None
+    with names.attempt():
+        seen_by = players_in(scope, node.seen_by) if node.seen_by else None
+    body = statements.extended(scope, node.extensions, node.body)
+    if each:
+        statements.stays(body, "a move `by each`", "Play goes on where the phase's `then` says, once all have picked.")
+    return Step(
+        name=node.name.text,
+        label=label,
+        span=node.span,
+        kind=StepKind(node.kind),
+        phase=phase,
+        parameters=tuple(parameters),
+        by=by,
+        each=each,
+        when=when,
+        weight=weight,
+        seen_by=seen_by,
+        once=node.once,
+        otherwise=node.otherwise,
+        body=(*draws, *body),
+        notes=sentences.notes(scope, node.notes),
+    )
+
+
+def _check_head(node: t.Step) -> None:
+    def misplaced(message: str, at: t.Node, hint: str) -> RulesError:
+        return mistake(Code.MISPLACED, message, at.span, hint)
+
+    player = node.by or node.each
+    if node.kind in ("move", "must move") and not player:
+        hint = f"Add `by` and the player: `{node.kind} {node.name.text} by turn`. If nobody chooses, make it a `rule`."
+        raise mistake(Code.MISSING, "nobody is named to make this move", node.span, hint)
+    if node.kind in ("chance", "rule") and player:
+        raise misplaced(
+            f"no player chooses a `{node.kind}`", player, "Remove the `by`, or make it a `move` or `must move`."
+        )
+    if node.kind == "must move" and node.each:
+        raise misplaced(
+            "a `must move` cannot be `by each`", node.each, "Write `move`: everyone who has one must pick one."
+        )
+    if node.kind != "chance":
+        if node.weight:
+            raise misplaced("only `chance` has a weight", node.weight, "Remove it, or make this step a `chance`.")
+        for drawn in (parameter for parameter in node.parameters if parameter.how == "from"):
+            raise misplaced("only `chance` can draw", drawn, "To choose an item write `in`, and take it out with `-=`.")
+
+
+def _condition(scope: Scope, node: t.Step) -> ir.Expr | None:
+    parts = [scope.condition(node.when)] if node.when else []
+    added = tuple(map(scope.condition, node.narrowings))
+    if added:
+        parts.append(added[0] if len(added) == 1 else ir.Logic(added[0].span, ty.BOOL, "every", added))
+    if len(parts) > 1:
+        return ir.Logic(parts[0].span, ty.BOOL, "and", tuple(parts))
+    return parts[0] if parts else None
+
+
+def parameter(scope: Scope, node: t.Parameter) -> Parameter:
+    """One that ranges over a type or a collection. A range or `2 of ...` may depend on the position."""
+    written = node.source
+    if node.how == "in" or isinstance(written, t.Range | t.Choose):
+        assert isinstance(written, t.Expr)
+        source, collection = scope.collection(written)
+        item = collection.item
+        if isinstance(written, t.Range) and (bounds := _fixed_bounds(source)):
+            item = ty.IntType(bounds)
+        return Parameter(ir.Local(node.name.text, item), source)
+    if isinstance(written, t.Name) and not named_type(scope, written) and written.text in scope.names.values:
+        hint = f"To choose one of its items, write `{node.name.text} in {written.text}`."
+        raise mistake(Code.TYPE, f"`{written.text}` is not a type", written.span, hint)
+    item = read_type(scope, written)
+    every = ir.Const(written.span, ty.CollectionType("set", item), values_of(item, written.span))
+    return Parameter(ir.Local(node.name.text, item), every)
+
+
+def _fixed_bounds(source: ir.Expr) -> tuple[int, int] | None:
+    match source:
+        case ir.Apply(operands=(ir.Const(value=low), ir.Const(value=high))) if low <= high:
+            return low, high
+    return None
+
+
+def _draw(scope: Scope, node: t.Parameter, draws: list[ir.Store]) -> Parameter:
+    """`c from deck`. Adds the statement that takes the card out to `draws`."""
+    assert isinstance(node.source, t.Expr)
+    place = scope.infer(node.source)
+    if not (isinstance(place, ir.Read) and isinstance(place.type, ty.CollectionType) and place.type.kind != "list"):
+        raise wrong(place, "a state that is a pile, a bag or a set", "To pick without taking out, write `in`.")
+    if place.type.exact:
+        raise wrong(place, "a collection that can shrink")
+    local = ir.Local(node.name.text, place.type.item)
+    rest = place.type
+
+    def without(whole: ir.Expr, drawn: ir.Expr) -> ir.Expr:
+        return ir.Apply(node.span, rest, ir.Op.MINUS, (whole, drawn))
+
+    left: ir.Expr = place
+    for earlier in (draw for draw in draws if draw.place.variable is place.variable):
+        if earlier.place.span.text != place.span.text:
+            hint = "They might be the same pile. Draw from each in a step of its own."
+            raise mistake(Code.MISPLACED, f"one step cannot draw from two of `{place.variable.name}`", node.span, hint)
+        assert isinstance(earlier.value, ir.Apply)
+        left = without(left, earlier.value.operands[1])
+    card = ir.Apply(
+        node.span, ty.CollectionType("list", local.type), ir.Op.COLLECT, (ir.Get(node.span, local.type, local),)
+    )
+    draws.append(ir.Store(node.span, place, without(place, card), "-="))
+    if place.type.kind == "pile":
+        return Parameter(local, ir.Apply(node.source.span, ty.CollectionType("bag", local.type), ir.Op.TOP, (left,)))
+    return Parameter(local, convert(left, "bag"))

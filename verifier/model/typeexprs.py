@@ -1,0 +1,100 @@
+"""Types as they are written, and parameters that are declared with one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from verifier import limits
+from verifier.errors import Code, Span, mistake
+from verifier.model import ir
+from verifier.model import types as ty
+from verifier.model.names import distinct
+from verifier.model.scope import Scope
+from verifier.model.values import Value, all_values, count_values
+from verifier.syntax import tree as t
+
+_FORMS = "Write a range such as `1..6`, names such as `red | blue`, `bool`, `Player`, or the name of a `type`."
+_KINDS: dict[str, ty.Kind] = {"set": "set", "bag": "bag", "list": "list", "pile": "pile"}
+
+
+def named_type(scope: Scope, node: t.TypeExpr) -> ty.Type | None:
+    """The type that a bare name stands for, if it stands for one."""
+    if not isinstance(node, t.Name) or node.text in scope.locals:
+        return None
+    if lazy := scope.names.values.get(node.text):
+        meaning = lazy.get(node.span)
+        return meaning if isinstance(meaning, ty.Type) else None
+    built_in: dict[str, ty.Type] = {"bool": ty.BOOL, "Player": scope.names.player}
+    return None if node.text in scope.names.members else built_in.get(node.text)
+
+
+def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Type:
+    """`name` is the one that a `type` declaration gives it."""
+    match node:
+        case t.Name():
+            found = named_type(replace(scope, locals={}), node)
+            if found:
+                return replace(found, name=name) if name and isinstance(found, ty.IntType) else found
+            if node.text not in scope.names.values and node.text not in scope.locals:
+                raise scope.names.unknown(node, "type", [*scope.names.values, "bool", "Player"], _FORMS)
+        case t.Range():
+            low, high = (scope.value_of(scope.number(end)) for end in (node.low, node.high))
+            if low > high:
+                hint = "The lower end comes first. If it depends on a setting, `require` a large enough one."
+                raise mistake(Code.TYPE, f"the range {low}..{high} is empty", node.span, hint)
+            return ty.IntType((low, high), name)
+        case t.OpenType():
+            inner = read_type(scope, node.inner, name)
+            if not isinstance(inner, ty.IntType):
+                raise mistake(Code.TYPE, "only a range or an `up to` can be `open`", node.span, "Remove `open`.")
+            return replace(inner, open=True)
+        case t.Choose():
+            return ty.CollectionType("set", read_type(scope, node.source), _capacity(scope, node.count), exact=True)
+        case t.MaybeType():
+            return ty.maybe(read_type(scope, node.inner, name))
+        case t.CollectionType():
+            limit = _capacity(scope, node.limit) if node.limit else None
+            return ty.CollectionType(_KINDS[node.kind], read_type(scope, node.item), limit, open=node.open)
+        case t.NamesType():
+            listed = scope.names.listed_types[node].get()
+            assert isinstance(listed, ty.NamesType)
+            return listed
+        case t.RecordType():
+            if name is None:
+                hint = f"Declare it with `type Thing = {node.span.text}`, and write `Thing` here."
+                raise mistake(Code.TYPE, "a record needs a name", node.span, hint)
+            distinct([field for field, _ in node.fields])
+            return ty.RecordType(name, tuple((field.text, read_type(scope, type_)) for field, type_ in node.fields))
+    raise mistake(Code.TYPE, f"`{node.span.text}` is not a type", node.span, _FORMS)
+
+
+def _capacity(scope: Scope, node: t.Expr) -> int:
+    value: int = scope.value_of(scope.number(node))
+    if value < 0:
+        raise mistake(Code.TYPE, f"a collection cannot hold {value} items", node.span, "Make it 0 or more.")
+    return value
+
+
+def closed(type_: ty.Type, span: Span) -> None:
+    if ty.is_open(type_):
+        hint = "Its limit is not the game's, so its values are not all there are. Use a range without `open`."
+        raise mistake(Code.TYPE, f"nothing may range over the open type `{span.text}`", span, hint)
+
+
+def values_of(type_: ty.Type, span: Span, most: int = limits.VALUES) -> tuple[Value, ...]:
+    """The values of a type that something ranges over."""
+    closed(type_, span)
+    if count_values(type_) > most:
+        hint = f"At most {most:,} are allowed here. Use a smaller type."
+        raise mistake(Code.LIMIT, f"`{span.text}` has too many values to run through", span, hint)
+    return all_values(type_)
+
+
+def typed_parameters(scope: Scope, parameters: tuple[t.Parameter, ...]) -> tuple[ir.Local, ...]:
+    """The parameters of a phase, a `def`, an action or a column, or the indexes of a state."""
+    distinct([parameter.name for parameter in parameters])
+    for parameter in parameters:
+        if parameter.how != ":":
+            hint = f"Give it a type: `{parameter.name.text}: Type`."
+            raise mistake(Code.MISPLACED, f"only a step's parameter can say `{parameter.how}`", parameter.span, hint)
+    return tuple(ir.Local(parameter.name.text, read_type(scope, parameter.source)) for parameter in parameters)

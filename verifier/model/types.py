@@ -1,0 +1,176 @@
+"""The types of the language, and how they relate."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Kind = Literal["set", "bag", "list", "pile"]
+
+
+@dataclass(frozen=True)
+class BoolType:
+    def __str__(self) -> str:
+        return "bool"
+
+
+@dataclass(frozen=True)
+class TextType:
+    """A text column of a table. It can be shown, and nothing else."""
+
+    why: str = ""
+
+    def __str__(self) -> str:
+        return "text"
+
+
+@dataclass(frozen=True)
+class NoType:
+    """What an empty collection holds, and what `none` is instead of. It mixes with everything."""
+
+    def __str__(self) -> str:
+        return "nothing"
+
+
+@dataclass(frozen=True)
+class IntType:
+    """A range, or any whole number if there are no `bounds`."""
+
+    bounds: tuple[int, int] | None = None
+    name: str | None = None
+    open: bool = False
+
+    def __str__(self) -> str:
+        return self.name or (f"{self.bounds[0]}..{self.bounds[1]}" if self.bounds else "number")
+
+
+@dataclass(frozen=True)
+class NamesType:
+    """Names, or the rows of a table. A value is a position in `members`.
+
+    The rows that `where` has `dropped` are numbered on from there. Only an expression whose type
+    is `loose` can yield one, and it is checked before it is stored or looked into.
+    """
+
+    name: str
+    members: tuple[str, ...]
+    dropped: tuple[str, ...] = ()
+    loose: bool = False
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class RecordType:
+    name: str
+    fields: tuple[tuple[str, Type], ...]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class MaybeType:
+    inner: Type
+
+    def __str__(self) -> str:
+        return "none" if self.inner == NOTHING else f"{self.inner}?"
+
+
+@dataclass(frozen=True)
+class CollectionType:
+    """It holds at most `limit` items, or exactly that many if `exact`. A result has no limit until it is stored."""
+
+    kind: Kind
+    item: Type
+    limit: int | None = None
+    exact: bool = False
+    open: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.limit} of {self.item}" if self.exact else f"{self.kind} of {self.item}"
+
+
+Type = BoolType | TextType | NoType | IntType | NamesType | RecordType | MaybeType | CollectionType
+
+BOOL = BoolType()
+INT = IntType()
+NOTHING = NoType()
+
+
+def certain(type_: Type) -> Type:
+    """`T`, of `T` or `T?`."""
+    return type_.inner if isinstance(type_, MaybeType) else type_
+
+
+def maybe(type_: Type) -> MaybeType:
+    return MaybeType(certain(type_))
+
+
+def join(a: Type, b: Type) -> Type | None:
+    """A type that holds the values of both, or None if they do not mix."""
+    if a == b or b == NOTHING:
+        return a
+    match a, b:
+        case NoType(), _:
+            return b
+        case (MaybeType(), _) | (_, MaybeType()):
+            inner = join(certain(a), certain(b))
+            return inner and MaybeType(inner)
+        case IntType(), IntType() if None in (a.name, b.name) or a.name == b.name:
+            return IntType(name=a.name or b.name)
+        case NamesType(), NamesType() if a.name == b.name:
+            return replace(a, loose=True)
+        case CollectionType(), CollectionType() if a.kind == b.kind:
+            item = join(a.item, b.item)
+            return item and CollectionType(a.kind, item)
+    return None
+
+
+def within(a: Type, b: Type) -> bool:
+    """Is every value of `a` sure to be one of `b`? The two are known to mix."""
+    match a, b:
+        case NoType(), _:
+            return True
+        case _, MaybeType():
+            return within(certain(a), b.inner)
+        case IntType(), IntType():
+            return not b.bounds or bool(a.bounds and b.bounds[0] <= a.bounds[0] and a.bounds[1] <= b.bounds[1])
+        case NamesType(), NamesType():
+            return b.loose or not a.loose
+        case CollectionType(), CollectionType():
+            if b.exact and not (a.exact and a.limit == b.limit):
+                return False
+            return (b.limit is None or (a.limit is not None and a.limit <= b.limit)) and within(a.item, b.item)
+    return a == b
+
+
+def is_open(type_: Type) -> bool:
+    """Is any bound in it only the author's limit?"""
+    match type_:
+        case IntType():
+            return type_.open
+        case MaybeType():
+            return is_open(type_.inner)
+        case CollectionType():
+            return type_.open or is_open(type_.item)
+        case RecordType():
+            return any(is_open(field) for _, field in type_.fields)
+    return False
+
+
+def described(type_: Type) -> str:
+    """The type, for the middle of a sentence."""
+    match type_:
+        case BoolType():
+            return "a condition (true or false)"
+        case IntType(name=None):
+            return "a number"
+        case TextType():
+            return "text"
+        case MaybeType(inner=NoType()):
+            return "`none`"
+        case CollectionType(item=NoType()):
+            return "an empty collection"
+    return f"{'an' if str(type_)[0] in 'AEIOaeio' else 'a'} `{type_}`"

@@ -1,0 +1,1 @@
+"""Results to text for a terminal, and to JSON."""

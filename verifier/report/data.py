@@ -1,0 +1,60 @@
+"""Results as JSON. Keys may be added in later releases, and none will change its meaning."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from verifier.checks.positions import Position
+from verifier.checks.results import Report, Result
+from verifier.errors import Problem
+from verifier.explore.search import Counts
+
+FORMAT = 1
+
+
+def _document(content: dict[str, Any]) -> str:
+    return json.dumps({"format": FORMAT, **content}, indent=2)
+
+
+def check(report: Report) -> str:
+    return _document({"results": [_result(result) for result in report.results], "interrupted": report.interrupted})
+
+
+def _result(result: Result) -> dict[str, Any]:
+    return {
+        "game": result.game,
+        "size": result.size,
+        "settings": dict(result.settings),
+        "check": result.check,
+        "name": result.name,
+        "verdict": result.verdict,
+        "by": result.by,
+        "covered": result.covered,
+        "message": result.message,
+        "where": [{"file": place.file, "line": place.line, "column": place.column} for place in result.where],
+        "play": result.play,
+        "shortest": result.shortest,
+        "steps": result.steps,
+        "other_play": result.other_play,
+        "flags": result.flags,
+    }
+
+
+def explore(counts: Counts) -> str:
+    return _document(asdict(counts))
+
+
+def position(reached: Position) -> str:
+    return _document(asdict(reached))
+
+
+def errors(problems: Iterable[Problem]) -> str:
+    def one(problem: Problem) -> dict[str, Any]:
+        spans = (problem.span, *problem.related) if problem.span else ()
+        where = [{"file": span.file, "line": span.line, "column": span.column} for span in spans]
+        return {"code": problem.code, "message": problem.message, "hint": problem.hint, "where": where}
+
+    return _document({"errors": list(map(one, problems))})

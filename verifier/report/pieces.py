@@ -1,0 +1,64 @@
+"""What all text output is made of: wrapped lines, source excerpts, and a play told in two columns."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+
+from verifier.checks.results import Beat, Location
+
+WIDTH = 110
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    """The text with every character that a terminal would obey replaced by one that it shows."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def wrapped(text: str, indent: int, hanging: int = 2) -> list[str]:
+    own = len(text) - len(text.lstrip())
+    first, rest = " " * indent, " " * (indent + own + hanging)
+    return textwrap.wrap(
+        text, WIDTH, initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def excerpts(places: Sequence[Location]) -> Iterator[str]:
+    """The lines at each place. A place in another file than the first is headed by its name."""
+    width = max((len(str(place.line + len(place.excerpt))) for place in places), default=0)
+    shown: set[tuple[str, int]] = set()
+    for place in places:
+        lines = [
+            (place.line + at, line)
+            for at, line in enumerate(place.excerpt)
+            if (place.file, place.line + at) not in shown
+        ]
+        shown.update((place.file, number) for number, _ in lines)
+        if lines and place.file != places[0].file:
+            yield f"  {place}"
+        for number, line in lines:
+            yield f"  {number:>{width}} | {textwrap.shorten(line, 300) if len(line) > 300 else line.expandtabs(4)}"
+
+
+def told(beats: Iterable[Beat], indent: int) -> Iterator[str]:
+    beats = list(beats)
+    digits = max((len(str(beat.number)) for beat in beats if beat.number), default=1)
+    heads = [f"{f'{beat.number}.' if beat.number else '':>{digits + 1}} {beat.text}" for beat in beats]
+    column = min(max((len(head) for head, beat in zip(heads, beats, strict=True) if beat.changes), default=0), 56) + 3
+    for head, beat in zip(heads, beats, strict=True):
+        changes = [*beat.changes[:5], f"and {len(beat.changes) - 5} more"] if len(beat.changes) > 6 else beat.changes
+        rows: list[str] = []
+        for change in changes:
+            if rows and indent + column + len(rows[-1]) + len(change) + 2 <= WIDTH:
+                rows[-1] += f", {change}"
+            else:
+                rows.append(change)
+        if not rows or len(head) >= column - 1:
+            yield " " * indent + head
+            head = ""
+        for row in rows:
+            yield " " * indent + head.ljust(column) + row
+            head = ""

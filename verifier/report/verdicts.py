@@ -1,0 +1,156 @@
+"""The report of `check` for a terminal: each fault once, and then a summary that fits a screen."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+
+from verifier.checks.results import GameReport, Report, Result, Verdict
+from verifier.errors import counted, listed
+from verifier.report.pieces import WIDTH, excerpts, told, wrapped
+
+_BEATS = 24
+_LONGEST_COMMAND = 6_000
+
+
+def check(report: Report, verbose: bool = False) -> str:
+    blocks = [list(_fault(game, same)) for game in report.games for same in _faults(game)]
+    blocks += [list(_summary(game, verbose)) for game in report.games]
+    blocks.append([_last_line(report)])
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _faults(game: GameReport) -> list[list[Result]]:
+    """The failed results. Those of one fault stand together, the one with the best play first."""
+    same: defaultdict[Hashable, list[Result]] = defaultdict(list)
+    for result in game.results:
+        if result.verdict is Verdict.FAILED:
+            same[result.check, _bare(result), frozenset(result.where), frozenset(result.steps)].append(result)
+    return [sorted(group, key=lambda r: (not r.shortest, len(r.play or ()))) for group in same.values()]
+
+
+def _bare(result: Result) -> str | None:
+    """The name of a property without its arguments."""
+    return result.name if result.check == "example" or not result.name else result.name.partition("(")[0]
+
+
+def _size_of(result: Result) -> str:
+    pins = [value for flag, value in zip(result.flags, result.flags[1:], strict=False) if flag == "--set"]
+    return f"{result.size} ({', '.join(pins)})" if pins and result.size != "all" else result.size
+
+
+def _fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
+    result, story = same[0], same[0].story
+    title = f'example "{result.name}"' if result.check == "example" else result.check
+    place = str(result.where[0]) if result.where else result.game
+    head = f"{title}: {result.message}"
+    if len(head) + len(place) + 3 <= WIDTH:
+        yield head + place.rjust(WIDTH - len(head))
+    else:
+        yield from (*wrapped(head, 0), f"  {place}")
+    if result.where:
+        yield from ("", *excerpts(result.where))
+
+    at_size = f" at the size {_size_of(result)}" if len(game.sizes) > 1 and result.size != "all" else ""
+    if story.beats:
+        hidden = story.beats[:-_BEATS]
+        first = next((beat.number for beat in story.beats[-_BEATS:] if beat.number), None)
+        cut = f", from step {first} on" if first and first > 1 else ", its end" if hidden else ""
+        kind = (
+            "What happens"
+            if result.check == "example"
+            else "Shortest play"
+            if result.shortest
+            else "A play found at random"
+        )
+        yield from ("", f"  {kind}{at_size}{cut}:", *told(story.beats[-_BEATS:], 4))
+    elif result.play == ():
+        yield from ("", f"  This is so right at the start{at_size}.")
+    elif result.play is None and result.check != "example":
+        yield from ("", f"  Checked{at_size}: {result.covered}.")
+    if story.table:
+        yield from ("", "  How things stand:", *(row for line in story.table for row in wrapped(line[:700], 4)))
+    if story.details:
+        yield from ("", *(row for line in story.details for row in wrapped(line, 2)))
+    yield ""
+    if others := [name for name in dict.fromkeys(other.name for other in same) if name and name != result.name]:
+        yield from wrapped(f"The same goes for {_some(others)}.", 2)
+    yield from wrapped(story.hint, 2, 0)
+    for word, play in (("Replay", result.play), ("The other play", result.other_play)):
+        if play is not None:
+            yield f"  {word}: {_replay(result, play)}"
+
+
+def _some(names: Sequence[str]) -> str:
+    return listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
+
+
+def _replay(result: Result, play: Sequence[str]) -> str:
+    text = ", ".join(play)
+    if len(text) > _LONGEST_COMMAND:
+        return f"it has {len(play):,} steps. `--format json` gives them all, and `play --replay-file` reads them."
+    words = ["ruleproof", "play", result.game, *result.flags, "--replay"]
+    # A play holds only names, numbers and brackets, so double quotes are safe in every shell.
+    return f'{subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)} "{text}"'
+
+
+def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
+    yield f"{game.title} ({game.path})"
+    groups: dict[str, list[Result]] = {size.label: [] for size in game.sizes}
+    for result in game.results:
+        groups.setdefault(_size_of(result), []).append(result)
+    covered = {size.label: size.covered for size in game.sizes}
+    for label, results in groups.items():
+        if label == "all":
+            yield from wrapped(f"all sizes: unused is {listed(dict.fromkeys(r.verdict for r in results))}", 2)
+        else:
+            yield from wrapped(f"{label}: {covered.get(label, 'only its examples')}", 2, 4)
+            yield from _verdicts(results) if not verbose else ()
+        for result in results:
+            if verbose:
+                yield from wrapped(
+                    f"{result.verdict:<9} {result.check} {result.name or ''}".rstrip() + f": {result.message}", 4, 10
+                )
+            elif result.verdict is Verdict.ACCEPTED or (
+                result.check == "unused" and result.verdict is Verdict.UNDECIDED
+            ):
+                yield from wrapped(f"{result.check}: {result.message}", 4)
+        limits = {result.message.partition("not checked beyond")[2] for result in results if not verbose}
+        yield from (row for limit in sorted(limits - {""}) for row in wrapped(f"Not checked beyond{limit}.", 4))
+    for remark in game.remarks:
+        yield from wrapped(remark, 2)
+
+
+def _verdicts(results: Sequence[Result]) -> Iterator[str]:
+    for verdict in (Verdict.FAILED, Verdict.ACCEPTED, Verdict.PROVED, Verdict.UNDECIDED):
+        own = [result for result in results if result.verdict is verdict]
+        kinds = list(dict.fromkeys(result.check for result in own if result.name is None))
+        if verdict is Verdict.PROVED:
+            kinds = [f"no {kind}" for kind in kinds] if len(kinds) < 8 else [f"none of {len(kinds)} kinds of finding"]
+        properties = Counter(str(_bare(result)) for result in own if result.name and result.check != "example")
+        examples = sum(result.check == "example" for result in own)
+        named = [name if count == 1 else f"{name} ({count})" for name, count in properties.items()]
+        if properties.total() and (verdict is Verdict.PROVED or len(named) > 6):
+            named = [f"{properties.total()} {'property' if properties.total() == 1 else 'properties'}"]
+        if parts := kinds + named + [counted(examples, "example")] * bool(examples):
+            yield from wrapped(f"{verdict + ':':<11}{', '.join(parts)}", 4, 11)
+
+
+def _last_line(report: Report) -> str:
+    counts = Counter(result.verdict for result in report.results)
+    faults = sum(len(_faults(game)) for game in report.games)
+    start = (
+        f"{counted(faults, 'fault')} to mend."
+        if faults
+        else "No fault so far."
+        if report.interrupted
+        else "No fault found."
+    )
+    totals = ", ".join(
+        f"{counts[verdict]:,} {verdict}" for verdict in Verdict if counts[verdict] or verdict is Verdict.PROVED
+    )
+    line = f"{'Interrupted. ' * report.interrupted}{start} {totals}."
+    return line + " Undecided means that nothing was found, and nothing proved." * bool(counts[Verdict.UNDECIDED])

@@ -1,0 +1,1 @@
+"""Text to tree: reading files, layout, parsing, includes and table files."""

@@ -1,0 +1,88 @@
+"""The Lark parser for `grammar/rules.lark`, and questions put to its parse table."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import lark
+import platformdirs
+from lark.parsers.lalr_analysis import Shift
+
+STARTS = ["declaration", "play", "lone_column", "lone_cell"]
+END = "$END"
+
+Stack = tuple[int, ...]
+"""The states of a parse in progress. Being immutable, it can be tried on and gone back to."""
+
+
+def grammar_text() -> str:
+    packaged = Path(__file__).with_name("rules.lark")
+    in_checkout = Path(__file__).parents[2] / "grammar" / "rules.lark"
+    return (packaged if packaged.exists() else in_checkout).read_text(encoding="utf-8")
+
+
+def _parser() -> lark.Lark:
+    """Builds the parser, which takes half a second, or reads it from the user's own cache."""
+    text = grammar_text()
+    key = hashlib.sha256(f"{text}{STARTS}{lark.__version__}{sys.version_info[:2]}".encode()).hexdigest()[:16]
+    cached = platformdirs.user_cache_path("ruleproof") / f"parser-{key}"
+    # A missing or damaged cache can fail in any way, and only costs time.
+    with contextlib.suppress(Exception), cached.open("rb") as file:
+        return lark.Lark.load(file)
+    parser = lark.Lark(text, parser="lalr", lexer="basic", start=STARTS, propagate_positions=True)
+    partial = cached.with_suffix(f".{os.getpid()}")
+    with contextlib.suppress(OSError):
+        cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            parser.save(file)
+        partial.replace(cached)
+    return parser
+
+
+class Grammar:
+    def __init__(self) -> None:
+        self.parser = _parser()
+        table: Any = self.parser.parser.parser.parser.parse_table
+        self._states = table.states
+        self._starts: dict[str, int] = table.start_states
+        self._ends = frozenset(table.end_states.values())
+        self.spelling = {t.name: t.pattern.value for t in self.parser.terminals if t.pattern.type == "str"}
+        self.keywords = frozenset(name for name, word in self.spelling.items() if word.isalpha())
+
+    def start(self, symbol: str) -> Stack:
+        return (self._starts[symbol],)
+
+    def shift(self, stack: Stack, terminal: str) -> Stack | None:
+        """The stack after reading one token, or None if it cannot come next."""
+        while entry := self._states[stack[-1]].get(terminal):
+            action, argument = entry
+            if action is Shift:
+                return (*stack, argument)
+            stack = stack[: len(stack) - len(argument.expansion)]
+            stack = (*stack, self._states[stack[-1]][argument.origin.name][1])
+            if terminal == END and stack[-1] in self._ends:
+                return stack
+        return None
+
+    def accepts(self, stack: Stack) -> set[str]:
+        """The kinds of token that can come next."""
+        return {name for name in self._states[stack[-1]] if name.isupper() and self.shift(stack, name)}
+
+    def tree(self, symbol: str, tokens: list[lark.Token]) -> lark.Tree[lark.Token]:
+        """The parse tree of tokens that are known to fit."""
+        parse: Any = self.parser.parse_interactive(start=symbol)
+        for token in tokens:
+            parse.feed_token(token)
+        tree: lark.Tree[lark.Token] = parse.feed_eof(tokens[-1] if tokens else None)
+        return tree
+
+
+@cache
+def grammar() -> Grammar:
+    return Grammar()

@@ -1,0 +1,156 @@
+"""Words for syntax errors: what was found, and the likeliest way to mend it."""
+
+from __future__ import annotations
+
+from lark import Token
+
+from verifier.errors import Code, Problem, Source, Span, listed, suggest
+from verifier.syntax.grammar import END, Stack, grammar
+
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
+
+_NOT_YET = ("view", "progress", "odds", "average")
+_KINDS = {"NAME": "a name", "INT": "a number", "STRING": "text in quotes", "_NL": "the end of the line", END: "the end"}
+_OPERATORS = {"+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "of", ".", "..", "[", "("}
+_STRAY = {
+    '"': 'Close it with `"` on the same line. Longer text goes on in a new pair of quotes on the next line.',
+    "'": 'Text stands between double quotes: "like this".',
+    "!": 'Write `not`, or `!=` for "is not".',
+    "&": "Write `and`.",
+    ";": "Give each statement a line of its own.",
+    "\u2026": "A range has two plain dots: `1..6`.",
+    "\u2013": "Use the plain minus sign `-`, or `..` for a range.",
+    "\u2212": "Use the plain minus sign `-`.",
+    "\u2264": "Write `<=`.",
+    "\u2265": "Write `>=`.",
+    "\u2260": "Write `!=`.",
+    "\u00d7": "Write `*`.",
+}
+_FIRST_WORDS = {
+    "elif": "Write `else if`.",
+    "while": "There is no `while`: a `rule` repeats by itself for as long as its `when` holds.",
+    "return": "A step ends with `go`, `resume` or `end with`, or simply stays in its phase.",
+    "goto": "Write `go` and the name of a phase.",
+    "end": "Write `end with winner p`, `end with shared winners ...` or `end with no winner`.",
+    "state": "Write it like `state score[p: Player]: 0..10 = 0`, at the left margin.",
+    "setting": "Write it like `setting goal: 1..5 = 3`, at the left margin.",
+    "type": "Write it like `type Pips = 1..6` or `type Colour = red | blue`, at the left margin.",
+    "players": "Write it like `players 2` or `players 2..4`.",
+    "game": 'Write it like `game "Pig"`.',
+    "size": "Write it like `size quick: players = 2, goal = 3`.",
+    "accept": 'Write it like `accept open-choice in setup.lay because "..."`.',
+    "replace": "Write `replace phase.step with` and then the whole new head of the step.",
+}
+
+
+def stray_character(char: str, span: Span) -> Problem:
+    if char in '"\u201c\u201d\u201e':
+        return Problem(Code.SYNTAX, "this quote is never closed", span, _STRAY['"'])
+    shown = f"`{char}`" if char.isprintable() else f"the character U+{ord(char):04X}"
+    hint = _STRAY.get(char, "Remove it, or put it in quotes or after a `#`.")
+    return Problem(Code.SYNTAX, f"{shown} has no meaning here", span, hint)
+
+
+def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) -> Problem:
+    """The problem with `token`, which cannot follow the tokens `before` it on its line."""
+
+    def problem(message: str, at: Token, hint: str, past: bool = False) -> Problem:
+        start, end = at.start_pos or 0, at.end_pos or 0
+        return Problem(Code.SYNTAX, message, Span(source, end if past else start, end), hint)
+
+    spelling = grammar().spelling
+    accepted = grammar().accepts(stack)
+    words = {spelling[name] for name in accepted if name in spelling}
+    first = before[0] if before else token
+    at_end = not token.value
+    new_line = bool(before) and "\n" in source.text[before[-1].end_pos : token.start_pos]
+
+    if first.value in _NOT_YET and len(before) <= 1:
+        hint = "Remove it, or turn it into a comment with `#`."
+        return problem(f"`{first.value}` is not part of this version of the language", first, hint)
+    if (bracket := _unclosed(before)) and (at_end or new_line) and BRACKETS[bracket.value] in words:
+        return problem(f"this `{bracket.value}` is never closed", bracket, f"Add `{BRACKETS[bracket.value]}`.")
+    if ":" in words and (at_end or new_line) and len(before) > 1:
+        return problem("a colon is missing", before[-1], _FIRST_WORDS.get(first.value, "Add `:` here."), past=True)
+    if first.type == "NAME" and len(before) == 1 and not words & {","}:
+        return problem(f"a line cannot begin with `{first.value}` here", first, _opening_hint(first.value, words))
+    if not before and not at_end:
+        return problem(f"a line cannot begin with `{token.value}` here", token, _opening_hint(token.value, words))
+
+    found = "the line ends too early" if at_end else f"`{token.value}` cannot stand here"
+    if new_line and "_NL" in accepted:
+        return problem(found, token, "This line is indented further than the one above, so it is read as part of it.")
+    return problem(found, token, _middle_hint(before, token, words) or _expected(accepted, words))
+
+
+def _unclosed(tokens: list[Token]) -> Token | None:
+    opened: list[Token] = []
+    for token in tokens:
+        if token.value in BRACKETS:
+            opened.append(token)
+        elif token.value in BRACKETS.values() and opened:
+            opened.pop()
+    return opened[-1] if opened else None
+
+
+def _opening_hint(word: str, next_words: set[str]) -> str:
+    statements = ["go", "do", "let", "if", "else", "for", "put", "reset", "resume", "end"]
+    steps = ["move", "must", "chance", "rule"]
+    top = ["game", "players", "include", "setting", "require", "type", "table", "state", "secret", "def", "action"]
+    top += ["start", "phase", "always", "never", "possible", "example", "question", "accept", "size", "section"]
+    inner = ["given", "play", "expect", "illegal", "reading", "ruling", "replace", "remove", "narrow", "extend"]
+    if word == "else":
+        return "`else` stands exactly under its `if`, and ends with a colon."
+    if word in _FIRST_WORDS:
+        return _FIRST_WORDS[word]
+    if word in statements:
+        return f"`{word}` belongs in the body of a `move`, `chance`, `rule` or `action`: indent it under one."
+    if word in steps:
+        return "A step stands directly in a phase, and has a name: `move pass by turn:`. Check the indentation."
+    if word in top:
+        return f"`{word}` begins a declaration, which stands at the left margin and has a name."
+    if word in inner:
+        return f"`{word}` stands indented in an `example` or a `question`."
+    if "+=" in next_words:
+        fallback = "A statement is `place = value`, `+=`, `-=`, `if`, `for`, `let`, `do`, `go` or `end with`."
+        return suggest(word, statements, fallback)
+    fallback = "Begin with a word such as `state`, `def`, `phase`, `move` or `rule`. A comment begins with `#`."
+    return suggest(word, top + steps + inner, fallback)
+
+
+def _middle_hint(before: list[Token], token: Token, words: set[str]) -> str | None:
+    values = [earlier.value for earlier in before]
+    previous = values[-1] if values else ""
+    if token.value in ("=", "is") and "==" in words:
+        return "To compare two values, write `==`."
+    if token.value == "==" and "=" in words:
+        return "To give a value, write a single `=`."
+    if previous == "|" and token.value == "|":
+        return "Write `or`."
+    if token.value == "then" and previous and values[0] == "if":
+        return "As a statement, `if` ends with a colon, and what it does is indented under it."
+    if token.value == "if" and "when" in words:
+        return "A step's condition begins with `when`."
+    if token.value == "in" and "when" in values and "when" in words:
+        return "Name the phases before the condition: `rule name in phase when ...`."
+    if token.value == "if" or (previous == "if" and before[-1].type == "NAME"):
+        return "Put brackets round it: `(if ... then ... else ...)`."
+    if "up" in words:
+        return "A bag, list or pile says how much it holds: `bag of Card up to 10`."
+    if values[:1] == ["|"] and "|" in words:
+        return "Each cell ends with `|`, and text stands in quotes."
+    if len(before) == 1 and before[0].value in ("always", "never", "possible") and token.value == ":":
+        return f"Give the property a name: `{previous} some_name: ...`."
+    keywords = {word for word in words if word.isalpha()}
+    close = suggest(token.value, keywords, "") if token.value.isalpha() else ""
+    return close or (_FIRST_WORDS.get(values[0]) if values else None)
+
+
+def _expected(accepted: set[str], words: set[str]) -> str:
+    if {"NAME", "INT"} <= accepted:
+        return "A value must come here: a name, a number, or something in brackets."
+    shown = sorted(words - _OPERATORS - {"in"} if "+" in words else words, key=lambda word: (word.isalpha(), word))
+    options = [_KINDS[name] for name in _KINDS if name in accepted] + [f"`{word}`" for word in shown]
+    if "+" in words:
+        options.insert(0, "an operator")
+    return f"What can come here is {listed(options[:9], 'or')}."

@@ -1,0 +1,195 @@
+"""Lines to tokens that are known to parse: indentation, long lines, and which words are keywords.
+
+Everything here is tried on the parse table alone, before any tree is built. After a mistake it
+goes back to the start of the line, skips that line with its block, and reads on.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lark import Token, UnexpectedCharacters
+
+from verifier import limits
+from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
+from verifier.syntax import hints
+from verifier.syntax.grammar import END, Stack, grammar
+
+TAB_WIDTH = 4
+LOOKAHEAD = 4
+"""Tokens looked at to tell `start = 1` or `start overrides stop` from `start playing`."""
+
+_TABLE_RULER = re.compile(r"\s*\|(\s*:?-+:?\s*\|)+\s*")
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    indent: int
+    tokens: list[Token]
+    problem: Problem | None
+
+
+def span_of(source: Source, token: Token) -> Span:
+    return Span(source, token.start_pos or 0, token.end_pos or 0)
+
+
+def lex(source: Source, start: int, text: str) -> Line:
+    """The tokens of `text`, which stands at offset `start` of the file."""
+    tokens: list[Token] = []
+    problem = None
+    try:
+        for token in grammar().parser.lex(text):
+            token.start_pos = start + (token.start_pos or 0)
+            token.end_pos = start + (token.end_pos or 0)
+            tokens.append(token)
+            if token.type == "INT" and len(token) > limits.DIGITS:
+                hint = f"A number has at most {limits.DIGITS} digits."
+                problem = Problem(Code.LIMIT, "this number is too long", span_of(source, token), hint)
+    except UnexpectedCharacters as error:
+        at = start + (error.pos_in_stream or 0)
+        problem = hints.stray_character(error.char, Span(source, at, at + 1))
+    margin = text[: len(text) - len(text.lstrip())]
+    return Line(text, len(margin.expandtabs(TAB_WIDTH)), tokens, problem)
+
+
+def declarations(source: Source) -> Iterator[list[Line]]:
+    """The lines of each declaration: one at the left margin, and all that belong to it."""
+    group: list[Line] = []
+    for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
+        if not text.strip() or _TABLE_RULER.fullmatch(text):
+            continue
+        line = lex(source, start, text)
+        if not line.tokens and not line.problem:
+            continue
+        if group and line.indent <= group[0].indent and not _closes_bracket(line):
+            yield group
+            group = []
+        group.append(line)
+    if group:
+        yield group
+
+
+def _closes_bracket(line: Line) -> bool:
+    return bool(line.tokens) and line.tokens[0].value in hints.BRACKETS.values()
+
+
+class Reader:
+    """Fits the lines of one declaration, or one lone piece of text, to the grammar."""
+
+    def __init__(self, source: Source, symbol: str) -> None:
+        self.source = source
+        self.grammar = grammar()
+        self.stack = self.grammar.start(symbol)
+        self.tokens: list[Token] = []
+        self.problems: list[Problem] = []
+        self._line_start = 0
+
+    def read_alone(self, line: Line, end: int) -> list[Token]:
+        if line.problem:
+            raise RulesError(line.problem)
+        self._feed(line.tokens, END)
+        if not self.grammar.shift(self.stack, END):
+            raise self._unexpected(Token(END, "", end, end_pos=end))
+        return self.tokens
+
+    def read_declaration(self, lines: list[Line]) -> list[Token]:
+        self._block(lines, 0)
+        if self.problems:
+            raise RulesError(*self.problems)
+        return self.tokens
+
+    def _block(self, lines: list[Line], depth: int) -> None:
+        """Reads lines that stand at one margin, each with what is indented under it."""
+        at = 0
+        broken: Line | None = None
+        while at < len(lines):
+            head, end = lines[at], at + 1
+            while end < len(lines) and (lines[end].indent > head.indent or _closes_bracket(lines[end])):
+                end += 1
+            before = self.stack
+            if not (broken and head.tokens[:1] == ["else"]):
+                try:
+                    self._entry(lines[at:end], lines[0].indent, depth)
+                    broken = None
+                except RulesError as error:
+                    self.problems.extend(error.problems)
+                    self.stack, broken = before, head
+                    if at == 0 and head.tokens[:1] == ["|"]:
+                        return  # Without its header, a table's rows would each be taken for one.
+            at = end
+
+    def _entry(self, lines: list[Line], margin: int, depth: int) -> None:
+        """Reads one line, the lines that continue it, and the block that it opens."""
+        self._line_start = len(self.tokens)
+        if lines[0].tokens and lines[0].indent != margin:
+            hint = "Indent it exactly as far as the other lines of its block."
+            raise mistake(Code.SYNTAX, "this line is out of line", span_of(self.source, lines[0].tokens[0]), hint)
+        waiting: list[Token] = []
+        for number, line in enumerate(lines, 1):
+            if line.problem:
+                raise RulesError(line.problem)
+            waiting += line.tokens
+            if waiting[-1].value == ":" or number == len(lines):
+                self._feed(waiting, "_NL" if number == len(lines) else None)
+                waiting = []
+                if number == len(lines) or self.grammar.shift(self.stack, "_NL"):
+                    self._mark("_NL")
+                    self._indented(lines[number:], depth + 1)
+                    return
+
+    def _indented(self, lines: list[Line], depth: int) -> None:
+        last = span_of(self.source, self.tokens[-2])
+        if not lines:
+            if self.grammar.accepts(self.stack) == {"_INDENT"}:
+                raise mistake(Code.SYNTAX, "this table has no rows", last, "Indent its `| rows |` under it.")
+            return
+        if depth > limits.NESTING:
+            raise mistake(Code.LIMIT, "blocks are nested too deeply", last, "Move some of them into an `action`.")
+        self._mark("_INDENT")
+        known = len(self.problems)
+        self._block(lines, depth)
+        if len(self.problems) > known and not self.grammar.shift(self.stack, "_DEDENT"):
+            raise RulesError()
+        self._mark("_DEDENT")
+
+    def _mark(self, terminal: str) -> None:
+        end = self.tokens[-1].end_pos
+        self._take(Token(terminal, "", end, end_pos=end))
+
+    def _feed(self, tokens: list[Token], after: str | None) -> None:
+        kinds = [token.type for token in tokens] + ([after] if after else [])
+        for at, token in enumerate(tokens):
+            if token.type in self.grammar.keywords:
+                ahead = kinds[at + 1 : at + LOOKAHEAD]
+                if self._reach(self.stack, "NAME", ahead) > self._reach(self.stack, token.type, ahead):
+                    token.type = "NAME"
+            self._take(token)
+
+    def _reach(self, stack: Stack, terminal: str, ahead: list[str]) -> int:
+        """How many tokens fit, if the first is read as `terminal`."""
+        after = self.grammar.shift(stack, terminal)
+        if after is None or not ahead:
+            return 0 if after is None else 1
+        readings = (ahead[0], "NAME") if ahead[0] in self.grammar.keywords else (ahead[0],)
+        return 1 + max(self._reach(after, reading, ahead[1:]) for reading in readings)
+
+    def _take(self, token: Token) -> None:
+        after = self.grammar.shift(self.stack, token.type)
+        if after is None:
+            raise self._unexpected(token)
+        if len(after) > 5 * limits.NESTING:
+            raise too_deep(span_of(self.source, token))
+        self.stack = after
+        self.tokens.append(token)
+
+    def _unexpected(self, token: Token) -> RulesError:
+        so_far = self.tokens[self._line_start :]
+        self._line_start = len(self.tokens)
+        return RulesError(hints.unexpected(self.source, so_far, token, self.stack))
+
+
+def too_deep(span: Span) -> RulesError:
+    return mistake(Code.LIMIT, "this is nested too deeply", span, "Give some of its parts a name with `def`.")

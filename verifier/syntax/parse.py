@@ -1,0 +1,78 @@
+"""Parsing one file, or one lone piece of text such as a play or a spreadsheet cell."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from verifier.errors import Code, Problem, RulesError, Source, Span
+from verifier.syntax import layout
+from verifier.syntax import tree as t
+from verifier.syntax.build import build
+from verifier.syntax.grammar import grammar
+
+LANGUAGE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """What could be read, and what was wrong with the rest.
+
+    `damaged` holds every word of the declarations that were left out, so that later stages can go
+    on to find other mistakes without complaining about names that those might have declared.
+    """
+
+    declarations: tuple[t.Declaration, ...]
+    problems: tuple[Problem, ...] = ()
+    damaged: frozenset[str] = frozenset()
+
+
+def parse_file(source: Source) -> Parsed:
+    declarations: list[t.Declaration] = []
+    problems: list[Problem] = []
+    damaged: set[str] = set()
+    for number, lines in enumerate(layout.declarations(source)):
+        try:
+            tokens = layout.Reader(source, "declaration").read_declaration(lines)
+            declaration = build(source, grammar().tree("declaration", tokens))
+        except RulesError as error:
+            problems.extend(error.problems)
+            damaged.update(word for line in lines for word in re.findall(r"\w+", line.text))
+            continue
+        if isinstance(declaration, t.Language):
+            if declaration.version != LANGUAGE_VERSION:
+                message = f"this file is written in language {declaration.version}"
+                hint = f"This ruleproof reads language {LANGUAGE_VERSION}. Install a newer one, or mend this line."
+                raise RulesError(Problem(Code.SYNTAX, message, declaration.span, hint))
+            if number:
+                hint = "Move it to the top of the file."
+                problems.append(Problem(Code.MISPLACED, "`language` must come first", declaration.span, hint))
+        declarations.append(declaration)
+    return Parsed(tuple(declarations), tuple(problems), frozenset(damaged))
+
+
+def _parse_alone(symbol: str, span: Span, text: str) -> t.Node:
+    line = layout.lex(span.source, span.start, text)
+    tokens = layout.Reader(span.source, symbol).read_alone(line, span.start + len(text))
+    node: t.Node = build(span.source, grammar().tree(symbol, tokens))
+    return node
+
+
+def parse_play(source: Source) -> tuple[t.Apply, ...]:
+    """`roll, die(4)`."""
+    node = _parse_alone("play", Span(source, 0, len(source.text)), source.text)
+    assert isinstance(node, t.Plays)
+    return node.steps
+
+
+def parse_expression(span: Span, text: str) -> t.Expr:
+    """An expression that stands at `span`, perhaps inside quotes."""
+    node = _parse_alone("lone_cell", span, text)
+    assert isinstance(node, t.Expr)
+    return node
+
+
+def parse_column(span: Span, text: str) -> t.Column:
+    node = _parse_alone("lone_column", span, text)
+    assert isinstance(node, t.Column)
+    return node

@@ -1,0 +1,533 @@
+"""The tree of a rules file, as written. Names are not resolved and nothing is checked yet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Literal, dataclass_transform
+
+from verifier.errors import Span
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+class Frozen:
+    """Makes each subclass a frozen dataclass that compares by identity."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False, repr=False)(cls)
+
+
+class Node(Frozen):
+    span: Span
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.span.text!r})"
+
+
+def walk(root: object) -> Iterator[Node]:
+    """Every node in a node or a tuple of nodes, outermost first."""
+    waiting = [root]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, Node):
+            yield item
+            waiting.extend(getattr(item, field.name) for field in reversed(fields(item)))
+        elif isinstance(item, tuple):
+            waiting.extend(reversed(item))
+
+
+class Name(Node):
+    text: str
+
+
+class Words(Node):
+    """Quoted text."""
+
+    text: str
+
+
+class Notes(Frozen):
+    """What a declaration says to people: its paragraphs, `from`, `assumed` and `shown as`."""
+
+    sentences: tuple[Words, ...] = ()
+    quotes: tuple[Words, ...] = ()
+    assumptions: tuple[Words, ...] = ()
+    labels: tuple[Words, ...] = ()
+
+
+# ---- Expressions
+
+
+class Number(Node):
+    value: int
+
+
+class Apply(Node):
+    """`name(arguments)`: a call, a record, or a step or phase with its arguments."""
+
+    name: Name
+    arguments: tuple[Expr, ...]
+
+
+class Index(Node):
+    subject: Expr
+    indexes: tuple[Expr, ...]
+
+
+class Member(Node):
+    subject: Expr
+    name: Name
+    arguments: tuple[Expr, ...]
+
+
+class Unary(Node):
+    op: Literal["not", "-"]
+    operand: Expr
+
+
+class Binary(Node):
+    op: str
+    left: Expr
+    right: Expr
+
+
+class Logic(Node):
+    op: Literal["and", "or"]
+    operands: tuple[Expr, ...]
+
+
+class Conditional(Node):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+class LetIn(Node):
+    name: Name
+    value: Expr
+    body: Expr
+
+
+class Range(Node):
+    low: Expr
+    high: Expr
+
+
+class Choose(Node):
+    """`2 of Tower`."""
+
+    count: Expr
+    source: Expr
+
+
+class ForClause(Node):
+    name: Name
+    source: Expr
+
+
+class Generator(Node):
+    body: Expr
+    clauses: tuple[ForClause | Expr, ...]
+
+
+class Collection(Node):
+    braces: bool
+    items: tuple[Expr, ...] | Generator
+
+
+class Binding(Node):
+    """`x = first`, in `repeat`."""
+
+    name: Name
+    value: Expr
+
+
+class After(Node):
+    """`q after turn if ...`, in `next`."""
+
+    name: Name
+    start: Expr
+    condition: Expr | None
+
+
+class InPhase(Node):
+    target: Apply
+
+
+Expr = (
+    Name | Number | Apply | Index | Member | Unary | Binary | Logic | Conditional | LetIn
+    | Range | Choose | Generator | Collection | Binding | After | InPhase
+)  # fmt: skip
+
+
+# ---- Types
+
+
+class NamesType(Node):
+    names: tuple[Name, ...]
+
+
+class RecordType(Node):
+    fields: tuple[tuple[Name, TypeExpr], ...]
+
+
+class MaybeType(Node):
+    inner: TypeExpr
+
+
+class OpenType(Node):
+    inner: Expr
+
+
+class CollectionType(Node):
+    kind: str
+    item: TypeExpr
+    limit: Expr | None
+    open: bool
+
+
+TypeExpr = Expr | NamesType | RecordType | MaybeType | OpenType | CollectionType
+
+
+class Parameter(Node):
+    name: Name
+    how: Literal[":", "in", "from"]
+    source: TypeExpr
+
+
+# ---- Statements
+
+
+class Assign(Node):
+    place: Expr
+    op: Literal["=", "+=", "-=", "under"]
+    value: Expr
+
+
+class Reset(Node):
+    place: Expr
+
+
+class Let(Node):
+    name: Name
+    value: Expr
+
+
+class If(Node):
+    condition: Expr
+    then: tuple[Statement, ...]
+    otherwise: tuple[Statement, ...]
+
+
+class For(Node):
+    name: Name
+    source: Expr
+    condition: Expr | None
+    in_order: bool
+    body: tuple[Statement, ...]
+
+
+class Do(Node):
+    action: Apply
+
+
+class Go(Node):
+    target: Apply
+    then: Apply | None
+
+
+class Resume(Node):
+    pass
+
+
+class End(Node):
+    winners: Expr | None
+    shared: bool
+
+
+Statement = Assign | Reset | Let | If | For | Do | Go | Resume | End
+
+
+# ---- Declarations
+
+
+class Language(Node):
+    version: int
+
+
+class Title(Node):
+    title: Words
+    notes: Notes
+
+
+class Players(Node):
+    least: int
+    most: int
+    notes: Notes
+
+
+class Include(Node):
+    path: Words
+
+
+class Draft(Node):
+    """`source "draft.md"`."""
+
+    path: Words
+
+
+class Size(Node):
+    name: Name
+    on_request: bool
+    values: tuple[tuple[Name, Expr], ...]
+    notes: Notes
+
+
+class Setting(Node):
+    name: Name
+    type: TypeExpr | None
+    value: Expr
+    notes: Notes
+
+
+class Require(Node):
+    condition: Expr
+    notes: Notes
+
+
+class TypeDef(Node):
+    name: Name
+    type: TypeExpr
+    notes: Notes
+
+
+class Column(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    type: TypeExpr | None
+
+
+class Blank(Node):
+    """An empty cell."""
+
+
+class Loose(Node):
+    """A cell of a table file, where text needs no quotes: `formula` is what it says if it is not text."""
+
+    text: str
+    formula: Expr | None
+
+
+Cell = Expr | Words | Blank | Loose
+
+
+class Row(Node):
+    cells: tuple[Cell, ...]
+
+
+class Table(Node):
+    name: Name
+    where: Expr | None
+    file: Words | None
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    notes: Notes
+
+
+class Audience(Node):
+    """`seen by who`, or `seen by each viewer when who`."""
+
+    viewer: Name | None
+    who: Expr | None
+
+
+class State(Node):
+    name: Name
+    secret: bool
+    indexes: tuple[Parameter, ...]
+    type: TypeExpr
+    first: Expr | None
+    audience: Audience | None
+    notes: Notes
+
+
+class Function(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    type: TypeExpr | None
+    body: Expr
+    notes: Notes
+
+
+class Extension(Node):
+    """Statements that a reading puts at the head of a step or action."""
+
+    reading: str
+    body: tuple[Statement, ...]
+
+
+class Action(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    body: tuple[Statement, ...]
+    notes: Notes
+    extensions: tuple[Extension, ...] = ()
+
+
+class Start(Node):
+    target: Apply
+    notes: Notes
+
+
+class Step(Node):
+    """Its span is its head."""
+
+    kind: Literal["move", "must move", "chance", "rule"]
+    name: Name
+    parameters: tuple[Parameter, ...]
+    phases: tuple[Name, ...]
+    by: Expr | None
+    each: Name | None
+    when: Expr | None
+    weight: Expr | None
+    seen_by: Expr | None
+    once: bool
+    otherwise: bool
+    body: tuple[Statement, ...]
+    notes: Notes
+    extensions: tuple[Extension, ...] = ()
+    narrowings: tuple[Expr, ...] = ()
+
+
+class Reference(Node):
+    """`phase.step`, or a bare name."""
+
+    phase: Name | None
+    name: Name
+
+    @property
+    def text(self) -> str:
+        return f"{self.phase.text}.{self.name.text}" if self.phase else self.name.text
+
+
+class Overrides(Node):
+    winner: Reference
+    losers: tuple[Reference, ...]
+    notes: Notes
+
+
+class Phase(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    then: Apply | None
+    items: tuple[Step | Overrides, ...]
+    notes: Notes
+
+
+class PhasePart(Node):
+    """`in phase:`."""
+
+    name: Name
+    items: tuple[Step | Overrides, ...]
+    notes: Notes
+
+
+class Property(Node):
+    kind: Literal["always", "never", "possible", "always possible"]
+    name: Name
+    parameters: tuple[Parameter, ...]
+    phases: tuple[Name, ...]
+    at: Reference | None
+    condition: Expr
+    notes: Notes
+
+
+class Given(Node):
+    statements: tuple[Statement, ...]
+
+
+class Plays(Node):
+    steps: tuple[Apply, ...]
+
+
+class Expect(Node):
+    condition: Expr
+
+
+class Illegal(Node):
+    step: Apply
+
+
+class Example(Node):
+    title: Words
+    size: Name | None
+    lines: tuple[Given | Plays | Expect | Illegal, ...]
+    notes: Notes
+
+
+class Accept(Node):
+    finding: Name
+    sites: tuple[Reference, ...]
+    reason: Words
+
+
+class Section(Node):
+    title: Words
+    notes: Notes
+
+
+class Needs(Node):
+    question: Name
+    reading: Name
+
+
+class Replace(Node):
+    target: Reference
+    new: Step | Function | Action
+
+
+class Remove(Node):
+    target: Reference
+
+
+class Narrow(Node):
+    target: Reference
+    condition: Expr
+    notes: Notes
+
+
+class Extend(Node):
+    target: Reference
+    body: tuple[Statement, ...]
+    notes: Notes
+
+
+Change = Replace | Remove | Narrow | Extend
+Addition = (
+    Setting | Require | TypeDef | Table | State | Function | Action | Start | Phase | PhasePart
+    | Step | Overrides | Property | Example | Accept | Section
+)  # fmt: skip
+
+
+class Reading(Node):
+    name: Name
+    needs: tuple[Needs, ...]
+    additions: tuple[Addition, ...]
+    changes: tuple[Change, ...]
+    notes: Notes
+
+
+class Ruling(Node):
+    reading: Name
+    reason: Words | None
+
+
+class Question(Node):
+    name: Name
+    text: Words
+    readings: tuple[Reading, ...]
+    ruling: Ruling | None
+    notes: Notes
+
+
+Declaration = Addition | Language | Title | Players | Include | Draft | Size | Question
