@@ -67,7 +67,8 @@ def account(machine: Machine, finding: Finding) -> Account:
                 f"{names} both apply, and nothing says which comes first", where, _ways(machine, trouble), hint
             )
         case Kind.OPEN_CHOICE:
-            hint = f"Name who chooses (`must move {trouble.steps[0].name} ... by`), leave it to `chance`, or narrow the rule."
+            name = trouble.steps[0].name
+            hint = f"Name who chooses (`must move {name} ... by`), leave it to `chance`, or narrow the rule."
             return Account(f"nobody is named to choose how {names} happens", where, _ways(machine, trouble), hint)
         case Kind.CONTESTED:
             who = listed(words.actor(instance).replace("Chance", "chance") for instance in trouble.instances)

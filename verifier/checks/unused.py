@@ -113,10 +113,10 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
         parts += [f"`{accept.span.text}` matches no finding" for accept in stale]
         hint = "See what keeps play from getting there. " * bool(failing) + "If it is not needed, remove it."
         hint += AFTER_STOPS * (bool(failing) and any(each.stopped for each in usages))
-        yield result(Verdict.FAILED, "; ".join(parts), [each.span for each in (*failing, *stale)], hint)
+        yield result(Verdict.FAILED, "; ".join(parts), [item.span for item in failing] + [a.span for a in stale], hint)
     elif unexcused or idle:
         parts = [f"no play that was tried reaches {listed(item.words for item in unexcused)}"] * bool(unexcused)
         parts += [f"`{accept.span.text}` matches no finding so far" for accept in idle]
-        yield result(Verdict.UNDECIDED, "; ".join(parts), [each.span for each in (*unexcused, *idle)])
+        yield result(Verdict.UNDECIDED, "; ".join(parts), [item.span for item in unexcused] + [a.span for a in idle])
     elif not excused:
         yield result(Verdict.PROVED, "some play reaches every step, every phase and the scope of every property", [])

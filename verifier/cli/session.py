@@ -261,9 +261,8 @@ class Session:
                 said = [words.sentence(self._machine, phase.notes, game.config, {})] if phase else []
                 for step in sorted(phase.steps if phase else (), key=lambda step: step.span.start):
                     bound = bindings_of(examples[step]) if sum(o.step is step for o in game.options()) == 1 else {}
-                    said.append(
-                        f"{step.name}: {words.sentence(self._machine, step.notes, game.config, bound) or step.span.text}"
-                    )
+                    sentence = words.sentence(self._machine, step.notes, game.config, bound)
+                    said.append(f"{step.name}: {sentence or step.span.text}")
                 self._print([row for line in said for row in wrapped(line, 2)])
             case _:
                 say(_HELP)

@@ -158,7 +158,8 @@ class Machine:
                 shorter, found = found, []
                 for arguments, ways in bound(shorter, slot_count):
                     try:
-                        found += [((*arguments, item), ways * copies) for item, copies in Counter(source()).items()]
+                        items: Counter[Value] = Counter(source())
+                        found += [((*arguments, item), ways * copies) for item, copies in items.items()]
                     except Fault as fault:
                         faults.append(fault)
                     if len(found) > limits.VALUES:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.model import claims, declarations, effects, expressions, game, ir, sentences, sizes, statements
 from verifier.model import types as ty
-from verifier.model.names import Evaluate, Names, distinct
+from verifier.model.names import Evaluate, Lazy, Names, distinct
 from verifier.model.outline import N, Outline
 from verifier.model.phases import read_phases
 from verifier.model.scope import Scope
@@ -49,7 +49,8 @@ def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) 
     each(outline.all(t.Require), partial(_require, scope))
     if any(problem.code is Code.SETTING for problem in problems[known:]):
         raise RulesError(*problems)  # What else is wrong at such a size would only distract.
-    for space in (names.values, *names.columns.values(), names.phases, names.actions):
+    spaces: list[Mapping[str, Lazy[object]]] = [names.values, *names.columns.values(), names.phases, names.actions]
+    for space in spaces:
         for lazy in space.values():
             with names.attempt():
                 lazy.get()

@@ -180,7 +180,8 @@ def place_parts(scope: Scope, node: t.Expr) -> tuple[ir.Variable | None, t.Expr,
     """Of `a[i][j, k]`: the variable if `a` is one, `a`, and all the indexes."""
     indexes: tuple[t.Expr, ...] = ()
     while isinstance(node, t.Index):
-        node, indexes = node.subject, node.indexes + indexes
+        indexes = node.indexes + indexes
+        node = node.subject
     meaning = _declared(scope, node) if isinstance(node, t.Name) else None
     return meaning if isinstance(meaning, ir.Variable) else None, node, indexes
 

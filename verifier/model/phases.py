@@ -122,7 +122,8 @@ def _check_simultaneous(node: t.Phase, steps: list[Step]) -> None:
             raise mistake(Code.MISPLACED, message, step.span, "Put this step in a phase of its own.", node.span)
     touched = [access for step in steps if step.each for access in effects.accesses(step.body, step.each)]
     if clash := effects.clash(touched, touched):
-        message = f"the order of the players' moves could matter: one changes `{clash[0].variable.name}` where another uses it"
+        name = clash[0].variable.name
+        message = f"the order of the players' moves could matter: one changes `{name}` where another uses it"
         hint = "Let each move write only its own player's place, or only add. Settle the rest in the next phase."
         raise mistake(Code.ORDER, message, clash[0].span, hint, *{clash[1].span} - {clash[0].span})
 

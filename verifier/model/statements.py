@@ -113,7 +113,8 @@ def _loop(scope: Scope, node: t.For) -> ir.Loop:
     if not node.in_order and (clash := effects.clash(touched, touched)):
         name = clash[0].variable.name
         message = f"the order of this loop's rounds could matter: one changes `{name}` where another uses it"
-        hint = f"Index `{name}` by `{local.name}`, or only add to it. If the order is meant, write `{node.span.text} in order`."
+        hint = f"Index `{name}` by `{local.name}`, or only add to it."
+        hint += f" If the order is meant, write `{node.span.text} in order`."
         raise mistake(Code.ORDER, message, node.span, hint, *dict.fromkeys(access.span for access in clash))
     return ir.Loop(node.span, local, source, body)
 

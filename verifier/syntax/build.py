@@ -99,7 +99,7 @@ def _inner_body(body: _Part) -> tuple[t.Statement, ...]:
 
 def _expression(rule: str, span: Span, children: list[Any]) -> t.Node | None:
     match rule, children:
-        case ("name" | "number" | "group" | "if_clause" | "lone_cell" | "lone_column", [node]):
+        case ("name" | "number" | "group" | "if_clause" | "lone_cell" | "lone_column", [t.Node() as node]):
             return node
         case ("apply" | "call", [name, arguments]):
             return t.Apply(span, name, _items(arguments))
