@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check check-all test test-slow lint bench clean
+.PHONY: check check-all test test-slow lint clean
 
 check: .venv/installed
 	$(BIN)/ruleproof check spec
@@ -20,9 +20,6 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-
-bench: .venv/installed-dev
-	$(BIN)/python benchmarks/run.py
 
 clean:
 	rm -rf .venv dist .hypothesis .mypy_cache .pytest_cache .ruff_cache .import_linter_cache

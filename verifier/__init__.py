@@ -3,7 +3,10 @@
 The names in `__all__` are the public API. Every module below this one is private.
 """
 
-from verifier.api import check, explore, load, replay
+from verifier.api.checking import check
+from verifier.api.exploring import explore
+from verifier.api.loading import load
+from verifier.api.playing import replay
 from verifier.checks.positions import Position
 from verifier.checks.results import Interrupted, Location, Report, Result, Verdict
 from verifier.errors import InternalError, Problem, RuleproofError, RulesError

@@ -35,6 +35,7 @@ class Account:
     where: tuple[Span, ...]
     details: tuple[str, ...]
     hint: str
+    question: str = ""
 
 
 def sites(machine: Machine, finding: Finding) -> set[str]:

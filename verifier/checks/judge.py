@@ -54,7 +54,7 @@ class Judge:
         self._game = variant.game
         self._machine = survey.machine
         self._replayer = telling.Replayer(survey.machine)
-        self.complete = survey.search.complete
+        self.complete = survey.complete
         self.used_accepts: set[Accept] = set()
         self.decided: set[FindingKind] = set()
         """The kinds of finding of which every one has been seen."""
@@ -67,14 +67,12 @@ class Judge:
 
     @cached_property
     def _reach(self) -> Reach | None:
-        from verifier.explore.reach import Reach  # It brings in networkx, which is slow to import.
-
-        return None if self._survey.interrupted else Reach(self._survey.search)
+        return None if self._survey.interrupted or not self._survey.positions else self._survey.reach()
 
     def _blank(self, check: str) -> Result:
         survey = self._survey
         blank = blank_result(self._variant, check, survey.covered)
-        return replace(blank, by=Engine.RANDOM_PLAY) if survey.sampler.games and not survey.search.exhausted else blank
+        return replace(blank, by=Engine.RANDOM_PLAY) if survey.at_random else blank
 
     def _why_undecided(self, seen: str) -> str:
         if beyond := self._survey.searched.beyond or self._survey.sampled.beyond:
@@ -121,7 +119,7 @@ class Judge:
             traps, all_can_end = self._reach.traps() if self._reach else ([], False)
             own = [(trap, Engine.SEARCH) for trap in traps]
             stops = any(finding.trouble.stops for finding, _ in found.values())
-            decided = decided and bool(survey.search.menus) and (all_can_end or (bool(own) and not stops))
+            decided = decided and bool(survey.positions) and (all_can_end or (bool(own) and not stops))
             if not stops and not has_an_end(self._game):
                 self.decided.add(kind)
                 yield self._no_end(blank)
@@ -145,7 +143,7 @@ class Judge:
             where=tuple(map(Location.of, account.where)),
             steps=tuple(dict.fromkeys(step.label for step in finding.trouble.steps)),
             other_play=self._replayer.confirm(finding.other).play if finding.other else None,
-            story=Story(details=account.details, hint=account.hint),
+            story=Story(details=account.details, hint=account.hint, question=account.question),
         )
         return self._accepted(self._shown(result, finding.trace, by), findings.sites(self._machine, finding))
 
@@ -178,7 +176,7 @@ class Judge:
         claim = searched.property
         everywhere = set(range(len(claim.cases)))
         if claim.kind is PropertyKind.ALWAYS_POSSIBLE:
-            everywhere = self._reach.always_possible(searched) if self._reach and self._survey.search.menus else set()
+            everywhere = self._reach.always_possible(searched) if self._reach else set()
         for number, case in enumerate(claim.cases):
             name = words.named(claim.name, case, claim.parameters)
             blank = replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),))
@@ -199,7 +197,7 @@ class Judge:
                 yield replace(blank, message=self._why_undecided(seen))
             elif claim.kind is PropertyKind.POSSIBLE:
                 hint = "Change the rules so that it can happen, or the property if it asks too much."
-                hint += AFTER_STOPS * bool(self._survey.search.stopped)
+                hint += AFTER_STOPS * self._survey.stopped
                 yield replace(
                     blank, verdict=Verdict.FAILED, message=f"no play leads to `{name}`", story=Story(hint=hint)
                 )

@@ -19,6 +19,7 @@ class Verdict(enum.StrEnum):
 class Engine(enum.StrEnum):
     SEARCH = "search"
     RANDOM_PLAY = "random-play"
+    Z3 = "z3"
     ANALYSIS = "analysis"
     INTERPRETER = "interpreter"
 
@@ -63,6 +64,8 @@ class Story:
     table: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
     hint: str = ""
+    question: str = ""
+    """For an ambiguity, a `question` to paste, whose readings are the ways in which it could go."""
 
 
 @dataclass(frozen=True)

@@ -3,33 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
-from verifier.checks.judge import Judge
-from verifier.checks.loading import Loaded, Request, Rules, Variant
-from verifier.checks.results import Coverage, GameReport, Interrupted, Report, Result
-from verifier.checks.survey import Effort, Survey
-from verifier.checks.unused import Usage, judge_unused, usage
+from verifier.checks.loading import Loaded, Request, Rules
+from verifier.checks.results import GameReport, Interrupted, Report, Result
+from verifier.checks.size import Checked, check_size
+from verifier.checks.unused import judge_unused
 from verifier.errors import Problem, RulesError
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
 from verifier.syntax import files, text
 
 _NO_EXAMPLES = "Examples are written for their own sizes, and are not run with --set."
-
-
-@dataclass(frozen=True)
-class Checked:
-    """The outcome of one size."""
-
-    coverage: Coverage
-    results: tuple[Result, ...]
-    usage: Usage
-    interrupted: bool
 
 
 def load_all(paths: Sequence[Path], request: Request) -> list[tuple[Loaded, Request]]:
@@ -65,40 +54,6 @@ def load_all(paths: Sequence[Path], request: Request) -> list[tuple[Loaded, Requ
     if problems:
         raise RulesError(*problems)
     return loaded
-
-
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """A search makes millions of tuples and no cycles. Looking for cycles among them would take a third of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-def check_size(variant: Variant, effort: Effort, progress: Progress | None = None) -> Checked:
-    def report(message: str) -> None:
-        if progress:
-            progress(f"{variant.game.title}, {variant.label}: {message}")
-
-    def judged() -> Checked:
-        judge = Judge(variant, survey)
-        results = (*judge.results(), *run_examples(variant, survey.machine))
-        coverage = Coverage(variant.game.span.file, variant.game.size, variant.label, survey.covered, judge.complete)
-        return Checked(coverage, results, usage(survey, judge), survey.interrupted)
-
-    survey = Survey(variant.game, effort)
-    with collector_paused():
-        try:
-            survey.run(report)
-            report("weighing what was found")
-            return judged()
-        except KeyboardInterrupt:
-            survey.interrupted = True
-            return judged()
 
 
 def assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:

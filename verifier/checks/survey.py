@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING
 
+from verifier.checks.effort import Effort
 from verifier.errors import counted
 from verifier.explore.lookout import Lookout
 from verifier.explore.sample import Sampler
 from verifier.explore.search import Progress, Search
 from verifier.interpreter.machine import Machine
 from verifier.model.game import Game
+
+if TYPE_CHECKING:
+    from verifier.explore.reach import Reach
 
 POSITIONS = 300_000
 """How far search goes if `--max-positions` does not say."""
@@ -19,13 +22,6 @@ FIRST_LOOK = 20_000
 TRIAL_STEPS = 30_000
 """Steps of random play from which the number of positions is estimated."""
 RANDOM_STEPS = 300_000
-
-
-@dataclass(frozen=True)
-class Effort:
-    engine: Literal["auto", "search"] = "auto"
-    max_positions: int | None = None
-    seed: int = 0
 
 
 class Survey:
@@ -43,6 +39,8 @@ class Survey:
     def run(self, progress: Progress | None) -> None:
         effort, search, sampler = self._effort, self.search, self.sampler
         budget = effort.max_positions or POSITIONS
+        if effort.engine == "z3":
+            return
         if effort.engine == "auto" and effort.max_positions is None:
             search.run(FIRST_LOOK, progress)
             if search.exhausted:
@@ -54,6 +52,31 @@ class Survey:
             search.run(budget, progress)
         if effort.engine == "auto" and not search.exhausted:
             sampler.run(RANDOM_STEPS, progress)
+
+    @property
+    def complete(self) -> bool:
+        """Whether search has followed every play as far as it goes."""
+        return self.search.complete
+
+    @property
+    def positions(self) -> int:
+        """How many search has found."""
+        return len(self.search.menus)
+
+    @property
+    def stopped(self) -> bool:
+        """Whether search met a play that stops before the game is over."""
+        return bool(self.search.stopped)
+
+    @property
+    def at_random(self) -> bool:
+        """Whether random play had to stand in for the rest of the search."""
+        return bool(self.sampler.games) and not self.search.exhausted
+
+    def reach(self) -> Reach:
+        from verifier.explore.reach import Reach  # It brings in networkx, which is slow to import.
+
+        return Reach(self.search)
 
     @property
     def covered(self) -> str:

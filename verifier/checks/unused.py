@@ -37,9 +37,7 @@ def usage(survey: Survey, judge: Judge) -> Usage:
         )
 
     searched = reached(survey.searched) | {_key(accept) for accept in judge.used_accepts}
-    return Usage(
-        searched, reached(survey.sampled), judge.complete, frozenset(judge.decided), bool(survey.search.stopped)
-    )
+    return Usage(searched, reached(survey.sampled), judge.complete, frozenset(judge.decided), survey.stopped)
 
 
 def _key(accept: Accept) -> Key:

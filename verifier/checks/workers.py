@@ -12,9 +12,9 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from verifier.checks.effort import Effort
 from verifier.checks.loading import Loaded, Request, Rules
-from verifier.checks.run import Checked, check_size
-from verifier.checks.survey import Effort
+from verifier.checks.size import Checked, check_size
 from verifier.errors import InternalError, Source
 from verifier.explore.search import Progress
 

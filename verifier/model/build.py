@@ -71,6 +71,10 @@ def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) 
         with names.attempt():
             distinct([node.name for node in named])
     properties = each(outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
+    measures = (game.PropertyKind.ODDS, game.PropertyKind.AVERAGE)
+    progress = None
+    with names.attempt():
+        progress = claims.read_progress(scope, outline.all(t.Progress))
     own_examples = [e for e in outline.all(t.Example) if (e.size.text if e.size else sizes.DEFAULT) == size.name]
     examples = each([] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
     accepts = each(outline.all(t.Accept), partial(claims.read_accept, scope))
@@ -89,7 +93,9 @@ def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) 
         audiences=audiences,
         start=begin[0],
         phases=phases,
-        properties=properties,
+        properties=tuple(claim for claim in properties if claim.kind not in measures),
+        quantities=tuple(claim for claim in properties if claim.kind in measures),
+        progress=progress,
         examples=examples,
         accepts=accepts,
         sections=sections,

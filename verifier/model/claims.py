@@ -32,7 +32,10 @@ def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property
             message = f"`{written.name.text}` is already an argument where this property is judged"
             raise mistake(Code.DUPLICATE, message, written.name.span, "Give this one another name.")
     inner = scope.having(*in_sight.values(), *locals_)
-    condition = inner.condition(node.condition)
+    if node.kind == "average" and node.at is None:
+        hint = f"Name the step at which the amount is added: `average {node.name.text} at phase.step: ...`."
+        raise mistake(Code.MISSING, "an `average` needs an `at`", node.name.span, hint)
+    condition = inner.number(node.condition) if node.kind == "average" else inner.condition(node.condition)
     used = effects.locals_read(condition)
     seen = tuple(local for local in in_sight.values() if local in used)
     scopes = tuple(
@@ -85,6 +88,13 @@ def _arguments(phase: ir.PhaseHead, step: game.Step | None) -> list[ir.Local]:
     own = [*(parameter.local for parameter in step.parameters), *([step.each] if step.each else [])] if step else []
     hidden = {local.name for local in own}
     return [replace(local, name="") if local.name in hidden else local for local in phase.parameters] + own
+
+
+def read_progress(scope: Scope, nodes: Sequence[t.Progress]) -> game.Progress | None:
+    for extra in nodes[1:]:
+        raise mistake(Code.DUPLICATE, "there is already a `progress` line", extra.span, "Keep one.", nodes[0].span)
+    scope = replace(scope, observing=True)
+    return game.Progress(nodes[0].span, tuple(map(scope.number, nodes[0].amounts))) if nodes else None
 
 
 def read_named(scope: Scope, node: t.Apply, steps: Sequence[game.Step]) -> game.Named:

@@ -29,6 +29,7 @@ class FindingKind(enum.StrEnum):
     TRAP = "trap"
     UNUSED = "unused"
     LEAK = "leak"
+    UNCLEAR = "unclear"
 
 
 class PropertyKind(enum.StrEnum):
@@ -36,6 +37,8 @@ class PropertyKind(enum.StrEnum):
     NEVER = "never"
     POSSIBLE = "possible"
     ALWAYS_POSSIBLE = "always possible"
+    ODDS = "odds"
+    AVERAGE = "average"
 
 
 class Parameter(Frozen):
@@ -109,7 +112,15 @@ class Property(Frozen):
     """Empty if it is judged in every position."""
     seen: tuple[ir.Local, ...]
     condition: ir.Expr
+    """For an `average`, its amount."""
     notes: ir.Notes
+
+
+class Progress(Frozen):
+    """Amounts, compared in order, that some play lowers from every unfinished position."""
+
+    span: Span
+    amounts: tuple[ir.Expr, ...]
 
 
 class Named(Frozen):
@@ -171,6 +182,9 @@ class Game(Frozen):
     start: ir.Go
     phases: tuple[Phase, ...]
     properties: tuple[Property, ...]
+    quantities: tuple[Property, ...]
+    """Each `odds` and `average`. They are scoped like properties, and `check` does not judge them."""
+    progress: Progress | None
     examples: tuple[Example, ...]
     """Those that are written for this size."""
     accepts: tuple[Accept, ...]

@@ -15,12 +15,12 @@ from verifier.explore.search import Counts
 FORMAT = 1
 
 
-def _document(content: dict[str, Any]) -> str:
+def document(content: dict[str, Any]) -> str:
     return json.dumps({"format": FORMAT, **content}, indent=2)
 
 
 def check(report: Report) -> str:
-    return _document({"results": [_result(result) for result in report.results], "interrupted": report.interrupted})
+    return document({"results": [_result(result) for result in report.results], "interrupted": report.interrupted})
 
 
 def _result(result: Result) -> dict[str, Any]:
@@ -40,15 +40,16 @@ def _result(result: Result) -> dict[str, Any]:
         "steps": result.steps,
         "other_play": result.other_play,
         "flags": result.flags,
+        "question": result.story.question or None,
     }
 
 
 def explore(counts: Counts) -> str:
-    return _document(asdict(counts))
+    return document(asdict(counts))
 
 
 def position(reached: Position) -> str:
-    return _document(asdict(reached))
+    return document(asdict(reached))
 
 
 def errors(problems: Iterable[Problem]) -> str:
@@ -57,4 +58,4 @@ def errors(problems: Iterable[Problem]) -> str:
         where = [{"file": span.file, "line": span.line, "column": span.column} for span in spans]
         return {"code": problem.code, "message": problem.message, "hint": problem.hint, "where": where}
 
-    return _document({"errors": list(map(one, problems))})
+    return document({"errors": list(map(one, problems))})

@@ -16,7 +16,7 @@ _BEATS = 24
 _LONGEST_COMMAND = 6_000
 
 
-def check(report: Report, verbose: bool = False) -> str:
+def check(report: Report, verbose: bool = False, explain: bool = False) -> str:
     blocks = [list(_fault(game, same)) for game in report.games for same in _faults(game)]
     blocks += [list(_summary(game, verbose)) for game in report.games]
     blocks.append([_last_line(report)])
@@ -79,6 +79,9 @@ def _fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
     if others := [name for name in dict.fromkeys(other.name for other in same) if name and name != result.name]:
         yield from wrapped(f"The same goes for {_some(others)}.", 2)
     yield from wrapped(story.hint, 2, 0)
+    if story.question:
+        yield from ("", "  To settle it, paste this at the left margin and add a `ruling`:", "")
+        yield from (*story.question.splitlines(), "")
     for word, play in (("Replay", result.play), ("The other play", result.other_play)):
         if play is not None:
             yield f"  {word}: {_replay(result, play)}"

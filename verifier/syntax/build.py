@@ -262,6 +262,8 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             return t.Property(
                 _head(span, condition), _word(kind), name, _items(parameters), phases, at, condition, notes
             )
+        case "progress", [*amounts, notes]:
+            return t.Progress(_head(span, *amounts), tuple(amounts), _notes(notes))
         case "example", [title, size, *lines]:
             return _example(_head(span, title), title, size, lines)
         case "accept", [first, second, sites, reason]:

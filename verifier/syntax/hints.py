@@ -9,7 +9,6 @@ from verifier.syntax.grammar import END, Stack, grammar
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
-_NOT_YET = ("view", "progress", "odds", "average")
 _KINDS = {"NAME": "a name", "INT": "a number", "STRING": "text in quotes", "_NL": "the end of the line", END: "the end"}
 _OPERATORS = {"+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "of", ".", "..", "[", "("}
 _STRAY = {
@@ -65,9 +64,6 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
     at_end = not token.value
     new_line = bool(before) and "\n" in source.text[before[-1].end_pos : token.start_pos]
 
-    if first.value in _NOT_YET and len(before) <= 1:
-        hint = "Remove it, or turn it into a comment with `#`."
-        return problem(f"`{first.value}` is not part of this version of the language", first, hint)
     if (bracket := _unclosed(before)) and (at_end or new_line) and BRACKETS[bracket.value] in words:
         return problem(f"this `{bracket.value}` is never closed", bracket, f"Add `{BRACKETS[bracket.value]}`.")
     if ":" in words and (at_end or new_line) and len(before) > 1:
@@ -98,6 +94,7 @@ def _opening_hint(word: str, next_words: set[str]) -> str:
     steps = ["move", "must", "chance", "rule"]
     top = ["game", "players", "include", "setting", "require", "type", "table", "state", "secret", "def", "action"]
     top += ["start", "phase", "always", "never", "possible", "example", "question", "accept", "size", "section"]
+    top += ["progress", "odds", "average", "view"]
     inner = ["given", "play", "expect", "illegal", "reading", "ruling", "replace", "remove", "narrow", "extend"]
     if word == "else":
         return "`else` stands exactly under its `if`, and ends with a colon."

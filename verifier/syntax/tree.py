@@ -433,12 +433,17 @@ class PhasePart(Node):
 
 
 class Property(Node):
-    kind: Literal["always", "never", "possible", "always possible"]
+    kind: Literal["always", "never", "possible", "always possible", "odds", "average"]
     name: Name
     parameters: tuple[Parameter, ...]
     phases: tuple[Name, ...]
     at: Reference | None
     condition: Expr
+    notes: Notes
+
+
+class Progress(Node):
+    amounts: tuple[Expr, ...]
     notes: Notes
 
 
@@ -505,7 +510,7 @@ class Extend(Node):
 Change = Replace | Remove | Narrow | Extend
 Addition = (
     Setting | Require | TypeDef | Table | State | Function | Action | Start | Phase | PhasePart
-    | Step | Overrides | Property | Example | Accept | Section
+    | Step | Overrides | Property | Progress | Example | Accept | Section
 )  # fmt: skip
 
 

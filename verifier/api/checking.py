@@ -1,0 +1,43 @@
+"""`check`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from verifier.api.loading import PathName, Settings, positive, request
+from verifier.checks import run
+from verifier.checks.effort import ENGINES, Effort, EngineChoice
+from verifier.checks.results import Report
+from verifier.errors import Code, mistake
+
+
+def check(
+    *paths: PathName,
+    size: str | None = None,
+    settings: Settings | None = None,
+    readings: Mapping[str, str] | None = None,
+    without: Iterable[str] = (),
+    as_written: bool = False,
+    engine: EngineChoice = "auto",
+    max_positions: int | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    max_memory: int | None = None,
+    smt: PathName | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Report:
+    """Checks files, or every game under a folder. Raises `RulesError`, or `Interrupted` at Ctrl-C."""
+    if not paths:
+        raise mistake(Code.USAGE, "there is nothing to check", None, "Name a rules file or a folder.")
+    if engine not in ENGINES:
+        raise mistake(Code.USAGE, f"there is no engine `{engine}`", None, "Use `auto`, `search` or `z3`.")
+    positive(max_positions=max_positions, jobs=jobs)
+    games = run.load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
+    loaded = [each for each, _ in games]
+    effort = Effort(engine, max_positions, seed, max_memory, jobs, Path(smt) if smt else None)
+    if jobs > 1 and sum(len(each.variants) for each in loaded) > 1:
+        from verifier.checks.workers import side_by_side
+
+        return run.assemble(loaded, side_by_side(games, effort, jobs, progress))
+    return run.assemble(loaded, run.one_by_one(loaded, effort, progress))

@@ -1,0 +1,50 @@
+"""Reading a game, and the arguments that the other functions share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from verifier.checks.loading import Request, Rules
+from verifier.errors import Code, mistake
+from verifier.model.game import Game
+from verifier.model.readings import Choices
+from verifier.syntax import text
+
+PathName = str | os.PathLike[str]
+Settings = Mapping[str, int | bool | str]
+
+
+def request(
+    size: str | None,
+    settings: Settings | None,
+    readings: Mapping[str, str] | None,
+    without: Iterable[str],
+    as_written: bool,
+) -> Request:
+    written = {
+        name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in (settings or {}).items()
+    }
+    lifted = (without,) if isinstance(without, str) else tuple(without)
+    return Request(size, written, Choices(dict(readings or {}), lifted, as_written))
+
+
+def load(
+    path: PathName,
+    *,
+    size: str | None = None,
+    settings: Settings | None = None,
+    readings: Mapping[str, str] | None = None,
+    without: Iterable[str] = (),
+    as_written: bool = False,
+) -> Game:
+    """Reads one game at one size. Raises `RulesError` with every mistake that it finds."""
+    rules = Rules(text.read(Path(path)))
+    return rules.load_one(request(size, settings, readings, without, as_written)).variants[0].game
+
+
+def positive(**numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and number < 1:
+            raise mistake(Code.USAGE, f"`{name}` cannot be {number}", None, "Make it 1 or more.")
