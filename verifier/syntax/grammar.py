@@ -6,12 +6,14 @@ import contextlib
 import hashlib
 import os
 import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import lark
 import platformdirs
+from lark.lexer import LexerThread
 from lark.parsers.lalr_analysis import Shift
 
 STARTS = ["declaration", "play", "lone_column", "lone_cell"]
@@ -54,6 +56,12 @@ class Grammar:
         self._ends = frozenset(table.end_states.values())
         self.spelling = {t.name: t.pattern.value for t in self.parser.terminals if t.pattern.type == "str"}
         self.keywords = frozenset(name for name, word in self.spelling.items() if word.isalpha())
+
+    def lex(self, text: str) -> Iterator[lark.Token]:
+        # `Lark.lex` would build a new lexer at each call, as the parser comes from a cache.
+        lexer: Any = self.parser.parser.lexer
+        tokens: Iterator[lark.Token] = LexerThread.from_text(lexer, text).lex(None)
+        return tokens
 
     def start(self, symbol: str) -> Stack:
         return (self._starts[symbol],)

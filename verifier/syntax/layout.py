@@ -41,7 +41,7 @@ def lex(source: Source, start: int, text: str) -> Line:
     tokens: list[Token] = []
     problem = None
     try:
-        for token in grammar().parser.lex(text):
+        for token in grammar().lex(text):
             token.start_pos = start + (token.start_pos or 0)
             token.end_pos = start + (token.end_pos or 0)
             tokens.append(token)
