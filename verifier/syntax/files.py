@@ -18,13 +18,22 @@ _LIKE_A_ROOT = re.compile(r"^(game\b|players\s+\d)", re.MULTILINE | re.IGNORECAS
 _INCLUDE_LINE = re.compile(r'^[ \t]*include\s*"([^"\n]+)"', re.MULTILINE)
 
 
-def parse_game(source: Source) -> Parsed:
+def parse_game(source: Source, overlay: text.Overlay | None = None) -> Parsed:
     """Parses a root file. Names in it are relative to the folder of the file in which they stand."""
-    gatherer = _Gatherer()
+    gatherer = _Gatherer(overlay)
     gatherer.add(source, (Path(source.path).resolve(),))
     if gatherer.file_lost:
         raise RulesError(*gatherer.problems)
     return Parsed(tuple(gatherer.declarations), tuple(gatherer.problems), frozenset(gatherer.damaged))
+
+
+def rules_files(folder: Path) -> list[Path]:
+    """Every rules file under a folder, but for hidden ones."""
+    return sorted(
+        path
+        for path in folder.rglob("*.rules")
+        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
 
 
 def find_games(folder: Path) -> list[Path]:
@@ -33,11 +42,7 @@ def find_games(folder: Path) -> list[Path]:
     A file with a misspelt one is returned too, so that the slip is reported and does not quietly
     take the game out of the check.
     """
-    found = sorted(
-        path
-        for path in folder.rglob("*.rules")
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    found = rules_files(folder)
     texts = {path: text.read(path).text for path in found}
     if not any(_GAME_LINE.search(content) for content in texts.values()):
         hint = 'A game is a `.rules` file with a line such as `game "Pig"`.'
@@ -51,7 +56,8 @@ def find_games(folder: Path) -> list[Path]:
 
 
 class _Gatherer:
-    def __init__(self) -> None:
+    def __init__(self, overlay: text.Overlay | None) -> None:
+        self._overlay = overlay
         self.declarations: list[t.Declaration] = []
         self.problems: list[Problem] = []
         self.damaged: set[str] = set()
@@ -78,14 +84,15 @@ class _Gatherer:
                 hint = "A file with a `game` line is a game of its own. Move what both need into a third file."
                 raise mistake(Code.MISPLACED, "an included file cannot have a `game` line", declaration.span, hint)
             case t.Draft():
-                text.read(_beside(declaration.path), declaration.path.span)
+                text.read(_beside(declaration.path), declaration.path.span, self._overlay)
                 self.declarations.append(declaration)
             case t.Table():
-                self.declarations.append(_filled(declaration))
+                self.declarations.append(self._filled(declaration))
             case t.Question():
                 readings = tuple(
                     replace(
-                        reading, additions=tuple(_filled(a) if isinstance(a, t.Table) else a for a in reading.additions)
+                        reading,
+                        additions=tuple(self._filled(a) if isinstance(a, t.Table) else a for a in reading.additions),
                     )
                     for reading in declaration.readings
                 )
@@ -94,7 +101,7 @@ class _Gatherer:
                 self.declarations.append(declaration)
 
     def _include(self, name: t.Words, chain: tuple[Path, ...]) -> None:
-        source = text.read(_beside(name), name.span)
+        source = text.read(_beside(name), name.span, self._overlay)
         identity = Path(source.path).resolve()
         if identity in chain:
             raise mistake(Code.CYCLE, f"`{name.text}` ends up including itself", name.span, "Remove this line.")
@@ -104,10 +111,11 @@ class _Gatherer:
             self._seen.add(identity)
             self.add(source, (*chain, identity))
 
+    def _filled(self, table: t.Table) -> t.Table:
+        if not table.file:
+            return table
+        return sheets.fill(table, text.read(_beside(table.file), table.file.span, self._overlay))
+
 
 def _beside(name: t.Words) -> Path:
     return Path(os.path.normpath(Path(name.span.file).parent / name.text.replace("\\", "/")))
-
-
-def _filled(table: t.Table) -> t.Table:
-    return sheets.fill(table, text.read(_beside(table.file), table.file.span)) if table.file else table
