@@ -13,6 +13,7 @@ from verifier.model import types as ty
 from verifier.model.names import Evaluate, Lazy, Names, distinct
 from verifier.model.outline import N, Outline
 from verifier.model.phases import read_phases
+from verifier.model.plans import read_manual
 from verifier.model.scope import Scope
 from verifier.model.values import show
 from verifier.syntax import tree as t
@@ -79,7 +80,7 @@ def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) 
     examples = each([] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
     accepts = each(outline.all(t.Accept), partial(claims.read_accept, scope))
     sections = each(outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes)))
-    notes = _notes(scope)
+    notes, manual = _notes(scope), read_manual(scope)
     if problems or outline.damaged:
         raise RulesError(*problems)
     assert isinstance(title, t.Title) and start
@@ -100,6 +101,7 @@ def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) 
         accepts=accepts,
         sections=sections,
         notes=notes,
+        manual=manual,
         read_play=partial(_read_play, scope, steps),
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 
 from verifier.errors import Source, Span
 from verifier.model import ir
+from verifier.model.manual import Manual
 from verifier.model.types import Type
 from verifier.model.values import Value
 from verifier.syntax.tree import Frozen
@@ -191,5 +192,6 @@ class Game(Frozen):
     sections: tuple[Section, ...]
     notes: Mapping[str, ir.Notes]
     """What is said of `(game)`, `(players)`, `(start)`, and of each setting, type, table and state."""
+    manual: Manual
     read_play: Callable[[Source], tuple[Named, ...]]
     """Reads text such as `roll, die(4)` with this game's names."""

@@ -31,7 +31,7 @@ def build(source: Source, tree: lark.Tree[lark.Token], depth: int = 0) -> Any:
         build(source, child, depth + 1) if isinstance(child, lark.Tree) else _leaf(source, child)
         for child in tree.children
     ]
-    for family in (_expression, _type, _statement, _declaration):
+    for family in (_expression, _type, _statement, _declaration, _view, _book):
         if (node := family(str(tree.data), span, children)) is not None:
             return node
     return _Part(str(tree.data), span, children)
@@ -89,10 +89,10 @@ def _notes(*items: Any) -> t.Notes:
     return _split(list(items))[1]
 
 
-def _inner_body(body: _Part) -> tuple[t.Statement, ...]:
+def _inner_body(body: _Part) -> tuple[Any, ...]:
     statements, notes = _split(body.items)
     for words in (*notes.sentences, *notes.quotes, *notes.assumptions, *notes.labels):
-        hint = "Put it directly under the head of the step, or make it a comment with `#`."
+        hint = "Put it directly under the head of the step or view, or make it a comment with `#`."
         raise mistake(Code.MISPLACED, "text cannot stand inside an `if` or `for`", words.span, hint)
     return statements
 
@@ -339,3 +339,49 @@ def _reading(span: Span, name: t.Name, words: t.Words | None, lines: list[Any]) 
         changes=tuple(item for item in items if isinstance(item, t.Change)),
         notes=notes,
     )
+
+
+def _view(rule: str, span: Span, children: list[Any]) -> t.Node | None:
+    match rule, children:
+        case "view", [row, table, *lines]:
+            head = _head(span, table) if table else Span(span.source, span.start, span.start + len(rule))
+            return t.View(head, row, table, *_split(lines))
+        case "draw_if", [condition, then, otherwise]:
+            rest = _inner_body(otherwise) if isinstance(otherwise, _Part) else (otherwise,) if otherwise else ()
+            return t.DrawIf(_head(span, condition), condition, _inner_body(then), rest)
+        case "draw_for", [name, source, condition, body]:
+            return t.DrawFor(_head(span, source), name, source, condition, _inner_body(body))
+        case "draw_in", [phases, body]:
+            return t.DrawIn(phases.span, _items(phases), _inner_body(body))
+        case "shape", [kind, x, y, *parts]:
+            given: dict[str, _Part] = {}
+            for part in parts:
+                if (earlier := given.setdefault(part.kind, part)) is not part:
+                    raise mistake(Code.DUPLICATE, "this shape already says that", part.span, "Keep one.", earlier.span)
+            to, size, colour, showing = (
+                tuple(filter(None, _items(given.get(f"shape_{word}")))) for word in ("to", "size", "colour", "showing")
+            )
+            return t.Shape(_head(span, y, *parts), kind, (x, y), to, size, *(colour or [None]), *(showing or [None]))
+    return None
+
+
+def _book(rule: str, span: Span, children: list[Any]) -> t.Node | None:
+    match rule, children:
+        case "book", _:
+            chapters = tuple(item for item in children if isinstance(item, t.Chapter))
+            omitted = tuple(topic for item in children if isinstance(item, _Part) for topic in item.items)
+            return t.Book(Span(span.source, span.start, span.start + len(rule)), chapters, omitted)
+        case "chapter", [kind, title, *lines]:
+            items: list[Any] = []
+            for line in lines:
+                if isinstance(line, _Part):
+                    items += line.items if line.kind == "print" else [t.Prose(line.span, _notes(line))]
+                else:
+                    items.append(line)
+            return t.Chapter(_head(span, title), _word(kind) == "step", title, tuple(items))
+        case "picture", [phase, notes]:
+            return t.Picture(_head(span, phase), phase, _notes(notes))
+        case ("topic" | "question_topic" | "example_topic" | "section_topic", [target]):
+            word: Any = "declaration" if rule == "topic" else rule.removesuffix("_topic")
+            return t.Topic(span, word, target)
+    return None

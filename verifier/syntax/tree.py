@@ -481,6 +481,74 @@ class Section(Node):
     notes: Notes
 
 
+class Shape(Node):
+    kind: Name
+    at: tuple[Expr, Expr]
+    to: tuple[Expr, ...]
+    size: tuple[Expr, ...]
+    colour: Expr | None
+    showing: Expr | Words | None
+
+
+class DrawIf(Node):
+    condition: Expr
+    then: tuple[Drawing, ...]
+    otherwise: tuple[Drawing, ...]
+
+
+class DrawFor(Node):
+    name: Name
+    source: Expr
+    condition: Expr | None
+    body: tuple[Drawing, ...]
+
+
+class DrawIn(Node):
+    """`in phase:`, in a view."""
+
+    phases: tuple[Name, ...]
+    body: tuple[Drawing, ...]
+
+
+Drawing = Shape | Let | DrawIf | DrawFor | DrawIn
+
+
+class View(Node):
+    """`view:`, or `view each row in table:`."""
+
+    row: Name | None
+    table: Name | None
+    body: tuple[Drawing, ...]
+    notes: Notes
+
+
+class Topic(Node):
+    """What a book prints or omits. A `declaration` is known by its name alone."""
+
+    kind: Literal["declaration", "question", "example", "section"]
+    target: Reference | Name | Words
+
+
+class Prose(Node):
+    notes: Notes
+
+
+class Picture(Node):
+    phase: Name
+    notes: Notes
+
+
+class Chapter(Node):
+    numbered: bool
+    title: Words
+    items: tuple[Chapter | Prose | Topic | Picture, ...]
+
+
+class Book(Node):
+    chapters: tuple[Chapter, ...]
+    omitted: tuple[Topic, ...]
+
+
 class Needs(Node):
     question: Name
     reading: Name
@@ -510,7 +578,7 @@ class Extend(Node):
 Change = Replace | Remove | Narrow | Extend
 Addition = (
     Setting | Require | TypeDef | Table | State | Function | Action | Start | Phase | PhasePart
-    | Step | Overrides | Property | Progress | Example | Accept | Section
+    | Step | Overrides | Property | Progress | Example | Accept | Section | View
 )  # fmt: skip
 
 
@@ -535,4 +603,4 @@ class Question(Node):
     notes: Notes
 
 
-Declaration = Addition | Language | Title | Players | Include | Draft | Size | Question
+Declaration = Addition | Language | Title | Players | Include | Draft | Size | Question | Book

@@ -1,0 +1,122 @@
+"""Reading a `book`, and gathering all else that only the rulebook needs."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from verifier.errors import Code, RulesError, mistake, suggest
+from verifier.model import ir, manual, sentences
+from verifier.model import types as ty
+from verifier.model.manual import Topic
+from verifier.model.outline import Entry, matches, unknown
+from verifier.model.scope import Scope
+from verifier.model.views import read_view
+from verifier.syntax import tree as t
+
+_NOTED = (t.Setting, t.State, t.TypeDef, t.Function, t.Action)
+_KEYWORDS = ("start", "players")
+
+
+def read_manual(scope: Scope) -> manual.Manual:
+    names, outline = scope.names, scope.names.outline
+    views, tables, notes, plan = [], {}, {}, None
+    for view in outline.all(t.View):
+        with names.attempt():
+            views.append(read_view(scope, view))
+    for name, lazy in names.values.items():
+        with names.attempt():
+            meaning = lazy.get()
+            if isinstance(meaning, ir.Function):
+                notes[name] = meaning.notes
+            elif isinstance(meaning, ty.NamesType) and name in names.columns:
+                tables[name] = manual.Table(meaning, {key: column.get() for key, column in names.columns[name].items()})
+    for name, action in names.actions.items():
+        with names.attempt():
+            notes.setdefault(name, action.get().notes)
+    books = outline.all(t.Book)
+    with names.attempt():
+        for extra in books[1:]:
+            raise mistake(Code.DUPLICATE, "there is already a `book`", extra.span, "Keep one.", books[0].span)
+        plan = _Planner(scope).plan(books[0]) if books else None
+    return manual.Manual(outline, tuple(views), plan, tables, notes, partial(sentences.lenient, scope))
+
+
+class _Planner:
+    """What is there only under other readings is passed over, so that one plan serves every edition."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope, self._outline = scope, scope.names.outline
+        self._placed: dict[Topic, t.Topic] = {}
+
+    def plan(self, node: t.Book) -> manual.Plan:
+        chapters = tuple(self._chapter(chapter) for chapter in node.chapters)
+        return manual.Plan(chapters, frozenset(topic for written in node.omitted for topic in self._topics(written)))
+
+    def _chapter(self, node: t.Chapter) -> manual.Chapter:
+        items: list[manual.Chapter | ir.Notes | Topic | manual.Picture] = []
+        names = self._scope.names
+        for item in node.items:
+            with names.attempt():
+                match item:
+                    case t.Chapter():
+                        items.append(self._chapter(item))
+                    case t.Prose():
+                        items.append(sentences.notes(self._scope, item.notes))
+                    case t.Topic():
+                        items += self._topics(item)
+                    case t.Picture():
+                        phase = names.find(names.phases, item.phase, "phase")
+                        items.append(manual.Picture(item.span, phase, sentences.notes(self._scope, item.notes)))
+        return manual.Chapter(node.title.text, node.numbered, tuple(items))
+
+    def _topics(self, node: t.Topic) -> list[Topic]:
+        with self._scope.names.attempt():
+            topic = self._declaration(node.target) if isinstance(node.target, t.Reference) else self._titled(node)
+            if topic and (earlier := self._placed.setdefault(topic, node)) is not node:
+                raise mistake(Code.DUPLICATE, "the book already has this", node.span, "Keep one.", earlier.span)
+            return [topic] if topic else []
+        return []
+
+    def _titled(self, node: t.Topic) -> Topic | None:
+        assert node.kind != "declaration"
+        kind = {"question": t.Question, "example": t.Example, "section": t.Section}[node.kind]
+
+        def title(entry: Entry) -> str | None:
+            return entry.node.title.text if isinstance(entry.node, t.Example | t.Section) else entry.name
+
+        now, ever = (
+            [title(entry) or "" for entry in entries if isinstance(entry.node, kind)]
+            for entries in (self._outline.entries, self._outline.every)
+        )
+        name = node.target.text
+        if name not in ever:
+            if self._outline.damaged:
+                raise RulesError()
+            hint = suggest(name, ever, "Write it exactly as it is declared.")
+            raise mistake(Code.UNKNOWN_NAME, f"there is no {node.kind} `{name}`", node.target.span, hint)
+        return Topic(node.kind, name) if name in now else None
+
+    def _declaration(self, reference: t.Reference) -> Topic | None:
+        """A bare name is a phase if there is one, else something that is declared at the margin, else a step."""
+        outline, name = self._outline, reference.name.text
+
+        def among(*kinds: type) -> tuple[bool, bool]:
+            now, ever = ([e for e in es if isinstance(e.node, kinds)] for es in (outline.entries, outline.every))
+            return bool(matches(now, reference)), bool(matches(ever, reference))
+
+        if not reference.phase:
+            for kinds, topic in (
+                ((t.Phase,), Topic("phase", name)),
+                ((t.Table,), Topic("table", name)),
+                (_NOTED, Topic("note", name)),
+            ):
+                now, ever = among(*kinds)
+                if ever:
+                    return topic if now else None
+            if name in _KEYWORDS:
+                return Topic("note", f"({name})")
+        if not among(t.Step)[1]:
+            named = [entry for entry in outline.every if isinstance(entry.node, (t.Phase, t.Table, t.Step, *_NOTED))]
+            raise unknown(reference, "phase, step or declaration", named, outline.damaged)
+        entry = outline.step(reference)
+        return Topic("step", entry.label) if entry else None

@@ -1,0 +1,110 @@
+"""Typing a `view`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import assert_never
+
+from verifier.errors import Code, RulesError, mistake, suggest, ticked
+from verifier.model import ir, manual, sentences
+from verifier.model import types as ty
+from verifier.model.manual import COLOURS, ShapeKind
+from verifier.model.names import distinct
+from verifier.model.scope import Scope, wrong
+from verifier.model.steps import shared
+from verifier.model.typeexprs import named_type
+from verifier.syntax import tree as t
+
+
+def read_view(scope: Scope, node: t.View) -> manual.View:
+    scope = replace(scope, observing=True)
+    row = None
+    if node.row and node.table:
+        rows = named_type(scope, node.table)
+        if not isinstance(rows, ty.NamesType):
+            tables = list(scope.names.columns)
+            raise scope.names.unknown(node.table, "table", tables, "Name a table, or a type that is a list of names.")
+        row = ir.Local(node.row.text, rows)
+    if not node.body:
+        raise mistake(Code.MISSING, "this view draws nothing", node.span, "Indent a shape under it: `cell at 0, 0`.")
+    body = _block(scope.having(row) if row else scope, node.body)
+    return manual.View(node.span, row, body, sentences.notes(scope, node.notes))
+
+
+def _block(scope: Scope, nodes: tuple[t.Drawing, ...]) -> tuple[manual.Drawing, ...]:
+    done: list[manual.Drawing] = []
+    for node in nodes:
+        try:
+            done += (drawings := _drawings(scope, node))
+            if isinstance(drawings[0], ir.Bind):
+                scope = scope.having(drawings[0].local)
+        except RulesError as error:
+            scope.names.problems += error.problems
+            if isinstance(node, t.Let):
+                scope = replace(scope, locals={**scope.locals, node.name.text: None})
+    return tuple(done)
+
+
+def _drawings(scope: Scope, node: t.Drawing) -> list[manual.Drawing]:
+    match node:
+        case t.Shape():
+            return [_shape(scope, node)]
+        case t.Let():
+            value = scope.infer(node.value)
+            return [ir.Bind(node.span, ir.Local(node.name.text, value.type), value)]
+        case t.DrawIf():
+            then, otherwise = _block(scope, node.then), _block(scope, node.otherwise)
+            return [manual.Either(node.span, scope.condition(node.condition), then, otherwise)]
+        case t.DrawFor():
+            source, type_ = scope.collection(node.source)
+            local = ir.Local(node.name.text, type_.item)
+            inner = scope.having(local)
+            body = _block(inner, node.body)
+            if node.condition:
+                body = (manual.Either(node.span, inner.condition(node.condition), body, ()),)
+            return [manual.Each(node.span, local, source, body)]
+        case t.DrawIn():
+            distinct(list(node.phases))
+            heads = [scope.names.find(scope.names.phases, name, "phase") for name in node.phases]
+            seen = shared([head.parameters for head in heads])
+            scopes = [scope.having(*(local for local in head.parameters if local.name in seen)) for head in heads]
+            return [manual.During(node.span, h, _block(s, node.body)) for h, s in zip(heads, scopes, strict=True)]
+    assert_never(node)
+
+
+def _shape(scope: Scope, node: t.Shape) -> manual.Shape:
+    kinds = [kind.value for kind in ShapeKind]
+    if node.kind.text not in kinds:
+        hint = suggest(node.kind.text, kinds, f"The shapes are {ticked(kinds)}.")
+        raise mistake(Code.UNKNOWN_NAME, f"there is no shape `{node.kind.text}`", node.kind.span, hint)
+    kind = ShapeKind(node.kind.text)
+    if kind is ShapeKind.LINE and not node.to:
+        raise mistake(Code.MISSING, "this line has no end", node.span, "Write `line at 0, 0 to 10, 0`.")
+    if kind is not ShapeKind.LINE and node.to:
+        raise mistake(Code.MISPLACED, "only a `line` runs `to` a place", node.to[0].span, "Give this shape a `size`.")
+    if kind is ShapeKind.LINE and node.showing:
+        raise mistake(Code.MISPLACED, "a `line` shows nothing", node.showing.span, "Put a `label` beside it.")
+    if kind is ShapeKind.LABEL and not node.showing:
+        raise mistake(Code.MISSING, "this label shows nothing", node.span, 'Add `showing "some words"`.')
+    if kind not in (ShapeKind.CELL, ShapeKind.CARD, ShapeKind.LABEL) and len(node.size) > 1:
+        raise mistake(Code.MISPLACED, f"a `{kind}` has only one size", node.size[1].span, "Remove the `by`.")
+    showing: ir.Text = ()
+    if isinstance(node.showing, t.Words):
+        showing = sentences.text(scope, node.showing, secrets=True)
+    elif node.showing:
+        showing = (scope.rules(scope, node.showing, None),)
+    at, to, size = (tuple(map(scope.number, numbers)) for numbers in (node.at, node.to, node.size))
+    return manual.Shape(node.span, kind, at, to, size, _colour(scope, node.colour) if node.colour else None, showing)
+
+
+def _colour(scope: Scope, node: t.Expr) -> ir.Expr | str:
+    if isinstance(node, t.Name) and node.text not in scope.locals and node.text not in scope.names.values:
+        if (word := node.text.replace("gray", "grey")) in COLOURS:
+            return word
+        if node.text not in scope.names.members and node.text != "first_player":
+            hint = suggest(node.text, COLOURS, f"The colours are {ticked(COLOURS)}.")
+            raise mistake(Code.UNKNOWN_NAME, f"there is no colour `{node.text}`", node.span, hint)
+    expr = scope.infer(node)
+    if not isinstance(ty.certain(expr.type), ty.NamesType | ty.IntType):
+        raise wrong(expr, "a colour, a player, a name or a number")
+    return expr
