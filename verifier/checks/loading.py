@@ -14,6 +14,7 @@ from verifier.model.game import Game
 from verifier.model.outline import Outline
 from verifier.syntax import tree as t
 from verifier.syntax.files import parse_game
+from verifier.syntax.text import Overlay
 
 
 @dataclass(frozen=True)
@@ -46,22 +47,26 @@ class Loaded:
 
 
 class Rules:
-    """A parsed root file with all that it includes."""
+    """A parsed root file with all that it includes. It can be pickled, and then needs no file to build its games."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, overlay: Overlay | None = None) -> None:
         self.source = source
         with self._depth_guard():
-            self._parsed = parse_game(source)
+            self.parsed = parse_game(source, overlay)
 
     @property
-    def questions(self) -> set[str]:
-        return {node.name.text for node in self._parsed.declarations if isinstance(node, t.Question)}
+    def questions(self) -> dict[str, t.Question]:
+        return {node.name.text: node for node in self.parsed.declarations if isinstance(node, t.Question)}
+
+    def outline(self, choices: readings.Choices) -> Outline:
+        """The declarations under some readings. It is for `load` to report the mistakes in the file."""
+        return readings.resolve(self.parsed, choices, [])
 
     def load(self, request: Request) -> Loaded:
         """Every size that is asked for. Raises one `RulesError` with the mistakes at all of them."""
-        problems = list(self._parsed.problems)
+        problems = list(self.parsed.problems)
         try:
-            outline = readings.resolve(self._parsed, request.choices, problems)
+            outline = readings.resolve(self.parsed, request.choices, problems)
             asked = sizes.select(outline, request.size, request.settings)
             extra = []
             if request.size is None and not request.settings:

@@ -42,7 +42,7 @@ def load_all(paths: Sequence[Path], request: Request) -> list[tuple[Loaded, Requ
             games.append(Rules(text.read(root)))
     loaded = []
     for rules in games:
-        foreign = {question for other in games for question in other.questions} - rules.questions
+        foreign = {question for other in games for question in other.questions} - rules.questions.keys()
         choices = replace(
             request.choices,
             readings={question: r for question, r in request.choices.readings.items() if question not in foreign},
