@@ -1,6 +1,20 @@
-"""Sizes past which an input is refused or a piece of work is given up. docs/verdicts.md lists them."""
+"""Sizes past which an input is refused or a piece of work is given up. docs/limits.md lists them."""
 
 FILE_BYTES = 4_000_000
+WORKBOOK_BYTES = 50_000_000
+"""An .xlsx file may hold pictures, which are not read."""
+WORKBOOK_XML_BYTES = 10_000_000
+LINES = 100_000
+LINE_LENGTH = 50_000
+FILES = 1_000
+"""Lines of one game that name a file: `include`, `table ... from` and `source`."""
+GAME_CHARACTERS = 10_000_000
+"""In all the text files that those lines name."""
+TABLE_ROWS = 10_000
+TABLE_COLUMNS = 500
+TABLE_CELLS = 200_000
+TABLE_HEAD = 30
+"""Rows among which the header is looked for."""
 NESTING = 200
 """Levels of brackets, operators and blocks in one declaration."""
 DIGITS = 30

@@ -8,32 +8,44 @@ from dataclasses import replace
 from pathlib import Path
 
 from verifier import limits
-from verifier.errors import Code, Problem, RulesError, Source, mistake
-from verifier.syntax import sheets, text
+from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
+from verifier.syntax import grid, sheets, text, workbook
 from verifier.syntax import tree as t
 from verifier.syntax.parse import Parsed, parse_file
+from verifier.syntax.project import Project, beside, real
+from verifier.syntax.screening import screen
 
-_GAME_LINE = re.compile(r"^[ \t]*game[^\S\n]*[\"\u201c\u201e]", re.MULTILINE)
+_GAME_LINE = re.compile(r"^[^\S\n]*+game[^\S\n]*+[\"\u201c\u201e]", re.MULTILINE)
 _LIKE_A_ROOT = re.compile(r"^(game\b|players\s+\d)", re.MULTILINE | re.IGNORECASE)
-_INCLUDE_LINE = re.compile(r'^[ \t]*include\s*"([^"\n]+)"', re.MULTILINE)
+_INCLUDE_LINE = re.compile(r'^[^\S\n]*+include[^\S\n]*+["\u201c\u201e]([^"\u201c\u201d\n]+)', re.MULTILINE)
+_SHEET = re.compile(r"(.+?\.xls[xm])#(.+)", re.IGNORECASE)
 
 
 def parse_game(source: Source, overlay: text.Overlay | None = None) -> Parsed:
     """Parses a root file. Names in it are relative to the folder of the file in which they stand."""
-    gatherer = _Gatherer(overlay)
-    gatherer.add(source, (Path(source.path).resolve(),))
+    gatherer = _Gatherer(Project(Path(source.path)), overlay)
+    gatherer.add(source, (real(Path(source.path)),))
     if gatherer.file_lost:
         raise RulesError(*gatherer.problems)
     return Parsed(tuple(gatherer.declarations), tuple(gatherer.problems), frozenset(gatherer.damaged))
 
 
+def read_named(name: t.Words, overlay: text.Overlay | None = None) -> Source:
+    """The file of a `source` line that came from `parse_game`, which lets none through that leaves the project."""
+    return text.read(beside(name.text, name.span), name.span, overlay)
+
+
 def rules_files(folder: Path) -> list[Path]:
-    """Every rules file under a folder, but for hidden ones."""
-    return sorted(
-        path
-        for path in folder.rglob("*.rules")
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    """Every rules file under a folder, but for hidden ones and those of installed packages."""
+
+    def refuse(error: OSError) -> None:
+        raise mistake(Code.FILE, f"`{error.filename}` cannot be read: {error.strerror}", None, "Check its rights.")
+
+    found = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if name[0] != "." and name not in ("node_modules", "site-packages")]
+        found += [Path(parent, name) for name in names if name[0] != "." and name.lower().endswith(".rules")]
+    return sorted(found)
 
 
 def find_games(folder: Path) -> list[Path]:
@@ -43,28 +55,37 @@ def find_games(folder: Path) -> list[Path]:
     take the game out of the check.
     """
     found = rules_files(folder)
-    texts = {path: text.read(path).text for path in found}
-    if not any(_GAME_LINE.search(content) for content in texts.values()):
+    games, doubtful, included = set(), set(), set()
+    for path in found:
+        source = text.read(path)
+        if _GAME_LINE.search(source.text):
+            games.add(path)
+        elif _LIKE_A_ROOT.search(source.text):
+            doubtful.add(path)
+        names = _INCLUDE_LINE.findall(source.text)[: limits.FILES]
+        included |= {os.path.abspath(path.parent / name.replace("\\", "/")) for name in names}
+    if not games and not doubtful:
+        renamed = sorted(folder.glob("*.rules.*"))
         hint = 'A game is a `.rules` file with a line such as `game "Pig"`.'
+        hint += f" Take `{renamed[0].suffix}` off the name of `{renamed[0]}`." if renamed else ""
         raise mistake(Code.FILE, f"there is no game under `{folder}`", None, hint)
-    included = {(path.parent / name).resolve() for path in found for name in _INCLUDE_LINE.findall(texts[path])}
-    return [
-        path
-        for path, content in texts.items()
-        if _GAME_LINE.search(content) or (_LIKE_A_ROOT.search(content) and path.resolve() not in included)
-    ]
+    roots = [path for path in found if path in games or (path in doubtful and os.path.abspath(path) not in included)]
+    return roots or sorted(doubtful)
 
 
 class _Gatherer:
-    def __init__(self, overlay: text.Overlay | None) -> None:
-        self._overlay = overlay
+    def __init__(self, project: Project, overlay: text.Overlay | None) -> None:
         self.declarations: list[t.Declaration] = []
         self.problems: list[Problem] = []
         self.damaged: set[str] = set()
         self.file_lost = False
+        self._project = project
+        self._overlay = overlay
         self._seen: set[Path] = set()
+        self._files = self._characters = self._cells = 0
 
     def add(self, source: Source, chain: tuple[Path, ...]) -> None:
+        screen(source)
         parsed = parse_file(source)
         self.problems += parsed.problems
         self.damaged |= parsed.damaged
@@ -75,6 +96,8 @@ class _Gatherer:
             except RulesError as error:
                 self.problems += error.problems
                 self.file_lost = True
+                if any(problem.code is Code.LIMIT for problem in error.problems):
+                    raise RulesError(*self.problems) from None
 
     def _declare(self, declaration: t.Declaration, chain: tuple[Path, ...]) -> None:
         match declaration:
@@ -84,7 +107,7 @@ class _Gatherer:
                 hint = "A file with a `game` line is a game of its own. Move what both need into a third file."
                 raise mistake(Code.MISPLACED, "an included file cannot have a `game` line", declaration.span, hint)
             case t.Draft():
-                text.read(_beside(declaration.path), declaration.path.span, self._overlay)
+                self._read(self._find(declaration.path.text, declaration.path.span), declaration.path.span)
                 self.declarations.append(declaration)
             case t.Table():
                 self.declarations.append(self._filled(declaration))
@@ -101,21 +124,43 @@ class _Gatherer:
                 self.declarations.append(declaration)
 
     def _include(self, name: t.Words, chain: tuple[Path, ...]) -> None:
-        source = text.read(_beside(name), name.span, self._overlay)
-        identity = Path(source.path).resolve()
+        path = self._find(name.text, name.span)
+        identity = real(path)
         if identity in chain:
             raise mistake(Code.CYCLE, f"`{name.text}` ends up including itself", name.span, "Remove this line.")
         if len(chain) > limits.INCLUDE_DEPTH:
             raise mistake(Code.LIMIT, "includes are nested too deeply", name.span, "Include it from the root file.")
         if identity not in self._seen:
             self._seen.add(identity)
-            self.add(source, (*chain, identity))
+            self.add(self._read(path, name.span), (*chain, identity))
 
     def _filled(self, table: t.Table) -> t.Table:
         if not table.file:
             return table
-        return sheets.fill(table, text.read(_beside(table.file), table.file.span, self._overlay))
+        asked_at, named = table.file.span, _SHEET.fullmatch(table.file.text)
+        path = self._find(named[1] if named else table.file.text, asked_at)
+        if path.suffix.lower() in workbook.SUFFIXES:
+            data = text.read_bytes(path, asked_at, self._overlay, limits.WORKBOOK_BYTES)
+            records = workbook.records(str(path), data, named[2] if named else None, table.name.text, asked_at)
+        else:
+            records = grid.records(self._read(path, asked_at))
+        table = sheets.fill(table, records, asked_at)
+        self._cells += len(table.rows) * len(table.columns)
+        _at_most(self._cells, limits.TABLE_CELLS, "cells of table files", asked_at)
+        return table
+
+    def _find(self, name: str, asked_at: Span) -> Path:
+        self._files += 1
+        _at_most(self._files, limits.FILES, "files", asked_at)
+        return self._project.find(name, asked_at)
+
+    def _read(self, path: Path, asked_at: Span) -> Source:
+        source = text.read(path, asked_at, self._overlay)
+        self._characters += len(source.text)
+        _at_most(self._characters, limits.GAME_CHARACTERS, "characters", asked_at)
+        return source
 
 
-def _beside(name: t.Words) -> Path:
-    return Path(os.path.normpath(Path(name.span.file).parent / name.text.replace("\\", "/")))
+def _at_most(count: int, most: int, what: str, asked_at: Span) -> None:
+    if count > most:
+        raise mistake(Code.LIMIT, f"this game reads too many {what}", asked_at, f"The limit is {most:,} in all.")

@@ -1,50 +1,61 @@
-"""Bytes to text, however an editor or a spreadsheet saved them."""
+"""Reading a file as text, however an editor or a spreadsheet saved it, and writing it back in the same form."""
 
 from __future__ import annotations
 
-import codecs
 import os
+import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from verifier import limits
-from verifier.errors import Code, Source, Span, mistake, suggest
+from verifier.errors import Code, RulesError, Source, Span, mistake, suggest
+from verifier.syntax.decoding import decode
+from verifier.syntax.project import Project, listing
 from verifier.syntax.writing import write_atomically
 
 Overlay = Callable[[Path], bytes | str | None]
 """Stands in for the disk. It is given an absolute path, whose links are not followed, and answers with the
 file's content, with None to leave it to the disk, or with `FileNotFoundError`."""
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_HEAP_OF_ACCENTS = re.compile(r"[^\w\x00-\x7f]{500}")
+"""Sorting the accents of one letter takes quadratic time, so such a text is left as it is."""
 
 
 @dataclass(frozen=True)
 class Saved:
-    """A file's text, and the form in which it was saved."""
+    """A file, and the form in which it was saved. `text` differs from the source's in keeping its accents as spelt."""
 
     source: Source
+    text: str
     encoding: str
     marked: bool
     line_end: str
 
     def write(self, text: str) -> None:
-        """Replaces the file by `text`, whose lines end in `\\n`, in the same form."""
-        content = "\ufeff" * self.marked + text.replace("\n", self.line_end)
-        write_atomically(Path(self.source.path), content.encode(self.encoding))
+        """Replaces the file by `text`, whose lines end in `\\n`."""
+        try:
+            content = ("\ufeff" * self.marked + text.replace("\n", self.line_end)).encode(self.encoding)
+        except UnicodeEncodeError as error:
+            message = f"`{self.source.path}` is saved as {self.encoding}, which has no `{error.object[error.start]}`"
+            raise mistake(Code.FILE, message, Span(self.source, 0, 0), "Save it as UTF-8 first.") from None
+        write_atomically(Path(self.source.path), content)
 
 
 def normal(name: str, text: str) -> Source:
     """One kind of line end, and one spelling of each accented letter."""
-    text = text.removeprefix("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    return Source(name, unicodedata.normalize("NFC", text))
+    text = _lines(text)
+    if not text.isascii():
+        lines = text.split("\n")
+        text = "\n".join(
+            line if _HEAP_OF_ACCENTS.search(line) else unicodedata.normalize("NFC", line) for line in lines
+        )
+    return Source(name, text)
+
+
+def _lines(text: str) -> str:
+    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read(path: Path, asked_at: Span | None = None, overlay: Overlay | None = None) -> Source:
@@ -53,43 +64,37 @@ def read(path: Path, asked_at: Span | None = None, overlay: Overlay | None = Non
 
 
 def read_saved(path: Path, asked_at: Span | None = None, overlay: Overlay | None = None) -> Saved:
-    data = read_bytes(path, asked_at, overlay)
-    encoding = _encoding(data)
-    text = data.decode(encoding, errors="replace")
-    if "\0" in text:
-        hint = "Save rules as plain text, and a table as CSV, best in UTF-8."
-        raise mistake(Code.FILE, f"`{path}` is not a text file", asked_at or Span(Source(str(path), ""), 0, 0), hint)
-    line_end = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
-    return Saved(normal(str(path), text), encoding, text.startswith("\ufeff"), line_end)
+    text, encoding = decode(str(path), read_bytes(path, asked_at, overlay, limits.FILE_BYTES))
+    both = text.count("\r\n")
+    ends = {"\n": text.count("\n") - both, "\r\n": both, "\r": text.count("\r") - both}
+    commonest = max(ends, key=ends.__getitem__)
+    return Saved(normal(str(path), text), _lines(text), encoding, text.startswith("\ufeff"), commonest)
 
 
-def read_bytes(path: Path, asked_at: Span | None = None, overlay: Overlay | None = None) -> bytes:
+def read_bytes(path: Path, asked_at: Span | None, overlay: Overlay | None, most: int) -> bytes:
     try:
         data = overlay(Path(os.path.abspath(path))) if overlay else None
         if data is None:
+            if asked_at is None:
+                Project(path).admit(path, str(path), None)
             if not path.is_file():
                 raise FileNotFoundError
             with path.open("rb") as file:
-                data = file.read(limits.FILE_BYTES + 1)
+                data = file.read(most + 1)
     except FileNotFoundError:
-        beside = [str(other) for other in path.parent.glob(f"*{path.suffix}")] if path.parent.is_dir() else []
-        hint = suggest(str(path), beside, "Check its name and its folder.")
-        raise mistake(Code.FILE, f"there is no file `{path}`", asked_at, hint) from None
+        raise _missing(path, asked_at) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise mistake(Code.FILE, f"`{path}` cannot be read: {reason}", asked_at, "Check its name and rights.") from None
-    if len(data) > limits.FILE_BYTES:
+    if len(data) > most:
         here = asked_at or Span(Source(str(path), ""), 0, 0)
-        raise mistake(Code.LIMIT, f"`{path}` is too large", here, f"A file holds at most {limits.FILE_BYTES:,} bytes.")
+        raise mistake(Code.LIMIT, f"`{path}` is too large", here, f"Such a file holds at most {most:,} bytes.")
     return data.encode("utf-8", "replace") if isinstance(data, str) else data
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
+def _missing(path: Path, asked_at: Span | None) -> RulesError:
+    if os.path.isdir(path):
+        return mistake(Code.FILE, f"`{path}` is a folder", asked_at, "Name a file in it.")
+    others = [name for name in listing(path.parent) if name.endswith(path.suffix) or name.startswith(path.stem)]
+    hint = suggest(str(path), [str(path.parent / name) for name in others], "Check its name and its folder.")
+    return mistake(Code.FILE, f"there is no file `{path}`", asked_at, hint)

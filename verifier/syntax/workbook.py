@@ -1,0 +1,187 @@
+"""The cells of one sheet of an .xlsx file.
+
+The sheet is written out as a text with one line for each row, so that a place in it names the row.
+"""
+
+from __future__ import annotations
+
+import io
+import itertools
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from verifier import limits
+from verifier.errors import Code, RulesError, Source, Span, mistake, ticked
+from verifier.syntax import text
+from verifier.syntax.grid import Entry, Record, tidy, within_limits
+
+SUFFIXES = (".xlsx", ".xlsm")
+
+_LAST_ROW = 1_048_576
+_LOOKED_AT = 5_000_000
+"""Cells, counting those that are only formatted."""
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_FORMULA = re.compile(rb"<(\w+:)?f[\s>]")
+
+_Values = dict[tuple[int, int], str]
+"""By row and column, both counted from 1."""
+
+
+def records(path: str, data: bytes, sheet: str | None, table: str, asked_at: Span) -> list[Record]:
+    """The rows of the sheet that is named, or of the only one, or of the one that is named like the table."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # They concern what openpyxl would lose in saving.
+            book = _Book(path, data, asked_at)
+            return book.records(book.sheet(sheet, table))
+    except RulesError:
+        raise
+    except Exception as error:  # A damaged archive or damaged XML can fail in any way.
+        hint = "Open it in a spreadsheet, and save it again as .xlsx, with no password, or as CSV."
+        raise mistake(Code.FILE, f"`{path}` cannot be read as a workbook ({error})", asked_at, hint) from None
+
+
+class _Book:
+    def __init__(self, path: str, data: bytes, asked_at: Span) -> None:
+        self._path = path
+        self._asked_at = asked_at
+        self._parts = self._unpacked(data)
+        self._book = self._open(formulas=False)
+        self._looked_at = 0
+
+    def _unpacked(self, data: bytes) -> dict[str, bytes]:
+        """The XML without the pictures. The sizes that an archive states are not trusted."""
+        parts, room = {}, limits.WORKBOOK_XML_BYTES
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            for member in archive.infolist():
+                if not member.filename.endswith((".xml", ".rels")):
+                    continue
+                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise ValueError("it is not packed as a spreadsheet would")
+                with archive.open(member) as file:
+                    parts[member.filename] = content = file.read(room + 1)
+                room -= len(content) + 1_000
+                if room < 0:
+                    raise self._too_large()
+                if b"<!DOCTYPE" in content.replace(b"\0", b""):
+                    raise ValueError("it declares XML entities")
+        if "[Content_Types].xml" not in parts:
+            raise ValueError("it is another kind of document")
+        return parts
+
+    def _too_large(self) -> RulesError:
+        hint = "Save the table's sheet alone, as CSV."
+        return mistake(Code.LIMIT, f"the sheets of `{self._path}` are too large", self._asked_at, hint)
+
+    def _open(self, formulas: bool) -> Any:
+        import openpyxl
+
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, content in self._parts.items():
+                archive.writestr(name, content)
+        return openpyxl.load_workbook(packed, read_only=True, data_only=not formulas, keep_links=False)
+
+    def sheet(self, name: str | None, table: str) -> Any:
+        sheets = self._book.worksheets
+        if name is None:
+            sheets = [
+                sheet
+                for sheet in sheets
+                if sheet.sheet_state == "visible" and any(cell.value is not None for cell in self._cells(sheet))
+            ] or sheets[:1]
+            if len(sheets) == 1:
+                return sheets[0]
+        wanted = {_key(name)} if name else {_key(table), f"{_key(table)}s"}
+        fitting = [sheet for sheet in sheets if sheet.title == name] or [s for s in sheets if _key(s.title) in wanted]
+        if len(fitting) == 1:
+            return fitting[0]
+        titles = [sheet.title for sheet in sheets]
+        trouble = f"has no sheet `{name}`" if name else "has several sheets"
+        hint = f"Put `#` and one of {ticked(titles[:20], 'or')} after the file's name, inside the quotes."
+        raise mistake(Code.TABLE, f"`{self._path}` {trouble}", self._asked_at, hint)
+
+    def _cells(self, sheet: Any) -> Iterator[Any]:
+        sheet.reset_dimensions()  # Some programs state a wrong size, and cells outside it would be lost.
+        for row in itertools.islice(sheet.iter_rows(), _LAST_ROW):
+            self._looked_at += len(row) + 1
+            if self._looked_at > _LOOKED_AT:
+                raise self._too_large()
+            yield from row
+
+    def records(self, sheet: Any) -> list[Record]:
+        values: _Values = {}
+        rows: set[int] = set()
+        empty_results = set()
+        for cell in self._cells(sheet):
+            if cell.value is None:
+                if cell.data_type == "str":
+                    empty_results.add(cell.coordinate)
+            elif shown := _shown(cell):
+                values[cell.row, cell.column] = shown
+                rows.add(cell.row)
+                within_limits(len(rows) - limits.TABLE_HEAD, cell.column, len(values), self._asked_at)
+        xml = self._parts[sheet._worksheet_path]
+        for cell in self._cells(self._open(formulas=True)[sheet.title]) if _FORMULA.search(xml) else ():
+            if cell.data_type == "f" and (cell.row, cell.column) not in values and cell.coordinate not in empty_results:
+                message = f"the formula in {cell.coordinate} of `{self._path}` was saved without its result"
+                raise mistake(Code.TABLE, message, self._asked_at, "Open the file in a spreadsheet, and save it again.")
+        found = _records(self._path, values)
+        self._merge(found, xml)
+        return list(found.values())
+
+    def _merge(self, found: dict[int, Record], xml: bytes) -> None:
+        """A merged cell counts for every row and column that it covers."""
+        from openpyxl.worksheet.cell_range import CellRange
+
+        for reference in _MERGED.findall(xml):
+            left, top, right, bottom = CellRange(reference.decode()).bounds
+            entry = found[top].cells.get(left) if top in found else None
+            self._looked_at += (bottom - top + 1) * (right - left + 1) if entry else 0
+            if self._looked_at > _LOOKED_AT:
+                raise self._too_large()
+            for row in range(top, bottom + 1):
+                if entry is None:
+                    break
+                if row in found:
+                    found[row].spread |= dict.fromkeys(range(left, right + 1), entry)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", text.normal("", name).text.casefold())
+
+
+def _shown(cell: Any) -> str:
+    """The value as the spreadsheet shows it. A date or a share stays text: it must not pass for a number."""
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        if re.search(r'(?<![\\"])%', cell.number_format or ""):
+            return f"{value * 100:.15g}%"
+        return f"{value:.15g}" if isinstance(value, float) else str(value)
+    shown = re.sub(r"_x000[9AD]_", " ", value) if isinstance(value, str) else str(value).removesuffix(" 00:00:00")
+    return tidy(text.normal("", shown).text)
+
+
+def _records(path: str, values: _Values) -> dict[int, Record]:
+    if sum(map(len, values.values())) > limits.FILE_BYTES:
+        hint = f"A table holds at most {limits.FILE_BYTES:,} characters."
+        raise mistake(Code.LIMIT, "this table holds too much text", Span(Source(path, ""), 0, 0), hint)
+    pieces, starts = [], {}
+    length, line = 0, 1
+    for (row, column), value in sorted(values.items()):
+        lead = "\n" * (row - line) or " | " * bool(pieces)
+        starts[row, column] = length + len(lead)
+        pieces.append(lead + value)
+        length, line = length + len(pieces[-1]), row
+    source = Source(path, "".join(pieces))
+    found: dict[int, Record] = {}
+    for (row, column), start in starts.items():
+        value = values[row, column]
+        record = found.setdefault(row, Record(after_gap=row - 1 not in found))
+        record.cells[column] = Entry(Span(source, start, start + len(value)), value)
+    return found
