@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 
+from verifier.compare.tracing import Tracer
 from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.interpreter.closures import constant
 from verifier.model import readings, sizes
 from verifier.model.build import build
 from verifier.model.game import Game
 from verifier.model.outline import Outline
+from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.files import parse_game
-from verifier.syntax.text import Overlay
 
 
 @dataclass(frozen=True)
@@ -44,15 +48,24 @@ class Loaded:
     for_examples: tuple[Variant, ...]
     remarks: tuple[str, ...]
     examples_skipped: bool
+    rules: Rules
+    request: Request
 
 
 class Rules:
     """A parsed root file with all that it includes. It can be pickled, and then needs no file to build its games."""
 
-    def __init__(self, source: Source, overlay: Overlay | None = None) -> None:
+    def __init__(self, source: Source, overlay: text.Overlay | None = None) -> None:
         self.source = source
         with self._depth_guard():
             self.parsed = parse_game(source, overlay)
+        names = [node.path for node in self.parsed.declarations if isinstance(node, t.Draft)]
+        paths = {Path(os.path.normpath(Path(n.span.file).parent / n.text.replace("\\", "/"))): n for n in names}
+        self.drafts = [text.read(path, name.span, overlay) for path, name in paths.items()]
+
+    @cached_property
+    def tracer(self) -> Tracer:
+        return Tracer(self.parsed.declarations, self.drafts)
 
     @property
     def questions(self) -> dict[str, t.Question]:
@@ -86,9 +99,8 @@ class Rules:
         if problems:
             raise RulesError(*problems)
         skipped = bool(request.settings and outline.all(t.Example))
-        return Loaded(
-            self.source, tuple(variants[: len(asked)]), tuple(variants[len(asked) :]), outline.remarks, skipped
-        )
+        own, for_examples = tuple(variants[: len(asked)]), tuple(variants[len(asked) :])
+        return Loaded(self.source, own, for_examples, outline.remarks, skipped, self, request)
 
     def load_one(self, request: Request) -> Loaded:
         """For the commands that work on one game: the defaults, unless a size is named."""

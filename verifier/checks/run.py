@@ -13,7 +13,7 @@ from verifier.checks.loading import Loaded, Request, Rules
 from verifier.checks.results import GameReport, Interrupted, Report, Result
 from verifier.checks.size import Checked, check_size
 from verifier.checks.unused import judge_unused
-from verifier.errors import Problem, RulesError
+from verifier.errors import Problem, RulesError, counted
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
 from verifier.syntax import files, text
@@ -48,6 +48,7 @@ def load_all(paths: Sequence[Path], request: Request) -> list[tuple[Loaded, Requ
             readings={question: r for question, r in request.choices.readings.items() if question not in foreign},
             without=[question for question in request.choices.without if question not in foreign],
         )
+        problems += rules.tracer.misquotes()
         with attempt():
             own = replace(request, choices=choices)
             loaded.append((rules.load(own), own))
@@ -75,7 +76,7 @@ def assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
             results = [result for checked in done for result in checked.results] + extra
             results += judge_unused(loaded.variants, [checked.usage for checked in done])
             sizes = tuple(checked.coverage for checked in done)
-            remarks = loaded.remarks + (_NO_EXAMPLES,) * loaded.examples_skipped
+            remarks = loaded.remarks + (_NO_EXAMPLES,) * loaded.examples_skipped + tuple(_tracing(loaded))
             reports.append(
                 GameReport(loaded.source.path, loaded.variants[0].game.title, sizes, tuple(results), remarks)
             )
@@ -89,3 +90,14 @@ def one_by_one(games: Sequence[Loaded], effort: Effort, progress: Progress | Non
         yield (checked := check_size(variant, effort, progress))
         if checked.interrupted:
             return
+
+
+def _tracing(loaded: Loaded) -> Iterator[str]:
+    if not loaded.rules.drafts:
+        return
+    tracer = loaded.rules.tracer
+    sentences, steps = tracer.unformalised(), tracer.unfounded(loaded.rules.outline(loaded.request.choices))
+    total = counted(len(tracer.sentences), "sentence")
+    yield f"draft: {len(tracer.sentences) - len(sentences):,} of its {total} are quoted"
+    yield from (f'  nothing formalises {each.file}:{each.line}: "{each.text}"' for each in sentences)
+    yield from (f"  `{step.label}` rests on no sentence, ruling or assumption: {step.node.span}" for step in steps)
