@@ -90,6 +90,8 @@ class Chapter(Frozen):
 class Plan(Frozen):
     chapters: tuple[Chapter, ...]
     omitted: frozenset[Topic]
+    summary: frozenset[Topic]
+    """What the last page repeats. If empty, the book chooses."""
 
 
 class Table(Frozen):

@@ -50,7 +50,9 @@ class _Planner:
 
     def plan(self, node: t.Book) -> manual.Plan:
         chapters = tuple(self._chapter(chapter) for chapter in node.chapters)
-        return manual.Plan(chapters, frozenset(topic for written in node.omitted for topic in self._topics(written)))
+        omitted = frozenset(topic for written in node.omitted for topic in self._topics(written))
+        self._placed.clear()
+        return manual.Plan(chapters, omitted, frozenset(each for line in node.summary for each in self._topics(line)))
 
     def _chapter(self, node: t.Chapter) -> manual.Chapter:
         items: list[manual.Chapter | ir.Notes | Topic | manual.Picture] = []

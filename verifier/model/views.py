@@ -86,7 +86,7 @@ def _shape(scope: Scope, node: t.Shape) -> manual.Shape:
         raise mistake(Code.MISPLACED, "a `line` shows nothing", node.showing.span, "Put a `label` beside it.")
     if kind is ShapeKind.LABEL and not node.showing:
         raise mistake(Code.MISSING, "this label shows nothing", node.span, 'Add `showing "some words"`.')
-    if kind not in (ShapeKind.CELL, ShapeKind.CARD, ShapeKind.LABEL) and len(node.size) > 1:
+    if kind not in (ShapeKind.CELL, ShapeKind.CARD) and len(node.size) > 1:
         raise mistake(Code.MISPLACED, f"a `{kind}` has only one size", node.size[1].span, "Remove the `by`.")
     showing: ir.Text = ()
     if isinstance(node.showing, t.Words):

@@ -369,8 +369,12 @@ def _book(rule: str, span: Span, children: list[Any]) -> t.Node | None:
     match rule, children:
         case "book", _:
             chapters = tuple(item for item in children if isinstance(item, t.Chapter))
-            omitted = tuple(topic for item in children if isinstance(item, _Part) for topic in item.items)
-            return t.Book(Span(span.source, span.start, span.start + len(rule)), chapters, omitted)
+            lists = [item for item in children if isinstance(item, _Part)]
+            omitted, summary = (
+                tuple(topic for line in lists if line.kind == word for topic in line.items)
+                for word in ("omit", "summary")
+            )
+            return t.Book(Span(span.source, span.start, span.start + len(rule)), chapters, omitted, summary)
         case "chapter", [kind, title, *lines]:
             items: list[Any] = []
             for line in lines:

@@ -547,6 +547,7 @@ class Chapter(Node):
 class Book(Node):
     chapters: tuple[Chapter, ...]
     omitted: tuple[Topic, ...]
+    summary: tuple[Topic, ...]
 
 
 class Needs(Node):
