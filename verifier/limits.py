@@ -30,3 +30,17 @@ SIZE_CASES = 1_000
 """Combinations of settings that one `size` stands for."""
 RULES_IN_A_ROW = 200_000
 """Rules followed between two positions, counting every order in which they could happen."""
+UNFOLDED = 1_000_000
+"""Parts of one `def`, action, step or property, with every `def` and action that it uses written out."""
+UNFOLDED_DEPTH = 1_000
+"""Levels of the same."""
+LOOP_ROUNDS = 10**12
+"""Parts of the same, counting each once for every round of the loops of known length around it."""
+CONSTANT_WORK = 3_000_000
+"""Operations for working out one value before play, counting each item of a collection that they make."""
+LISTED_ITEMS = 5_000_000
+"""Items in the values of all the types that one game runs through."""
+TYPE_PARTS = 1_000
+"""Fields of a record, counting those of the records in it."""
+TYPE_DEPTH = 12
+"""Collections and records inside each other."""

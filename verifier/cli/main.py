@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import errno
 import importlib
-import io
 import os
 import pkgutil
 import sys
@@ -14,17 +15,25 @@ from typing import NoReturn
 
 from verifier.cli import commands
 from verifier.cli.exits import Exit
-from verifier.cli.terminal import complain, say
+from verifier.cli.reports import show_problems
+from verifier.cli.terminal import complain, prepare
 from verifier.errors import RulesError
-from verifier.report import data, problems
+from verifier.report import problems
+from verifier.report.inert import inert
 from verifier.version import __version__
 
 _RECURSION_LIMIT = 20_000
 """Room for the deepest nesting that `limits` allows."""
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It quotes the arguments, which may be the names of a stranger's files."""
+        super().error(inert(message))
+
+
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
+    top = _Parser(
         prog="ruleproof",
         description="Runs the rules of a tabletop game, and finds where they are silent, collide or cannot be met.",
         allow_abbrev=False,
@@ -43,17 +52,34 @@ def parser() -> argparse.ArgumentParser:
 
 
 def run() -> NoReturn:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    prepare()
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    # Worker processes would otherwise import modules from the folder that is being checked.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    code: int | str | None
     try:
-        code = main(sys.argv[1:])
+        try:
+            code = main(sys.argv[1:])
+        except SystemExit as stop:
+            code = stop.code
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = Exit.PIPE_CLOSED
+        sys.stderr.flush()
+    except OSError as error:
+        if not _is_of_the_output(error):
+            raise
+        code = Exit.BAD_INPUT if error.errno == errno.ENOSPC else Exit.PIPE_CLOSED
+        if code is Exit.BAD_INPUT:
+            with contextlib.suppress(OSError):
+                complain(f"ruleproof: error: the output cannot be written: {error.strerror} [file]")
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(code)
+
+
+def _is_of_the_output(error: Exception) -> bool:
+    """A closed pipe, which Windows calls an invalid argument, or a full disk."""
+    numbers = (errno.EPIPE, errno.ENOSPC, *[errno.EINVAL] * (os.name == "nt"))
+    return isinstance(error, OSError) and error.filename is None and error.errno in numbers
 
 
 def main(argv: Sequence[str]) -> int:
@@ -61,17 +87,17 @@ def main(argv: Sequence[str]) -> int:
     try:
         return int(options.run(options))
     except RulesError as error:
-        complain(problems.problems(error.problems))
-        if getattr(options, "format", None) == "json":
-            say(data.errors(error.problems))
+        try:
+            show_problems(error.problems, options)
+        except RulesError as unwritten:
+            if unwritten.problems != error.problems:
+                complain(problems.problems(unwritten.problems))
         return Exit.BAD_INPUT
     except KeyboardInterrupt:
         complain("Interrupted.")
         return Exit.INTERRUPTED
-    except BrokenPipeError:
-        raise
     except Exception as error:
-        if os.environ.get("RULEPROOF_TRACEBACK"):
+        if _is_of_the_output(error) or os.environ.get("RULEPROOF_TRACEBACK"):
             raise
         place = traceback.extract_tb(error.__traceback__)[-1]
         complain(f"ruleproof: internal error: {type(error).__name__}: {error} ({place.name}, line {place.lineno})")

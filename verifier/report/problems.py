@@ -20,12 +20,15 @@ def problems(found: Sequence[Problem]) -> str:
     return "\n\n".join(blocks)
 
 
+def shortened(message: str) -> str:
+    return message if len(message) < 600 else f"{message[:300]} ... {message[-200:]}"
+
+
 def _problem(problem: Problem) -> Iterator[str]:
-    message = problem.message if len(problem.message) < 600 else f"{problem.message[:300]} ... {problem.message[-200:]}"
-    yield f"{problem.span or 'ruleproof'}: error: {message} [{problem.code}]"
+    yield f"{problem.span or 'ruleproof'}: error: {shortened(problem.message)} [{problem.code}]"
     if problem.span:
         yield from _marked(problem.span)
-    yield from wrapped(problem.hint, 2, 0)
+    yield from wrapped(problem.hint[:2_000], 2, 0)
     for span in problem.related[:4]:
         yield f"  See also {span}: {span.source.line(span.line).strip()[:80]}"
 

@@ -9,15 +9,23 @@ import shutil
 from pathlib import Path
 
 from verifier.errors import Code, mistake
+from verifier.syntax.project import Project
+
+_STREAMS = (Path("/dev/stdout"), Path("/dev/stderr"))
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """Text is written as UTF-8. The file keeps its rights, a link stays a link, and missing folders are made."""
+    """Text is written as UTF-8. The file keeps its rights, and missing folders are made.
+
+    A link stays a link, and is followed only within the project: a pull request can put one where a report will go.
+    """
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
     try:
-        if path.exists() and not path.is_file():
+        if (path.exists() and not path.is_file()) or path in _STREAMS:
             path.write_bytes(data)  # A pipe or a device, such as /dev/stdout, must not be replaced.
         else:
+            if path.is_symlink():
+                Project(path).admit(path, str(path), None)
             _replace(Path(os.path.realpath(path)), data)
     except BrokenPipeError:
         raise

@@ -1,0 +1,79 @@
+"""Writing the outcome of a check, or the mistakes that prevented it, in each format that the call asks for."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from verifier.checks.results import Report
+from verifier.cli.arguments import formats, pair
+from verifier.cli.terminal import command_the_runner, complain, say, say_data
+from verifier.errors import Problem, listed
+from verifier.report import data, problems, verdicts
+from verifier.syntax.writing import write_atomically
+
+_FOR_FILES = ("json", "sarif", "junit")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    formats(parser, "sarif", "junit", "github")
+    parser.add_argument(
+        "--report",
+        metavar="FORMAT=FILE",
+        type=_report_file,
+        action="append",
+        default=[],
+        dest="report_files",
+        help=f"also write {listed(_FOR_FILES, 'or')} to a file",
+    )
+
+
+def _report_file(text: str) -> tuple[str, Path]:
+    kind, file = pair(text)
+    if kind not in _FOR_FILES:
+        raise argparse.ArgumentTypeError(f"a report is {listed(_FOR_FILES, 'or')}, not {kind!r}")
+    return kind, Path(file)
+
+
+def show(report: Report, options: argparse.Namespace) -> None:
+    if options.format in _FOR_FILES:
+        say_data(_of_report(options.format, report, options.strict))
+    else:
+        if options.format == "github":
+            from verifier.report import github, notices
+
+            command_the_runner(github.annotations(notices.of_report(report, options.strict)))
+        say(verdicts.check(report, options.verbose, options.explain), colour=True)
+    for kind, path in options.report_files:
+        write_atomically(path, _of_report(kind, report, options.strict) + "\n")
+
+
+def show_problems(found: Sequence[Problem], options: argparse.Namespace) -> None:
+    """For any command. The text always goes to standard error, so that a log shows why a step failed."""
+    complain(problems.problems(found))
+    wanted = getattr(options, "format", None)
+    if wanted in _FOR_FILES:
+        say_data(_of_problems(wanted, found))
+    elif wanted == "github":
+        from verifier.report import github, notices
+
+        command_the_runner(github.annotations(notices.of_problems(found[: problems.MOST])))
+    for kind, path in getattr(options, "report_files", ()):
+        write_atomically(path, _of_problems(kind, found) + "\n")
+
+
+def _of_report(kind: str, report: Report, strict: bool) -> str:
+    if kind == "json":
+        return data.check(report)
+    from verifier.report import junit, sarif
+
+    return (sarif.check if kind == "sarif" else junit.check)(report, strict)
+
+
+def _of_problems(kind: str, found: Sequence[Problem]) -> str:
+    if kind == "json":
+        return data.errors(found)
+    from verifier.report import junit, sarif
+
+    return (sarif.errors if kind == "sarif" else junit.errors)(found)

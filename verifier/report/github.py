@@ -1,0 +1,36 @@
+"""Notices as workflow commands, which GitHub Actions shows on the lines of a pull request."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from verifier.report.inert import inert
+from verifier.report.notices import Notice, in_repository
+
+_LONGEST = 4_000
+"""The runner cuts a message off soon after."""
+
+
+def annotations(notices: Iterable[Notice]) -> list[str]:
+    return [_annotation(notice) for notice in notices]
+
+
+def _annotation(notice: Notice) -> str:
+    properties: dict[str, object] = {}
+    if notice.places:
+        place = notice.places[0]
+        properties = {"file": in_repository(place.file), "line": place.line, "col": place.column}
+    properties["title"] = f"ruleproof {notice.kind}"
+    message = f"{notice.message}\n\n{notice.details}"
+    if len(message) > _LONGEST:
+        message = f"{message[:_LONGEST]}\n... The log has the rest."
+    written = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items())
+    return f"::error {written}::{_data(message)}"
+
+
+def _data(text: str) -> str:
+    return inert(text).replace("%", "%25").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
