@@ -1,0 +1,85 @@
+"""What happens next in a phase, as terms over the slots alone: from the steps' conditions to those that apply."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from verifier.core.faults import ends_with
+from verifier.core.program import Phase, Step
+from verifier.core.terms import T, Terms, depending, inside
+from verifier.model.game import StepKind
+
+Flags = Mapping[Step, T]
+
+
+def for_each_instance(terms: Terms, step: Step, roots: Sequence[T]) -> list[list[T]]:
+    """Some terms that hold the step's parameters, for each of its instances in order."""
+    rows = [list(roots)]
+    for parameter in step.parameters:
+        if not isinstance(parameter.index, int):
+            orders = ((row, depending(inside(row), [parameter.index])) for row in rows)
+            values = range(len(parameter.values))
+            rows = [terms.rewrite(order, row, {parameter.index: at}) for row, order in orders for at in values]
+    return rows
+
+
+def _meet(a: Step, b: Step) -> bool:
+    return a.seat == b.seat or not a.seat or not b.seat
+
+
+def _is_duty(step: Step) -> bool:
+    return step.source.kind in (StepKind.RULE, StepKind.MUST_MOVE)
+
+
+class Menu:
+    def __init__(self, terms: Terms, phase: Phase) -> None:
+        self._terms, self._phase = terms, phase
+        self.offers: dict[Step, list[T]] = {}
+        """For each instance of a step, whether it is offered."""
+        holding, available, failing, beyond = {}, {}, {}, {}
+        for step in phase.steps:
+            kinds = [ends_with(terms, step.head_faults, is_beyond) for is_beyond in (False, True)]
+            columns = list(zip(*for_each_instance(terms, step, [step.holds, step.offered, *kinds]), strict=True))
+            holding[step], available[step], failing[step], beyond[step] = map(terms.any, columns)
+            self.offers[step] = list(columns[1])
+
+        self.selected = self._select(holding, available)
+        """Whether a step is left after overrides, `otherwise` and duties. It counts only if the menu is `sound`."""
+        matters: dict[Step, T] = dict.fromkeys(phase.steps, 0)
+        for step in phase.steps:
+            if failing[step] != 0 or beyond[step] != 0:
+                had_it_held = self._select({**holding, step: 1}, {**available, step: 1})
+                changes = (terms.not_(terms.equal(had_it_held[other], self.selected[other])) for other in phase.steps)
+                matters[step] = terms.or_(had_it_held[step], *changes)
+        self.failing = {step: terms.and_(failing[step], matters[step]) for step in phase.steps}
+        """Whether an error in a step's head matters."""
+        self.beyond = terms.any(terms.and_(beyond[step], matters[step]) for step in phase.steps)
+        """Whether a head that matters passes an `open` bound."""
+        self.sound = terms.not_(terms.or_(self.beyond, *self.failing.values()))
+
+        nothing = terms.not_(terms.any(self.selected.values()))
+        self.nobody_moves = terms.and_(self.sound, nothing) if phase.then else 0
+        """Where all would pick at once and none can, the phase's `then` happens like a rule."""
+        self.gap = 0 if phase.then else terms.and_(self.sound, nothing)
+        moves = terms.any(self.selected[step] for step in phase.steps if step.source.kind is not StepKind.RULE)
+        self.at_rest = terms.or_(terms.and_(self.sound, moves), self.gap)
+        """Whether this moment is a position."""
+
+    def applies(self, step: Step) -> T:
+        """Whether some instance of the step is in the menu."""
+        return self._terms.and_(self.sound, self.selected[step])
+
+    def _select(self, holding: Flags, available: Flags) -> dict[Step, T]:
+        terms, steps, overrides = self._terms, self._phase.steps, set(self._phase.source.overrides)
+        left = {}
+        for step in steps:
+            above = (
+                holding[other] for other in steps if (other.source, step.source) in overrides and _meet(other, step)
+            )
+            left[step] = terms.and_(available[step], terms.not_(terms.any(above)))
+        for step in steps:
+            if step.source.otherwise:
+                plain = (left[other] for other in steps if not other.source.otherwise and _meet(other, step))
+                left[step] = terms.and_(left[step], terms.not_(terms.any(plain)))
+        no_duty = terms.not_(terms.any(left[step] for step in steps if _is_duty(step)))
+        return {step: left[step] if _is_duty(step) else terms.and_(left[step], no_duty) for step in steps}
