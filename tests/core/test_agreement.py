@@ -7,9 +7,9 @@ import pytest
 import verifier
 from tests.generated.games import make_game
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, write
+from verifier.core.evaluate import Moment
 from verifier.core.lower import Program
 from verifier.core.menu import Menu
-from verifier.core.evaluate import Moment
 from verifier.explore.slots import Slots
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
@@ -84,7 +84,9 @@ def agree(game, moments, rng):
                 waiting.append(slots.config(expected))
 
 
-@pytest.mark.parametrize("seeds", [range(start, start + 50) for start in (0, 50, 100)], ids=str)
+@pytest.mark.parametrize(
+    "seeds", [range(50), range(50, 100), pytest.param(range(100, 1500), marks=pytest.mark.slow)], ids=str
+)
 def test_generated_games(tmp_path, seeds):
     for seed in seeds:
         print(seed)

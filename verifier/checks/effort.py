@@ -21,3 +21,5 @@ class Effort:
     """For the search of one size."""
     smt: Path | None = None
     """A folder for the obligations of Z3's proofs."""
+    only_possible: bool = False
+    """Whether Z3 is to leave all but the `possible` properties alone."""

@@ -88,6 +88,10 @@ class Result:
     other_play: tuple[str, ...] | None = None
     flags: tuple[str, ...] = ()
     story: Story = field(default_factory=Story)
+    readings: Mapping[str, str] = field(default_factory=dict)
+    """With `--all-readings`, the readings that were tried in place of the rulings."""
+    invariants: tuple[str, ...] = ()
+    """What a verdict of Z3's rests on, in the game's own names."""
 
 
 @dataclass(frozen=True)
@@ -103,12 +107,22 @@ class Coverage:
 
 
 @dataclass(frozen=True)
+class Tracing:
+    """How a game stands to its draft: the sentences that nothing quotes and the steps that rest on nothing."""
+
+    sentences: int
+    unformalised: tuple[tuple[str, Location], ...]
+    unfounded: tuple[tuple[str, Location], ...]
+
+
+@dataclass(frozen=True)
 class GameReport:
     path: str
     title: str
     sizes: tuple[Coverage, ...]
     results: tuple[Result, ...]
     remarks: tuple[str, ...] = ()
+    tracing: Tracing | None = None
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Game to bounded integer slots and guarded steps, for the compiled search and for Z3.
 
-    terms                    integer formulas, simplified as they are built
-    shapes, collections      values of any type, made of terms
-    layout                   which slot holds what
-    expressions, statements  running the game's code on terms
+    terms, evaluate          integer formulas, and what they are worth
+    shapes, containers       values of any type, made of terms
+    layout, board            which slot holds what
+    operations, expressions, statements, faults
+                             running the game's code on terms
     program, lower           the result, and how it is put together
     menu                     which steps apply, as terms
 

@@ -228,7 +228,8 @@ class Expressions:
             return 1 - wanted if holds == 0 else self._until(iter([(holds, rest)]), wanted)
 
         def rounds(over: ir.Over) -> Iterator[tuple[T, Callable[[], T]]]:
-            for self.locals[over.local], copies in self.members(over.source)[0]:
+            for item, copies in self.members(over.source)[0]:
+                self.locals[over.local] = item
                 yield terms.less(0, copies), rest
 
         return self._until(rounds(clause), wanted)

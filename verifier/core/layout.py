@@ -126,7 +126,7 @@ class Form:
         if isinstance(self.type, ty.MaybeType):
             return [1, *self.parts[0].encode(value)]
         if self._is("set", "bag"):
-            copies = Counter(value)
+            copies: Counter[Value] = Counter(value)
             return [copies.get(item, 0) for item in self.values]
         numbers = [len(value)] * self.headed
         for part, own in zip(self.parts, value, strict=False):

@@ -35,8 +35,9 @@ class Program:
         self._states: dict[int | None, tuple[T, ...]] = {}
         for step in (step for phase in game.phases for step in phase.steps if step.once and not step.each):
             self._enter(step.phase.number)
-            parameters = self._parameters(step)[0]
-            self.board.add_spent(step, itertools.product(*(parameter.values for parameter in parameters)))
+            parameters, on_offer, _, _ = self._parameters(step)
+            if on_offer != 0:
+                self.board.add_spent(step, itertools.product(*(parameter.values for parameter in parameters)))
             self._states.clear()
         self.slots = self.board.slots
         self.state = self._state(None)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 
 from verifier.core import shapes
-from verifier.core.containers import Collections, Member, collection
+from verifier.core.containers import Collections, Member, collection, room
 from verifier.core.faults import Fault
 from verifier.core.shapes import Bag, Maybe, Pile, Record, Row, Shape, optional, scalar
-from verifier.core.terms import T, Terms
+from verifier.core.terms import LARGEST, T, Terms, Unsupported, high, low
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.values import misfit
 
 Op = ir.Op
 Misfits = list[tuple[T, bool]]
@@ -123,7 +125,7 @@ class Operations:
             case Op.PLUS, [whole, more]:
                 return collections.plus(collection(whole), collection(more), kind, _item(operands[1]))
             case Op.MINUS, [whole, taken]:
-                left, missing = collections.minus(collection(whole), collection(taken), _item(operands[1]), _item(node))
+                left, missing = collections.minus(collection(whole), collection(taken), _item(operands[1]))
                 self._note(Fault(missing, node.span, False))
                 return left
             case Op.UNDER, [Pile() as pile, cards]:

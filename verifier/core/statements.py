@@ -38,7 +38,8 @@ class Statements(Expressions):
                     self.number(node.condition), partial(self.run, node.then), partial(self.run, node.otherwise)
                 )
             case ir.Loop():
-                for self.locals[node.local], present in self.collections.singly(self.members(node.source)[0]):
+                for item, present in self.collections.singly(self.members(node.source)[0]):
+                    self.locals[node.local] = item
                     self._branch(present, partial(self.run, node.body), partial(self.run, ()))
             case ir.Do():
                 arguments = [self.of(argument) for argument in node.arguments]

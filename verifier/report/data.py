@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from verifier.checks.positions import Position
-from verifier.checks.results import Report, Result
+from verifier.checks.results import Report, Result, Tracing
 from verifier.errors import Problem
 from verifier.explore.search import Counts
 
@@ -16,11 +16,24 @@ FORMAT = 1
 
 
 def document(content: dict[str, Any]) -> str:
-    return json.dumps({"format": FORMAT, **content}, indent=2)
+    # Some CI runners obey `##[command]` anywhere in a line.
+    return json.dumps({"format": FORMAT, **content}, indent=2).replace("##", "#\\u0023")
 
 
 def check(report: Report) -> str:
-    return document({"results": [_result(result) for result in report.results], "interrupted": report.interrupted})
+    tracing = [_tracing(game.path, game.tracing) for game in report.games if game.tracing]
+    return document(
+        {"results": list(map(_result, report.results)), "tracing": tracing, "interrupted": report.interrupted}
+    )
+
+
+def _tracing(game: str, tracing: Tracing) -> dict[str, Any]:
+    return {
+        "game": game,
+        "sentences": tracing.sentences,
+        "unformalised": [{"text": text, "file": at.file, "line": at.line} for text, at in tracing.unformalised],
+        "unfounded": [{"step": step, "file": at.file, "line": at.line} for step, at in tracing.unfounded],
+    }
 
 
 def _result(result: Result) -> dict[str, Any]:
@@ -40,6 +53,8 @@ def _result(result: Result) -> dict[str, Any]:
         "steps": result.steps,
         "other_play": result.other_play,
         "flags": result.flags,
+        "readings": dict(result.readings),
+        "invariants": result.invariants,
         "question": result.story.question or None,
     }
 

@@ -22,7 +22,7 @@ def check(report: Report, strict: bool) -> str:
     for game in report.games:
         suites: dict[str, Element] = {}
         for result in game.results:
-            name = f"{in_repository(game.path)}: {verdicts._size_of(result)}"
+            name = f"{in_repository(game.path)}: {verdicts.size_of(result)}"
             if name not in suites:
                 suites[name] = _element(top, "testsuite", name=name)
             _verdict(suites[name], game, result, strict)

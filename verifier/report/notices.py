@@ -25,13 +25,13 @@ class Notice:
 
 def of_report(report: Report, strict: bool) -> list[Notice]:
     """Each fault once. Under `--strict`, also each check that is undecided, once for all its sizes."""
-    found = [of_fault(game, same) for game in report.games for same in verdicts._faults(game)]
+    found = [of_fault(game, same) for game in report.games for same in verdicts.faults(game)]
     return found + (undecided(report) if strict else [])
 
 
 def of_fault(game: GameReport, same: list[Result]) -> Notice:
     result = same[0]
-    details = "\n".join(verdicts._fault(game, same)).partition("\n\n")[2].strip("\n")
+    details = "\n".join(verdicts.fault(game, same)).partition("\n\n")[2].strip("\n")
     return Notice(result.check, result.message, details, _places(result), result)
 
 
@@ -39,10 +39,10 @@ def undecided(report: Report) -> list[Notice]:
     alike: dict[tuple[str, str, str | None], list[Result]] = {}
     for result in report.results:
         if result.verdict is Verdict.UNDECIDED:
-            alike.setdefault((result.game, result.check, verdicts._bare(result)), []).append(result)
+            alike.setdefault((result.game, result.check, verdicts.bare(result)), []).append(result)
     notices = []
     for (_, check, name), same in alike.items():
-        sizes = listed(dict.fromkeys(map(verdicts._size_of, same)))
+        sizes = listed(dict.fromkeys(map(verdicts.size_of, same)))
         message = f"`{name or check}` is undecided at the size {sizes}"
         notices.append(Notice(check, message, same[0].message, _places(same[0]), same[0]))
     return notices

@@ -17,32 +17,32 @@ _LONGEST_COMMAND = 6_000
 
 
 def check(report: Report, verbose: bool = False, explain: bool = False) -> str:
-    blocks = [list(_fault(game, same)) for game in report.games for same in _faults(game)]
+    blocks = [list(fault(game, same)) for game in report.games for same in faults(game)]
     blocks += [list(_summary(game, verbose)) for game in report.games]
-    blocks.append([_last_line(report)])
+    blocks.append([last_line(report)])
     return "\n\n".join("\n".join(block) for block in blocks)
 
 
-def _faults(game: GameReport) -> list[list[Result]]:
+def faults(game: GameReport) -> list[list[Result]]:
     """The failed results. Those of one fault stand together, the one with the best play first."""
     same: defaultdict[Hashable, list[Result]] = defaultdict(list)
     for result in game.results:
         if result.verdict is Verdict.FAILED:
-            same[result.check, _bare(result), frozenset(result.where), frozenset(result.steps)].append(result)
+            same[result.check, bare(result), frozenset(result.where), frozenset(result.steps)].append(result)
     return [sorted(group, key=lambda r: (not r.shortest, len(r.play or ()))) for group in same.values()]
 
 
-def _bare(result: Result) -> str | None:
+def bare(result: Result) -> str | None:
     """The name of a property without its arguments."""
     return result.name if result.check == "example" or not result.name else result.name.partition("(")[0]
 
 
-def _size_of(result: Result) -> str:
+def size_of(result: Result) -> str:
     pins = [value for flag, value in zip(result.flags, result.flags[1:], strict=False) if flag == "--set"]
     return f"{result.size} ({', '.join(pins)})" if pins and result.size != "all" else result.size
 
 
-def _fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
+def fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
     result, story = same[0], same[0].story
     title = f'example "{result.name}"' if result.check == "example" else result.check
     place = str(result.where[0]) if result.where else result.game
@@ -54,7 +54,7 @@ def _fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
     if result.where:
         yield from ("", *excerpts(result.where))
 
-    at_size = f" at the size {_size_of(result)}" if len(game.sizes) > 1 and result.size != "all" else ""
+    at_size = f" at the size {size_of(result)}" if len(game.sizes) > 1 and result.size != "all" else ""
     if story.beats:
         hidden = story.beats[:-_BEATS]
         first = next((beat.number for beat in story.beats[-_BEATS:] if beat.number), None)
@@ -84,18 +84,18 @@ def _fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
         yield from (*story.question.splitlines(), "")
     for word, play in (("Replay", result.play), ("The other play", result.other_play)):
         if play is not None:
-            yield f"  {word}: {_replay(result, play)}"
+            yield f"  {word}: {replay_command(result.game, result.flags, play)}"
 
 
 def _some(names: Sequence[str]) -> str:
     return listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
 
 
-def _replay(result: Result, play: Sequence[str]) -> str:
+def replay_command(game: str, flags: Sequence[str], play: Sequence[str]) -> str:
     text = ", ".join(play)
     if len(text) > _LONGEST_COMMAND:
         return f"it has {len(play):,} steps. `--format json` gives them all, and `play --replay-file` reads them."
-    words = ["ruleproof", "play", result.game, *result.flags, "--replay"]
+    words = ["ruleproof", "play", game, *flags, "--replay"]
     # A play holds only names, numbers and brackets, so double quotes are safe in every shell.
     return f'{subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)} "{text}"'
 
@@ -104,7 +104,7 @@ def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
     yield f"{game.title} ({game.path})"
     groups: dict[str, list[Result]] = {size.label: [] for size in game.sizes}
     for result in game.results:
-        groups.setdefault(_size_of(result), []).append(result)
+        groups.setdefault(size_of(result), []).append(result)
     covered = {size.label: size.covered for size in game.sizes}
     for label, results in groups.items():
         if label == "all":
@@ -133,7 +133,7 @@ def _verdicts(results: Sequence[Result]) -> Iterator[str]:
         kinds = list(dict.fromkeys(result.check for result in own if result.name is None))
         if verdict is Verdict.PROVED:
             kinds = [f"no {kind}" for kind in kinds] if len(kinds) < 8 else [f"none of {len(kinds)} kinds of finding"]
-        properties = Counter(str(_bare(result)) for result in own if result.name and result.check != "example")
+        properties = Counter(str(bare(result)) for result in own if result.name and result.check != "example")
         examples = sum(result.check == "example" for result in own)
         named = [name if count == 1 else f"{name} ({count})" for name, count in properties.items()]
         if properties.total() and (verdict is Verdict.PROVED or len(named) > 6):
@@ -142,12 +142,12 @@ def _verdicts(results: Sequence[Result]) -> Iterator[str]:
             yield from wrapped(f"{verdict + ':':<11}{', '.join(parts)}", 4, 11)
 
 
-def _last_line(report: Report) -> str:
+def last_line(report: Report) -> str:
     counts = Counter(result.verdict for result in report.results)
-    faults = sum(len(_faults(game)) for game in report.games)
+    number = sum(len(faults(game)) for game in report.games)
     start = (
-        f"{counted(faults, 'fault')} to mend."
-        if faults
+        f"{counted(number, 'fault')} to mend."
+        if number
         else "No fault so far."
         if report.interrupted
         else "No fault found."
