@@ -9,6 +9,7 @@ from verifier.api.loading import PathName, Settings, positive, request
 from verifier.checks import run
 from verifier.checks.effort import ENGINES, Effort, EngineChoice
 from verifier.checks.results import Report
+from verifier.checks.workers import Crew
 from verifier.errors import Code, mistake
 
 
@@ -23,6 +24,7 @@ def check(
     max_positions: int | None = None,
     seed: int = 0,
     jobs: int = 1,
+    cluster: str | None = None,
     max_memory: int | None = None,
     smt: PathName | None = None,
     progress: Callable[[str], None] | None = None,
@@ -32,12 +34,9 @@ def check(
         raise mistake(Code.USAGE, "there is nothing to check", None, "Name a rules file or a folder.")
     if engine not in ENGINES:
         raise mistake(Code.USAGE, f"there is no engine `{engine}`", None, "Use `auto`, `search` or `z3`.")
+    if smt and cluster:
+        raise mistake(Code.USAGE, "a cluster cannot write files to this machine", None, "Use `--smt` without it.")
     positive(max_positions=max_positions, jobs=jobs)
     games = run.load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
-    loaded = [each for each, _ in games]
-    effort = Effort(engine, max_positions, seed, max_memory, jobs, Path(smt) if smt else None)
-    if jobs > 1 and sum(len(each.variants) for each in loaded) > 1:
-        from verifier.checks.workers import side_by_side
-
-        return run.assemble(loaded, side_by_side(games, effort, jobs, progress))
-    return run.assemble(loaded, run.one_by_one(loaded, effort, progress))
+    effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None)
+    return run.check_games(games, effort, Crew(jobs, cluster), progress)

@@ -13,6 +13,7 @@ from verifier.checks.loading import Loaded, Request, Rules
 from verifier.checks.results import GameReport, Interrupted, Report, Result
 from verifier.checks.size import Checked, check_size
 from verifier.checks.unused import judge_unused
+from verifier.checks.workers import Crew, run_jobs
 from verifier.errors import Problem, RulesError, counted
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
@@ -21,7 +22,7 @@ from verifier.syntax import files, text
 _NO_EXAMPLES = "Examples are written for their own sizes, and are not run with --set."
 
 
-def load_all(paths: Sequence[Path], request: Request) -> list[tuple[Loaded, Request]]:
+def load_all(paths: Sequence[Path], request: Request) -> list[Loaded]:
     """Reads every game before any is checked. Of several games, each takes the questions that it has."""
     problems: list[Problem] = []
 
@@ -50,15 +51,41 @@ def load_all(paths: Sequence[Path], request: Request) -> list[tuple[Loaded, Requ
         )
         problems += rules.tracer.misquotes()
         with attempt():
-            own = replace(request, choices=choices)
-            loaded.append((rules.load(own), own))
+            loaded.append(rules.load(replace(request, choices=choices)))
     if problems:
         raise RulesError(*problems)
     return loaded
 
 
-def assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
-    """Takes one outcome for each size of each game, in order. Raises `Interrupted` at Ctrl-C."""
+def check_games(games: Sequence[Loaded], effort: Effort, crew: Crew, progress: Progress | None = None) -> Report:
+    """Each size of each game is a job. Raises `Interrupted` at Ctrl-C."""
+    jobs = [(number, at) for number, loaded in enumerate(games) for at in range(len(loaded.variants))]
+    work = _Sizes(games, replace(effort, threads=crew.threads_each(len(jobs))))
+    with contextlib.closing(run_jobs(work, jobs, crew, progress, lambda checked: checked.interrupted)) as outcomes:
+        return _assemble(games, outcomes)
+
+
+class _Sizes:
+    """Checks a size of a game, both given by number. Built games do not pickle, so each process builds its own."""
+
+    def __init__(self, games: Sequence[Loaded], effort: Effort) -> None:
+        self._asked = [(loaded.rules, loaded.request) for loaded in games]
+        self._built = dict(enumerate(games))
+        self._effort = effort
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_built": {}}
+
+    def __call__(self, job: tuple[int, int], progress: Progress | None) -> Checked:
+        number, at = job
+        if number not in self._built:
+            rules, request = self._asked[number]
+            self._built[number] = rules.load(request)
+        return check_size(self._built[number].variants[at], self._effort, progress)
+
+
+def _assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
+    """Takes one outcome for each size of each game, in order."""
     reports = []
     interrupted = False
     for loaded in games:
@@ -83,13 +110,6 @@ def assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
     if interrupted:
         raise Interrupted(Report(tuple(reports), interrupted=True))
     return Report(tuple(reports))
-
-
-def one_by_one(games: Sequence[Loaded], effort: Effort, progress: Progress | None) -> Iterator[Checked]:
-    for variant in (variant for loaded in games for variant in loaded.variants):
-        yield (checked := check_size(variant, effort, progress))
-        if checked.interrupted:
-            return
 
 
 def _tracing(loaded: Loaded) -> Iterator[str]:

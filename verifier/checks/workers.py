@@ -1,100 +1,184 @@
-"""Checking several sizes at once, each in a process of its own. The results are those of one process."""
+"""Doing many jobs at once, on this machine's cores or on a cluster. The results are those of doing them in turn."""
 
 from __future__ import annotations
 
 import contextlib
-import multiprocessing
 import os
-import signal
-import sys
-from collections.abc import Iterator, Sequence
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
-from typing import Any
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from verifier.checks.effort import Effort
-from verifier.checks.loading import Loaded, Request, Rules
-from verifier.checks.size import Checked, check_size
-from verifier.errors import InternalError, Source
+from verifier.checks.process import Answer, Worker, pack
 from verifier.explore.search import Progress
 
+J = TypeVar("J")
+R = TypeVar("R")
 
-def side_by_side(
-    games: Sequence[tuple[Loaded, Request]], effort: Effort, jobs: int, progress: Progress | None
-) -> Iterator[Checked]:
-    """The outcome of each size, in order. At Ctrl-C, those that have begun hand in what they have."""
-    context = multiprocessing.get_context("spawn")
-    tasks = [(loaded.source, request, at) for loaded, request in games for at in range(len(loaded.variants))]
-    running: dict[Any, tuple[int, BaseProcess]] = {}
-    done: dict[int, Checked] = {}
-    begun, interrupted = 0, False
+HEAD_START = 0.7
+"""Seconds for which this process works alone, so that a small game starts no other."""
+
+
+@dataclass(frozen=True)
+class Crew:
+    """Who does the jobs: this many processes, or the Dask cluster at an address."""
+
+    jobs: int = 1
+    cluster: str | None = None
+
+    def threads_each(self, jobs: int) -> int:
+        """How many threads each of that many jobs may use."""
+        return 1 if self.cluster else -(-self.jobs // max(jobs, 1))
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_jobs(
+    work: Callable[[J, Progress | None], R],
+    jobs: Sequence[J],
+    crew: Crew,
+    progress: Progress | None = None,
+    cut_short: Callable[[R], bool] = lambda _: False,
+) -> Generator[R, None, None]:
+    """`work(job, progress)` for each job, in order. An exception is raised in the place of its result.
+
+    `work`, the jobs and the results must pickle. `work` is sent once to each process, and may keep there what it has
+    built. If it catches Ctrl-C and returns what it has, `cut_short` must say so. After Ctrl-C the results up to the
+    first that is missing are yielded, and `KeyboardInterrupt` is raised.
+    """
+    if crew.cluster:
+        from verifier.checks.cluster import on_cluster
+
+        yield from on_cluster(pack(work), jobs, crew.cluster, progress)
+        return
+    board = _Board(jobs, progress)
     try:
-        while running or (begun < len(tasks) and not interrupted):
-            try:
-                while begun < len(tasks) and len(running) < jobs and not interrupted:
-                    ours, theirs = context.Pipe(duplex=False)
-                    arguments = (theirs, *tasks[begun], effort, sys.getrecursionlimit())
-                    process = context.Process(target=_work, args=arguments, daemon=True)
-                    process.start()
-                    theirs.close()
-                    running[ours] = (begun, process)
-                    begun += 1
-                for connection in wait(list(running)):
-                    message = _receive(connection, interrupted)
-                    if isinstance(message, str):
-                        if progress:
-                            progress(message)
-                        continue
-                    number, finished = running.pop(connection)
-                    finished.join()
-                    done |= {number: message} if message else {}
-                    interrupted |= message is None or message.interrupted
-            except KeyboardInterrupt:
-                if interrupted:
-                    raise
-                interrupted = True
-                for _, worker in running.values() if os.name == "posix" else ():
-                    with contextlib.suppress(ProcessLookupError):
-                        os.kill(worker.pid or os.getpid(), signal.SIGINT)
+        if crew.jobs > 1 and len(jobs) > 1:
+            with contextlib.suppress(RecursionError):  # What is too deep to be sent is done here.
+                board.call_in(pack(work), min(crew.jobs, len(jobs)) - 1)
+        for number in range(len(jobs)):
+            while (answer := board.answer(number)) is None:
+                try:
+                    if (own := board.take(or_wait_for=number)) is not None:
+                        board.hand_in(own, _attempt(work, jobs[own], board.progress))
+                except KeyboardInterrupt:
+                    if board.interrupted:
+                        raise
+                    board.interrupt()
+                if any(each.kind == "interrupted" or cut_short(each.content) for each in board.news()):
+                    board.interrupt()
+            if answer.kind == "raised":
+                raise answer.content
+            if answer.kind != "done":
+                break
+            yield answer.content
+        if board.interrupted:
+            raise KeyboardInterrupt
     finally:
-        for _, worker in running.values():
-            worker.terminate()
-    for number in range(len(tasks)):
-        if number not in done:
-            break
-        yield done[number]
-    if interrupted:
-        raise KeyboardInterrupt
+        board.close()
 
 
-def _receive(connection: Any, interrupted: bool) -> Checked | str | None:
+def _attempt(work: Callable[[J, Progress | None], R], job: J, progress: Progress | None) -> Answer:
     try:
-        message: Checked | str | Exception | None = connection.recv()
-    except EOFError:
-        if interrupted:
-            return None
-        raise InternalError("a worker process ended without a result; it may have run out of memory") from None
-    if isinstance(message, Exception):
-        raise message
-    return message
-
-
-def _work(
-    connection: Connection, source: Source, request: Request, at: int, effort: Effort, recursion_limit: int
-) -> None:
-    def first_only(*_: object) -> None:
-        # Ctrl-C comes from the terminal and again from the parent.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    signal.signal(signal.SIGINT, first_only)
-    sys.setrecursionlimit(recursion_limit)
-    outcome: Checked | Exception | None
-    try:
-        outcome = check_size(Rules(source).load(request).variants[at], effort, connection.send)
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-    except KeyboardInterrupt:
-        outcome = None
+        return Answer("done", work(job, progress))
     except Exception as error:
-        outcome = error
-    connection.send(outcome)
+        return Answer("raised", error)
+
+
+class _Board(Generic[J]):
+    """The jobs that wait and the answers so far. The caller's thread works on them, and one thread for each worker."""
+
+    def __init__(self, jobs: Sequence[J], progress: Progress | None) -> None:
+        self.interrupted = False
+        self.progress: Progress | None = self._report if progress else None
+        self._show = progress
+        self._jobs = jobs
+        self._waiting = deque(range(len(jobs)))
+        self._away: dict[int, Worker] = {}
+        self._answers: dict[int, Answer] = {}
+        self._news: list[Answer] = []
+        self._workers: list[Worker] = []
+        self._changed = threading.Condition()
+        self._closed = threading.Event()
+
+    def call_in(self, packed: bytes, count: int) -> None:
+        for rank in range(count):
+            threading.Thread(target=self._keep_busy, args=(packed, rank), daemon=True).start()
+
+    def answer(self, number: int) -> Answer | None:
+        with self._changed:
+            if number not in self._answers and self.interrupted and number not in self._away:
+                return Answer("interrupted")
+            return self._answers.pop(number, None)
+
+    def take(self, or_wait_for: int) -> int | None:
+        with self._changed:
+            if or_wait_for in self._answers:
+                return None
+            if self._waiting and not self.interrupted:
+                return self._waiting.popleft()
+            self._changed.wait(0.2)  # A wait with no end cannot be interrupted on every system.
+            return None
+
+    def hand_in(self, number: int, answer: Answer) -> None:
+        with self._changed:
+            self._away.pop(number, None)
+            if answer.kind == "lost":
+                self._waiting.appendleft(number)
+            else:
+                self._answers[number] = answer
+                self._news += [answer] * (answer.kind != "raised")
+            self._changed.notify_all()
+
+    def news(self) -> list[Answer]:
+        with self._changed:
+            news, self._news = self._news, []
+            return news
+
+    def interrupt(self) -> None:
+        with self._changed:
+            self.interrupted = True
+            for worker in self._away.values():
+                worker.interrupt()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed.set()
+            for worker in self._workers:
+                worker.kill()
+
+    def _report(self, message: str) -> None:
+        with self._changed:
+            if self._show and not self._closed.is_set():
+                self._show(message)
+
+    def _keep_busy(self, packed: bytes, rank: int) -> None:
+        """A worker that cannot start, or that dies, leaves its work to the others and to the caller's thread."""
+        self._closed.wait(HEAD_START)
+        with self._changed:
+            if self._closed.is_set() or self.interrupted or len(self._waiting) <= rank:
+                return
+            try:
+                worker = Worker(packed)
+            except OSError:
+                return
+            self._workers.append(worker)
+        with contextlib.closing(worker):
+            alive = worker.get_ready()
+            while alive and (number := self._take_away(worker)) is not None:
+                answer = Answer("lost")
+                try:
+                    answer = worker.do(self._jobs[number], self.progress)
+                finally:
+                    self.hand_in(number, answer)
+                alive = answer.kind != "lost"
+
+    def _take_away(self, worker: Worker) -> int | None:
+        with self._changed:
+            if not self._waiting or self.interrupted or self._closed.is_set():
+                return None
+            self._away[number := self._waiting.popleft()] = worker
+            return number

@@ -10,6 +10,7 @@ from verifier.checks.effort import ENGINES
 from verifier.checks.results import Interrupted
 from verifier.checks.survey import POSITIONS
 from verifier.cli.arguments import count, formats, memory, which_game
+from verifier.cli.crew import crew_arguments
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import progress_line, say
 from verifier.report import data, verdicts
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"search this far (default: {POSITIONS:,}, if that could finish)",
     )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="for random play (default: 0)")
-    parser.add_argument("--jobs", metavar="N", type=count, default=1, help="check this many sizes at once")
+    crew_arguments(parser)
     parser.add_argument("--max-memory", metavar="SIZE", type=memory, help="stop a search there, such as 4G")
     parser.add_argument("--explain", action="store_true", help="print the invariants on which each proof rests")
     parser.add_argument(
@@ -53,6 +54,7 @@ def run(options: argparse.Namespace) -> Exit:
                 max_positions=options.max_positions,
                 seed=options.seed,
                 jobs=options.jobs,
+                cluster=options.cluster,
                 max_memory=options.max_memory,
                 smt=options.smt,
                 progress=progress,

@@ -1,0 +1,46 @@
+"""Work for the tests of the job runner. It stands in a module of its own so that worker processes can import it."""
+
+import os
+import time
+from pathlib import Path
+
+from verifier.errors import Code, mistake
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+class Together:
+    """The first job ends only when another process has begun one, which then does as `elsewhere` says."""
+
+    def __init__(self, folder, elsewhere="answer"):
+        self.mark, self.home, self.elsewhere = Path(folder) / "begun", os.getpid(), elsewhere
+
+    def __call__(self, job, progress):
+        away = os.getpid() != self.home
+        if not away:
+            wait_for(self.mark.exists)
+            if self.elsewhere == "wait":
+                raise KeyboardInterrupt
+            return job * job, away
+        print("noise from a library")
+        progress(f"job {job}")
+        try:
+            self.mark.touch()
+            if self.elsewhere == "die":
+                os._exit(9)
+            if self.elsewhere == "raise":
+                raise mistake(Code.USAGE, f"job {job} is wrong", None, "Mend it.")
+            wait_for(lambda: self.elsewhere != "wait")
+        except KeyboardInterrupt:
+            self.mark.with_name("interrupted").touch()
+            raise
+        return job * job, away
+
+
+def square(job, progress):
+    return job * job

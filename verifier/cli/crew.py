@@ -1,0 +1,13 @@
+"""The flags that say who does the work."""
+
+from __future__ import annotations
+
+import argparse
+
+from verifier.checks.workers import cores
+from verifier.cli.arguments import count
+
+
+def crew_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", metavar="N", type=count, default=cores(), help="use this many cores (default: all)")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="work on the Dask cluster that has its scheduler there")
