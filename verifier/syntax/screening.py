@@ -6,11 +6,12 @@ import re
 
 from verifier import limits
 from verifier.errors import Code, Source, Span, mistake
-from verifier.syntax.layout import TAB_WIDTH
+from verifier.syntax.layout import TAB_WIDTH, too_deep
 from verifier.syntax.parse import parse_file
 
 _SOFT_BREAK = re.compile(r"[\x0b\x85\u2028\u2029](?=[^\S\n\x0b\x85\u2028\u2029]*+\S)")
 _MARGIN = re.compile(r"^[^\S\n]*+(?=[^#\n])", re.MULTILINE)
+_TEXT_OR_COMMENT = re.compile(r'["\u201c\u201e#]')
 _OTHER_TAB_WIDTHS = (8, 2)
 
 
@@ -28,7 +29,7 @@ def _sizes(source: Source) -> None:
     if source.text.count("\n") > limits.LINES:
         hint = f"A rules file has at most {limits.LINES:,} lines."
         raise mistake(Code.LIMIT, "this file has too many lines", Span(source, 0, 0), hint)
-    rows = 0
+    rows = brackets = 0
     for start, line in zip(source.line_starts, source.text.split("\n"), strict=True):
         if len(line) > limits.LINE_LENGTH:
             hint = f"A line has at most {limits.LINE_LENGTH:,} characters. Go on in the next, indented."
@@ -37,6 +38,11 @@ def _sizes(source: Source) -> None:
         if rows > limits.TABLE_ROWS + 1:
             hint = f"A table has at most {limits.TABLE_ROWS:,} rows."
             raise mistake(Code.LIMIT, "this table has too many rows", Span(source, start, start), hint)
+        code = _TEXT_OR_COMMENT.split(line, maxsplit=1)[0]
+        opened = sum(map(code.count, "([{")) - sum(map(line.count, ")]}"))
+        brackets = opened + (brackets if line[:1].isspace() else 0)
+        if brackets > limits.NESTING:  # Fewer than the parser will count, but known without reading on.
+            raise too_deep(Span(source, start, start))
 
 
 def _tabs(source: Source) -> None:

@@ -42,7 +42,8 @@ def fill(table: t.Table, records: list[Record], file: Span) -> t.Table:
         raise mistake(Code.TABLE, "this table has no rows under its header", header.span, "Add one for each member.")
     within_limits(len(body), 0, len(body) * len(header.cells), body[-1].span)
     columns = {at: _column(entry, header) for at, entry in sorted(header.cells.items())}
-    _no_totals(body, min(columns))
+    columns = _names_first(columns, body)
+    _no_totals(body, next(iter(columns)))
     return replace(table, columns=tuple(columns.values()), rows=tuple(_row(each, columns, header) for each in body))
 
 
@@ -90,6 +91,15 @@ def _column(heading: Entry, header: Record) -> t.Column:
     return parse_column(heading.span, name.ljust(len(words)) + rest)
 
 
+def _names_first(columns: dict[int, t.Column], body: list[Record]) -> dict[int, t.Column]:
+    """The first column names the rows. If it cannot, one that is headed `name` does."""
+    first = min(columns)
+    texts = {record.cells[first].text for record in body if first in record.cells}
+    if len(texts) == len(body) and all(_NAME.fullmatch(text) or _whole(text) is not None for text in texts):
+        return columns
+    return {at: column for at, column in columns.items() if column.name.text == "name"} | columns
+
+
 def _no_totals(body: list[Record], first: int) -> None:
     *above, last = body
     if first not in last.cells or not _TOTALS.fullmatch(last.cells[first].text):
@@ -109,7 +119,7 @@ def _row(record: Record, columns: dict[int, t.Column], header: Record) -> t.Row:
                 "Else give this column a heading, or put quotes round a cell that holds the separator."
             )
             raise mistake(Code.TABLE, "this cell stands under no heading", entry.span, hint)
-    span, first, cells = record.span, min(columns), record.spread | record.cells
+    span, first, cells = record.span, next(iter(columns)), record.spread | record.cells
     return t.Row(
         span,
         tuple(
