@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 from verifier.compare.tracing import Tracer
 from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
@@ -18,7 +16,7 @@ from verifier.model.game import Game
 from verifier.model.outline import Outline
 from verifier.syntax import text
 from verifier.syntax import tree as t
-from verifier.syntax.files import parse_game
+from verifier.syntax.files import parse_game, read_named
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,7 @@ class Rules:
         with self._depth_guard():
             self.parsed = parse_game(source, overlay)
         names = [node.path for node in self.parsed.declarations if isinstance(node, t.Draft)]
-        paths = {Path(os.path.normpath(Path(n.span.file).parent / n.text.replace("\\", "/"))): n for n in names}
-        self.drafts = [text.read(path, name.span, overlay) for path, name in paths.items()]
+        self.drafts = list({draft.path: draft for draft in (read_named(name, overlay) for name in names)}.values())
 
     @cached_property
     def tracer(self) -> Tracer:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
 from verifier.checks.loading import Loaded, Request, Rules
-from verifier.checks.results import GameReport, Interrupted, Report, Result
+from verifier.checks.results import Coverage, GameReport, Interrupted, Location, Report, Result, Tracing
 from verifier.checks.size import Checked, check_size
 from verifier.checks.unused import judge_unused
 from verifier.checks.workers import Crew, run_jobs
@@ -102,22 +102,31 @@ def _assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
         if done:
             results = [result for checked in done for result in checked.results] + extra
             results += judge_unused(loaded.variants, [checked.usage for checked in done])
-            sizes = tuple(checked.coverage for checked in done)
-            remarks = loaded.remarks + (_NO_EXAMPLES,) * loaded.examples_skipped + tuple(_tracing(loaded))
-            reports.append(
-                GameReport(loaded.source.path, loaded.variants[0].game.title, sizes, tuple(results), remarks)
-            )
+            reports.append(game_report(loaded, (checked.coverage for checked in done), results))
     if interrupted:
         raise Interrupted(Report(tuple(reports), interrupted=True))
     return Report(tuple(reports))
 
 
-def _tracing(loaded: Loaded) -> Iterator[str]:
-    if not loaded.rules.drafts:
-        return
+def game_report(loaded: Loaded, sizes: Iterable[Coverage], results: Iterable[Result]) -> GameReport:
+    tracing = _tracing(loaded) if loaded.rules.drafts else None
+    remarks = loaded.remarks + (_NO_EXAMPLES,) * loaded.examples_skipped + (tuple(_loose(tracing)) if tracing else ())
+    title = loaded.variants[0].game.title
+    return GameReport(loaded.source.path, title, tuple(sizes), tuple(results), remarks, tracing)
+
+
+def _tracing(loaded: Loaded) -> Tracing:
     tracer = loaded.rules.tracer
-    sentences, steps = tracer.unformalised(), tracer.unfounded(loaded.rules.outline(loaded.request.choices))
-    total = counted(len(tracer.sentences), "sentence")
-    yield f"draft: {len(tracer.sentences) - len(sentences):,} of its {total} are quoted"
-    yield from (f'  nothing formalises {each.file}:{each.line}: "{each.text}"' for each in sentences)
-    yield from (f"  `{step.label}` rests on no sentence, ruling or assumption: {step.node.span}" for step in steps)
+    steps = tracer.unfounded(loaded.rules.outline(loaded.request.choices))
+    return Tracing(
+        len(tracer.sentences),
+        tuple((each.text, Location(each.file, each.line, 1)) for each in tracer.unformalised()),
+        tuple((step.label, Location.of(step.node.span)) for step in steps),
+    )
+
+
+def _loose(tracing: Tracing) -> Iterator[str]:
+    quoted = tracing.sentences - len(tracing.unformalised)
+    yield f"draft: the rules quote {quoted:,} of its {counted(tracing.sentences, 'sentence')}"
+    yield from (f'  nothing formalises {at.file}:{at.line}: "{text}"' for text, at in tracing.unformalised)
+    yield from (f"  `{step}` rests on no sentence, ruling or assumption: {at}" for step, at in tracing.unfounded)

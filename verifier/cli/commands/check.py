@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from pathlib import Path
 
 from verifier.api.checking import check
 from verifier.checks.effort import ENGINES
 from verifier.checks.results import Interrupted
 from verifier.checks.survey import POSITIONS
-from verifier.cli.arguments import count, formats, memory, which_game
+from verifier.cli import reports
+from verifier.cli.arguments import count, memory, which_game
 from verifier.cli.crew import crew_arguments
 from verifier.cli.exits import Exit
-from verifier.cli.terminal import progress_line, say
-from verifier.report import data, verdicts
+from verifier.cli.terminal import progress_line
 
 PLACE = 10
 
@@ -36,11 +37,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--smt", metavar="DIR", type=Path, help="write the obligations of Z3's proofs there, as SMT-LIB"
     )
     parser.add_argument("-v", "--verbose", action="store_true", help="list every verdict")
-    formats(parser)
+    parser.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
+    reports.add_arguments(parser)
     which_game(parser)
 
 
 def run(options: argparse.Namespace) -> Exit:
+    if options.watch:
+        from verifier.cli.watch import watch
+
+        return watch(options.paths, sys.argv[1:])
     try:
         with progress_line() as progress:
             report = check(
@@ -61,7 +67,7 @@ def run(options: argparse.Namespace) -> Exit:
             )
     except Interrupted as interruption:
         report = interruption.report
-    say(data.check(report) if options.format == "json" else verdicts.check(report, options.verbose, options.explain))
+    reports.show(report, options)
     if report.interrupted:
         return Exit.INTERRUPTED
     if report.failed:

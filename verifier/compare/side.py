@@ -1,0 +1,241 @@
+"""One version of a game, seen only where it stands: at a real choice, at the end, or where play stops.
+
+A step with no alternative runs silently, whatever its kind, and so do rules whose order does not matter.
+"""
+
+from __future__ import annotations
+
+import enum
+import math
+import random
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from verifier import limits
+from verifier.explore.sample import choose
+from verifier.interpreter.frame import Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Choice, Instance, Menu
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.rules import RuleGraph
+from verifier.model import types as ty
+from verifier.model.game import Game, StepKind
+from verifier.model.values import NONE, Value
+
+NOBODY, CHANCE = -1, 0
+"""Who acts, beside the players."""
+
+_SHORT_RUN = 50
+_REMEMBERED = 50_000
+
+
+class Kind(enum.Enum):
+    CHOICE = enum.auto()
+    OVER = enum.auto()
+    GAP = enum.auto()
+    IMPOSSIBLE = enum.auto()
+    ENDLESS = enum.auto()
+    BEYOND = enum.auto()
+    """Play cannot be followed further, so nothing is known."""
+
+
+def neutral(value: Value, type_: ty.Type) -> Hashable:
+    """A value in a form that does not depend on the order in which names and fields are declared."""
+    if value is NONE:
+        return None
+    match ty.certain(type_):
+        case ty.NamesType(members=members, dropped=dropped):
+            return str((members + dropped)[value])
+        case ty.BoolType():
+            return ("bool", value)
+        case ty.RecordType(fields=parts):
+            return frozenset((name, neutral(part, field)) for part, (name, field) in zip(value, parts, strict=True))
+        case ty.CollectionType(kind="list", item=item):
+            return (_unordered((), item), tuple(neutral(each, item) for each in value))
+        case ty.CollectionType(kind="pile", item=item):
+            return (_unordered(value[0], item), tuple(neutral(each, item) for each in value[1]))
+        case ty.CollectionType(item=item):
+            return (_unordered(value, item), ())
+    number: Hashable = value
+    return number
+
+
+def _unordered(items: tuple[Value, ...], type_: ty.Type) -> Hashable:
+    return frozenset((neutral(item, type_), items.count(item)) for item in set(items))
+
+
+class Options:
+    """What a menu offers. Where all pick at once, an option is one pick of each."""
+
+    def __init__(self, menu: Menu) -> None:
+        self.menu = menu
+        self.phase = 1 << menu.phase.head.number if menu.phase else 0
+        self.too_many = menu.simultaneous and math.prod(map(len, menu.by_player.values())) > limits.VALUES
+        self.choices: tuple[Choice, ...] = () if self.too_many else (*menu.choices(), *zip(menu.rules))
+        self.only = self.choices[0] if len(self.choices) == 1 else None
+        self.hidden = any(move.step.seen_by for move in menu.moves + menu.rules)
+
+    def picks(self, number: int) -> Choice:
+        """An option without the picks of those who had no alternative."""
+        choice = self.choices[number]
+        return choice if len(choice) == 1 else tuple(i for i in choice if len(self.menu.by_player[i.player]) > 1)
+
+    @cached_property
+    def actors(self) -> list[tuple[int, ...]]:
+        """For each option, who takes it."""
+        return [tuple(map(_actor, self.picks(number))) for number in range(len(self.choices))]
+
+    @cached_property
+    def arguments(self) -> list[Hashable]:
+        return [tuple(map(_arguments, self.picks(number))) for number in range(len(self.choices))]
+
+    @cached_property
+    def by_name(self) -> dict[Hashable, int]:
+        return {
+            (self.actors[number], tuple(pick.step.name for pick in self.picks(number)), self.arguments[number]): number
+            for number in range(len(self.choices))
+        }
+
+    @cached_property
+    def chances(self) -> list[Fraction | None]:
+        weights = [c[0].weight if c[0].step.kind is StepKind.CHANCE else 0 for c in self.choices]
+        total = sum(weights)
+        return [Fraction(weight, total) if weight else None for weight in weights]
+
+    @cached_property
+    def _numbers(self) -> dict[Choice, int]:
+        return {choice: number for number, choice in enumerate(self.choices)}
+
+    def at_random(self, dice: random.Random) -> int:
+        return dice.randrange(len(self.choices)) if self.menu.rules else self._numbers[choose(self.menu, dice)]
+
+
+def _actor(instance: Instance) -> int:
+    return NOBODY if instance.step.kind is StepKind.RULE else instance.player
+
+
+def _arguments(instance: Instance) -> Hashable:
+    return tuple(neutral(v, p.local.type) for v, p in zip(instance.arguments, instance.step.parameters, strict=True))
+
+
+_NONE = Options(Menu(None))
+
+
+class Stand:
+    """It has options only if it is a choice. `ways` remembers where they lead."""
+
+    __slots__ = ("config", "fault", "kind", "options", "ways")
+
+    def __init__(self, config: Config, kind: Kind, options: Options = _NONE, fault: Fault | None = None) -> None:
+        self.config, self.kind, self.options, self.fault = config, kind, options, fault
+        self.ways: list[Way | None] = [None] * len(options.choices)
+
+
+class Way(NamedTuple):
+    """Where an option leads, one bit for each phase that had a say in that, and how many steps it took."""
+
+    to: Stand
+    phases: int
+    steps: int
+
+
+class Side:
+    """If it `remembers`, each stand is made once, so that the work on it is shared by all who pass it."""
+
+    def __init__(self, game: Game, remembers: bool = True) -> None:
+        self.game = game
+        self.machine = Machine(game)
+        self.stands: dict[Config, Stand] = {}
+        self._remembers = remembers
+        self._options: dict[Menu, Options] = {}
+        self._graph: RuleGraph | None = None
+
+    def start(self, log: list[Choice] | None = None) -> Stand:
+        try:
+            config = self.machine.start()
+        except Fault as fault:
+            return _stopped(self.machine.frame.blank, fault)
+        return self._onward(config, None, 0, log).to
+
+    def after(self, stand: Stand, number: int) -> Way:
+        way = stand.ways[number]
+        if way is None:
+            way = stand.ways[number] = self._onward(stand.config, stand.options.choices[number], stand.options.phase)
+        return way
+
+    def retrace(self, numbers: Iterable[int]) -> tuple[Stand, list[Choice], int]:
+        """Where some options lead from the start, all that happens on the way, and how much of it before the last."""
+        log: list[Choice] = []
+        stand, before_last = self.start(log), 0
+        for number in numbers:
+            before_last = len(log)
+            stand = self._onward(stand.config, stand.options.choices[number], 0, log).to
+        return stand, log, before_last
+
+    def choice_at(self, config: Config) -> Stand:
+        """The stand at a moment that is known to be a real choice."""
+        return self.stands.get(config) or Stand(config, Kind.CHOICE, self._options_at(config))
+
+    def _options_at(self, config: Config) -> Options:
+        menu = self.machine.menu(config)
+        options = self._options.get(menu)
+        if options is None:
+            if len(self._options) > _REMEMBERED:
+                self._options.clear()
+            options = self._options[menu] = Options(menu)
+        return options
+
+    def _onward(self, config: Config, choice: Choice | None, phases: int, log: list[Choice] | None = None) -> Way:
+        steps = 0
+        seen: set[Config] = set()
+        while True:
+            if choice:
+                steps += 1
+                if log is not None:
+                    log.append(choice)
+                try:
+                    config = self.machine.apply(config, choice)
+                except Fault as fault:
+                    return Way(_stopped(config, fault), phases, steps)
+            options = self._options_at(config)
+            menu, choice = options.menu, options.only
+            phases |= options.phase
+            if choice is None and menu.rules and not menu.moves:
+                graph = self._rules_from(config)
+                for other in graph.menus.values():
+                    phases |= 1 << other.phase.head.number if other.phase else 0
+                if len(graph.after) < len(graph.menus):
+                    return Way(Stand(config, Kind.BEYOND), phases, steps + limits.RULES_IN_A_ROW)
+                choice = options.choices[0] if graph.has_one_result(config) else None
+            if choice is None:
+                return Way(self._stand(config, options), phases, steps)
+            if steps > _SHORT_RUN:
+                if config in seen or steps > limits.RULES_IN_A_ROW:
+                    return Way(Stand(config, Kind.ENDLESS if config in seen else Kind.BEYOND), phases, steps)
+                seen.add(config)
+
+    def _rules_from(self, config: Config) -> RuleGraph:
+        graph = self._graph
+        if not (graph and config in graph.after and len(graph.after) == len(graph.menus)):
+            graph = self._graph = RuleGraph(self.machine, config)
+        return graph
+
+    def _stand(self, config: Config, options: Options) -> Stand:
+        if self._remembers and (known := self.stands.get(config)):
+            return known
+        menu = options.menu
+        if menu.faults:
+            stand = _stopped(config, menu.faults[0][1])
+        elif options.choices:
+            stand = Stand(config, Kind.CHOICE, options)
+        else:
+            stand = Stand(config, Kind.BEYOND if options.too_many else Kind.GAP if menu.phase else Kind.OVER)
+        if self._remembers:
+            self.stands[config] = stand
+        return stand
+
+
+def _stopped(config: Config, fault: Fault) -> Stand:
+    return Stand(config, Kind.BEYOND if fault.beyond else Kind.IMPOSSIBLE, fault=fault)
