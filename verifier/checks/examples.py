@@ -14,7 +14,7 @@ from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.plays import Playthrough
-from verifier.model.game import Example, Expect, Illegal, Named, Play
+from verifier.model.game import Example, Expect, Named, Play
 
 
 class _Failure(Exception):
@@ -32,8 +32,18 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
             config = machine.start()
             for given in example.givens:
                 config = machine.run(config, given)
-            game = Playthrough(machine, config)
-            _run(game, example)
+            play: list[Named] = []
+            for line in (*example.lines, None):
+                if isinstance(line, Play):
+                    play += line.steps
+                    continue
+                # Played anew each time, since the next step may name a rule that has already happened by itself.
+                game = Playthrough(machine, config)
+                _play(game, play, example)
+                if isinstance(line, Expect):
+                    _expect(game, line)
+                elif line:
+                    _illegal(game, Playthrough(machine, config), play, line.step)
         except (Fault, _Failure) as failure:
             if isinstance(failure, Fault) and failure.beyond:
                 yield replace(result, message=f"not checked beyond {failure.span}, where {failure.message}")
@@ -44,28 +54,31 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
                     story, beats=telling.beats(machine, game.events), table=telling.situation(machine, game.config)
                 )
             # A `given` need not be reachable, so a play that starts from one cannot be replayed.
-            play = tuple(game.written()) if game and not example.givens else None
+            written = tuple(game.written()) if game and not example.givens else None
             where = (*result.where, Location.of(failure.span))
-            yield replace(result, verdict=Verdict.FAILED, message=failure.message, where=where, play=play, story=story)
+            yield replace(
+                result, verdict=Verdict.FAILED, message=failure.message, where=where, play=written, story=story
+            )
         else:
             yield replace(result, verdict=Verdict.PROVED, message="it plays as written")
 
 
-def _run(game: Playthrough, example: Example) -> None:
-    waiting: list[Named] = []
-    for line in example.lines:
-        if isinstance(line, Play):
-            waiting += line.steps
-            continue
-        _play(game, waiting, example)
-        waiting = []
-        match line:
-            case Expect(condition=condition) if not game.machine.evaluate(condition, game.config):
-                reason = reasons.why_false(game.machine, condition, game.config, {})
-                raise _Failure(f"what it expects is not so: {reason}", condition.span)
-            case Illegal(step=step) if game.find(step):
-                raise _Failure(f"`{step.span.text}` is allowed here", step.span)
-    _play(game, waiting, example)
+def _expect(game: Playthrough, line: Expect) -> None:
+    if not game.machine.evaluate(line.condition, game.config):
+        reason = reasons.why_false(game.machine, line.condition, game.config, {})
+        raise _Failure(f"what it expects is not so: {reason}", line.condition.span)
+
+
+def _illegal(game: Playthrough, trial: Playthrough, play: list[Named], step: Named) -> None:
+    """A step is allowed if the play could name it next. So is a rule that has just happened without being named."""
+    for arguments in step.arguments.values():
+        for argument in arguments:
+            game.machine.evaluate(argument, game.config)  # An error in the example is no sign that the step is illegal.
+    try:
+        trial.follow([*play, step])
+    except RulesError:
+        return
+    raise _Failure(f"`{step.span.text}` {'is allowed' if game.find(step) else 'happens'} here", step.span)
 
 
 def _play(game: Playthrough, steps: list[Named], example: Example) -> None:
