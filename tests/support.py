@@ -1,6 +1,7 @@
 """Helpers for tests that write a small game and run it."""
 
 import io
+import re
 import subprocess
 import sys
 import textwrap
@@ -44,3 +45,13 @@ def spawn(*arguments, **options):
     """Starts the command as a process of its own."""
     command = [sys.executable, "-m", "verifier", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def small(folder, text):
+    """Writes a game of three players around some declarations. Without a `start`, it has one move, which ends it."""
+    text = textwrap.dedent(text).strip("\n")
+    rest = "" if re.search("^start ", text, re.MULTILINE) else _ONE_MOVE
+    return write(folder, f'{text}\ngame "Small"\nplayers 3\n{rest}')
+
+
+_ONE_MOVE = "start main\nphase main:\n  move finish by 1: end with no winner\n"

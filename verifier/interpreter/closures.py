@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from verifier import limits
-from verifier.errors import Code, mistake
+from verifier.errors import Code, Span, mistake
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Frame
-from verifier.interpreter.operations import Fault, check, operation, too_many
+from verifier.interpreter.operations import Fault, check, manageable, operation, too_many
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, all_values, collect
@@ -22,7 +22,7 @@ _WORTH_REMEMBERING = 20
 def constant(expr: ir.Expr) -> Value:
     """The value of an expression that reads no state, for building a game."""
     try:
-        return Closures(Frame()).of(expr)()
+        return _Metered(expr.span).of(expr)()
     except Fault as fault:
         code = Code.LIMIT if fault.beyond else Code.CONSTANT
         hint = "This is worked out before play begins. Check it against the settings."
@@ -34,6 +34,7 @@ class Closures:
         self.frame = frame
         self._made: dict[ir.Expr, Thunk] = {}
         self._functions: dict[ir.Function, Thunk] = {}
+        self._slots_by_key: dict[ir.Variable, dict[Value, int]] = {}
 
     def of(self, node: ir.Expr) -> Thunk:
         if node not in self._made:
@@ -120,15 +121,12 @@ class Closures:
 
     def place(self, node: ir.Read) -> Callable[[], int]:
         """The slot of the place that a `Read` names."""
-        places = self.frame.places[node.variable]
-        if len(node.indexes) == 1:
-            slot_of, index = (
-                {key: slot for (key,), slot in zip(node.variable.keys, places, strict=True)},
-                self.of(node.indexes[0]),
-            )
-            return lambda: slot_of[index()]
-        slot_of, indexes = dict(zip(node.variable.keys, places, strict=True)), self.several(node.indexes)
-        return lambda: slot_of[indexes()]
+        variable, single = node.variable, len(node.indexes) == 1
+        if variable not in self._slots_by_key:
+            keys = [key for (key,) in variable.keys] if single else variable.keys
+            self._slots_by_key[variable] = dict(zip(keys, self.frame.places[variable], strict=True))
+        slot_of, key = self._slots_by_key[variable], self.of(node.indexes[0]) if single else self.several(node.indexes)
+        return lambda: slot_of[key()]
 
     def _read(self, node: ir.Read) -> Thunk:
         slots, places = self.frame.slots, self.frame.places[node.variable]
@@ -256,6 +254,7 @@ class Closures:
     def _repeat(self, node: ir.Repeat) -> Thunk:
         slots, slot = self.frame.slots, self.frame.slot(node.local)
         times, first, onward = self.of(node.times), self.of(node.first), self.of(node.onward)
+        numbers = isinstance(ty.certain(node.type), ty.IntType)
 
         def repeat() -> Value:
             rounds = times()
@@ -265,10 +264,39 @@ class Closures:
                 raise too_many(node.span)
             slots[slot] = first()
             for _ in range(rounds):
-                slots[slot] = onward()
+                slots[slot] = value = onward()
+                if numbers and value is not NONE:
+                    manageable(value, node.span)
             return slots[slot]
 
         return repeat
+
+
+class _Metered(Closures):
+    """Counts its work and gives up at a limit, so that no file takes long to load."""
+
+    def __init__(self, span: Span) -> None:
+        super().__init__(Frame())
+        self._span = span
+        self._left = limits.CONSTANT_WORK
+
+    def _make(self, node: ir.Expr) -> Thunk:
+        work = super()._make(node)
+        # Making an item takes far longer than looking at one.
+        items_per_unit = 1 if isinstance(node, ir.Apply | ir.Fold) else 16
+
+        def metered() -> Value:
+            value = work()
+            self._left -= 1 + len(value) // items_per_unit if type(value) is tuple else 1
+            if self._left < 0:
+                raise Fault(f"`{self._span.text}` takes too long to work out", self._span, beyond=True)
+            return value
+
+        return metered
+
+    def _apply(self, node: ir.Apply) -> Thunk:
+        work, operands = operation(node), self.several(node.operands)
+        return lambda: work(*operands())
 
 
 def _every(operands: list[Thunk]) -> bool:

@@ -31,6 +31,8 @@ ARGUMENTS = 4
 OVER = -1
 
 _REMEMBERED = 200_000
+_REMEMBERED_SLOTS = 20_000_000
+"""Results that one piece of work keeps, and the slots in all their keys."""
 
 
 class Frame:
@@ -64,14 +66,14 @@ class Frame:
 
     def remembering(self, slots: Iterable[int], work: Callable[[], R]) -> Callable[[], R]:
         """`work`, done once for each content of `slots`, which must be all that it depends on."""
-        frame, known = self.slots, dict[Value, R]()
-        key_of = picker(sorted(slots))
+        frame, known, in_key = self.slots, dict[Value, R](), sorted(slots)
+        key_of, most = picker(in_key), min(_REMEMBERED, _REMEMBERED_SLOTS // (len(in_key) + 1))
 
         def recall() -> R:
             key = key_of(frame)
             result = known.get(key)
             if result is None:
-                if len(known) >= _REMEMBERED:
+                if len(known) >= most:
                     known.clear()
                 result = known[key] = work()
             return result

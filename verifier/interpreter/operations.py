@@ -72,7 +72,7 @@ def operation(node: ir.Apply) -> Callable[..., Value]:
     span = node.span
     match node.op:
         case Op.MULTIPLY:
-            return lambda a, b: _product(a * b, span)
+            return lambda a, b: manageable(a * b, span)
         case Op.DIVIDE:
             return lambda a, b: a // _divisor(b, span)
         case Op.REMAINDER:
@@ -112,7 +112,7 @@ def _on_collections(node: ir.Apply) -> Callable[..., Value]:
     raise AssertionError(node.op)
 
 
-def _product(value: int, span: Span) -> int:
+def manageable(value: int, span: Span) -> int:
     if value.bit_length() > limits.NUMBER_BITS:
         raise Fault(f"`{span.text}` is too large a number to work with", span, beyond=True)
     return value
@@ -141,7 +141,8 @@ def _subsets(count: int, items: tuple[Value, ...], span: Span) -> tuple[Value, .
         raise Fault(f"`{span.text}` asks for {count} items", span)
     if count > len(items):
         return ()
-    if math.comb(len(items), min(count, len(items) - count, 30)) > limits.VALUES:
+    ways = math.comb(len(items), min(count, len(items) - count, 30))
+    if ways > limits.VALUES or ways * count > 10 * limits.VALUES:
         raise too_many(span)
     return tuple(sorted(itertools.combinations(sorted(items), count)))
 

@@ -102,7 +102,10 @@ def _fold(node: t.Apply, over: Clauses, body: ir.Expr) -> ir.Expr:
             return ir.Fold(span, ty.BOOL, "any", over, fit(body, ty.BOOL, what))
         case "count":
             # `count(top[t] == 6 for t in Tower)` counts the towers for which that is true.
-            filters = (fit(body, ty.BOOL, what),) if ty.certain(body.type) == ty.BOOL else ()
+            # `count(b for b in flags if not b)` has said what it counts.
+            bound = {clause.local for clause in over if isinstance(clause, ir.Over)}
+            filtered = isinstance(body, ir.Get) and body.local in bound and len(bound) < len(over)
+            filters = (fit(body, ty.BOOL, what),) if ty.certain(body.type) == ty.BOOL and not filtered else ()
             return ir.Fold(span, ty.INT, "sum", (*over, *filters), ir.Const(span, ty.INT, 1))
         case "sum":
             return ir.Fold(span, ty.INT, "sum", over, fit(body, ty.INT, what))
@@ -121,7 +124,7 @@ def _next(scope: Scope, node: t.Apply, after: t.After, hint: ty.Type | None) -> 
         raise wrong(
             start, "a value of a declared type", "`next` goes round a type. Pass the number to a `def` that names one."
         )
-    values_of(type_, after.start.span)
+    values_of(scope, type_, after.start.span)
     start = fit(start, type_, f"`{after.start.span.text}`")
     local = ir.Local(after.name.text, type_)
     if after.condition is None:

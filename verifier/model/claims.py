@@ -36,6 +36,7 @@ def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property
         hint = f"Name the step at which the amount is added: `average {node.name.text} at phase.step: ...`."
         raise mistake(Code.MISSING, "an `average` needs an `at`", node.name.span, hint)
     condition = inner.number(node.condition) if node.kind == "average" else inner.condition(node.condition)
+    scope.names.scales.admit(condition, node.name.text, node.span)
     used = effects.locals_read(condition)
     seen = tuple(local for local in in_sight.values() if local in used)
     scopes = tuple(
@@ -169,7 +170,7 @@ def read_accept(scope: Scope, node: t.Accept) -> game.Accept:
 def _site(scope: Scope, reference: t.Reference) -> str:
     outline = scope.names.outline
     if not reference.phase:
-        named = [entry for entry in outline.every if isinstance(entry.node, t.Phase | t.Property | t.Step)]
+        named = [entry for entry in outline.every if isinstance(entry.node, t.Phase | t.Property | t.Step | t.Question)]
         kinds = {type(entry.node) for entry in named if entry.name == reference.text}
         if not kinds:
             raise unknown(reference, "phase or step", named, outline.damaged)

@@ -24,7 +24,7 @@ from verifier.syntax import tree as t
 def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
     names, outline = scope.names, scope.names.outline
     members: list[tuple[t.Name, Lazy[Meaning]]] = []
-    phases = sorted(phase.name.text for phase in outline.all(t.Phase))
+    phases = {name: at for at, name in enumerate(sorted(phase.name.text for phase in outline.all(t.Phase)))}
     for node in (entry.node for entry in outline.entries):
         match node:
             case t.Setting():
@@ -40,7 +40,7 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
             case t.Action():
                 names.declare(names.actions, Lazy(node.name, partial(_action, scope, node)))
             case t.Phase():
-                names.declare(names.phases, Lazy(node.name, partial(_phase, scope, node, phases.index(node.name.text))))
+                names.declare(names.phases, Lazy(node.name, partial(_phase, scope, node, phases[node.name.text])))
             case t.Table():
                 table = Table(scope, node)
                 names.declare(names.values, table.type)
@@ -97,12 +97,15 @@ def _setting(scope: Scope, node: t.Setting, changed: t.Expr | None) -> ir.Const:
 def _variable(scope: Scope, node: t.State) -> ir.Variable:
     name, indexes, type_ = node.name.text, typed_parameters(scope, node.indexes), read_type(scope, node.type)
     ranges = [
-        values_of(index.type, written.source.span, limits.STATE_PLACES)
+        values_of(scope, index.type, written.source.span, limits.STATE_PLACES)
         for index, written in zip(indexes, node.indexes, strict=True)
     ]
-    if math.prod(map(len, ranges)) > limits.STATE_PLACES:
+    places = math.prod(map(len, ranges))
+    if scope.names.places + places > limits.STATE_PLACES:
         hint = f"A game has at most {limits.STATE_PLACES:,}. Use fewer or smaller indexes."
-        raise mistake(Code.LIMIT, f"`{name}` has too many places", node.name.span, hint)
+        raise mistake(Code.LIMIT, f"with `{name}`, the state has too many places", node.name.span, hint)
+    scope.names.places += places
+    scope.names.make_room(places * len(indexes), node.name.span)
     if node.audience and not node.secret:
         raise mistake(
             Code.MISPLACED, "everyone sees a `state`", node.audience.span, f"Write `secret {name}` to hide it."
@@ -156,6 +159,7 @@ def audience(scope: Scope, node: t.State, variable: ir.Variable) -> Audience:
     else:
         operands = (ir.Get(written.span, viewer.type, viewer), players_in(scope, written.who))
         condition = ir.Apply(written.span, ty.BOOL, ir.Op.MEMBER, operands)
+    scope.names.scales.admit(condition, node.name.text, node.span)
     return Audience(variable, viewer, condition)
 
 
@@ -170,7 +174,9 @@ def _function(scope: Scope, node: t.Function) -> ir.Function:
     else:
         body = inner.infer(node.body)
     notes = sentences.notes(inner, node.notes)
-    return ir.Function(node.name.text, node.name.span, parameters, body, effects.reads(body), notes)
+    function = ir.Function(node.name.text, node.name.span, parameters, body, effects.reads(body), notes)
+    scope.names.scales.enter(function)
+    return function
 
 
 def _action(scope: Scope, node: t.Action) -> ir.Action:
@@ -178,7 +184,9 @@ def _action(scope: Scope, node: t.Action) -> ir.Action:
     inner = scope.having(*parameters)
     body = statements.extended(inner, node.extensions, node.body)
     leaves = statements.leaving(body) is not None
-    return ir.Action(node.name.text, node.span, parameters, body, leaves, sentences.notes(inner, node.notes))
+    action = ir.Action(node.name.text, node.span, parameters, body, leaves, sentences.notes(inner, node.notes))
+    scope.names.scales.enter(action)
+    return action
 
 
 def _phase(scope: Scope, node: t.Phase, number: int) -> ir.PhaseHead:

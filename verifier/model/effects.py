@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -72,14 +73,22 @@ def accesses(block: ir.Block, round_variable: ir.Local | None = None) -> list[Ac
 
 def clash(ours: Iterable[Access], theirs: Iterable[Access]) -> tuple[Access, Access] | None:
     """A write and another access, from different rounds, whose order could matter."""
-    theirs = list(theirs)
-    for a in ours:
-        for b in theirs:
-            if a.variable is not b.variable or a.mode == b.mode != "=":
-                continue
+    others: defaultdict[tuple[ir.Variable, str], list[Access]] = defaultdict(list)
+    for b in _different(theirs):
+        others[b.variable, b.mode].append(b)
+    for a in _different(ours):
+        modes = (mode for mode in ("=", "+=", "-=", "read") if mode != a.mode or mode == "=")
+        for b in (b for mode in modes for b in others[a.variable, mode]):
             if not any(_apart(i, j) for i, j in zip(a.indexes, b.indexes, strict=False)):
                 return (b, a) if a.mode == "read" else (a, b)
     return None
+
+
+def _different(found: Iterable[Access]) -> Iterable[Access]:
+    first: dict[Hashable, Access] = {}
+    for access in found:
+        first.setdefault((access.variable, access.indexes, access.mode), access)
+    return first.values()
 
 
 def _apart(a: _Index | None, b: _Index | None) -> bool:

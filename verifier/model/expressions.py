@@ -8,6 +8,7 @@ from typing import assert_never
 from verifier.errors import Code, RulesError, Span, mistake, suggest, ticked
 from verifier.model import builtins, ir, operators
 from verifier.model import types as ty
+from verifier.model.bulk import modest
 from verifier.model.names import Meaning
 from verifier.model.scope import Scope, adapt, fit, joined, wrong
 from verifier.model.typeexprs import named_type, values_of
@@ -19,7 +20,7 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
     hint = ty.certain(hint) if hint else None
     match node:
         case t.Number():
-            if isinstance(hint, ty.NamesType) and any(name.isdigit() for name in hint.members + hint.dropped):
+            if isinstance(hint, ty.NamesType) and hint.numbered:
                 return _numbered_row(node, hint)
             return ir.Const(node.span, ty.INT, node.value)
         case t.Name():
@@ -53,7 +54,9 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
         case t.Choose():
             count, (source, type_) = scope.number(node.count), scope.collection(node.source)
             picks = ty.CollectionType("set" if type_.kind == "set" else "bag", type_.item)
-            return ir.Apply(node.span, ty.CollectionType("bag", picks), ir.Op.SUBSETS, (count, source))
+            return ir.Apply(
+                node.span, modest(ty.CollectionType("bag", picks), node.span), ir.Op.SUBSETS, (count, source)
+            )
         case t.Collection():
             return _collection(scope, node, hint)
         case t.InPhase():
@@ -68,12 +71,13 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
 
 
 def _row(span: Span, name: str, type_: ty.NamesType) -> ir.Const:
-    position = (type_.members + type_.dropped).index(name)
-    return ir.Const(span, replace(type_, loose=position >= len(type_.members)), position)
+    position = type_.positions[name]
+    loose = position >= len(type_.members)
+    return ir.Const(span, type_ if loose == type_.loose else replace(type_, loose=loose), position)
 
 
 def _numbered_row(node: t.Number, type_: ty.NamesType) -> ir.Const:
-    if str(node.value) not in type_.members + type_.dropped:
+    if str(node.value) not in type_.positions:
         raise mistake(Code.UNKNOWN_NAME, f"`{type_}` has no row {node.value}", node.span, "Add it to the table.")
     return _row(node.span, str(node.value), type_)
 
@@ -90,7 +94,7 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
             raise RulesError()
         return ir.Get(node.span, local.type, local) if isinstance(local, ir.Local) else local()
     if type_ := named_type(scope, node):
-        return ir.Const(node.span, ty.CollectionType("set", type_), values_of(type_, node.span))
+        return ir.Const(node.span, ty.CollectionType("set", type_), values_of(scope, type_, node.span))
     match _declared(scope, node):
         case ir.Const() as setting:
             return replace(setting, span=node.span)
@@ -99,7 +103,7 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
         case ir.Function():
             return _call(scope, t.Apply(node.span, node, ()), hint)
     if owners := scope.names.members.get(node.text):
-        if isinstance(hint, ty.NamesType) and node.text in hint.members + hint.dropped:
+        if isinstance(hint, ty.NamesType) and node.text in hint.positions:
             return _row(node.span, node.text, hint)
         if len(owners) > 1:
             message = f"`{node.text}` belongs to {ticked(sorted(owner.name.text for owner in owners))}"
@@ -247,9 +251,9 @@ def _collection(scope: Scope, node: t.Collection, hint: ty.Type | None) -> ir.Ex
     if isinstance(node.items, t.Generator):
         inner, clauses = builtins.clauses(scope, node.items)
         body = inner.infer(node.items.body, item_hint)
-        return ir.Fold(node.span, ty.CollectionType(kind, body.type), "collect", clauses, body)
+        return ir.Fold(node.span, modest(ty.CollectionType(kind, body.type), node.span), "collect", clauses, body)
     items = [scope.infer(item, item_hint) for item in node.items]
-    type_ = ty.CollectionType(kind, joined(items))
+    type_ = modest(ty.CollectionType(kind, joined(items)), node.span)
     if len(constants := [item.value for item in items if isinstance(item, ir.Const)]) == len(items):
         return ir.Const(node.span, type_, collect(constants, kind))
     return ir.Apply(node.span, type_, ir.Op.COLLECT, tuple(items))

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator
-from dataclasses import fields
 from typing import Literal
 
 from verifier.errors import Span
@@ -29,7 +28,7 @@ def walk(root: object) -> Iterator[Node]:
         if isinstance(item, Node):
             yield item
             if not isinstance(item, Const):
-                waiting.extend(getattr(item, field.name) for field in reversed(fields(item)))
+                waiting.extend(reversed(vars(item).values()))
         elif isinstance(item, tuple):
             waiting.extend(reversed(item))
 

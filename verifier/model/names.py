@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.bulk import Scales
 from verifier.model.outline import Outline
 from verifier.model.values import Value
 from verifier.syntax import tree as t
@@ -64,6 +66,30 @@ class Names:
     columns: dict[str, dict[str, Lazy[ir.Function]]] = field(default_factory=dict)
     phases: dict[str, Lazy[ir.PhaseHead]] = field(default_factory=dict)
     actions: dict[str, Lazy[ir.Action]] = field(default_factory=dict)
+    scales: Scales = field(default_factory=Scales)
+    listed_values: dict[ty.Type, tuple[Value, ...]] = field(default_factory=dict)
+    listed_items: int = 0
+    places: int = 0
+    overworked: bool = False
+    """Whether a constant has been refused as too much work. Those that build on it would each take as long."""
+
+    def make_room(self, items: int, span: Span) -> None:
+        """Counts items that the game will keep."""
+        if self.listed_items + items > limits.LISTED_ITEMS:
+            hint = f"All together may hold {limits.LISTED_ITEMS:,} items. Use fewer or smaller types."
+            raise mistake(Code.LIMIT, "this game lists too many values", span, hint)
+        self.listed_items += items
+
+    def constant(self, expr: ir.Expr) -> Value:
+        if self.overworked:
+            raise RulesError()
+        try:
+            value = self.evaluate(expr)
+            self.make_room(len(value) if isinstance(value, tuple) else 0, expr.span)
+        except RulesError as error:
+            self.overworked = any(problem.code is Code.LIMIT for problem in error.problems)
+            raise
+        return value
 
     @contextmanager
     def attempt(self) -> Iterator[None]:

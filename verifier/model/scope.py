@@ -78,7 +78,7 @@ class Scope:
         if effects.reads(expr) or not effects.locals_read(expr).isdisjoint(self.locals.values()):
             hint = "Only numbers, settings, tables and `def`s that read no state can stand here."
             raise mistake(Code.CONSTANT, f"`{expr.span.text}` is not known before play", expr.span, hint)
-        return expr.value if isinstance(expr, ir.Const) else self.names.evaluate(expr)
+        return expr.value if isinstance(expr, ir.Const) else self.names.constant(expr)
 
 
 def wrong(expr: ir.Expr, wanted: str, hint: str | None = None) -> RulesError:

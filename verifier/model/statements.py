@@ -109,8 +109,9 @@ def _loop(scope: Scope, node: t.For) -> ir.Loop:
         )
     body = block(inner, node.body)
     stays(body, "a `for`", "Put it after the loop, or write a `rule` with a parameter instead.")
-    touched = effects.accesses(body, local)
-    if not node.in_order and (clash := effects.clash(touched, touched)):
+    scope.names.scales.admit(body, node.span.text, node.span)
+    touched = [] if node.in_order else effects.accesses(body, local)
+    if clash := effects.clash(touched, touched):
         name = clash[0].variable.name
         message = f"the order of this loop's rounds could matter: one changes `{name}` where another uses it"
         hint = f"Index `{name}` by `{local.name}`, or only add to it."

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
+from verifier import limits
 from verifier.errors import Code, RulesError, mistake
 from verifier.model import ir, sentences, statements
 from verifier.model import types as ty
+from verifier.model.bulk import known_length
 from verifier.model.declarations import players_in
 from verifier.model.game import Parameter, Step, StepKind
 from verifier.model.names import distinct
@@ -41,6 +44,10 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
         parameters.append(_draw(scope, written, draws) if written.how == "from" else parameter(scope, written))
         scope = scope.having(parameters[-1].local)
 
+    if math.prod(known_length(parameter.source) for parameter in parameters) > limits.VALUES:
+        hint = f"A step has at most {limits.VALUES:,} instances. Split it into steps that follow each other."
+        raise mistake(Code.LIMIT, f"`{node.name.text}` can happen in too many ways", node.span, hint)
+
     by = when = weight = seen_by = None
     with names.attempt():
         by = scope.expect(node.by, names.player, "the player after `by`") if node.by else None
@@ -53,6 +60,7 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
     body = statements.extended(scope, node.extensions, node.body)
     if each:
         statements.stays(body, "a move `by each`", "Play goes on where the phase's `then` says, once all have picked.")
+    names.scales.admit((*(p.source for p in parameters), by, when, weight, seen_by, body), node.name.text, node.span)
     return Step(
         name=node.name.text,
         label=label,
@@ -119,7 +127,7 @@ def parameter(scope: Scope, node: t.Parameter) -> Parameter:
         hint = f"To choose one of its items, write `{node.name.text} in {written.text}`."
         raise mistake(Code.TYPE, f"`{written.text}` is not a type", written.span, hint)
     item = read_type(scope, written)
-    every = ir.Const(written.span, ty.CollectionType("set", item), values_of(item, written.span))
+    every = ir.Const(written.span, ty.CollectionType("set", item), values_of(scope, item, written.span))
     return Parameter(ir.Local(node.name.text, item), every)
 
 

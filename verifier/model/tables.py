@@ -108,19 +108,19 @@ class Table:
                 if isinstance(cell, t.Words):
                     self._texts[at] = ty.TextType()
                 elif isinstance(cell, t.Loose) and not self._is_formula(cell):
-                    why = (
-                        f"Its column counts as text, since `{cell.text}` at {cell.span} is not a known name or formula."
-                    )
+                    why = f"Its column counts as text, since `{cell.text}` at {cell.span} is not a whole number, "
+                    why += "a known name or a formula."
+                    why += " Write a number in plain digits, as in 1200 or -3." * any(map(str.isdigit, cell.text))
                     self._texts[at] = ty.TextType(why)
                     break
         return self._texts[at]
 
     def _is_formula(self, cell: t.Loose) -> bool:
         names = self._scope.names
-        known = names.values.keys() | names.members.keys() | BUILT_IN_NAMES
         parts = list(t.walk(cell.formula))
-        known |= {p.name.text for p in parts if isinstance(p, t.Member | t.ForClause | t.LetIn | t.Binding | t.After)}
-        return bool(parts) and all(part.text in known for part in parts if isinstance(part, t.Name))
+        own = {p.name.text for p in parts if isinstance(p, t.Member | t.ForClause | t.LetIn | t.Binding | t.After)}
+        known = (own, names.values, names.members, BUILT_IN_NAMES)
+        return bool(parts) and all(any(p.text in space for space in known) for p in parts if isinstance(p, t.Name))
 
     def _column(self, at: int) -> ir.Function:
         column, row_type = self._node.columns[at], self.type.get()
@@ -138,7 +138,9 @@ class Table:
             column.span, self._declared(at) or joined(cells), ir.Get(column.span, row_type, row), tuple(cells)
         )
         name = f"{row_type.name}.{column.name.text}"
-        return ir.Function(name, column.span, (row, *parameters), body, effects.reads(body), ir.Notes())
+        function = ir.Function(name, column.span, (row, *parameters), body, effects.reads(body), ir.Notes())
+        scope.names.scales.enter(function)
+        return function
 
 
 def _formula(cell: t.Cell) -> t.Expr | None:

@@ -8,6 +8,7 @@ from verifier import limits
 from verifier.errors import Code, Span, mistake
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.bulk import modest
 from verifier.model.names import distinct
 from verifier.model.scope import Scope
 from verifier.model.values import Value, all_values, count_values
@@ -49,12 +50,15 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
                 raise mistake(Code.TYPE, "only a range or an `up to` can be `open`", node.span, "Remove `open`.")
             return replace(inner, open=True)
         case t.Choose():
-            return ty.CollectionType("set", read_type(scope, node.source), _capacity(scope, node.count), exact=True)
+            item = read_type(scope, node.source)
+            return modest(ty.CollectionType("set", item, _capacity(scope, node.count), exact=True), node.span)
         case t.MaybeType():
-            return ty.maybe(read_type(scope, node.inner, name))
+            # `type Owner = Player?` is a player or none, and no new kind of number.
+            return ty.maybe(read_type(scope, node.inner, None if isinstance(node.inner, t.Name) else name))
         case t.CollectionType():
             limit = _capacity(scope, node.limit) if node.limit else None
-            return ty.CollectionType(_KINDS[node.kind], read_type(scope, node.item), limit, open=node.open)
+            item = read_type(scope, node.item)
+            return modest(ty.CollectionType(_KINDS[node.kind], item, limit, open=node.open), node.span)
         case t.NamesType():
             listed = scope.names.listed_types[node].get()
             assert isinstance(listed, ty.NamesType)
@@ -64,7 +68,8 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
                 hint = f"Declare it with `type Thing = {node.span.text}`, and write `Thing` here."
                 raise mistake(Code.TYPE, "a record needs a name", node.span, hint)
             distinct([field for field, _ in node.fields])
-            return ty.RecordType(name, tuple((field.text, read_type(scope, type_)) for field, type_ in node.fields))
+            fields = tuple((field.text, read_type(scope, type_)) for field, type_ in node.fields)
+            return modest(ty.RecordType(name, fields), node.span)
     raise mistake(Code.TYPE, f"`{node.span.text}` is not a type", node.span, _FORMS)
 
 
@@ -81,13 +86,27 @@ def closed(type_: ty.Type, span: Span) -> None:
         raise mistake(Code.TYPE, f"nothing may range over the open type `{span.text}`", span, hint)
 
 
-def values_of(type_: ty.Type, span: Span, most: int = limits.VALUES) -> tuple[Value, ...]:
+def values_of(scope: Scope, type_: ty.Type, span: Span, most: int = limits.VALUES) -> tuple[Value, ...]:
     """The values of a type that something ranges over."""
     closed(type_, span)
-    if count_values(type_) > most:
+    if (count := count_values(type_)) > most:
         hint = f"At most {most:,} are allowed here. Use a smaller type."
         raise mistake(Code.LIMIT, f"`{span.text}` has too many values to run through", span, hint)
-    return all_values(type_)
+    listed = scope.names.listed_values
+    if type_ not in listed:
+        scope.names.make_room(count * _width(type_), span)
+        listed[type_] = all_values(type_)
+    return listed[type_]
+
+
+def _width(type_: ty.Type) -> int:
+    """The most items or fields that one value has."""
+    match ty.certain(type_):
+        case ty.RecordType(fields=fields):
+            return len(fields)
+        case ty.CollectionType(item=item, limit=limit):
+            return count_values(item) if limit is None else limit
+    return 1
 
 
 def typed_parameters(scope: Scope, parameters: tuple[t.Parameter, ...]) -> tuple[ir.Local, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 Kind = Literal["set", "bag", "list", "pile"]
@@ -56,6 +57,15 @@ class NamesType:
     members: tuple[str, ...]
     dropped: tuple[str, ...] = ()
     loose: bool = False
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.members + self.dropped)}
+
+    @cached_property
+    def numbered(self) -> bool:
+        """Whether a row is named by a number."""
+        return any(name.isdigit() for name in self.positions)
 
     def __str__(self) -> str:
         return self.name

@@ -127,7 +127,8 @@ def misfit(value: Value, type_: ty.Type) -> Misfit | None:
             return Misfit(f"{show(value, type_)}, which is not in the game at this size")
         case ty.CollectionType():
             items = items_of(value, type_.kind)
-            found = [Misfit(f"holding {m.reason}", m.open) for item in items if (m := misfit(item, type_.item))]
+            doubtful = () if type_.item == ty.INT and NONE not in items else items
+            found = [Misfit(f"holding {m.reason}", m.open) for item in doubtful if (m := misfit(item, type_.item))]
             if type_.limit is not None and (len(items) != type_.limit if type_.exact else len(items) > type_.limit):
                 bound = "exactly" if type_.exact else "at most"
                 found.append(Misfit(f"of size {len(items)}, where it holds {bound} {type_.limit}", type_.open))
@@ -145,7 +146,8 @@ def show(value: Value, type_: ty.Type) -> str:
         case ty.IntType() | ty.TextType() | ty.NoType():
             return str(value)
         case ty.NamesType():
-            return str((type_.members + type_.dropped)[value])
+            kept = len(type_.members)
+            return str(type_.members[value] if value < kept else type_.dropped[value - kept])
         case ty.MaybeType():
             return show(value, type_.inner)
         case ty.RecordType():
