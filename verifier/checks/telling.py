@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from verifier.checks.results import Beat
@@ -80,15 +81,14 @@ def beats(machine: Machine, events: Sequence[Event], last: int = TOLD) -> tuple[
     return tuple(told)
 
 
-def table(machine: Machine, config: Config, value_of: Callable[[Place], str] | None = None) -> Iterator[str]:
-    """One line for each state: `top: 1 = 4, 2 = 5`, or a grid of lines if it has two indexes."""
+def table(machine: Machine, config: Config) -> Iterator[str]:
+    return lines({place: show(config[place.slot], place.variable.type) for place in words.places(machine)})
 
-    def plain(place: Place) -> str:
-        return show(config[place.slot], place.variable.type)
 
-    every = list(words.places(machine))
-    for variable in machine.game.variables:
-        own = {place.key: (value_of or plain)(place) for place in every if place.variable is variable}
+def lines(values: Mapping[Place, str]) -> Iterator[str]:
+    """One line for each state: `top: [1] 4  [2] 5`, or a grid of lines if it has two indexes."""
+    for variable, places in itertools.groupby(values, key=lambda place: place.variable):
+        own = {place.key: values[place] for place in places}
         if not variable.indexes:
             yield f"{variable.name}: {own[()]}"
         elif len(variable.indexes) == 2 and len(own) <= 400 and all(len(text) <= 10 for text in own.values()):

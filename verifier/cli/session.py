@@ -3,43 +3,35 @@
 from __future__ import annotations
 
 import random
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from verifier.checks import findings, telling
 from verifier.checks.positions import finding_at
+from verifier.cli import opponent
 from verifier.cli.terminal import say
 from verifier.errors import RulesError, listed
 from verifier.explore.sample import LONGEST_GAME, pick
-from verifier.interpreter import words
+from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.plays import Playthrough
 from verifier.interpreter.secrets import Eyes
-from verifier.model.game import Named, StepKind
+from verifier.model.game import Named, Step
+from verifier.report import options as menus
 from verifier.report.pieces import told, wrapped
 from verifier.report.seat import Seat
 from verifier.syntax.text import normal
 
-_LONGEST_MENU = 24
+_MOST_EVENTS = 200
 _CLEAR_SCREEN = "\x1b[2J\x1b[3J\x1b[H"
-_HELP = """\
-  2             take the choice with that number
-  stack(3)      take a step by its name
-  why stack(3)  why that step is not allowed now
-  rules         what the rules say at this point
-  table         look at the table again
-  undo          take back the last choice
-  play          the play so far, for --replay
-  quit          stop"""
+_POLITE = re.compile(r"^\s*(can['\u2019]?t I|not)\b", re.IGNORECASE)
 _AMBIGUOUS = {
     "open-choice": "The rules name nobody to choose here",
     "conflict": "The rules do not say which of these comes first",
     "contested": "The rules do not say who acts here",
 }
-
-Row = tuple[str, Sequence[Instance]]
-"""A line of the menu, and the instances that it stands for."""
 
 
 class _Quit(Exception):
@@ -47,14 +39,18 @@ class _Quit(Exception):
 
 
 class Session:
-    def __init__(self, game: Playthrough, dice: random.Random, own_dice: bool, show_secrets: bool) -> None:
+    def __init__(
+        self, game: Playthrough, dice: random.Random, own_dice: bool, show_secrets: bool, computers: Collection[int]
+    ) -> None:
         self._game = game
         self._machine = machine = game.machine
         self._dice = dice
-        self._own_dice = own_dice
+        self._people = [seat for seat in range(1, machine.game.players + 1) if seat not in computers]
+        self._automatic = {*computers, *([] if own_dice else [0])}
+        """Who is not asked. 0 is chance."""
         self._eyes = Eyes(machine)
         steps = [step for phase in machine.game.phases for step in phase.steps]
-        self._secretive = not show_secrets and any(
+        self._has_secrets = not show_secrets and any(
             (machine.game.audiences, *(step.seen_by or step.each for step in steps))
         )
         self._watching = 0
@@ -62,6 +58,7 @@ class Session:
         self._told: dict[int, int] = {}
         """For each watcher, how many of the events they have seen."""
         self._earlier: list[Playthrough] = []
+        self._introduced: set[str] = set()
         self._outcome_shown = False
 
     def welcome(self) -> None:
@@ -86,7 +83,7 @@ class Session:
     def run(self) -> None:
         try:
             while True:
-                self._let_chance_play()
+                self._let_others_play()
                 self._hand_over()
                 self._catch_up()
                 self._decide()
@@ -100,37 +97,55 @@ class Session:
             say(line)
 
     @property
+    def _secretive(self) -> bool:
+        """Once play is over, everything is turned face up."""
+        return self._has_secrets and bool(self._game.options())
+
+    @property
     def _seat(self) -> Seat:
         return Seat(self._machine, self._eyes, self._watching if self._secretive else None)
 
-    def _let_chance_play(self) -> None:
+    def _let_others_play(self) -> None:
+        """Throws the dice and makes the computer's moves. Where the rules are ambiguous, people decide."""
         game = self._game
-        for _ in range(0 if self._own_dice else LONGEST_GAME):
+        for _ in range(LONGEST_GAME):
             options = game.options()
-            if not options or any(option.step.kind is not StepKind.CHANCE for option in options):
+            if not options or finding_at(game) or options[0].player not in self._automatic:
                 return
-            game.take(pick(options, self._dice))
+            by_chance = not options[0].player
+            game.take(
+                pick(options, self._dice)
+                if by_chance
+                else opponent.choose(self._machine, game.config, options, self._dice)
+            )
             game.follow()
 
     def _hand_over(self) -> None:
         """Shows the last player what came of their move, and clears the screen for the next."""
         players = {option.player for option in self._game.options()}
         due = players.pop() if len(players) == 1 else 0
-        if not self._secretive or due == self._watching or self._machine.game.players == 1:
-            self._watching = due if self._secretive else 0
-            return
-        if self._watching:
-            self._catch_up()
-            if sys.stdin.isatty():
-                input(f"\nPlayer {self._watching}, press Enter when you have seen enough. ")
-                print(_CLEAR_SCREEN, end="")
-        if due and sys.stdin.isatty():
-            input(f"Pass the keyboard to Player {due}, and press Enter. ")
+        if not self._secretive:
+            due = 0
+        elif len(self._people) < 2:
+            due = min(self._people, default=0)
+        elif due != self._watching:
+            if self._watching:
+                self._catch_up()
+                if sys.stdin.isatty():
+                    input(f"\nPlayer {self._watching}, press Enter when you have seen enough. ")
+                    print(_CLEAR_SCREEN, end="")
+            if due and sys.stdin.isatty():
+                input(f"Pass the keyboard to Player {due}, and press Enter. ")
+            elif due:
+                say(f"\nThe keyboard goes to Player {due}.")
         self._watching = due
 
     def _catch_up(self) -> None:
         events = self._game.events
-        self._print(self._seat.events(events[self._told.get(self._watching, 0) :][-200:]))
+        seen = self._told.get(self._watching, 0) if self._watching else max(self._told.values(), default=0)
+        if len(events) - seen > _MOST_EVENTS:
+            say(f"   ... {len(events) - seen - _MOST_EVENTS:,} steps go by ...")
+        self._print(self._seat.events(events[seen:][-_MOST_EVENTS:]))
         self._told[self._watching] = len(events)
 
     def _show_outcome(self) -> None:
@@ -159,53 +174,26 @@ class Session:
 
     def _decide(self) -> None:
         """Asks until a step is taken or taken back."""
-        options = sorted(self._game.options(), key=lambda option: (option.step.span.file, option.step.span.start))
+        options = sorted(self._game.options(), key=lambda option: _as_written(option.step))
         if options or not self._outcome_shown:
             self._print(["", *self._seat.table(self._game.config)])
         if not options:
             if not self._outcome_shown:
                 self._show_outcome()
-            if not sys.stdin.isatty() and not self._earlier:
+            if not self._earlier:
                 raise _Quit
         chosen: Sequence[Instance] | None = options
         while chosen is not None:
-            chosen = self._ask(self._rows(chosen), whole=chosen is options, options=options)
+            chosen = self._ask(
+                menus.rows(self._machine, self._game.config, chosen), whole=chosen is options, options=options
+            )
             if chosen is not None and len(chosen) == 1:
                 self._earlier.append(self._game.copy())
                 self._game.take(chosen[0])
                 self._game.follow()
                 return
 
-    def _rows(self, options: Sequence[Instance]) -> list[Row]:
-        """One row for each option if they are few. Otherwise the step is chosen first, and then its arguments."""
-        machine, config = self._machine, self._game.config
-        several = len({option.player for option in options}) > 1
-
-        def row(option: Instance) -> Row:
-            return (f"{words.actor(option)}: " * several + words.label(machine, config, option), [option])
-
-        steps = {option.step: [other for other in options if other.step is option.step] for option in options}
-        if len(options) <= _LONGEST_MENU:
-            return list(map(row, options))
-        if len(steps) > 1:
-            groups = steps.values()
-            return [
-                row(own[0]) if len(own) == 1 else (f"{own[0].step.name.replace('_', ' ')} ...", own) for own in groups
-            ]
-        step = options[0].step
-        at = next(at for at in range(len(step.parameters)) if len({option.arguments[at] for option in options}) > 1)
-        by_value: dict[object, list[Instance]] = {}
-        for option in options:
-            by_value.setdefault(option.arguments[at], []).append(option)
-        local = step.parameters[at].local
-        return [
-            row(own[0])
-            if len(own) == 1
-            else (f"{step.name} with {local.name} {words.spoken(value, local.type)} ...", own)
-            for value, own in by_value.items()
-        ]
-
-    def _ask(self, rows: list[Row], whole: bool, options: Sequence[Instance]) -> Sequence[Instance] | None:
+    def _ask(self, rows: list[menus.Row], whole: bool, options: Sequence[Instance]) -> Sequence[Instance] | None:
         """The instances that are still in question after one answer, or None after an undo."""
         say()
         if not options:
@@ -213,6 +201,7 @@ class Session:
         elif kind := finding_at(self._game):
             say(f"{_AMBIGUOUS[kind]} ({kind}). Pick a way to go on:")
         else:
+            self._introduce()
             say(f"{words.actor(options[0])}, in {words.standing(self._machine, self._game.config)}:")
         for number, (text, _) in enumerate(rows, 1):
             say(f"  {number:>{len(str(len(rows)))}}. {text}")
@@ -224,18 +213,27 @@ class Session:
                 say(answer)
             word, _, rest = answer.partition(" ")
             if answer.isascii() and answer.isdigit() and len(answer) < 9 and 1 <= int(answer) <= len(rows):
-                return rows[int(answer) - 1][1]
+                return rows[int(answer) - 1].options
             if (answer == "0" and not whole) or (not answer and len(options) == 1):
                 return options
             if not answer or answer.isdigit():
-                say(f"Type a number from 1 to {len(rows)}, or `help`." if rows else "Type `undo`, `play` or `quit`.")
-            elif word.lower() == "why":
-                self._why(rest.removeprefix("can't I").removeprefix("not ").strip(" ?"))
+                numbers = f"a number from 1 to {len(rows)}" if len(rows) > 1 else "1"
+                say(f"Type {numbers}, or `help`." if rows else "Type `undo`, `play` or `quit`.")
+            elif word.lower().rstrip("?") == "why":
+                self._why(_POLITE.sub("", rest).strip(" ?"))
             elif any(answer == option.step.name for option in options) or answer.lower() not in _COMMANDS:
                 if chosen := self._by_name(answer, options):
                     return chosen
             elif self._command(answer.lower()):
                 return None
+
+    def _introduce(self) -> None:
+        """Says the phase's first sentence, the first time that someone is asked there."""
+        phase = self._game.menu.phase
+        if phase and phase.head.name not in self._introduced:
+            self._introduced.add(phase.head.name)
+            for text in phase.notes.sentences[:1]:
+                self._print(wrapped(words.fill(self._machine, text, self._game.config, {}), 0, 0))
 
     def _command(self, word: str) -> bool:
         """Carries it out, and tells whether the game has changed."""
@@ -252,50 +250,93 @@ class Session:
                 say("There is nothing to take back.")
             case "table":
                 self._print(self._seat.table(game.config))
-            case "play" if self._secretive and game.options():
+            case "play" if self._secretive:
                 say("The play would give secrets away. It is shown when you quit.")
             case "play":
                 self._show_play()
             case "rules":
                 phase, examples = game.menu.phase, {option.step: option for option in reversed(game.options())}
                 said = [words.sentence(self._machine, phase.notes, game.config, {})] if phase else []
-                for step in sorted(phase.steps if phase else (), key=lambda step: step.span.start):
+                for step in self._steps():
                     bound = bindings_of(examples[step]) if sum(o.step is step for o in game.options()) == 1 else {}
                     sentence = words.sentence(self._machine, step.notes, game.config, bound)
                     said.append(f"{step.name}: {sentence or step.span.text}")
                 self._print([row for line in said for row in wrapped(line, 2)])
             case _:
-                say(_HELP)
+                self._help()
         return False
 
     def _read(self, written: str) -> Named | None:
+        name, _, rest = written.partition(" ")
+        if rest and name.isidentifier() and not rest.lstrip().startswith("("):
+            written = f"{name}({rest if ',' in rest else ', '.join(rest.split())})"
         try:
             play = self._machine.game.read_play(normal("input", written))
         except RulesError as error:
-            say(f"{error.problems[0].message[0].upper()}{error.problems[0].message[1:]}. {error.problems[0].hint}")
+            problem = error.problems[0]
+            self._print(wrapped(f"{problem.message[0].upper()}{problem.message[1:]}. {problem.hint}", 0, 0))
             return None
         if len(play) != 1:
-            say("Name one step, such as `why stack(3)`.")
+            say("Name one step at a time.")
         return play[0] if len(play) == 1 else None
 
     def _by_name(self, written: str, options: Sequence[Instance]) -> Sequence[Instance]:
         if own := [option for option in options if option.step.name == written]:
             return own
-        if named := self._read(written):
+        if any(step.name == written and step.parameters for step in self._steps()):
+            self._why(written)
+        elif named := self._read(written):
             if instance := self._game.find(named):
                 return [instance]
             self._refuse(named)
         return []
 
+    def _steps(self) -> list[Step]:
+        """Those of the phase, as they stand in the file."""
+        phase = self._game.menu.phase
+        return sorted(phase.steps if phase else (), key=_as_written)
+
     def _why(self, written: str) -> None:
-        if named := self._read(written):
-            if self._game.find(named):
-                say("You can: it is allowed.")
-            else:
-                self._refuse(named)
+        """About one instance, one step, or every move that is not on offer."""
+        game, options = self._game, self._game.options()
+        steps = self._steps() if options and game.menu.is_position else []
+        if not written:
+            asked = [step for step in steps if step.by or step.each]
+        elif not (asked := [step for step in steps if step.name == written and step.parameters]):
+            if named := self._read(written):
+                say("You can: it is allowed.") if game.find(named) else self._refuse(named)
+            return
+        barred = [step for step in asked if all(option.step is not step for option in options)]
+        for step in barred:
+            reason = reasons.why_never(self._machine, game.config, step, options[0].player, self._secretive)
+            self._print(wrapped(f"`{step.name}` is not allowed: {reason}.", 0))
+        if not barred:
+            say(f"Nothing is ruled out as a whole. Ask about one way to do it, as in `why {self._sample()}`.")
 
     def _refuse(self, named: Named) -> None:
         self._print(wrapped(f"`{named.span.text}` is not allowed: {self._game.why_not(named, self._secretive)}.", 0))
+
+    def _sample(self) -> str:
+        """A step to show in a hint."""
+        options = self._game.options()
+        return words.call(max(options, key=lambda option: bool(option.arguments))) if options else "STEP"
+
+    def _help(self) -> None:
+        entries = {
+            "1": "take the choice with that number. If there is only one, Enter takes it",
+            self._sample(): "take a step by its name",
+            f"why {self._sample()}": "why a step is not allowed now. `why` alone asks about every move",
+            "rules": "what the rules say at this point",
+            "table": "look at the table again",
+            "undo": "take back the last choice",
+            "play": "the play so far, for --replay",
+            "quit": "stop",
+        }
+        self._print(f"  {entry:<{max(map(len, entries))}}  {meaning}" for entry, meaning in entries.items())
+
+
+def _as_written(step: Step) -> tuple[str, int]:
+    return step.span.file, step.span.start
 
 
 _COMMANDS = ("quit", "q", "exit", "undo", "u", "table", "play", "rules", "help", "h", "?")

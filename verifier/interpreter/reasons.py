@@ -8,7 +8,7 @@ from verifier.errors import listed, ticked
 from verifier.interpreter import words
 from verifier.interpreter.frame import SPENT, Config
 from verifier.interpreter.machine import Machine
-from verifier.interpreter.menu import overriding
+from verifier.interpreter.menu import Instance, overriding
 from verifier.interpreter.operations import Fault
 from verifier.model import effects, ir
 from verifier.model.game import Named, Step, StepKind
@@ -81,12 +81,23 @@ def why_not(machine: Machine, config: Config, named: Named, seat: int = 0, discr
     if step not in named.arguments:
         return f"here it is written `{step.name}({', '.join(p.local.name for p in step.parameters)})`"
     try:
+        if discreet and _theirs_and_secret(machine, config, step, seat):
+            return "it is not for you to choose now"
         arguments = tuple(machine.evaluate(argument, config) for argument in named.arguments[step])
         return on_its_own(machine, config, step, arguments, seat, discreet) or _beside_others(
             machine, config, step, seat
         )
     except Fault as fault:
         return "its condition cannot be worked out" if discreet else fault.message
+
+
+def _theirs_and_secret(machine: Machine, config: Config, step: Step, seat: int) -> bool:
+    """Which of its conditions fails would tell the asker something of a hand or a pile that is not theirs."""
+    if not effects.reads_secret((*(parameter.source for parameter in step.parameters), step.when, step.weight)):
+        return False
+    if step.by is None:
+        return not step.each
+    return not effects.locals_read(step.by) <= {*step.phase.parameters} or machine.evaluate(step.by, config) != seat
 
 
 def on_its_own(
@@ -104,6 +115,26 @@ def on_its_own(
     if step.weight and not machine.evaluate(step.weight, config, bound):
         return f"its weight `{step.weight.span.text}` is 0"
     return None
+
+
+def why_never(machine: Machine, config: Config, step: Step, seat: int = 0, discreet: bool = False) -> str:
+    """Why no instance of a step is allowed: the reason for its first, which usually stands for all."""
+    bound: dict[ir.Local, Value] = {step.each: seat or 1} if step.each else {}
+    arguments: tuple[Value, ...] = ()
+    try:
+        if discreet and _theirs_and_secret(machine, config, step, seat):
+            return "it is not for you to choose now"
+        for parameter in step.parameters:
+            if not (values := machine.evaluate(parameter.source, config, bound)):
+                return f"there is nothing in `{parameter.source.span.text}`"
+            bound[parameter.local] = values[0]
+            arguments += (values[0],)
+        reason = on_its_own(machine, config, step, arguments, seat, discreet)
+    except Fault as fault:
+        return "its condition cannot be worked out" if discreet else fault.message
+    if reason and arguments:
+        return f"for `{words.call(Instance(step, arguments))}`, say, {reason}"
+    return reason or _beside_others(machine, config, step, seat)
 
 
 def _beside_others(machine: Machine, config: Config, step: Step, seat: int) -> str:

@@ -80,8 +80,8 @@ def spoken(value: Value, type_: ty.Type) -> str:
     return show(value, type_)
 
 
-def fill(machine: Machine, text: ir.Text, config: Config, bound: Mapping[ir.Local, Value]) -> str:
-    """A sentence with its placeholders filled in. One that has no value here stays as it is written."""
+def fill(machine: Machine, text: ir.Text, config: Config, bound: Mapping[ir.Local, Value], blank: str = "") -> str:
+    """A sentence with its placeholders filled in. One that has no value here becomes `blank`, or stays as written."""
     known = {*bound, *(() if config[PHASE] == OVER else machine.game.phases[config[PHASE]].head.parameters)}
 
     def piece(part: str | ir.Expr) -> str:
@@ -92,7 +92,7 @@ def fill(machine: Machine, text: ir.Text, config: Config, bound: Mapping[ir.Loca
                 return spoken(machine.evaluate(part, config, bound), part.type)
         except Fault:
             pass
-        return f"{{{part.span.text}}}"
+        return blank or f"{{{part.span.text}}}"
 
     return "".join(map(piece, text))
 
@@ -105,6 +105,14 @@ def label(machine: Machine, config: Config, instance: Instance) -> str:
     """Its `shown as`, or else its name and arguments."""
     text = instance.step.notes.label
     return fill(machine, text, config, bindings_of(instance)) if text else call(instance)
+
+
+def veiled(machine: Machine, config: Config, instance: Instance) -> str:
+    """The same for those who do not see its arguments."""
+    step = instance.step
+    if step.notes.label:
+        return fill(machine, step.notes.label, config, {step.each: instance.player} if step.each else {}, "???")
+    return step.name + "(?)" * bool(instance.arguments)
 
 
 def actor(instance: Instance) -> str:

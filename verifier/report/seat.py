@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from verifier.checks import telling
@@ -10,12 +12,14 @@ from verifier.checks.results import Beat
 from verifier.interpreter import words
 from verifier.interpreter.frame import Config
 from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Instance
 from verifier.interpreter.plays import Event
 from verifier.interpreter.secrets import Eyes, hidden_by_default, sizes
 from verifier.interpreter.words import Place
 from verifier.model import types as ty
+from verifier.model.game import Step, StepKind
 from verifier.model.values import show
-from verifier.report.pieces import told, wrapped
+from verifier.report.pieces import WIDTH, told, wrapped
 
 
 class Seat:
@@ -39,8 +43,22 @@ class Seat:
         return show(value, type_)
 
     def table(self, config: Config) -> Iterator[str]:
-        for line in telling.table(self._machine, config, partial(self._value, config)):
-            yield from wrapped(line, 2, 4)
+        """States that have the same one index stand side by side in columns, where those fit."""
+        values = {place: self._value(config, place) for place in words.places(self._machine)}
+        by_index: defaultdict[ty.Type, list[Place]] = defaultdict(list)
+        for place in values:
+            if len(place.key) == 1:
+                by_index[place.variable.indexes[0].type].append(place)
+        blocks = []
+        for type_, places in by_index.items():
+            block = _columns(type_, {place: values[place] for place in places})
+            if max(map(len, block)) <= WIDTH:
+                blocks.append(block)
+                for place in places:
+                    del values[place]
+        rest = [row for line in telling.lines(values) for row in wrapped(line, 2, 4)]
+        for number, block in enumerate(filter(None, (rest, *blocks))):
+            yield from ("", *block) if number else block
 
     def changes(self, before: Config, after: Config) -> tuple[str, ...]:
         """What has changed, or come into sight. A hidden change that does not show is not mentioned."""
@@ -54,16 +72,40 @@ class Seat:
         return tuple(found)
 
     def events(self, events: Sequence[Event]) -> Iterator[str]:
+        """A run of one hidden step, such as a deal, is told in one line."""
         beats = []
-        for choice, before, after, named in events:
-            for instance in choice:
-                changes = self.changes(before, after) if after and instance is choice[-1] else ()
-                if self._player is None or hidden_by_default(
-                    partial(self._eyes.sees_arguments, before, self._player, instance)
-                ):
-                    text = words.label(self._machine, before, instance)
-                else:
-                    text = instance.step.name + ("(?)" if instance.arguments else "")
-                if named or changes or instance.step.notes.label:
-                    beats.append(Beat(None, f"{words.actor(instance)}: {text}", changes))
+        for hidden, group in itertools.groupby(events, key=self._hidden_outcome):
+            run = list(group)
+            if hidden and len(run) > 2 and run[-1].after:
+                text = f"Chance: {hidden.name.replace('_', ' ')}, {len(run)} times, out of your sight"
+                beats.append(Beat(None, text, self.changes(run[0].before, run[-1].after)))
+            else:
+                beats += [beat for event in run for beat in self._beats(event)]
         return told(beats, 0)
+
+    def _sees_arguments(self, config: Config, instance: Instance) -> bool:
+        return self._player is None or hidden_by_default(
+            partial(self._eyes.sees_arguments, config, self._player, instance)
+        )
+
+    def _hidden_outcome(self, event: Event) -> Step | None:
+        instance = event.choice[0]
+        hidden = instance.step.kind is StepKind.CHANCE and not self._sees_arguments(event.before, instance)
+        return instance.step if hidden else None
+
+    def _beats(self, event: Event) -> Iterator[Beat]:
+        choice, before, after, named = event
+        for instance in choice:
+            changes = self.changes(before, after) if after and instance is choice[-1] else ()
+            label = words.label if self._sees_arguments(before, instance) else words.veiled
+            if named or changes or instance.step.notes.label:
+                yield Beat(None, f"{words.actor(instance)}: {label(self._machine, before, instance)}", changes)
+
+
+def _columns(index: ty.Type, values: Mapping[Place, str]) -> list[str]:
+    first = next(iter(values)).variable
+    rows = [[getattr(index, "name", None) or first.indexes[0].name, *(show(key, index) for (key,) in first.keys)]]
+    for variable, places in itertools.groupby(values, key=lambda place: place.variable):
+        rows.append([variable.name, *("." if values[place] == "none" else values[place] for place in places)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

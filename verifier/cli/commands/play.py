@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import importlib
 import random
 import sys
 from pathlib import Path
 
 from verifier.checks.positions import position_of
-from verifier.cli.arguments import formats, load_one, which_game
+from verifier.cli.arguments import count, formats, load_one, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.session import Session
 from verifier.cli.terminal import say
+from verifier.errors import Code, mistake
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.report import data
@@ -29,6 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--go-on", action="store_true", help="after a replay, read more input even if it is no terminal"
     )
     parser.add_argument("--seed", metavar="N", type=int, help="for the dice (default: different each time)")
+    parser.add_argument(
+        "--computer", metavar="PLAYER", type=count, action="append", default=[], help="let the computer play this seat"
+    )
     parser.add_argument("--own-dice", action="store_true", help="ask for the outcomes of chance")
     parser.add_argument("--show-secrets", action="store_true", help="let everyone see everything")
     formats(parser)
@@ -37,6 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> Exit:
     variant = load_one(options).variants[0]
+    if max(options.computer, default=0) > variant.game.players:
+        hint = f"The seats are 1 to {variant.game.players}. `--set players=N` changes their number."
+        raise mistake(Code.USAGE, f"there is no player {max(options.computer)}", None, hint)
     game = Playthrough(Machine(variant.game))
     written = text.normal("--replay", options.replay) if options.replay is not None else None
     written = text.read(options.replay_file) if options.replay_file else written
@@ -44,11 +53,14 @@ def run(options: argparse.Namespace) -> Exit:
     if options.format == "json":
         say(data.position(position_of(game)))
         return Exit.FINE
-    session = Session(game, random.Random(options.seed), options.own_dice, options.show_secrets)
+    session = Session(game, random.Random(options.seed), options.own_dice, options.show_secrets, options.computer)
     if written is None:
         session.welcome()
     else:
         session.recount()
     if written is None or options.go_on or sys.stdin.isatty():
+        if sys.stdin.isatty():
+            with contextlib.suppress(ImportError):
+                importlib.import_module("readline")  # Where it exists, `input` then has line editing and a history.
         session.run()
     return Exit.FINE
