@@ -12,7 +12,7 @@ GAME_CHARACTERS = 10_000_000
 """In all the text files that those lines name."""
 TABLE_ROWS = 10_000
 TABLE_COLUMNS = 500
-TABLE_CELLS = 200_000
+TABLE_CELLS = 100_000
 TABLE_HEAD = 30
 """Rows among which the header is looked for."""
 NESTING = 200

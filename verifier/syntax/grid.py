@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from verifier import limits
 from verifier.errors import Code, Source, Span, mistake
@@ -17,11 +18,11 @@ _NAMED_SEPARATOR = re.compile(r'"?sep=([^\w"\n])[^\w\n]*\n', re.IGNORECASE)
 _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}')
 _NO_ROW = re.compile(r'#(?![\d,;|\t]|N/A|[A-Z/0]+[!?]).*|```.*|\|[ :|]*+-[-:| ]*+$|[\s,;|]*+$|(?:""[,;|\t]?)++$')
 """A comment, the fence and the ruler of Markdown, or nothing. `#`, `#1` and `#REF!` are cells."""
+_UNSEEN = re.compile("[\u200b\u2060\ufeff\xad]")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"[ \xa0]*')
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     span: Span
     text: str
 
@@ -99,7 +100,8 @@ class _Reader:
             at, column = at + len(blanks), column + blanks.count(self._separator)
             if text[at : at + 1] in ("", "\n"):
                 return at + 1
-            within_limits(0, column + 1, 0, Span(self._source, at, at))
+            if column >= limits.TABLE_COLUMNS:
+                within_limits(0, column + 1, 0, Span(self._source, at, at))
             entry, at = self._cell(at)
             if entry.text:
                 record.cells[column] = entry
@@ -124,4 +126,4 @@ class _Reader:
 
 def tidy(cell: str) -> str:
     """On one line, and without what cannot be seen."""
-    return " ".join(re.sub("[\u200b\u2060\ufeff\xad]", "", cell).split())
+    return " ".join((cell if cell.isascii() else _UNSEEN.sub("", cell)).split())
