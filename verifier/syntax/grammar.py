@@ -59,8 +59,8 @@ class Grammar:
 
     def lex(self, text: str) -> Iterator[lark.Token]:
         # `Lark.lex` would build a new lexer at each call, as the parser comes from a cache.
-        lexer: Any = self.parser.parser.lexer
-        tokens: Iterator[lark.Token] = LexerThread.from_text(lexer, text).lex(None)
+        thread: Any = LexerThread.from_text(self.parser.parser.lexer, text)
+        tokens: Iterator[lark.Token] = thread.lex(None)
         return tokens
 
     def start(self, symbol: str) -> Stack:

@@ -11,14 +11,15 @@ BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
 _KINDS = {"NAME": "a name", "INT": "a number", "STRING": "text in quotes", "_NL": "the end of the line", END: "the end"}
 _OPERATORS = {"+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "of", ".", "..", "[", "("}
+_CURLY_QUOTES = "\u201c\u201d\u201e"
 _STRAY = {
     '"': 'Close it with `"` on the same line. Longer text goes on in a new pair of quotes on the next line.',
-    "'": 'Text stands between double quotes: "like this".',
+    **dict.fromkeys("'\u2018\u2019\u00ab\u00bb", 'Text stands between double quotes: "like this".'),
     "!": 'Write `not`, or `!=` for "is not".',
     "&": "Write `and`.",
     ";": "Give each statement a line of its own.",
     "\u2026": "A range has two plain dots: `1..6`.",
-    "\u2013": "Use the plain minus sign `-`, or `..` for a range.",
+    **dict.fromkeys("\u2013\u2014", "Use the plain minus sign `-`, or `..` for a range."),
     "\u2212": "Use the plain minus sign `-`.",
     "\u2264": "Write `<=`.",
     "\u2265": "Write `>=`.",
@@ -42,9 +43,11 @@ _FIRST_WORDS = {
 }
 
 
-def stray_character(char: str, span: Span) -> Problem:
-    if char in '"\u201c\u201d\u201e':
-        return Problem(Code.SYNTAX, "this quote is never closed", span, _STRAY['"'])
+def stray_character(char: str, span: Span, line: str) -> Problem:
+    if char in f'"{_CURLY_QUOTES}':
+        curly = any(quote in line for quote in _CURLY_QUOTES)
+        hint = 'Use straight quotes at both ends: "like this".' if curly else _STRAY['"']
+        return Problem(Code.SYNTAX, "this quote is never closed", span, hint)
     shown = f"`{char}`" if char.isprintable() else f"the character U+{ord(char):04X}"
     hint = _STRAY.get(char, "Remove it, or put it in quotes or after a `#`.")
     return Problem(Code.SYNTAX, f"{shown} has no meaning here", span, hint)
@@ -94,7 +97,7 @@ def _opening_hint(word: str, next_words: set[str]) -> str:
     steps = ["move", "must", "chance", "rule"]
     top = ["game", "players", "include", "setting", "require", "type", "table", "state", "secret", "def", "action"]
     top += ["start", "phase", "always", "never", "possible", "example", "question", "accept", "size", "section"]
-    top += ["progress", "odds", "average", "view"]
+    top += ["progress", "odds", "average", "view", "book"]
     inner = ["given", "play", "expect", "illegal", "reading", "ruling", "replace", "remove", "narrow", "extend"]
     if word == "else":
         return "`else` stands exactly under its `if`, and ends with a colon."

@@ -20,12 +20,15 @@ from verifier.syntax.grammar import END, Stack, grammar
 TAB_WIDTH = 4
 LOOKAHEAD = 4
 """Tokens looked at to tell `start = 1` or `start overrides stop` from `start playing`."""
+MOST_PROBLEMS = 200
+"""After so many, the rest of a file is not read: it is hardly a rules file."""
 
 _TABLE_RULER = re.compile(r"\s*\|(\s*:?-+:?\s*\|)+\s*")
 
 
 @dataclass(frozen=True)
 class Line:
+    start: int
     text: str
     indent: int
     tokens: list[Token]
@@ -50,16 +53,24 @@ def lex(source: Source, start: int, text: str) -> Line:
                 problem = Problem(Code.LIMIT, "this number is too long", span_of(source, token), hint)
     except UnexpectedCharacters as error:
         at = start + (error.pos_in_stream or 0)
-        problem = hints.stray_character(error.char, Span(source, at, at + 1))
-    margin = text[: len(text) - len(text.lstrip())]
-    return Line(text, len(margin.expandtabs(TAB_WIDTH)), tokens, problem)
+        problem = hints.stray_character(error.char, Span(source, at, at + 1), text)
+    return Line(start, text, indentation(text), tokens, problem)
+
+
+def indentation(text: str) -> int:
+    return len(text[: len(text) - len(text.lstrip())].expandtabs(TAB_WIDTH))
+
+
+def is_ruler(text: str) -> bool:
+    """`|---|---|`, which may stand between the rows of a table and means nothing."""
+    return bool(_TABLE_RULER.fullmatch(text))
 
 
 def declarations(source: Source) -> Iterator[list[Line]]:
     """The lines of each declaration: one at the left margin, and all that belong to it."""
     group: list[Line] = []
     for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
-        if not text.strip() or _TABLE_RULER.fullmatch(text):
+        if not text.strip() or is_ruler(text):
             continue
         line = lex(source, start, text)
         if not line.tokens and not line.problem:
@@ -105,7 +116,7 @@ class Reader:
         """Reads lines that stand at one margin, each with what is indented under it."""
         at = 0
         broken: Line | None = None
-        while at < len(lines):
+        while at < len(lines) and len(self.problems) < MOST_PROBLEMS:
             head, end = lines[at], at + 1
             while end < len(lines) and (lines[end].indent > head.indent or _closes_bracket(lines[end])):
                 end += 1
@@ -189,6 +200,20 @@ class Reader:
         so_far = self.tokens[self._line_start :]
         self._line_start = len(self.tokens)
         return RulesError(hints.unexpected(self.source, so_far, token, self.stack))
+
+
+class Probe(Reader):
+    """Reads a declaration as far as it makes sense, and notes the state of the parse before each token."""
+
+    def __init__(self, source: Source, lines: list[Line]) -> None:
+        super().__init__(source, "declaration")
+        self.before: dict[int, Stack] = {}
+        self._block(lines, 0)
+
+    def _take(self, token: Token) -> None:
+        if token.value:
+            self.before[token.start_pos or 0] = self.stack
+        super()._take(token)
 
 
 def too_deep(span: Span) -> RulesError:

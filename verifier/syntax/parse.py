@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from verifier.errors import Code, Problem, RulesError, Source, Span
 from verifier.syntax import layout
 from verifier.syntax import tree as t
 from verifier.syntax.build import build
 from verifier.syntax.grammar import grammar
+from verifier.syntax.memory import recall
 
 LANGUAGE_VERSION = 1
 
@@ -32,12 +34,15 @@ def parse_file(source: Source) -> Parsed:
     problems: list[Problem] = []
     damaged: set[str] = set()
     for number, lines in enumerate(layout.declarations(source)):
+        span = Span(source, lines[0].start, lines[-1].start + len(lines[-1].text))
         try:
-            tokens = layout.Reader(source, "declaration").read_declaration(lines)
-            declaration = build(source, grammar().tree("declaration", tokens))
+            declaration = recall("declaration", span, source.text[span.start : span.end], partial(_read, source, lines))
         except RulesError as error:
             problems.extend(error.problems)
             damaged.update(word for line in lines for word in re.findall(r"\w+", line.text))
+            if len(problems) >= layout.MOST_PROBLEMS:
+                damaged.update(re.findall(r"\w+", source.text[span.end :]))
+                break
             continue
         if isinstance(declaration, t.Language):
             if declaration.version != LANGUAGE_VERSION:
@@ -51,11 +56,20 @@ def parse_file(source: Source) -> Parsed:
     return Parsed(tuple(declarations), tuple(problems), frozenset(damaged))
 
 
+def _read(source: Source, lines: list[layout.Line]) -> t.Declaration:
+    tokens = layout.Reader(source, "declaration").read_declaration(lines)
+    declaration: t.Declaration = build(source, grammar().tree("declaration", tokens))
+    return declaration
+
+
 def _parse_alone(symbol: str, span: Span, text: str) -> t.Node:
-    line = layout.lex(span.source, span.start, text)
-    tokens = layout.Reader(span.source, symbol).read_alone(line, span.start + len(text))
-    node: t.Node = build(span.source, grammar().tree(symbol, tokens))
-    return node
+    def read() -> t.Node:
+        line = layout.lex(span.source, span.start, text)
+        tokens = layout.Reader(span.source, symbol).read_alone(line, span.start + len(text))
+        node: t.Node = build(span.source, grammar().tree(symbol, tokens))
+        return node
+
+    return recall(symbol, span, text, read)
 
 
 def parse_play(source: Source) -> tuple[t.Apply, ...]:
