@@ -1,0 +1,137 @@
+"""The names that a game declares outside of any expression, under all its readings at once."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from verifier.editing import inference
+from verifier.editing.inference import Inference, Typed, Under
+from verifier.editing.symbols import BUILT_IN, Definition, Index, Key, Space
+from verifier.model.expressions import BUILT_IN_NAMES
+from verifier.model.outline import Entry, flatten, matches
+from verifier.syntax import tree as t
+
+Names = dict[str, tuple[Key, ...]]
+
+_VALUES = {t.Setting: "setting", t.TypeDef: "type", t.Table: "table", t.State: "state", t.Function: "def"}
+
+
+@dataclass(frozen=True)
+class Written:
+    """A declaration where it stands. A replacement has the `family` of what it replaces, whose statements and
+    parameters it may share."""
+
+    entry: Entry
+    under: Under
+    key: Key
+    family: Key
+
+
+class Catalogue:
+    def __init__(self, declarations: Sequence[t.Declaration], index: Index, types: Inference) -> None:
+        self._index, self._types = index, types
+        self.spaces: defaultdict[Key, Names] = defaultdict(dict)
+        self.spaces["value",] = {name: ((BUILT_IN, name),) for name in sorted({*BUILT_IN_NAMES, "bool"})}
+        self.written: list[Written] = []
+        self._named: defaultdict[str, list[Written]] = defaultdict(list)
+        for entry in flatten(declarations):
+            self._add(entry, None)
+        self.readings = [
+            ((question.name.text, reading.name.text), reading)
+            for question in declarations
+            if isinstance(question, t.Question)
+            for reading in question.readings
+        ]
+        for under, reading in self.readings:
+            self._define(("reading", under[0], under[1]), Definition("reading", reading.name, reading))
+            for entry in flatten(reading.additions):
+                self._add(entry, under)
+        self._add_replacements()
+
+    def find(self, reference: t.Reference, kinds: tuple[type, ...], home: str | None = None) -> list[Written]:
+        named = {w.entry: w for w in self._named.get(reference.name.text, ()) if isinstance(w.entry.node, kinds)}
+        return [named[entry] for entry in matches(named, reference, home)]
+
+    def offers(self, kinds: tuple[type, ...], phase: str | None) -> Space:
+        """What a reference can name, after `phase.` or by itself."""
+        space: Names = {}
+        for written in self.written:
+            entry = written.entry
+            if entry.name and isinstance(entry.node, kinds) and (not phase or entry.applies_in(phase)):
+                space[entry.name] = tuple(dict.fromkeys((*space.get(entry.name, ()), written.key)))
+        return space
+
+    def _define(self, key: Key, definition: Definition) -> None:
+        self.spaces[key[:-1]][key[-1]] = (key,)
+        self._index.define(key, definition)
+
+    def _add_replacements(self) -> None:
+        waiting = [(u, c) for u, reading in self.readings for c in reading.changes if isinstance(c, t.Replace)]
+        # One replacement may name another. What is left over in the end names nothing.
+        while ready := [(u, c, found[0]) for u, c in waiting if (found := self.find(c.target, (type(c.new),)))]:
+            for under, change, old in ready:
+                waiting.remove((under, change))
+                self._add(Entry(change.new, old.entry.home), under, old)
+        for under, change in waiting:
+            self._add(Entry(change.new, change.target.phase.text if change.target.phase else None), under)
+
+    def _add(self, entry: Entry, under: Under, old: Written | None = None) -> None:
+        node = entry.node
+        key: Key = ()
+        match node:
+            case t.Setting() | t.TypeDef() | t.Table() | t.State() | t.Function():
+                key = ("value", node.name.text)
+                typed = self._types.later(under, {}, node.span, partial(inference.of_value, name=node.name.text))
+                self._define(key, Definition(_VALUES[type(node)], node.name, node, typed))
+                self._add_parts(node, under, typed)
+            case t.Step():
+                key = ("step", entry.home or "", node.name.text)
+                self._define(key, Definition("step", node.name, node))
+                if old and isinstance(before := old.entry.node, t.Step) and not node.phases:
+                    entry = Entry(replace(node, phases=before.phases), entry.home)
+            case t.Action() | t.Phase() | t.Property() | t.Question() | t.Size():
+                key = (type(node).__name__.lower(), node.name.text)
+                self._define(key, Definition(key[0], node.name, node))
+        self._add_members(node)
+        self.written.append(written := Written(entry, under, key, old.family if old else key))
+        if entry.name:
+            self._named[entry.name].append(written)
+
+    def _add_parts(self, node: t.Declaration, under: Under, typed: Typed) -> None:
+        parts: list[tuple[str, t.Name, t.Node]]
+        match node:
+            case t.TypeDef(type=t.RecordType(fields=fields)):
+                parts = [("field", name, type_) for name, type_ in fields]
+            case t.Table():
+                # The first column names the rows. It can be read only if those names are numbers.
+                numbered = all(isinstance(formula(row.cells[0]), t.Number) for row in node.rows)
+                parts = [("column", column.name, column) for column in node.columns[0 if numbered else 1 :]]
+                for row, name in _row_names(node):
+                    self._define(("value", name.text), Definition("member", name, row, typed, node))
+            case _:
+                return
+        for kind, name, part in parts:
+            ask = partial(inference.of_part, owner=node.name.text, name=name.text)
+            definition = Definition(kind, name, part, self._types.later(under, {}, name.span, ask), node)
+            self._define(("part", node.name.text, name.text), definition)
+
+    def _add_members(self, node: t.Declaration) -> None:
+        if isinstance(node, t.Question | t.PhasePart):
+            return
+        for listed in t.walk(replace(node, items=()) if isinstance(node, t.Phase) else node):
+            for name in listed.names if isinstance(listed, t.NamesType) else ():
+                within = node if isinstance(node, t.TypeDef) and node.type is listed else None
+                self._define(("value", name.text), Definition("member", name, listed, within=within))
+
+
+def _row_names(table: t.Table) -> Iterator[tuple[t.Row, t.Name]]:
+    for row in table.rows:
+        if isinstance(first := formula(row.cells[0]), t.Name):
+            yield row, first
+
+
+def formula(cell: t.Cell) -> t.Node | None:
+    return cell.formula if isinstance(cell, t.Loose) else None if isinstance(cell, t.Words) else cell

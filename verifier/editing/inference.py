@@ -1,0 +1,90 @@
+"""Asking the type checker about one name or expression at a time, in a game that may be half written."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache
+
+from verifier.errors import RulesError, Span
+from verifier.interpreter.closures import constant
+from verifier.model import declarations, expressions, ir, readings
+from verifier.model import types as ty
+from verifier.model.names import Names
+from verifier.model.scope import Scope
+from verifier.syntax import tree as t
+from verifier.syntax.parse import Parsed
+
+Under = tuple[str, str] | None
+"""The question and the reading in which something is written, or None for the body of the game."""
+
+Typed = Callable[[], ty.Type | None]
+
+
+class Inference:
+    """Text inside a reading is judged with that reading applied, whatever the ruling says."""
+
+    def __init__(self, parsed: Parsed) -> None:
+        self._parsed = parsed
+        self._scopes: dict[Under, Scope] = {}
+
+    def later(
+        self, under: Under, locals_: Mapping[str, Typed], at: Span, ask: Callable[[Scope], ty.Type | None]
+    ) -> Typed:
+        def local(name: str) -> ir.Expr:
+            if (type_ := locals_[name]()) is None:
+                raise RulesError()
+            return ir.Get(at, type_, ir.Local(name, type_))
+
+        @cache
+        def answer() -> ty.Type | None:
+            with contextlib.suppress(RulesError, RecursionError):
+                getters = {name: _bound(local, name) for name in locals_}
+                return ask(replace(self._scope(under), locals=getters, observing=True))
+            return None
+
+        return answer
+
+    def _scope(self, under: Under) -> Scope:
+        if under not in self._scopes:
+            outline = readings.resolve(self._parsed, readings.Choices(self._needed(under)), [])
+            players = next((max(node.least, 1) for node in outline.all(t.Players)), 2)
+            scope = Scope(Names(outline, constant, [], ty.IntType((1, players), "Player")), expressions.infer)
+            declarations.declare_all(scope, {})
+            self._scopes[under] = scope
+        return self._scopes[under]
+
+    def _needed(self, under: Under) -> dict[str, str]:
+        questions = (node for node in self._parsed.declarations if isinstance(node, t.Question))
+        every = {(q.name.text, reading.name.text): reading for q in questions for reading in q.readings}
+        chosen: dict[str, str] = {}
+        waiting = [under] if under else []
+        while waiting:
+            question, reading = pair = waiting.pop()
+            if pair in every and question not in chosen:
+                chosen[question] = reading
+                waiting += [(need.question.text, need.reading.text) for need in every[pair].needs]
+        return chosen
+
+
+def _bound(local: Callable[[str], ir.Expr], name: str) -> Callable[[], ir.Expr]:
+    return lambda: local(name)
+
+
+def of_value(scope: Scope, name: str) -> ty.Type | None:
+    """The type of a setting, a state or a `def`, or the type that has this name."""
+    match meaning := scope.names.values[name].get() if name in scope.names.values else None:
+        case ir.Const() | ir.Variable():
+            return meaning.type
+        case ir.Function():
+            return meaning.body.type
+    return meaning
+
+
+def of_part(scope: Scope, owner: str, name: str) -> ty.Type | None:
+    """The type of a table's column or a record's field."""
+    if column := scope.names.columns.get(owner, {}).get(name):
+        return column.get().body.type
+    record = of_value(scope, owner)
+    return dict(record.fields).get(name) if isinstance(record, ty.RecordType) else None

@@ -1,0 +1,125 @@
+"""Errors and findings as an editor shows them, each with its quick fixes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsprotocol import types as lsp
+
+from verifier.checks.results import Location, Result
+from verifier.editing.workspace import Analysis, Workspace, is_rules
+from verifier.errors import Problem, RulesError, Source, Span
+from verifier.lsp.findings import Checked
+from verifier.lsp.places import Places, with_plain_line_ends
+from verifier.syntax.parse import parse_file
+
+_MOST_STEPS = 12
+_SUGGESTION = re.compile(r"Did you mean `([\w.-]+)`\?")
+_MISSPELT = re.compile(r"`([\w.-]+)`")
+
+
+@dataclass(frozen=True)
+class Fix:
+    title: str
+    uri: str
+    edit: lsp.TextEdit
+
+
+@dataclass(frozen=True)
+class Mark:
+    uri: str
+    diagnostic: lsp.Diagnostic
+    fix: Fix | None = None
+
+
+class Marker:
+    def __init__(self, workspace: Workspace, places: Places) -> None:
+        self._workspace, self._places = workspace, places
+
+    def errors(self, game: Analysis) -> Iterator[Mark]:
+        for problem in game.problems:
+            yield self._error(problem, game.root)
+
+    def stray(self, path: Path) -> Iterator[Mark]:
+        """A file that no game includes has no names to be checked against."""
+        try:
+            source = self._workspace.source(path)
+            problems = parse_file(source).problems
+        except RulesError as error:
+            yield from (self._error(problem, path) for problem in error.problems)
+            return
+        yield from (self._error(problem, path) for problem in problems)
+        if source.text.strip() and not problems:
+            message = (
+                'No game includes this file, so only its syntax is checked.\nAdd a line `game "Its title"` to it, '
+            )
+            message += f'or `include "{path.name}"` to a game.'
+            yield self._mark(Span(source, 0, 0), message, lsp.DiagnosticSeverity.Information, None, ())
+
+    def findings(self, root: Path, checked: Checked) -> Iterator[Mark]:
+        for result in checked.faults:
+            first, *others = (self._span(checked, place) for place in result.where or (Location(str(root), 1, 1),))
+            if first:
+                related = tuple(span for span in others if span)
+                mark = self._mark(first, _told(result), lsp.DiagnosticSeverity.Warning, result.check, related)
+                yield Mark(mark.uri, mark.diagnostic, self._question(root, Path(first.file), result.story.question))
+
+    def _span(self, checked: Checked, place: Location) -> Span | None:
+        try:
+            return checked.span(place, self._workspace.source(Path(place.file)))
+        except RulesError:
+            return None
+
+    def _error(self, problem: Problem, root: Path) -> Mark:
+        span = problem.span or Span(Source(str(root), ""), 0, 0)
+        message = f"{_sentence(problem.message)}\n{problem.hint}"
+        mark = self._mark(span, message, lsp.DiagnosticSeverity.Error, problem.code.value, problem.related)
+        meant = _SUGGESTION.fullmatch(problem.hint)
+        if not meant or span.text not in _MISSPELT.findall(problem.message):
+            return mark
+        edit = lsp.TextEdit(mark.diagnostic.range, meant[1])
+        return Mark(mark.uri, mark.diagnostic, Fix(f"Change to {meant[1]}", mark.uri, edit))
+
+    def _mark(
+        self, span: Span, message: str, severity: lsp.DiagnosticSeverity, code: str | None, related: tuple[Span, ...]
+    ) -> Mark:
+        others = [lsp.DiagnosticRelatedInformation(self._places.location(other), other.text[:200]) for other in related]
+        diagnostic = lsp.Diagnostic(
+            self._places.range(span), message, severity, code, source="ruleproof", related_information=others or None
+        )
+        return Mark(self._places.uri(span.file), diagnostic)
+
+    def _question(self, root: Path, path: Path, question: str) -> Fix | None:
+        """It goes at the end of the finding's file, unless other games read that file too."""
+        if not question:
+            return None
+        if not is_rules(path) or len(self._workspace.games(path)) > 1:
+            path = root
+        head = question.strip().partition("\n")[0].partition('"')[0].strip()
+        if ("question", head.removeprefix("question ")) in self._workspace.analysis(root).index.definitions:
+            return None
+        source = self._workspace.source(path)
+        end = self._places.position(source, len(source.text))
+        gap = "\n" * max(0, 2 - (len(source.text) - len(source.text.rstrip("\n"))))
+        line_end = with_plain_line_ends(self._workspace.buffers.get(path, ""))[1]
+        edit = lsp.TextEdit(lsp.Range(end, end), f"{gap}{question.strip()}\n".replace("\n", line_end))
+        return Fix(f"Add {head} to {path.name}", self._places.uri(path), edit)
+
+
+def _sentence(message: str) -> str:
+    return f"{message[:1].upper()}{message[1:]}{'' if message.endswith(('.', '?')) else '.'}"
+
+
+def _told(result: Result) -> str:
+    story, lines = result.story, [_sentence(result.message)]
+    at_size = "" if result.size in ("default", "all") else f" at the size {result.size}"
+    if story.beats:
+        lines.append(f"{'Shortest play' if result.shortest else 'A play'}{at_size}:")
+        lines += ["  ..."] * (len(story.beats) > _MOST_STEPS)
+        lines += [f"  {f'{beat.number}.' if beat.number else '  '} {beat.text}" for beat in story.beats[-_MOST_STEPS:]]
+    elif result.play == ():
+        lines.append(f"This is so right at the start{at_size}.")
+    return "\n".join([*lines, *story.details, story.hint]).strip()

@@ -1,0 +1,71 @@
+"""A Pygments lexer, for rules in docs and reports. Pygments finds it by the name `ruleproof`.
+
+No word is reserved, and a snippet need not parse, so a word counts as a keyword by what stands around it.
+The grammar of the VS Code extension has the same patterns.
+"""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from pygments import token
+from pygments.lexer import RegexLexer, bygroups
+
+_OPENERS = (
+    "language|game|players|include|source|size|setting|require|type|table|state|secret|def|action|start|section|phase"
+    "|must +move|move|chance|rule|always +possible|always|never|possible|odds|average|progress|example|given|play"
+    "|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step|print|omit"
+    "|picture|summary"
+)
+_INNER = (
+    "if|then|else|for|in +order|in|let|and|or|not|of|up +to|when|weight|by +each|by|seen +by +each|seen|otherwise|once"
+    "|overrides|at|from|assumed|shown +as|because|needs|is|where|after|on +request|under|showing|end +with +winner"
+    "|end +with +shared +winners|end +with +no +winner|go|do|resume|reset|put|with +(?:must +move|move|chance|rule|def"
+    "|action)|(?:set|bag|list|pile)(?= +of\\b)|(?<=view )each"
+    "|(?<=[\\w)] )(?:open|to|size|colou?r)(?= +[\\w(-]|\\s*[=?]|$)"
+    '|(?:example|section)(?= +")|question(?= +\\w+ *(?:,|$))'
+)
+_USED_AS_A_NAME = r"(?![\w\[.(?,)\]]|\s*[-+]?=(?!=))"
+
+OPENER = rf"^([ \t]*)({_OPENERS}){_USED_AS_A_NAME}(?! +overrides\b)"
+KEYWORD = rf"(?:\b(?:{_INNER})(?![\w\[.(?,)\]])|\b(?:not|in|and|or|if|when|then|else)(?=[(\[]))"
+CONSTANT = r"\b(?:true|false|none|nobody|players|first_player|winners|game_over)\b"
+BUILT_IN = r"\b(?:all|any|count|sum|min|max|the|size|copies|sorted|abs|left_of|right_of|next|repeat)(?=\()"
+TYPE = r"\b(?:[A-Z]\w*|bool)\b"
+FUNCTION = r"\b[^\W\d]\w*(?=\()"
+PLACEHOLDER = r"\{[^\W\d][\w.]*\}"
+OPERATOR = r"\.\.|[-+=!<>]=|[-+*/%<>=?|]"
+
+
+class RulesLexer(RegexLexer):
+    name = "ruleproof"
+    aliases: ClassVar = ["ruleproof", "rules"]  # type: ignore[misc]
+    filenames: ClassVar = ["*.rules"]  # type: ignore[misc]
+
+    tokens: ClassVar = {
+        "root": [
+            (OPENER, bygroups(token.Whitespace, token.Keyword.Declaration)),
+            (r"\n|[^\S\n]+", token.Whitespace),
+            (r"#.*", token.Comment.Single),
+            (r'"', token.String, "text"),
+            (r'[\u201c\u201e][^\u201c\u201d"\n]*[\u201c\u201d"]?', token.String),
+            (r"(\.)([^\W\d]\w*)", bygroups(token.Punctuation, token.Name.Attribute)),
+            (KEYWORD, token.Keyword),
+            (CONSTANT, token.Name.Constant),
+            (BUILT_IN, token.Name.Builtin),
+            (TYPE, token.Name.Class),
+            (FUNCTION, token.Name.Function),
+            (r"[^\W\d]\w*", token.Name),
+            (r"[0-9]+", token.Number.Integer),
+            (OPERATOR, token.Operator),
+            (r"[()\[\]{}:,.]", token.Punctuation),
+            (r".", token.Text),
+        ],
+        "text": [
+            (r'"', token.String, "#pop"),
+            (r"\n", token.Whitespace, "#pop"),
+            (r"\\.|\{\{|\}\}", token.String.Escape),
+            (PLACEHOLDER, token.String.Interpol),
+            (r'[^"\\{}\n]+|.', token.String),
+        ],
+    }
