@@ -76,6 +76,14 @@ def test_a_closed_pipe_ends_the_command_quietly(arguments, stream):
     assert (done.returncode, done.stdout or b"", done.stderr or b"") == (141, b"", b"")
 
 
+def test_a_closed_pipe_loses_no_report():
+    reading, writing = os.pipe()
+    os.close(reading)
+    process(*CHECK, "my games", "--report", "json=r.json", environment={"PYTHONUNBUFFERED": "1"}, stdout=writing)
+    os.close(writing)
+    assert json.loads(Path("r.json").read_text())["results"]
+
+
 def test_no_output_at_all_keeps_the_exit_code():
     done = process(*CHECK, "my games", preexec_fn=lambda: os.close(1))
     assert (done.returncode, done.stderr) == (1, b"")

@@ -37,30 +37,35 @@ def _report_file(text: str) -> tuple[str, Path]:
 
 
 def show(report: Report, options: argparse.Namespace) -> None:
-    if options.format in _FOR_FILES:
-        say_data(_of_report(options.format, report, options.strict))
-    else:
+    """A closed pipe does not keep the files from being written, nor an unwritable file the results from showing."""
+    try:
         if options.format == "github":
             from verifier.report import github, notices
 
             command_the_runner(github.annotations(notices.of_report(report, options.strict)))
-        say(verdicts.check(report, options.verbose, options.explain), colour=True)
-    for kind, path in options.report_files:
-        write_atomically(path, _of_report(kind, report, options.strict) + "\n")
+        if options.format in _FOR_FILES:
+            say_data(_of_report(options.format, report, options.strict))
+        else:
+            say(verdicts.check(report, options.verbose, options.explain), colour=True)
+    finally:
+        for kind, path in options.report_files:
+            write_atomically(path, _of_report(kind, report, options.strict) + "\n")
 
 
 def show_problems(found: Sequence[Problem], options: argparse.Namespace) -> None:
     """For any command. The text always goes to standard error, so that a log shows why a step failed."""
-    complain(problems.problems(found))
     wanted = getattr(options, "format", None)
-    if wanted in _FOR_FILES:
-        say_data(_of_problems(wanted, found))
-    elif wanted == "github":
-        from verifier.report import github, notices
+    try:
+        complain(problems.problems(found))
+        if wanted in _FOR_FILES:
+            say_data(_of_problems(wanted, found))
+        elif wanted == "github":
+            from verifier.report import github, notices
 
-        command_the_runner(github.annotations(notices.of_problems(found[: problems.MOST])))
-    for kind, path in getattr(options, "report_files", ()):
-        write_atomically(path, _of_problems(kind, found) + "\n")
+            command_the_runner(github.annotations(notices.of_problems(found[: problems.MOST])))
+    finally:
+        for kind, path in getattr(options, "report_files", ()):
+            write_atomically(path, _of_problems(kind, found) + "\n")
 
 
 def _of_report(kind: str, report: Report, strict: bool) -> str:
