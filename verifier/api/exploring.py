@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 
 from verifier.api.loading import PathName, load, positive
 from verifier.checks.size import collector_paused
-from verifier.explore.search import Counts, Search
-from verifier.interpreter.machine import Machine
+from verifier.explore.census import Census
+from verifier.explore.search import Counts
 from verifier.model.game import Game
-
-EXPLORE_POSITIONS = 5_000_000
 
 
 def explore(
-    game: Game | PathName, *, max_positions: int = EXPLORE_POSITIONS, progress: Callable[[str], None] | None = None
+    game: Game | PathName,
+    *,
+    max_positions: int | None = None,
+    max_memory: int | None = None,
+    jobs: int | None = None,
+    progress: Callable[[str], None] | None = None,
 ) -> Counts:
-    """Counts the positions and transitions of a game."""
-    positive(max_positions=max_positions)
-    search = Search(Machine(game if isinstance(game, Game) else load(game)))
+    """Counts the positions and transitions of a game. `max_memory` is in bytes; `jobs` is every core by default."""
+    positive(max_positions=max_positions, max_memory=max_memory, jobs=jobs)
+    census = Census(game if isinstance(game, Game) else load(game), max_memory, jobs)
     with collector_paused():
-        search.run(max_positions, progress)
-    return search.counts()
+        census.run(max_positions, progress)
+    if census.advice:
+        warnings.warn(census.advice, RuntimeWarning, stacklevel=2)
+    return census.search.counts()

@@ -2,93 +2,183 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import contextlib
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from verifier.checks.effort import Effort
 from verifier.errors import counted
+from verifier.explore.census import first_look, slow_note
 from verifier.explore.lookout import Lookout
 from verifier.explore.sample import Sampler
-from verifier.explore.search import Progress, Search
+from verifier.explore.search import Limit, Progress, Search
 from verifier.interpreter.machine import Machine
 from verifier.model.game import Game
 
 if TYPE_CHECKING:
+    from verifier.core.lower import Program
+    from verifier.explore.compiled.graph import Graph
+    from verifier.explore.compiled.sample import CompiledSampler
+    from verifier.explore.compiled.search import CompiledSearch
     from verifier.explore.reach import Reach
 
-POSITIONS = 300_000
-"""How far search goes if `--max-positions` does not say."""
-FIRST_LOOK = 20_000
-"""Positions searched before asking whether the rest is within reach."""
-TRIAL_STEPS = 30_000
-"""Steps of random play from which the number of positions is estimated."""
-RANDOM_STEPS = 300_000
+
+class _Budget(NamedTuple):
+    positions: int
+    """How far search goes if `--max-positions` does not say."""
+    nearest: int
+    """Positions searched before asking whether the rest is within reach."""
+    trial: int
+    """Steps of random play from which the number of positions is estimated."""
+    doubt: float
+    """The estimate is a rough lower bound. Search goes on if it is at most this times `positions`."""
+    steps: int
+    """Of random play in all."""
+
+
+_INTERPRETED = _Budget(300_000, 20_000, 30_000, 4, 300_000)
+_COMPILED = _Budget(30_000_000, 500_000, 1_000_000, 0.2, 5_000_000)
+POSITIONS = _COMPILED.positions
 
 
 class Survey:
-    """Search and random play each keep their own lookout, since only search finds shortest plays."""
+    """Search and random play each keep their own lookout, since only search finds shortest plays.
+
+    The interpreter begins. If the game proves not to be small, compiled code takes over where it can.
+    """
 
     def __init__(self, game: Game, effort: Effort) -> None:
         self.machine = Machine(game)
         self.searched = Lookout(self.machine)
-        self.search = Search(self.machine, self.searched)
         self.sampled = Lookout(self.machine)
-        self.sampler = Sampler(self.machine, self.sampled, effort.seed)
         self.interrupted = False
+        self.advice = ""
+        """One line on why the game was not compiled, if it should have been."""
         self._effort = effort
+        self._reference = Search(self.machine, self.searched, effort.max_memory)
+        self._search: Search | CompiledSearch = self._reference
+        self._sampler: Sampler | CompiledSampler = Sampler(self.machine, self.sampled, effort.seed)
+        self._graph: Graph | None = None
+
+    @cached_property
+    def program(self) -> Program | None:
+        """The game in `core`, unless it is too large for that."""
+        from verifier.core.lower import Program
+        from verifier.core.terms import Unsupported
+
+        with contextlib.suppress(Unsupported):
+            return Program(self.machine.game)
+        return None
 
     def run(self, progress: Progress | None) -> None:
-        effort, search, sampler = self._effort, self.search, self.sampler
-        budget = effort.max_positions or POSITIONS
+        effort = self._effort
         if effort.engine == "z3":
             return
-        if effort.engine == "auto" and effort.max_positions is None:
-            search.run(FIRST_LOOK, progress)
-            if search.exhausted:
-                return
-            sampler.run(TRIAL_STEPS, progress)
-            if sampler.estimate() <= 4 * budget:
-                search.run(budget, progress)
+        if first_look(self._reference, effort.max_positions, progress) and (
+            self._reference.exhausted or effort.engine == "search"
+        ):
+            return
+        if compiled := self._compiled():
+            self._run_compiled(*compiled, progress)
         else:
-            search.run(budget, progress)
+            self._spend(self._search, self._sampler, _INTERPRETED, progress)
+
+    def _compiled(self) -> tuple[CompiledSearch, CompiledSampler] | None:
+        from verifier.explore.compiled.compiler import SOURCES, Unavailable, begin
+
+        effort = self._effort
+        try:
+            for name in ("search.c", "sample.c", "reach.c"):
+                begin(SOURCES / name)
+            from verifier.explore.compiled.model import build
+            from verifier.explore.compiled.sample import CompiledSampler
+            from verifier.explore.compiled.search import CompiledSearch
+
+            model = build(self.machine, self.machine.game.properties, leaks=True, program=self.program)
+            search = CompiledSearch(model, keeps_graph=True, threads=effort.threads, max_memory=effort.max_memory)
+            begin(SOURCES / "reach.c").result()
+            return search, CompiledSampler(model, effort.seed, effort.max_memory)
+        except Unavailable as reason:
+            self.advice = slow_note(reason)
+        except MemoryError:
+            self.advice = slow_note("there is too little memory for the compiled search")
+        return None
+
+    def _run_compiled(self, search: CompiledSearch, sampler: CompiledSampler, progress: Progress | None) -> None:
+        """What compiled code has covered counts only once the interpreter has seen all that it noted."""
+        from verifier.explore.compiled.graph import Graph
+
+        try:
+            self._spend(search, sampler, _COMPILED, progress)
+        except KeyboardInterrupt:
+            self.interrupted = True
+        if progress:
+            progress("retracing what was found")
+        if search.found >= self._reference.found:
+            searched, graph = Lookout(self.machine), Graph(search)
+            graph.fill(searched, with_leaks=not self.interrupted)
+            self.searched, self._search, self._graph = searched, search, graph
+        if not search.exhausted:
+            sampler.fill(self.sampled, self.searched)
+            self._sampler = sampler
+
+    def _spend(
+        self,
+        search: Search | CompiledSearch,
+        sampler: Sampler | CompiledSampler,
+        budget: _Budget,
+        progress: Progress | None,
+    ) -> None:
+        effort = self._effort
+        if effort.engine == "search" or effort.max_positions:
+            search.run(effort.max_positions or budget.positions, progress)
+        elif not effort.only_possible:
+            search.run(budget.nearest, progress)
+            if not search.exhausted and search.limit is not Limit.MEMORY:
+                sampler.run(budget.trial, progress)
+                if sampler.estimate() <= budget.doubt * budget.positions:
+                    search.run(budget.positions, progress)
         if effort.engine == "auto" and not search.exhausted:
-            sampler.run(RANDOM_STEPS, progress)
+            sampler.run(budget.trial if effort.only_possible else budget.steps, progress)
 
     @property
     def complete(self) -> bool:
         """Whether search has followed every play as far as it goes."""
-        return self.search.complete
+        return self._search.complete
 
     @property
     def positions(self) -> int:
         """How many search has found."""
-        return len(self.search.menus)
+        return self._search.found
 
     @property
     def stopped(self) -> bool:
         """Whether search met a play that stops before the game is over."""
-        return bool(self.search.stopped)
+        return self._search.stopped
 
     @property
     def at_random(self) -> bool:
         """Whether random play had to stand in for the rest of the search."""
-        return bool(self.sampler.games) and not self.search.exhausted
+        return bool(self._sampler.games) and not self._search.exhausted
 
-    def reach(self) -> Reach:
+    def reach(self) -> Reach | Graph:
+        if self._graph:
+            return self._graph
         from verifier.explore.reach import Reach  # It brings in networkx, which is slow to import.
 
-        return Reach(self.search)
+        return Reach(self._reference)
 
     @property
     def covered(self) -> str:
-        search, sampler = self.search, self.sampler
-        positions = counted(len(search.menus), "position")
+        search, sampler = self._search, self._sampler
+        positions = counted(search.found, "position")
         if search.complete:
-            return f"all {positions}" if len(search.menus) > 1 else positions
+            return f"all {positions}" if search.found > 1 else positions
         if search.exhausted:
             text = f"{positions}, up to a limit"
         else:
-            depth = search.depths[search.expanded] if search.menus else 0
-            text = f"the nearest {positions} (every play of {counted(depth, 'step')})"
+            memory = ", as far as memory allows" * (search.limit is Limit.MEMORY)
+            text = f"the nearest {positions} (every play of {counted(search.depth, 'step')}{memory})"
             if sampler.games:
                 text += f" and {counted(sampler.games, 'random game')} ({counted(sampler.steps, 'step')})"
         return f"{text}, then interrupted" if self.interrupted else text

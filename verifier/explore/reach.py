@@ -23,7 +23,7 @@ class Reach:
         self._graph = search.graph()
         self._backward = self._graph.reverse(copy=False)
         self._everything = set(self._graph)
-        self._unsure = self._leading_to([*search.stopped, *range(search.expanded, len(search.menus))])
+        self._unsure = self._leading_to([*(search.stops - {-1}), *range(search.expanded, len(search.menus))])
         self._known: dict[frozenset[int], set[int]] = {}
 
     def _leading_to(self, targets: Iterable[int]) -> set[int]:

@@ -95,9 +95,13 @@ class Sampler:
         return len(self._games_with)
 
     def estimate(self) -> int:
-        """Roughly how many positions there are at least, from how often games met the same ones (Chao's estimator)."""
         times = Counter(self._games_with.values())
-        return self.positions + times[1] * (times[1] - 1) // (2 * (times[2] + 1))
+        return estimate(self.positions, times[1], times[2])
+
+
+def estimate(met: int, once: int, twice: int) -> int:
+    """Roughly how many positions there are at least, from how many were met by one game or two (Chao's estimator)."""
+    return met + once * (once - 1) // (2 * (twice + 1))
 
 
 def shortened(machine: Machine, trace: Trace) -> Trace:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import enum
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from verifier.explore.lookout import Lookout, Trace
+from verifier.explore.memory import allowance, in_units
 from verifier.interpreter.frame import OVER, PHASE, Config
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
@@ -25,8 +28,24 @@ _LEAST_STEPS = 2_000_000
 _REPORT_EVERY = 20_000
 
 
+class Limit(enum.Enum):
+    """What ended a search early."""
+
+    POSITIONS = enum.auto()
+    STEPS = enum.auto()
+    MEMORY = enum.auto()
+
+
 class _OutOfBudget(Exception):
     pass
+
+
+def step_budget(max_positions: int) -> int:
+    return max(STEPS_PER_POSITION * max_positions, _LEAST_STEPS)
+
+
+def progress_report(positions: int, rate: float, depth: int, memory: int) -> str:
+    return f"{positions:,} positions, {round(rate, -2):,.0f} a second, {depth:,} steps deep, {in_units(memory)}"
 
 
 @dataclass(frozen=True)
@@ -44,7 +63,7 @@ class Counts:
 class Search:
     """Positions are numbered as they are found. The first `expanded` of them have all their successors."""
 
-    def __init__(self, machine: Machine, lookout: Lookout | None = None) -> None:
+    def __init__(self, machine: Machine, lookout: Lookout | None = None, max_memory: int | None = None) -> None:
         self.machine = machine
         self.lookout = lookout
         self.numbers: dict[Config, int] = {}
@@ -52,12 +71,30 @@ class Search:
         self.menus: list[Menu] = []
         self.depths: list[int] = []
         self.successors: list[list[int]] = []
-        self.stopped: set[int] = set()
-        """Positions at or right after which a play stops, or cannot be followed further."""
+        self.stops: set[int] = set()
+        """Positions at or right after which a play stops, or cannot be followed further. The start is -1."""
         self.went_beyond = False
         self.steps = 0
+        self.limit: Limit | None = None
+        self._max_memory = max_memory
+        self._position_bytes = (1_500 if lookout else 600) + 16 * machine.frame.width
+        """A generous guess. With a lookout it includes the graphs that are made to find traps."""
         self._started = False
-        self._limit = 0
+        self._room = 0
+
+    @property
+    def found(self) -> int:
+        return len(self.menus)
+
+    @property
+    def stopped(self) -> bool:
+        """Whether some play stops before the game is over."""
+        return bool(self.stops)
+
+    @property
+    def depth(self) -> int:
+        """Every play of this many steps has been followed."""
+        return self.depths[min(self.expanded, self.found - 1)] if self.menus else 0
 
     @property
     def expanded(self) -> int:
@@ -73,10 +110,11 @@ class Search:
         """Whether every play has been followed as far as it goes."""
         return self.exhausted and not self.went_beyond
 
-    def run(self, max_positions: int, progress: Progress | None = None) -> None:
+    def run(self, max_positions: int, progress: Progress | None = None, max_steps: int | None = None) -> None:
         """Goes on until nothing is left or the budget is used up. It can be called again with a larger one."""
-        self._limit = max_positions
-        max_steps = max(STEPS_PER_POSITION * max_positions, _LEAST_STEPS)
+        self._room = min(max_positions, allowance(self._max_memory) // self._position_bytes)
+        self.limit, max_steps = None, max_steps or step_budget(max_positions)
+        began, before = time.monotonic(), self.found
         next_report = self.steps + _REPORT_EVERY
         try:
             if not self._started:
@@ -85,19 +123,21 @@ class Search:
             while (number := len(self.successors)) < len(self.menus):
                 menu, trace = self.menus[number], self.traces[number]
                 if menu.phase and not menu.moves:
-                    self.stopped.add(number)
+                    self.stops.add(number)
                 successors: list[int] = []
                 for choice in menu.choices():
                     self._follow(trace, choice, number, successors)
                     if self.steps > next_report:
                         next_report = self.steps + _REPORT_EVERY
                         if progress:
-                            progress(f"{len(self.menus):,} positions, {self.depths[number]} steps deep")
-                        if self.steps > max_steps:
-                            return
+                            rate = (self.found - before) / max(time.monotonic() - began, 0.01)
+                            progress(progress_report(self.found, rate, self.depth, self.found * self._position_bytes))
+                    if self.steps > max_steps:
+                        self.limit = Limit.STEPS
+                        return
                 self.successors.append(successors)
         except _OutOfBudget:
-            return
+            self.limit = Limit.POSITIONS if self._room == max_positions else Limit.MEMORY
 
     def _follow(self, parent: Trace | None, choice: Choice, number: int, successors: list[int]) -> None:
         machine, lookout = self.machine, self.lookout
@@ -127,12 +167,11 @@ class Search:
 
     def _stop(self, number: int, beyond: bool) -> None:
         self.went_beyond |= beyond
-        if number >= 0:
-            self.stopped.add(number)
+        self.stops.add(number)
 
     def _add(self, trace: Trace, menu: Menu, parent: int) -> int:
         number = len(self.menus)
-        if number >= self._limit:
+        if number >= self._room:
             raise _OutOfBudget
         assert trace.config
         if self.lookout:

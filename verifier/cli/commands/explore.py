@@ -5,13 +5,11 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from verifier.api.exploring import EXPLORE_POSITIONS
 from verifier.checks.size import collector_paused
-from verifier.cli.arguments import count, formats, load_one, which_game
+from verifier.cli.arguments import count, formats, load_one, memory, which_game
 from verifier.cli.exits import Exit
-from verifier.cli.terminal import progress_line, say
-from verifier.explore.search import Search
-from verifier.interpreter.machine import Machine
+from verifier.cli.terminal import complain, progress_line, say, say_data
+from verifier.explore.census import COMPILED_POSITIONS, Census
 from verifier.report import counts, data
 
 PLACE = 30
@@ -21,12 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path)
     parser.add_argument("--graph", metavar="OUT", type=Path, help="write the state graph as .svg, .graphml or .dot")
     parser.add_argument(
-        "--max-positions",
-        metavar="N",
-        type=count,
-        default=EXPLORE_POSITIONS,
-        help=f"stop there (default: {EXPLORE_POSITIONS:,})",
+        "--max-positions", metavar="N", type=count, help=f"stop there (default: {COMPILED_POSITIONS:,})"
     )
+    parser.add_argument(
+        "--max-memory", metavar="SIZE", type=memory, help="stop there, such as 4G (default: 40%% of what is free)"
+    )
+    parser.add_argument("--jobs", metavar="N", type=count, help="use this many cores (default: all)")
     formats(parser)
     which_game(parser)
 
@@ -37,26 +35,18 @@ def run(options: argparse.Namespace) -> Exit:
 
         export.check_name(options.graph)
     game = load_one(options).variants[0].game
-    search, interrupted = Search(Machine(game)), False
+    census, interrupted = Census(game, options.max_memory, options.jobs), False
     try:
         with progress_line() as progress, collector_paused():
-            search.run(options.max_positions, progress)
+            census.run(options.max_positions, progress, compiling=not options.graph)
     except KeyboardInterrupt:
         interrupted = True
     if options.graph and not interrupted:
-        export.write(search, options.graph)
-    remark = ""
-    if interrupted or not search.exhausted:
-        remark = (
-            f"There are more: {'it was interrupted' if interrupted else 'this is as far as --max-positions allows'}."
-        )
-    elif search.went_beyond:
-        remark = "There may be more: some plays go beyond an `open` bound or a limit. `check` shows where."
-    elif search.stopped or not search.menus:
-        remark = "Some plays stop at a fault. `check` shows where."
-    say(
-        data.explore(search.counts())
-        if options.format == "json"
-        else counts.explore(game.title, search.counts(), remark)
-    )
+        export.write(census.reference, options.graph)
+    if census.advice:
+        complain(census.advice)
+    if options.format == "json":
+        say_data(data.explore(census.search.counts()))
+    else:
+        say(counts.explore(game.title, census.search.counts(), counts.remark(census, interrupted)))
     return Exit.INTERRUPTED if interrupted else Exit.FINE

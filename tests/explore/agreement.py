@@ -1,0 +1,89 @@
+"""Running one game through the reference search and the compiled one, and comparing all that they say.
+
+As a program, it does so for the files named, which is how the sanitizers run it.
+"""
+
+import sys
+from pathlib import Path
+from unittest import mock
+
+import verifier
+from verifier.checks import survey
+from verifier.explore.compiled import build
+from verifier.explore.compiled.sample import CompiledSampler
+from verifier.explore.compiled.search import CompiledSearch
+from verifier.explore.lookout import Lookout
+from verifier.explore.search import Search
+from verifier.interpreter.machine import Machine
+
+
+def said(path, **options):
+    """Plays may differ where a list puts the instances of a step in another order, but not their lengths."""
+    results = verifier.check(path, engine="search", **options).results
+    return sorted(repr((r.size, r.check, r.name, r.verdict, r.covered, r.where, r.steps, r.shortest)) for r in results)
+
+
+def kept(lookout):
+    def length(sighting):
+        return len(sighting.trace.route())
+
+    return {
+        "findings": {key: length(finding) for key, finding in lookout.findings.items()},
+        "stops": (bool(lookout.beyond), lookout.blind),
+        "use": (lookout.phases, lookout.steps, [watch.reached for watch in lookout.watches]),
+        "sightings": [{case: length(each) for case, each in watch.sightings.items()} for watch in lookout.watches],
+        "errors": [({case: length(e) for case, e in w.errors.items()}, set(w.beyond)) for w in lookout.watches],
+    }
+
+
+def conclusions(reach, lookout):
+    traps, all_can_end = reach.traps()
+    holding = [reach.always_possible(w) for w in lookout.watches if w.property.kind == "always possible"]
+    return [(t.phases, set(t.trouble.steps), len(t.trace.route())) for t in traps], all_can_end, holding, kept(lookout)
+
+
+def agree(game, most=3000):
+    """Gives whether the game was small enough for everything to be compared."""
+    from verifier.explore.compiled.graph import Graph
+    from verifier.explore.reach import Reach
+
+    machine = Machine(game)
+    reference = Search(machine, expected := Lookout(machine))
+    reference.run(most)
+    model = build(machine, game.properties, leaks=True)
+    tables = []
+    for threads in (1, 4):
+        search = CompiledSearch(model, keeps_graph=True, threads=threads, max_memory=2**28)
+        search.run(most // 7 + 1)
+        search.run(most)
+        tables.append((search.counts(), search.notes, [search.position(n) for n in range(search.found)]))
+    assert tables[0] == tables[1]
+    assert search.counts().by_depth == reference.counts().by_depth
+    graph, found = Graph(search), Lookout(machine)
+    graph.fill(found)
+
+    sampler, sampled = CompiledSampler(model, seed=1), Lookout(machine)
+    sampler.run(2000)
+    sampler.fill(sampled)
+    if not reference.exhausted:
+        return False
+    assert search.counts() == reference.counts()
+    assert {model.unpack(position) for position in tables[0][2]} == set(reference.numbers)
+    assert (search.stopped, search.went_beyond) == (reference.stopped, reference.went_beyond)
+    assert kept(found) == kept(expected)
+    assert sampled.findings.keys() <= found.findings.keys() and sampled.steps <= found.steps
+    if search.found:
+        assert conclusions(graph, found) == conclusions(Reach(reference), expected)
+    return True
+
+
+def agree_on_verdicts(path, **options):
+    with mock.patch.dict("os.environ", RULEPROOF_CC="none"):
+        expected = said(path, **options)
+    with mock.patch.object(survey, "first_look", return_value=False):
+        assert said(path, **options) == expected
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        agree(verifier.load(Path(name)))

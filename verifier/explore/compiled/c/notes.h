@@ -1,0 +1,45 @@
+/* A walker that notes the earliest time at which it was told each thing. The interpreter then goes back there to see for itself. */
+#ifndef NOTES_H
+#define NOTES_H
+
+#include "walk.h"
+
+enum { NOTE_KEY = 3, NOTE_WORDS = 5 };
+
+/* A row of `notes` is `what`, `a` and `b` in halves of a word, the telling part of `value`, `now` and `other`. */
+typedef struct {
+    Walker walker;
+    Set notes;
+    Array phases_met;
+    uint64_t now;   /* Its owner's name for the time. */
+    uint64_t other; /* For a leak, the time of the position that looks alike. */
+} Noter;
+
+static void note(Watcher *watcher, int what, int32_t a, int32_t b, int64_t value) {
+    Noter *noter = (Noter *)watcher;
+    if (what == MET_PHASE && ITEMS(uint8_t, noter->phases_met)[a]) return;
+    if (what == MET_PHASE) ITEMS(uint8_t, noter->phases_met)[a] = 1;
+    if (what == MET_STEP) watcher->met[a] = 1;
+    if (what == SOURCE) return;
+    if (what == FAILS) value = IS_BEYOND(value);
+    Word key[NOTE_KEY] = {(Word)what, (uint32_t)a | (Word)(uint32_t)b << 32, (Word)value};
+    size_t known = noter->notes.rows.count, number = set_add(&noter->walker.purse, &noter->notes, key);
+    Word *times = set_row(&noter->notes, number) + NOTE_KEY;
+    if (number < known && times[0] <= noter->now) return;
+    times[0] = noter->now;
+    times[1] = noter->other;
+}
+
+static inline void noter_open(Noter *noter, const Model *model) {
+    walker_open(&noter->walker, model, note);
+    noter->notes = (Set){.key_words = NOTE_KEY, .row_words = NOTE_WORDS};
+    memset(array_add(&noter->walker.purse, &noter->phases_met, model->phase_count, 1), 0, model->phase_count);
+}
+
+static inline void noter_close(Noter *noter) {
+    set_free(&noter->walker.purse, &noter->notes);
+    array_free(&noter->walker.purse, &noter->phases_met);
+    walker_close(&noter->walker);
+}
+
+#endif

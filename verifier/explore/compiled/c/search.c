@@ -1,0 +1,369 @@
+/* Breadth-first search on any number of threads, with the result of one.
+ *
+ * Threads take batches of positions and work out their successors, which is most of the work. The batches are then
+ * entered in the table strictly in order, by whichever thread is free. So positions get the same numbers, and a limit
+ * strikes at the same place, however the threads are scheduled; and the table itself needs no lock. */
+#include "system.h"
+
+#include "notes.h"
+#include "table.h"
+
+enum { GOING, EXHAUSTED, AT_POSITIONS, AT_WORK, AT_MEMORY, HALTED };
+enum { RING = 256, BATCH_WORK = 16384, BATCH_POSITIONS = 4096, LOOK_AHEAD = 16 };
+
+typedef struct {
+    uint64_t work;
+    uint32_t successors, stops;
+} Expansion;
+
+typedef struct {
+    uint64_t first, count; /* The positions that it expands. */
+    int ready, cut;        /* `cut` is why there are fewer expansions than positions. */
+    Array expansions, successors, hashes;
+} Batch;
+
+/* Python mirrors the fields up to `depths`. */
+typedef struct {
+    Table table;
+    const Model *model;
+    uint64_t keeps_graph, max_positions, max_work, max_bytes, threads;
+    uint64_t room, edge_room;
+    uint64_t status, started, stops, work;
+    Array depths; /* How many positions lie within 0, 1, ... steps. */
+
+    Purse purse;
+    Gate gate;
+    /* Behind the gate. Batch n lies at `ring[n % ring_size]`. */
+    uint64_t offered, handed_out, taken, entered, entering, batch_size, ring_size;
+    uint64_t reported[3];
+    Batch ring[RING];
+} Search;
+
+typedef struct {
+    Noter noter;
+    Menu menu;
+} Worker;
+
+/* ---- The table */
+
+static uint64_t bytes_for(const Search *search, uint64_t positions, uint64_t transitions) {
+    return positions * search->table.words * sizeof(Word) + (search->keeps_graph ? positions * 9 + transitions * 4 : 0);
+}
+
+/* The old index is released first, so that the two never need memory together. */
+static int make_index(Table *table, uint64_t bits) {
+    uint32_t *index = reserve(sizeof(uint32_t) << bits);
+    if (!index) return 0;
+    release(table->index, sizeof(uint32_t) << table->bits);
+    table->index = index;
+    table->bits = bits;
+    uint64_t hashes[LOOK_AHEAD], mask = ((uint64_t)1 << bits) - 1;
+    for (uint64_t number = 0; number < table->count + LOOK_AHEAD; number++) {
+        uint64_t *hash = &hashes[number % LOOK_AHEAD];
+        if (number >= LOOK_AHEAD) {
+            uint64_t at = *hash >> (64 - bits);
+            while (index[at]) at = (at + 1) & mask;
+            index[at] = tag_of(*hash, bits) | (uint32_t)(number - LOOK_AHEAD + 1);
+        }
+        if (number < table->count) {
+            *hash = hash_words(position_at(table, number), table->words);
+            __builtin_prefetch(&index[*hash >> (64 - bits)], 1);
+        }
+    }
+    return 1;
+}
+
+/* Makes sure that the successors of one more position fit, were they all new. Says what stands in the way. */
+static int make_room(Search *search, uint64_t successors) {
+    Table *table = &search->table;
+    uint64_t positions = table->count + successors, transitions = table->transitions + successors, bits = table->bits;
+    while (positions > (uint64_t)5 << (bits - 3)) bits += bits < 22 ? 2 : 1;
+    if (bits > 32 || positions > search->room || (search->keeps_graph && transitions > search->edge_room)) return AT_MEMORY;
+    if (bytes_for(search, positions, transitions) + (sizeof(uint32_t) << bits) > search->max_bytes) return AT_MEMORY;
+    return bits == table->bits || make_index(table, bits) ? GOING : AT_MEMORY;
+}
+
+/* How many more successors are sure to fit. */
+static uint64_t room_left(const Search *search) {
+    const Table *table = &search->table;
+    uint64_t used = bytes_for(search, table->count, table->transitions) + (sizeof(uint32_t) << table->bits);
+    uint64_t limits[] = {used < search->max_bytes ? (search->max_bytes - used) / bytes_for(search, 1, 1) : 0,
+                         search->room - table->count, ((uint64_t)5 << (table->bits - 3)) - table->count,
+                         search->keeps_graph ? search->edge_room - table->transitions : UINT64_MAX};
+    for (int at = 1; at < 4; at++)
+        if (limits[at] < limits[0]) limits[0] = limits[at];
+    return limits[0];
+}
+
+INLINE int enter_words(Search *search, const Batch *batch, size_t words) {
+    Table *table = &search->table;
+    const Word *successor = batch->successors.items;
+    const uint64_t *hash = batch->hashes.items;
+    uint64_t room = 0;
+    for (size_t at = 0; at < batch->expansions.count; at++) {
+        Expansion expansion = ITEMS(Expansion, batch->expansions)[at];
+        if (SELDOM(search->work + expansion.work > search->max_work)) return AT_WORK;
+        if (SELDOM(expansion.successors > room)) {
+            int status = make_room(search, expansion.successors);
+            if (status) return status;
+            room = room_left(search);
+        }
+        room -= expansion.successors;
+        for (uint32_t edge = 0; edge < expansion.successors; edge++, successor += words, hash++) {
+            __builtin_prefetch(&table->index[hash[LOOK_AHEAD] >> (64 - table->bits)]);
+            uint32_t *place = place_of(table, successor, *hash, words);
+            if (!*place) {
+                if (SELDOM(table->count >= search->max_positions)) return AT_POSITIONS;
+                copy_words(table->positions + table->count * words, successor, words);
+                if (table->parents) table->parents[table->count] = search->started ? (uint32_t)table->expanded : NO_POSITION;
+                *place = tag_of(*hash, table->bits) | (uint32_t)++table->count;
+            }
+            if (table->edges) table->edges[table->transitions + edge] = number_in(table, *place);
+        }
+        search->work += expansion.work;
+        search->stops |= expansion.stops;
+        if (search->started) {
+            table->transitions += expansion.successors;
+            if (table->edges) {
+                table->stops[table->expanded] = (uint8_t)expansion.stops;
+                table->first_edges[table->expanded + 1] = (uint32_t)table->transitions;
+            }
+            if (++table->expanded < ITEMS(uint64_t, search->depths)[search->depths.count - 1]) continue;
+        }
+        search->started = 1;
+        *ADD(&search->purse, uint64_t, search->depths) = table->count;
+    }
+    return batch->cut;
+}
+
+/* Only one thread at a time comes here. */
+static int enter(Search *search, const Batch *batch) {
+    if (setjmp(search->purse.escape)) return AT_MEMORY;
+    size_t words = search->table.words;
+    return words == 1 ? enter_words(search, batch, 1) : words == 2 ? enter_words(search, batch, 2) : enter_words(search, batch, words);
+}
+
+/* ---- Successors */
+
+/* A note's time is 0 for the start, and for position n it is 2n + 1 in it and 2n + 2 on the ways out of it. */
+static void look_at(const Search *search, Worker *worker, uint64_t number) {
+    menu_at(search->model, position_at(&search->table, number), &worker->menu);
+    worker->noter.now = 2 * number + 1;
+    if (search->keeps_graph) look(&worker->noter.walker, position_at(&search->table, number), &worker->menu);
+    worker->noter.now++;
+}
+
+static void expand_all(const Search *search, Worker *worker, Batch *batch) {
+    Walker *walker = &worker->noter.walker;
+    const Menu *menu = &worker->menu;
+    Choice choice;
+    for (uint64_t number = batch->first; number < batch->first + batch->count; number++) {
+        size_t before = walker->after.count;
+        walker->work = walker->stops = 0;
+        if (SELDOM(batch->first == NO_POSITION)) {
+            walk_start(walker);
+        } else {
+            look_at(search, worker, number);
+            if (!menu->move_count && menu->offers.phase != OVER) walker->stops = STOPS;
+            for (int more = first_choice(menu, &choice); more; more = next_choice(menu, &choice)) {
+                walk(walker, position_at(&search->table, number), menu, &choice);
+                if (SELDOM(walker->work > BATCH_WORK)) {
+                    batch->cut = __atomic_load_n(&search->status, __ATOMIC_RELAXED) ? HALTED : walker->work > search->max_work ? AT_WORK : GOING;
+                    if (batch->cut) return;
+                }
+            }
+        }
+        *ADD(&walker->purse, Expansion, batch->expansions) = (Expansion){walker->work, (uint32_t)(walker->after.count - before), walker->stops};
+    }
+}
+
+static void hash_all(Walker *walker, Batch *batch) {
+    size_t count = walker->after.count, words = walker->model->words;
+    uint64_t *hashes = array_add(&walker->purse, &batch->hashes, count + LOOK_AHEAD, sizeof(uint64_t));
+    const Word *successors = walker->after.items;
+    if (words == 1) for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + at, 1);
+    else if (words == 2) for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + 2 * at, 2);
+    else for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + words * at, words);
+    memset(hashes + count, 0, LOOK_AHEAD * sizeof(uint64_t));
+}
+
+static void expand(const Search *search, Worker *worker, Batch *batch) {
+    Walker *walker = &worker->noter.walker;
+    batch->expansions.count = batch->successors.count = batch->hashes.count = 0;
+    batch->cut = GOING;
+    walker->after = batch->successors;
+    if (setjmp(walker->purse.escape)) {
+        batch->cut = AT_MEMORY;
+        batch->expansions.count = 0;
+    } else {
+        expand_all(search, worker, batch);
+        hash_all(walker, batch);
+    }
+    batch->successors = walker->after;
+    walker->after = (Array){0};
+}
+
+/* ---- Sharing out the work */
+
+static void halt(Search *search, uint64_t status) {
+    if (!search->status) __atomic_store_n(&search->status, status, __ATOMIC_RELAXED);
+    wake(&search->gate);
+}
+
+static void enter_next(Search *search, Batch *batch) {
+    uint64_t work = search->work;
+    search->entering = 1;
+    unlock(&search->gate);
+    int status = enter(search, batch);
+    lock(&search->gate);
+    search->entering = batch->ready = 0;
+    search->entered++;
+    search->offered = search->reported[0] = search->table.count;
+    search->reported[1] = search->depths.count;
+    search->reported[2] = bytes_for(search, search->table.count, search->table.transitions) + (sizeof(uint32_t) << search->table.bits);
+    uint64_t fitting = batch->count * BATCH_WORK / (search->work - work + 1) + 1, most = 2 * search->batch_size;
+    most = most < BATCH_POSITIONS ? most : BATCH_POSITIONS;
+    search->batch_size = fitting < most ? fitting : most;
+    halt(search, (uint64_t)(status ? status : search->table.expanded == search->table.count ? EXHAUSTED : GOING));
+}
+
+static void expand_next(Search *search, Worker *worker) {
+    Batch *batch = &search->ring[search->taken++ % search->ring_size];
+    uint64_t waiting = search->offered - search->handed_out;
+    batch->first = search->offered ? search->handed_out : NO_POSITION;
+    batch->count = !search->offered ? 1 : waiting < search->batch_size ? waiting : search->batch_size;
+    search->handed_out += search->offered ? batch->count : 0;
+    unlock(&search->gate);
+    expand(search, worker, batch);
+    lock(&search->gate);
+    batch->ready = 1;
+}
+
+/* Each thread calls this with a worker of its own. It returns when the search is over or has met a limit. */
+EXPORT void search_work(Search *search, Worker *worker) {
+    lock(&search->gate);
+    while (!search->status) {
+        Batch *next = &search->ring[search->entered % search->ring_size];
+        int has_work = search->handed_out < search->offered || (!search->offered && !search->taken);
+        if (next->ready && !search->entering) enter_next(search, next);
+        else if (has_work && search->taken < search->entered + search->ring_size) expand_next(search, worker);
+        else await(&search->gate);
+    }
+    unlock(&search->gate);
+}
+
+/* Looks at positions that were found but not expanded. Gives 0 if memory ran out. */
+EXPORT int search_look(Search *search, Worker *worker, uint64_t from, uint64_t to) {
+    if (setjmp(worker->noter.walker.purse.escape)) return 0;
+    for (uint64_t number = from; number < to; number++) look_at(search, worker, number);
+    return 1;
+}
+
+EXPORT void search_halt(Search *search) {
+    lock(&search->gate);
+    halt(search, HALTED);
+    unlock(&search->gate);
+}
+
+/* Positions, depth and bytes so far. */
+EXPORT void search_progress(Search *search, uint64_t *figures) {
+    lock(&search->gate);
+    memcpy(figures, search->reported, sizeof search->reported);
+    unlock(&search->gate);
+}
+
+/* ---- Setting up, and reading off */
+
+/* Call this before the threads start, each time. A search goes on where it stopped. */
+EXPORT void search_prepare(Search *search) {
+    search->status = search->started && search->table.expanded == search->table.count ? EXHAUSTED : GOING;
+    search->offered = search->started ? search->table.count : 0;
+    search->handed_out = search->table.expanded;
+    search->taken = search->entered = 0;
+    search->batch_size = 1;
+    search->ring_size = search->threads * 4 < RING ? search->threads * 4 : RING;
+    for (size_t at = 0; at < RING; at++) search->ring[at].ready = 0;
+}
+
+static void release_table(Search *search) {
+    Table *table = &search->table;
+    release(table->positions, search->room * table->words * sizeof(Word));
+    release(table->parents, search->room * sizeof(uint32_t));
+    release(table->stops, search->room);
+    release(table->first_edges, (search->room + 1) * sizeof(uint32_t));
+    release(table->edges, search->edge_room * sizeof(uint32_t));
+}
+
+EXPORT void search_close(Search *search) {
+    release_table(search);
+    release(search->table.index, sizeof(uint32_t) << search->table.bits);
+    for (Batch *batch = search->ring; batch < search->ring + RING; batch++) {
+        free(batch->expansions.items);
+        free(batch->successors.items);
+        free(batch->hashes.items);
+    }
+    free(search->depths.items);
+    free(search);
+}
+
+/* Addresses for all that `bytes` could hold are set aside at once, so that nothing moves while threads read it. If
+ * the system will not give that many, half will do. */
+EXPORT Search *search_open(const Model *model, uint64_t keeps_graph, uint64_t bytes) {
+    Search *search = calloc(1, sizeof(Search));
+    if (!search) return NULL;
+    Table *table = &search->table;
+    search->model = model;
+    search->keeps_graph = keeps_graph;
+    search->max_bytes = bytes;
+    search->purse.left = SIZE_MAX;
+    table->words = model->words;
+    gate_open(&search->gate);
+    for (int fits = make_index(table, 12); fits && bytes; bytes /= 2) {
+        search->room = bytes / bytes_for(search, 1, 0) + 1;
+        search->edge_room = bytes / sizeof(uint32_t) < UINT32_MAX ? bytes / sizeof(uint32_t) + 1 : UINT32_MAX;
+        table->positions = reserve(search->room * table->words * sizeof(Word));
+        if (keeps_graph) {
+            table->parents = reserve(search->room * sizeof(uint32_t));
+            table->stops = reserve(search->room);
+            table->first_edges = reserve((search->room + 1) * sizeof(uint32_t));
+            table->edges = reserve(search->edge_room * sizeof(uint32_t));
+        }
+        void *spare = reserve(bytes / 2 + 1); /* For the index, and for whatever else the process needs. */
+        release(spare, bytes / 2 + 1);
+        if (spare && table->positions && (!keeps_graph || (table->parents && table->stops && table->first_edges && table->edges))) return search;
+        release_table(search);
+        *table = (Table){.words = table->words, .bits = table->bits, .index = table->index};
+    }
+    search_close(search);
+    return NULL;
+}
+
+EXPORT void worker_close(Worker *worker) {
+    array_free(&worker->noter.walker.purse, &worker->menu.room);
+    noter_close(&worker->noter);
+    free(worker);
+}
+
+static int worker_fill(Worker *worker, const Model *model) {
+    if (setjmp(worker->noter.walker.purse.escape)) return 0;
+    noter_open(&worker->noter, model);
+    menu_open(&worker->noter.walker.purse, model, &worker->menu);
+    return 1;
+}
+
+EXPORT Worker *worker_open(const Model *model, uint64_t bytes) {
+    Worker *worker = calloc(1, sizeof(Worker));
+    if (worker) worker->noter.walker.purse.left = bytes;
+    if (!worker || worker_fill(worker, model)) return worker;
+    worker_close(worker);
+    return NULL;
+}
+
+EXPORT const Array *worker_notes(const Worker *worker) { return &worker->noter.notes.rows; }
+
+/* `counts` has a place for finished games, and then one for each phase. */
+EXPORT void count_phases(const Search *search, uint64_t *counts) {
+    for (uint64_t number = 0; number < search->table.count; number++) counts[search->model->phase(position_at(&search->table, number)) + 1]++;
+}
+
+EXPORT uint32_t find_position(const Search *search, const Word *position) { return number_of(&search->table, position); }

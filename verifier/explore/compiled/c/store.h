@@ -1,0 +1,111 @@
+/* Growing arrays and sets, paid for from a purse. When that or the machine's memory is empty, control jumps to the
+ * purse's `escape`, and all that was allocated can still be freed. */
+#ifndef STORE_H
+#define STORE_H
+
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model.h"
+
+typedef struct {
+    size_t left;
+    jmp_buf escape;
+} Purse;
+
+/* All zeros is an empty array. `count` is in items, whose size the caller knows. */
+typedef struct {
+    void *items;
+    size_t count, bytes;
+} Array;
+
+static __attribute__((noinline, unused)) void array_grow(Purse *purse, Array *array, size_t bytes) {
+    bytes += bytes / 2 + 256;
+    void *items = bytes - array->bytes > purse->left ? NULL : realloc(array->items, bytes);
+    if (!items) longjmp(purse->escape, 1);
+    purse->left -= bytes - array->bytes;
+    array->items = items;
+    array->bytes = bytes;
+}
+
+/* Adds `count` items of no particular content, and gives the first. Earlier pointers into the array go stale. */
+INLINE void *array_add(Purse *purse, Array *array, size_t count, size_t size) {
+    size_t used = array->count * size, needed = used + count * size;
+    if (SELDOM(needed >= array->bytes)) array_grow(purse, array, needed);
+    array->count += count;
+    return (char *)array->items + used;
+}
+
+#define ITEMS(type, array) ((type *)(array).items)
+#define ADD(purse, type, array) ((type *)array_add(purse, &(array), 1, sizeof(type)))
+
+static inline void array_free(Purse *purse, Array *array) {
+    free(array->items);
+    purse->left += array->bytes;
+    *array = (Array){0};
+}
+
+/* Most moments have one word or two, and a call to the library would cost more than the work. */
+INLINE void copy_words(Word *to, const Word *from, size_t count) {
+    to[0] = from[0];
+    if (count > 1) to[1] = from[1];
+    for (size_t at = 2; at < count; at++) to[at] = from[at];
+}
+
+INLINE int same_words(const Word *a, const Word *b, size_t count) {
+    Word difference = a[0] ^ b[0];
+    for (size_t at = 1; at < count; at++) difference |= a[at] ^ b[at];
+    return !difference;
+}
+
+INLINE uint64_t hash_words(const Word *words, size_t count) {
+    uint64_t hash = 0;
+    for (size_t at = 0; at < count; at++) {
+        hash = (hash ^ words[at] ^ words[at] >> 31) * 0x9e3779b97f4a7c15u;
+        hash ^= hash >> 29;
+    }
+    return hash * 0xd6e8feb86659fd93u;
+}
+
+/* Keys of `key_words` words, numbered as they come. Each stands in a row of `row_words`, the rest of which is the
+ * caller's and starts as zeros. Set those two, and all else to zero. */
+typedef struct {
+    size_t key_words, row_words;
+    Array rows, places;
+} Set;
+
+INLINE Word *set_row(const Set *set, size_t number) { return ITEMS(Word, set->rows) + number * set->row_words; }
+
+static inline uint32_t *set_place(const Set *set, const Word *key) {
+    uint32_t *places = set->places.items;
+    size_t mask = set->places.count - 1, at = hash_words(key, set->key_words) >> 32 & mask;
+    while (places[at] && !same_words(set_row(set, places[at] - 1), key, set->key_words)) at = (at + 1) & mask;
+    return &places[at];
+}
+
+/* Gives the key's number, which is the old `rows.count` if it is new. The key must not lie inside the set. */
+static __attribute__((unused)) uint32_t set_add(Purse *purse, Set *set, const Word *key) {
+    if (set->rows.count * 2 >= set->places.count) {
+        size_t size = set->places.count ? set->places.count * 2 : 16;
+        array_add(purse, &set->places, size - set->places.count, sizeof(uint32_t));
+        memset(set->places.items, 0, size * sizeof(uint32_t));
+        for (size_t at = 0; at < set->rows.count; at++) *set_place(set, set_row(set, at)) = (uint32_t)at + 1;
+    }
+    uint32_t *place = set_place(set, key);
+    if (!*place) {
+        Word *row = array_add(purse, &set->rows, 1, set->row_words * sizeof(Word));
+        for (size_t at = 0; at < set->row_words; at++) row[at] = at < set->key_words ? key[at] : 0;
+        *place = (uint32_t)set->rows.count;
+    }
+    return *place - 1;
+}
+
+static inline void set_clear(Set *set) { set->rows.count = set->places.count = 0; }
+
+static inline void set_free(Purse *purse, Set *set) {
+    array_free(purse, &set->rows);
+    array_free(purse, &set->places);
+}
+
+#endif
