@@ -113,7 +113,7 @@ class Form:
                 else:
                     yield Slot(f"copies({show(value, type_.item)}, {name})", 0, type_.limit or 0, ty.INT, "copies")
 
-    def _runs(self) -> Iterator[tuple[Form, slice]]:
+    def runs(self) -> Iterator[tuple[Form, slice]]:
         start = int(self.headed)
         for part in self.parts:
             yield part, slice(start, start := start + part.width)
@@ -140,7 +140,7 @@ class Form:
             return bool(numbers[0]) if ty.certain(self.type) == ty.BOOL else int(numbers[0])
         if self._is("set", "bag"):
             return tuple(item for item, copies in zip(self.values, numbers, strict=True) for _ in range(copies))
-        parts = tuple(part.decode(numbers[run]) for part, run in self._runs())
+        parts = tuple(part.decode(numbers[run]) for part, run in self.runs())
         if isinstance(self.type, ty.MaybeType):
             return parts[0]
         return parts[: numbers[0]] if self.headed else parts
@@ -152,7 +152,7 @@ class Form:
             if isinstance(type_, ty.MaybeType):
                 return Maybe(terms.less(least, slots[0]), terms.narrow(slots[0], least + 1, most))
             return slots[0]
-        parts = tuple(part.read(terms, slots[run]) for part, run in self._runs())
+        parts = tuple(part.read(terms, slots[run]) for part, run in self.runs())
         match type_:
             case ty.MaybeType():
                 return Maybe(slots[0], parts[0])

@@ -171,6 +171,13 @@ class Program:
         run.bind(claim.parameters, case)
         return self._reading(claim.condition)
 
+    def read_with(self, claim: Property, case: Sequence[Value], seen: Sequence[Shape]) -> Reading:
+        """A property at any moment, with these as the arguments in sight."""
+        self._enter(None)
+        self._run.locals.update(zip(claim.seen, seen, strict=True))
+        self._run.bind(claim.parameters, case)
+        return self._reading(claim.condition)
+
     def sees(self, audience: model.Audience, player: int, key: Sequence[Value], phase: int | None = None) -> Reading:
         """Whether a player sees one place of a secret."""
         locals_ = (audience.viewer, *audience.variable.indexes)

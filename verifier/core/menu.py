@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from verifier.core.faults import ends_with
 from verifier.core.program import Phase, Step
-from verifier.core.terms import T, Terms, depending, inside
+from verifier.core.terms import T, Terms
 from verifier.model.game import StepKind
 
 Flags = Mapping[Step, T]
@@ -14,13 +14,7 @@ Flags = Mapping[Step, T]
 
 def for_each_instance(terms: Terms, step: Step, roots: Sequence[T]) -> list[list[T]]:
     """Some terms that hold the step's parameters, for each of its instances in order."""
-    rows = [list(roots)]
-    for parameter in step.parameters:
-        if not isinstance(parameter.index, int):
-            orders = ((row, depending(inside(row), [parameter.index])) for row in rows)
-            values = range(len(parameter.values))
-            rows = [terms.rewrite(order, row, {parameter.index: at}) for row, order in orders for at in values]
-    return rows
+    return terms.instances(roots, [parameter.index for parameter in step.parameters])
 
 
 def _meet(a: Step, b: Step) -> bool:

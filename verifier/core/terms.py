@@ -34,7 +34,7 @@ class Op(enum.Enum):
     OR = "or"
     IF = "if"
     SELECT = "select"  # an index from 0, and then the options
-    NARROW = "narrow"  # its argument if that lies in the interval `data`; if not, any value that does
+    NARROW = "narrow"  # the value in the interval `data` that is nearest to its argument
 
     __hash__ = object.__hash__
 
@@ -76,6 +76,14 @@ def inside(roots: Iterable[T]) -> list[Term]:
                 seen.add(arg)
                 waiting.append(arg)
     return sorted(seen, key=_number)
+
+
+def slots_in(roots: Iterable[T]) -> frozenset[int]:
+    return frozenset(term.data for term in inside(roots) if term.op is Op.SLOT)
+
+
+def parameters_in(roots: Iterable[T]) -> list[Term]:
+    return [term for term in inside(roots) if term.op is Op.PARAMETER]
 
 
 def table_of(term: T) -> tuple[Term, tuple[int, ...]] | None:
@@ -166,7 +174,7 @@ class Terms:
         return self._make(Op.PRODUCT, tuple(sorted((a, b), key=_number)), None, min(corners), max(corners))
 
     def divide(self, a: T, b: T) -> T:
-        """Any value where `b` is 0."""
+        """A divisor of 0 counts as 1."""
         b = self._divisor(b)
         if isinstance(b, int):
             if table := table_of(a):
@@ -177,7 +185,7 @@ class Terms:
         return self._make(Op.QUOTIENT, (a, b), None, 0 if low(a) >= 0 and b.low >= 0 else -most, most)
 
     def remainder(self, a: T, b: T) -> T:
-        """Any value where `b` is 0."""
+        """A divisor of 0 counts as 1."""
         b = self._divisor(b)
         if isinstance(b, int):
             if low(a) // b == high(a) // b:
@@ -198,7 +206,7 @@ class Terms:
         if least <= term.low and term.high <= most:
             return term
         if term.high < least or most < term.low:
-            return least
+            return least if term.high < least else most
         if table := table_of(term):
             return self.select(table[0], [min(max(entry, least), most) for entry in table[1]])
         least, most = max(least, term.low), min(most, term.high)
@@ -303,7 +311,7 @@ class Terms:
         return self._make(Op.IF, (condition, then, otherwise), None, least, most)
 
     def select(self, index: T, options: Sequence[T]) -> T:
-        """The option at an index from 0. Any of them if there is none there."""
+        """The option at an index from 0. The nearest if there is none there."""
         index = self.narrow(index, 0, len(options) - 1)
         if isinstance(index, int):
             return options[index]
@@ -340,6 +348,16 @@ class Terms:
                 if args != term.args:
                     new[term] = self._remake(term, args)
         return [new.get(root, root) for root in roots]
+
+    def instances(self, roots: Sequence[T], parameters: Iterable[T]) -> list[list[T]]:
+        """The terms for each choice of values for some parameters, in order."""
+        rows = [list(roots)]
+        for parameter in parameters:
+            if isinstance(parameter, Term):
+                orders = ((row, depending(inside(row), [parameter])) for row in rows)
+                values = range(parameter.low, parameter.high + 1)
+                rows = [self.rewrite(order, row, {parameter: at}) for row, order in orders for at in values]
+        return rows
 
     def _remake(self, term: Term, args: tuple[T, ...]) -> T:
         match term.op:
