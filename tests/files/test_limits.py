@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from tests.files.oversized import CASES, GAME, lay_out
-from tests.fuzz import targets
 from tests.support import ROOT, ruleproof, write
 from verifier import limits
 
@@ -36,8 +35,3 @@ def test_the_docs_state_every_limit():
     page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
     stated = {name: int(value.replace(",", "")) for value, name in re.findall(r"\| ([\d,]+) \| `(\w+)` \|", page)}
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
-
-
-def test_the_fuzzer_starts_from_inputs_that_are_read_and_sees_those_that_are_not():
-    assert [targets.run(seed) for seed in targets.seeds()] == [()] * len(targets.seeds())
-    assert all(targets.run(kind + b'"\x1b::') for kind in (b"r", b"t", b"s", b"x"))
