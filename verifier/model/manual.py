@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from verifier.errors import Span
@@ -69,8 +69,10 @@ class View(Frozen):
 class Topic:
     """Something that a book can print. A step is named by its label, and an example or section by its title."""
 
-    kind: Literal["phase", "step", "table", "note", "question", "example", "section"]
+    kind: Literal["phase", "step", "table", "note", "question", "ruling", "example", "section"]
     name: str
+    runs_on: bool = field(default=False, compare=False)
+    """Whether it continues the paragraph of the topic before it."""
 
 
 class Picture(Frozen):

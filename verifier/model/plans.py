@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from verifier.errors import Code, RulesError, mistake, suggest
@@ -64,8 +65,9 @@ class _Planner:
                         items.append(self._chapter(item))
                     case t.Prose():
                         items.append(sentences.notes(self._scope, item.notes))
-                    case t.Topic():
-                        items += self._topics(item)
+                    case t.Print():
+                        topics = [topic for written in item.topics for topic in self._topics(written)]
+                        items += [replace(topic, runs_on=at > 0) for at, topic in enumerate(topics)]
                     case t.Picture():
                         phase = names.find(names.phases, item.phase, "phase")
                         items.append(manual.Picture(item.span, phase, sentences.notes(self._scope, item.notes)))
@@ -81,7 +83,7 @@ class _Planner:
 
     def _titled(self, node: t.Topic) -> Topic | None:
         assert node.kind != "declaration"
-        kind = {"question": t.Question, "example": t.Example, "section": t.Section}[node.kind]
+        kind = {"example": t.Example, "section": t.Section}.get(node.kind, t.Question)
 
         def title(entry: Entry) -> str | None:
             return entry.node.title.text if isinstance(entry.node, t.Example | t.Section) else entry.name
@@ -95,7 +97,7 @@ class _Planner:
             if self._outline.damaged:
                 raise RulesError()
             hint = suggest(name, ever, "Write it exactly as it is declared.")
-            raise mistake(Code.UNKNOWN_NAME, f"there is no {node.kind} `{name}`", node.target.span, hint)
+            raise mistake(Code.UNKNOWN_NAME, f"there is no {kind.__name__.lower()} `{name}`", node.target.span, hint)
         return Topic(node.kind, name) if name in now else None
 
     def _declaration(self, reference: t.Reference) -> Topic | None:

@@ -376,16 +376,13 @@ def _book(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             )
             return t.Book(Span(span.source, span.start, span.start + len(rule)), chapters, omitted, summary)
         case "chapter", [kind, title, *lines]:
-            items: list[Any] = []
-            for line in lines:
-                if isinstance(line, _Part):
-                    items += line.items if line.kind == "print" else [t.Prose(line.span, _notes(line))]
-                else:
-                    items.append(line)
-            return t.Chapter(_head(span, title), _word(kind) == "step", title, tuple(items))
+            items = tuple(t.Prose(line.span, _notes(line)) if isinstance(line, _Part) else line for line in lines)
+            return t.Chapter(_head(span, title), _word(kind) == "step", title, items)
+        case "print", _:
+            return t.Print(span, tuple(children))
         case "picture", [phase, notes]:
             return t.Picture(_head(span, phase), phase, _notes(notes))
-        case ("topic" | "question_topic" | "example_topic" | "section_topic", [target]):
+        case ("topic" | "question_topic" | "ruling_topic" | "example_topic" | "section_topic", [target]):
             word: Any = "declaration" if rule == "topic" else rule.removesuffix("_topic")
             return t.Topic(span, word, target)
     return None

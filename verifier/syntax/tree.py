@@ -525,8 +525,12 @@ class View(Node):
 class Topic(Node):
     """What a book prints or omits. A `declaration` is known by its name alone."""
 
-    kind: Literal["declaration", "question", "example", "section"]
+    kind: Literal["declaration", "question", "ruling", "example", "section"]
     target: Reference | Name | Words
+
+
+class Print(Node):
+    topics: tuple[Topic, ...]
 
 
 class Prose(Node):
@@ -541,7 +545,7 @@ class Picture(Node):
 class Chapter(Node):
     numbered: bool
     title: Words
-    items: tuple[Chapter | Prose | Topic | Picture, ...]
+    items: tuple[Chapter | Prose | Print | Picture, ...]
 
 
 class Book(Node):

@@ -1,0 +1,57 @@
+"""One edition of a game's book: what stands in its way, and gathering what it needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from verifier.book.answers import open_questions
+from verifier.book.compose import Brief, compose
+from verifier.book.contents import topics
+from verifier.book.document import Document
+from verifier.book.frequency import frequencies
+from verifier.book.vetting import Verdict
+from verifier.checks.loading import Loaded
+from verifier.model.game import Game
+from verifier.model.sizes import DEFAULT
+from verifier.syntax import tree as t
+
+
+def unsettled(loaded: Loaded) -> list[str]:
+    return [question.name.text for question in open_questions(loaded.variants[0].game, loaded.request.choices)]
+
+
+def faults(loaded: Loaded, verdicts: Sequence[Verdict]) -> tuple[list[str], list[str]]:
+    """The checks that failed, and apart from them the examples that a house rule has overtaken."""
+    failed = [verdict for verdict in verdicts if verdict.verdict == "failed"]
+    outdated = [v for v in failed if v.check == "example" and loaded.request.choices.readings]
+    names = (
+        f'example "{v.name}"' if v.check == "example" else f"{v.check} {v.name.partition('(')[0]}".strip()
+        for v in failed
+        if v not in outdated
+    )
+    return list(dict.fromkeys(names)), [verdict.name for verdict in outdated]
+
+
+def document(
+    loaded: Loaded, verdicts: Sequence[Verdict] = (), literal: bool = False, notes: bool = False, draft: bool = False
+) -> Document:
+    game = loaded.variants[0].game
+    brief = Brief(loaded.request.choices, literal, notes, draft, verdicts, frequencies(loaded), [*_other_sizes(loaded)])
+    return compose(game, brief)
+
+
+def _other_sizes(loaded: Loaded) -> Iterator[Game]:
+    """Those whose examples the book may print: the plan names them, or only the number of players differs."""
+    game = loaded.variants[0].game
+    if loaded.request.settings:
+        return
+    outline, plan = game.manual.outline, game.manual.plan
+    named = {topic.name for chapter in plan.chapters for topic in topics(chapter)} if plan else None
+    examples = [example for example in outline.all(t.Example) if named is None or example.title.text in named]
+    for size in dict.fromkeys(example.size.text if example.size else DEFAULT for example in examples):
+        if size != game.size:
+            other = loaded.rules.load(replace(loaded.request, size=size)).variants[0].game
+            same = [s.value for s in other.settings[1:]] == [s.value for s in game.settings[1:]]
+            if same or (plan and game.size == DEFAULT):
+                yield other

@@ -1,0 +1,71 @@
+"""The files of one book: making their bytes, comparing them with what is on disk, and writing them."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from verifier.book import html, markdown, pdf
+from verifier.book.document import Document
+from verifier.book.svg import SIGNATURE
+from verifier.errors import Code, mistake
+from verifier.syntax.writing import write_atomically
+
+SUFFIXES = (".md", ".html", ".pdf")
+
+
+def check_name(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES or path.is_dir():
+        hint = "Name a file that ends in `.md`, `.html` or `.pdf`."
+        raise mistake(Code.USAGE, f"a book cannot be written as `{path}`", None, hint)
+    if path.suffix.lower() == ".pdf":
+        pdf.require_typst()
+
+
+@dataclass(frozen=True)
+class Files:
+    """The book itself is the last of `contents`, so that it never names a picture that is not there yet."""
+
+    contents: dict[Path, bytes]
+    folder: Path | None = None
+
+    def stale(self) -> list[Path]:
+        return [path for path, content in self.contents.items() if not _holds(path, content)] + self._left_over()
+
+    def write(self) -> None:
+        for path, content in self.contents.items():
+            if not _holds(path, content):
+                write_atomically(path, content)
+        for path in self._left_over():
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+    def _left_over(self) -> list[Path]:
+        """Pictures of an earlier book. Anything else in their folder is the user's."""
+        found = sorted(self.folder.glob("*.svg")) if self.folder else []
+        return [path for path in found if path not in self.contents and SIGNATURE.encode() in (_read(path) or b"")]
+
+
+def files_of(document: Document, path: Path) -> Files:
+    match path.suffix.lower():
+        case ".pdf":
+            return Files({path: pdf.write(document)})
+        case ".html":
+            return Files({path: html.write(document).encode()})
+    folder = path.with_name(f"{path.stem}-pictures")
+    text, pictures = markdown.write(document, folder.name)
+    return Files({**{folder / name: svg.encode() for name, svg in pictures.items()}, path: text.encode()}, folder)
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.is_file() else None
+    except OSError:
+        return None
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    """Git may have given a text file other line ends."""
+    found = _read(path)
+    return found is not None and content in (found, found.replace(b"\r\n", b"\n"))

@@ -1,0 +1,186 @@
+"""How play can go from phase to phase, as far as the text of the steps shows, and the plan of a book that follows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from verifier.book.english import English
+from verifier.book.nouns import capital, spaced
+from verifier.model import effects, ir, manual
+from verifier.model import types as ty
+from verifier.model.game import Game, Phase, Step, StepKind
+from verifier.model.manual import Topic
+
+COMPONENTS, AIM, SETUP, TURN = "Components", "Aim of the game", "Setting up", "Playing the game"
+SPECIAL, END = "Special cases", "End of the game"
+
+_SECTIONS = {
+    COMPONENTS: ("component", "content", "material", "equipment", "you need"),
+    AIM: ("aim", "goal", "object"),
+    SETUP: ("set-up", "setup", "set up", "setting up", "prepar"),
+    END: ("end of", "the end", "game end", "winning", "scoring"),
+}
+"""Words in the title of a section that show in which chapter it belongs."""
+
+
+def onward(step: Step) -> list[ir.PhaseHead]:
+    goes = [way for way in effects.exits(step.body) if isinstance(way, ir.Go)]
+    return [target.phase for go in goes for target in (go.target, go.then) if target]
+
+
+def always_ends(block: ir.Block) -> bool:
+    match block[-1:]:
+        case [ir.End()]:
+            return True
+        case [ir.Branch() as branch]:
+            return always_ends(branch.then) and always_ends(branch.otherwise)
+        case [ir.Do() as do]:
+            return always_ends(do.action.body)
+    return False
+
+
+class Flow:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        written = {entry.label: at for at, entry in enumerate(game.manual.outline.steps())}
+        self.steps = {phase: _in_reading_order(phase, written) for phase in game.phases}
+        self.next = {
+            phase: [
+                game.phases[head.number]
+                for head in dict.fromkeys(
+                    [
+                        *(head for step in steps for head in onward(step)),
+                        *([phase.then.target.phase] if phase.then else []),
+                    ]
+                )
+            ]
+            for phase, steps in self.steps.items()
+        }
+        self.first = game.phases[game.start.target.phase.number]
+        self.order = list(dict.fromkeys([*self._each_after_its_causes(), *game.phases]))
+
+    def reach(self, starts: Iterable[Phase], through: Callable[[Phase], bool] = lambda _: True) -> list[Phase]:
+        found = list(starts)
+        for phase in found:
+            found += [other for other in self.next[phase] if other not in found and through(phase)]
+        return found
+
+    def _each_after_its_causes(self) -> list[Phase]:
+        finished: list[Phase] = []
+        seen, path = {self.first}, [(self.first, list(self.next[self.first]))]
+        while path:
+            waiting = path[-1][1]
+            if not waiting:
+                finished.append(path.pop()[0])
+            elif (other := waiting.pop()) not in seen:
+                seen.add(other)
+                path.append((other, list(self.next[other])))
+        return finished[::-1]
+
+    def plan(self, english: English) -> manual.Plan:
+        """For a game that has no `book` of its own."""
+        game = self._game
+        setup, turn, special, end = self._roles()
+        steps = dict.fromkeys(step.label for phase in turn for step in self.steps[phase] if always_ends(step.body))
+        if all(step.label in steps for phase in turn for step in phase.steps):
+            steps = {}
+
+        def whole(phases: Sequence[Phase]) -> list[Topic]:
+            return [Topic("phase", phase.head.name) for phase in phases]
+
+        def titled(phases: Sequence[Phase], numbered: bool) -> list[manual.Chapter]:
+            return [manual.Chapter(title_of(english, p), numbered, (Topic("phase", p.head.name),)) for p in phases]
+
+        def sections(chapter: str) -> list[Topic]:
+            return [Topic("section", each.title) for each in game.sections if _chapter_of(each.title) == chapter]
+
+        def notes(names: Iterable[str]) -> list[Topic]:
+            return [Topic("note", name) for name in names if game.notes.get(name, ir.Notes()).sentences]
+
+        shown = [Topic("table", name) for name in game.manual.tables if worth_printing(game, name)]
+        things = [name for name in game.notes if name not in game.manual.tables and name.isidentifier()]
+        settings = [setting.name for setting in game.settings]
+        ends = tuple(step.when for phase in game.phases for step in phase.steps if always_ends(step.body))
+        targets = {node.span.text for node in ir.walk(ends) if isinstance(node, ir.Const)}
+        others = [name for name in settings if name not in targets]
+        picture = [manual.Picture(game.span, turn[0].head, ir.Notes())] if turn and game.variables else []
+        contents: dict[str, Sequence[manual.Chapter | Topic | manual.Picture]] = {
+            COMPONENTS: [*sections(COMPONENTS), *notes(name for name in things if name not in settings), *shown],
+            AIM: [*sections(AIM), *notes(name for name in settings if name in targets)],
+            SETUP: [*sections(SETUP), *notes(["(players)", *others, "(start)"]), *whole(setup), *picture],
+            TURN: titled(turn, True) if len(turn) > 1 else whole(turn),
+            SPECIAL: titled(special, False),
+            END: [*(Topic("step", label) for label in steps), *whole(end), *sections(END)],
+        }
+        chapters = tuple(manual.Chapter(title, False, tuple(items)) for title, items in contents.items())
+        return manual.Plan(chapters, frozenset(), frozenset())
+
+    def _roles(self) -> tuple[list[Phase], list[Phase], list[Phase], list[Phase]]:
+        """The phases before anyone's first move, those of a turn, those that interrupt it, and those after the last."""
+        moves = (StepKind.MOVE, StepKind.MUST_MOVE)
+        played = [phase for phase in self.order if any(step.kind in moves for step in phase.steps)]
+        # In a game of pure chance, the throws are the turns.
+        played = played or [phase for phase in self.order if any(step.kind is StepKind.CHANCE for step in phase.steps)]
+        played = played or [self.first]
+        after = self.reach(played)
+        goes = [way for phase in self.order for step in phase.steps for way in effects.exits(step.body)]
+        called = {go.target.phase for go in goes if isinstance(go, ir.Go) and go.then}
+        called -= {go.target.phase for go in (*goes, self._game.start) if isinstance(go, ir.Go) and not go.then}
+        setup, turn, special, end = (list[Phase]() for _ in range(4))
+        for phase in self.order:
+            if phase not in after:
+                setup.append(phase)
+            elif phase.head in called:
+                special.append(phase)
+            else:
+                (turn if set(self.reach([phase])) & set(played) else end).append(phase)
+        return setup, turn, special, end
+
+
+def title_of(english: English, phase: Phase) -> str:
+    return capital(english.text(phase.notes.label) if phase.notes.label else spaced(phase.head.name))
+
+
+def worth_printing(game: Game, name: str) -> bool:
+    table = game.manual.tables[name]
+    has_cards = any(view.row and view.row.type == table.type for view in game.manual.views)
+    return has_cards or bool(game.notes[name].sentences) or has_data(game, name)
+
+
+def has_data(game: Game, name: str) -> bool:
+    """Whether a player needs a table's cells: steps look rows up in it, and no picture of a position shows them."""
+    table = game.manual.tables[name]
+    columns = set(table.columns.values())
+    if any(isinstance(column.body.type, ty.TextType) for column in columns):
+        return True
+    for node in ir.walk(tuple(view.body for view in game.manual.views if not view.row)):
+        if isinstance(node, ir.Call) and node.function in columns:
+            return False
+    waiting: list[object] = [(step.when, step.weight, step.body) for phase in game.phases for step in phase.steps]
+    seen: set[ir.Function | ir.Action] = set()
+    while waiting:
+        for node in ir.walk(waiting.pop()):
+            callee = node.function if isinstance(node, ir.Call) else node.action if isinstance(node, ir.Do) else None
+            if callee and callee not in seen:
+                seen.add(callee)
+                # A `def` that reads no state and takes no row of this table has only worked something out from it.
+                helper = isinstance(callee, ir.Function) and not callee.reads
+                if not helper or any(parameter.type == table.type for parameter in callee.parameters):
+                    waiting.append(callee.body)
+    return not seen.isdisjoint(columns)
+
+
+def _chapter_of(title: str) -> str | None:
+    title = title.lower()
+    return next((name for name, words in _SECTIONS.items() if any(f" {w}" in f" {title}" for w in words)), None)
+
+
+def _in_reading_order(phase: Phase, written: dict[str, int]) -> list[Step]:
+    """As written, but an exception after the rule that it breaks, and `otherwise` last."""
+    waiting = sorted(phase.steps, key=lambda step: (step.otherwise, written.get(step.label, 0)))
+    done: list[Step] = []
+    while waiting:
+        step = next(s for s in waiting if not any(a is s and b in waiting for a, b in phase.overrides))
+        waiting.remove(step)
+        done.append(step)
+    return done

@@ -1,0 +1,205 @@
+"""Steps and statements as plain English."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import assert_never
+
+from verifier.book.contents import Contents
+from verifier.book.english import YOU, English, Known, bare
+from verifier.book.flow import always_ends
+from verifier.book.nouns import quoted, sentence, spaced
+from verifier.errors import listed
+from verifier.interpreter.machine import own_locals
+from verifier.model import effects, ir
+from verifier.model import types as ty
+from verifier.model.game import Phase, Step, StepKind
+from verifier.model.values import NONE
+
+_SPELT_OUT = 60
+"""Nodes in an action up to which its statements are said in place of its name."""
+
+
+class Instructions:
+    def __init__(self, english: English, contents: Contents) -> None:
+        self._english, self._nouns, self._contents = english, english.nouns, contents
+        self.actions: dict[ir.Action, None] = {}
+        """Those that were said by their name, and so need explaining."""
+
+    def known_in(self, head: ir.PhaseHead) -> dict[ir.Local, str]:
+        """The reader is the player whom a phase is about, if there is just one."""
+        you = self._reader(head)
+        return self._english.having({you: YOU} if you else {}, [p for p in head.parameters if p is not you])
+
+    def known_at(self, step: Step) -> dict[ir.Local, str]:
+        return self._english.having(self.known_in(step.phase), own_locals(step))
+
+    def _reader(self, head: ir.PhaseHead) -> ir.Local | None:
+        players = [local for local in head.parameters if isinstance(local.type, ty.IntType)]
+        players = [local for local in players if self._nouns.is_player(local.type)]
+        return players[0] if len(players) == 1 else None
+
+    def step(self, step: Step) -> str:
+        english, known = self._english, self.known_at(step)
+        drawn = sum(1 for _ in _draws(step))
+        things = listed(english.introduced(p.local, p.source, known) for p in step.parameters)
+        when = english.condition(step.when, known) if step.when else ""
+        on_choice = bool(effects.locals_read(step.when) & set(own_locals(step)))
+        beside_the_others = all(self._contents.home(s) is self._contents.home(step) for s in self._beside(step))
+        otherwise = "otherwise, " if beside_the_others else "if no other rule applies, "
+        opening = otherwise * step.otherwise + (f"if {when}, " if when and not on_choice else "")
+        conditions = bool(opening)
+        proviso = f", provided that {when}" if on_choice else ""
+        deeds = self.block(step.body[drawn:], known)
+        if step.kind is StepKind.RULE:
+            opening += f"for {things}{proviso}: " if things else ""
+            said = [opening + (deeds[0] if deeds else "nothing happens"), *deeds[1:]]
+            if conditions and len(deeds) > 1:
+                said = [opening + "; ".join(deeds)]
+        elif step.kind is StepKind.CHANCE:
+            what = f"{'draw' if drawn else 'chance decides'} {things}" if things else "it may happen by chance"
+            name = "" if things else f" ({self.name(step)})"
+            weight = f", with a weight of {english.term(step.weight, known)}" if step.weight else ""
+            said = [f"{opening}{what}{name}{proviso}{weight}", *deeds]
+        else:
+            who = english.term(step.by, known) if step.by else "each player, at the same time,"
+            verb = "may" if step.kind is StepKind.MOVE else "must"
+            said = [
+                f"{opening}{who} {verb} {spaced(step.name)}{f', choosing {things}' * bool(things)}{proviso}",
+                *deeds,
+            ]
+        if step.seen_by:
+            said.append(f"this is seen by {english.term(step.seen_by, known)}")
+        if step.once:
+            said.append(f"this happens only once here{' for each' * bool(step.parameters)}")
+        return " ".join(map(sentence, said))
+
+    def _beside(self, step: Step) -> list[Step]:
+        """The others of its phase, but for those that end the game: they go without saying."""
+        steps = next(phase.steps for phase in self._contents.phases_of(step) if phase.head is step.phase)
+        return [other for other in steps if not always_ends(other.body)]
+
+    def name(self, step: Step) -> str:
+        label = step.notes.label
+        return self._english.text(label) if label and len(label) == 1 else spaced(step.name)
+
+    def after_all_have_picked(self, phase: Phase) -> str:
+        assert phase.then
+        return sentence(f"when all have chosen, {self._go(phase.then.target, self.known_in(phase.head))}")
+
+    def block(self, block: ir.Block, outer: Known) -> list[str]:
+        known, said = dict(outer), []
+        for statement in block:
+            if isinstance(statement, ir.Bind):
+                value = self._english.term(statement.value, known)
+                known = self._english.having(known, [statement.local])
+                said.append(f"let {known[statement.local]} be {value}")
+            else:
+                said += self._statement(statement, known)
+        return said
+
+    def _together(self, block: ir.Block, known: Known) -> str:
+        parts = self.block(block, known)
+        nested = any(isinstance(node, ir.Branch | ir.Loop) for node in ir.walk(block))
+        text = "; ".join(parts) if nested or any("," in part for part in parts[:-1]) else listed(parts)
+        return f"({text})" if nested else text or "nothing happens"
+
+    def _statement(self, statement: ir.Statement, known: Known) -> list[str]:
+        english = self._english
+        match statement:
+            case ir.Store():
+                return [self._store(statement, known)]
+            case ir.Reset():
+                place = self._nouns.place(statement.variable, [english.term(i, known) for i in statement.indexes])
+                everywhere = " everywhere" * (len(statement.indexes) < len(statement.variable.indexes))
+                return [f"put {place} back as at the start{everywhere}"]
+            case ir.Branch():
+                text = f"if {english.condition(statement.condition, known)}, {self._together(statement.then, known)}"
+                return [
+                    text + (f"; if not, {self._together(statement.otherwise, known)}" if statement.otherwise else "")
+                ]
+            case ir.Loop():
+                inner = english.having(known, [statement.local])
+                over = english.introduced(statement.local, statement.source, inner, every=True)
+                return [f"for {over}, {self._together(statement.body, inner)}"]
+            case ir.Do(action=action):
+                given = {p: english.term(a, known) for p, a in zip(action.parameters, statement.arguments, strict=True)}
+                if _is_short(action) and not _overtaken(statement):
+                    return self.block(action.body, given)
+                self.actions[action] = None
+                return [f"carry out {self.action(action, given)}"]
+            case ir.Go():
+                then = f", and afterwards {self._go(statement.then, known)}" if statement.then else ""
+                return [self._go(statement.target, known) + then]
+            case ir.Resume():
+                return ["go on where play left off"]
+            case ir.End():
+                winners = bare(statement.winners)
+                if isinstance(winners, ir.Apply) and not winners.operands:
+                    return ["the game ends with no winner"]
+                who = english.term(winners, known)
+                if statement.shared:
+                    return [f"the game ends, and the win is shared by {who}"]
+                return [f"the game ends, and {who} {'win' if who == YOU else 'wins'}"]
+            case ir.Bind():
+                return self.block((statement,), known)
+        assert_never(statement)
+
+    def action(self, action: ir.Action, arguments: Known) -> str:
+        given = listed(arguments[parameter] for parameter in action.parameters)
+        return quoted(spaced(action.name)) + (f" for {given}" if given else "")
+
+    def _store(self, store: ir.Store, known: Known) -> str:
+        place, value = self._english.term(store.place, known), bare(store.value)
+        if isinstance(value, ir.Apply) and len(value.operands) == 2 and bare(value.operands[0]) is store.place:
+            amount = self._english.term(value.operands[1], known)
+            match value.op:
+                case ir.Op.ADD | ir.Op.PLUS:
+                    return f"add {amount} to {place}"
+                case ir.Op.SUBTRACT | ir.Op.MINUS:
+                    return f"take {amount} from {place}"
+                case ir.Op.UNDER:
+                    return f"put {amount} under {place}"
+        if isinstance(value, ir.Const) and (value.value is NONE or value.value == ()):
+            return f"clear {place}"
+        text = self._english.term(value, known)
+        if text == YOU:
+            return f"{place} becomes yours" if store.place.indexes else f"you become {place}"
+        return f"{place} becomes {text}"
+
+    def _go(self, target: ir.Target, known: Known) -> str:
+        reader, who, given = self._reader(target.phase), YOU, []
+        names = self.known_in(target.phase)
+        for parameter, argument in zip(target.phase.parameters, target.arguments, strict=True):
+            text = self._english.term(argument, known)
+            if parameter is reader:
+                who = text
+            elif text != names[parameter]:
+                given.append(f"{names[parameter]} is now {text}")
+        text = f"{'go' if who == YOU else f'{who} goes'} on with {quoted(self._contents.title(target.phase))}"
+        if who != YOU and self._contents.begins_turn(target.phase):
+            text = f"{who} takes the next turn"
+        return text + (f" ({listed(given)})" if given else "")
+
+
+def _draws(step: Step) -> Iterator[ir.Store]:
+    """The statements at the head of a step that take out what it draws, which the word `draw` says already."""
+    for statement in step.body[: len(step.parameters)]:
+        in_head = statement.span.source is step.span.source and step.span.start <= statement.span.start < step.span.end
+        if isinstance(statement, ir.Store) and in_head:
+            yield statement
+
+
+def _is_short(action: ir.Action) -> bool:
+    waiting, size = [action], 0
+    while waiting and size <= _SPELT_OUT:
+        for node in ir.walk(waiting.pop().body):
+            size += 1
+            waiting += [node.action] if isinstance(node, ir.Do) else []
+    return size <= _SPELT_OUT
+
+
+def _overtaken(do: ir.Do) -> bool:
+    """Whether an argument would mean something else by the time that the action's words come to it."""
+    written = {access.variable for access in effects.accesses(do.action.body) if access.mode != "read"}
+    return not written.isdisjoint(effects.reads(do.arguments))

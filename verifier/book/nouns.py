@@ -1,0 +1,136 @@
+"""What things are called. Text, tables and pictures all ask here, so that one thing has one name throughout."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from verifier.errors import listed
+from verifier.model import ir
+from verifier.model import types as ty
+from verifier.model.game import Game
+from verifier.model.values import NONE, Value, items_of, show
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\Wa-z])")
+
+
+def spaced(name: str) -> str:
+    """`town_hall` and `TownHall` as `town hall`."""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("_", " ").lower().split()) or name
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    text = text.strip()
+    return capital(text) + ("" if not text or text.rstrip("\u201d\"')").endswith((".", "!", "?", ":")) else ".")
+
+
+def first_sentence(text: str) -> str:
+    return _SENTENCE_END.split(text, maxsplit=1)[0]
+
+
+def quoted(text: str) -> str:
+    return f"\u201c{text}\u201d"
+
+
+def one(noun: str) -> str:
+    return f"{'an' if noun[:1] in 'aeiou' else 'a'} {noun}"
+
+
+def plural(noun: str) -> str:
+    head, of, rest = noun.partition(" of ")
+    if head == "die":
+        head = "dice"
+    elif re.search(r"[^aeiou]y$", head):
+        head = head[:-1] + "ies"
+    else:
+        head += "es" if head.endswith(("ss", "x", "ch", "sh")) else "" if head.endswith("s") else "s"
+    return head + of + rest
+
+
+def joined(pieces: Sequence[tuple[str, str | None]]) -> str:
+    """Runs a phrase together. Each piece that stands for a placeholder comes with the noun for its kind.
+
+    In `tower {t}` and `a {pips}`, the word before the placeholder suits a number but not `that tower`, and is dropped.
+    """
+    text = ""
+    for piece, noun in pieces:
+        if noun and re.match(r"(the|that|you|your|Player)\b", piece):
+            text = re.sub(rf"\b((an?|the) )?({re.escape(noun)}s? )?$", "", text, count=1, flags=re.IGNORECASE)
+        text += piece
+    return text
+
+
+class Nouns:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    def is_player(self, type_: ty.Type) -> bool:
+        return isinstance(inner := ty.certain(type_), ty.IntType) and inner.name == "Player"
+
+    def kind(self, type_: ty.Type) -> str:
+        """What one value of a type is called: its `shown as`, or its name."""
+        match type_ := ty.certain(type_):
+            case ty.CollectionType():
+                count = f"{type_.limit} " if type_.exact else ""
+                return f"{'list' if type_.kind == 'list' else 'group'} of {count}{plural(self.kind(type_.item))}"
+            case ty.IntType(name=str(name)) | ty.NamesType(name=name) | ty.RecordType(name=name) if name.isidentifier():
+                label = self._game.notes.get(name, ir.Notes()).label
+                return "".join(part for part in label if isinstance(part, str)) if label else spaced(name)
+            case ty.IntType():
+                return "number"
+        return "answer" if type_ == ty.BOOL else "choice"
+
+    def value(self, value: Value, type_: ty.Type, bare: bool = False) -> str:
+        """`bare` is for a placeholder, where the author has written `Player` or `tower` before it."""
+        if value is NONE:
+            return "nobody" if self.is_player(type_) else "none"
+        match type_ := ty.certain(type_):
+            case ty.BoolType():
+                return "yes" if value else "no"
+            case ty.IntType() if self.is_player(type_) and not bare:
+                return f"Player {value}"
+            case ty.NamesType():
+                return show(value, type_).replace("_", " ")
+            case ty.RecordType(fields=fields):
+                parts = [self.value(part, field, bare) for part, (_, field) in zip(value, fields, strict=True)]
+                named = [isinstance(field, ty.NamesType) for _, field in fields]
+                if sorted(named) == [False, True]:
+                    return " ".join(parts if named[0] else parts[::-1])
+                return f"({', '.join(f'{spaced(name)} {p}' for (name, _), p in zip(fields, parts, strict=True))})"
+            case ty.CollectionType():
+                items = [self.value(item, type_.item, bare) for item in items_of(value, type_.kind)]
+                nested = isinstance(type_.item, ty.CollectionType)
+                empty = "nobody" if self.is_player(type_.item) else "nothing"
+                return listed(f"({item})" if nested else item for item in items) or empty
+        return str(value)
+
+    def index(self, local: ir.Local, text: str) -> str:
+        """`3` as `tower 3` or `column 3`. What is a name or a phrase already stays as it is."""
+        if not text.lstrip("-").isdigit():
+            return text
+        return f"{spaced(local.name) if len(local.name) > 2 else self.kind(local.type)} {text}"
+
+    def place(self, variable: ir.Variable, indexes: Sequence[str]) -> str:
+        """One place of a state: its `shown as`, or `the score of Player 2`."""
+        label = self._game.notes.get(variable.name, ir.Notes()).label
+        given = dict(zip(variable.indexes, indexes, strict=False))
+        pieces: list[tuple[str, str | None]] = []
+        for part in label or ():
+            if isinstance(part, str):
+                pieces.append((part, None))
+            elif isinstance(part, ir.Const):
+                pieces.append((self.value(part.value, part.type, bare=True), None))
+            else:
+                local = part.local if isinstance(part, ir.Get) else None
+                noun = self.kind(part.type)
+                pieces.append((given.pop(local) if local in given else f"that {noun}", noun))
+        name = joined(pieces) if label else spaced(variable.name)
+        rest = [self.index(local, text) for local, text in given.items()]
+        name = name.removeprefix("the ")
+        if rest == ["you"]:
+            return f"your {name}"
+        return f"the {name}" + (f" {'of' if len(rest) == 1 else 'at'} {listed(rest)}" if rest else "")

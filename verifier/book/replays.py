@@ -1,0 +1,110 @@
+"""The play of a finding, moment by moment, each with a picture or a table of how things then stand."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from verifier.book.document import Block, Figure, Panel
+from verifier.book.english import English
+from verifier.book.figures import Figures
+from verifier.book.nouns import sentence
+from verifier.book.sight import ONLOOKER
+from verifier.book.worked import Narrator
+from verifier.checks.loading import Request, Rules
+from verifier.errors import RulesError
+from verifier.interpreter import words
+from verifier.interpreter.frame import OVER, PHASE, Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.plays import Playthrough
+from verifier.model.readings import Choices
+from verifier.syntax import text
+
+MOST_MOMENTS = 40
+"""At the end of a long play."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """`number` counts the moments of the whole play, of which the first is 1."""
+
+    number: int
+    told: str
+    eyes: str
+    table: Block
+
+
+class Replays:
+    def __init__(self) -> None:
+        self._rules: dict[str, Rules] = {}
+        self._machines: dict[tuple[str, ...], Machine] = {}
+
+    def moments(self, path: str, flags: Sequence[str], play: Sequence[str]) -> list[Moment]:
+        """None, if the file has changed since it was checked and the play no longer fits it."""
+        try:
+            machine = self._machine(path, flags)
+            game = Playthrough(machine)
+            first = game.config
+            game.follow(machine.game.read_play(text.normal("play", ", ".join(play))))
+        except RulesError:
+            return []
+        english = English(machine)
+        figures, every = Figures(machine, english), [("The start.", first, ONLOOKER), *_told(game, english)]
+        shown = every[-MOST_MOMENTS:]
+        lines, configs, viewers = zip(*shown, strict=True)
+        tables: list[Block] = []
+        # A view may rely on the very thing that has gone wrong.
+        with contextlib.suppress(RulesError):
+            images = figures.images(configs, viewers, lines) if figures.has_view else []
+            tables = [Figure("", (Panel(image),)) for image in images]
+        tables = tables or [figures.state(config, viewer) for config, viewer in zip(configs, viewers, strict=True)]
+        secrets = any(variable.secret for variable in machine.game.variables)
+        return [
+            Moment(number, line, _eyes(viewer) if secrets else "", table)
+            for number, ((line, _, viewer), table) in enumerate(
+                zip(shown, tables, strict=True), len(every) - len(shown) + 1
+            )
+        ]
+
+    def _machine(self, path: str, flags: Sequence[str]) -> Machine:
+        if path not in self._rules:
+            self._rules[path] = Rules(text.read(Path(path)))
+        if (path, *flags) not in self._machines:
+            self._machines[path, *flags] = Machine(self._rules[path].load_one(_request(flags)).variants[0].game)
+        return self._machines[path, *flags]
+
+
+def _told(game: Playthrough, english: English) -> Iterator[tuple[str, Config, int]]:
+    """Each is seen by the player who acts in it. A rule that changes nothing and has no words is passed over."""
+    machine, narrator = game.machine, Narrator(game.machine, english)
+    for choice, before, after, named in game.events:
+        viewer = choice[0].player if len(choice) == 1 else ONLOOKER
+        ending = [sentence(words.outcome(after))] if after and after[PHASE] == OVER else []
+        if after is None:
+            ending = ["This cannot be done."]
+        if named or ending or choice[0].step.notes.label or (after and words.changed(machine, before, after)):
+            yield (
+                " ".join([*(narrator.told(before, each, viewer) for each in choice), *ending]),
+                after or before,
+                viewer,
+            )
+
+
+def _eyes(viewer: int) -> str:
+    return f"As Player {viewer} sees it." if viewer else "As an onlooker sees it."
+
+
+def _request(flags: Sequence[str]) -> Request:
+    """The request of which `Variant.flags` is the spelling."""
+
+    def values(flag: str) -> list[str]:
+        return [value for each, value in itertools.pairwise(flags) if each == flag]
+
+    def pairs(flag: str) -> dict[str, str]:
+        return dict(value.split("=", 1) for value in values(flag))
+
+    choices = Choices(pairs("--reading"), values("--without"), "--as-written" in flags)
+    return Request(next(iter(values("--size")), None), pairs("--set"), choices)

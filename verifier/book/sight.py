@@ -1,0 +1,96 @@
+"""Working out expressions with one player's eyes. Whatever needs a secret that they do not see has no value."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Mapping
+from functools import partial
+
+from verifier.interpreter.closures import Closures, Thunk
+from verifier.interpreter.frame import Config, Frame
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.secrets import Eyes, hidden_by_default
+from verifier.model import effects, ir
+from verifier.model.types import CollectionType
+from verifier.model.values import Value, items_of
+
+ONLOOKER = 0
+"""Sees what all the players see."""
+
+
+class _Unseen(enum.Enum):
+    UNSEEN = enum.auto()
+
+
+UNSEEN = _Unseen.UNSEEN
+
+
+class _Peeked(Exception):
+    pass
+
+
+class Sight:
+    """One position as one player sees it, until `look` is called again."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine, self._eyes = machine, Eyes(machine)
+        game = machine.game
+        self._closures = _Guarded(Frame([phase.head for phase in game.phases], game.variables))
+        self.look(machine.frame.blank, ONLOOKER)
+
+    def look(self, config: Config, viewer: int) -> None:
+        self.config = config
+        self.hidden = self._closures.hidden = {
+            slot
+            for variable, slots in self._machine.frame.places.items()
+            if variable.secret
+            for key, slot in zip(variable.keys, slots, strict=True)
+            if not hidden_by_default(partial(self._eyes.sees, config, viewer, variable, key))
+        }
+        self._closures.frame.load(config)
+
+    def value(self, expr: ir.Expr, bound: Mapping[ir.Local, Value]) -> Value:
+        """Gives `UNSEEN` if the value rests on a secret. Raises `Fault`."""
+        if any(bound.get(local) is UNSEEN for local in effects.locals_read(expr)):
+            return UNSEEN
+        thunk = self._closures.of(expr)
+        self._closures.frame.bind(bound, bound.values())
+        try:
+            return thunk()
+        except _Peeked:
+            return UNSEEN
+
+
+class _Guarded(Closures):
+    def __init__(self, frame: Frame) -> None:
+        super().__init__(frame)
+        self.hidden: set[int] = set()
+        self._guards: dict[ir.Expr, Thunk] = {}
+
+    def of(self, node: ir.Expr) -> Thunk:
+        if node not in self._guards:
+            self._guards[node] = self._guard(node)
+        return self._guards[node]
+
+    def _guard(self, node: ir.Expr) -> Thunk:
+        slots = self.frame.slots
+        match node:
+            case ir.Read(variable=ir.Variable(secret=True)):
+                place = self.place(node)
+                return lambda: self._seen(place())
+            case ir.Apply(op=ir.Op.SIZE, operands=(ir.Read() as whole,)):
+                place = self.place(whole)  # The size of a secret collection is public.
+                return lambda: len(slots[place()])
+            case ir.Apply(op=ir.Op.SIZE, operands=(ir.Apply(op=ir.Op.CONVERT, operands=(ir.Read() as pile,)),)):
+                if isinstance(pile.type, CollectionType) and pile.type.kind == "pile":
+                    place = self.place(pile)
+                    return lambda: len(items_of(slots[place()], "pile"))
+            case ir.Call() if effects.reads_secret(node.function.body):
+                # A remembered result might have been worked out for other eyes.
+                return self.passing(node.arguments, node.function.parameters, self.of(node.function.body))
+        return super().of(node)
+
+    def _seen(self, slot: int) -> Value:
+        if slot in self.hidden:
+            raise _Peeked
+        return self.frame.slots[slot]

@@ -1,0 +1,181 @@
+"""A file's `example`, played by the interpreter and told as a worked example."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from verifier.book.contents import Contents
+from verifier.book.document import Block, Box, Items, Paragraph
+from verifier.book.english import English
+from verifier.book.figures import Figures
+from verifier.book.nouns import quoted, sentence, spaced
+from verifier.book.sight import ONLOOKER
+from verifier.errors import RulesError, listed
+from verifier.interpreter import words
+from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, Config
+from verifier.interpreter.machine import Machine, bindings_of
+from verifier.interpreter.menu import Instance
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.plays import Event, Playthrough
+from verifier.interpreter.secrets import Eyes, hidden_by_default
+from verifier.model import effects, ir
+from verifier.model.game import Example, Game, Illegal, Named, Play, StepKind
+from verifier.model.values import misfit
+
+_VERBS = frozenset(
+    """accept add ask attack bank bet bid build buy call capture carry change choose claim close collect cover cross
+    deal decline discard do draw drop end enter exchange fire flip fly fold give go guess hide hit hold jump keep knock
+    lay lead leave lift load look make mark move name offer open pass pay peek pick place play pull push put raise
+    remove return reveal roll say score sell send set shoot show shut skip slide sow spend stack stand stay steal step
+    stop swap take throw trade try turn unload use wait walk work""".split()  # noqa: SIM905
+)
+"""A move that begins with one of these is told as `Player 1 takes ...`, and any other as `Player 1: ...`."""
+
+
+def _third_person(verb: str) -> str:
+    if verb.endswith("y") and verb[-2] not in "aeiou":
+        return verb[:-1] + "ies"
+    return verb + ("es" if verb.endswith(("s", "sh", "ch", "o", "x")) else "s")
+
+
+def _conjugated(deed: str) -> str | None:
+    if re.split(r"[ ,]", deed, maxsplit=1)[0] not in _VERBS:
+        return None
+    verbs = re.compile(rf"(^|\band |\bthen )({'|'.join(sorted(_VERBS))})\b(?! \d+ and)")
+    return verbs.sub(lambda found: found[1] + _third_person(found[2]), deed)
+
+
+class Narrator:
+    """Says what happened, as far as one player may know."""
+
+    def __init__(self, machine: Machine, english: English) -> None:
+        self._machine, self._english, self._eyes = machine, english, Eyes(machine)
+
+    def told(self, config: Config, instance: Instance, viewer: int) -> str:
+        deed = self.deed(config, instance, viewer)
+        if not instance.player:
+            return sentence(deed)
+        deed = re.sub(r"\byour\b", "their", deed)
+        verb = _conjugated(deed)
+        return sentence(f"Player {instance.player} {verb}" if verb else f"Player {instance.player}: {deed}")
+
+    def deed(self, config: Config, instance: Instance, viewer: int) -> str:
+        step, nouns = instance.step, self._english.nouns
+        if not hidden_by_default(partial(self._eyes.sees_arguments, config, viewer, instance)):
+            return f"{spaced(step.name)}, in secret"
+        if step.notes.label:
+            return "".join(self._piece(part, config, instance) for part in step.notes.label)
+        pairs = [
+            (p.local, nouns.value(v, p.local.type)) for p, v in zip(step.parameters, instance.arguments, strict=True)
+        ]
+        given = listed(text if len(pairs) == 1 else nouns.index(local, text) for local, text in pairs)
+        return spaced(step.name) + (f"{'' if instance.player else ':'} {given}" if given else "")
+
+    def _piece(self, part: str | ir.Expr, config: Config, instance: Instance) -> str:
+        if isinstance(part, str):
+            return part
+        try:
+            value = self._machine.evaluate(part, config, bindings_of(instance))
+        except Fault:
+            return self._english.text((part,))
+        return self._english.nouns.value(value, part.type, bare=True)
+
+
+class Worked:
+    """`contents` is that of the book, whose game may be of another size than `game`."""
+
+    def __init__(self, game: Game, contents: Contents) -> None:
+        self._machine = machine = Machine(game)
+        self._english = English(machine)
+        self._contents, self._figures = contents, Figures(machine, self._english)
+        self._narrator = Narrator(machine, self._english)
+
+    def box(self, example: Example, literal: bool) -> Box | None:
+        """None if the example does not play as written, which only a draft can meet."""
+        lines: list[Callable[[int], str | None]] = []
+        try:
+            start = self._machine.start()
+            for given in example.givens:
+                start = self._machine.run(start, given)
+            game = Playthrough(self._machine, start)
+            if not self._play(game, example, lines):
+                return None
+        except (Fault, RulesError):
+            return None
+        players = [instance.player for event in game.events for instance in event.choice if instance.player]
+        viewer = players[0] if players else ONLOOKER
+        told = [*(text for line in lines if (text := line(viewer))), *self._next(game)]
+        own = " ".join(self._english.paragraphs(example.notes))
+        blocks = self._figures.change(example.title, start, game.config, viewer)
+        if own:
+            blocks.insert(0, Paragraph(own, aside=" ".join(told) if literal else ""))
+        elif told:
+            blocks.insert(0, Items(tuple(map(Paragraph, told)), True) if len(told) > 10 else Paragraph(" ".join(told)))
+        return Box("example", "Example", example.title, tuple(blocks))
+
+    def _play(self, game: Playthrough, example: Example, lines: list[Callable[[int], str | None]]) -> bool:
+        waiting: list[Named] = []
+        for line in (*example.lines, None):
+            if isinstance(line, Play):
+                waiting += line.steps
+                continue
+            known = len(game.events)
+            game.follow(waiting)
+            waiting = []
+            lines += [told for event in game.events[known:] for told in self._event(event)]
+            if isinstance(line, Illegal):
+                if game.find(line.step):
+                    return False
+                lines.append(partial(self._refusal, game.copy(), line.step))
+            elif game.stop or (line and not self._machine.evaluate(line.condition, game.config)):
+                return False
+        return True
+
+    def _event(self, event: Event) -> Iterator[Callable[[int], str]]:
+        for instance in event.choice:
+            worth_telling = instance.step.notes.label or instance.step.kind is not StepKind.RULE
+            if worth_telling and (instance.player or not self._contents.is_omitted(instance.step)):
+                yield partial(self._narrator.told, event.before, instance)
+
+    def _refusal(self, game: Playthrough, named: Named, viewer: int) -> str | None:
+        options = game.options()
+        for step, arguments in named.arguments.items():
+            if (
+                step.phase.number == game.config[PHASE]
+                and (step.by or step.each)
+                and not effects.reads_secret(arguments)
+            ):
+                player = options[0].player if options else 0
+                try:
+                    values = tuple(self._machine.evaluate(argument, game.config) for argument in arguments)
+                    if any(misfit(value, p.local.type) for value, p in zip(values, step.parameters, strict=True)):
+                        return None
+                except Fault:
+                    return None
+                deed = self._narrator.deed(game.config, Instance(step, values, player), viewer)
+                deed = spaced(step.name) if "," in deed and not values else deed
+                if player and _conjugated(deed):
+                    return sentence(f"Player {player} may not {re.sub(r'(?<![a-z])your ', 'their ', deed)}")
+                return sentence(f"not allowed now: {deed}")
+        return None
+
+    def _next(self, game: Playthrough) -> list[str]:
+        if game.config[PHASE] == OVER:
+            return [sentence(words.outcome(game.config))]
+        if not game.events:
+            return []
+        head = self._machine.game.phases[game.config[PHASE]].head
+        players = {option.player for option in game.options()} - {0} or {
+            value
+            for local, value in zip(head.parameters, game.config[ARGUMENTS:], strict=False)
+            if self._english.nouns.is_player(local.type) and isinstance(value, int)
+        }
+        title = quoted(self._contents.title(head))
+        if len(players) != 1:
+            return [f"Next comes {title}."]
+        alone = self._contents.begins_turn(head)
+        return [
+            f"It is Player {players.pop()}\u2019s turn." if alone else f"Player {players.pop()} goes on with {title}."
+        ]

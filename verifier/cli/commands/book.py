@@ -1,0 +1,99 @@
+"""Print the rulebook, as Markdown, HTML or PDF."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verifier.api.checking import check
+from verifier.checks.loading import Loaded
+from verifier.checks.results import Report
+from verifier.cli.arguments import load_one, which_game
+from verifier.cli.exits import Exit
+from verifier.cli.terminal import complain, progress_line, say
+from verifier.errors import RulesError, counted, listed, ticked
+
+if TYPE_CHECKING:
+    from verifier.book.vetting import Verdict
+
+PLACE = 60
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="OUT",
+        type=Path,
+        action="append",
+        required=True,
+        help="a .md, .html or .pdf file; may be given several times",
+    )
+    parser.add_argument("--check", action="store_true", help="write nothing, and exit with 1 if OUT is out of date")
+    parser.add_argument("--literal", action="store_true", help="beside each sentence, print what its logic says")
+    parser.add_argument("--notes", action="store_true", help="add an appendix of rulings, assumptions and verdicts")
+    parser.add_argument("--draft", action="store_true", help="print a game that has holes, and mark each")
+    which_game(parser)
+
+
+def run(options: argparse.Namespace) -> Exit:
+    from verifier.book import edition, files
+
+    for path in options.output:
+        files.check_name(path)
+    loaded = load_one(options)
+    if misquotes := loaded.rules.tracer.misquotes():
+        raise RulesError(*misquotes)
+    if not options.draft and (names := edition.unsettled(loaded)):
+        shown = ticked(names) if len(names) <= 4 else f"`{names[0]}` and {len(names) - 1} other questions"
+        complain(f"No book: there is no ruling on {shown}.")
+        complain("  Add a `ruling`, choose with `--reading`, or print it with its holes marked by `--draft`.")
+        return Exit.FAILED
+    # Verdicts change nothing in a plain book, so comparing it with a file needs none.
+    verdicts = _verdicts(options, loaded) if options.draft or options.notes or not options.check else []
+    faults, outdated = edition.faults(loaded, verdicts)
+    if faults and not options.draft:
+        complain(f"No book: {counted(len(faults), 'check')} failed: {listed(faults)}.")
+        complain("  `ruleproof check` shows how. `--draft` prints the book with its holes marked.")
+        return Exit.FAILED
+    for title in outdated:
+        complain(f'The example "{title}" does not hold under these house rules, and is left out.')
+
+    document = edition.document(loaded, verdicts, literal=options.literal, notes=options.notes, draft=options.draft)
+    books = {path: files.files_of(document, path) for path in options.output}
+    code = Exit.FINE
+    for path, book in books.items():
+        if not options.check:
+            book.write()
+            say(f"Wrote {path}.")
+        elif stale := book.stale():
+            what = "is missing" if not path.exists() else "is out of date"
+            say(
+                f"{path} {what}{'' if path in stale else f' (see {stale[0]})'}. Run this without --check to rebuild it."
+            )
+            code = Exit.FAILED
+        else:
+            say(f"{path} is up to date.")
+    return code
+
+
+def _verdicts(options: argparse.Namespace, loaded: Loaded) -> list[Verdict]:
+    from verifier.book import vetting
+
+    def whole_check() -> Report:
+        with progress_line() as progress:
+            return check(
+                options.file,
+                size=options.size,
+                settings=dict(options.set),
+                readings=dict(options.reading),
+                without=options.without,
+                as_written=options.as_written,
+                progress=progress,
+            )
+
+    asked = replace(loaded.request, size=options.size)
+    return vetting.verdicts(loaded.rules, asked, loaded.variants[0].game, whole_check)
