@@ -7,6 +7,7 @@ import json
 import re
 import tempfile
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 
 from verifier.book import document as d
 from verifier.book.html import asset
@@ -27,14 +28,10 @@ def write(document: d.Document) -> bytes:
     import typst
 
     data = json.dumps(_data(document), ensure_ascii=False)
-    with tempfile.TemporaryDirectory() as nothing:
-        made: bytes = typst.compile(  # type: ignore[type-var]
-            asset("book.typ").encode(),
-            root=nothing,
-            sys_inputs={"book": data},
-            ignore_system_fonts=not _OTHER_SCRIPTS.search(data),
-        )
-    return made
+    with tempfile.TemporaryDirectory() as folder:
+        template = Path(folder) / "book.typ"
+        template.write_text(asset("book.typ"), encoding="utf-8")
+        return typst.compile(template, sys_inputs={"book": data}, ignore_system_fonts=not _OTHER_SCRIPTS.search(data))
 
 
 def _data(value: object) -> object:

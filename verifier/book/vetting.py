@@ -10,7 +10,7 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import platformdirs
@@ -75,7 +75,7 @@ def _logic(root: object) -> Iterator[str]:
                 waiting += [item.name, item.readings, item.ruling and item.ruling.reading]
             case t.Frozen():
                 yield type(item).__name__
-                waiting += [getattr(item, field.name) for field in fields(item)]  # type: ignore[arg-type]
+                waiting += vars(item).values()
             case tuple():
                 yield f"{len(item)} items"
                 waiting += item

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from verifier.book.contents import Contents
-from verifier.book.document import Block, Box, Items, Paragraph
+from verifier.book.document import Box, Items, Paragraph
 from verifier.book.english import English
 from verifier.book.figures import Figures
 from verifier.book.nouns import quoted, sentence, spaced

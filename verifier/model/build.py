@@ -60,10 +60,6 @@ def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) 
     audiences = each(
         (node for node, _ in states if node.secret), lambda n: declarations.audience(scope, n, _variable(scope, n))
     )
-    if sum(len(variable.keys) for variable in variables) > limits.STATE_PLACES:
-        hint = f"A game has at most {limits.STATE_PLACES:,}. Use fewer or smaller indexes."
-        largest = max(variables, key=lambda variable: len(variable.keys))
-        problems.append(Problem(Code.LIMIT, "the state has too many places", largest.span, hint))
 
     phases, written_steps = read_phases(scope)
     steps = [step for instances in written_steps.values() for step in instances]

@@ -28,6 +28,7 @@ def read_view(scope: Scope, node: t.View) -> manual.View:
     if not node.body:
         raise mistake(Code.MISSING, "this view draws nothing", node.span, "Indent a shape under it: `cell at 0, 0`.")
     body = _block(scope.having(row) if row else scope, node.body)
+    scope.names.scales.admit(body, "view", node.span)
     return manual.View(node.span, row, body, sentences.notes(scope, node.notes))
 
 

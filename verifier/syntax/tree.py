@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Literal, dataclass_transform
 
 from verifier.errors import Span
@@ -31,7 +31,7 @@ def walk(root: object) -> Iterator[Node]:
         item = waiting.pop()
         if isinstance(item, Node):
             yield item
-            waiting.extend(getattr(item, field.name) for field in reversed(fields(item)))
+            waiting.extend(reversed(vars(item).values()))
         elif isinstance(item, tuple):
             waiting.extend(reversed(item))
 
