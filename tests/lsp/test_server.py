@@ -202,6 +202,14 @@ async def test_errors_come_while_typing_and_go_when_mended(editor):
     assert editor.text(MAIN) == FILES[MAIN]
 
 
+async def test_errors_at_another_size_and_in_quotes_follow(editor):
+    write(editor.folder, "Take a card.", "draft.md")
+    editor.open(MAIN, FILES[MAIN] + 'size long: goal = 9\nsource "draft.md"\ndef f = 1\n  from "Take two cards"\n')
+    await editor.marks(MAIN, "setting", "unknown-name")
+    editor.replace(MAIN, "two cards", "a card")
+    await editor.marks(MAIN, "setting")
+
+
 async def test_an_unsaved_included_file_counts_for_its_game_until_it_is_closed(editor):
     editor.open(PARTS)
     editor.replace(PARTS, "def leads", "def is_ahead")

@@ -14,6 +14,7 @@ from verifier.checks.loading import Request, Rules
 from verifier.editing.resolving import index_of
 from verifier.editing.symbols import Index
 from verifier.errors import Problem, RulesError, Source
+from verifier.model import sizes
 from verifier.syntax import text
 from verifier.syntax.memory import Memory
 from verifier.syntax.parse import Parsed, parse_file
@@ -64,18 +65,24 @@ class Analysis:
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         """The errors that `check` would report."""
-        if self._rules is None:
-            return self._unreadable
-        misquotes = tuple(self._rules.tracer.misquotes())
-        try:
-            self._rules.load(Request())
-        except RulesError as error:
-            return (*error.problems, *misquotes)
-        return misquotes
+        return (*self._load(Request()), *(self._rules.tracer.misquotes() if self._rules else ()))
+
+    @cached_property
+    def first_problems(self) -> tuple[Problem, ...]:
+        """Those that show at the default size. They are most of them, and take the same time however many sizes."""
+        return self._load(Request(sizes.DEFAULT))
 
     @cached_property
     def index(self) -> Index:
         return index_of(self.parsed)
+
+    def _load(self, request: Request) -> tuple[Problem, ...]:
+        try:
+            if self._rules:
+                self._rules.load(request)
+        except RulesError as error:
+            return error.problems
+        return self._unreadable
 
     def _what_is_left(self, buffers: Mapping[Path, str]) -> Parsed:
         """While a file is missing, the names in the others can still be looked up."""

@@ -38,10 +38,16 @@ class Mark:
 class Marker:
     def __init__(self, workspace: Workspace, places: Places) -> None:
         self._workspace, self._places = workspace, places
+        self._hidden: set[Path] = set()
 
-    def errors(self, game: Analysis) -> Iterator[Mark]:
-        for problem in game.problems:
-            yield self._error(problem, game.root)
+    def errors(self, game: Analysis, thorough: bool) -> Iterator[Mark]:
+        """A game whose errors the first look has missed gets the thorough one at once, or they would flicker."""
+        problems = game.problems if thorough or game.root in self._hidden else game.first_problems
+        if thorough:
+            self._hidden.discard(game.root)
+            if problems and set(problems) != set(game.first_problems):
+                self._hidden.add(game.root)
+        return (self._error(problem, game.root) for problem in problems)
 
     def stray(self, path: Path) -> Iterator[Mark]:
         """A file that no game includes has no names to be checked against."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -26,6 +28,8 @@ from verifier.version import __version__
 
 _PAUSE = 0.01
 """Seconds in which edits that have queued up can arrive, so that only the last is looked at."""
+_REST = 0.4
+"""Seconds without an edit after which the other sizes, and the quotes from a draft, are looked at too."""
 _WATCHED = "**/*.{rules,csv,tsv,xlsx,md,txt}"
 
 
@@ -49,7 +53,7 @@ class Session:
         features: list[tuple[str, Callable[[Any], Any], object]] = [
             (lsp.INITIALIZE, self._initialize, None),
             (lsp.INITIALIZED, self._initialized, None),
-            (lsp.SHUTDOWN, lambda _: self._checker.keep_only(()), None),
+            (lsp.SHUTDOWN, self._shut_down, None),
             (lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._folders_changed, None),
             (lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._files_changed, None),
             (lsp.TEXT_DOCUMENT_DID_OPEN, self._opened, None),
@@ -85,6 +89,11 @@ class Session:
             options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher(_WATCHED)])
             registration = lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self.server.client_register_capability(lsp.RegistrationParams([registration]))
+
+    def _shut_down(self, _: None) -> None:
+        self._checker.keep_only(())
+        if self._waiting:
+            self._waiting.cancel()
 
     def _folders_changed(self, _: object) -> None:
         named = [folder.uri for folder in self.server.workspace.folders.values()] or [self.server.workspace.root_uri]
@@ -138,17 +147,17 @@ class Session:
                 [mark.diagnostic],
                 edit=lsp.WorkspaceEdit(changes={mark.fix.uri: [mark.fix.edit]}),
             )
-            for mark in self._marks()
+            for mark in self._marks(thorough=True)
             if mark.fix and mark.uri == uri and asked.start.line <= mark.diagnostic.range.start.line <= asked.end.line
         ]
 
     def _open_games(self) -> list[Analysis]:
         return list(dict.fromkeys(game for path in self._workspace.buffers for game in self._workspace.games(path)))
 
-    def _marks(self) -> Iterator[Mark]:
+    def _marks(self, thorough: bool) -> Iterator[Mark]:
         games = self._open_games()
         for game in games:
-            yield from self._marker.errors(game)
+            yield from self._marker.errors(game, thorough)
             if checked := self._checker.checked.get(game.root):
                 yield from self._marker.findings(game.root, checked)
         for path in self._workspace.buffers:
@@ -160,11 +169,11 @@ class Session:
             self._waiting.cancel()
         self._waiting = asyncio.get_running_loop().call_later(_PAUSE, self._refresh)
 
-    def _refresh(self) -> None:
+    def _refresh(self, thorough: bool = False) -> None:
         """Sends the marks of each file where they, or the text that they are for, have changed."""
         marks: dict[str, list[lsp.Diagnostic]] = {uri: [] for uri in (*self._sent, *self._versions)}
         try:
-            for mark in self._marks():
+            for mark in self._marks(thorough):
                 if mark.diagnostic not in marks.setdefault(mark.uri, []):
                     marks[mark.uri].append(mark.diagnostic)
         except Exception as error:
@@ -175,6 +184,8 @@ class Session:
             if self._sent.get(uri) != (version, diagnostics):
                 self._sent[uri] = (version, diagnostics)
                 self.server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics, version))
+        if not thorough:
+            self._waiting = asyncio.get_running_loop().call_later(_REST, self._refresh, True)
 
     def _warn(self, message: str) -> None:
         self.server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, message))
@@ -194,6 +205,10 @@ def _handler(answer: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def serve() -> None:
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # Editors show whatever is on standard error as a failure.
+    # What has been imported stays for good. Going through it at each collection would hold up an answer.
+    gc.freeze()
+    gc.set_threshold(50_000)
     # pygls closes the stream that it writes to, and nothing else may be printed into it.
     with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as channel, contextlib.redirect_stdout(sys.stderr):
         Session().server.start_io(stdout=channel)

@@ -12,15 +12,17 @@ from verifier.errors import Source, Span
 from verifier.syntax import tree as t
 
 N = TypeVar("N", bound=t.Node)
+P = TypeVar("P")
 
 _MOST = 5_000
 
 
 class Memory:
-    """Trees by their text, each with the place where it was last seen."""
+    """Trees by their text, each with the place where it was last seen, and the last reading of each file."""
 
     def __init__(self) -> None:
         self._trees: OrderedDict[tuple[str, str], tuple[int, Any]] = OrderedDict()
+        self._files: dict[str, tuple[str, Any]] = {}
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -39,6 +41,12 @@ class Memory:
             self._trees.popitem(last=False)
         return tree
 
+    def recall_file(self, source: Source, parse: Callable[[Source], P]) -> P:
+        if source.path not in self._files or self._files[source.path][0] != source.text:
+            self._files[source.path] = (source.text, parse(source))
+        parsed: P = self._files[source.path][1]
+        return parsed
+
 
 _IN_USE: ContextVar[Memory | None] = ContextVar("memory", default=None)
 
@@ -46,6 +54,11 @@ _IN_USE: ContextVar[Memory | None] = ContextVar("memory", default=None)
 def recall(symbol: str, span: Span, text: str, parse: Callable[[], N]) -> N:
     memory = _IN_USE.get()
     return memory.recall(symbol, span, text, parse) if memory else parse()
+
+
+def recall_file(source: Source, parse: Callable[[Source], P]) -> P:
+    memory = _IN_USE.get()
+    return memory.recall_file(source, parse) if memory else parse(source)
 
 
 def _moved(item: Any, source: Source, by: int) -> Any:

@@ -11,7 +11,7 @@ from verifier.syntax import layout
 from verifier.syntax import tree as t
 from verifier.syntax.build import build
 from verifier.syntax.grammar import grammar
-from verifier.syntax.memory import recall
+from verifier.syntax.memory import recall, recall_file
 
 LANGUAGE_VERSION = 1
 
@@ -30,6 +30,10 @@ class Parsed:
 
 
 def parse_file(source: Source) -> Parsed:
+    return recall_file(source, _parse_file)
+
+
+def _parse_file(source: Source) -> Parsed:
     declarations: list[t.Declaration] = []
     problems: list[Problem] = []
     damaged: set[str] = set()
