@@ -1,9 +1,10 @@
 """Rulebooks and their pictures.
 
-sight, scenes, svg, chart       a position or a turn, as a picture
-nouns, english, instructions    logic, as English
-flow, contents                  what is printed where
-figures, worked, compose        the game, as a `Document`; answers and appendix add their chapters
-markdown, html, pdf             a `Document`, as files
-vetting, edition                whether there may be a book, and making one
+sight, scenes, svg, chart, figures     a position or a turn, as a picture or a table
+nouns, verbs, english, instructions    logic, as English
+flow, contents                         what is printed where
+compose, worked, answers, appendix     the game, as a `Document`
+markdown, html, pdf, files             a `Document`, as files
+vetting, edition                       whether there may be a book, and what goes into it
+replays                                the play of a finding, moment by moment
 """

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import assert_never
 
@@ -49,6 +50,7 @@ _FORMS = {
     Op.ITEM: "item {1} of {0}",
     Op.WITH_ITEM: "{0} with {2} as item {1}",
 }
+_ADJECTIVES = ("other", "next", "last", "first", "second", "new", "old", "low", "high", "thrown", "chosen", "drawn")
 _SUMS = (Op.ADD, Op.SUBTRACT)
 _LOOSE = (*_SUMS, Op.MULTIPLY, Op.DIVIDE, Op.REMAINDER, Op.ABS, Op.PLUS, Op.MINUS, Op.UNDER, Op.WITH_ITEM)
 
@@ -65,6 +67,11 @@ def bare(expr: ir.Expr) -> ir.Expr:
                 expr = inner
             case _:
                 return expr
+
+
+def is_role(place: ir.Read) -> bool:
+    """A state such as `dealer` is something that a player is. Any other is something that a player has."""
+    return not place.indexes and place.variable.name.endswith("er")
 
 
 def is_(subject: str) -> str:
@@ -85,14 +92,18 @@ class English:
             noun = self.nouns.kind(local.type)
             alone = [self.nouns.kind(other.type) for other in locals_ if len(other.name) <= 2].count(noun) == 1
             name = f"the {spaced(local.name)}" if len(local.name) > 2 else f"that {noun}" if alone else ""
+            name += f" {noun}" * (local.name in _ADJECTIVES)
             letters = (f"{noun} {local.name[0].upper()}{at or ''}" for at in range(len(known) + 1))
-            taken = set(known.values())
-            known[local] = name if name and name not in taken else next(x for x in letters if x not in taken)
+            taken = " | ".join(known.values())
+            free = (x for x in (name, *letters) if x and not re.search(rf"{re.escape(x)}\b(?! (on|to)\b)", taken))
+            known[local] = next(free, f"{noun} {quoted(local.name)}")
         return known
 
     def introduced(self, local: ir.Local, source: ir.Expr, known: Known, every: bool = False) -> str:
         """`a tower`, `a die in the load`, or `every column from 1 to 3`."""
         name, source = known[local], bare(source)
+        while isinstance(source, ir.Call) and not source.arguments and self._is_spelt_out(source.function):
+            source = bare(source.function.body)
         noun = name.removeprefix("the ").removeprefix("that ")
         kind = self.nouns.kind(local.type)
         head = f"every {noun}" if every else one(noun)
@@ -107,6 +118,12 @@ class English:
                 return f"{head} from {self.term(low, known)} to {self.term(high, known)}"
             case ir.Apply(op=Op.SUBSETS, operands=(count, whole)):
                 return f"{head} ({self.term(count, known)} of {self.term(whole, known)})"
+            case ir.Fold(kind="collect", clauses=(ir.Over() as over, *filters), body=ir.Get() as body) if (
+                body.local is over.local and filters and not any(isinstance(each, ir.Over) for each in filters)
+            ):
+                inner = {**known, over.local: name}
+                tests = (self._inner(each, inner) for each in filters if not isinstance(each, ir.Over))
+                return f"{self.introduced(local, over.source, known, every)} for which {listed(tests)}"
             case ir.Apply(op=Op.TOP):
                 return f"{head} from {self.term(source, known)}"
         return f"{head} in {self.term(source, known)}"
@@ -199,7 +216,9 @@ class English:
                 side = "left" if expr.op is Op.LEFT_OF else "right"
                 return f"the player on your {side}" if parts[0] == YOU else f"the player to the {side} of {parts[0]}"
             case Op.COLLECT:
-                return listed(parts) or "nothing"
+                return f"the group of {listed(parts)}" if len(parts) > 1 else "".join(parts) or "nothing"
+            case Op.ABS if isinstance(first, ir.Apply) and first.op is Op.SUBTRACT:
+                return f"the difference between {listed(self._tight(operand, known) for operand in first.operands)}"
             case Op.CONVERT:
                 return f"{parts[0]} in rising order"
             case Op.SIZE:
@@ -326,21 +345,33 @@ class English:
                 return f"{is_(value)} {no}from {low} to {high}"
             case ir.Apply(operands=(left, right)) if expr.op in _RELATIONS:
                 return self._relation(expr.op, bare(left), bare(right), known, holds)
+            case ir.Read(indexes=(index,)) if expr.variable.name.endswith("ed"):
+                return f"{is_(self._tight(index, known))} {no}{spaced(expr.variable.name)}"
         text = self.term(expr, known)
         name = quoted(text.removeprefix("the ")) if isinstance(expr, ir.Get | ir.Read) else text
         return f"{name} {'applies' if holds else 'does not apply'}"
 
     def _relation(self, op: Op, left: ir.Expr, right: ir.Expr, known: Known, holds: bool) -> str:
-        subject, relation = self.term(left, known), _RELATIONS[op][not holds]
+        subject, relation = self._side(left, known), _RELATIONS[op][not holds]
         nothing = isinstance(right, ir.Const) and (
             right.value == () or (right.value is NONE and isinstance(left, ir.Read))
         )
         if nothing and op in (Op.EQUAL, Op.UNEQUAL):
             return f"{is_(subject)} {relation}empty"
-        other = self.term(right, known)
-        if other == YOU and isinstance(left, ir.Read) and left.indexes and op is not Op.MEMBER:
+        other = self._side(right, known)
+        if self.nouns.is_player(left.type) and op not in (Op.EQUAL, Op.UNEQUAL, Op.MEMBER):
+            subject, other = (
+                ("your seat number" if text == YOU else f"the seat number of {text}") if not text.isdigit() else text
+                for text in (subject, other)
+            )
+        elif other == YOU and isinstance(left, ir.Read) and not is_role(left):
             other = "yours"
-        return f"{is_(self._tight(left, known) if isinstance(left, ir.If | ir.Fold) else subject)} {relation}{other}"
+        return f"{is_(subject)} {relation}{other}"
+
+    def _side(self, expr: ir.Expr, known: Known) -> str:
+        """One side of a comparison. Arithmetic needs no brackets there, but what has an `and` or `or` in it does."""
+        text = self.term(expr, known)
+        return f"({text})" if re.search(r" (and|or|for which) ", re.sub(r"\(.*?\)", "", text)) else text
 
     def _inner(self, expr: ir.Expr, known: Known, holds: bool = True) -> str:
         """A clause among others: in brackets, if its own `and`, `or` or `for` could be taken to reach further."""

@@ -162,6 +162,8 @@ class Figures:
         cell, known = column.body.cells[row], self._english.having({}, column.parameters[1:])
         if isinstance(cell, ir.Const) and cell.value is NONE:
             return ""
+        if isinstance(cell, ir.Const) and cell.type == ty.BOOL and column.parameters[1:]:
+            return "always" if cell.value else "never"
         if cell.type == ty.BOOL and not isinstance(cell, ir.Const):
             return self._english.condition(cell, known)
         return (

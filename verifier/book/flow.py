@@ -118,7 +118,12 @@ class Flow:
     def _roles(self) -> tuple[list[Phase], list[Phase], list[Phase], list[Phase]]:
         """The phases before anyone's first move, those of a turn, those that interrupt it, and those after the last."""
         moves = (StepKind.MOVE, StepKind.MUST_MOVE)
-        played = [phase for phase in self.order if any(step.kind in moves for step in phase.steps)]
+
+        def is_play(step: Step) -> bool:
+            can_end = any(isinstance(way, ir.End) for way in effects.exits(step.body))
+            return step.kind in moves or (step.kind is StepKind.CHANCE and can_end)
+
+        played = [phase for phase in self.order if any(map(is_play, phase.steps))]
         # In a game of pure chance, the throws are the turns.
         played = played or [phase for phase in self.order if any(step.kind is StepKind.CHANCE for step in phase.steps)]
         played = played or [self.first]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import assert_never
 
 from verifier.book.contents import Contents
-from verifier.book.english import YOU, English, Known, bare
+from verifier.book.english import YOU, English, Known, bare, is_role
 from verifier.book.flow import always_ends
 from verifier.book.nouns import quoted, sentence, spaced
+from verifier.book.verbs import conjugated
 from verifier.errors import listed
 from verifier.interpreter.machine import own_locals
 from verifier.model import effects, ir
@@ -23,6 +25,7 @@ _SPELT_OUT = 60
 class Instructions:
     def __init__(self, english: English, contents: Contents) -> None:
         self._english, self._nouns, self._contents = english, english.nouns, contents
+        self._here: Step | None = None
         self.actions: dict[ir.Action, None] = {}
         """Those that were said by their name, and so need explaining."""
 
@@ -46,16 +49,18 @@ class Instructions:
         when = english.condition(step.when, known) if step.when else ""
         on_choice = bool(effects.locals_read(step.when) & set(own_locals(step)))
         beside_the_others = all(self._contents.home(s) is self._contents.home(step) for s in self._beside(step))
-        otherwise = "otherwise, " if beside_the_others else "if no other rule applies, "
+        joiner = " and " if when and not on_choice else ", "
+        otherwise = "otherwise, " if beside_the_others else f"if no other rule applies{joiner}"
         opening = otherwise * step.otherwise + (f"if {when}, " if when and not on_choice else "")
-        conditions = bool(opening)
-        proviso = f", provided that {when}" if on_choice else ""
-        deeds = self.block(step.body[drawn:], known)
+        proviso = f", as long as {when}" if on_choice else ""
+        self._here = step
+        deeds, self._here = self.block(step.body[drawn:], known), None
         if step.kind is StepKind.RULE:
-            opening += f"for {things}{proviso}: " if things else ""
+            if things:
+                opening += f"if there is {things} such that {when}: " if on_choice else f"for {things}: "
             said = [opening + (deeds[0] if deeds else "nothing happens"), *deeds[1:]]
-            if conditions and len(deeds) > 1:
-                said = [opening + "; ".join(deeds)]
+            if opening and deeds:
+                said = [opening + self._together(deeds)]
         elif step.kind is StepKind.CHANCE:
             what = f"{'draw' if drawn else 'chance decides'} {things}" if things else "it may happen by chance"
             name = "" if things else f" ({self.name(step)})"
@@ -63,9 +68,10 @@ class Instructions:
             said = [f"{opening}{what}{name}{proviso}{weight}", *deeds]
         else:
             who = english.term(step.by, known) if step.by else "each player, at the same time,"
+            deed = spaced(step.name) if conjugated(spaced(step.name)) else f"choose {quoted(spaced(step.name))}"
             verb = "may" if step.kind is StepKind.MOVE else "must"
             said = [
-                f"{opening}{who} {verb} {spaced(step.name)}{f', choosing {things}' * bool(things)}{proviso}",
+                f"{opening}{who} {verb} {deed}{f', choosing {things}' * bool(things)}{proviso}",
                 *deeds,
             ]
         if step.seen_by:
@@ -89,18 +95,24 @@ class Instructions:
 
     def block(self, block: ir.Block, outer: Known) -> list[str]:
         known, said = dict(outer), []
-        for statement in block:
-            if isinstance(statement, ir.Bind):
-                value = self._english.term(statement.value, known)
-                known = self._english.having(known, [statement.local])
-                said.append(f"let {known[statement.local]} be {value}")
-            else:
-                said += self._statement(statement, known)
+        for is_reset, run in itertools.groupby(block, lambda statement: isinstance(statement, ir.Reset)):
+            parts = []
+            for statement in run:
+                if isinstance(statement, ir.Bind):
+                    value = self._english.term(statement.value, known)
+                    known = self._english.having(known, [statement.local])
+                    parts.append(f"let {known[statement.local]} be {value}")
+                else:
+                    parts += self._statement(statement, known)
+            said += [f"put {listed(parts)} back as at the start"] if is_reset else parts
         return said
 
-    def _together(self, block: ir.Block, known: Known) -> str:
-        parts = self.block(block, known)
-        nested = any(isinstance(node, ir.Branch | ir.Loop) for node in ir.walk(block))
+    def _inside(self, block: ir.Block, known: Known) -> str:
+        return self._together(self.block(block, known))
+
+    def _together(self, parts: list[str]) -> str:
+        """Statements under one condition: in brackets, if a condition of their own could be taken to reach further."""
+        nested = any(part.startswith(("if ", "for ")) for part in parts)
         text = "; ".join(parts) if nested or any("," in part for part in parts[:-1]) else listed(parts)
         return f"({text})" if nested else text or "nothing happens"
 
@@ -111,17 +123,14 @@ class Instructions:
                 return [self._store(statement, known)]
             case ir.Reset():
                 place = self._nouns.place(statement.variable, [english.term(i, known) for i in statement.indexes])
-                everywhere = " everywhere" * (len(statement.indexes) < len(statement.variable.indexes))
-                return [f"put {place} back as at the start{everywhere}"]
+                return [place]
             case ir.Branch():
-                text = f"if {english.condition(statement.condition, known)}, {self._together(statement.then, known)}"
-                return [
-                    text + (f"; if not, {self._together(statement.otherwise, known)}" if statement.otherwise else "")
-                ]
+                text = f"if {english.condition(statement.condition, known)}, {self._inside(statement.then, known)}"
+                return [text + (f"; if not, {self._inside(statement.otherwise, known)}" if statement.otherwise else "")]
             case ir.Loop():
                 inner = english.having(known, [statement.local])
                 over = english.introduced(statement.local, statement.source, inner, every=True)
-                return [f"for {over}, {self._together(statement.body, inner)}"]
+                return [f"for {over}, {self._inside(statement.body, inner)}"]
             case ir.Do(action=action):
                 given = {p: english.term(a, known) for p, a in zip(action.parameters, statement.arguments, strict=True)}
                 if _is_short(action) and not _overtaken(statement):
@@ -162,9 +171,11 @@ class Instructions:
                     return f"put {amount} under {place}"
         if isinstance(value, ir.Const) and (value.value is NONE or value.value == ()):
             return f"clear {place}"
+        if isinstance(value, ir.Const) and value.type == ty.BOOL:
+            return f"from now on, {self._english.condition(store.place, known, value.value)}"
         text = self._english.term(value, known)
         if text == YOU:
-            return f"{place} becomes yours" if store.place.indexes else f"you become {place}"
+            return f"you become {place}" if is_role(store.place) else f"{place} becomes yours"
         return f"{place} becomes {text}"
 
     def _go(self, target: ir.Target, known: Known) -> str:
@@ -176,9 +187,13 @@ class Instructions:
                 who = text
             elif text != names[parameter]:
                 given.append(f"{names[parameter]} is now {text}")
-        text = f"{'go' if who == YOU else f'{who} goes'} on with {quoted(self._contents.title(target.phase))}"
+        goes = "go" if who == YOU else f"{who} goes"
+        text = f"{goes} on with {quoted(self._contents.title(target.phase))}"
+        here = self._here
         if who != YOU and self._contents.begins_turn(target.phase):
             text = f"{who} takes the next turn"
+        elif here and self._contents.phase_home(target.phase) is self._contents.home(here) is not None:
+            text = f"{goes} {'through this again' if target.phase is here.phase else 'on'}"
         return text + (f" ({listed(given)})" if given else "")
 
 

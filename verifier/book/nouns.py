@@ -37,6 +37,8 @@ def quoted(text: str) -> str:
 
 
 def one(noun: str) -> str:
+    if noun.startswith("other "):
+        return f"an{noun}"
     return f"{'an' if noun[:1] in 'aeiou' else 'a'} {noun}"
 
 

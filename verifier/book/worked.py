@@ -12,9 +12,10 @@ from verifier.book.english import English
 from verifier.book.figures import Figures
 from verifier.book.nouns import quoted, sentence, spaced
 from verifier.book.sight import ONLOOKER
+from verifier.book.verbs import conjugated
 from verifier.errors import RulesError, listed
 from verifier.interpreter import words
-from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, Config
+from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, Config
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
@@ -23,28 +24,6 @@ from verifier.interpreter.secrets import Eyes, hidden_by_default
 from verifier.model import effects, ir
 from verifier.model.game import Example, Game, Illegal, Named, Play, StepKind
 from verifier.model.values import misfit
-
-_VERBS = frozenset(
-    """accept add ask attack bank bet bid build buy call capture carry change choose claim close collect cover cross
-    deal decline discard do draw drop end enter exchange fire flip fly fold give go guess hide hit hold jump keep knock
-    lay lead leave lift load look make mark move name offer open pass pay peek pick place play pull push put raise
-    remove return reveal roll say score sell send set shoot show shut skip slide sow spend stack stand stay steal step
-    stop swap take throw trade try turn unload use wait walk work""".split()  # noqa: SIM905
-)
-"""A move that begins with one of these is told as `Player 1 takes ...`, and any other as `Player 1: ...`."""
-
-
-def _third_person(verb: str) -> str:
-    if verb.endswith("y") and verb[-2] not in "aeiou":
-        return verb[:-1] + "ies"
-    return verb + ("es" if verb.endswith(("s", "sh", "ch", "o", "x")) else "s")
-
-
-def _conjugated(deed: str) -> str | None:
-    if re.split(r"[ ,]", deed, maxsplit=1)[0] not in _VERBS:
-        return None
-    verbs = re.compile(rf"(^|\band |\bthen )({'|'.join(sorted(_VERBS))})\b(?! \d+ and)")
-    return verbs.sub(lambda found: found[1] + _third_person(found[2]), deed)
 
 
 class Narrator:
@@ -58,7 +37,7 @@ class Narrator:
         if not instance.player:
             return sentence(deed)
         deed = re.sub(r"\byour\b", "their", deed)
-        verb = _conjugated(deed)
+        verb = conjugated(deed)
         return sentence(f"Player {instance.player} {verb}" if verb else f"Player {instance.player}: {deed}")
 
     def deed(self, config: Config, instance: Instance, viewer: int) -> str:
@@ -156,7 +135,7 @@ class Worked:
                     return None
                 deed = self._narrator.deed(game.config, Instance(step, values, player), viewer)
                 deed = spaced(step.name) if "," in deed and not values else deed
-                if player and _conjugated(deed):
+                if player and conjugated(deed):
                     return sentence(f"Player {player} may not {re.sub(r'(?<![a-z])your ', 'their ', deed)}")
                 return sentence(f"not allowed now: {deed}")
         return None
@@ -164,7 +143,7 @@ class Worked:
     def _next(self, game: Playthrough) -> list[str]:
         if game.config[PHASE] == OVER:
             return [sentence(words.outcome(game.config))]
-        if not game.events:
+        if not game.events or game.config[RESUMES]:
             return []
         head = self._machine.game.phases[game.config[PHASE]].head
         players = {option.player for option in game.options()} - {0} or {
