@@ -43,18 +43,23 @@ def load_all(paths: Sequence[Path], request: Request) -> list[Loaded]:
             games.append(Rules(text.read(root)))
     loaded = []
     for rules in games:
-        foreign = {question for other in games for question in other.questions} - rules.questions.keys()
-        choices = replace(
-            request.choices,
-            readings={question: r for question, r in request.choices.readings.items() if question not in foreign},
-            without=[question for question in request.choices.without if question not in foreign],
-        )
         problems += rules.tracer.misquotes()
         with attempt():
-            loaded.append(rules.load(replace(request, choices=choices)))
+            loaded.append(rules.load(own_request(request, rules, games)))
     if problems:
         raise RulesError(*problems)
     return loaded
+
+
+def own_request(request: Request, rules: Rules, games: Sequence[Rules]) -> Request:
+    """Without the questions that only others of the games have."""
+    foreign = {question for other in games for question in other.questions} - rules.questions.keys()
+    choices = replace(
+        request.choices,
+        readings={question: r for question, r in request.choices.readings.items() if question not in foreign},
+        without=[question for question in request.choices.without if question not in foreign],
+    )
+    return replace(request, choices=choices)
 
 
 def check_games(games: Sequence[Loaded], effort: Effort, crew: Crew, progress: Progress | None = None) -> Report:

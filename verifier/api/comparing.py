@@ -1,0 +1,72 @@
+"""`questions` and `diff`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from verifier.api.loading import PathName, Settings, positive, request
+from verifier.checks import diffing, history
+from verifier.checks.comparing import Budget
+from verifier.checks.differences import Compared
+from verifier.checks.loading import Rules
+from verifier.checks.questions import Answers, examine
+from verifier.checks.workers import Crew
+from verifier.errors import Code, mistake
+from verifier.syntax import text
+
+
+def questions(
+    path: PathName,
+    *names: str,
+    size: str | None = None,
+    settings: Settings | None = None,
+    readings: Mapping[str, str] | None = None,
+    without: Iterable[str] = (),
+    as_written: bool = False,
+    max_positions: int | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    cluster: str | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Answers:
+    """Compares the readings of the named questions, or of all. After Ctrl-C it returns those that are done."""
+    positive(max_positions=max_positions, jobs=jobs)
+    asked = request(size, settings, readings, without, as_written)
+    return examine(_rules(path), asked, names, Budget(max_positions, seed), Crew(jobs, cluster), progress)
+
+
+def diff(
+    old: PathName,
+    new: PathName | None = None,
+    *,
+    against: str | None = None,
+    size: str | None = None,
+    settings: Settings | None = None,
+    readings: Mapping[str, str] | None = None,
+    without: Iterable[str] = (),
+    as_written: bool = False,
+    max_positions: int | None = None,
+    seed: int = 0,
+    progress: Callable[[str], None] | None = None,
+) -> Compared:
+    """Compares two files, or one with what it was in the git revision `against`."""
+    positive(max_positions=max_positions)
+    if new is not None and against is None:
+        names, before, after = ("old", "new"), _rules(old), _rules(new)
+    elif new is None and against is not None:
+        names, after = (against, "now"), _rules(old)
+        overlay = history.at_revision(Path(old), against)
+        with diffing.mistakes_of(against):
+            before = Rules(text.read(Path(old), None, overlay), overlay)
+    else:
+        hint = "Name the old file and the new one, or one file and `--against` a git revision."
+        raise mistake(Code.USAGE, "two versions are needed", None, hint)
+    asked = request(size, settings, readings, without, as_written)
+    return diffing.diff(before, after, names, asked, Budget(max_positions, seed), progress)
+
+
+def _rules(path: PathName) -> Rules:
+    if Path(path).is_dir():
+        raise mistake(Code.USAGE, f"`{path}` is a folder", None, "Name the rules file that has the `game` line.")
+    return Rules(text.read(Path(path)))

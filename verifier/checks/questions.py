@@ -1,0 +1,197 @@
+"""For each question of a game: whether its readings differ, where first, and in how many random games."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from verifier.checks.comparing import Budget, compare, look, shown
+from verifier.checks.differences import Compared, Likeness, Look
+from verifier.checks.ladder import Rung, Version, Workshop, rungs
+from verifier.checks.loading import Request, Rules
+from verifier.checks.results import Location
+from verifier.checks.size import collector_paused
+from verifier.checks.workers import Crew, run_jobs
+from verifier.compare import readings, sampling
+from verifier.compare.pairing import Comparison
+from verifier.compare.search import shortened
+from verifier.compare.side import Side
+from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
+from verifier.explore.search import Progress
+from verifier.model.game import FindingKind
+from verifier.syntax import tree as t
+
+GAMES = 400
+STEPS = 600_000
+"""The random games of one question end at whichever of the two comes first."""
+_BATCHES = 4
+_STEPS_FOR_RATES = 40_000
+
+
+@dataclass(frozen=True)
+class Frequency:
+    """In how many random games under the first reading some other parts from it."""
+
+    size: Look
+    games: int
+    share: float
+    interval: tuple[float, float]
+    rate: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str
+    text: str
+    where: Location
+    readings: Mapping[str, str]
+    """What each says, first the one in force."""
+    ruling: str | None
+    compared: Compared
+    frequency: Frequency | None
+    unclear: bool
+    """Whether `check` finds it so."""
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Those that matter most come first."""
+
+    game: str
+    title: str
+    questions: tuple[Answer, ...]
+    interrupted: bool = False
+
+
+def versions_of(rules: Rules, question: str, request: Request) -> list[Version]:
+    choices = readings.versions(rules.questions, question, request.choices)
+    return [Version(reading, rules, own) for reading, own in choices.items()]
+
+
+def is_open(question: t.Question, request: Request) -> bool:
+    """Lifting a ruling is for seeing what `check` finds by itself, and does not open a question."""
+    return not question.ruling and question.name.text not in request.choices.readings and len(question.readings) > 1
+
+
+def examine(
+    rules: Rules, request: Request, only: Sequence[str], budget: Budget, crew: Crew, progress: Progress | None
+) -> Answers:
+    game = rules.load(request).variants[0].game
+    for name in only:
+        if name not in rules.questions:
+            known = f"Its questions are {ticked(sorted(rules.questions))}." if rules.questions else "It has none."
+            raise mistake(
+                Code.USAGE, f"this game has no question `{name}`", None, suggest(name, rules.questions, known)
+            )
+    names = sorted(set(only or rules.questions))
+    work = _Work(rules, request, names, budget)
+    tallies: defaultdict[str, list[sampling.Tally]] = defaultdict(list)
+    verdicts: dict[str, Compared] = {}
+    jobs: list[int | str] = [*range(_BATCHES), *names]
+    with contextlib.suppress(KeyboardInterrupt), contextlib.closing(run_jobs(work, jobs, crew, progress)) as outcomes:
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            if isinstance(outcome, Compared):
+                verdicts[str(job)] = outcome
+            else:
+                for name, tally in outcome.items():
+                    tallies[name].append(tally)
+    accepts = [accept for accept in game.accepts if accept.kind is FindingKind.UNCLEAR]
+    answers = [
+        work.answer(name, compared, sampling.merged(tallies[name]), any(a.sites <= {name} for a in accepts))
+        for name, compared in verdicts.items()
+    ]
+    return Answers(rules.source.path, game.title, tuple(sorted(answers, key=_rank)), len(verdicts) < len(names))
+
+
+def rates(rules: Rules, request: Request) -> dict[str, float]:
+    """For each question, how often for each choice of a random game its readings part. Cheap, and always the same."""
+    work = _Work(rules, request, sorted(rules.questions), Budget())
+    with collector_paused():
+        tallies = work.sample([f"rate/{game}" for game in range(GAMES // _BATCHES)], _STEPS_FOR_RATES)
+    return {name: tallies[name].rate if name in tallies else 0.0 for name in rules.questions}
+
+
+def _rank(answer: Answer) -> tuple[int, float, float]:
+    order = (Likeness.DIFFER, Likeness.UNDECIDED, Likeness.SAME).index(answer.compared.verdict)
+    return (order, -answer.frequency.share, -answer.frequency.rate) if answer.frequency else (order, 0, 0)
+
+
+class _Work:
+    """A job is a question by its name, or by its number a batch of random games for all questions at once."""
+
+    def __init__(self, rules: Rules, request: Request, names: Sequence[str], budget: Budget) -> None:
+        self._rules, self._request, self._budget = rules, request, budget
+        self._versions = {name: versions_of(rules, name, request) for name in names}
+        self._workshop = Workshop()
+        self._rungs = rungs(rules.outline(request.choices), request)
+        self._at_the_table = self._rungs[0]
+
+    def __call__(self, job: int | str, progress: Progress | None) -> Compared | dict[str, sampling.Tally]:
+        def report(message: str) -> None:
+            if progress:
+                progress(f"{job}, {message}" if isinstance(job, str) else message)
+
+        with collector_paused():
+            if isinstance(job, int):
+                report(f"random games, part {job + 1} of {_BATCHES}")
+                seeds = [f"{self._budget.seed}/{job}/{game}" for game in range(GAMES // _BATCHES)]
+                return self.sample(seeds, STEPS // _BATCHES)
+            if len(versions := self._versions[job]) < 2:
+                return Compared(Likeness.SAME, "it has only one reading")
+            report("a first look")
+            ladder = self._workshop.in_order(versions[0], self._rungs)
+            return compare(self._workshop, versions, ladder, self._budget, report)
+
+    def sample(self, seeds: Sequence[str], steps: int) -> dict[str, sampling.Tally]:
+        """Questions that set out from the same game, as all with a ruling do, share its random games."""
+        sides: dict[Hashable, Side] = {}
+        watches: defaultdict[Side, dict[str, sampling.Watch]] = defaultdict(dict)
+        for name, (first, *others) in self._versions.items():
+            with contextlib.suppress(RulesError):  # The question's own job says why.
+                variant = self._workshop.kept(first, self._at_the_table)[0]
+                if variant.game not in sides:
+                    sides[variant.game] = Side(variant.game, remembers=False)
+                games = [self._workshop.variant(other, self._at_the_table).game for other in others]
+                rivals = [Comparison(sides[variant.game], Side(game, remembers=False)) for game in games]
+                if rivals:
+                    watches[sides[variant.game]][name] = sampling.Watch(rivals)
+        for side, own in watches.items():
+            sampling.play(side, list(own.values()), seeds, steps)
+        return {name: watch.tally for own in watches.values() for name, watch in own.items()}
+
+    def answer(self, name: str, compared: Compared, tally: sampling.Tally, accepted: bool) -> Answer:
+        question, versions, rung = self._rules.questions[name], self._versions[name], self._at_the_table
+        frequency = None
+        if tally.games:
+            size = look(self._workshop.kept(versions[0], rung)[0], rung, counted(tally.games, "random game"))
+            frequency = Frequency(size, tally.games, tally.share, tally.interval, tally.rate)
+            if tally.shortest and not compared.difference:
+                compared = self._by_chance((versions[0], versions[1 + tally.shortest[0]]), tally, rung)
+            elif not compared.difference:
+                looks = tuple(_with_games(each, size) for each in compared.looked_at)
+                compared = replace(compared, looked_at=looks)
+        said = {node.name.text: " ".join(words.text for words in node.notes.sentences) for node in question.readings}
+        return Answer(
+            name=name,
+            text=question.text.text,
+            where=Location.of(question.span),
+            readings={version.name: said[version.name] for version in versions},
+            ruling=readings.ruling(question),
+            compared=compared,
+            frequency=frequency,
+            unclear=bool(compared.difference) and is_open(question, self._request) and not accepted,
+        )
+
+    def _by_chance(self, versions: Sequence[Version], tally: sampling.Tally, rung: Rung) -> Compared:
+        assert tally.shortest
+        variants = [self._workshop.variant(version, rung) for version in versions]
+        comparison = Comparison(*(Side(variant.game, remembers=False) for variant in variants))
+        path, names = shortened(comparison, tally.shortest[1]), [version.name for version in versions]
+        return shown(comparison, path, names, variants, rung, False, counted(tally.games, "random game"))
+
+
+def _with_games(each: Look, sampled: Look) -> Look:
+    searched = each.covered.partition(" and ")[0]
+    return replace(each, covered=f"{searched} and {sampled.covered}") if each.label == sampled.label else each

@@ -1,0 +1,46 @@
+"""Show where the readings of each question part, and how often."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from verifier.api.comparing import questions
+from verifier.checks.differences import Likeness
+from verifier.cli import comparing
+from verifier.cli.crew import crew_arguments
+from verifier.cli.exits import Exit
+from verifier.cli.terminal import progress_line, say, say_data
+from verifier.report import comparisons
+
+PLACE = 40
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path)
+    parser.add_argument("names", metavar="QUESTION", nargs="*", default=[], help="only these (default: all)")
+    parser.add_argument("--brief", action="store_true", help="print only the table at the end")
+    crew_arguments(parser)
+    comparing.add_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> Exit:
+    with progress_line() as progress:
+        answers = questions(
+            options.file,
+            *options.names,
+            **comparing.asked(options),
+            jobs=options.jobs,
+            cluster=options.cluster,
+            progress=progress,
+        )
+    if options.format == "json":
+        say_data(comparisons.questions_data(answers))
+    else:
+        say(comparisons.questions(answers, options.brief))
+    if answers.interrupted:
+        return Exit.INTERRUPTED
+    if any(answer.unclear for answer in answers.questions):
+        return Exit.FAILED
+    undecided = any(answer.compared.verdict is Likeness.UNDECIDED for answer in answers.questions)
+    return Exit.UNDECIDED if options.strict and undecided else Exit.FINE

@@ -1,0 +1,188 @@
+"""The reports of `questions` and `diff`, for a terminal and as JSON."""
+
+from __future__ import annotations
+
+import itertools
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from verifier.checks.differences import Branch, Compared, Difference, Likeness, Look
+from verifier.checks.questions import Answer, Answers, Frequency
+from verifier.checks.results import Beat
+from verifier.errors import counted, listed
+from verifier.report.data import document
+from verifier.report.pieces import WIDTH, told, wrapped
+from verifier.report.verdicts import replay_command
+
+_SHARED_BEATS, _OWN_BEATS = 12, 6
+_COLUMN = (WIDTH - 7) // 2
+
+
+def questions(answers: Answers, brief: bool = False) -> str:
+    if not answers.questions:
+        return "Interrupted." if answers.interrupted else f"{answers.title} ({answers.game}) has no questions."
+    blocks = [] if brief else [list(_answer(answer)) for answer in answers.questions]
+    return "\n\n".join("\n".join(block) for block in (*blocks, list(_overview(answers))))
+
+
+def diff(compared: Compared, replayable: Sequence[bool] = (True, True)) -> str:
+    if compared.difference:
+        head = f"The game has changed: {compared.message}."
+        return "\n".join((head, *_difference(compared, compared.difference, {}, replayable)))
+    head = "No change at the sizes that could be searched." if compared.looked_at else "The game is the same."
+    return "\n".join((head if compared.verdict is Likeness.SAME else "No change was found.", *_no_difference(compared)))
+
+
+def _answer(answer: Answer) -> Iterator[str]:
+    yield from wrapped(f"{answer.name}: {answer.text}", 0)
+    ruled = f"The ruling is `{answer.ruling}`." if answer.ruling else "It has no ruling."
+    yield f"  {answer.where}. {ruled}"
+    compared = answer.compared
+    if not compared.difference:
+        if compared.verdict is Likeness.UNDECIDED:
+            yield "  Undecided: no difference was found, and none ruled out."
+        else:
+            yield "  The readings are the same." if compared.sizes else "  It has only one reading."
+        yield from _no_difference(compared)
+        return
+    if often := answer.frequency:
+        first = next(iter(answer.readings))
+        games = f"{often.size.covered} under `{first}`, at the size {often.size.label}"
+        yield from wrapped(f"The readings part in {_share(often)} of {games}.", 2, 0)
+    yield from _difference(compared, compared.difference, answer.readings, (True, True))
+
+
+def _no_difference(compared: Compared) -> Iterator[str]:
+    for head, looks in (("Proved the same", compared.sizes), ("Looked at, with nothing proved", compared.looked_at)):
+        if looks:
+            yield f"  {head}:"
+        for covered, alike in itertools.groupby(looks, key=lambda each: each.covered):
+            yield from wrapped(f"{listed(each.label for each in alike)}: {covered}", 4)
+    if "; " in compared.message:
+        yield f"  {compared.message.partition('; ')[2].capitalize()}. `check` shows where."
+
+
+def _difference(
+    compared: Compared, difference: Difference, said: Mapping[str, str], replayable: Sequence[bool]
+) -> Iterator[str]:
+    size, beats = f"at the size {compared.sizes[0].label}", difference.beats[-_SHARED_BEATS:]
+    yield ""
+    if difference.play or beats:
+        first = next((beat.number for beat in beats if beat.number), 1)
+        kind = "Shortest play" if difference.shortest else "A play found at random"
+        yield f"  {kind} {size}{f', from step {first} on' * (first > 1)}:"
+        yield from told(beats, 4)
+    else:
+        yield f"  Right at the start, {size}:"
+    yield ""
+    yield from side_by_side(difference, said, 4)
+    yield ""
+    for branch, wanted in zip(difference.branches, replayable, strict=True):
+        if branch.play is not None and wanted:
+            yield f"  Replay {branch.name}: {replay_command(branch.game, branch.flags, branch.play)}"
+
+
+def side_by_side(difference: Difference, said: Mapping[str, str], indent: int) -> Iterator[str]:
+    a, b = difference.branches
+
+    def rows(left: Sequence[str], right: Sequence[str]) -> Iterator[str]:
+        cells = ([row for text in texts for row in _cell(text)] for texts in (left, right))
+        for ours, theirs in itertools.zip_longest(*cells, fillvalue=""):
+            yield f"{'':{indent}}{ours:<{_COLUMN}} | {theirs}".rstrip()
+
+    yield from rows(*([f"{each.name}: {said[each.name]}" if said.get(each.name) else each.name] for each in (a, b)))
+    yield f"{'':{indent}}{'':-<{_COLUMN}}-+-{'':-<{_COLUMN}}"
+    yield from rows(_steps(a.beats), _steps(b.beats))
+    for ours, theirs in zip(a.facts, b.facts, strict=True):
+        yield from rows([ours], [theirs])
+
+
+def _cell(text: str) -> list[str]:
+    indent = " " * (len(text) - len(text.lstrip()) + 2)
+    return textwrap.wrap(text[:600], _COLUMN, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def _steps(beats: Sequence[Beat]) -> list[str]:
+    shown = beats if len(beats) <= _OWN_BEATS else beats[: _OWN_BEATS - 1]
+    lines = [f"{beat.number}. {beat.text}" if beat.number else beat.text for beat in shown]
+    return lines + [f"... and {len(beats) - len(shown)} more steps"] * (len(shown) < len(beats))
+
+
+def _percent(share: float) -> str:
+    """Only none and all are shown as 0% and 100%."""
+    return f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def _share(often: Frequency) -> str:
+    return f"{_percent(often.share)} ({_percent(often.interval[0])} to {_percent(often.interval[1])})"
+
+
+def _overview(answers: Answers) -> Iterator[str]:
+    yield f"{answers.title} ({answers.game})"
+    table = [("question", "readings", "share of games", "games", "ruling")]
+    for answer in answers.questions:
+        often, ruling = answer.frequency, answer.ruling or ("none: unclear" if answer.unclear else "none")
+        share = (_share(often), f"{often.games:,}") if often else ("", "")
+        table.append((answer.name, answer.compared.verdict, *share, ruling))
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    yield from ("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+    for answer in answers.questions:
+        if answer.compared.verdict is Likeness.SAME and answer.compared.sizes:
+            yield from wrapped(f"{answer.name}: {answer.compared.message}.", 2)
+    counts = Counter(answer.compared.verdict for answer in answers.questions)
+    totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Likeness if counts[verdict])
+    unclear = sum(answer.unclear for answer in answers.questions)
+    wanted = f" {unclear} {'needs' if unclear == 1 else 'need'} a ruling." * bool(unclear)
+    yield from ("", f"{'Interrupted. ' * answers.interrupted}{counted(counts.total(), 'question')}: {totals}.{wanted}")
+
+
+# ---- JSON
+
+
+def questions_data(answers: Answers) -> str:
+    content = {"game": answers.game, "questions": list(map(_answer_data, answers.questions))}
+    return document(content | {"interrupted": answers.interrupted})
+
+
+def diff_data(compared: Compared) -> str:
+    return document(_compared(compared))
+
+
+def _answer_data(answer: Answer) -> dict[str, Any]:
+    often = answer.frequency
+    return {
+        "name": answer.name,
+        "text": answer.text,
+        "where": [{"file": answer.where.file, "line": answer.where.line, "column": answer.where.column}],
+        "readings": list(answer.readings),
+        "ruling": answer.ruling,
+        "unclear": answer.unclear,
+        **_compared(answer.compared),
+        "share_of_games": often and often.share,
+        "interval": often and often.interval,
+        "games": often.games if often else 0,
+        "played_at": often and _look(often.size),
+    }
+
+
+def _compared(compared: Compared) -> dict[str, Any]:
+    difference = compared.difference
+    return {
+        "verdict": compared.verdict,
+        "message": compared.message,
+        "sizes": list(map(_look, compared.sizes)),
+        "looked_at": list(map(_look, compared.looked_at)),
+        "play": difference and difference.play,
+        "shortest": bool(difference and difference.shortest),
+        "branches": list(map(_branch, difference.branches)) if difference else [],
+    }
+
+
+def _look(look: Look) -> dict[str, Any]:
+    return {"size": look.size, "settings": dict(look.settings), "covered": look.covered}
+
+
+def _branch(branch: Branch) -> dict[str, Any]:
+    return {"name": branch.name, "game": branch.game, "flags": branch.flags, "play": branch.play, "facts": branch.facts}
