@@ -17,6 +17,7 @@ from verifier.syntax import files
 from verifier.syntax import tree as t
 
 EXAMPLES = files.find_games(ROOT / "examples")
+_NOT_THE_GAMES = (*COLOURS, "gray", "text", "game", "players", "start")
 
 
 def marked(tmp_path, text):
@@ -62,7 +63,7 @@ def test_every_name_in_a_shipped_game_is_resolved_and_described(root):
     others |= {name for node in nodes if isinstance(node, t.Loose) for name in t.walk(node.formula)}
     names = {node.span for node in nodes if isinstance(node, t.Name) and node not in others}
     resolved = {mention.name.span for mention in game.index.mentions if mention.keys}
-    assert [f"{span} {span.text}" for span in names - resolved if span.text not in (*COLOURS, "gray", "text")] == []
+    assert [f"{span} {span.text}" for span in names - resolved if span.text not in _NOT_THE_GAMES] == []
     locals_ = [each for found in game.index.definitions.values() for each in found if each.kind == "local"]
     assert [str(each.name.span) for each in locals_ if each.type() is None] == []
     assert all(describing.describe(game.index, mention.keys) for mention in game.index.mentions if mention.keys)

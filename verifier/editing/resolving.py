@@ -16,7 +16,8 @@ from verifier.syntax import tree as t
 from verifier.syntax.parse import Parsed
 
 _STEP = (t.Step,)
-_NAMED = (t.Step, t.Action, t.Function, t.Phase, t.Property, t.State, t.Setting, t.Table, t.TypeDef)
+_PRINTED = (t.Action, t.Function, t.State, t.Setting, t.Table, t.TypeDef)
+_NAMED = (t.Step, t.Phase, t.Property, *_PRINTED)
 
 
 def index_of(parsed: Parsed) -> Index:
@@ -79,9 +80,16 @@ def _reference(sight: Sight, node: t.Reference, kinds: tuple[type, ...], home: s
     keys = tuple(dict.fromkeys(written.key for written in found))
     offers = {} if found else sight.catalogue.offers(kinds, node.phase.text if node.phase else home)
     if not (found or node.phase or home):
+        # What is being typed may be the first half of `phase.step`.
         offers = {**sight.space("phase"), **offers}
     sight.index.refer(node.name, {**offers, node.name.text: keys})
     return found
+
+
+def _first_of(sight: Sight, node: t.Reference, *choices: tuple[type, ...]) -> None:
+    """A reference that means something of the first kind that has its name."""
+    fitting = (kinds for kinds in choices if sight.catalogue.find(node, kinds))
+    _reference(sight, node, next(fitting, sum(choices, ())))
 
 
 def _declaration(sight: Sight, written: Written) -> None:
@@ -129,8 +137,7 @@ def _declaration(sight: Sight, written: Written) -> None:
         case t.Accept():
             refer(node.finding, {kind.value: ((FINDING, kind.value),) for kind in FindingKind})
             for site in node.sites:
-                named = () if site.phase else sight.catalogue.find(site, (t.Phase, t.Property))
-                _reference(sight, site, (t.Phase, t.Property) if named else _STEP)
+                _first_of(sight, site, (t.Phase, t.Property), _STEP)
         case t.Size():
             settings = {"players": ((BUILT_IN, "players"),), **sight.catalogue.offers((t.Setting,), None)}
             for name, value in node.values:
@@ -201,8 +208,10 @@ def _book(sight: Sight, items: tuple[t.Node, ...]) -> None:
         match item:
             case t.Chapter():
                 _book(sight, item.items)
+            case t.Print():
+                _book(sight, item.topics)
             case t.Topic(target=t.Reference() as reference):
-                _reference(sight, reference, _NAMED)
+                _first_of(sight, reference, (t.Phase,), _PRINTED, _STEP)
             case t.Topic(target=t.Name() as name):
                 sight.index.refer(name, sight.space("question"))
             case t.Picture():

@@ -85,7 +85,7 @@ class Checker:
         assert worker.stdout
         try:
             async for line in worker.stdout:
-                self.checked[root] = Checked(_once_each(pickle.loads(bytes.fromhex(line.decode()))), texts)
+                self.checked[root] = Checked(pickle.loads(bytes.fromhex(line.decode())), texts)
                 self._on_news()
             if await worker.wait():
                 self._on_failure(f"The check of {root.name} broke off. Run `ruleproof check` on it to see why.")
@@ -93,12 +93,3 @@ class Checker:
             with contextlib.suppress(ProcessLookupError):
                 worker.kill()
             await worker.wait()
-
-
-def _once_each(failed: Iterable[Result]) -> tuple[Result, ...]:
-    """Of the sizes and cases that show one fault, the one with the best play."""
-    best: dict[object, Result] = {}
-    for result in sorted(failed, key=lambda result: (not result.shortest, len(result.play or ()))):
-        name = result.name if result.check == "example" else (result.name or "").partition("(")[0]
-        best.setdefault((result.check, name, frozenset(result.where), frozenset(result.steps)), result)
-    return tuple(best.values())

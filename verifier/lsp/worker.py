@@ -1,6 +1,6 @@
 """The process that checks one saved game for the server. It is given the root file, and `quick` or `full`.
 
-It writes the failed results of a short search, and then those of a full check, each as one line: a pickle
+It writes the faults from a short search, and then those from a full check, each as one line: a pickle
 in hexadecimal. It ends when its standard input does, so that it cannot outlive the server.
 """
 
@@ -12,7 +12,9 @@ import sys
 import threading
 
 from verifier.api.checking import check
+from verifier.checks.results import Report
 from verifier.errors import RulesError
+from verifier.report.verdicts import faults
 
 QUICK_POSITIONS = 2_000
 
@@ -25,12 +27,15 @@ def main(root: str, depth: str, recursion_limit: str) -> None:
         # On Windows, a read that waits on standard input would block the loading of libraries.
         threading.Thread(target=_leave_with_the_server, daemon=True).start()
     try:
-        failed = check(root, engine="search", max_positions=QUICK_POSITIONS).failed
-        print(pickle.dumps(failed).hex(), flush=True)
+        _send(check(root, engine="search", max_positions=QUICK_POSITIONS))
         if depth == "full":
-            print(pickle.dumps(check(root).failed).hex(), flush=True)
+            _send(check(root))
     except RulesError:
-        print(pickle.dumps(()).hex(), flush=True)  # The server shows errors by itself.
+        _send(Report(()))  # The server shows errors by itself.
+
+
+def _send(report: Report) -> None:
+    print(pickle.dumps(tuple(same[0] for game in report.games for same in faults(game))).hex(), flush=True)
 
 
 def _leave_with_the_server() -> None:

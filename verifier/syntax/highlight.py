@@ -23,7 +23,7 @@ _INNER = (
     "|end +with +shared +winners|end +with +no +winner|go|do|resume|reset|put|with +(?:must +move|move|chance|rule|def"
     "|action)|(?:set|bag|list|pile)(?= +of\\b)|(?<=view )each"
     "|(?<=[\\w)] )(?:open|to|size|colou?r)(?= +[\\w(-]|\\s*[=?]|$)"
-    '|(?:example|section)(?= +")|question(?= +\\w+ *(?:,|$))'
+    '|(?:example|section)(?= +")|(?:question|ruling)(?= +\\w+ *(?:,|$))'
 )
 _USED_AS_A_NAME = r"(?![\w\[.(?,)\]]|\s*[-+]?=(?!=))"
 
