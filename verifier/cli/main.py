@@ -54,8 +54,6 @@ def parser() -> argparse.ArgumentParser:
 def run() -> NoReturn:
     prepare()
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    # Worker processes would otherwise import modules from the folder that is being checked.
-    os.environ["PYTHONSAFEPATH"] = "1"
     code: int | str | None
     try:
         try:

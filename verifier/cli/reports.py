@@ -27,6 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="report_files",
         help=f"also write {listed(_FOR_FILES, 'or')} to a file",
     )
+    parser.add_argument(
+        "--html",
+        metavar="OUT",
+        type=lambda file: ("html", Path(file)),
+        action="append",
+        dest="report_files",
+        help="also write one page on which each finding can be stepped through",
+    )
 
 
 def _report_file(text: str) -> tuple[str, Path]:
@@ -71,6 +79,10 @@ def show_problems(found: Sequence[Problem], options: argparse.Namespace) -> None
 def _of_report(kind: str, report: Report, strict: bool) -> str:
     if kind == "json":
         return data.check(report)
+    if kind == "html":
+        from verifier.report import page
+
+        return page.check(report)
     from verifier.report import junit, sarif
 
     return (sarif.check if kind == "sarif" else junit.check)(report, strict)
@@ -79,6 +91,10 @@ def _of_report(kind: str, report: Report, strict: bool) -> str:
 def _of_problems(kind: str, found: Sequence[Problem]) -> str:
     if kind == "json":
         return data.errors(found)
+    if kind == "html":
+        from verifier.report import page
+
+        return page.errors(found)
     from verifier.report import junit, sarif
 
     return (sarif.errors if kind == "sarif" else junit.errors)(found)

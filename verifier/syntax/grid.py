@@ -60,7 +60,7 @@ def records(source: Source) -> list[Record]:
     at, cells, gap = named.end() if named else 0, 0, False
     end = len(text.rstrip(f" \n{_SEPARATORS}"))
     if text.count("\n", 0, end) > limits.LINES:
-        within_limits(limits.LINES, 0, 0, Span(source, 0, 0))
+        within_limits(limits.LINES, 0, 0, Span(Source(source.path, ""), 0, 0))
     while at < end:
         line_end = text.find("\n", at) % (len(text) + 1)
         record = Record(after_gap=gap)

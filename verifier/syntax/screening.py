@@ -28,7 +28,7 @@ def screen(source: Source) -> None:
 def _sizes(source: Source) -> None:
     if source.text.count("\n") > limits.LINES:
         hint = f"A rules file has at most {limits.LINES:,} lines."
-        raise mistake(Code.LIMIT, "this file has too many lines", Span(source, 0, 0), hint)
+        raise mistake(Code.LIMIT, "this file has too many lines", Span(Source(source.path, ""), 0, 0), hint)
     rows = brackets = 0
     for start, line in zip(source.line_starts, source.text.split("\n"), strict=True):
         if len(line) > limits.LINE_LENGTH:
