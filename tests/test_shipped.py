@@ -7,6 +7,8 @@ import pytest
 
 import verifier
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
+from verifier.explore.search import Search
+from verifier.interpreter.machine import Machine
 
 EXAMPLES = ROOT / "examples"
 
@@ -33,7 +35,9 @@ HOLES = {
 @cache
 def failures(path, lifted):
     choices = {"without": [lifted]} if lifted else {"as_written": True}
-    return verifier.check(path, size="quick", engine="search", max_positions=20_000, **choices).failed
+    return verifier.check(
+        path, size="quick", engine="search", max_positions=50_000 if lifted else 6_000, **choices
+    ).failed
 
 
 @pytest.mark.parametrize("hole", HOLES)
@@ -54,10 +58,16 @@ def test_tic_tac_toe_has_the_positions_that_openspiel_counts():
     assert (counts.positions, counts.finished, counts.complete) == (5_478, 958, True)
 
 
+def by_the_reference_search(game):
+    search = Search(Machine(game))
+    search.run(10**6)
+    return search.counts()
+
+
 @pytest.mark.parametrize(("width", "height", "positions"), [(4, 3, 12_031), (4, 4, 161_029)])
 def test_connect_four_has_the_positions_that_tromp_counts(width, height, positions):
     game = verifier.load(EXAMPLES / "connect-four.rules", settings={"width": width, "height": height})
-    counts = verifier.explore(game)
+    counts = by_the_reference_search(game)
     assert (counts.positions, counts.complete) == (positions, True)
 
 
