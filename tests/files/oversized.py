@@ -25,7 +25,7 @@ def rows(count):
     return range(count + 100)
 
 
-ONE = "<row><c><v>1</v></c></row>"
+CELL = "<c><v>1</v></c>"
 
 CASES = {
     "a 1 GB file": (lambda: {"game.rules": 10**9}, "too large"),
@@ -63,10 +63,13 @@ CASES = {
     ),
     "columns": (lambda: {"": CSV, "t.csv": "a," * 1_000_000}, "too many columns"),
     "cells": (lambda: {"": CSV, "t.csv": ("a," * 400 + "\n") * 1_000}, "too many cells"),
-    "rows in a workbook": (lambda: {"": XLSX, "t.xlsx": sheet(ONE * 11_000)}, "too many rows"),
+    "rows in a workbook": (lambda: {"": XLSX, "t.xlsx": sheet(f"<row>{CELL * 8}</row>" * 11_000)}, "too many rows"),
     "a workbook that unpacks to 50 MB": (lambda: {"": XLSX, "t.xlsx": sheet(" " * 50_000_000)}, "too large"),
     "a merge of the whole sheet": (
-        lambda: {"": XLSX, "t.xlsx": sheet(ONE, '<mergeCells><mergeCell ref="A1:XFD1048576"/></mergeCells>')},
+        lambda: {
+            "": XLSX,
+            "t.xlsx": sheet(f"<row>{CELL}</row>", '<mergeCells><mergeCell ref="A1:XFD1048576"/></mergeCells>'),
+        },
         "too large",
     ),
 }

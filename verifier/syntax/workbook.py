@@ -24,6 +24,7 @@ _LAST_ROW = 1_048_576
 _LOOKED_AT = 5_000_000
 """Cells, counting those that are only formatted."""
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_VALUE = re.compile(rb"<v>[^<]|<is>")
 _FORMULA = re.compile(rb"<(\w+:)?f[\s>]")
 
 _Values = dict[tuple[int, int], str]
@@ -113,6 +114,10 @@ class _Book:
             yield from row
 
     def records(self, sheet: Any) -> list[Record]:
+        xml = self._parts[sheet._worksheet_path]
+        # Counting in the XML refuses most sheets that are too large in a fraction of the time that reading takes.
+        filled = [count for row in xml.split(b"</row>") if (count := len(_VALUE.findall(row)))]
+        within_limits(len(filled) - limits.TABLE_HEAD, 0, sum(filled), self._asked_at)
         values: _Values = {}
         rows: set[int] = set()
         empty_results = set()
@@ -124,7 +129,6 @@ class _Book:
                 values[cell.row, cell.column] = shown
                 rows.add(cell.row)
                 within_limits(len(rows) - limits.TABLE_HEAD, cell.column, len(values), self._asked_at)
-        xml = self._parts[sheet._worksheet_path]
         for cell in self._cells(self._open(formulas=True)[sheet.title]) if _FORMULA.search(xml) else ():
             if cell.data_type == "f" and (cell.row, cell.column) not in values and cell.coordinate not in empty_results:
                 message = f"the formula in {cell.coordinate} of `{self._path}` was saved without its result"
