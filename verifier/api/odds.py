@@ -1,0 +1,50 @@
+"""`odds`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from verifier.api.loading import PathName, Settings, positive, request
+from verifier.checks.loading import Rules
+from verifier.checks.workers import Crew
+from verifier.errors import Code, mistake
+from verifier.odds.effort import MAX_STEPS, MOST_THINK, THINK, Effort
+from verifier.odds.results import Odds
+from verifier.syntax import text
+
+
+def odds(
+    path: PathName,
+    *,
+    play: str = "random",
+    simulate: int | None = None,
+    only: Iterable[str] = (),
+    size: str | None = None,
+    settings: Settings | None = None,
+    readings: Mapping[str, str] | None = None,
+    without: Iterable[str] = (),
+    as_written: bool = False,
+    max_positions: int | None = None,
+    max_steps: int = MAX_STEPS,
+    think: int = THINK,
+    seed: int = 0,
+    jobs: int = 1,
+    cluster: str | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Odds:
+    """Who wins how often, how long it takes, and the file's own quantities. Raises `RulesError` or `NoOdds`."""
+    from verifier.odds.run import find
+
+    names = (only,) if isinstance(only, str) else tuple(only)
+    effort = Effort(play, simulate, names, max_positions, max_steps, think, seed, crew=Crew(jobs, cluster))
+    loaded = Rules(text.read(Path(path))).load_one(request(size, settings, readings, without, as_written))
+    return find(loaded, checked(effort), progress)
+
+
+def checked(effort: Effort) -> Effort:
+    positive(simulate=effort.simulate, max_positions=effort.max_positions, max_steps=effort.max_steps)
+    positive(think=effort.think, jobs=effort.crew.jobs)
+    if effort.think > MOST_THINK:
+        raise mistake(Code.USAGE, f"`think` cannot be {effort.think:,}", None, f"Make it at most {MOST_THINK:,}.")
+    return effort

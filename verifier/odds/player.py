@@ -1,0 +1,84 @@
+"""The search player. Its choice depends on what its seat can see and on a seed, and on nothing else."""
+
+from __future__ import annotations
+
+import ctypes
+import random
+from functools import cached_property
+
+import numpy as np
+
+from verifier.errors import Code, mistake
+from verifier.explore.compiled import Unavailable, library
+from verifier.explore.compiled.native import numbers, pointers
+from verifier.explore.sample import pick
+from verifier.interpreter.frame import Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Instance
+from verifier.interpreter.operations import Fault
+from verifier.odds import hunches, native
+from verifier.odds.beliefs import Beliefs
+from verifier.odds.effort import THINK
+
+_SAMPLE_GAMES, _SAMPLE_STEPS, _KEPT = 2_000, 5_000_000, 6
+_SHORT_GAME = 60
+"""Steps. Games that are no longer on average are played out to the end."""
+_GLANCE = 8
+"""Random steps before a hunch is taken."""
+_IMAGINED = 24
+
+
+class _Question(ctypes.Structure):
+    _fields_ = (
+        *pointers("model positions features weights roots widths"),
+        *numbers("position_count feature_count players seat open horizon work seed"),
+        *((name, ctypes.c_int64) for name in ("step", "code")),
+    )
+
+
+class SearchPlayer:
+    """It looks at `think` moves, outcomes and rules for each choice. Raises `RulesError` if it cannot be compiled."""
+
+    def __init__(self, machine: Machine, think: int = THINK) -> None:
+        self._machine, self._think = machine, think
+        try:
+            native.prepare("games.c", "player.c")
+            self._compiled = native.Compiled(machine)
+            self._search = library(native.SOURCES / "player.c").think
+            self._sample = self._compiled.sample(_SAMPLE_GAMES, _SAMPLE_STEPS, _KEPT)
+        except Unavailable as reason:
+            raise mistake(Code.USAGE, "the search player needs this game compiled", None, f"But {reason}.") from None
+        counts = np.arange(think + 1).clip(1)
+        self._roots, self._widths = 1 / np.sqrt(counts), np.sqrt(np.log(counts + 1)).round(9)
+        length = float(self._sample.results[:, native.STEPS].mean())
+        fields = self._compiled.model.fields if length > _SHORT_GAME else ()
+        self._hunches = hunches.learn(self._sample, fields, machine.game.players)
+        self._horizon = _GLANCE if len(self._hunches.features) else int(4 * length) + _SHORT_GAME
+
+    @cached_property
+    def _beliefs(self) -> Beliefs:
+        return Beliefs(self._machine, [self._compiled.config(words) for words in self._sample.positions()[1]])
+
+    def choose(self, config: Config, seat: int, seed: int) -> Instance:
+        """One of the seat's moves in a position."""
+        machine, model, dice = self._machine, self._compiled.model, random.Random(seed)
+        moves = machine.menu(config).by_player[seat]
+        if len(moves) == 1:
+            return moves[0]
+        secretive = bool(machine.game.audiences)
+        try:
+            positions = self._beliefs.imagine(config, seat, _IMAGINED, dice) if secretive else [config]
+        except Fault:
+            positions = []
+        if not positions:
+            return pick(moves, dice)
+        packed = np.frombuffer(b"".join(map(model.pack, positions)), np.uint64).copy()
+        question = _Question(
+            model.address,
+            *(array.ctypes.data for array in (packed, *self._hunches, self._roots, self._widths)),
+            *(len(positions), len(self._hunches.features), machine.game.players, seat, not secretive),
+            *(self._horizon, self._think, dice.getrandbits(64)),
+        )
+        self._search(ctypes.byref(question))
+        chosen = model.instance(question.step, question.code, seat, 1) if question.step >= 0 else None
+        return chosen if chosen in moves else pick(moves, dice)

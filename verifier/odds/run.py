@@ -1,0 +1,173 @@
+"""From a call to its odds: solved exactly where that is asked for and within reach, and else played out."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import cast, get_args
+
+from verifier.checks.judge import blank_result
+from verifier.checks.loading import Loaded
+from verifier.checks.results import Engine
+from verifier.checks.workers import run_jobs
+from verifier.errors import Code, counted, mistake, suggest, ticked
+from verifier.explore.compiled import Unavailable
+from verifier.explore.search import Progress
+from verifier.model.game import Game
+from verifier.odds import effort as defaults
+from verifier.odds import native
+from verifier.odds.effort import Effort
+from verifier.odds.graph import Graph, interpreted
+from verifier.odds.intervals import Totals
+from verifier.odds.obstacles import refusal
+from verifier.odds.results import Odds
+from verifier.odds.simulate import Plan, Table
+from verifier.odds.solve import Play, Solution
+from verifier.odds.steps import Obstacle
+
+_SEATS = ("random", "search")
+_FIRST_LOOK = 200
+"""Positions for which compiling is not worth while."""
+_JOBS, _LARGEST_JOB = 64, 50_000
+_SMALLER = "Pick a smaller `--size` or `--set`, or raise `--max-positions`."
+
+
+def find(loaded: Loaded, effort: Effort, progress: Progress | None = None) -> Odds:
+    """Raises `NoOdds` if play meets a finding, and `RulesError` if the call cannot be answered."""
+    variant = loaded.variants[0]
+    searching = _searching(variant.game, effort)
+    table = Table(
+        loaded.rules, loaded.request, effort.only, Plan(effort.seed, effort.max_steps, searching, effort.think)
+    )
+    table.variant = variant
+    play = effort.play if effort.play in get_args(Play) or searching else "random"
+    blank = Odds(variant.game.title, blank_result(variant, "", "").settings, "".join(play.split()), ())
+    if effort.simulate or searching:
+        return _simulated(blank, table, effort, bool(searching), progress)
+
+    try:
+        graph, why_not = _graph(table, effort, progress)
+        if graph:
+            return _solved(blank, table, graph, effort, progress)
+    except Obstacle as obstacle:
+        raise refusal(variant, table.stepper.machine, obstacle, Engine.SEARCH) from None
+    except Unavailable as reason:
+        why_not = f"this game is too large for fractions, and bounds need compiled code, but {reason}"
+    if play != "random":
+        hint = f"{_SMALLER} `--play search` shows good play at any size."
+        raise mistake(Code.LIMIT, f"{play} play cannot be worked out: {why_not}", None, hint)
+    odds = _simulated(blank, table, effort, False, progress)
+    return replace(odds, notes=(f"These figures are simulated, since {why_not}.", *odds.notes))
+
+
+def _searching(game: Game, effort: Effort) -> frozenset[int]:
+    """The seats of the search player. Raises `RulesError` if the game cannot be played as asked."""
+    if effort.play in get_args(Play) and effort.play != "random":
+        if effort.simulate:
+            message = f"{effort.play} play is worked out exactly, and cannot be simulated"
+            raise mistake(Code.USAGE, message, None, "Leave out `--simulate`, or use `--play search`.")
+        if effort.play == "perfect":
+            _require_open_duel(game)
+        return frozenset()
+    seats = [word.strip() for word in effort.play.split(",")]
+    for word in seats:
+        if word not in _SEATS:
+            hint = (
+                "Use `random`, `best`, `worst`, `perfect` or `search`, or one of `random` and `search` for each seat."
+            )
+            known = _SEATS if len(seats) > 1 else (*_SEATS, *get_args(Play))
+            raise mistake(Code.USAGE, f"there is no `{word}` player", None, suggest(word, known, hint))
+    if len(seats) > game.players:
+        message = f"`--play` names {len(seats)} players, and the game has {game.players}"
+        raise mistake(Code.USAGE, message, None, f"Name fewer, or add `--set players={len(seats)}`.")
+    seats += seats[-1:] * (game.players - len(seats))
+    return frozenset(seat for seat, word in enumerate(seats, 1) if word == "search")
+
+
+def _require_open_duel(game: Game) -> None:
+    at_once = [step for phase in game.phases for step in phase.steps if step.each]
+    if game.players != 2:
+        hint = "Use `--play best --only wins`." if game.players == 1 else "Use `--play search`."
+        raise mistake(Code.USAGE, f"perfect play is for two players, and this game has {game.players}", None, hint)
+    if game.audiences:
+        secret = game.audiences[0].variable
+        message = f"perfect play is for games without secrets, and `{secret.name}` is one"
+        raise mistake(Code.USAGE, message, secret.span, "Use `--play search`, which sees only what its player does.")
+    if at_once:
+        message = f"perfect play is for games without secrets, and in `{at_once[0].name}` neither sees the other's pick"
+        raise mistake(Code.USAGE, message, at_once[0].span, "Use `--play search`.")
+
+
+def _graph(table: Table, effort: Effort, progress: Progress | None) -> tuple[Graph | None, str]:
+    """The graph, or else why there is none."""
+    most = effort.max_positions or defaults.POSITIONS
+    graph, remark = interpreted(table.stepper, min(_FIRST_LOOK, most)), ""
+    if graph is None and most > _FIRST_LOOK:
+        try:
+            native.prepare("graph.c", "bounds.c")
+            graph = table.compiled.graph(most, effort.max_positions is not None, progress)
+        except Unavailable as reason:
+            most, remark = effort.max_positions or defaults.INTERPRETED_POSITIONS, f", and {reason}"
+            graph = interpreted(table.stepper, most, progress)
+    return graph, f"this game is too large to solve within {counted(most, 'position')}{remark}"
+
+
+def _solved(blank: Odds, table: Table, graph: Graph, effort: Effort, progress: Progress | None) -> Odds:
+    sheet, game = table.stepper.sheet, table.variant.game
+    if progress:
+        progress(f"{graph.positions:,} positions, {blank.play} play")
+    solution, figures, notes = Solution(graph, sheet, cast(Play, blank.play)), [], []
+    for number in sheet.shown:
+        if progress:
+            progress(f"{graph.positions:,} positions, working out {sheet.column(number).name}")
+        figures.append(solution.figure(number))
+    one_way = blank.play in ("random", "perfect")
+    if not one_way and game.audiences:
+        secrets = ticked(audience.variable.name for audience in game.audiences)
+        notes.append(
+            f"These players choose as if they could see every secret: {secrets}. Real ones cannot, so each figure is "
+            "a limit that they may not reach."
+        )
+    if graph.goes_beyond:
+        notes.append(
+            "Some plays go beyond an `open` bound or a limit, and could go on in any way. `check` shows where."
+        )
+    lengths = solution.lengths() if effort.lengths and one_way else {}
+    return replace(blank, figures=tuple(figures), positions=graph.positions, lengths=lengths, notes=tuple(notes))
+
+
+def _simulated(blank: Odds, table: Table, effort: Effort, searching: bool, progress: Progress | None) -> Odds:
+    sheet, notes = table.stepper.sheet, []
+    if not searching:
+        try:
+            native.prepare("games.c")
+            table.in_c = table.compiled is not None
+            totals = _played(table, effort.simulate or defaults.GAMES, effort, progress)
+        except Unavailable as reason:
+            table.in_c = False
+            notes.append(f"The interpreter played these games, which is slow: {reason}.")
+    if not table.in_c:
+        totals = _played(table, effort.simulate or defaults.SLOW_GAMES, effort, progress)
+    if totals.cut_off:
+        notes.append(
+            f"{counted(totals.cut_off, 'game')} had to be cut off, after {counted(effort.max_steps, 'step')} or at an "
+            "`open` bound. The intervals allow for any way in which they could have gone on."
+        )
+    return replace(
+        blank,
+        figures=tuple(totals.figure(sheet, number) for number in sheet.shown),
+        games=totals.games,
+        cut_off=totals.cut_off,
+        seed=effort.seed,
+        lengths={steps: count / totals.games for steps, count in sorted(totals.lengths.items())},
+        notes=tuple(notes),
+    )
+
+
+def _played(table: Table, games: int, effort: Effort, progress: Progress | None) -> Totals:
+    each = min(games // _JOBS + 1, _LARGEST_JOB)
+    jobs, totals = [range(first, min(first + each, games)) for first in range(0, games, each)], Totals()
+    for more in run_jobs(table, jobs, effort.crew):
+        totals.add(more)
+        if progress:
+            progress(f"{totals.games:,} of {counted(games, 'game')}")
+    return totals
