@@ -107,6 +107,8 @@ PHASES = "phase a(n: 1..2):\n  move m(k: 1..2) by 1 when k > n\nphase b(n: 1..2)
         (PHASES + "state x: 0..1 = 0\naction f:\n  x = x\n  let $x = 1\n  let y = x", 2),
         (PHASES + "type A = ($v: 1..2)\ntype B = (v: 1..2)\ndef f(p: A, q: B) = p.v + q.v + A(1).v", 3),
         (PHASES + "def f = repeat(2, $x = 1, x + 1) + next(x after first_player if x > 1)", 2),
+        (PHASES + "type C = $red | blue\ndef f = red\nview:\n  cell at 0, 0 colour red showing red", 3),
+        (PHASES + 'def $a = 1\nbook:\n  chapter "C":\n    print a, a.m, b, b.m', 1),
         (PHASES + "table T where $c > 1:\n  | name | c |\n  | one | 2 |\ndef f = one.c", 3),
     ],
 )

@@ -5,6 +5,7 @@ import os
 import sys
 import unicodedata
 
+import openpyxl
 import pytest
 import pytest_lsp
 from lsprotocol import types as lsp
@@ -229,6 +230,40 @@ async def test_a_table_that_is_saved_elsewhere_is_read_again(editor):
     (error,) = await editor.marks(CARDS, "duplicate")
     assert error.range.start.line == 3
     assert editor.places(each.location for each in error.related_information) == [(CARDS, 3, "gold")]
+
+
+async def test_a_workbook_has_its_errors_at_its_table_and_is_not_renamed_in(editor):
+    def save(*rows):
+        book = openpyxl.Workbook()
+        for row in (("name", "points"), ("copper", 1), ("gold", 2), *rows):
+            book.active.append(row)
+        book.save(editor.folder / "parts/cards.xlsx")
+
+    save(("gold", 3))
+    editor.open(PARTS, FILES[PARTS].replace("cards.csv", "cards.xlsx"))
+    (error,) = await editor.marks(PARTS, "duplicate")
+    assert error.message.startswith("cards.xlsx, row 4: ") and editor.under(PARTS, error.range) == '"cards.xlsx"'
+    save()
+    editor.open(MAIN)
+    await editor.marks(PARTS)
+    with pytest.raises(JsonRpcException, match=r"also stands in cards\.xlsx"):
+        await editor.rename(MAIN, "take($gold", "crown")
+
+
+async def test_odd_documents_and_places_break_nothing(editor):
+    editor.open("loose.rules", "")
+    deep = f"def f = {'(' * 190}x{')' * 190}"
+    for text in ("", "\0", "\ufeffdef f = 1", "language 9", "def f = " + "(" * 10_000, deep, '"', "\ud83c", "\n\r"):
+        editor.type("loose.rules", text)
+        for position in (lsp.Position(0, 0), lsp.Position(0, 10**6), lsp.Position(10**6, 0)):
+            at = {"text_document": editor.document("loose.rules"), "position": position}
+            assert await editor.client.text_document_hover_async(lsp.HoverParams(**at)) is None
+            await editor.client.text_document_completion_async(lsp.CompletionParams(**at))
+        await editor.client.text_document_semantic_tokens_full_async(lsp.SemanticTokensParams(at["text_document"]))
+        await editor.format("loose.rules")
+        await asyncio.sleep(0.02)
+    editor.type("loose.rules", "def f = (")
+    await editor.marks("loose.rules", "syntax")
 
 
 async def test_a_missing_include_is_marked_and_names_still_work(editor):

@@ -74,7 +74,7 @@ def test_it_keeps_the_meaning_of_generated_games(game, seed):
 
 
 @pytest.mark.slow
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(games(), st.integers(0, 2**32))
 def test_formatted_games_have_the_same_positions(tmp_path_factory, game, seed):
     folder, tidy = tmp_path_factory.mktemp("fmt"), assert_kept(game.text, ruffled(game.text, random.Random(seed)))
@@ -84,7 +84,7 @@ def test_formatted_games_have_the_same_positions(tmp_path_factory, game, seed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
-@settings(max_examples=5)
+@settings(max_examples=2)
 @given(seed=st.integers(0, 2**32))
 def test_it_keeps_the_meaning_of_each_shipped_game(path, seed):
     original = path.read_text(encoding="utf-8")

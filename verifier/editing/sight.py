@@ -17,6 +17,7 @@ from verifier.editing.symbols import BUILT_IN, Definition, Index, Key, Space
 from verifier.errors import Span
 from verifier.model import builtins, steps
 from verifier.model import types as ty
+from verifier.model.manual import COLOURS
 from verifier.model.scope import Scope
 from verifier.model.typeexprs import read_type
 from verifier.syntax import tree as t
@@ -150,7 +151,8 @@ class Sight:
             case t.DrawIn():
                 self.in_phases(node.phases).block(node.body)
             case t.Shape():
-                self.visit((node.at, node.to, node.size, node.colour, node.showing))
+                self.visit((node.at, node.to, node.size, node.showing))
+                self.visit(None if self._is_paint(node.colour) else node.colour)
             case t.Do():
                 self.call(node.action, self.space("action"))
             case t.Go():
@@ -180,6 +182,12 @@ class Sight:
     def _each(self, node: t.ForClause | t.For | t.DrawFor) -> Sight:
         self.visit(node.source)
         return self.bind(node.name, node, lambda scope: scope.collection(node.source)[1].item)
+
+    def _is_paint(self, node: t.Expr | None) -> bool:
+        """`colour red` means the colour, even if a type has a member of that name."""
+        if not isinstance(node, t.Name) or node.text in self.locals or node.text not in (*COLOURS, "gray"):
+            return False
+        return all(each.kind == "member" for each in self.index.defining((("value", node.text),)))
 
     def _apply(self, node: t.Apply) -> None:
         word = node.name.text

@@ -14,6 +14,8 @@ from verifier.editing.workspace import Analysis, Workspace, is_rules
 from verifier.errors import Problem, RulesError, Source, Span
 from verifier.lsp.findings import Checked
 from verifier.lsp.places import Places, with_plain_line_ends
+from verifier.syntax import tree as t
+from verifier.syntax import workbook
 from verifier.syntax.parse import parse_file
 
 _MOST_STEPS = 12
@@ -67,7 +69,8 @@ class Marker:
 
     def findings(self, root: Path, checked: Checked) -> Iterator[Mark]:
         for result in checked.faults:
-            first, *others = (self._span(checked, place) for place in result.where or (Location(str(root), 1, 1),))
+            shown = [place for place in result.where if place.file in checked.texts] or [Location(str(root), 1, 1)]
+            first, *others = (self._span(checked, place) for place in shown)
             if first:
                 related = tuple(span for span in others if span)
                 mark = self._mark(first, _told(result), lsp.DiagnosticSeverity.Warning, result.check, related)
@@ -82,12 +85,23 @@ class Marker:
     def _error(self, problem: Problem, root: Path) -> Mark:
         span = problem.span or Span(Source(str(root), ""), 0, 0)
         message = f"{_sentence(problem.message)}\n{problem.hint}"
+        if Path(span.file).suffix.lower() in workbook.SUFFIXES:
+            message = f"{Path(span.file).name}, row {span.line}: {message}"
+            span = self._naming(root, Path(span.file))
         mark = self._mark(span, message, lsp.DiagnosticSeverity.Error, problem.code.value, problem.related)
         meant = _SUGGESTION.fullmatch(problem.hint)
         if not meant or span.text not in _MISSPELT.findall(problem.message):
             return mark
         edit = lsp.TextEdit(mark.diagnostic.range, meant[1])
         return Mark(mark.uri, mark.diagnostic, Fix(f"Change to {meant[1]}", mark.uri, edit))
+
+    def _naming(self, root: Path, book: Path) -> Span:
+        """An editor cannot show a workbook, so its errors go to the `table` that reads it."""
+        tables = (
+            node for node in t.walk(self._workspace.analysis(root).parsed.declarations) if isinstance(node, t.Table)
+        )
+        names = (table.file for table in tables if table.file and book.name.lower() in table.file.text.lower())
+        return next((name.span for name in names), Span(Source(str(root), ""), 0, 0))
 
     def _mark(
         self, span: Span, message: str, severity: lsp.DiagnosticSeverity, code: str | None, related: tuple[Span, ...]

@@ -38,7 +38,8 @@ class Places:
         else:
             folder = self._workspace.folders[0] if self._workspace.folders else Path.cwd()
             path = self._unnamed.setdefault(uri, folder / f"(unsaved {len(self._unnamed) + 1}).rules")
-        self._uris[path] = uri
+        if path not in self._workspace.buffers:
+            self._uris[path] = uri
         return path
 
     def uri(self, file: str | Path) -> str:

@@ -46,7 +46,7 @@ class _Entry:
 
     @property
     def is_row(self) -> bool:
-        return self.lines[0].tokens[0] == "|"
+        return str(self.lines[0].tokens[0]) == "|"
 
 
 def formatted(name: str, written: str) -> str:

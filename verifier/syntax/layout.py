@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 
 from lark import Token, UnexpectedCharacters
 
@@ -23,38 +23,50 @@ LOOKAHEAD = 4
 MOST_PROBLEMS = 200
 """After so many, the rest of a file is not read: it is hardly a rules file."""
 
+_FIRST_CHARACTER = re.compile(r"[^\s\u200b\ufeff]")
 _TABLE_RULER = re.compile(r"\s*\|(\s*:?-+:?\s*\|)+\s*")
 
 
-@dataclass(frozen=True)
 class Line:
-    start: int
-    text: str
-    indent: int
-    tokens: list[Token]
-    problem: Problem | None
+    """`text` stands at offset `start` of the file. It is lexed only when its tokens are asked for."""
+
+    def __init__(self, source: Source, start: int, text: str) -> None:
+        self._source = source
+        self.start = start
+        self.text = text
+        self.indent = indentation(text)
+        first = _FIRST_CHARACTER.search(text)
+        self.is_blank = not first or first[0] == "#"
+        self.closes_bracket = bool(first and first[0] in hints.BRACKETS.values())
+
+    @property
+    def tokens(self) -> list[Token]:
+        return self._lexed[0]
+
+    @property
+    def problem(self) -> Problem | None:
+        return self._lexed[1]
+
+    @cached_property
+    def _lexed(self) -> tuple[list[Token], Problem | None]:
+        tokens: list[Token] = []
+        problem = None
+        try:
+            for token in grammar().lex(self.text):
+                token.start_pos = self.start + (token.start_pos or 0)
+                token.end_pos = self.start + (token.end_pos or 0)
+                tokens.append(token)
+                if token.type == "INT" and len(token) > limits.DIGITS:
+                    hint = f"A number has at most {limits.DIGITS} digits."
+                    problem = Problem(Code.LIMIT, "this number is too long", span_of(self._source, token), hint)
+        except UnexpectedCharacters as error:
+            at = self.start + (error.pos_in_stream or 0)
+            problem = hints.stray_character(error.char, Span(self._source, at, at + 1), self.text)
+        return tokens, problem
 
 
 def span_of(source: Source, token: Token) -> Span:
     return Span(source, token.start_pos or 0, token.end_pos or 0)
-
-
-def lex(source: Source, start: int, text: str) -> Line:
-    """The tokens of `text`, which stands at offset `start` of the file."""
-    tokens: list[Token] = []
-    problem = None
-    try:
-        for token in grammar().lex(text):
-            token.start_pos = start + (token.start_pos or 0)
-            token.end_pos = start + (token.end_pos or 0)
-            tokens.append(token)
-            if token.type == "INT" and len(token) > limits.DIGITS:
-                hint = f"A number has at most {limits.DIGITS} digits."
-                problem = Problem(Code.LIMIT, "this number is too long", span_of(source, token), hint)
-    except UnexpectedCharacters as error:
-        at = start + (error.pos_in_stream or 0)
-        problem = hints.stray_character(error.char, Span(source, at, at + 1), text)
-    return Line(start, text, indentation(text), tokens, problem)
 
 
 def indentation(text: str) -> int:
@@ -70,21 +82,15 @@ def declarations(source: Source) -> Iterator[list[Line]]:
     """The lines of each declaration: one at the left margin, and all that belong to it."""
     group: list[Line] = []
     for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
-        if not text.strip() or is_ruler(text):
+        line = Line(source, start, text)
+        if line.is_blank or is_ruler(text):
             continue
-        line = lex(source, start, text)
-        if not line.tokens and not line.problem:
-            continue
-        if group and line.indent <= group[0].indent and not _closes_bracket(line):
+        if group and line.indent <= group[0].indent and not line.closes_bracket:
             yield group
             group = []
         group.append(line)
     if group:
         yield group
-
-
-def _closes_bracket(line: Line) -> bool:
-    return bool(line.tokens) and line.tokens[0].value in hints.BRACKETS.values()
 
 
 class Reader:
@@ -118,7 +124,7 @@ class Reader:
         broken: Line | None = None
         while at < len(lines) and len(self.problems) < MOST_PROBLEMS:
             head, end = lines[at], at + 1
-            while end < len(lines) and (lines[end].indent > head.indent or _closes_bracket(lines[end])):
+            while end < len(lines) and (lines[end].indent > head.indent or lines[end].closes_bracket):
                 end += 1
             before = self.stack
             if not (broken and head.tokens[:1] == ["else"]):

@@ -68,7 +68,7 @@ def _read(source: Source, lines: list[layout.Line]) -> t.Declaration:
 
 def _parse_alone(symbol: str, span: Span, text: str) -> t.Node:
     def read() -> t.Node:
-        line = layout.lex(span.source, span.start, text)
+        line = layout.Line(span.source, span.start, text)
         tokens = layout.Reader(span.source, symbol).read_alone(line, span.start + len(text))
         node: t.Node = build(span.source, grammar().tree(symbol, tokens))
         return node

@@ -10,6 +10,7 @@ from verifier.cli.exits import Exit
 from verifier.cli.terminal import say
 from verifier.errors import Code, Problem, RulesError, counted, mistake
 from verifier.syntax import files, text
+from verifier.syntax.project import real
 
 PLACE = 80
 
@@ -25,7 +26,7 @@ def run(options: argparse.Namespace) -> Exit:
     paths: dict[Path, Path] = {}
     for given in options.paths:
         try:
-            paths |= {path.resolve(): path for path in _named(given)}
+            paths |= {real(path): path for path in _named(given)}
         except RulesError as error:
             problems += error.problems
     only_look = options.check or options.diff
