@@ -93,7 +93,7 @@ def copies(source, folder, times):
     kept -= set(re.findall(r"^(?:state|secret|def) (\w+)", text, flags=re.MULTILINE))
     declarations = re.split(r"^(?=[a-z])", text, flags=re.MULTILINE)
     single = ("game", "players", "start", "progress")
-    left_out = ("language", "include", "source", "size", "view", "book")
+    left_out = ("language", "include", "source", "view", "book")
     parts = []
     for number in range(times):
 

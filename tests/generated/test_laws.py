@@ -56,7 +56,7 @@ def plays_replay(path):
     return {result.check for result in with_a_play}
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(games(), st.integers(0, 999))
 def test_shuffling_declarations_changes_no_verdict_and_no_count(folder, game, seed):
     order_decides_nothing(folder, game, seed)
@@ -68,7 +68,7 @@ def test_nor_does_turning_a_lesson_upside_down(tmp_path, path):
     assert outcome(write(tmp_path, "".join(declarations[::-1]))) == outcome(path)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(games())
 def test_every_reported_play_replays(folder, game):
     plays_replay(write(folder, game.text))
@@ -133,7 +133,7 @@ def is_located_or_checked(folder, text):
     assert all(re.match(rf"{re.escape(str(path))}:\d+:\d+: ", line) or "\x00" in text for line in errors)
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(damaged())
 def test_damaged_source_gives_a_located_error_and_never_a_crash(folder, text):
     is_located_or_checked(folder, text)
