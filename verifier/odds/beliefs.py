@@ -19,6 +19,7 @@ from verifier.interpreter.frame import ARGUMENTS, PHASE, RESUMES, SPENT, Config
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.secrets import Eyes, sizes
+from verifier.model import effects
 from verifier.model import types as ty
 from verifier.model.game import PropertyKind, StepKind
 from verifier.model.values import NONE, Value, collect, items_of, misfit
@@ -70,9 +71,9 @@ class Beliefs:
         self._machine, self._eyes, game = machine, Eyes(machine), machine.game
         self._states = [Holder(machine.frame.places[v], v.type, v.secret) for v in game.variables]
         self._types = {slot: holder.type for holder in self._states if holder.secret for slot in holder.slots}
-        self._laws = [
-            p for p in game.properties if p.kind in (PropertyKind.ALWAYS, PropertyKind.NEVER) and not p.scopes
-        ]
+        secrets = {audience.variable for audience in game.audiences}
+        claims = [p for p in game.properties if p.kind in (PropertyKind.ALWAYS, PropertyKind.NEVER) and not p.scopes]
+        self._laws = [claim for claim in claims if not secrets.isdisjoint(effects.reads(claim.condition))]
         self._sample = list(sample) or [machine.frame.blank]
         self._numbers: defaultdict[Hashable, int] = defaultdict(itertools.count().__next__)
         self._values = np.array([[self._numbers[value] for value in config] for config in self._sample])
@@ -191,6 +192,8 @@ class Beliefs:
 def _deal(stock: Stock, seen: Seen, slots: list[Value], dice: random.Random) -> None:
     """Deals the items that the player does not see to the hidden places, if they come out even."""
     rest, places = Counter(stock.items), {}
+    if not any(slot in seen.sizes for holder in stock.holders for slot in holder.slots):
+        return
     for holder in stock.holders:
         for slot in holder.slots:
             if slot in seen.sizes:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.explore.compiled import Unavailable, build, library
+from verifier.explore.compiled import Unavailable, library
 from verifier.explore.compiled.compiler import begin
 from verifier.explore.compiled.native import Array, numbers, pointers
 from verifier.explore.search import Progress
@@ -89,6 +89,8 @@ class Compiled:
     """A game in C, which counts the quantities of the `sheet` if there is one. Raises `Unavailable`."""
 
     def __init__(self, machine: Machine, sheet: Sheet | None = None) -> None:
+        from verifier.explore.compiled.model import build  # Slow to import, and a tiny game needs none.
+
         self._machine, self._sheet = machine, sheet
         self.model = build(machine, watches=sheet.quantities if sheet else ())
         self._offsets = np.array([at - sheet.built_in for at in sheet.offsets] if sheet else [], np.int64)

@@ -20,12 +20,12 @@ from verifier.odds import hunches, native
 from verifier.odds.beliefs import Beliefs
 from verifier.odds.effort import THINK
 
-_SAMPLE_GAMES, _SAMPLE_STEPS, _KEPT = 2_000, 5_000_000, 6
+_SAMPLE_GAMES, _SAMPLE_STEPS, _KEPT = 2_000, 4_000_000, 4
 _SHORT_GAME = 60
 """Steps. Games that are no longer on average are played out to the end."""
 _GLANCE = 8
 """Random steps before a hunch is taken."""
-_IMAGINED = 24
+_IMAGINED = 16
 
 
 class _Question(ctypes.Structure):

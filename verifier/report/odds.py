@@ -100,7 +100,7 @@ def detail(figure: Figure, odds: Odds) -> str:
     return f"between {_decimal(low, _DIGITS, ROUND_FLOOR)} and {_decimal(high, _DIGITS, ROUND_CEILING)}"
 
 
-def cell(run: Run, name: str) -> str:
+def cell(run: Run, name: str, give_or_take: str = "+-") -> str:
     """The value, and how far off it may be if that shows."""
     figure = run.figure(name)
     if figure is None:
@@ -111,7 +111,7 @@ def cell(run: Run, name: str) -> str:
     if not isfinite(high - low):
         return f"{headline(figure)} or more" if isfinite(low) else f"{headline(figure)} so far"
     margin = max(figure.value - low, high - figure.value) * (100 if figure.kind == "chance" else 1)
-    return headline(figure) if margin < 1e-5 else f"{headline(figure)} +-{_decimal(margin, 2, ROUND_CEILING)}"
+    return headline(figure) if margin < 1e-5 else f"{headline(figure)} {give_or_take}{_decimal(margin, 2, ROUND_CEILING)}"
 
 
 # ---- Words
@@ -129,23 +129,26 @@ def who_plays(odds: Odds) -> str:
     }.get(odds.play, f"{odds.play} play")
 
 
-def method(odds: Odds) -> str:
+def _method(odds: Odds, every: Sequence[Odds]) -> str:
+    """The same words for all of `every` that were solved."""
     if odds.games:
-        return f"{counted(odds.games, 'game')} played with seed {odds.seed}; intervals hold with 95% confidence"
-    solved = f"solved over all {counted(odds.positions or 0, 'position')}"
-    return f"{solved}, within guaranteed bounds" if any(figure.interval for figure in odds.figures) else solved
+        return f"{counted(odds.games, 'game')} played with seed {odds.seed}; intervals hold with 95% confidence."
+    solved = [other for other in every if not other.games]
+    sizes = sorted({other.positions or 0 for other in solved})
+    bounded = any(figure.interval for other in solved for figure in other.figures)
+    span = f"{sizes[0]:,} to " * (len(sizes) > 1) + counted(sizes[-1], "position")
+    return f"Solved over all {span}{', within guaranteed bounds' * bounded}."
 
 
 def remarks(runs: Sequence[Run]) -> list[str]:
     """How the figures came about, and the notes. What holds only at some points of a sweep says at which."""
     found: dict[str, list[str]] = {}
-    solved = [run for run in runs if isinstance(run.outcome, Odds)]
+    every = [run.outcome for run in runs if isinstance(run.outcome, Odds)]
     for run in runs:
         if isinstance(run.outcome, Odds):
-            how = method(run.outcome)
-            for note in (f"{how[0].upper()}{how[1:]}.", *run.outcome.notes):
+            for note in (_method(run.outcome, every), *run.outcome.notes):
                 found.setdefault(note, []).append(run.label)
-    return [note if len(labels) == len(solved) else f"At {listed(labels)}: {note}" for note, labels in found.items()]
+    return [note if len(labels) == len(every) else f"At {listed(labels)}: {note}" for note, labels in found.items()]
 
 
 def text(runs: Sequence[Run]) -> str:

@@ -20,6 +20,7 @@ _OUTCOMES = ("wins", "no_winner", "never_ends")
 _MOST_GROUPED = 4
 """Points of a sweep that stand side by side as bars. More become lines."""
 _BINS = 40
+_GIVE_OR_TAKE = "\xb1"
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999", "#b8ac00")
@@ -153,7 +154,7 @@ def _lengths(runs: Sequence[Run]) -> Iterator[str]:
         yield _key(list(spreads)) + charts.lines("Share of games by length", across, labels, series, _percent)
         return
     (spread,) = spreads.values()
-    words = f"The average is {cell(runs[0], 'length')}."
+    words = f"The average is {cell(runs[0], 'length', _GIVE_OR_TAKE)}."
     if sum(spread.values()) > 0.5:
         words += (
             f" Half of all games are over after {counted(_share_within(spread, 0.5 / sum(spread.values())), 'step')}."
@@ -175,7 +176,7 @@ def _table(runs: Sequence[Run]) -> str:
         rows = [[figure.name, hedged(figure, odds), detail(figure, odds)] for figure in odds.figures]
     else:
         heads = [", ".join(runs[0].point), *(run.heading for run in runs)]
-        rows = [[name, *(cell(run, name).replace("+-", "\xb1") for run in runs)] for name in names(runs)]
+        rows = [[name, *(cell(run, name, _GIVE_OR_TAKE) for run in runs)] for name in names(runs)]
     head = "".join(f"<th>{escape(words)}</th>" for words in heads)
     body = "".join(
         f"<tr><th>{escape(name)}</th>{''.join(f'<td>{escape(words)}</td>' for words in cells)}</tr>\n"

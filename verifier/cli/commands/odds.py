@@ -75,12 +75,14 @@ def run(options: argparse.Namespace) -> Exit:
     games = _games(options)
     with progress_line() as progress:
         runs = [_run(point, loaded, checked(effort), progress) for point, loaded in games]
-    if options.output or kind == "text":
-        say(odds.text(runs), colour=True)
-    if options.output:
-        write_atomically(options.output, _written(kind, runs) + "\n")
-    elif kind != "text":
-        say_data(_written(kind, runs))
+    try:
+        if options.output:
+            write_atomically(options.output, _written(kind, runs) + "\n")
+    finally:  # Long work is not lost to a file that cannot be written, nor the file to a closed pipe.
+        if options.output or kind == "text":
+            say(odds.text(runs), colour=True)
+        else:
+            say_data(_written(kind, runs))
     return Exit.FINE if all(isinstance(run.outcome, odds.Odds) for run in runs) else Exit.FAILED
 
 
