@@ -1,0 +1,150 @@
+import random
+
+import pytest
+
+import verifier
+from tests.book.printing import RACE, document, headings, prose, under
+from tests.support import write
+from verifier.book import document as d
+
+PLAN = """
+book:
+  chapter "Cards":
+    "These are the cards."
+    print Card
+  chapter "Playing":
+    step "Pick":
+      print choose
+      print example "A leap"
+    step "Run":
+      print run.advance, ruling first_leap, finish
+  chapter "Winning":
+    print arrive.win
+  summary choose.pick, arrive.win
+"""
+
+
+def test_without_a_plan_the_order_is_a_publishers(tmp_path):
+    book = document(tmp_path, RACE)
+    assert headings(book) == [
+        *("Components", "Aim of the game", "Setting up", "Playing the game", "Pick a card", "Run", "Arrive"),
+        *("End of the game", "Examples", "Questions and answers", "Summary"),
+    ]
+    assert "The finish is on square 4." in under(book, "Aim of the game")
+    assert "Whoever reaches square 4 wins." in under(book, "End of the game")
+    assert "the player on your left takes the next turn." in under(book, "Arrive")
+    assert "**May you leap from the start?**\\\nYes, at any time." in under(book, "Questions and answers")
+
+
+def test_a_plan_places_joins_and_chooses(tmp_path):
+    book = document(tmp_path, RACE + PLAN)
+    assert "Go as far as the card says. You may leap from the start. The finish is on square 4." in under(book, "Run")
+    assert "Player 1 picks the leap. It is Player 2\u2019s turn." in under(book, "Pick")
+    assert "A trot" not in prose(book)
+    summary = under(book, "Summary")
+    assert "Pick a card." in summary and "wins" in summary and "Go as far" not in summary
+
+
+def test_one_plan_serves_every_reading(tmp_path):
+    book = document(tmp_path, RACE + PLAN, readings={"first_leap": "barred"})
+    assert "Go as far as the card says. The finish is on square 4." in under(book, "Run")
+    assert "Pick a card. Your first card must be a trot." in under(book, "Pick")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_whatever_a_plan_forgets_is_printed_once_all_the_same(tmp_path, seed):
+    dice = random.Random(seed)
+    names = ["choose", "run", "arrive", "choose.pick", "run.advance", "arrive.win", "arrive.pass", "finish", "Card"]
+    names += ["ruling first_leap", 'section "Manners"', "question first_leap"]
+    chosen = dice.sample(names, dice.randrange(1, len(names)))
+    lines = "".join(
+        dice.choice([f", {name}", f"\n    print {name}", f'\n  chapter "C":\n    print {name}']) for name in chosen[1:]
+    )
+    rules = f'{RACE}\nsection "Manners":\n  "Be kind."\nbook:\n  chapter "A":\n    print {chosen[0]}{lines}\n'
+    body = prose(document(tmp_path, rules)).partition("## Summary")[0]
+    for words in (
+        *("Pick a card.", "Go as far", "Whoever reaches", "The finish is", "You may leap", "Be kind", "at any time"),
+        *("player on your left", "The 2 cards"),
+    ):
+        assert body.count(words) == 1, words
+
+
+def test_what_is_omitted_still_shows_to_an_editor(tmp_path):
+    rules = RACE + PLAN + "  omit arrive.pass, question first_leap\n"
+    assert "player on your left" not in prose(document(tmp_path, rules))
+    assert "Questions and answers" not in headings(document(tmp_path, rules))
+    assert "player on your left" in prose(document(tmp_path, rules, literal=True))
+
+
+def test_literal_shows_where_a_sentence_and_its_logic_part(tmp_path):
+    book = document(tmp_path, RACE.replace("square[player] >= finish", "square[player] > finish - 2"), literal=True)
+    assert "Whoever reaches square 4 wins." in under(book, "End of the game")
+    assert "If your square is more than 2, the game ends, and you win." in under(book, "End of the game")
+
+
+OVERRIDES = """
+game "G"
+players 2
+state n: 0..3 = 0
+start turn(1)
+phase turn(p: Player):
+  move rest by p when n == 1:
+    "On 1 you must rest."
+    n = 2
+  move walk by p:
+    "Walk on."
+    end with no winner
+  rest overrides walk
+"""
+
+
+def test_an_override_reads_as_an_exception_after_its_rule(tmp_path):
+    rules = OVERRIDES.replace("end with no winner", "n = 1")
+    assert "- Walk on.\n- **Exception:** On 1 you must rest." in prose(document(tmp_path, rules))
+    worded = prose(document(tmp_path, rules + '    "Resting comes first."\n'))
+    assert "- On 1 you must rest.\n- **Exception:** Resting comes first." in worded
+    assert "Walk on. (Exception: see “Playing the game”.)" in prose(document(tmp_path, OVERRIDES))
+
+
+def test_the_chart_follows_the_logic(tmp_path):
+    def chart(rules):
+        figures = [block for block in document(tmp_path, rules).blocks if isinstance(block, d.Figure)]
+        return figures[-1].panels[0].image.description
+
+    assert chart(RACE).endswith(
+        "After Pick a card: Run. After Run: Arrive. After Arrive: End of the game or Pick a card."
+    )
+    again = RACE.replace("go arrive(player)", "if card == trot: go choose(player)\n    else: go arrive(player)")
+    assert "After Run: Pick a card or Arrive." in chart(again)
+
+
+def test_a_game_without_a_view_gets_tables(tmp_path):
+    book = document(tmp_path, RACE.partition("view:")[0])
+    assert "| Leap | Go on two | 2 |" in under(book, "Components")
+    assert "| Square of each player | 0 |" in under(book, "Setting up")
+    assert "| Square of Player 1 | 0 | 2 |" in under(book, "Examples")
+
+
+def test_a_state_has_one_name_throughout(tmp_path):
+    rules = RACE.partition("view:")[0].replace("+ 1 = 0\n", '+ 1 = 0\n  shown as "position"\n')
+    text = prose(document(tmp_path, rules, literal=True))
+    assert "Position of Player 1" in text and "your position" in text
+    assert "quare of" not in text and "your square" not in text
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("print chose", "there is no phase, step or declaration `chose`"),
+        ("print run.advanc", "Did you mean `run.advance`?"),
+        ('print example "A lep"', "Did you mean `A leap`?"),
+        ("print ruling leap", "there is no question `leap`"),
+        ("print run, run", "the book already has this"),
+        ("picture in nowhere", "there is no phase `nowhere`"),
+        ('"Reach {finnish}."', "Did you mean `finish`?"),
+    ],
+)
+def test_a_mistake_in_a_plan_is_found_when_the_game_is_read(tmp_path, line, message):
+    with pytest.raises(verifier.RulesError) as error:
+        verifier.load(write(tmp_path, f'{RACE}\nbook:\n  chapter "A":\n    {line}\n'))
+    assert message in str(error.value)

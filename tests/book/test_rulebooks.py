@@ -1,0 +1,58 @@
+"""The books of the games that ship."""
+
+import io
+import re
+
+import pypdf
+import pytest
+
+from tests.book.printing import headings, loaded, prose
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT
+from verifier.book import document as d
+from verifier.book import edition, files, pdf
+from verifier.syntax import tree as t
+
+GAMES = pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)
+
+
+def code_in(book):
+    words = re.sub(r"<!--.*?-->|<br>|\]\(.*?\)|!\[|^>+", "", prose(book), flags=re.MULTILINE)
+    return re.findall(r"\S*(?:[_{}\[\]=<>`]|\w\(|\bNone\b)\S*", words)
+
+
+@GAMES
+def test_the_committed_book_is_current_and_fit_for_a_family(path):
+    book = edition.document(loaded(path))
+    assert files.files_of(book, path.with_name("RULEBOOK.md")).stale() == [], "run `make books`"
+    pages = pypdf.PdfReader(io.BytesIO(pdf.write(book))).pages
+    assert len(pages) <= 8
+    assert pages[-1].extract_text().startswith("Summary")
+    assert code_in(book) == []
+    assert "Terms" not in headings(book)
+
+
+@pytest.mark.slow
+@GAMES
+def test_every_house_edition_has_words_for_all_of_its_rules(path, monkeypatch):
+    monkeypatch.setattr(edition, "frequencies", lambda *_: {})
+    for question in loaded(path).variants[0].game.manual.outline.all(t.Question):
+        for reading in question.readings:
+            game = loaded(path, readings={question.name.text: reading.name.text})
+            book = edition.document(game)
+            assert code_in(book) == []
+            body = "".join(prose(book).lower().split())
+            for step in (step for phase in game.variants[0].game.phases for step in phase.steps):
+                for words in (part for text in step.notes.sentences for part in text if isinstance(part, str)):
+                    assert "".join(words.lower().partition(":")[0].split()) in body, (reading.name.text, step.label)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").rglob("*.rules")), ids=lambda path: path.stem)
+def test_every_example_gives_a_readable_book(path):
+    game = loaded(path)
+    book = edition.document(game)
+    assert code_in(book) == []
+    assert "Playing the game" in headings(book)
+    printed = {block.title for block in book.blocks if isinstance(block, d.Box) and block.style == "example"}
+    if path.parent.name == "examples":
+        assert printed >= {example.title for example in game.variants[0].game.examples}
+    assert pdf.write(book).startswith(b"%PDF")
