@@ -1,10 +1,10 @@
 import pytest
 
-from verifier.book import vetting
+from verifier.book import memory
 
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setattr(vetting, "cache_folder", lambda: folder)
+    monkeypatch.setattr(memory, "cache_folder", lambda: folder)
     return folder

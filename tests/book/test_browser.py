@@ -54,7 +54,7 @@ def fits_a_phone(page):
 
 @pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)
 def test_a_rulebook(tmp_path, visit, path, monkeypatch):
-    monkeypatch.setattr(edition, "frequencies", lambda *_: {})  # The order of the answers is not at issue.
+    monkeypatch.setattr(edition, "rates", lambda *_: {})  # The order of the answers is not at issue.
     page = visit(write(tmp_path, html.write(edition.document(loaded(path))), "book.html"))
     fits_a_phone(page)
     assert page.locator("svg").count() > 20
@@ -117,3 +117,9 @@ def test_mistakes_replace_an_older_page(tmp_path, visit):
     out = write(tmp_path, "No fault found.", "check.html")
     assert ruleproof("check", write(tmp_path, RACE + "def x = <b>\n"), "--html", out).code == 2
     assert "def x = <b>" in visit(out).locator("pre").inner_text()
+
+
+def test_a_fork_shows_each_way(tmp_path, visit):
+    rules = RACE.replace("move pick(card: Card) by player", "rule pick(card: Card)")
+    assert ruleproof("check", write(tmp_path, rules), "--html", out := tmp_path / "check.html").code == 1
+    assert visit(out).locator(".ways").first.locator("p").all_inner_texts() == ["Pick the trot.", "Pick the leap."]

@@ -127,9 +127,9 @@ def test_only_a_change_of_logic_is_checked_again(tmp_path, monkeypatch, own_cach
     ):
         assert checks(RACE.replace(old, new)) == 1
     assert checks(RACE, "--set", "finish=5") == checks(RACE, "--reading", "first_leap=barred") == 1
-    for damage in ("[[1, 2]]", "[]", "{", '[["a"]]', "7"):
+    for damage in ("", "[]", "seal\n[]", "\udcff"):
         for path in own_cache.iterdir():
-            path.write_text(damage)
+            path.write_text(damage, errors="surrogateescape")
         assert checks(RACE) == 1
 
 

@@ -148,3 +148,23 @@ def test_a_mistake_in_a_plan_is_found_when_the_game_is_read(tmp_path, line, mess
     with pytest.raises(verifier.RulesError) as error:
         verifier.load(write(tmp_path, f'{RACE}\nbook:\n  chapter "A":\n    {line}\n'))
     assert message in str(error.value)
+
+
+def test_the_question_that_comes_up_most_is_answered_first(tmp_path):
+    def question(name, condition):
+        return f"""
+question {name} "{name}?":
+  reading yes "Yes."
+  reading no "No.":
+    narrow choose.pick when card == trot or not ({condition})
+  ruling yes
+"""
+
+    rules = (
+        RACE
+        + question("never", "false")
+        + question("seldom", "square[1] + square[2] == 6")
+        + question("always", "true")
+    )
+    answers = under(document(tmp_path, rules), "Questions and answers")
+    assert answers.index("always?") < answers.index("seldom?") < answers.index("never?")

@@ -114,6 +114,7 @@ def test_every_condition_is_in_the_english(tmp_path, seed):
     assert not re.search(r"[_\[\]{}=]|\bNone\b", re.sub(r"<!--.*?-->|!\[.*", "", before).replace("None if", ""))
     heads = re.finditer(r"^ *(move|must move|rule|chance) .* when (.*)", rules, re.MULTILINE)
     spots = [(head.start(2) + head[2].index(old), old) for head in heads for old in _SWAPS if old in head[2]]
+    spots = [(at, old) for at, old in spots if "let " not in rules[rules.rfind("\n", 0, at) : at]]  # It may be unused.
     for at, old in random.Random(seed).sample(spots, min(len(spots), 4)):
         mutant = rules[:at] + _SWAPS[old] + rules[at + len(old) :]
         assert prose(document(tmp_path, mutant, literal=True)) != before, rules[at - 40 : at + 40]

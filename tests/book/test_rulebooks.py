@@ -7,9 +7,9 @@ import pypdf
 import pytest
 
 from tests.book.printing import headings, loaded, prose
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
 from verifier.book import document as d
-from verifier.book import edition, files, pdf
+from verifier.book import edition, pdf
 from verifier.syntax import tree as t
 
 GAMES = pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)
@@ -20,10 +20,16 @@ def code_in(book):
     return re.findall(r"\S*(?:[_{}\[\]=<>`]|\w\(|\bNone\b)\S*", words)
 
 
+@pytest.mark.slow
 @GAMES
-def test_the_committed_book_is_current_and_fit_for_a_family(path):
+def test_the_committed_book_is_current(path):
+    assert ruleproof("book", path, "-o", path.with_name("RULEBOOK.md"), "--check").code == 0, "run `make books`"
+
+
+@GAMES
+def test_the_book_is_fit_for_a_family(path, monkeypatch):
+    monkeypatch.setattr(edition, "rates", lambda *_: {})  # The order of the answers takes long, and is not at issue.
     book = edition.document(loaded(path))
-    assert files.files_of(book, path.with_name("RULEBOOK.md")).stale() == [], "run `make books`"
     pages = pypdf.PdfReader(io.BytesIO(pdf.write(book))).pages
     assert len(pages) <= 8
     assert pages[-1].extract_text().startswith("Summary")
@@ -34,7 +40,7 @@ def test_the_committed_book_is_current_and_fit_for_a_family(path):
 @pytest.mark.slow
 @GAMES
 def test_every_house_edition_has_words_for_all_of_its_rules(path, monkeypatch):
-    monkeypatch.setattr(edition, "frequencies", lambda *_: {})
+    monkeypatch.setattr(edition, "rates", lambda *_: {})
     for question in loaded(path).variants[0].game.manual.outline.all(t.Question):
         for reading in question.readings:
             game = loaded(path, readings={question.name.text: reading.name.text})

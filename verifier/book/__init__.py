@@ -5,6 +5,6 @@ nouns, verbs, english, instructions    logic, as English
 flow, contents                         what is printed where
 compose, worked, answers, appendix     the game, as a `Document`
 markdown, html, pdf, files             a `Document`, as files
-vetting, edition                       whether there may be a book, and what goes into it
+memory, vetting, edition               whether there may be a book, and what goes into it
 replays                                the play of a finding, moment by moment
 """

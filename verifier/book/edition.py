@@ -9,9 +9,10 @@ from verifier.book.answers import open_questions
 from verifier.book.compose import Brief, compose
 from verifier.book.contents import topics
 from verifier.book.document import Document
-from verifier.book.frequency import frequencies
+from verifier.book.memory import recalled
 from verifier.book.vetting import Verdict
 from verifier.checks.loading import Loaded
+from verifier.checks.questions import rates
 from verifier.model.game import Game
 from verifier.model.sizes import DEFAULT
 from verifier.syntax import tree as t
@@ -37,8 +38,20 @@ def document(
     loaded: Loaded, verdicts: Sequence[Verdict] = (), literal: bool = False, notes: bool = False, draft: bool = False
 ) -> Document:
     game = loaded.variants[0].game
-    brief = Brief(loaded.request.choices, literal, notes, draft, verdicts, frequencies(loaded), [*_other_sizes(loaded)])
+    brief = Brief(loaded.request.choices, literal, notes, draft, verdicts, _frequency(loaded), [*_other_sizes(loaded)])
     return compose(game, brief)
+
+
+def _frequency(loaded: Loaded) -> dict[str, float]:
+    """With three at the table if the game allows it, since for two, left and right are the same."""
+    if len(loaded.rules.questions) < 2:
+        return {}
+    request = loaded.request
+    (players,) = loaded.variants[0].game.manual.outline.all(t.Players)
+    if players.least < 3 <= players.most:
+        request = replace(request, settings={"players": "3", **request.settings})
+    found: dict[str, float] = recalled("rates", loaded.rules, request, lambda: rates(loaded.rules, request))
+    return found
 
 
 def _other_sizes(loaded: Loaded) -> Iterator[Game]:

@@ -19,12 +19,13 @@ from verifier.errors import RulesError
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, Config
 from verifier.interpreter.machine import Machine
-from verifier.interpreter.plays import Playthrough
+from verifier.interpreter.plays import Event, Playthrough
 from verifier.model.readings import Choices
 from verifier.syntax import text
 
 MOST_MOMENTS = 40
 """At the end of a long play."""
+MOST_WAYS = 4
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,19 @@ class Moment:
     table: Block
 
 
+@dataclass(frozen=True)
+class Replay:
+    moments: list[Moment]
+    ways: list[Moment]
+    """Where the rules fork at its end, what each of them would do first."""
+
+
 class Replays:
     def __init__(self) -> None:
         self._rules: dict[str, Rules] = {}
         self._machines: dict[tuple[str, ...], Machine] = {}
 
-    def moments(self, path: str, flags: Sequence[str], play: Sequence[str]) -> list[Moment]:
+    def replay(self, path: str, flags: Sequence[str], play: Sequence[str]) -> Replay | None:
         """None, if the file has changed since it was checked and the play no longer fits it."""
         try:
             machine = self._machine(path, flags)
@@ -50,24 +58,17 @@ class Replays:
             first = game.config
             game.follow(machine.game.read_play(text.normal("play", ", ".join(play))))
         except RulesError:
-            return []
+            return None
         english = English(machine)
-        figures, every = Figures(machine, english), [("The start.", first, ONLOOKER), *_told(game, english)]
-        shown = every[-MOST_MOMENTS:]
-        lines, configs, viewers = zip(*shown, strict=True)
-        tables: list[Block] = []
-        # A view may rely on the very thing that has gone wrong.
-        with contextlib.suppress(RulesError):
-            images = figures.images(configs, viewers, lines) if figures.has_view else []
-            tables = [Figure("", (Panel(image),)) for image in images]
-        tables = tables or [figures.state(config, viewer) for config, viewer in zip(configs, viewers, strict=True)]
-        secrets = any(variable.secret for variable in machine.game.variables)
-        return [
-            Moment(number, line, _eyes(viewer) if secrets else "", table)
-            for number, ((line, _, viewer), table) in enumerate(
-                zip(shown, tables, strict=True), len(every) - len(shown) + 1
-            )
-        ]
+        figures, narrator = Figures(machine, english), Narrator(machine, english)
+        every = [("The start.", first, ONLOOKER), *_told(game.events, narrator, machine)]
+        moments = _moments(machine, figures, every[-MOST_MOMENTS:], max(len(every) - MOST_MOMENTS, 0) + 1)
+        ways = []
+        for rule in game.options()[:MOST_WAYS] if not game.stop and not game.menu.is_position else ():
+            (branch := game.copy()).take(rule)
+            way = (narrator.told(game.config, rule, ONLOOKER), branch.config, ONLOOKER)
+            ways.append(_moments(machine, figures, [("", game.config, ONLOOKER), way], 0)[1])
+        return Replay(moments, ways)
 
     def _machine(self, path: str, flags: Sequence[str]) -> Machine:
         if path not in self._rules:
@@ -77,10 +78,24 @@ class Replays:
         return self._machines[path, *flags]
 
 
-def _told(game: Playthrough, english: English) -> Iterator[tuple[str, Config, int]]:
+def _moments(machine: Machine, figures: Figures, shown: Sequence[tuple[str, Config, int]], first: int) -> list[Moment]:
+    lines, configs, viewers = zip(*shown, strict=True)
+    tables: list[Block] = []
+    # A view may rely on the very thing that has gone wrong.
+    with contextlib.suppress(RulesError):
+        images = figures.images(configs, viewers, lines) if figures.has_view else []
+        tables = [Figure("", (Panel(image),)) for image in images]
+    tables = tables or [figures.state(config, viewer) for _, config, viewer in shown]
+    secrets = any(variable.secret for variable in machine.game.variables)
+    return [
+        Moment(number, line, _eyes(viewer) if secrets else "", table)
+        for number, ((line, _, viewer), table) in enumerate(zip(shown, tables, strict=True), first)
+    ]
+
+
+def _told(events: Sequence[Event], narrator: Narrator, machine: Machine) -> Iterator[tuple[str, Config, int]]:
     """Each is seen by the player who acts in it. A rule that changes nothing and has no words is passed over."""
-    machine, narrator = game.machine, Narrator(game.machine, english)
-    for choice, before, after, named in game.events:
+    for choice, before, after, named in events:
         viewer = choice[0].player if len(choice) == 1 else ONLOOKER
         ending = [sentence(words.outcome(after))] if after and after[PHASE] == OVER else []
         if after is None:

@@ -1,27 +1,14 @@
-"""Whether a game may have a book: the verdicts of a whole `check`, remembered for as long as its logic stays the same.
-
-An editor rewords a book many times for each change to a rule. The verdicts are kept in the user's cache under a digest
-of all that can bear on them, so only the first book after such a change waits for the check.
-"""
+"""The verdicts of a whole `check`, as far as a book needs them."""
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
-import json
-from collections.abc import Callable, Iterator
-from dataclasses import astuple, dataclass
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 
-import platformdirs
-
+from verifier.book.memory import recalled
 from verifier.checks.loading import Request, Rules
 from verifier.checks.results import Report, Result
-from verifier.errors import RulesError, Span
 from verifier.model.game import Game
-from verifier.syntax import tree as t
-from verifier.syntax.writing import write_atomically
-from verifier.version import __version__
 
 
 @dataclass(frozen=True)
@@ -39,48 +26,9 @@ class Verdict:
     sites: tuple[str, ...]
 
 
-def cache_folder() -> Path:
-    return platformdirs.user_cache_path("ruleproof") / "verdicts"
-
-
 def verdicts(rules: Rules, request: Request, game: Game, check: Callable[[], Report]) -> list[Verdict]:
-    cached = cache_folder() / f"{digest(rules, request)}.json"
-    # A missing or damaged file only costs time.
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        rows = json.loads(cached.read_text(encoding="utf-8"))
-        if found := [Verdict(*row[:-1], tuple(row[-1])) for row in rows]:  # type: ignore[call-arg]
-            return found
-    found = [_verdict(result, game) for result in check().results]
-    with contextlib.suppress(RulesError):
-        write_atomically(cached, json.dumps([astuple(verdict) for verdict in found]))
-    return found
-
-
-def digest(rules: Rules, request: Request) -> str:
-    asked = (request.size, dict(request.settings), dict(request.choices.readings), tuple(request.choices.without))
-    logic = [node for node in rules.parsed.declarations if not isinstance(node, t.Section | t.View | t.Book)]
-    parts = (__version__, repr(asked), str(request.choices.as_written), *_logic(tuple(logic)))
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
-def _logic(root: object) -> Iterator[str]:
-    """A tree without its words for people, and without where it stands in a file."""
-    waiting = [root]
-    while waiting:
-        match item := waiting.pop():
-            case Span() | t.Notes():
-                pass
-            case t.Question():
-                yield "question"
-                waiting += [item.name, item.readings, item.ruling and item.ruling.reading]
-            case t.Frozen():
-                yield type(item).__name__
-                waiting += vars(item).values()
-            case tuple():
-                yield f"{len(item)} items"
-                waiting += item
-            case _:
-                yield repr(item)
+    rows = recalled("verdicts", rules, request, lambda: [asdict(_verdict(each, game)) for each in check().results])
+    return [Verdict(**{**row, "sites": tuple(row["sites"])}) for row in rows]
 
 
 def _verdict(result: Result, game: Game) -> Verdict:

@@ -73,10 +73,17 @@ def _fault(game: GameReport, same: Sequence[Result], replays: Replays) -> Iterat
         yield _pre("\n".join(line[2:] for line in excerpts(result.where)))
     at_size = f", at the size {verdicts.size_of(result)}" if len(game.sizes) > 1 else ""
     how = "The shortest play" if result.shortest else "A play that leads there"
+    forks = False
     for name, play in ((how + at_size, result.play), ("The other play", result.other_play)):
-        if play is not None and (moments := replays.moments(result.game, result.flags, play)):
-            yield from _stepper(name, moments)
-    yield from (f'<p class="detail">{_text(line)}</p>' for line in story.details)
+        if play is not None and (replay := replays.replay(result.game, result.flags, play)):
+            yield from _stepper(name, replay.moments)
+            if replay.ways:
+                yield '<p><b>Now the rules allow each of these:</b></p><div class="ways">'
+                yield from (f"<div><p>{escaped(way.told)}</p>{html.block(way.table)}</div>" for way in replay.ways)
+                yield "</div>"
+            forks |= bool(replay.ways)
+    if story.details and not forks:
+        yield _pre("\n".join(story.details))
     yield from [f"<p><strong>{_text(story.hint)}</strong></p>"] if story.hint else []
     yield "<details><summary>The whole finding as text, with every secret shown</summary>"
     yield _pre("\n".join(verdicts.fault(game, same))) + "</details>"
