@@ -35,6 +35,9 @@ POINTS = {
 ASSUMPTION = re.compile(r'^# (\w+): .*\n\w.*\n(?:  .*\n)*?  assumed "', re.MULTILINE)
 """A point with no logic is named in a comment, right above the declaration that carries its assumption."""
 
+CLASHES = {DICEBRIDGE: {(("which_tower", "may_decline"), ("no_fit_move", "nobody_moves")): ["nothing_waits_that_fits"]}}
+"""A 1 or 6 that fits is put on the bridge, which is then not carried, and so not unloaded."""
+
 each_game = pytest.mark.parametrize("path", POINTS, ids=lambda path: path.stem)
 
 
@@ -124,4 +127,4 @@ def test_any_two_readings_run_together(path):
             loaded = rules_of(path).load_one(Request("quick", choices=Choices(dict(pair))))
             assert not loaded.remarks
             _, faults[pair] = play_at_random(loaded.variants[0].game, 2000)
-    assert {pair: found for pair, found in faults.items() if found} == {}
+    assert {pair: found for pair, found in faults.items() if found} == CLASHES.get(path, {})
