@@ -7,6 +7,7 @@ from pathlib import Path
 
 from verifier.api.loading import PathName, Settings, positive, request
 from verifier.checks import run
+from verifier.checks.combinations import check_all_readings
 from verifier.checks.effort import ENGINES, Effort, EngineChoice
 from verifier.checks.results import Report
 from verifier.checks.workers import Crew
@@ -20,6 +21,7 @@ def check(
     readings: Mapping[str, str] | None = None,
     without: Iterable[str] = (),
     as_written: bool = False,
+    all_readings: bool = False,
     engine: EngineChoice = "auto",
     max_positions: int | None = None,
     seed: int = 0,
@@ -39,4 +41,4 @@ def check(
     positive(max_positions=max_positions, jobs=jobs)
     games = run.load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
     effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None)
-    return run.check_games(games, effort, Crew(jobs, cluster), progress)
+    return (check_all_readings if all_readings else run.check_games)(games, effort, Crew(jobs, cluster), progress)

@@ -1,11 +1,12 @@
 """Whether versions of a game differ. Every `same` is given here.
 
-A difference is usually near, so every size gets a short search and some random play first. Only then are sizes
-searched in full, smallest first, for as long as they can be finished. Budgets count work, never time.
+The smallest size is searched in full if it can be. Each other gets a short search and some random play, and only then
+are they searched in full too, smallest first, for as long as they can be finished. Budgets count work, never time.
 """
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Sequence
@@ -24,12 +25,14 @@ from verifier.explore.search import Progress
 
 POSITIONS = 300_000
 """How far one size is searched if `--max-positions` does not say."""
-FIRST_LOOK, LATER_LOOK = 10_000, 500
-"""Positions searched at the smallest size, and at each other, before any is searched in full."""
-RANDOM_STEPS = 12_000
-_RANDOM_GAMES = 200
+FIRST_LOOK, LATER_LOOK = 3_000, 500
+"""Positions searched at the smallest size, and at each other, before random play."""
+FOR_THE_SHORTEST = 20_000
+"""Positions searched at a larger size for a shorter play than random play has found."""
+RANDOM_STEPS = 10_000
+_RANDOM_GAMES = 100
 _GROWTH = 4
-"""The least by which a size is taken to be larger than the one before it."""
+"""The least by which a size is taken to be larger than all before it."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,13 @@ class Budget:
 class _Trial:
     """Two versions at one size."""
 
-    def __init__(self, names: Sequence[str], variants: Sequence[Variant], ours: Side, rung: Rung) -> None:
+    def __init__(self, names: Sequence[str], variants: Sequence[Variant], comparison: Comparison, rung: Rung) -> None:
         self.names, self.variants, self.rung = names, variants, rung
-        self.comparison = Comparison(ours, Side(variants[1].game))
+        self.comparison = comparison
         self.identical = self.comparison.overlap.identical
         self.search = PairSearch(self.comparison)
         self.watch = sampling.Watch([self.comparison])
+        self.at_random: Path | None = None
         self.estimate = 0
 
     @property
@@ -57,14 +61,12 @@ class _Trial:
     def open(self) -> bool:
         return not (self.identical or self.search.exhausted or self.search.found is not None)
 
-    @property
-    def at_random(self) -> Path | None:
-        return self.watch.tally.shortest[1] if self.watch.tally.shortest else None
-
     def sample(self, seed: int) -> None:
         visited: list[Stand] = []
         seeds = (f"{seed}/{game}" for game in range(_RANDOM_GAMES))
         sampling.play(self.comparison.ours, [self.watch], seeds, RANDOM_STEPS, visited=visited)
+        if self.watch.tally.shortest:
+            self.at_random = shortened(self.comparison, self.watch.tally.shortest[1])
         times = Counter(Counter(visited).values())
         self.estimate = times.total() + times[1] * (times[1] - 1) // (2 * (times[2] + 1))  # Chao's lower bound.
 
@@ -116,38 +118,63 @@ class _Climb:
 
     def run(self, ladder: Sequence[Rung]) -> Compared:
         climbed: list[list[_Trial]] = []
-        by_chance = None
         for rung in ladder:
             if trials := self._trials(rung):
-                self._search(trials, min(LATER_LOOK if climbed else FIRST_LOOK, self._most))
-                for trial in trials if not _found(trials) else ():
-                    if trial.open:
-                        trial.sample(self._budget.seed)
-                if any(trial.at_random is not None for trial in trials) or _found(trials):
-                    if (by_chance := self._difference(trials)).difference and by_chance.difference.shortest:
-                        return by_chance
-                    break
+                self._glance(trials, LATER_LOOK if climbed else FIRST_LOOK)
+                if not climbed and self._within_reach(trials, 0):
+                    self._search(trials, self._most)
+                if _differ(trials):
+                    return self._nearest(trials, climbed[0][0].rung if climbed else rung)
                 climbed.append(trials)
-        if self._refusal and not by_chance:
+        if self._refusal:
             return self._refusal
-        last = 0
-        for trials in climbed:
-            if any(trial.open for trial in trials):
-                if not self._within_reach(trials, last):
-                    break
+        searched = 0
+        for at, trials in enumerate(climbed):
+            if at and any(trial.open for trial in trials) and self._within_reach(trials, searched):
                 self._search(trials, self._most)
-                if _found(trials):
-                    return self._difference(trials)
-                if any(trial.open for trial in trials):
-                    break
-            last = max(trial.search.positions for trial in trials)
-        return by_chance or _no_difference(climbed)
+            if _found(trials):
+                return self._nearest(trials, trials[0].rung)
+            if any(trial.open for trial in trials):
+                break
+            searched += max(trial.search.positions for trial in trials)
+        return _no_difference(climbed)
 
-    def _within_reach(self, trials: Sequence[_Trial], last: int) -> bool:
-        hopeless = last * _GROWTH > self._most or any(trial.estimate > _GROWTH * self._most for trial in trials)
+    def _glance(self, trials: Sequence[_Trial], positions: int) -> None:
+        self._search(trials, min(positions, self._most))
+        for trial in trials if not _found(trials) else ():
+            if trial.open:
+                trial.sample(self._budget.seed)
+
+    def _nearest(self, trials: Sequence[_Trial], smallest: Rung) -> Compared:
+        """A difference that only a large size has shown often needs just one of its settings, and is nearer then."""
+        self._search(trials, min(FIRST_LOOK, self._most))
+        found = _shown(trials)
+        if found.difference and found.difference.shortest:
+            return found
+        settings = {
+            name: str(value).lower() if isinstance(value, bool) else str(value)
+            for name, value in found.sizes[0].settings.items()
+        }
+        between = [
+            smallest.but(name, settings[name])
+            for name, value in smallest.values.items()
+            if settings.get(name, value) != value
+        ]
+        for rung in between if trials[0].rung.size != smallest.size else ():
+            with contextlib.suppress(RulesError):  # The file never asked for this size.
+                own = self._trials(rung)
+                self._glance(own, LATER_LOOK)
+                if _differ(own):
+                    trials = own
+                    break
+        self._search(trials, self._budget.max_positions or FOR_THE_SHORTEST)
+        return _shown(trials)
+
+    def _within_reach(self, trials: Sequence[_Trial], searched: int) -> bool:
+        hopeless = searched * _GROWTH > self._most or any(trial.estimate > _GROWTH * self._most for trial in trials)
         return bool(self._budget.max_positions) or not hopeless
 
-    def _search(self, trials: Sequence[_Trial], most: int, depth: int | None = None) -> None:
+    def _search(self, trials: Sequence[_Trial], most: int) -> None:
         """In turns, so that a rival that is the same does not use up the budget before another is found to differ."""
 
         def report(message: str) -> None:
@@ -159,23 +186,15 @@ class _Climb:
             budget = min(most, max(LATER_LOOK, 4 * budget))
             for trial in trials:
                 if trial.open:
-                    nearest = min((len(path) - 1 for _, path in _found(trials)), default=depth)
+                    nearest = min((len(path) - 1 for _, path in _differ(trials)), default=None)
                     trial.search.run(budget, nearest, report)
-
-    def _difference(self, trials: Sequence[_Trial]) -> Compared:
-        paths = [(t, shortened(t.comparison, t.at_random)) for t in trials if t.at_random is not None]
-        bound = min((len(path) for _, path in paths), default=None)
-        self._search(trials, self._most if self._within_reach(trials, 0) else FIRST_LOOK, bound)
-        trial, path = min(_found(trials) + paths, key=lambda found: len(found[1]))
-        shortest = all(t.identical or t.search.exhausted or t.search.depth >= len(path) for t in trials)
-        return shown(trial.comparison, path, trial.names, trial.variants, trial.rung, shortest, trial.covered)
 
     def _trials(self, rung: Rung) -> list[_Trial]:
         """None, unless all the versions can be played at this size."""
         built: list[Variant | RulesError] = []
         for version in (self._first, *self._rivals):
             try:
-                built.append(self._workshop.variant(version, rung) if built else self._workshop.kept(version, rung)[0])
+                built.append(self._workshop.variant(version, rung))
             except RulesError as error:
                 built.append(error)
         first, *others = built
@@ -185,10 +204,12 @@ class _Climb:
         variants = [each for each in built if isinstance(each, Variant)]
         if len(variants) < len(built):
             return []
-        ours = self._workshop.kept(self._first, rung)[1]
+        ours, prints = self._workshop.side(self._first, rung), self._workshop.prints
         return [
-            _Trial((self._first.name, rival.name), (variants[0], variant), ours, rung)
-            for rival, variant in zip(self._rivals, variants[1:], strict=True)
+            _Trial(
+                (self._first.name, rival.name), (variants[0], other), Comparison(ours, Side(other.game), prints), rung
+            )
+            for rival, other in zip(self._rivals, variants[1:], strict=True)
         ]
 
 
@@ -203,6 +224,16 @@ def shown(
 ) -> Compared:
     difference = describe(comparison, path, names, variants, shortest)
     return Compared(Likeness.DIFFER, difference.message, (look(variants[0], rung, covered),), (), difference)
+
+
+def _differ(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
+    return _found(trials) + [(trial, trial.at_random) for trial in trials if trial.at_random is not None]
+
+
+def _shown(trials: Sequence[_Trial]) -> Compared:
+    trial, path = min(_differ(trials), key=lambda found: len(found[1]))
+    shortest = all(t.identical or t.search.exhausted or t.search.depth >= len(path) for t in trials)
+    return shown(trial.comparison, path, trial.names, trial.variants, trial.rung, shortest, trial.covered)
 
 
 def _found(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:

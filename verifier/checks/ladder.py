@@ -6,7 +6,9 @@ import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from verifier.checks.loading import Request, Rules, Variant
+from verifier.checks.loading import CLAIMS, FOR_READERS, Request, Rules, Variant
+from verifier.compare import readings
+from verifier.compare.fingerprint import Fingerprints
 from verifier.compare.side import Side
 from verifier.errors import RulesError
 from verifier.model import sizes
@@ -35,12 +37,32 @@ class Rung:
 
     size: str
     values: Mapping[str, str]
-    shown: tuple[str, ...] = ("players",)
+    shown: tuple[str, ...]
 
     @property
     def label(self) -> str:
         pins = ", ".join(f"{name}={self.values[name]}" for name in self.shown)
         return f"{self.size} ({pins})" if pins else self.size
+
+    def but(self, name: str, value: str) -> Rung:
+        return Rung(self.size, {**self.values, name: value}, tuple(dict.fromkeys((*self.shown, name))))
+
+
+def versions_of(rules: Rules, question: str, request: Request) -> list[Version]:
+    choices = readings.versions(rules.questions, question, request.choices)
+    return [Version(reading, rules, own) for reading, own in choices.items()]
+
+
+def is_open(question: t.Question, request: Request) -> bool:
+    """Lifting a ruling is for seeing what `check` finds by itself, and does not open a question."""
+    return not question.ruling and question.name.text not in request.choices.readings and len(question.readings) > 1
+
+
+def rung_of(outline: Outline, size: sizes.Size) -> Rung:
+    counts = player_counts(outline)
+    values = {"players": str(counts.start)} | {name: _written(value) for name, value in size.values.items()}
+    shown = ["players"] * (len(counts) > 1) + [pin.partition("=")[0] for pin in size.pinned]
+    return Rung(size.name, values, tuple(dict.fromkeys(shown)))
 
 
 def rungs(outline: Outline, request: Request, players: Iterable[int] = ()) -> list[Rung]:
@@ -48,11 +70,9 @@ def rungs(outline: Outline, request: Request, players: Iterable[int] = ()) -> li
     counts = sorted({*players, *player_counts(outline)})
     found: dict[Hashable, Rung] = {}
     for size in sizes.select(outline, request.size, request.settings):
-        values = {name: _written(value) for name, value in size.values.items()}
-        shown = tuple(dict.fromkeys(("players", *(pin.partition("=")[0] for pin in size.pinned))))
-        own = values.get("players", str(counts[0]))
-        for count in [own] if "players" in request.settings else dict.fromkeys([own, *map(str, counts)]):
-            rung = Rung(size.name, values | {"players": count}, shown if len(counts) > 1 else shown[1:])
+        own = rung_of(outline, size)
+        varied = len(counts) > 1 and "players" not in request.settings
+        for rung in [own.but("players", str(n)) for n in (own.values["players"], *counts)] if varied else [own]:
             found.setdefault(frozenset(rung.values.items()), rung)
     return list(found.values())
 
@@ -82,35 +102,38 @@ def _bits(type_: ty.Type) -> float:
 
 
 class Workshop:
-    """Builds games, and keeps those that several comparisons set out from, with all that is known of their plays."""
+    """Builds each game once, and keeps what is known of the plays of those that comparisons set out from."""
 
     def __init__(self) -> None:
+        self.prints = Fingerprints()
         self._outlines: dict[Hashable, Outline] = {}
-        self._kept: dict[Hashable, tuple[Variant, Side]] = {}
+        self._variants: dict[Hashable, Variant] = {}
+        self._sides: dict[Game, Side] = {}
 
     def __reduce__(self) -> tuple[type[Workshop], tuple[()]]:
         return Workshop, ()
 
     def variant(self, version: Version, rung: Rung) -> Variant:
         """Raises `RulesError` if this version cannot be played at that size."""
-        return version.rules.load(self._request(version, rung)).variants[0]
-
-    def kept(self, version: Version, rung: Rung) -> tuple[Variant, Side]:
         key = (_key(version), rung.size, frozenset(rung.values.items()))
-        if key not in self._kept:
-            variant = self.variant(version, rung)
-            self._kept[key] = variant, Side(variant.game)
-        return self._kept[key]
+        if key not in self._variants:
+            self._variants[key] = version.rules.load(self._request(version, rung), FOR_READERS + CLAIMS).variants[0]
+        return self._variants[key]
+
+    def side(self, version: Version, rung: Rung) -> Side:
+        game = self.variant(version, rung).game
+        if game not in self._sides:
+            self._sides[game] = Side(game)
+        return self._sides[game]
 
     def tidy(self) -> None:
-        if sum(len(side.stands) for _, side in self._kept.values()) > _REMEMBERED_STANDS:
-            for _, side in self._kept.values():
-                side.forget()
+        if sum(len(side.stands) for side in self._sides.values()) > _REMEMBERED_STANDS:
+            self._sides.clear()
 
     def in_order(self, version: Version, unsorted: Iterable[Rung]) -> list[Rung]:
         def weight(rung: Rung) -> tuple[float, int]:
             try:
-                game = self.kept(version, rung)[0].game
+                game = self.variant(version, rung).game
             except RulesError:
                 return math.inf, 0
             return bulk(game), game.players

@@ -18,6 +18,11 @@ from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.files import parse_game, read_named
 
+FOR_READERS = (t.Book, t.View, t.Section)
+"""Declarations that no check looks at."""
+CLAIMS = (t.Property, t.Example, t.Accept, t.Progress)
+"""Declarations that speak of play, and have no say in it."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -72,11 +77,15 @@ class Rules:
         """The declarations under some readings. It is for `load` to report the mistakes in the file."""
         return readings.resolve(self.parsed, choices, [])
 
-    def load(self, request: Request) -> Loaded:
-        """Every size that is asked for. Raises one `RulesError` with the mistakes at all of them."""
+    def load(self, request: Request, leaving_out: tuple[type, ...] = ()) -> Loaded:
+        """Every size that is asked for. Raises one `RulesError` with the mistakes at all of them.
+
+        Who builds many games can save time by `leaving_out` kinds of declaration that they have no use for.
+        """
         problems = list(self.parsed.problems)
         try:
             outline = readings.resolve(self.parsed, request.choices, problems)
+            outline = replace(outline, entries=[e for e in outline.entries if not isinstance(e.node, leaving_out)])
             asked = sizes.select(outline, request.size, request.settings)
             extra = []
             if request.size is None and not request.settings:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from verifier.checks.comparing import Budget, compare, look, shown
 from verifier.checks.differences import Compared, Likeness, Look
-from verifier.checks.ladder import Rung, Version, Workshop, rungs
+from verifier.checks.ladder import Rung, Version, Workshop, is_open, rungs, versions_of
 from verifier.checks.loading import Request, Rules
 from verifier.checks.results import Location
 from verifier.checks.size import collector_paused
@@ -21,12 +21,11 @@ from verifier.compare.side import Side
 from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
 from verifier.explore.search import Progress
 from verifier.model.game import FindingKind
-from verifier.syntax import tree as t
 
-GAMES = 400
-STEPS = 600_000
+GAMES = 200
+STEPS = 500_000
 """The random games of one question end at whichever of the two comes first."""
-_BATCHES = 4
+_BATCHES = 2
 _STEPS_FOR_RATES = 40_000
 
 
@@ -63,16 +62,6 @@ class Answers:
     title: str
     questions: tuple[Answer, ...]
     interrupted: bool = False
-
-
-def versions_of(rules: Rules, question: str, request: Request) -> list[Version]:
-    choices = readings.versions(rules.questions, question, request.choices)
-    return [Version(reading, rules, own) for reading, own in choices.items()]
-
-
-def is_open(question: t.Question, request: Request) -> bool:
-    """Lifting a ruling is for seeing what `check` finds by itself, and does not open a question."""
-    return not question.ruling and question.name.text not in request.choices.readings and len(question.readings) > 1
 
 
 def examine(
@@ -147,14 +136,15 @@ class _Work:
     def sample(self, seeds: Sequence[str], steps: int) -> dict[str, sampling.Tally]:
         """Questions that set out from the same game, as all with a ruling do, share its random games."""
         sides: dict[Hashable, Side] = {}
+        prints = self._workshop.prints
         watches: defaultdict[Side, dict[str, sampling.Watch]] = defaultdict(dict)
         for name, (first, *others) in self._versions.items():
             with contextlib.suppress(RulesError):  # The question's own job says why.
-                variant = self._workshop.kept(first, self._at_the_table)[0]
+                variant = self._workshop.variant(first, self._at_the_table)
                 if variant.game not in sides:
                     sides[variant.game] = Side(variant.game, remembers=False)
                 games = [self._workshop.variant(other, self._at_the_table).game for other in others]
-                rivals = [Comparison(sides[variant.game], Side(game, remembers=False)) for game in games]
+                rivals = [Comparison(sides[variant.game], Side(game, remembers=False), prints) for game in games]
                 if rivals:
                     watches[sides[variant.game]][name] = sampling.Watch(rivals)
         for side, own in watches.items():
@@ -165,7 +155,7 @@ class _Work:
         question, versions, rung = self._rules.questions[name], self._versions[name], self._at_the_table
         frequency = None
         if tally.games:
-            size = look(self._workshop.kept(versions[0], rung)[0], rung, counted(tally.games, "random game"))
+            size = look(self._workshop.variant(versions[0], rung), rung, counted(tally.games, "random game"))
             frequency = Frequency(size, tally.games, tally.share, tally.interval, tally.rate)
             if tally.shortest and not compared.difference:
                 compared = self._by_chance((versions[0], versions[1 + tally.shortest[0]]), tally, rung)

@@ -10,14 +10,17 @@ from pathlib import Path
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
 from verifier.checks.loading import Loaded, Request, Rules
+from verifier.checks.proposals import with_questions
 from verifier.checks.results import Coverage, GameReport, Interrupted, Location, Report, Result, Tracing
 from verifier.checks.size import Checked, check_size
+from verifier.checks.unclear import with_unclear
 from verifier.checks.unused import judge_unused
 from verifier.checks.workers import Crew, run_jobs
 from verifier.errors import Problem, RulesError, counted
+from verifier.explore.memory import allowance
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
-from verifier.syntax import files, text
+from verifier.syntax import files, project, text
 
 _NO_EXAMPLES = "Examples are written for their own sizes, and are not run with --set."
 
@@ -36,7 +39,7 @@ def load_all(paths: Sequence[Path], request: Request) -> list[Loaded]:
     roots: dict[Path, Path] = {}
     for path in paths:
         with attempt():
-            roots |= {root.resolve(): root for root in (files.find_games(path) if path.is_dir() else [path])}
+            roots |= {project.real(root): root for root in (files.find_games(path) if path.is_dir() else [path])}
     games = []
     for root in roots.values():
         with attempt():
@@ -65,9 +68,17 @@ def own_request(request: Request, rules: Rules, games: Sequence[Rules]) -> Reque
 def check_games(games: Sequence[Loaded], effort: Effort, crew: Crew, progress: Progress | None = None) -> Report:
     """Each size of each game is a job. Raises `Interrupted` at Ctrl-C."""
     jobs = [(number, at) for number, loaded in enumerate(games) for at in range(len(loaded.variants))]
-    work = _Sizes(games, replace(effort, threads=crew.threads_each(len(jobs))))
+    work = _Sizes(games, shared_out(effort, crew, len(jobs)))
     with contextlib.closing(run_jobs(work, jobs, crew, progress, lambda checked: checked.interrupted)) as outcomes:
         return _assemble(games, outcomes)
+
+
+def shared_out(effort: Effort, crew: Crew, jobs: int) -> Effort:
+    """The effort for each of that many jobs. Left alone, more than two at once could take more memory than is free."""
+    at_once = 1 if crew.cluster else min(crew.jobs, jobs)
+    if at_once > 2 and effort.max_memory is None:
+        effort = replace(effort, max_memory=allowance(None) * 2 // at_once)
+    return replace(effort, threads=crew.threads_each(jobs))
 
 
 class _Sizes:
@@ -86,7 +97,8 @@ class _Sizes:
         if number not in self._built:
             rules, request = self._asked[number]
             self._built[number] = rules.load(request)
-        return check_size(self._built[number].variants[at], self._effort, progress)
+        loaded = self._built[number]
+        return with_unclear(check_size(loaded.variants[at], self._effort, progress), loaded, at, self._effort, progress)
 
 
 def _assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
@@ -107,6 +119,7 @@ def _assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
         if done:
             results = [result for checked in done for result in checked.results] + extra
             results += judge_unused(loaded.variants, [checked.usage for checked in done])
+            results = results if interrupted else list(with_questions(loaded, results))
             reports.append(game_report(loaded, (checked.coverage for checked in done), results))
     if interrupted:
         raise Interrupted(Report(tuple(reports), interrupted=True))

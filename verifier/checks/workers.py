@@ -28,8 +28,8 @@ class Crew:
     cluster: str | None = None
 
     def threads_each(self, jobs: int) -> int:
-        """How many threads each of that many jobs may use."""
-        return 1 if self.cluster else -(-self.jobs // max(jobs, 1))
+        """How many threads each of that many jobs may use. Of a few, one is often left to run alone."""
+        return 1 if self.cluster or jobs > 4 * self.jobs else self.jobs
 
 
 def cores() -> int:

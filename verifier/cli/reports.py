@@ -44,7 +44,8 @@ def _report_file(text: str) -> tuple[str, Path]:
     return kind, Path(file)
 
 
-def show(report: Report, options: argparse.Namespace) -> None:
+def show(report: Report, options: argparse.Namespace, text: str | None = None) -> None:
+    """`text` takes the place of the usual report for a terminal."""
     """A closed pipe does not keep the files from being written, nor an unwritable file the results from showing."""
     try:
         if options.format == "github":
@@ -54,7 +55,7 @@ def show(report: Report, options: argparse.Namespace) -> None:
         if options.format in _FOR_FILES:
             say_data(_of_report(options.format, report, options.strict))
         else:
-            say(verdicts.check(report, options.verbose, options.explain), colour=True)
+            say(text or verdicts.check(report, options.verbose, options.explain), colour=True)
     finally:
         for kind, path in options.report_files:
             write_atomically(path, _of_report(kind, report, options.strict) + "\n")

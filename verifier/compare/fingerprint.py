@@ -49,9 +49,11 @@ class Fingerprints:
         self._known: dict[object, int] = {}
 
     def phase(self, phase: Phase) -> int:
-        overrides = frozenset((winner.name, loser.name) for winner, loser in phase.overrides)
-        logic = self.of((phase.steps, phase.then), phase.head.parameters)
-        return self._number((layout(phase.head), logic, overrides))
+        if phase not in self._known:
+            overrides = frozenset((winner.name, loser.name) for winner, loser in phase.overrides)
+            logic = self.of((phase.steps, phase.then), phase.head.parameters)
+            self._known[phase] = self._number((layout(phase.head), logic, overrides))
+        return self._known[phase]
 
     def audience(self, audience: Audience) -> int:
         return self.of(audience.condition, (audience.viewer, *audience.variable.indexes))

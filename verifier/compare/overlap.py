@@ -31,9 +31,8 @@ class Overlap:
     So from two moments that are `in_step`, it takes both to moments that are, and leaves `their_own` slots alone.
     """
 
-    def __init__(self, ours: Side, theirs: Side) -> None:
+    def __init__(self, ours: Side, theirs: Side, prints: Fingerprints) -> None:
         a, b = ours.game, theirs.game
-        prints = Fingerprints()
         self.places = list(_shared(ours, theirs))
         layouts = {variable: layout(variable) for variable in (*a.variables, *b.variables)}
         alike = {x: layouts[x] == layouts[y] for x, y in {(p.ours.variable, p.theirs.variable) for p in self.places}}

@@ -14,6 +14,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from verifier.compare.fingerprint import Fingerprints
 from verifier.compare.overlap import Overlap, Shared
 from verifier.compare.side import Kind, Options, Side, Stand
 from verifier.interpreter import words
@@ -43,9 +44,9 @@ _APART, _ENDED, _UNKNOWN = Match(False), Match(True), Match(True, unknown=True)
 
 
 class Comparison:
-    def __init__(self, ours: Side, theirs: Side) -> None:
+    def __init__(self, ours: Side, theirs: Side, prints: Fingerprints | None = None) -> None:
         self.ours, self.theirs = ours, theirs
-        self.overlap = Overlap(ours, theirs)
+        self.overlap = Overlap(ours, theirs, prints or Fingerprints())
         self.refuted: set[Hashable] = set()
         self.work = 0
         """Steps taken by either side, counted as if nothing were remembered."""

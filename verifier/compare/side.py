@@ -174,12 +174,6 @@ class Side:
             stand = self._onward(stand.config, stand.options.choices[number], 0, log).to
         return stand, log, before_last
 
-    def forget(self) -> None:
-        """Frees the stands at once. They lead to each other, and a search runs with the collector off."""
-        for stand in self.stands.values():
-            stand.ways = []
-        self.stands = {}
-
     def choice_at(self, config: Config) -> Stand:
         """The stand at a moment that is known to be a real choice."""
         return self.stands.get(config) or Stand(config, Kind.CHOICE, self._options_at(config))

@@ -126,6 +126,11 @@ def _target(
     own = (*reading.base, reading)
     visible = [entry for entry in itertools.chain(body, *(r.added for r in own)) if isinstance(entry.node, kinds)]
     if found := lookup(visible, change.target):
+        node, phase = found.node, change.target.phase
+        if phase and not found.home and isinstance(node, t.Step) and len(node.phases) != 1:
+            message = f"`{found.name}` is one step for several phases, and a reading changes it in all of them"
+            hint = f"Write `{found.name}` without `{phase.text}.`, or give that phase a step of its own."
+            raise mistake(Code.READING, message, change.target.span, hint, node.span)
         return found
     for earlier, entry in itertools.chain(*(r.changes for r in own)):
         if isinstance(earlier, t.Replace) and matches([Entry(earlier.new, entry.home)], change.target):

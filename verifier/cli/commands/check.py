@@ -15,6 +15,7 @@ from verifier.cli.arguments import count, memory, which_game
 from verifier.cli.crew import crew_arguments
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import progress_line
+from verifier.report import combinations
 
 PLACE = 10
 
@@ -22,6 +23,7 @@ PLACE = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a rules file, or a folder of them")
     parser.add_argument("--strict", action="store_true", help="exit with 3 if anything is undecided")
+    parser.add_argument("--all-readings", action="store_true", help="try every other reading, alone and in pairs")
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="use only search, or only Z3")
     parser.add_argument(
         "--max-positions",
@@ -56,6 +58,7 @@ def run(options: argparse.Namespace) -> Exit:
                 readings=dict(options.reading),
                 without=options.without,
                 as_written=options.as_written,
+                all_readings=options.all_readings,
                 engine=options.engine,
                 max_positions=options.max_positions,
                 seed=options.seed,
@@ -67,7 +70,7 @@ def run(options: argparse.Namespace) -> Exit:
             )
     except Interrupted as interruption:
         report = interruption.report
-    reports.show(report, options)
+    reports.show(report, options, combinations.check(report, options.verbose) if options.all_readings else None)
     if report.interrupted:
         return Exit.INTERRUPTED
     if report.failed:

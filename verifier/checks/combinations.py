@@ -1,0 +1,211 @@
+"""`--all-readings`: checking a game under each other reading and each pair of them, and finding whom to blame."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from verifier.checks.effort import Effort
+from verifier.checks.judge import blank_result
+from verifier.checks.ladder import bulk
+from verifier.checks.loading import FOR_READERS, Loaded, Request, Variant
+from verifier.checks.results import Coverage, Engine, Interrupted, Location, Report, Result, Story, Verdict
+from verifier.checks.run import game_report, shared_out
+from verifier.checks.size import check_size
+from verifier.checks.workers import Crew, run_jobs
+from verifier.compare import readings
+from verifier.errors import Code, RulesError, listed
+from verifier.explore.search import Progress
+from verifier.model import sizes
+from verifier.model.game import PropertyKind
+from verifier.syntax import tree as t
+
+CHECK = "readings"
+"""The check of a combination as a whole: that it brings no fault of its own."""
+
+Combination = tuple[tuple[str, str], ...]
+"""Questions with the readings that they get in place of their rulings, by name."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    game: int
+    combination: Combination
+    request: Request
+    only_possible: bool
+
+
+@dataclass(frozen=True)
+class _Tried:
+    """Of a combination it keeps only what is needed: there may be thousands."""
+
+    coverage: Coverage | None
+    results: tuple[Result, ...]
+    possible: frozenset[str | None] = frozenset()
+    interrupted: bool = False
+
+
+def check_all_readings(games: Sequence[Loaded], effort: Effort, crew: Crew, progress: Progress | None) -> Report:
+    """Raises `Interrupted` at Ctrl-C."""
+    jobs = [job for number, loaded in enumerate(games) for job in _jobs(number, loaded)]
+    work = _Work(games, shared_out(effort, crew, len(jobs)))
+    done: list[_Tried] = []
+    interrupted = False
+    try:
+        with contextlib.closing(run_jobs(work, jobs, crew, None, lambda tried: tried.interrupted)) as outcomes:
+            for tried in outcomes:
+                done.append(tried)
+                if progress:
+                    progress(f"{len(done):,} of {len(jobs):,} checks: {named(jobs[len(done) - 1].combination)}")
+    except KeyboardInterrupt:
+        interrupted = True
+    reports = []
+    for number, loaded in enumerate(games):
+        if own := [(job, tried) for job, tried in zip(jobs, done, strict=False) if job.game == number]:
+            covered = [tried.coverage for job, tried in own if tried.coverage and not job.combination]
+            reports.append(game_report(loaded, covered, _blamed(loaded, own)))
+    if interrupted:
+        raise Interrupted(Report(tuple(reports), interrupted=True))
+    return Report(tuple(reports))
+
+
+def named(combination: Combination | Mapping[str, str]) -> str:
+    return ", ".join(map("=".join, dict(combination).items())) or "the rulings"
+
+
+def combinations(loaded: Loaded) -> tuple[list[Combination], list[Combination]]:
+    """Each reading that is not in force, with those that it needs; and each two of them that can go together."""
+    questions, choices = loaded.rules.questions, loaded.request.choices
+    in_force = loaded.rules.outline(choices).readings
+    alone = [
+        readings.needs(questions, name, node.name.text)
+        for name, question in sorted(questions.items())
+        for node in question.readings
+        if node.name.text != in_force[name]
+    ]
+    alone = [each for each in alone if _agree(each, choices.readings)]
+    pairs = [a | b for a, b in itertools.combinations(alone, 2) if _agree(a, b)]
+
+    def departures(wanted: list[dict[str, str]]) -> dict[Combination, None]:
+        return {tuple(sorted(item for item in each.items() if in_force[item[0]] != item[1])): None for each in wanted}
+
+    singles = departures(alone)
+    return list(singles), [pair for pair in departures(pairs) if pair not in singles]
+
+
+def _agree(ours: Mapping[str, str], theirs: Mapping[str, str]) -> bool:
+    return all(theirs.get(question, reading) == reading for question, reading in ours.items())
+
+
+def _smallest(loaded: Loaded) -> Variant:
+    return min(loaded.variants, key=lambda variant: (bulk(variant.game), variant.game.size == sizes.DEFAULT))
+
+
+def _jobs(number: int, loaded: Loaded) -> Iterator[_Job]:
+    """The short ones that tell most come first, so that an interrupted run has something to show."""
+    small, request = _smallest(loaded), loaded.request
+    pins = [value for flag, value in zip(small.flags, small.flags[1:], strict=False) if flag == "--set"]
+    at_small = Request(small.game.size, {name: value for name, _, value in (pin.partition("=") for pin in pins)})
+    at_full = Request(sizes.DEFAULT, request.settings if request.size is None else {})
+    singles, pairs = combinations(loaded)
+
+    def job(combination: Combination, size: Request) -> _Job:
+        choices = readings.applying(request.choices, dict(combination))
+        return _Job(number, combination, replace(size, choices=choices), size is at_full)
+
+    for combination in ((), *singles):
+        yield job(combination, at_small)
+        if small.game.size != sizes.DEFAULT:
+            yield job(combination, at_full)
+    yield from (job(pair, at_small) for pair in pairs)
+
+
+class _Work:
+    def __init__(self, games: Sequence[Loaded], effort: Effort) -> None:
+        self._rules = [loaded.rules for loaded in games]
+        self._blanks = [blank_result(_smallest(loaded), CHECK, "its declarations") for loaded in games]
+        self._effort = effort
+
+    def __call__(self, job: _Job, progress: Progress | None) -> _Tried:
+        left_out = FOR_READERS + (t.Example,) * job.only_possible
+        try:
+            variant = self._rules[job.game].load(job.request, left_out).variants[0]
+        except RulesError as error:
+            return _Tried(None, (self._not_built(job, error),))
+        if job.only_possible and all(claim.kind is not PropertyKind.POSSIBLE for claim in variant.game.properties):
+            return _Tried(None, ())
+        checked = check_size(variant, replace(self._effort, only_possible=job.only_possible), progress)
+        results = [each for each in checked.results if not job.only_possible or each.check == PropertyKind.POSSIBLE]
+        proved = [each for each in results if each.verdict is Verdict.PROVED]
+        kept = [each for each in results if not job.combination or each.verdict in (Verdict.FAILED, Verdict.UNDECIDED)]
+        possible = frozenset(each.name for each in proved if each.check == PropertyKind.POSSIBLE)
+        return _Tried(checked.coverage, tuple(kept), possible, checked.interrupted)
+
+    def _not_built(self, job: _Job, error: RulesError) -> Result:
+        """A reading may rule a size out. Any other mistake is its fault."""
+        problem = next((each for each in error.problems if each.code is not Code.SETTING), error.problems[0])
+        blank = self._blanks[job.game]
+        return replace(
+            replace(blank, size=sizes.DEFAULT, settings={}, flags=()) if job.only_possible else blank,
+            verdict=Verdict.UNDECIDED if problem.code is Code.SETTING else Verdict.FAILED,
+            by=Engine.ANALYSIS,
+            message=f"the game cannot be set up: {problem.message}",
+            where=(Location.of(problem.span),) if problem.span else (),
+            story=Story(hint=problem.hint),
+        )
+
+
+def _fault(result: Result) -> Hashable:
+    """What stays the same of a fault when another reading is added."""
+    places = frozenset((place.file, place.line) for place in result.where[:1] if not (result.name or result.steps))
+    return result.size, result.check, result.name, frozenset(result.steps), places
+
+
+def _blamed(loaded: Loaded, outcomes: Sequence[tuple[_Job, _Tried]]) -> Iterator[Result]:
+    """Each fault under the smallest combination that has it, and a verdict on each combination that has none."""
+    tried: dict[Combination, list[_Tried]] = {}
+    at_full_size: dict[Combination, frozenset[str | None]] = {}
+    for job, outcome in outcomes:
+        tried.setdefault(job.combination, []).append(outcome)
+        at_full_size |= {job.combination: outcome.possible} if job.only_possible else {}
+    results = {combination: [r for outcome in own for r in outcome.results] for combination, own in tried.items()}
+    faults = {key: {_fault(r) for r in own if r.verdict is Verdict.FAILED} for key, own in results.items()}
+    yield from results.pop(())
+    for combination, own in results.items():
+        parts = (part for count in range(len(combination)) for part in itertools.combinations(combination, count))
+        inherited = set().union(*(faults.get(part, ()) for part in parts))
+        failed = [result for result in own if result.verdict is Verdict.FAILED and _fault(result) not in inherited]
+        # What can happen at full size is not made impossible by a reading; the small size lacks the room for it.
+        roomy = at_full_size.get(combination, frozenset())
+        cramped = [r for r in failed if r.check == PropertyKind.POSSIBLE and r.play is None and r.name in roomy]
+        if blamed := [result for result in failed if result not in cramped]:
+            said = f"with {named(combination)}, "
+            yield from (replace(each, message=said + each.message, readings=dict(combination)) for each in blamed)
+        else:
+            yield _verdict(loaded, combination, tried[combination], cramped)
+
+
+def _verdict(loaded: Loaded, combination: Combination, tried: Sequence[_Tried], cramped: Sequence[Result]) -> Result:
+    results = [result for outcome in tried for result in outcome.results]
+    undecided = [result for result in results if result.verdict is Verdict.UNDECIDED]
+    covered = "; ".join(f"{each.coverage.label}: {each.coverage.covered}" for each in tried if each.coverage)
+    inherits = any(result.verdict is Verdict.FAILED and result not in cramped for result in results)
+    message = "it adds no fault to those of its parts" if inherits else "it breaks nothing"
+    if undecided:
+        names = list(dict.fromkeys(r.message if r.check == CHECK else r.name or r.check for r in undecided))
+        message = f"undecided: {listed(names if len(names) < 5 else [*names[:3], f'{len(names) - 3} more'])}"
+    if cramped:
+        message += (
+            f"; {listed(str(each.name) for each in cramped)} can happen at full size, but not at {cramped[0].size}"
+        )
+    blank = blank_result(_smallest(loaded), CHECK, covered or "nothing")
+    return replace(
+        blank,
+        name=named(combination),
+        verdict=Verdict.UNDECIDED if undecided else Verdict.PROVED,
+        message=message,
+        flags=(*blank.flags, *(word for pair in combination for word in ("--reading", "=".join(pair)))),
+        readings=dict(combination),
+    )

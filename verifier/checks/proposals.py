@@ -1,0 +1,249 @@
+"""From a finding to a ruling: a `question` to paste, whose readings are the ways in which the game could go.
+
+Each reading is written out, added to the game and built. One that cannot go with the rest of the file is left out.
+"""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from verifier.checks.loading import CLAIMS, FOR_READERS, Loaded, Request, Variant
+from verifier.checks.results import Result, Verdict
+from verifier.errors import RulesError, Source, Span, ticked
+from verifier.interpreter import words
+from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.plays import Playthrough
+from verifier.model import types as ty
+from verifier.model.game import FindingKind, Game
+from verifier.model.outline import Entry
+from verifier.model.readings import Choices
+from verifier.model.values import NONE
+from verifier.syntax import text
+from verifier.syntax import tree as t
+from verifier.syntax.parse import parse_file
+
+_AMBIGUITIES = (FindingKind.CONFLICT, FindingKind.OPEN_CHOICE, FindingKind.CONTESTED, FindingKind.GAP)
+_CHOOSERS = 2
+
+
+@dataclass(frozen=True)
+class _Reading:
+    name: str
+    says: str
+    lines: tuple[str, ...]
+
+
+def with_questions(loaded: Loaded, results: Iterable[Result]) -> Iterator[Result]:
+    """The same results, each ambiguity with its question. A fault that shows at several sizes has one for all."""
+    variants = {variant.flags: variant for variant in loaded.variants}
+    taken = set(loaded.rules.questions)
+    known: dict[Hashable, tuple[str, str]] = {}
+    for result in results:
+        if result.verdict is Verdict.FAILED and result.check in _AMBIGUITIES and result.play is not None:
+            key = (result.check, frozenset(result.steps), frozenset(result.where))
+            if key not in known:
+                proposal = _Proposal(loaded, variants[result.flags], result)
+                known[key] = proposal.question(taken), proposal.already_asked()
+            question, asked = known[key]
+            result = replace(result, story=replace(result.story, question=question, hint=result.story.hint + asked))
+        yield result
+
+
+class _Proposal:
+    def __init__(self, loaded: Loaded, variant: Variant, result: Result) -> None:
+        self._loaded, self._variant, self._kind = loaded, variant, FindingKind(result.check)
+        self._outline = loaded.rules.outline(loaded.request.choices)
+        steps = {entry.label: entry for entry in self._outline.steps()}
+        self._steps = [steps[label] for label in result.steps if label in steps]
+        self._machine = Machine(variant.game)
+        game = Playthrough(self._machine)
+        game.follow(variant.game.read_play(text.normal("play", ", ".join(result.play or ()))))
+        self._at = game.config
+        self._phase = None if game.config[PHASE] == OVER else variant.game.phases[game.config[PHASE]].head
+
+    def question(self, taken: set[str]) -> str:
+        if self._kind is FindingKind.GAP and self._phase:
+            phase = self._phase.name
+            name, asks = f"stuck_in_{phase}", f"Nothing applies in {_spoken(phase)}. What happens then?"
+            readings = self._for_a_gap(phase)
+        elif len(self._steps) == 2:
+            a, b = self._steps
+            name, asks = (
+                f"{a.name}_or_{b.name}",
+                f"Both {_spoken(a.name)} and {_spoken(b.name)} apply. Which comes first?",
+            )
+            readings = (_before(*order) for order in ((a, b), (b, a)))
+        elif self._steps and self._kind is FindingKind.OPEN_CHOICE:
+            (step,) = self._steps
+            name, asks = f"who_chooses_{step.name}", f"There are several ways to {_spoken(step.name)}. Who chooses?"
+            readings = self._for_a_choice(step)
+        elif self._steps:
+            (step,) = self._steps
+            name, asks = f"who_may_{step.name}", f"Several players could {_spoken(step.name)}. Who does?"
+            readings = _by_seat(step)
+        else:
+            return ""
+        name = _fresh(name, taken)
+        head = f'question {name} "{asks}":'
+        blocks = [block for reading in readings if self._fits(head, block := self._block(reading), name, reading.name)]
+        taken.add(name)
+        return "\n".join((head, *blocks)) if blocks else ""
+
+    def already_asked(self) -> str:
+        """A word on the questions that have no reading in force, and that speak of the same steps."""
+        phase = self._phase.name if self._phase and not self._steps else None
+
+        def touches(node: t.Node) -> bool:
+            if isinstance(node, t.Reference):
+                home = node.phase and node.phase.text
+                named = (e for e in self._steps if e.answers_to(node.name.text) and (not home or e.applies_in(home)))
+                return any(named) or bool(phase and home == phase)
+            return isinstance(node, t.PhasePart) and node.name.text == phase
+
+        questions = self._loaded.rules.questions.items()
+        names = [n for n, node in questions if not self._outline.readings[n] and any(map(touches, t.walk(node)))]
+        return f" A ruling on {ticked(names, 'or')} may settle it already." if names else ""
+
+    def _for_a_gap(self, phase: str) -> Iterator[_Reading]:
+        assert self._phase
+        own = [entry for entry in self._outline.steps() if entry.applies_in(phase)]
+        name = _fresh("stuck", {str(entry.name) for entry in self._outline.every})
+        firsts = [f"  {entry.name} overrides {name}" for entry in own if _node(entry).otherwise]
+
+        def reading(title: str, says: str, statement: str) -> _Reading:
+            rule = (f"  rule {name} otherwise:", f'    "If nothing else can be done, {says}"', f"    {statement}")
+            return _Reading(title, says[0].upper() + says[1:], (f"in {phase}:", *rule, *firsts))
+
+        yield reading("nobody_wins", "the game ends, and nobody wins.", "end with no winner")
+        arguments = [local.name for local in self._phase.parameters]
+        for player in self._players()[:1] if self._variant.game.players > 1 else ():
+            other = _fresh("other", {player})
+            losing = f"end with shared winners {other} for {other} in Player if {other} != {player}"
+            yield reading("stuck_player_loses", "the player who is stuck loses.", losing)
+            onward = ", ".join(f"left_of({each})" if each == player else each for each in arguments)
+            passing = f"go {phase}({onward})" if player in arguments else f"{player} = left_of({player})"
+            yield reading("turn_passes", "the turn passes to the left.", passing)
+
+    def _for_a_choice(self, entry: Entry) -> Iterator[_Reading]:
+        step = _node(entry)
+        call, clauses = _head(step)
+        sentences = [f"  {sentence.span.text}" for sentence in step.notes.sentences]
+        for player in self._players()[:_CHOOSERS] or ["first_player"]:
+            says = f"The {_spoken(player)} chooses."
+            head = f"replace {entry.label} with must move {call} by {player}{clauses}:"
+            yield _Reading(f"{player}_chooses", says, (head, *sentences, f'  "{says}"'))
+        # A rule sets ordinary moves and chance aside, and so must the lot that takes its place.
+        phases = [p.head.name for p in self._variant.game.phases if entry.applies_in(p.head.name)]
+        others = [e for e in self._outline.steps() if e is not entry and any(map(e.applies_in, phases))]
+        aside = [
+            e.label for e in others if _node(e).kind in ("move", "chance") and _node(e).otherwise >= step.otherwise
+        ]
+        lines = (f"replace {entry.label} with chance {call}{clauses}:", *sentences, '  "Draw lots for it."')
+        yield _Reading("by_lot", "Chance decides.", (*lines, *(f"{entry.label} overrides {e}" for e in aside)))
+        names = [parameter.name.text for parameter in step.parameters]
+        for word, sign in (("lowest", "<="), ("highest", ">=")):
+            tests = (_beats_all(step, name, sign, at) for at, name in enumerate(names))
+            says = f"Take the {word}, going by {', then by '.join(map(_spoken, names))}."
+            yield _Reading(word, says, (f"narrow {entry.label} when {' and '.join(tests)}", f'  "{says}"'))
+
+    def _players(self) -> list[str]:
+        """The phase's arguments and the states that name a player at this moment."""
+        arguments = zip(self._phase.parameters if self._phase else (), self._at[ARGUMENTS:], strict=False)
+        found = [(local.name, local.type, value) for local, value in arguments]
+        places = (p for p in words.places(self._machine) if not p.key and not p.variable.secret)
+        found += [(place.name, place.variable.type, self._at[place.slot]) for place in places]
+        return [name for name, type_, value in found if str(ty.certain(type_)) == "Player" and value is not NONE]
+
+    def _block(self, reading: _Reading) -> str:
+        spans = {_node(entry).span for entry in self._steps}
+        needs = [
+            f"needs {name} is {node.name.text}"
+            for name, question in self._loaded.rules.questions.items()
+            for node in question.readings
+            if any(isinstance(part, t.Step) and part.span in spans for part in t.walk(node))
+        ]
+        lines = (f"    {line}" for line in (*needs, *reading.lines))
+        return "\n".join((f'  reading {reading.name} "{reading.says}":', *lines))
+
+    def _fits(self, head: str, block: str, question: str, reading: str) -> bool:
+        added = parse_file(Source("(question)", f"{head}\n{block}\n"))
+        if added.problems:
+            return False
+        rules, request = copy.copy(self._loaded.rules), self._loaded.request
+        rules.parsed = replace(rules.parsed, declarations=(*rules.parsed.declarations, *added.declarations))
+        asked = replace(request.choices, readings={**request.choices.readings, question: reading})
+        size = self._variant.game.size
+        try:
+            if request.choices.as_written or request.choices.without:
+                rules.load(Request(size, {}, Choices({question: reading})), FOR_READERS + CLAIMS)
+            variants = rules.load(Request(size, request.settings, asked), FOR_READERS + CLAIMS).variants
+        except RulesError:
+            return False
+        return self._kind is not FindingKind.GAP or any(self._fills_the_gap(variant.game) for variant in variants)
+
+    def _fills_the_gap(self, game: Game) -> bool:
+        if [each.value for each in game.settings] != [each.value for each in self._variant.game.settings]:
+            return False
+        return bool(Machine(game).menu(self._at).rules)
+
+
+def _before(first: Entry, second: Entry) -> _Reading:
+    says = f"While {_spoken(first.name)} applies, {_spoken(second.name)} does not."
+    return _Reading(f"{first.name}_first", says, (f"{first.label} overrides {second.label}",))
+
+
+def _by_seat(entry: Entry) -> Iterator[_Reading]:
+    step = _node(entry)
+    for word, sign in (("first", "<="), ("last", ">=")) if step.by else ():
+        assert step.by
+        says = f"Of those who could, the {word} in seating order does."
+        test = _beats_all(step, _plain(step.by.span), sign, 0)
+        yield _Reading(f"{word}_seat", says, (f"narrow {entry.label} when {test}", f'  "{says}"'))
+
+
+def _beats_all(step: t.Step, amount: str, sign: str, start: int) -> str:
+    """That no instance of a step has a better `amount`, of those that share its parameters before `start`."""
+    free = step.parameters[start:]
+    names = re.compile(rf"(?<![\w.])(?:{'|'.join(parameter.name.text for parameter in free)})\b")
+
+    def other(written: str) -> str:
+        return names.sub(lambda found: f"other_{found[0]}", written)
+
+    conditions = [other(_plain(part.span)) for part in (step.when, *step.narrowings) if part]
+    clauses = [f"for other_{p.name.text} in {other(_plain(p.source.span))}" for p in free]
+    clauses += [f"if ({part})" if part.startswith(("if ", "let ")) else f"if {part}" for part in conditions]
+    own, rival = (part if part.isidentifier() else f"({part})" for part in (amount, other(amount)))
+    return f"all({own} {sign} {rival} {' '.join(clauses)})"
+
+
+def _head(step: t.Step) -> tuple[str, str]:
+    """`stack(t: Tower)` and ` when fits(t)`."""
+    written = _plain(Span(step.span.source, step.name.span.start, step.span.end)).removesuffix(":")
+    depth = 0
+    for at, char in enumerate(written):
+        depth += (char == "(") - (char == ")")
+        if char == ")" and not depth:
+            return written[: at + 1], written[at + 1 :]
+    return written, ""
+
+
+def _plain(span: Span) -> str:
+    """On one line. There is no quoted text in an expression, so every `#` begins a comment."""
+    return " ".join(re.sub(r"#.*", "", span.source.text[span.start : span.end]).split())
+
+
+def _node(entry: Entry) -> t.Step:
+    assert isinstance(entry.node, t.Step)
+    return entry.node
+
+
+def _spoken(name: str | None) -> str:
+    return str(name).replace("_", " ")
+
+
+def _fresh(name: str, taken: Sequence[str] | set[str]) -> str:
+    return next(each for each in (name, *(f"{name}_{n}" for n in range(2, len(taken) + 3))) if each not in taken)

@@ -1,0 +1,95 @@
+"""The report of `check --all-readings` for a terminal: each fault once, and then which readings are to blame."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from verifier.checks.combinations import CHECK, named
+from verifier.checks.results import GameReport, Report, Result, Verdict
+from verifier.errors import counted, listed
+from verifier.report import verdicts
+from verifier.report.pieces import wrapped
+
+_LISTED = 12
+
+
+def check(report: Report, verbose: bool = False) -> str:
+    blocks = []
+    for game in report.games:
+        for results in _by_combination(game).values():
+            own = replace(game, results=tuple(results))
+            blocks += [list(verdicts.fault(own, same)) for same in verdicts.faults(own)]
+    blocks += [list(_summary(game, verbose)) for game in report.games]
+    blocks.append([_last_line(report)])
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _by_combination(game: GameReport) -> dict[str, list[Result]]:
+    found = defaultdict(list)
+    for result in game.results:
+        found[named(result.readings)].append(result)
+    return found
+
+
+def _failed(results: Sequence[Result]) -> list[Result]:
+    return [result for result in results if result.verdict is Verdict.FAILED]
+
+
+def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
+    yield f"{game.title} ({game.path})"
+    for size in game.sizes:
+        yield from wrapped(f"{size.label}, under the rulings: {size.covered}", 2, 4)
+    groups = _by_combination(game)
+    if broken := {name: failed for name, results in groups.items() if (failed := _failed(results))}:
+        yield "  To blame:"
+        for name, failed in broken.items():
+            yield from wrapped(f"{name}: {'; '.join(_damage(failed))}", 4, 4)
+    if doubts := [r.name or r.check for r in game.results if not r.readings and r.verdict is Verdict.UNDECIDED]:
+        yield from wrapped(f"Undecided under the rulings: {_some(doubts)}.", 2)
+    rest = [result for result in game.results if result.check == CHECK and result.verdict is not Verdict.FAILED]
+    notable = [r for r in rest if verbose or r.verdict is Verdict.UNDECIDED or ";" in r.message]
+    shown = notable if verbose else notable[:_LISTED]
+    if shown:
+        yield "  Not to blame, as far as was checked:"
+        yield from (row for result in shown for row in wrapped(f"{result.name}: {result.message}", 4, 4))
+    if len(shown) < len(notable):
+        yield f"    ... and {len(notable) - len(shown):,} more. `--verbose` lists them all."
+    for remark in game.remarks:
+        yield from wrapped(remark, 2)
+
+
+def _damage(failed: Sequence[Result]) -> Iterator[str]:
+    for size in dict.fromkeys(result.size for result in failed):
+        own = [result for result in failed if result.size == size]
+        out_of_reach = [str(result.name) for result in own if result.check == "possible" and result.play is None]
+        others = [_title(result) for result in own if result.name not in out_of_reach]
+        parts = [f"makes {_some(out_of_reach)} impossible"] if out_of_reach else []
+        yield f"{listed(parts + ([_some(others)] if others else []))} at the size {size}"
+
+
+def _title(result: Result) -> str:
+    if result.check == CHECK:
+        return "cannot be set up"
+    if result.check == "example":
+        return f'fails the example "{result.name}"'
+    return f"fails {result.name}" if result.name else f"has the finding {result.check}"
+
+
+def _some(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return listed(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more"])
+
+
+def _last_line(report: Report) -> str:
+    tried = [results for game in report.games for results in _by_combination(game).values() if results[0].readings]
+    alone = sum(len(results[0].readings) == 1 for results in tried)
+    broken = sum(bool(_failed(results)) for results in tried)
+    undecided = sum(results[0].verdict is Verdict.UNDECIDED for results in tried)
+    counts = f"{broken:,} to blame, {len(tried) - broken - undecided:,} cleared" + f", {undecided:,} undecided" * bool(
+        undecided
+    )
+    what = f"{counted(alone, 'other reading')} alone and {counted(len(tried) - alone, 'combination')}"
+    own = " The rulings themselves have faults." * any(not result.readings for result in report.failed)
+    return f"{'Interrupted. ' * report.interrupted}Tried {what}: {counts}.{own}"
