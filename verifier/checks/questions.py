@@ -26,7 +26,7 @@ GAMES = 200
 STEPS = 500_000
 """The random games of one question end at whichever of the two comes first."""
 _BATCHES = 2
-_STEPS_FOR_RATES = 40_000
+_STEPS_FOR_RATES = 10_000
 
 
 @dataclass(frozen=True)
