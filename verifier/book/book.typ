@@ -89,12 +89,12 @@
   )
 }
 
-#let show-block(it) = {
+#let show-block(it, introduces: false) = {
   if it.kind == "Heading" {
     if it.own_page { pagebreak(weak: true) }
     heading(level: it.level, if it.number == none { it.text } else { badge(it.number) + h(2mm) + it.text })
   } else if it.kind == "Paragraph" {
-    block(paragraph(it))
+    block(sticky: introduces, paragraph(it))
   } else if it.kind == "Items" {
     (if it.numbered { enum } else { list })(..it.items.map(paragraph))
   } else if it.kind == "Table" {
@@ -127,4 +127,6 @@
   text(size: 11.5pt, tracking: 0.04em, smallcaps(book.facts))
 })
 #for words in book.opening { par(text(size: 12.5pt, style: "italic", words)) }
-#book.blocks.map(show-block).join()
+#for (at, it) in book.blocks.enumerate() {
+  show-block(it, introduces: book.blocks.at(at + 1, default: it).kind in ("Items", "Gallery", "Table"))
+}
