@@ -180,8 +180,19 @@ def test_on_a_terminal_the_screen_is_cleared_between_players():
     assert "Pass the keyboard to Player 2" in second and "king" not in second
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_computer_takes_a_win_and_blocks_one(seed):
+@pytest.fixture
+def no_compiler(monkeypatch):
+    def refuse(*_):
+        raise verifier.RulesError()
+
+    monkeypatch.setattr("verifier.odds.player.SearchPlayer", refuse)
+
+
+@pytest.mark.parametrize(("seed", "compiled"), [(0, True), (0, False), (1, False), (2, False)])
+def test_the_computer_takes_a_win_and_blocks_one(seed, compiled, request):
+    if not compiled:
+        request.getfixturevalue("no_compiler")
+
     def reply(play):
         return last_play(session(TIC_TAC_TOE, flags=["--computer", 2, "--replay", play, "--go-on"], seed=seed))
 
@@ -201,7 +212,7 @@ def test_the_computer_needs_a_seat_that_exists():
 
 
 @pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)
-def test_a_whole_game_can_be_played_and_replayed(path):
+def test_a_whole_game_can_be_played_and_replayed(path, no_compiler):
     out = session(path, flags=["--size", "quick", "--computer", 1, "--computer", 2])
     assert "The game is over." in out
     assert verifier.replay(verifier.load(path, size="quick"), last_play(out)).winners

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from verifier.checks import findings, telling
 from verifier.checks.positions import finding_at
-from verifier.cli import opponent
+from verifier.cli.opponent import Opponent
 from verifier.cli.terminal import say
 from verifier.errors import RulesError, listed
 from verifier.explore.sample import LONGEST_GAME, pick
@@ -45,6 +45,7 @@ class Session:
         self._game = game
         self._machine = machine = game.machine
         self._dice = dice
+        self._opponent = Opponent(machine, dice)
         self._people = [seat for seat in range(1, machine.game.players + 1) if seat not in computers]
         self._automatic = {*computers, *([] if own_dice else [0])}
         """Who is not asked. 0 is chance."""
@@ -113,11 +114,7 @@ class Session:
             if not options or finding_at(game) or options[0].player not in self._automatic:
                 return
             by_chance = not options[0].player
-            game.take(
-                pick(options, self._dice)
-                if by_chance
-                else opponent.choose(self._machine, game.config, options, self._dice)
-            )
+            game.take(pick(options, self._dice) if by_chance else self._opponent.choose(game.config, options))
             game.follow()
 
     def _hand_over(self) -> None:

@@ -146,7 +146,7 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
                     # Where play stands is one of the givens, so it need not come last.
                     goes = tuple(statement for statement in line.statements if isinstance(statement, t.Go))
                     changes = tuple(statement for statement in line.statements if statement not in goes)
-                    givens += [statements.block(scope, changes), statements.block(scope, goes)]
+                    givens.append(statements.block(scope, changes + goes))
                 case t.Plays():
                     lines.append(game.Play(tuple(read_named(scope, step, steps) for step in line.steps)))
                 case t.Expect():

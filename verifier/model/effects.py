@@ -47,13 +47,15 @@ def exits(block: ir.Block) -> Iterator[ir.Go | ir.Resume | ir.End]:
 
 @dataclass(frozen=True)
 class _Index:
-    """What an index shows: a fixed value, or a formula that differs from round to round."""
+    """What an index shows: a known value, one that all rounds share, or a formula that differs from round to round."""
 
-    by_round: bool
+    kind: Literal["known", "shared", "by round"]
     form: Hashable
 
 
 _Known = Mapping[ir.Local, _Index | None]
+_ONE_TO_ONE = (ir.Op.ADD, ir.Op.SUBTRACT, ir.Op.MULTIPLY, ir.Op.LEFT_OF, ir.Op.RIGHT_OF, ir.Op.RECORD)
+"""They give different results for different values of one operand, if the others stay as they are."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,11 @@ class Access:
     span: Span
 
 
-def accesses(block: ir.Block, round_variable: ir.Local | None = None) -> list[Access]:
-    """Every place that some statements touch, as one round of a loop over `round_variable`."""
+def accesses(block: ir.Block, round_variable: ir.Local | None = None, shared: Iterable[ir.Local] = ()) -> list[Access]:
+    """Every place that some statements touch, as one round of a loop. The `shared` locals are alike in all rounds."""
     collector = _Collector()
-    collector.visit(block, {round_variable: _Index(True, "round")} if round_variable else {})
+    known = {local: _Index("shared", local) for local in shared}
+    collector.visit(block, known | {round_variable: _Index("by round", None)} if round_variable else known)
     return collector.found
 
 
@@ -92,24 +95,30 @@ def _different(found: Iterable[Access]) -> Iterable[Access]:
 
 
 def _apart(a: _Index | None, b: _Index | None) -> bool:
-    if a is None or b is None or a.by_round != b.by_round:
+    if a is None or b is None or a.kind != b.kind:
         return False
-    return a == b if a.by_round else a != b
+    return a == b if a.kind == "by round" else a.kind == "known" and a != b
 
 
 def _index(expr: ir.Expr, known: _Known) -> _Index | None:
     match expr:
         case ir.Const():
-            return _Index(False, expr.value)
+            return _Index("known", expr.value)
         case ir.Get():
             return known.get(expr.local)
         case ir.Check():
             return _index(expr.value, known)
-        case ir.Apply(op=ir.Op.ADD | ir.Op.SUBTRACT | ir.Op.LEFT_OF | ir.Op.RIGHT_OF):
-            # Each of these gives different results for different rounds, if its other operand is fixed.
+        case ir.Apply(op=op) if op in _ONE_TO_ONE:
             parts = tuple(_index(operand, known) for operand in expr.operands)
-            if all(parts) and sum(part.by_round for part in parts if part) == 1:
-                return _Index(True, (expr.op, parts))
+            kinds = [part.kind for part in parts if part]
+            if len(kinds) < len(parts):
+                return None
+            if "by round" not in kinds:
+                # With two shared operands, a chain of `let`s could double the formula at each link.
+                return _Index("shared", (op, parts)) if kinds.count("shared") < 2 else None
+            could_be_zero = "shared" in kinds or _Index("known", 0) in parts
+            if kinds.count("by round") == 1 and not (op is ir.Op.MULTIPLY and could_be_zero):
+                return _Index("by round", (op, parts))
     return None
 
 

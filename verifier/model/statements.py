@@ -110,7 +110,8 @@ def _loop(scope: Scope, node: t.For) -> ir.Loop:
     body = block(inner, node.body)
     stays(body, "a `for`", "Put it after the loop, or write a `rule` with a parameter instead.")
     scope.names.scales.admit(body, node.span.text, node.span)
-    touched = [] if node.in_order else effects.accesses(body, local)
+    outer = [known for known in scope.locals.values() if isinstance(known, ir.Local)]
+    touched = [] if node.in_order else effects.accesses(body, local, outer)
     if clash := effects.clash(touched, touched):
         name = clash[0].variable.name
         message = f"the order of this loop's rounds could matter: one changes `{name}` where another uses it"
@@ -152,7 +153,7 @@ def _written(place: ir.Expr) -> ir.Read:
 def _not_a_place(expr: ir.Expr) -> RulesError:
     hint = "Only a `state` or a `secret` can."
     if isinstance(expr, ir.Get):
-        hint += " To give a phase's argument a new value, `go` to the phase again."
+        hint += " For a `let`, write another. To give a phase's argument a new value, `go` to the phase again."
     return mistake(Code.TYPE, f"`{expr.span.text}` cannot be changed", expr.span, hint)
 
 
