@@ -1,6 +1,6 @@
 """Measures the front end and the reference search, each beside a peer in the same run.
 
-    python benchmarks/reference.py
+    python benchmarks/reference.py [small] [search] [load]
 
 All times are CPU seconds, the best of several runs.
 """
@@ -126,6 +126,6 @@ def loading():
 
 
 if __name__ == "__main__":
-    small_games()
-    reference_search()
-    loading()
+    parts = {"small": small_games, "search": reference_search, "load": loading}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

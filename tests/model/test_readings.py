@@ -92,6 +92,7 @@ def test_a_body_is_kept_replaced_or_extended_at_its_head(tmp_path, text, pot, lo
         (NOT_ONE.replace("ruling yes", "ruling yess"), "unknown-name", "Did you mean `yes`?"),
         (question("a", "def extra = 1", ruled=False) + "def f = extra", "unknown-name", "only under other readings"),
         (question("a", "needs b is yes") + question("b", "needs a is yes"), "cycle", "needs itself"),
+        ("move rest by 1:\n" + question("a", "remove main.rest"), "reading", "changes it in all of them"),
         ("size tiny: mots = 2", "setting", "Did you mean `most`?"),
         ("size huge: most = 10", "setting", "at the size huge"),
     ],

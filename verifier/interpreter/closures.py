@@ -119,24 +119,38 @@ class Closures:
 
         return {1: with_one, 2: with_two}.get(len(targets), with_more)
 
+    def _slots(self, variable: ir.Variable) -> dict[Value, int]:
+        """By its one index, or else by the tuple of them."""
+        if variable not in self._slots_by_key:
+            keys = [key for (key,) in variable.keys] if len(variable.indexes) == 1 else variable.keys
+            self._slots_by_key[variable] = dict(zip(keys, self.frame.places[variable], strict=True))
+        return self._slots_by_key[variable]
+
     def place(self, node: ir.Read) -> Callable[[], int]:
         """The slot of the place that a `Read` names."""
-        variable, single = node.variable, len(node.indexes) == 1
-        if variable not in self._slots_by_key:
-            keys = [key for (key,) in variable.keys] if single else variable.keys
-            self._slots_by_key[variable] = dict(zip(keys, self.frame.places[variable], strict=True))
-        slot_of, key = self._slots_by_key[variable], self.of(node.indexes[0]) if single else self.several(node.indexes)
+        slot_of = self._slots(node.variable)
+        key = self.of(node.indexes[0]) if len(node.indexes) == 1 else self.several(node.indexes)
         return lambda: slot_of[key()]
 
     def _read(self, node: ir.Read) -> Thunk:
-        slots, places = self.frame.slots, self.frame.places[node.variable]
-        match node.indexes, node.variable.indexes:
-            case [], _:
-                slot = places[0]
+        """Reading the table is most of the work of a search, so the usual forms are spelt out."""
+        slots, slot_of = self.frame.slots, self._slots(node.variable)
+        match node.indexes:
+            case []:
+                slot = slot_of[()]
                 return lambda: slots[slot]
-            case [ir.Get(local=local)], [ir.Local(type=ty.IntType(bounds=(low, _)))]:
-                at, offset = self.frame.slot(local), places[0] - low
-                return lambda: slots[slots[at] + offset]
+            case [ir.Get(local=local)]:
+                at = self.frame.slot(local)
+                return lambda: slots[slot_of[slots[at]]]
+            case [index]:
+                only = self.of(index)
+                return lambda: slots[slot_of[only()]]
+            case [ir.Get(local=first), ir.Get(local=second)]:
+                at, other = self.frame.slot(first), self.frame.slot(second)
+                return lambda: slots[slot_of[slots[at], slots[other]]]
+            case [across, down]:
+                x, y = self.of(across), self.of(down)
+                return lambda: slots[slot_of[x(), y()]]
         place = self.place(node)
         return lambda: slots[place()]
 
