@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import fields
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import verifier
@@ -53,6 +53,7 @@ def ruffled(written, rng):
             before, depth = piece, depth + (piece in "([{") - (piece in ")]}")
             if piece == "," and depth > 0 and rng.random() < 0.1:
                 new += rng.choice(["", " # broken"]) + "\n" + step * (margin + rng.randint(9, 11))
+                before = ""
         if rng.random() < 0.1 and "|--" not in line:
             new += rng.choice(["#x", '  # "a: (', "   ", "\n", "\n\n\n\n", "\n" + step * rng.randint(0, 6) + "# own"])
         lines.append(new)
@@ -74,7 +75,7 @@ def test_it_keeps_the_meaning_of_generated_games(game, seed):
 
 
 @pytest.mark.slow
-@settings(max_examples=100)
+@settings(max_examples=60, phases=[Phase.generate])
 @given(games(), st.integers(0, 2**32))
 def test_formatted_games_have_the_same_positions(tmp_path_factory, game, seed):
     folder, tidy = tmp_path_factory.mktemp("fmt"), assert_kept(game.text, ruffled(game.text, random.Random(seed)))

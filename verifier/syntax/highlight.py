@@ -39,17 +39,17 @@ OPERATOR = r"\.\.|[-+=!<>]=|[-+*/%<>=?|]"
 
 class RulesLexer(RegexLexer):
     name = "ruleproof"
-    aliases: ClassVar = ["ruleproof", "rules"]  # type: ignore[misc]
-    filenames: ClassVar = ["*.rules"]  # type: ignore[misc]
+    aliases: ClassVar = ["ruleproof", "rules"]
+    filenames: ClassVar = ["*.rules"]
 
     tokens: ClassVar = {
         "root": [
-            (OPENER, bygroups(token.Whitespace, token.Keyword.Declaration)),
+            (OPENER, bygroups(token.Whitespace, token.Keyword.Declaration)),  # type: ignore[no-untyped-call]
             (r"\n|[^\S\n]+", token.Whitespace),
             (r"#.*", token.Comment.Single),
             (r'"', token.String, "text"),
             (r'[\u201c\u201e][^\u201c\u201d"\n]*[\u201c\u201d"]?', token.String),
-            (r"(\.)([^\W\d]\w*)", bygroups(token.Punctuation, token.Name.Attribute)),
+            (r"(\.)([^\W\d]\w*)", bygroups(token.Punctuation, token.Name.Attribute)),  # type: ignore[no-untyped-call]
             (KEYWORD, token.Keyword),
             (CONSTANT, token.Name.Constant),
             (BUILT_IN, token.Name.Builtin),

@@ -71,6 +71,8 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
         return problem(f"this `{bracket.value}` is never closed", bracket, f"Add `{BRACKETS[bracket.value]}`.")
     if ":" in words and (at_end or new_line) and len(before) > 1:
         return problem("a colon is missing", before[-1], _FIRST_WORDS.get(first.value, "Add `:` here."), past=True)
+    if token.value == "==" and "+=" in words:
+        return problem("`==` only compares", token, "To change the value, write a single `=`.")
     if first.type == "NAME" and len(before) == 1 and not words & {","}:
         return problem(f"a line cannot begin with `{first.value}` here", first, _opening_hint(first.value, words))
     if not before and not at_end:
