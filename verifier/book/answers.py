@@ -12,6 +12,8 @@ from verifier.model.manual import Topic
 from verifier.model.readings import Choices
 from verifier.syntax import tree as t
 
+_A_PAGEFUL = 20
+
 
 def open_questions(game: Game, choices: Choices) -> list[t.Question]:
     """A ruling that is off because it needs another reading leaves nothing open: its question does not arise."""
@@ -62,4 +64,4 @@ class Questions:
         for question in (question for question in self.every if question in self._open):
             ways = d.Items(tuple(d.Paragraph(self.says(reading)) for reading in question.readings))
             blocks.append(d.Box("hole", "Not settled", self.text([question.text]), (ways,)))
-        return [d.Heading(1, "Questions and answers"), *blocks] if blocks else []
+        return [d.Heading(1, "Questions and answers", own_page=len(items) >= _A_PAGEFUL), *blocks] if blocks else []

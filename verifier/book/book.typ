@@ -10,11 +10,11 @@
 #let unit = 0.62mm // of a view, where there is room
 
 #set document(title: book.title, date: none)
-#set text(font: "Libertinus Serif", size: 11.2pt, fill: ink, lang: "en")
+#set text(font: "Libertinus Serif", size: 11pt, fill: ink, lang: "en")
 #set par(leading: 0.58em, spacing: 0.95em)
 #set list(marker: text(fill: accent, sym.bullet), indent: 1mm, body-indent: 2.2mm, spacing: 0.85em)
 #set enum(indent: 1mm)
-#set page(paper: "a4", margin: (x: 21mm, top: 18mm, bottom: 20mm), footer: context {
+#set page(paper: "a4", margin: (x: 21mm, top: 15mm, bottom: 18mm), footer: context {
   set text(size: 9pt, fill: soft)
   grid(columns: (1fr, auto), smallcaps(book.title), counter(page).display())
 })
@@ -25,7 +25,7 @@
   text(size: 16pt, fill: accent, it.body),
 )
 #show heading.where(level: 2): it => block(above: 5.6mm, below: 3mm, sticky: true, text(size: 13pt, it.body))
-#show heading.where(level: 3): it => block(above: 4mm, below: 2mm, sticky: true, text(size: 11.2pt, it.body))
+#show heading.where(level: 3): it => block(above: 4mm, below: 2mm, sticky: true, text(size: 11pt, it.body))
 
 #let badge(number) = box(width: 5.6mm, height: 0.65em, place(center + horizon, circle(
   radius: 2.8mm, fill: accent, inset: 0pt, text(size: 11pt, fill: white, top-edge: "cap-height", str(number)),
@@ -84,8 +84,10 @@
   set text(size: 10.3pt)
   set par(leading: 0.5em)
   grid(
-    columns: (1fr, 1fr), column-gutter: 7mm, inset: (y: 2.1mm), stroke: (bottom: hairline),
-    ..it.items.map(each => grid.cell(breakable: false, strong(each.lead) + linebreak() + each.text)),
+    columns: (1fr, 1fr), column-gutter: 7mm, inset: (y: 2.1mm),
+    ..it.items.map(each => grid.cell(
+      breakable: false, stroke: (bottom: hairline), strong(each.lead) + linebreak() + each.text,
+    )),
   )
 }
 
@@ -100,7 +102,7 @@
   } else if it.kind == "Table" {
     listing(it)
   } else if it.kind == "Figure" {
-    block(above: 3mm, below: 4mm, panels(it))
+    block(above: 2.6mm, below: 4mm, panels(it))
   } else if it.kind == "Gallery" {
     block(above: 2.4mm, below: 3.4mm, gallery(it))
   } else if it.kind == "Answers" {
@@ -109,7 +111,7 @@
     let hole = it.style == "hole"
     let long = it.blocks.any(each => each.at("items", default: each.at("rows", default: ())).len() > 12)
     block(
-      width: 100%, above: 4mm, below: 4mm, inset: 3mm, radius: 1.6mm, breakable: long or it.blocks.len() > 8,
+      width: 100%, above: 4mm, below: 4mm, inset: 2.6mm, radius: 1.6mm, breakable: long or it.blocks.len() > 8,
       fill: if hole { rgb("#fff7ed") } else { tint },
       stroke: if hole { (paint: warn, thickness: 1pt, dash: "dashed") } else if it.style == "house" { 1pt + accent },
       {

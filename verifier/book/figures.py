@@ -71,6 +71,10 @@ class Figures:
             return [Table(("At the start", ""), rows)] if rows else []
         return [Figure(name, (Panel(self.images([config], [ONLOOKER], [caption])[0]),), caption)]
 
+    def only_adds(self, before: Config, after: Config, viewer: int) -> bool:
+        """Whether the second picture has all that the first has."""
+        return self.has_view and set(self._scenes.position(before, viewer)) <= set(self._scenes.position(after, viewer))
+
     def change(self, name: str, before: Config, after: Config, viewer: int) -> list[Block]:
         private = any(self._hidden(config, viewer) != self._hidden(config, ONLOOKER) for config in (before, after))
         eyes = f", as Player {viewer} sees it" if private else ""

@@ -87,6 +87,10 @@ class Worked:
         viewer = players[0] if players else ONLOOKER
         told = [*(text for line in lines if (text := line(viewer))), *self._next(game)]
         own = " ".join(self._english.paragraphs(example.notes))
+        # The first picture is more telling with the dice already thrown.
+        first = game.events[0] if len(game.events) > 1 else None
+        if first and first.after and first.choice[0].step.kind is StepKind.CHANCE:
+            start = first.after if self._figures.only_adds(start, first.after, viewer) else start
         blocks = self._figures.change(example.title, start, game.config, viewer)
         if own:
             blocks.insert(0, Paragraph(own, aside=" ".join(told) if literal else ""))
