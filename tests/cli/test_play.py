@@ -242,8 +242,11 @@ def test_a_step_that_is_not_allowed_in_a_replay_is_bad_input():
     assert "What can happen there: `roll`." in err
 
 
-def test_a_replay_can_come_from_a_file_and_end_in_json(tmp_path):
-    (tmp_path / "play.txt").write_text("roll,\ndie(4)\n")
+@pytest.mark.parametrize(
+    "saved", ["roll, die(4)", "roll,\ndie(4),\n", "# Mine\nroll  # first\n\ndie(4)\n", '[\n  "roll",\n  "die(4)"\n]\n']
+)
+def test_a_replay_can_come_from_a_file_and_end_in_json(tmp_path, saved):
+    (tmp_path / "play.txt").write_text(saved)
     code, out, _ = ruleproof("play", PIG, "--replay-file", tmp_path / "play.txt", "--format", "json")
     assert code == 0
     assert json.loads(out) == {
