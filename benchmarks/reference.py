@@ -90,7 +90,9 @@ def reference_search():
 def copies(source, folder, times):
     """One game that holds several copies of another, each with names of its own."""
     keywords = set(re.findall(r'"(\w+)"', (ROOT / "grammar/rules.lark").read_text(encoding="utf-8")))
-    kept = keywords | BUILT_IN_NAMES | {"bool", "text", "choice", "unclear", "gap", "conflict", "trap", "unused", "leak"}
+    kept = (
+        keywords | BUILT_IN_NAMES | {"bool", "text", "choice", "unclear", "gap", "conflict", "trap", "unused", "leak"}
+    )
     text = "\n".join(path.read_text(encoding="utf-8") for path in sorted(source.glob("*.rules")))
     kept -= set(re.findall(r"^(?:state|secret|def) (\w+)", text, flags=re.MULTILINE))
     declarations = re.split(r"^(?=[a-z])", text, flags=re.MULTILINE)

@@ -9,7 +9,7 @@ from unittest import mock
 
 import verifier
 from verifier.checks import survey
-from verifier.explore.compiled import build
+from verifier.explore.compiled.model import build
 from verifier.explore.compiled.sample import CompiledSampler
 from verifier.explore.compiled.search import CompiledSearch
 from verifier.explore.lookout import Lookout

@@ -84,7 +84,7 @@ class Survey:
             self._spend(self._search, self._sampler, _INTERPRETED, progress)
 
     def _compiled(self) -> tuple[CompiledSearch, CompiledSampler] | None:
-        from verifier.explore.compiled.compiler import SOURCES, Unavailable, begin
+        from verifier.explore.compiled.compiler import SOURCES, Unavailable, begin, library
 
         effort = self._effort
         try:
@@ -94,9 +94,9 @@ class Survey:
             from verifier.explore.compiled.sample import CompiledSampler
             from verifier.explore.compiled.search import CompiledSearch
 
-            model = build(self.machine, self.machine.game.properties, leaks=True, program=self.program)
+            model = build(self.machine, self.machine.game.properties, leaks=True)
             search = CompiledSearch(model, keeps_graph=True, threads=effort.threads, max_memory=effort.max_memory)
-            begin(SOURCES / "reach.c").result()
+            library(SOURCES / "reach.c")  # Should it fail, now is the time to know.
             return search, CompiledSampler(model, effort.seed, effort.max_memory)
         except Unavailable as reason:
             self.advice = slow_note(reason)
@@ -119,8 +119,10 @@ class Survey:
             graph.fill(searched, with_leaks=not self.interrupted)
             self.searched, self._search, self._graph = searched, search, graph
         if not search.exhausted:
-            sampler.fill(self.sampled, self.searched)
             self._sampler = sampler
+            sampler.fill(self.sampled, self.searched)
+        if self.interrupted:
+            raise KeyboardInterrupt
 
     def _spend(
         self,

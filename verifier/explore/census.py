@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from verifier.explore.compiled.search import CompiledSearch
 
 SMALL_POSITIONS = 6_000
-SMALL_STEPS = 30_000
+SMALL_STEPS = 50_000
 """A game within both is searched by the interpreter in less time than a compiler would need."""
 COMPILED_POSITIONS = 100_000_000
 INTERPRETED_POSITIONS = 5_000_000

@@ -1,7 +1,7 @@
 """Search and random play at the speed of C.
 
 packing, plan            where slots lie, and how steps are numbered
-spelling, function       terms as C expressions, and in what order
+tidy, spelling, function terms as C expressions, and in what order
 effects, menus, watches  the functions of one game
 generate, model          the whole of it, compiled and loaded
 compiler, native         finding a compiler, the cache, and calling C
@@ -10,6 +10,5 @@ replay                   from their notes to findings, by way of the interpreter
 """
 
 from verifier.explore.compiled.compiler import Unavailable, library
-from verifier.explore.compiled.model import Model, build
 
-__all__ = ["Model", "Unavailable", "build", "library"]
+__all__ = ["Unavailable", "library"]

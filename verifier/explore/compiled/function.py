@@ -67,9 +67,9 @@ class Function:
         self._block = outer
 
     @contextlib.contextmanager
-    def alternatives(self, head: str = "", *terms: T) -> Iterator[None]:
-        """A block for `case`s, or for an `if` and its `else`, between which nothing may stand."""
-        with self.block(head, *terms):
+    def alternatives(self) -> Iterator[None]:
+        """A block for an `if` and its `else`, between which nothing may stand."""
+        with self.block(""):
             self._block.holds_terms = False
             yield
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from verifier import limits
 from verifier.core.board import PHASE
 from verifier.explore.compiled import menus
-from verifier.explore.compiled.effects import apply_function
+from verifier.explore.compiled.effects import apply_functions
 from verifier.explore.compiled.plan import Item, Plan
 from verifier.explore.compiled.spelling import bits
 from verifier.explore.compiled.watches import Views, Watches
 from verifier.model.game import StepKind
-from verifier.model.values import Value
 
 _KINDS = {StepKind.MOVE: "MOVE", StepKind.MUST_MOVE: "MUST_MOVE", StepKind.CHANCE: "CHANCE", StepKind.RULE: "RULE"}
 
@@ -22,7 +20,7 @@ def source(plan: Plan, watches: Watches, views: Views | None) -> str:
     phases = range(len(plan.by_phase))
     functions = [
         *_basics(plan),
-        *(apply_function(plan, item) for item in plan.items),
+        *(text for item in plan.items for text in apply_functions(plan, item)),
         *watches.functions(),
         *(views.functions() if views else ()),
         *(menus.offers_function(plan, number) for number in phases),
@@ -73,8 +71,9 @@ def _switches(plan: Plan) -> Iterator[str]:
     yield from (f"case {item.number}: return apply{item.number}(s, to, code);" for item in plan.items)
     yield "}\nreturn 0;\n}"
 
-    yield "static void offers(const Word *s, Offers *o) {\no->faulty = 0;\nswitch (o->phase = phase_of(s)) {"
-    yield from (f"case {number}: offers{number}(s, o); break;" for number in phases)
+    yield "static void offers(const Word *s, Offers *o, int is_position) {"
+    yield "o->faulty = 0;\nswitch (o->phase = phase_of(s)) {"
+    yield from (f"case {number}: offers{number}(s, o, is_position); break;" for number in phases)
     yield "}\n}"
 
     yield "static uint32_t hasten(Word *s, Watcher *w) {\nfor (uint32_t rules = 0; rules < SHORT_RUN; rules++) {"
@@ -89,38 +88,20 @@ def _mask(items: Iterable[Item]) -> str:
 
 def _tables(plan: Plan) -> Iterator[str]:
     labels = {label: number for number, label in enumerate(dict.fromkeys(item.label for item in plan.items))}
-    alike = _alike(plan)
-    yield from (f"static const uint32_t alike{n}[] = {{{','.join(map(str, codes))}}};" for n, codes in alike.items())
     yield "static const Step steps[] = {"
     for items in plan.by_phase:
         for item in items:
             masks = f"{bits(menus.overrides(item, items))}, {bits(menus.silences(item, items))}"
-            codes = f"alike{item.number}" if item.number in alike else "0"
             seat = item.step.seat if item.step else 0
-            yield f"{{{_KINDS[item.kind]}, {seat}, {labels[item.label]}, {masks}, {codes}}},"
+            yield f"{{{_KINDS[item.kind]}, {seat}, {labels[item.label]}, {masks}}},"
     yield "{0}};\nstatic const Phase phases[] = {"
     for items in plan.by_phase:
         overriding = _mask(item for item in items if menus.overrides(item, items))
         silencing = _mask(item for item in items if menus.silences(item, items))
         duties, rules = (_mask(i for i in items if i.kind in kinds) for kinds in (menus.DUTIES, [StepKind.RULE]))
+        even = _mask(item for item in items if item.step and menus.is_even(item.step))
         then = next((item.number for item in items if not item.step), -1)
-        yield f"{{{items[0].number if items else 0}, {then}, {overriding}, {silencing}, {duties}, {rules}}},"
+        yield f"{{{items[0].number if items else 0}, {then}, {overriding}, {silencing}, {duties}, {rules}, {even}}},"
     yield "};"
     ending = plan.packing.mask([PHASE, *plan.program.board.winners.slots])
     yield f"static const Word ending[] = {{{', '.join(map(bits, ending))}}};"
-
-
-def _alike(plan: Plan) -> dict[int, list[int]]:
-    """A rule outside phases can have other arguments on offer in each, and so other codes for the same."""
-    namesakes: defaultdict[str, list[Item]] = defaultdict(list)
-    for item in plan.items:
-        if item.kind is StepKind.RULE:
-            namesakes[item.label].append(item)
-    alike = {}
-    for items in namesakes.values():
-        steps = {item.number: item.step for item in items if item.step}
-        if len({tuple(parameter.values for parameter in step.parameters) for step in steps.values()}) > 1:
-            known: dict[tuple[Value, ...], int] = {}
-            for number, step in steps.items():
-                alike[number] = [known.setdefault(step.arguments(each), len(known)) for each in step.indexes()]
-    return alike

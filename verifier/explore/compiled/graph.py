@@ -91,8 +91,6 @@ class Graph:
     def _leading_to(self, targets: Positions) -> Positions:
         if not targets.any():
             return targets
-        if targets.tobytes() == (self._phases == OVER).tobytes() and "_can_end" in vars(self):
-            return self._can_end
         first, edges = self._backward
         return self._spread(first.ctypes.data, edges.ctypes.data, len(targets), targets)
 
@@ -114,6 +112,12 @@ class Graph:
 
     def traps(self) -> tuple[list[Finding], bool]:
         """The traps, one for each set of phases in which play can be caught; and whether all else can end."""
+        try:
+            return self._traps()
+        except MemoryError:
+            return [], False
+
+    def _traps(self) -> tuple[list[Finding], bool]:
         if self._can_end.all():
             return [], True
         doomed, findings = ~self._can_end & ~self._unsure, []
@@ -139,7 +143,7 @@ class Graph:
         chosen = np.repeat(doomed[: self._search.expanded], degrees)
         targets = (np.cumsum(doomed, dtype=np.uint32) - 1)[_view(self._table.edges, len(chosen), np.uint32)[chosen]]
         sources = np.repeat(np.arange(len(numbers), dtype=np.uint32), degrees[numbers])
-        matrix = csr_array((np.ones(len(targets), np.bool_), (sources, targets)), shape=(len(numbers), len(numbers)))
+        matrix = csr_array((np.ones(len(targets)), (sources, targets)), shape=(len(numbers), len(numbers)))
         count, groups = csgraph.connected_components(matrix, connection="strong")
         closed = np.ones(count, np.bool_)
         closed[groups[sources[groups[sources] != groups[targets]]]] = False
@@ -161,20 +165,24 @@ class Graph:
     def always_possible(self, watch: Watch) -> set[int]:
         """Notes in the watch where a case fails. Gives the cases that hold from every known position in scope."""
         number = self._model.machine.game.properties.index(watch.property)
-        cases = range(len(watch.property.cases))
-        holding = set(cases)
-        if not watch.property.scopes:
-            for case in cases:
-                stuck = ~self._can_meet(watch, number, case, np.zeros(0, np.int64), np.ones_like(self._can_end))
-                holding -= {case} if stuck.any() else set()
-                if case not in holding and (stuck := stuck & ~self._unsure).any() and case not in watch.beyond:
-                    watch.sightings[case] = Sighting(self._retracer.trace(int(np.argmax(stuck))), ())
-            return holding
-
         try:
-            sources = self._sources(number)
+            return (self._from_scope if watch.property.scopes else self._from_everywhere)(watch, number)
         except MemoryError:
             return set()
+
+    def _from_everywhere(self, watch: Watch, number: int) -> set[int]:
+        holding = set()
+        for case in range(len(watch.property.cases)):
+            stuck = ~self._can_meet(watch, number, case, np.zeros(0, np.int64), np.ones_like(self._can_end))
+            if not stuck.any():
+                holding.add(case)
+            elif (stuck := stuck & ~self._unsure).any() and case not in watch.beyond:
+                watch.sightings[case] = Sighting(self._retracer.trace(int(np.argmax(stuck))), ())
+        return holding
+
+    def _from_scope(self, watch: Watch, number: int) -> set[int]:
+        cases, sources = range(len(watch.property.cases)), self._sources(number)
+        holding = set(cases)
         failures: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
         for seen, rows in sources.by_sight():
             owners, starts = sources.starts_of(rows)
@@ -204,7 +212,7 @@ class Graph:
             if not (fault := dict(watch.hits(trace.config, values)).get(case)):
                 raise disagreement(f"only the first sees an error in `{watch.property.name}`")
             watch.note(case, Sighting(trace, values, None, fault))
-        return self._leading_to(targets)
+        return self._can_end if np.array_equal(targets, self._phases == OVER) else self._leading_to(targets)
 
     def _seen(self, number: int, seen: NDArray[np.int64]) -> tuple[Value, ...]:
         return self._model.seen_values(number, seen.tolist())

@@ -51,7 +51,8 @@ def silences(item: Item, items: Sequence[Item]) -> int:
 def _instances(plan: Plan, function: Function, step: Step) -> Iterator[_Head]:
     """The caller writes what is to be done for each. That may be once, inside loops."""
     weight = step.weight if step.source.kind is StepKind.CHANCE else 1
-    head = _Head(*plan.fault(step.head_faults), step.holds, step.offered, step.player, weight, plan.code(step))
+    roots = (*plan.fault(step.head_faults), step.holds, step.offered, step.player, weight, plan.code(step))
+    head = _Head._make(plan.tidy(roots))
     if rows := plan.instances(step, head, _WRITTEN_OUT):
         yield from (row for row in map(_Head._make, rows) if row.fails != 0 or row.holds != 0)
         return
@@ -80,25 +81,37 @@ def _necessary(condition: T) -> frozenset[Term]:
     return parts(condition)
 
 
+def is_even(step: Step) -> bool:
+    return not any(term.op is Op.PARAMETER for term in inside([step.player, step.weight]))
+
+
 def offers_function(plan: Plan, number: int) -> str:
-    function, items = plan.function(f"static void offers{number}(const Word *s, Offers *o)"), plan.by_phase[number]
-    function.line("Instance *next = o->instances, *before; Steps holding = 0, offering = 0;")
+    function = plan.function(f"static void offers{number}(const Word *s, Offers *o, int is_position)")
+    items = plan.by_phase[number]
+    function.line("Instance *next = o->instances; Steps holding = 0, offering = 0;")
     for item in items:
-        if not item.step:
-            continue
-        function.line("before = next;")
-        for head in _instances(plan, function, item.step):
-            if head.fails != 0:
-                with function.block("if (SELDOM({0}))", head.fails):
-                    function.line(f"note_fault(o, {item.place}, {{0}});", head.fault)
-            if overrides(item, items):
-                function.line(f"holding |= (Steps){{0}} << {item.place};", head.holds)
-            if head.offered != 0:
-                text = f"*next = (Instance){{{{{{0}}, {item.number}, {{1}}, {{2}}}}}}; next += {{3}};"
-                function.line(text, head.code, head.player, head.weight, head.offered)
-        function.line(f"offering |= (Steps)(next != before) << {item.place};")
+        # In a position, a rule is left only beside a `must move`. One that is dropped can still override.
+        beside = any(other.kind is StepKind.MUST_MOVE for other in items)
+        idle = item.kind is StepKind.RULE and not beside and not overrides(item, items)
+        if item.step:
+            with function.block("if (!is_position)" if idle else ""):
+                _offer(plan, function, item, item.step)
     function.line("o->count = next - o->instances; o->holding = holding; o->offering = offering;")
     return function.text()
+
+
+def _offer(plan: Plan, function: Function, item: Item, step: Step) -> None:
+    function.line("Instance *before = next;")
+    for head in _instances(plan, function, step):
+        if head.fails != 0:
+            with function.block("if (!is_position)"), function.block("if (SELDOM({0}))", head.fails):
+                function.line(f"note_fault(o, {item.place}, {{0}});", head.fault)
+        if overrides(item, plan.by_phase[item.phase.source.head.number]):
+            function.line(f"holding |= (Steps){{0}} << {item.place};", head.holds)
+        if head.offered != 0:
+            text = f"*next = (Instance){{{{{{0}}, {item.number}, {{1}}, {{2}}}}}}; next += {{3}};"
+            function.line(text, head.code, head.player, head.weight, head.offered)
+    function.line(f"offering |= (Steps)(next != before) << {item.place};")
 
 
 def hasten_function(plan: Plan, number: int, watched: Collection[int]) -> str:

@@ -24,13 +24,11 @@ _LONGEST_OPTIMISED = 1_500_000
 """Characters. Past this, optimising would take longer than it saves."""
 
 
-def build(
-    machine: Machine, watches: Sequence[Property] = (), *, leaks: bool = False, program: Program | None = None
-) -> Model:
+def build(machine: Machine, watches: Sequence[Property] = (), *, leaks: bool = False) -> Model:
     """`watches` are the properties or quantities that the model is to tell of. Raises `Unavailable`."""
     require_compiler()
     try:
-        return Model(machine, Plan(program or Program(machine.game)), watches, leaks)
+        return Model(machine, Plan(Program(machine.game)), watches, leaks)
     except Unsupported as reason:
         raise Unavailable(f"this game cannot be compiled: {reason}") from None
     except RecursionError:

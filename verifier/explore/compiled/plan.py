@@ -15,6 +15,7 @@ from verifier.errors import Span
 from verifier.explore.compiled.function import Function
 from verifier.explore.compiled.packing import Packing
 from verifier.explore.compiled.spelling import Speller
+from verifier.explore.compiled.tidy import Tidier
 from verifier.model.game import StepKind
 
 _PHASE_STEPS = 64
@@ -65,6 +66,7 @@ class Plan:
         self.terms = program.terms
         self.packing = Packing(program.board)
         self.speller = Speller(program.terms, self.packing)
+        self.tidy = Tidier(program.terms)
         self.items: list[Item] = []
         self.by_phase: list[list[Item]] = []
         for phase in program.phases:

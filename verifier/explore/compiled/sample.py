@@ -95,7 +95,7 @@ class CompiledSampler:
         lengths: defaultdict[int, int] = defaultdict(int)
         for moment, game in times:
             lengths[game] = max(lengths[game], moment // 2)
-        games = {game: self._again(game, length) for game, length in lengths.items()}
+        games = {game: self.game(game, length) for game, length in lengths.items()}
         machine = self._model.machine
         for moment, game in times:
             trace = games[game][moment // 2]
@@ -106,10 +106,10 @@ class CompiledSampler:
                 follow(machine, trace.parent, trace.choice, lookout)
         confirm(notes, lookout)
 
-    def _again(self, game: int, length: int) -> list[Trace]:
+    def game(self, number: int, length: int) -> list[Trace]:
         """The way to each position of a game, as the interpreter plays it. The last may lead to none."""
         with self._fresh() as address:
-            route = memoryview(self._kit.array("sampler_retrace", address, game, length).read(8)).cast("Q")
+            route = memoryview(self._kit.array("sampler_retrace", address, number, length).read(8)).cast("Q")
         model, at = self._model, 0
         traces: list[Trace] = []
         while at < len(route):

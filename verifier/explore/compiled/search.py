@@ -68,6 +68,7 @@ class CompiledSearch:
         self.notes: list[Note] = []
         """The time of each is 0 for the start, 2n + 1 in position n, and 2n + 2 on the ways out of it."""
         self.limit: Limit | None = None
+        self._has_all_notes = True
         self._kit = Kit("search.c")
         self.address = self._kit.opened(
             "search_open", model.address, keeps_graph, self.memory * (5 if keeps_graph else 9) // 10
@@ -88,7 +89,7 @@ class CompiledSearch:
 
     @property
     def exhausted(self) -> bool:
-        return bool(self._c.started) and self.expanded == self.found
+        return self._has_all_notes and bool(self._c.started) and self.expanded == self.found
 
     @property
     def went_beyond(self) -> bool:
@@ -118,11 +119,21 @@ class CompiledSearch:
         self._c.max_positions = min(max_positions, NO_POSITION)
         self._c.max_work = min(step_budget(max_positions), 2**63)
         self._kit.call("search_prepare", self.address)
+        try:
+            self._expand(progress)
+            if self._c.keeps_graph:
+                self._look_at_the_rest()
+        except MemoryError:
+            self.limit = Limit.MEMORY
+
+    def _expand(self, progress: Progress | None) -> None:
         with contextlib.ExitStack() as stack:
             workers = []
             for _ in range(self._c.threads):
                 workers.append(self._kit.opened("worker_open", self.model.address, max(self.memory // 10, 2**26)))
                 stack.callback(self._kit.call, "worker_close", workers[-1])
+            # Ctrl-C can come at any line, and a search that has lost notes must not pass for a whole one.
+            had_all_notes, self._has_all_notes = self._has_all_notes, False
             try:
                 self._work(workers, progress)
             finally:
@@ -131,8 +142,7 @@ class CompiledSearch:
                 last = 2 * self.expanded if self._c.started else -1
                 notes = (note for worker in workers for note in self._kit.notes("worker_notes", worker))
                 self.notes = earliest([*self.notes, *(note for note in notes if note.time <= last)])
-        if self._c.keeps_graph:
-            self._look_at_the_rest()
+                self._has_all_notes = had_all_notes
 
     def _work(self, workers: list[int], progress: Progress | None) -> None:
         finished, running = Semaphore(0), 0

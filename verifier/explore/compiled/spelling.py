@@ -46,13 +46,17 @@ class Speller:
         self.terms = terms
         self.packing = packing
         self._tables: dict[tuple[int, ...], str] = {}
+        self._words: dict[tuple[int, ...], str] = {}
         self._known: dict[Term, Spelling] = {}
 
     def table(self, entries: Sequence[int]) -> str:
         return self._tables.setdefault(tuple(entries), f"table{len(self._tables)}")
 
+    def words(self, entries: Sequence[int]) -> str:
+        return self._words.setdefault(tuple(entries), f"words{len(self._words)}")
+
     def tables(self) -> list[str]:
-        lines = []
+        lines = [f"static const Word {name}[] = {{{','.join(map(bits, own))}}};" for own, name in self._words.items()]
         for entries, name in self._tables.items():
             size = next(size for size in (8, 16, 32, 64) if size == 64 or max(map(abs, entries)) < 2 ** (size - 1))
             lines.append(f"static const int{size}_t {name}[] = {{{','.join(map(literal, entries))}}};")

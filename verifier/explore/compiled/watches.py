@@ -142,10 +142,7 @@ class Watches:
                 if isinstance(unknown, Term):
                     function.line(f"int64_t {{0}} = seen[{at}];", unknown)
             for at, case in enumerate(claim.cases):
-                bound = dict(zip(claim.parameters, case, strict=True))
-                reading = (
-                    self._program.read_with(claim, case, seen) if seen else self._program.read(claim.condition, bound)
-                )
+                reading = self._program.read_with(claim, case, seen)
                 with function.block(f"if (number == {at})"):
                     function.line("return {0} ? -{1} : {2};", *self._plan.fault(reading.faults), reading.value)
 

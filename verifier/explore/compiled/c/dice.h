@@ -55,18 +55,21 @@ INLINE void choose(const Menu *menu, uint64_t *dice, Choice *choice) {
     first_choice(menu, choice);
     if (count == 1) return;
     if (SELDOM(menu->simultaneous)) {
-        for (uint32_t at = 0; at < choice->count; at++) choice->picks[at] = pick_among(menu, moves[choice->picks[at]].player, dice);
+        for (uint32_t at = 0; at < choice->count; at++)
+            choice->picks[at] = pick_among(menu, moves[choice->picks[at]].player, dice);
         return;
     }
     uint64_t uneven = 0;
-    for (uint32_t at = 1; at < count; at++) uneven |= (uint64_t)(moves[at].player ^ moves[0].player) | (uint64_t)(moves[at].weight ^ moves[0].weight);
-    if (!uneven && (moves[0].step == moves[count - 1].step || !moves[0].player || count == 2)) {
+    for (uint32_t at = 1; !menu->even && at < count; at++)
+        uneven |= (uint64_t)(moves[at].player ^ moves[0].player) | (uint64_t)(moves[at].weight ^ moves[0].weight);
+    if (menu->even || (!uneven && (moves[0].step == moves[count - 1].step || !moves[0].player || count == 2))) {
         choice->picks[0] = (uint32_t)below(dice, count);
         return;
     }
     uint32_t player = 0, players = 0;
     for (uint32_t at = 0; at < count; at++)
-        if (move_by(menu, moves[at].player, 0) == at && (!players++ || !below(dice, players))) player = moves[at].player;
+        if (move_by(menu, moves[at].player, 0) == at && (!players++ || !below(dice, players)))
+            player = moves[at].player;
     choice->picks[0] = pick_among(menu, player, dice);
 }
 
@@ -74,7 +77,9 @@ INLINE void choose(const Menu *menu, uint64_t *dice, Choice *choice) {
 INLINE int arrive(Walker *walker, uint64_t *dice, Word *position) {
     size_t count = walker->after.count;
     walker->after.count = 0;
-    if (count) copy_words(position, moment_in(walker, &walker->after, count > 1 ? below(dice, count) : 0), walker->model->words);
+    if (count)
+        copy_words(position, moment_in(walker, &walker->after, count > 1 ? below(dice, count) : 0),
+                   walker->model->words);
     return count > 0;
 }
 

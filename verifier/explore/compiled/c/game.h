@@ -15,7 +15,8 @@ INLINE int64_t remainder_of(int64_t a, int64_t b) { return a % b + (a % b != 0 &
 
 /* Of the faults in one step's head, the first true error counts, or else the first limit. */
 static __attribute__((noinline, cold, unused)) void note_fault(Offers *offers, int bit, Fault fault) {
-    if (!(offers->faulty >> bit & 1) || (IS_BEYOND(offers->faults[bit]) && !IS_BEYOND(fault))) offers->faults[bit] = fault;
+    if (!(offers->faulty >> bit & 1) || (IS_BEYOND(offers->faults[bit]) && !IS_BEYOND(fault)))
+        offers->faults[bit] = fault;
     offers->faulty |= (Steps)1 << bit;
 }
 

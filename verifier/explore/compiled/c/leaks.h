@@ -54,7 +54,7 @@ static void look_for_leaks(Noter *noter, Eyes *eyes, const Word *position, const
             first[0] = noter->now;
             copy_words(first + 1, position, model->words);
         } else {
-            menu_at(model, first + 1, &eyes->earlier);
+            menu_in(model, first + 1, &eyes->earlier);
             noter->other = first[0];
             compare_moves(walker, menu, &eyes->earlier, player);
         }

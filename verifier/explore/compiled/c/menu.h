@@ -11,7 +11,7 @@ typedef struct {
     Instance *rules, *moves; /* Moves include the outcomes of chance. */
     uint32_t rule_count, move_count;
     Steps selected, faulty;
-    int simultaneous;
+    int simultaneous, even; /* If `even`, all moves are of one step, player and weight. */
     Array room;
 } Menu;
 
@@ -38,7 +38,8 @@ static __attribute__((noinline)) Steps faults_that_matter(const Model *model, co
     Steps faulty = 0, beyond = 0;
     EACH_BIT(bit, offers->faulty) {
         Steps own = (Steps)1 << bit;
-        Steps selected = select_steps(model, &model->phases[offers->phase], offers->holding | own, offers->offering | own);
+        Steps selected =
+            select_steps(model, &model->phases[offers->phase], offers->holding | own, offers->offering | own);
         if (!(selected & own) && selected == menu->selected) continue;
         faulty |= own;
         if (IS_BEYOND(offers->faults[bit])) beyond |= own;
@@ -48,22 +49,23 @@ static __attribute__((noinline)) Steps faults_that_matter(const Model *model, co
 
 /* Leaves the instances of the selected steps, and parts the rules from the moves. */
 static __attribute__((noinline)) void sift(const Model *model, const Phase *phase, Menu *menu) {
-    menu->rules += model->most_instances + 1;
-    for (uint32_t at = 0; at < menu->offers.count; at++) {
-        Instance instance = menu->offers.instances[at];
-        Steps own = menu->selected & (Steps)1 << (instance.step - phase->first);
-        if (own & phase->rules) menu->rules[menu->rule_count++] = instance;
-        else if (own) menu->moves[menu->move_count++] = instance;
+    Instance *rules = menu->rules += model->most_instances + 1, *moves = menu->moves;
+    for (Instance *instance = moves, *end = moves + menu->offers.count; instance < end; instance++) {
+        Steps own = menu->selected & (Steps)1 << (instance->step - phase->first);
+        if (own & phase->rules) *rules++ = *instance;
+        else if (own && moves++ != instance) moves[-1] = *instance;
     }
+    menu->rule_count = (uint32_t)(rules - menu->rules);
+    menu->move_count = (uint32_t)(moves - menu->moves);
 }
 
-INLINE void menu_at(const Model *model, const Word *moment, Menu *menu) {
+INLINE void fill_menu(const Model *model, const Word *moment, Menu *menu, int is_position) {
     Offers *offers = &menu->offers;
-    model->offers(moment, offers);
+    model->offers(moment, offers, is_position);
     menu->rules = menu->moves = offers->instances;
     menu->rule_count = menu->move_count = 0;
     menu->selected = menu->faulty = 0;
-    menu->simultaneous = 0;
+    menu->simultaneous = menu->even = 0;
     if (offers->phase == OVER) return;
 
     const Phase *phase = &model->phases[offers->phase];
@@ -75,6 +77,7 @@ INLINE void menu_at(const Model *model, const Word *moment, Menu *menu) {
     if (selected != offers->offering || (selected & phase->rules && selected & ~phase->rules)) sift(model, phase, menu);
     else if (selected & phase->rules) menu->rule_count = offers->count;
     else menu->move_count = offers->count;
+    menu->even = !(selected & (selected - 1)) & !(selected & ~phase->even);
     if (SELDOM(phase->then >= 0)) {
         if (!selected) {
             menu->selected = (Steps)1 << (phase->then - phase->first);
@@ -83,6 +86,13 @@ INLINE void menu_at(const Model *model, const Word *moment, Menu *menu) {
         menu->simultaneous = menu->move_count && model->steps[menu->moves[0].step].seat;
     }
 }
+
+static __attribute__((unused)) void menu_at(const Model *model, const Word *moment, Menu *menu) {
+    fill_menu(model, moment, menu, 0);
+}
+
+/* The same for a position, and faster. */
+INLINE void menu_in(const Model *model, const Word *position, Menu *menu) { fill_menu(model, position, menu, 1); }
 
 /* What is done in one go: one move, or the picks of all who move at the same time, by seat. They count in `moves`. */
 enum { MOST_PICKS = PHASE_STEPS };

@@ -29,17 +29,17 @@ typedef struct {
     int64_t weight;
 } Instance;
 
-/* A step in one phase. A `by each` is one step for each seat. */
+/* A step in one phase. A `by each` is one step for each seat. Steps with one `label` number their arguments alike. */
 typedef struct {
     uint16_t kind, seat, label;
-    Steps overrides;       /* Dropped wherever this one holds. */
-    Steps silences;        /* Marked `otherwise`, and dropped wherever this one is left. */
-    const uint32_t *alike; /* For each code, a number that equal arguments share in every phase; NULL if the code is. */
+    Steps overrides; /* Dropped wherever this one holds. */
+    Steps silences;  /* Marked `otherwise`, and dropped wherever this one is left. */
 } Step;
 
 typedef struct {
     int32_t first, then; /* `then` is the step by which a phase of simultaneous picks goes on, or -1. */
     Steps overriding, silencing, duties, rules;
+    Steps even; /* All instances of such a step have one player and one weight. */
 } Phase;
 
 /* A fault is 0 for none. Equal numbers are the same place in the file. An odd one only says that a limit was met. */
@@ -90,7 +90,8 @@ typedef struct {
     int32_t (*phase)(const Word *);
     uint64_t (*winners)(const Word *); /* Bit 0 is the first player. */
     Fault (*start)(Word *to);
-    void (*offers)(const Word *, Offers *);
+    /* At a moment that is known to be a position, it may leave out steps and faults that cannot matter there. */
+    void (*offers)(const Word *, Offers *, int is_position);
     /* `to` may be `from`. It is of no use after a fault. */
     Fault (*apply)(const Word *from, Word *to, uint32_t step, uint32_t code);
     /* Lets rules happen in place while there is no doubt which, and for a short while only. Gives twice the number

@@ -1,4 +1,5 @@
-/* A walker that notes the earliest time at which it was told each thing. The interpreter then goes back there to see for itself. */
+/* A walker that notes the earliest time at which it was told each thing. The interpreter then goes back there to see
+ * for itself. */
 #ifndef NOTES_H
 #define NOTES_H
 

@@ -13,7 +13,8 @@ EXPORT void turn_round(const Table *table, uint32_t *first, uint32_t *edges) {
 }
 
 /* Adds to a set of `count` positions all that they lead to. Only the first `sources` positions have edges. */
-EXPORT void spread(const uint32_t *first, const uint32_t *edges, uint64_t sources, uint64_t count, uint8_t *set, uint32_t *queue) {
+EXPORT void spread(const uint32_t *first, const uint32_t *edges, uint64_t sources, uint64_t count, uint8_t *set,
+                   uint32_t *queue) {
     uint64_t end = 0;
     for (uint32_t number = 0; number < count; number++)
         if (set[number]) queue[end++] = number;
@@ -28,11 +29,13 @@ EXPORT void spread(const uint32_t *first, const uint32_t *edges, uint64_t source
 }
 
 EXPORT void read_phases(const Model *model, const Table *table, int16_t *phases) {
-    for (uint64_t number = 0; number < table->count; number++) phases[number] = (int16_t)model->phase(position_at(table, number));
+    for (uint64_t number = 0; number < table->count; number++)
+        phases[number] = (int16_t)model->phase(position_at(table, number));
 }
 
 /* Keeps of a set those where a case holds. `errors` gets the first with an error, and the first with a limit. */
-EXPORT void keep_holding(const Model *model, const Table *table, uint64_t watch, uint64_t case_, const int64_t *seen, uint8_t *set, uint32_t *errors) {
+EXPORT void keep_holding(const Model *model, const Table *table, uint64_t watch, uint64_t case_, const int64_t *seen,
+                         uint8_t *set, uint32_t *errors) {
     errors[0] = errors[1] = NO_POSITION;
     for (uint32_t number = 0; number < table->count; number++) {
         if (!set[number]) continue;
@@ -48,7 +51,8 @@ typedef struct {
     Menu menu;
     Eyes eyes;
     int32_t watch;
-    Set sources; /* Rows: what is in sight and the moment; then its time, its end in `starts`, and whether that is not all. */
+    Set sources; /* Rows: what is in sight and the moment; then its time, its end in `starts`, and whether that is not
+                    all. */
     Array starts;
 } Pass;
 
@@ -89,7 +93,7 @@ EXPORT int find_moves(Pass *pass, const Table *table, const uint8_t *set) {
     for (uint64_t number = 0; number < table->count; number++) {
         if (!set[number]) continue;
         pass->noter.now = 2 * number + 1;
-        menu_at(walker->model, position_at(table, number), &pass->menu);
+        menu_in(walker->model, position_at(table, number), &pass->menu);
         if (pass->menu.selected) pass->menu.selected &= ~walker->model->phases[pass->menu.offers.phase].rules;
         meet_steps(walker, &pass->menu);
     }
@@ -100,7 +104,7 @@ EXPORT int find_leaks(Pass *pass, const Table *table, uint64_t from, uint64_t to
     if (setjmp(pass->noter.walker.purse.escape)) return 0;
     for (uint64_t number = from; number < to; number++) {
         pass->noter.now = 2 * number + 1;
-        menu_at(pass->noter.walker.model, position_at(table, number), &pass->menu);
+        menu_in(pass->noter.walker.model, position_at(table, number), &pass->menu);
         look_for_leaks(&pass->noter, &pass->eyes, position_at(table, number), &pass->menu);
     }
     return 1;
@@ -110,10 +114,12 @@ static void note_source(Watcher *watcher, int what, int32_t a, int32_t b, int64_
     Pass *pass = (Pass *)watcher;
     tell_nobody(watcher, what, a, b, value);
     if (what != SOURCE || a != pass->watch) return;
-    size_t width = pass->sources.key_words, seen = width - pass->noter.walker.model->words, known = pass->sources.rows.count;
+    size_t width = pass->sources.key_words, seen = width - pass->noter.walker.model->words,
+           known = pass->sources.rows.count;
     Word key[width];
     for (size_t at = 0; at < width; at++) key[at] = at < seen ? (Word)watcher->seen[at] : watcher->moment[at - seen];
-    if (set_add(&pass->noter.walker.purse, &pass->sources, key) == known) set_row(&pass->sources, known)[width] = pass->noter.now;
+    if (set_add(&pass->noter.walker.purse, &pass->sources, key) == known)
+        set_row(&pass->sources, known)[width] = pass->noter.now;
 }
 
 static void collect_sources(Pass *pass, const Table *table) {
@@ -122,11 +128,12 @@ static void collect_sources(Pass *pass, const Table *table) {
     walk_start(walker);
     for (uint64_t number = 0; number < table->count; number++) {
         const Word *position = position_at(table, number);
-        menu_at(walker->model, position, &pass->menu);
+        menu_in(walker->model, position, &pass->menu);
         pass->noter.now = 2 * number + 1;
         look(walker, position, &pass->menu);
         pass->noter.now++;
-        for (int more = number < table->expanded && first_choice(&pass->menu, &choice); more; more = next_choice(&pass->menu, &choice)) {
+        for (int more = number < table->expanded && first_choice(&pass->menu, &choice); more;
+             more = next_choice(&pass->menu, &choice)) {
             walker->after.count = 0;
             walk(walker, position, &pass->menu, &choice);
         }

@@ -33,7 +33,8 @@ static void add_end(Walker *walker, Results *results, Word kind, Word detail, co
     Word key[model->words + 1];
     int over = position && model->phase(position) == OVER;
     key[0] = kind | detail << 2;
-    for (size_t at = 0; at < model->words; at++) key[at + 1] = position ? position[at] & (over ? model->ending[at] : ~(Word)0) : 0;
+    for (size_t at = 0; at < model->words; at++)
+        key[at + 1] = position ? position[at] & (over ? model->ending[at] : ~(Word)0) : 0;
     uint32_t end = set_add(&walker->purse, &walker->ends, key);
     if (!results->count++) results->from = (uint32_t)walker->results.count;
     *ADD(&walker->purse, uint32_t, walker->results) = end;
@@ -63,7 +64,8 @@ static void follow_rules(Walker *walker, uint32_t followed) {
         }
         walker->work += menu->rule_count || menu->faulty;
         EACH_BIT(bit, menu->faulty) {
-            add_fault(walker, &node.own, BAD_HEAD, model->phases[menu->offers.phase].first + (int32_t)bit, menu->offers.faults[bit]);
+            add_fault(walker, &node.own, BAD_HEAD, model->phases[menu->offers.phase].first + (int32_t)bit,
+                      menu->offers.faults[bit]);
         }
         if (!node.followed) add_end(walker, &node.own, END_UNKNOWN, 0, NULL);
         too_long |= !node.followed;
@@ -170,24 +172,20 @@ static void find_results(Walker *walker) {
     }
 }
 
-static uint32_t arguments_of(const Walker *walker, const Link *link) {
-    const uint32_t *alike = walker->model->steps[link->step].alike;
-    return alike ? alike[link->code] : link->code;
-}
-
 /* This one, then the other if it still applies. */
 static Results in_turn(const Walker *walker, const Link *first, const Link *second) {
     const Step *steps = walker->model->steps;
     for (uint32_t at = 0; first->to != NOWHERE && at < NODE(first->to)->link_count; at++) {
         const Link *link = LINK(NODE(first->to), at);
-        if (steps[link->step].label == steps[second->step].label && arguments_of(walker, link) == arguments_of(walker, second))
+        if (steps[link->step].label == steps[second->step].label && link->code == second->code)
             return results_of(walker, link);
     }
     return results_of(walker, first);
 }
 
 static int differ(const Walker *walker, Results a, Results b) {
-    const uint32_t *ours = ITEMS(uint32_t, walker->results) + a.from, *theirs = ITEMS(uint32_t, walker->results) + b.from;
+    const uint32_t *ours = ITEMS(uint32_t, walker->results) + a.from,
+                   *theirs = ITEMS(uint32_t, walker->results) + b.from;
     if (ours[0] == END_UNKNOWN || theirs[0] == END_UNKNOWN) return 0;
     return a.count != b.count || (ours != theirs && memcmp(ours, theirs, a.count * sizeof(uint32_t)));
 }

@@ -82,7 +82,7 @@ static void play_on(Sampler *sampler) {
     sampler->playing = 0;
     if (!arrive(walker, &sampler->dice, position)) return;
     noter->now += (uint64_t)1 << 32;
-    menu_at(walker->model, position, &sampler->menu);
+    menu_in(walker->model, position, &sampler->menu);
     look(walker, position, &sampler->menu);
     if (walker->model->view) look_for_leaks(noter, &sampler->eyes, position, &sampler->menu);
     if (sampler->counting) count_position(sampler, position);
@@ -98,7 +98,8 @@ EXPORT int sampler_run(Sampler *sampler, uint64_t work) {
 }
 
 /* On a fresh sampler, plays a game again for that many steps. Gives words: for the start and for each step, the
- * number of picks, then each pick's step and code, then the number of positions that could follow, and the one that did. */
+ * number of picks, then each pick's step and code, then the number of positions that could follow, and the one that
+ * did. */
 EXPORT const Array *sampler_retrace(Sampler *sampler, uint64_t game, uint64_t steps) {
     Walker *walker = &sampler->noter.walker;
     if (setjmp(walker->purse.escape)) return NULL;
@@ -114,9 +115,10 @@ EXPORT const Array *sampler_retrace(Sampler *sampler, uint64_t game, uint64_t st
         }
         *ADD(&walker->purse, Word, sampler->route) = walker->after.count;
         int arrived = arrive(walker, &dice, position);
-        copy_words(array_add(&walker->purse, &sampler->route, walker->model->words, sizeof(Word)), position, walker->model->words);
+        copy_words(array_add(&walker->purse, &sampler->route, walker->model->words, sizeof(Word)), position,
+                   walker->model->words);
         if (!arrived || step == steps) return &sampler->route;
-        menu_at(walker->model, position, &sampler->menu);
+        menu_in(walker->model, position, &sampler->menu);
         choose(&sampler->menu, &dice, &choice);
         walk(walker, position, &sampler->menu, &choice);
     }

@@ -3,13 +3,11 @@
  * Threads take batches of positions and work out their successors, which is most of the work. The batches are then
  * entered in the table strictly in order, by whichever thread is free. So positions get the same numbers, and a limit
  * strikes at the same place, however the threads are scheduled; and the table itself needs no lock. */
-#include "system.h"
-
 #include "notes.h"
 #include "table.h"
 
 enum { GOING, EXHAUSTED, AT_POSITIONS, AT_WORK, AT_MEMORY, HALTED };
-enum { RING = 256, BATCH_WORK = 16384, BATCH_POSITIONS = 4096, LOOK_AHEAD = 16 };
+enum { RING = 256, BATCH_WORK = 16384, BATCH_POSITIONS = 4096 };
 
 typedef struct {
     uint64_t work;
@@ -50,35 +48,13 @@ static uint64_t bytes_for(const Search *search, uint64_t positions, uint64_t tra
     return positions * search->table.words * sizeof(Word) + (search->keeps_graph ? positions * 9 + transitions * 4 : 0);
 }
 
-/* The old index is released first, so that the two never need memory together. */
-static int make_index(Table *table, uint64_t bits) {
-    uint32_t *index = reserve(sizeof(uint32_t) << bits);
-    if (!index) return 0;
-    release(table->index, sizeof(uint32_t) << table->bits);
-    table->index = index;
-    table->bits = bits;
-    uint64_t hashes[LOOK_AHEAD], mask = ((uint64_t)1 << bits) - 1;
-    for (uint64_t number = 0; number < table->count + LOOK_AHEAD; number++) {
-        uint64_t *hash = &hashes[number % LOOK_AHEAD];
-        if (number >= LOOK_AHEAD) {
-            uint64_t at = *hash >> (64 - bits);
-            while (index[at]) at = (at + 1) & mask;
-            index[at] = tag_of(*hash, bits) | (uint32_t)(number - LOOK_AHEAD + 1);
-        }
-        if (number < table->count) {
-            *hash = hash_words(position_at(table, number), table->words);
-            __builtin_prefetch(&index[*hash >> (64 - bits)], 1);
-        }
-    }
-    return 1;
-}
-
 /* Makes sure that the successors of one more position fit, were they all new. Says what stands in the way. */
 static int make_room(Search *search, uint64_t successors) {
     Table *table = &search->table;
     uint64_t positions = table->count + successors, transitions = table->transitions + successors, bits = table->bits;
-    while (positions > (uint64_t)5 << (bits - 3)) bits += bits < 22 ? 2 : 1;
-    if (bits > 32 || positions > search->room || (search->keeps_graph && transitions > search->edge_room)) return AT_MEMORY;
+    while (positions > (uint64_t)5 << (bits - 3)) bits += bits < 24 ? 2 : 1;
+    if (bits > 32 || positions > search->room || (search->keeps_graph && transitions > search->edge_room))
+        return AT_MEMORY;
     if (bytes_for(search, positions, transitions) + (sizeof(uint32_t) << bits) > search->max_bytes) return AT_MEMORY;
     return bits == table->bits || make_index(table, bits) ? GOING : AT_MEMORY;
 }
@@ -93,6 +69,14 @@ static uint64_t room_left(const Search *search) {
     for (int at = 1; at < 4; at++)
         if (limits[at] < limits[0]) limits[0] = limits[at];
     return limits[0];
+}
+
+/* Fetches the place of a successor well before its turn, and a little later the position that it is likely to be. */
+INLINE void look_ahead(const Table *table, const uint64_t *hash, size_t words) {
+    __builtin_prefetch(&table->index[hash[LOOK_AHEAD] >> (64 - table->bits)]);
+    uint64_t number =
+        table->index[hash[LOOK_AHEAD / 2] >> (64 - table->bits)] ^ tag_of(hash[LOOK_AHEAD / 2], table->bits);
+    __builtin_prefetch(table->positions + (number - 1 < table->count ? number - 1 : 0) * words);
 }
 
 INLINE int enter_words(Search *search, const Batch *batch, size_t words) {
@@ -110,12 +94,13 @@ INLINE int enter_words(Search *search, const Batch *batch, size_t words) {
         }
         room -= expansion.successors;
         for (uint32_t edge = 0; edge < expansion.successors; edge++, successor += words, hash++) {
-            __builtin_prefetch(&table->index[hash[LOOK_AHEAD] >> (64 - table->bits)]);
+            look_ahead(table, hash, words);
             uint32_t *place = place_of(table, successor, *hash, words);
             if (!*place) {
                 if (SELDOM(table->count >= search->max_positions)) return AT_POSITIONS;
                 copy_words(table->positions + table->count * words, successor, words);
-                if (table->parents) table->parents[table->count] = search->started ? (uint32_t)table->expanded : NO_POSITION;
+                if (table->parents)
+                    table->parents[table->count] = search->started ? (uint32_t)table->expanded : NO_POSITION;
                 *place = tag_of(*hash, table->bits) | (uint32_t)++table->count;
             }
             if (table->edges) table->edges[table->transitions + edge] = number_in(table, *place);
@@ -140,14 +125,16 @@ INLINE int enter_words(Search *search, const Batch *batch, size_t words) {
 static int enter(Search *search, const Batch *batch) {
     if (setjmp(search->purse.escape)) return AT_MEMORY;
     size_t words = search->table.words;
-    return words == 1 ? enter_words(search, batch, 1) : words == 2 ? enter_words(search, batch, 2) : enter_words(search, batch, words);
+    return words == 1   ? enter_words(search, batch, 1)
+           : words == 2 ? enter_words(search, batch, 2)
+                        : enter_words(search, batch, words);
 }
 
 /* ---- Successors */
 
 /* A note's time is 0 for the start, and for position n it is 2n + 1 in it and 2n + 2 on the ways out of it. */
 static void look_at(const Search *search, Worker *worker, uint64_t number) {
-    menu_at(search->model, position_at(&search->table, number), &worker->menu);
+    menu_in(search->model, position_at(&search->table, number), &worker->menu);
     worker->noter.now = 2 * number + 1;
     if (search->keeps_graph) look(&worker->noter.walker, position_at(&search->table, number), &worker->menu);
     worker->noter.now++;
@@ -168,12 +155,15 @@ static void expand_all(const Search *search, Worker *worker, Batch *batch) {
             for (int more = first_choice(menu, &choice); more; more = next_choice(menu, &choice)) {
                 walk(walker, position_at(&search->table, number), menu, &choice);
                 if (SELDOM(walker->work > BATCH_WORK)) {
-                    batch->cut = __atomic_load_n(&search->status, __ATOMIC_RELAXED) ? HALTED : walker->work > search->max_work ? AT_WORK : GOING;
+                    batch->cut = __atomic_load_n(&search->status, __ATOMIC_RELAXED) ? HALTED
+                                 : walker->work > search->max_work                  ? AT_WORK
+                                                                                    : GOING;
                     if (batch->cut) return;
                 }
             }
         }
-        *ADD(&walker->purse, Expansion, batch->expansions) = (Expansion){walker->work, (uint32_t)(walker->after.count - before), walker->stops};
+        *ADD(&walker->purse, Expansion, batch->expansions) =
+            (Expansion){walker->work, (uint32_t)(walker->after.count - before), walker->stops};
     }
 }
 
@@ -181,9 +171,12 @@ static void hash_all(Walker *walker, Batch *batch) {
     size_t count = walker->after.count, words = walker->model->words;
     uint64_t *hashes = array_add(&walker->purse, &batch->hashes, count + LOOK_AHEAD, sizeof(uint64_t));
     const Word *successors = walker->after.items;
-    if (words == 1) for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + at, 1);
-    else if (words == 2) for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + 2 * at, 2);
-    else for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + words * at, words);
+    if (words == 1)
+        for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + at, 1);
+    else if (words == 2)
+        for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + 2 * at, 2);
+    else
+        for (size_t at = 0; at < count; at++) hashes[at] = hash_words(successors + words * at, words);
     memset(hashes + count, 0, LOOK_AHEAD * sizeof(uint64_t));
 }
 
@@ -220,7 +213,8 @@ static void enter_next(Search *search, Batch *batch) {
     search->entered++;
     search->offered = search->reported[0] = search->table.count;
     search->reported[1] = search->depths.count;
-    search->reported[2] = bytes_for(search, search->table.count, search->table.transitions) + (sizeof(uint32_t) << search->table.bits);
+    search->reported[2] =
+        bytes_for(search, search->table.count, search->table.transitions) + (sizeof(uint32_t) << search->table.bits);
     uint64_t fitting = batch->count * BATCH_WORK / (search->work - work + 1) + 1, most = 2 * search->batch_size;
     most = most < BATCH_POSITIONS ? most : BATCH_POSITIONS;
     search->batch_size = fitting < most ? fitting : most;
@@ -330,7 +324,9 @@ EXPORT Search *search_open(const Model *model, uint64_t keeps_graph, uint64_t by
         }
         void *spare = reserve(bytes / 2 + 1); /* For the index, and for whatever else the process needs. */
         release(spare, bytes / 2 + 1);
-        if (spare && table->positions && (!keeps_graph || (table->parents && table->stops && table->first_edges && table->edges))) return search;
+        if (spare && table->positions &&
+            (!keeps_graph || (table->parents && table->stops && table->first_edges && table->edges)))
+            return search;
         release_table(search);
         *table = (Table){.words = table->words, .bits = table->bits, .index = table->index};
     }
@@ -363,7 +359,6 @@ EXPORT const Array *worker_notes(const Worker *worker) { return &worker->noter.n
 
 /* `counts` has a place for finished games, and then one for each phase. */
 EXPORT void count_phases(const Search *search, uint64_t *counts) {
-    for (uint64_t number = 0; number < search->table.count; number++) counts[search->model->phase(position_at(&search->table, number)) + 1]++;
+    for (uint64_t number = 0; number < search->table.count; number++)
+        counts[search->model->phase(position_at(&search->table, number)) + 1]++;
 }
-
-EXPORT uint32_t find_position(const Search *search, const Word *position) { return number_of(&search->table, position); }

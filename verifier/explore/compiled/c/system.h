@@ -20,8 +20,12 @@ static inline void unlock(Gate *gate) { ReleaseSRWLockExclusive(&gate->lock); }
 static inline void await(Gate *gate) { SleepConditionVariableSRW(&gate->change, &gate->lock, INFINITE, 0); }
 static inline void wake(Gate *gate) { WakeAllConditionVariable(&gate->change); }
 
-static inline void *reserve(size_t bytes) { return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE); }
-static inline void release(void *block, size_t bytes) { (void)bytes, (void)(block && VirtualFree(block, 0, MEM_RELEASE)); }
+static inline void *reserve(size_t bytes) {
+    return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+}
+static inline void release(void *block, size_t bytes) {
+    (void)bytes, (void)(block && VirtualFree(block, 0, MEM_RELEASE));
+}
 #else
 #include <pthread.h>
 #include <sys/mman.h>

@@ -3,8 +3,10 @@
 #define TABLE_H
 
 #include "store.h"
+#include "system.h"
 
 #define NO_POSITION UINT32_MAX
+enum { LOOK_AHEAD = 32 };
 
 /* `index` has 2^bits places, found by the top bits of a hash. A place is 0, or holds a position's number plus 1 in
  * its low `bits` bits and more of the hash above them, which spares nearly every needless look at a position. */
@@ -31,16 +33,42 @@ INLINE uint32_t *place_of(const Table *table, const Word *position, uint64_t has
     uint32_t tag = tag_of(hash, table->bits);
     for (uint64_t at = hash >> (64 - table->bits);; at = (at + 1) & mask) {
         uint32_t entry = table->index[at];
-        if (!entry || ((entry ^ tag) <= mask && same_words(table->positions + ((entry ^ tag) - 1) * words, position, words)))
+        if (!entry ||
+            ((entry ^ tag) <= mask && same_words(table->positions + ((entry ^ tag) - 1) * words, position, words)))
             return &table->index[at];
     }
 }
 
-INLINE uint32_t number_in(const Table *table, uint32_t entry) { return (uint32_t)(entry & (((uint64_t)1 << table->bits) - 1)) - 1; }
+INLINE uint32_t number_in(const Table *table, uint32_t entry) {
+    return (uint32_t)(entry & (((uint64_t)1 << table->bits) - 1)) - 1;
+}
 
 /* NO_POSITION if it has not been found. */
 static inline uint32_t number_of(const Table *table, const Word *position) {
     return number_in(table, *place_of(table, position, hash_words(position, table->words), table->words));
+}
+
+/* The old index is released before the new one is written, so that the two never need memory together. */
+static inline int make_index(Table *table, uint64_t bits) {
+    uint32_t *index = reserve(sizeof(uint32_t) << bits);
+    if (!index) return 0;
+    release(table->index, sizeof(uint32_t) << table->bits);
+    table->index = index;
+    table->bits = bits;
+    uint64_t hashes[LOOK_AHEAD], mask = ((uint64_t)1 << bits) - 1;
+    for (uint64_t number = 0; number < table->count + LOOK_AHEAD; number++) {
+        uint64_t *hash = &hashes[number % LOOK_AHEAD];
+        if (number >= LOOK_AHEAD) {
+            uint64_t at = *hash >> (64 - bits);
+            while (index[at]) at = (at + 1) & mask;
+            index[at] = tag_of(*hash, bits) | (uint32_t)(number - LOOK_AHEAD + 1);
+        }
+        if (number < table->count) {
+            *hash = hash_words(position_at(table, number), table->words);
+            __builtin_prefetch(&index[*hash >> (64 - bits)], 1);
+        }
+    }
+    return 1;
 }
 
 #endif

@@ -10,7 +10,8 @@ static inline void tell_nobody(Watcher *watcher, int what, int32_t a, int32_t b,
 }
 
 /* The walker starts as zeros, and the caller has set `purse.left` and `purse.escape`. */
-static inline void walker_open(Walker *walker, const Model *model, void (*tell)(Watcher *, int, int32_t, int32_t, int64_t)) {
+static inline void walker_open(Walker *walker, const Model *model,
+                               void (*tell)(Watcher *, int, int32_t, int32_t, int64_t)) {
     walker->model = model;
     walker->watcher.tell = tell;
     walker->moments = (Set){.key_words = model->words, .row_words = model->words};
@@ -94,7 +95,8 @@ static inline void look(Walker *walker, const Word *position, const Menu *menu) 
     watch_instances(walker, position, menu->moves, menu->move_count);
     if (!menu->move_count) tell(walker, GAP, menu->offers.phase, 0, 0);
     int doubt = menu->selected & (menu->selected - 1) && menu->selected & model->phases[menu->offers.phase].duties;
-    for (uint32_t at = 1; at < menu->move_count; at++) doubt |= menu->moves[at].player != menu->moves[0].player;
+    for (uint32_t at = 1; !menu->even && at < menu->move_count; at++)
+        doubt |= menu->moves[at].player != menu->moves[0].player;
     if (doubt && !menu->simultaneous) find_clashes(walker, menu);
 }
 
