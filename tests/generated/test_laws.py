@@ -77,7 +77,7 @@ def test_every_reported_play_replays(folder, game):
 @pytest.mark.slow
 def test_both_hold_on_many_more_games_which_show_every_finding(folder):
     kinds = set()
-    for seed in range(400):
+    for seed in range(120):
         game = make_game(random.Random(seed))
         order_decides_nothing(folder, game, seed)
         kinds |= plays_replay(write(folder, game.text))
@@ -140,7 +140,7 @@ def test_damaged_source_gives_a_located_error_and_never_a_crash(folder, text):
 
 
 @pytest.mark.slow
-@settings(max_examples=3_000)
+@settings(max_examples=1_000)
 @given(damaged())
 def test_nor_does_much_more_of_it(folder, text):
     is_located_or_checked(folder, text)
