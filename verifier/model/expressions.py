@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import assert_never
 
@@ -141,11 +142,26 @@ def _built_in_value(scope: Scope, node: t.Name) -> ir.Expr | None:
     return None
 
 
+_FROM_ELSEWHERE = {
+    r"len|length": "For the number of items, write `size(...)`.",
+    r"random|randint|rand|shuffle": "Dice and draws are steps of their own: `chance throw(pips: 1..6):`.",
+    r"yes|no": "Write `true` or `false`.",
+    r"null|nil|nothing|empty": "Write `none` for no value, and `{}` for an empty collection.",
+    r"range": "Write a range as `1..6`.",
+    r"(?i)player_?\d+": "A player is written as a number: `1`, `2`, or `first_player`.",
+    r"current_player|active_player": "Keep whose turn it is in the phase: `phase turn(player: Player):`.",
+}
+"""Words that people bring from other languages, and what to write instead."""
+
+
 def _unknown(scope: Scope, node: t.Name) -> RulesError:
     names, word = scope.names, node.text
     homes = [p.name.text for p in names.outline.all(t.Phase) if any(a.name.text == word for a in p.parameters)]
     if word in builtins.NAMES:
         return mistake(Code.TYPE, f"`{word}` needs brackets", node.span, f"Write `{builtins.NAMES[word]}`.")
+    if word in ("bag", "list", "pile") and node.span.source.text.startswith(" of ", node.span.end):
+        hint = f"Say how many items it can hold: `{word} of ... up to 10`."
+        return mistake(Code.MISSING, f"a `{word}` needs an `up to`", node.span, hint)
     if word in names.actions:
         return mistake(Code.TYPE, f"`{word}` is an action, not a value", node.span, f"Run it with `do {word}`.")
     if word in names.phases:
@@ -157,6 +173,10 @@ def _unknown(scope: Scope, node: t.Name) -> RulesError:
         )
         return mistake(Code.UNKNOWN_NAME, f"`{word}` is not known here", node.span, hint)
     known = [*scope.locals, *names.values, *names.members, *BUILT_IN_NAMES]
+    own = word in names.outline.damaged or any(entry.name == word for entry in names.outline.every)
+    usual = [hint for pattern, hint in _FROM_ELSEWHERE.items() if re.fullmatch(pattern, word)]
+    if usual and not own:
+        return mistake(Code.UNKNOWN_NAME, f"there is no name `{word}`", node.span, usual[0])
     return names.unknown(node, "name", known, "Declare it with `state`, `setting` or `def`, or make it a parameter.")
 
 
@@ -201,7 +221,9 @@ def read(scope: Scope, node: t.Expr, variable: ir.Variable, indexes: tuple[t.Exp
     if len(indexes) < len(variable.indexes):
         form = f"{variable.name}[{', '.join(index.name for index in variable.indexes)}]"
         message = f"`{variable.name}` has one value for each {' and '.join(f'`{i.type}`' for i in variable.indexes)}"
-        raise mistake(Code.TYPE, message, node.span, f"Say which is meant: `{form}`.", variable.span)
+        every = " ".join(f"for {index.name} in {index.type}" for index in variable.indexes)
+        hint = f"Say which is meant: `{form}`. Inside `sum`, `max`, `all` and the like, `{form} {every}` means each."
+        raise mistake(Code.TYPE, message, node.span, hint, variable.span)
     return ir.Read(node.span, variable.type, variable, index_values(scope, variable, indexes))
 
 
@@ -238,6 +260,8 @@ def _member(scope: Scope, node: t.Member) -> ir.Expr:
                 row = fit(subject, column.parameters[0].type, f"`{node.subject.span.text}`")
                 arguments = scope.arguments(node, column.parameters[1:], column.span)
                 return ir.Call(node.span, column.body.type, column, (row, *arguments))
+        case ty.CollectionType() if word in ("size", "length", "count"):
+            raise wrong(subject, "a record or a row of a table", f"Write `size({node.subject.span.text})`.")
         case _:
             raise wrong(subject, "a record or a row of a table", f"Only those have parts such as `.{word}`.")
     hint = suggest(word, known, f"It has {ticked(known)}." if known else "Add that column to the table.")

@@ -125,6 +125,8 @@ def mending(found: ty.Type, wanted: ty.Type) -> str | None:
             return f"A {kind} has no order. Write `sorted(...)`."
         case ty.CollectionType(kind=kind), ty.CollectionType(kind="set") if kind != "set":
             return "To drop its repeats, write `{x for x in ...}`."
+        case ty.CollectionType(), ty.IntType(name="Player"):
+            return "Name one. For all of them, write `for p in ...`, `by each p` or `end with shared winners`."
         case ty.CollectionType(), ty.IntType():
             return "For the number of its items, write `size(...)`."
         case _, ty.CollectionType(item=item) if ty.join(found, item):

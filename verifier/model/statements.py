@@ -93,6 +93,11 @@ def _statement(scope: Scope, node: t.Statement) -> ir.Statement:
             players = ty.CollectionType("set", scope.names.player)
             if node.winners and node.shared:
                 return ir.End(node.span, scope.expect(node.winners, players, "the winners"), True)
+            if isinstance(node.winners, t.Name) and node.winners.text in {"none", "nobody"} - {
+                *scope.locals,
+                *scope.names.values,
+            }:
+                raise mistake(Code.TYPE, "a winner must be a player", node.winners.span, "Write `end with no winner`.")
             winner = (scope.expect(node.winners, scope.names.player, "the winner"),) if node.winners else ()
             return ir.End(node.span, ir.Apply(node.span, players, ir.Op.COLLECT, winner), False)
     assert_never(node)
