@@ -92,6 +92,7 @@ def main(supply: int = 9, rounds: int = 3) -> int:
         folder = Path(name)
         (folder / "bridge.prism").write_text(prism(supply))
         timed(ruleproof(5 if supply == 4 else 4), folder / "used")
+        first_use = timed(ruleproof(supply), folder / "unused")
         timed(["-c", "import stormpy"], folder / "used")
         for number in range(rounds):
             ours.append(timed(ruleproof(supply), shutil.copytree(folder / "used", folder / str(number))))
@@ -105,6 +106,7 @@ def main(supply: int = 9, rounds: int = 3) -> int:
         print(f"{tool:<10} {answer:>13.10f} {clock:>8.2f} {processor:>8.2f}")
     ratios = [slow / fast for fast, slow in zip(*times, strict=True)]
     print(f"{'ratio':<24} {ratios[0]:>8.1f} {ratios[1]:>8.1f}   (target: {TARGET})")
+    print(f"With nothing at all compiled yet, ruleproof takes {first_use[0]:.2f} s ({first_use[1]:.2f} CPU s).")
     return 0 if abs(answers[0] - answers[1]) < 1e-6 and ratios[0] >= TARGET else 1
 
 

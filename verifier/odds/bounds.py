@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,7 @@ def bounds(problem: Problem, budget: int | None = None) -> Bounds:
     solve = library(Path(__file__).parent / "c" / "bounds.c").solve
     solve.restype = None
     worth = np.full((nodes, 2), np.nan)
-    arrays = (
+    arrays: tuple[NDArray[Any], ...] = (
         *(graph.first, graph.to, graph.label, problem.picks, np.array(problem.stops, np.uint8)),
         np.array([float(label.chance) for label in graph.labels]),
         np.array([float(amount) for amount in problem.amounts]),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ SEVERAL, NOBODY = -1, -2
 """Who moves, beside chance (0) and the seats: several players at once, or nobody, since the node has no edges."""
 
 _STEPS_PER_POSITION = 50
+_LEAST_STEPS = 20_000
 
 
 class Label(NamedTuple):
@@ -72,13 +74,15 @@ def interpreted(
     first, mover = [0, 1, 1], [0, NOBODY]
     for trace in traces:
         menu = stepper.menu(trace)
+        if len(to) + prod(map(len, menu.by_player.values())) > _STEPS_PER_POSITION * max_positions + _LEAST_STEPS:
+            return None
         if menu not in shares:
             shares[menu] = [chance for _, chance in chances(menu)]
         for choice, chance in zip(menu.choices(), shares[menu], strict=True):
             add(chance, stepper.take(trace, choice))
         first.append(len(to))
         mover.append(SEVERAL if len(menu.by_player) > 1 else next(iter(menu.by_player), NOBODY))
-        if len(traces) > max_positions or len(to) > _STEPS_PER_POSITION * max_positions + 100_000:
+        if len(traces) > max_positions:
             return None
         if progress and len(mover) % 5000 == 0:
             progress(f"{len(traces):,} positions")

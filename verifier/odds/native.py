@@ -33,7 +33,7 @@ GROWS, SHRINKS = 1, 2
 
 _EDGES_AT_A_TIME = 400_000
 _STEPS_AT_A_TIME = 1_000_000
-_TRIAL_GAMES, _TRIAL_STEPS, _TRIAL_POSITIONS = 1_000, 400_000, 256
+_TRIAL_GAMES, _TRIAL_STEPS, _TRIAL_POSITIONS = 1_000, 400_000, 1_024
 _LABEL_WORDS = 5
 
 
@@ -56,8 +56,8 @@ class _Set(ctypes.Structure):
 
 class _Builder(ctypes.Structure):
     _fields_ = (
-        *((name, Array) for name in ("first", "to", "label", "mover")),
-        *((name, _Set) for name in ("positions", "labels")),
+        *((name, Array) for name in ("first", "to", "label", "mover", "positions")),
+        ("labels", _Set),
         *numbers("expanded"),
     )
 
@@ -104,26 +104,26 @@ class Compiled:
 
     def graph(self, max_positions: int, hopeful: bool, progress: Progress | None = None) -> Graph | None:
         """None if it is too large, or, unless `hopeful`, if random play shows that it must be. Raises `Obstacle`."""
-        code = library(SOURCES / "graph.c")
+        code = library(SOURCES / "engine.c")
         room = np.zeros(code.builder_size() // 16 + 1, np.complex128)  # Aligned for anything.
         builder = _Builder.from_address(room.ctypes.data)
         shared = ctypes.byref(builder)
         try:
             status = code.begin_graph(shared, ctypes.byref(self._columns), ctypes.c_size_t(MOST_BYTES))
-            while not status and builder.expanded < (found := builder.positions.rows.count) <= max_positions:
+            while not status and builder.expanded < (found := builder.positions.count) <= max_positions:
                 if not hopeful and builder.to.count >= _EDGES_AT_A_TIME:
-                    if self._estimate(_rows(builder.positions)) > max_positions:
+                    if self._estimate(_rows(builder.positions, self.model.words)) > 2 * max_positions:
                         return None
                     hopeful = True
                 if progress:
                     progress(f"{found:,} positions")
                 status = code.grow_graph(shared, ctypes.c_size_t(builder.to.count + _EDGES_AT_A_TIME))
-            if status == _Status.NO_MEMORY or (not status and builder.positions.rows.count > max_positions):
+            if status == _Status.NO_MEMORY or (not status and builder.positions.count > max_positions):
                 return None
             if status:
-                self._refuse(status, map(self.config, _rows(builder.positions)[_path(builder)]))
+                self._refuse(status, map(self.config, _rows(builder.positions, self.model.words)[_path(builder)]))
             first, to, label = (_view(array, np.uint32).copy() for array in (builder.first, builder.to, builder.label))
-            labels = [self._label(row) for row in _rows(builder.labels)]
+            labels = [self._label(row) for row in _rows(builder.labels.rows, builder.labels.row_words)]
             return Graph(first, to, label, _view(builder.mover, np.int8).copy(), labels, bool((to == BEYOND).any()))
         finally:
             code.end_graph(shared)
@@ -193,7 +193,7 @@ class Compiled:
         return _Games(seed, games.start, len(games), min(max_steps, 2**62), 1, *addresses, played.kept.shape[1])
 
     def _play(self, call: _Games) -> int:
-        return int(library(SOURCES / "games.c").play_games(ctypes.byref(self._columns), ctypes.byref(call)))
+        return int(library(SOURCES / "engine.c").play_games(ctypes.byref(self._columns), ctypes.byref(call)))
 
 
 def _view(array: Array, kind: Any, width: int = 1) -> NDArray[Any]:
@@ -202,8 +202,8 @@ def _view(array: Array, kind: Any, width: int = 1) -> NDArray[Any]:
     return np.frombuffer((ctypes.c_char * size).from_address(array.items) if size else b"", kind)
 
 
-def _rows(rows: _Set) -> NDArray[np.uint64]:
-    return _view(rows.rows, np.uint64, rows.row_words).reshape(-1, rows.row_words)
+def _rows(array: Array, width: int) -> NDArray[np.uint64]:
+    return _view(array, np.uint64, width).reshape(-1, width)
 
 
 def _path(builder: _Builder) -> list[int]:

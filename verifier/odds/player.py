@@ -42,7 +42,7 @@ class SearchPlayer:
     def __init__(self, machine: Machine, think: int = THINK) -> None:
         self._machine, self._think = machine, think
         try:
-            native.prepare("games.c", "player.c")
+            native.prepare("engine.c", "player.c")
             self._compiled = native.Compiled(machine)
             self._search = library(native.SOURCES / "player.c").think
             self._sample = self._compiled.sample(_SAMPLE_GAMES, _SAMPLE_STEPS, _KEPT)

@@ -103,7 +103,7 @@ def _graph(table: Table, effort: Effort, progress: Progress | None) -> tuple[Gra
     graph, remark = interpreted(table.stepper, min(_FIRST_LOOK, most)), ""
     if graph is None and most > _FIRST_LOOK:
         try:
-            native.prepare("graph.c", "bounds.c")
+            native.prepare("engine.c", "bounds.c")
             graph = table.compiled.graph(most, effort.max_positions is not None, progress)
         except Unavailable as reason:
             most, remark = effort.max_positions or defaults.INTERPRETED_POSITIONS, f", and {reason}"
@@ -139,7 +139,7 @@ def _simulated(blank: Odds, table: Table, effort: Effort, searching: bool, progr
     sheet, notes = table.stepper.sheet, []
     if not searching:
         try:
-            native.prepare("games.c")
+            native.prepare("engine.c")
             table.in_c = table.compiled is not None
             totals = _played(table, effort.simulate or defaults.GAMES, effort, progress)
         except Unavailable as reason:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import inf, nextafter
@@ -80,7 +80,7 @@ class Solution:
 
         figure = Figure(column.name, column.kind, None, text=column.text)
         if low == high:
-            return replace(figure, value=_float(low), exact=Fraction(low) if abs(low) < inf else None)
+            return replace(figure, value=_float(low), exact=Fraction(low) if -inf < low < inf else None)
         ends = _float(low, -inf), _float(high, inf)
         bounded = -inf < ends[0] and ends[1] < inf
         return replace(figure, value=(ends[0] + ends[1]) / 2 if bounded else None, interval=ends)
@@ -92,25 +92,22 @@ class Solution:
         return np.where(self._picks == _UNSURE, np.uint8(doubt), self._picks), doubt
 
     def _average(self, picks: NDArray[np.uint8], pick: int, amounts: Sequence[int]) -> Range:
-        def total(part: Callable[[int], int], side: int, minimising: bool | None = None) -> Range:
+        def total(parts: Sequence[int], side: int) -> Range:
             own = picks if side == pick else np.where(picks >= MOST, np.uint8(side), picks)
-            problem = Problem(self._graph, own, [part(amount) for amount in amounts], [False] * len(amounts))
-            return self._worth(replace(problem, minimising=side == LEAST if minimising is None else minimising))
+            minimising = side == LEAST and min(parts) >= 0
+            return self._worth(Problem(self._graph, own, parts, [False] * len(parts), minimising=minimising))
 
-        other = {MOST: LEAST, LEAST: MOST}.get(pick, pick)
-        if min(amounts) >= 0:
-            return total(abs, pick)
-        if max(amounts) <= 0:
-            return Range(0, 0) - total(abs, other)
-        if total(abs, MOST if pick >= MOST else pick).high < inf:
-            return total(int, pick, minimising=False)
-        # Gains and losses can go on for ever. Only bounds on each can say anything of their difference.
-        sides = (LEAST, MOST) if pick >= MOST else (pick, pick)
-        gains, losses = (
-            Range(*(total(lambda amount, sign=sign: max(sign * amount, 0), side)[at] for at, side in enumerate(sides)))  # type: ignore[misc]
-            for sign in (1, -1)
-        )
-        return gains - losses
+        gains, losses = ([max(sign * amount, 0) for amount in amounts] for sign in (1, -1))
+        least, most = (LEAST, MOST) if pick >= MOST else (pick, pick)
+        if not any(losses):
+            return total(gains, pick)
+        if not any(gains):
+            return Range(0, 0) - total(losses, most if pick == least else least)
+        if total(list(map(abs, amounts)), most).high < inf:
+            return total(amounts, pick)
+        # Amounts can come for ever. Only bounds on the gains and on the losses can say anything of their difference.
+        gained, lost = (Range(total(parts, least).low, total(parts, most).high) for parts in (gains, losses))
+        return gained - lost
 
     def _worth(self, problem: Problem) -> Range:
         if not any(problem.amounts) and not problem.forever and not problem.beyond:

@@ -111,7 +111,9 @@ def cell(run: Run, name: str, give_or_take: str = "+-") -> str:
     if not isfinite(high - low):
         return f"{headline(figure)} or more" if isfinite(low) else f"{headline(figure)} so far"
     margin = max(figure.value - low, high - figure.value) * (100 if figure.kind == "chance" else 1)
-    return headline(figure) if margin < 1e-5 else f"{headline(figure)} {give_or_take}{_decimal(margin, 2, ROUND_CEILING)}"
+    return (
+        headline(figure) if margin < 1e-5 else f"{headline(figure)} {give_or_take}{_decimal(margin, 2, ROUND_CEILING)}"
+    )
 
 
 # ---- Words

@@ -147,8 +147,8 @@ def _lengths(runs: Sequence[Run]) -> Iterator[str]:
         shares: defaultdict[int, float] = defaultdict(float)
         for steps, share in spread.items():
             shares[steps - (steps - first) % width] += share
-        spans = {start: f"{start:,}" + f" to {start + width - stride:,}" * (width > stride) for start in starts}
-        series.append([Mark(shares[s], shares[s], shares[s], f"{spans[s]} steps: {shares[s]:.2%}") for s in starts])
+        spans = {s: f"{s:,} to " * (width > stride) + counted(s + width - stride, "step") for s in starts}
+        series.append([Mark(shares[s], shares[s], shares[s], f"{spans[s]}: {shares[s]:.2%}") for s in starts])
     labels, across = [f"{start:,}" for start in starts], "steps" + f", in bins of {width:,}" * (width > stride)
     if len(runs) > 1:
         yield _key(list(spreads)) + charts.lines("Share of games by length", across, labels, series, _percent)

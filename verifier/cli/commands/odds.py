@@ -18,7 +18,7 @@ from verifier.cli.terminal import progress_line, say, say_data
 from verifier.errors import Code, mistake
 from verifier.explore.search import Progress
 from verifier.odds.effort import MAX_STEPS, POSITIONS, THINK, Effort
-from verifier.odds.results import NoOdds
+from verifier.odds.results import NoOdds, Odds
 from verifier.syntax import text
 from verifier.syntax.writing import write_atomically
 
@@ -83,7 +83,7 @@ def run(options: argparse.Namespace) -> Exit:
             say(odds.text(runs), colour=True)
         else:
             say_data(_written(kind, runs))
-    return Exit.FINE if all(isinstance(run.outcome, odds.Odds) for run in runs) else Exit.FAILED
+    return Exit.FINE if all(isinstance(run.outcome, Odds) for run in runs) else Exit.FAILED
 
 
 def _kind(options: argparse.Namespace) -> str:

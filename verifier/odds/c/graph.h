@@ -2,24 +2,28 @@
 #ifndef GRAPH_H
 #define GRAPH_H
 
+#include "table.h"
+
 #include "follow.h"
 
 enum { ROOT, BEYOND, FIRST_POSITION };
 enum { SEVERAL = -1, NOBODY = -2 };
-enum { BATCH = 64 };
+enum { BATCH = 64, FEWEST_BITS = 8 };
 
 /* The words of a label. The tallies of the game's own quantities follow. */
 enum { NUMERATOR, DENOMINATOR, IS_OVER, WINNERS, IS_STEP, TALLIES };
 
 /* native.py mirrors the fields up to `expanded`. */
 typedef struct {
-    Array first, to, label, mover;
-    Set positions, labels;
+    Array first, to, label, mover, positions;
+    Set labels;
     uint64_t expanded;
 
+    Table table; /* Only its index, over `positions`. */
     Follower follower;
     Menu menu;
-    Array waiting, row; /* The targets of the last edges, which have no number yet; and the label that is being made. */
+    Array waiting, hashes; /* The targets of the last edges, which have no number yet. */
+    Array row;             /* The label that is being made. */
     uint32_t last_label;
     int has_end, last_is_plain;
 } Builder;
@@ -30,17 +34,18 @@ static inline void builder_open(Builder *builder, const Columns *columns) {
     size_t words = columns->model->words, label_words = TALLIES + (size_t)columns->count;
     follower_open(&builder->follower, columns);
     menu_open(PURSE, columns->model, &builder->menu);
-    builder->positions = (Set){.key_words = words, .row_words = words};
+    builder->table.words = words;
+    if (!make_index(&builder->table, FEWEST_BITS)) longjmp(PURSE->escape, 1);
     builder->labels = (Set){.key_words = label_words, .row_words = label_words};
     array_add(PURSE, &builder->row, label_words, sizeof(Word));
     builder->follower.tallies = ITEMS(int64_t, builder->row) + TALLIES;
 }
 
 static inline void builder_close(Builder *builder) {
-    Array *arrays[] = {&builder->first,   &builder->to,  &builder->label,    &builder->mover,
-                       &builder->waiting, &builder->row, &builder->menu.room};
+    Array *arrays[] = {&builder->first, &builder->to, &builder->label, &builder->mover, &builder->positions,
+                       &builder->waiting, &builder->hashes, &builder->row, &builder->menu.room};
     for (size_t at = 0; at < sizeof arrays / sizeof *arrays; at++) array_free(PURSE, arrays[at]);
-    set_free(PURSE, &builder->positions);
+    release(builder->table.index, sizeof(uint32_t) << builder->table.bits);
     set_free(PURSE, &builder->labels);
     follower_close(&builder->follower);
 }
@@ -74,33 +79,44 @@ INLINE void add_edge(Builder *builder, const Word *to, Word numerator, Word deno
     }
     *ADD(PURSE, uint32_t, builder->label) = builder->last_label;
     *ADD(PURSE, uint32_t, builder->to) = to ? FIRST_POSITION : BEYOND;
-    if (to) copy_words(add_moment(&builder->follower.walker, &builder->waiting), to, model->words);
+    if (!to) return;
+    copy_words(add_moment(&builder->follower.walker, &builder->waiting), to, model->words);
+    uint64_t hash = *ADD(PURSE, uint64_t, builder->hashes) = hash_words(to, model->words);
+    __builtin_prefetch(&builder->table.index[hash >> (64 - builder->table.bits)]);
 }
 
-/* Numbers the waiting positions, which are the targets of the edges from `edge` on. Memory is asked for early. */
+/* Numbers the waiting positions, which are the targets of the edges from `edge` on. They have waited so that their
+ * places in the index could be fetched meanwhile. */
 static inline void number_waiting(Builder *builder, size_t edge) {
-    Set *set = &builder->positions;
+    Table *table = &builder->table;
+    size_t words = table->words, count = builder->waiting.count, bits = table->bits;
+    array_add(PURSE, &builder->positions, count, words * sizeof(Word));
+    table->positions = builder->positions.items;
+    while (builder->positions.count > (size_t)5 << (bits - 3)) bits += bits < 22 ? 2 : 1;
+    if (bits > table->bits && (bits > 32 || !make_index(table, bits))) longjmp(PURSE->escape, 1);
     const Word *waiting = builder->waiting.items;
-    const uint32_t *places = set->places.items;
-    size_t words = set->key_words, count = builder->waiting.count, mask = set->places.count - 1;
-    if (set->rows.count > 4096) {
-        for (size_t at = 0; at < count; at++) __builtin_prefetch(&places[hash_words(waiting + at * words, words) >> 32 & mask]);
-        for (size_t at = 0; at < count; at++) {
-            uint32_t place = places[hash_words(waiting + at * words, words) >> 32 & mask];
-            __builtin_prefetch(set_row(set, place - !!place));
+    const uint64_t *hash = builder->hashes.items;
+    for (uint32_t *to = ITEMS(uint32_t, builder->to) + edge; count; to++) {
+        if (*to == BEYOND) continue;
+        uint32_t *place = place_of(table, waiting, *hash, words);
+        if (!*place) {
+            copy_words(table->positions + table->count * words, waiting, words);
+            *place = tag_of(*hash, bits) | (uint32_t)++table->count;
         }
+        *to += number_in(table, *place);
+        waiting += words, hash++, count--;
     }
-    for (uint32_t *to = ITEMS(uint32_t, builder->to) + edge; count; to++)
-        if (*to != BEYOND) *to += set_add(PURSE, set, waiting), waiting += words, count--;
-    builder->waiting.count = 0;
+    builder->positions.count = table->count;
+    builder->waiting.count = builder->hashes.count = 0;
 }
 
 /* Begins a graph anew, at a position or with none at the start of the game. */
 static inline int begin(Builder *builder, const Word *position) {
-    Word start[builder->positions.key_words];
-    builder->first.count = builder->to.count = builder->label.count = builder->mover.count = builder->waiting.count = 0;
+    Word start[builder->table.words];
+    builder->first.count = builder->to.count = builder->label.count = builder->mover.count = builder->positions.count = 0;
+    builder->waiting.count = builder->hashes.count = builder->table.count = 0;
     builder->expanded = builder->has_end = builder->last_is_plain = builder->follower.hit = 0;
-    set_clear(&builder->positions);
+    memset(builder->table.index, 0, sizeof(uint32_t) << builder->table.bits);
     set_clear(&builder->labels);
     memset(builder->row.items, 0, builder->row.count * sizeof(Word));
     int status = position ? ARRIVED : follow(&builder->follower, NULL, NULL, NULL, start);
@@ -117,7 +133,7 @@ INLINE int expand(Builder *builder, const Word *position) {
     Menu *menu = &builder->menu;
     Word to[model->words], numerator = 1, denominator = 1;
     Choice choice;
-    menu_at(model, position, menu);
+    menu_in(model, position, menu);
     if (is_obstacle(model, menu)) return OBSTACLE;
     const Instance *last = NULL;
     for (int more = first_choice(menu, &choice); more; more = next_choice(menu, &choice)) {
@@ -140,10 +156,10 @@ INLINE int expand(Builder *builder, const Word *position) {
 
 /* Expands positions until there are `edges` edges or none is left. An obstacle is at position `expanded`. */
 static inline int grow(Builder *builder, size_t edges) {
-    while (builder->expanded < builder->positions.rows.count && builder->to.count < edges) {
+    while (builder->expanded < builder->positions.count && builder->to.count < edges) {
         size_t edge = builder->to.count;
-        for (; builder->expanded < builder->positions.rows.count && builder->waiting.count < BATCH; builder->expanded++) {
-            int status = expand(builder, set_row(&builder->positions, builder->expanded));
+        for (; builder->expanded < builder->positions.count && builder->waiting.count < BATCH; builder->expanded++) {
+            int status = expand(builder, position_at(&builder->table, builder->expanded));
             if (status) return status;
         }
         number_waiting(builder, edge);

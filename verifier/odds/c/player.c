@@ -73,7 +73,7 @@ static void guess(const Question *question, const Word *position, double *worth)
 static int step_on(Tree *tree, Word *position, const Choice *choice) {
     walk(&tree->walker, position, &tree->menu, choice);
     if (!arrive(&tree->walker, &tree->dice, position)) return 0;
-    menu_at(tree->walker.model, position, &tree->menu);
+    menu_in(tree->walker.model, position, &tree->menu);
     return 1;
 }
 
@@ -155,7 +155,7 @@ static double descend(Tree *tree, const Word *from) {
     double worth[MOST_PLAYERS];
     Choice choice;
     copy_words(position, from, model->words);
-    menu_at(model, position, menu);
+    menu_in(model, position, menu);
     for (int going = 1; going && menu->move_count && depth < DEEPEST && !TWIG(path[depth])->known;) {
         choose(menu, &tree->dice, &choice);
         alone[depth] = question->open && choice.count == 1 && menu->moves[choice.picks[0]].player;

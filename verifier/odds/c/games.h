@@ -1,4 +1,7 @@
 /* Whole games of random play, with their tallies. It mirrors `Table` in simulate.py. */
+#ifndef GAMES_H
+#define GAMES_H
+
 #include "graph.h"
 
 /* The words of a game's result. The tallies of the game's own quantities follow. */
@@ -29,7 +32,7 @@ typedef struct {
 static int is_stuck(Room *room, const Word *position, size_t edges) {
     Builder *builder = &room->builder;
     begin(builder, position);
-    while (builder->expanded < builder->positions.rows.count)
+    while (builder->expanded < builder->positions.count)
         if (builder->to.count >= edges || grow(builder, builder->to.count + 1) || builder->has_end) return 0;
     size_t nodes = builder->mover.count, found = 1;
     const uint32_t *first = builder->first.items, *to = builder->to.items;
@@ -67,7 +70,7 @@ static int play(Room *room, Games *games, int64_t *result, Word *kept) {
     result[OUTCOME] = CUT_OFF;
     int status = follow(follower, NULL, NULL, NULL, position);
     for (uint64_t steps = 0; !status; result[STEPS] = (int64_t)++steps) {
-        menu_at(model, position, &room->menu);
+        menu_in(model, position, &room->menu);
         if (room->menu.offers.phase == OVER) {
             result[OUTCOME] = ENDED, result[WON_BY] = (int64_t)model->winners(position);
             break;
@@ -108,15 +111,4 @@ static int play_all(Room *room, const Columns *columns, Games *games) {
     return 0;
 }
 
-/* Gives 0, or why game number `game` could not be played out. */
-EXPORT int play_games(const Columns *columns, Games *games) {
-    Room *room = calloc(1, sizeof(Room));
-    if (!room) return NO_MEMORY;
-    int status = play_all(room, columns, games);
-    array_free(&room->follower.walker.purse, &room->menu.room);
-    array_free(&room->builder.follower.walker.purse, &room->returns);
-    builder_close(&room->builder);
-    follower_close(&room->follower);
-    free(room);
-    return status;
-}
+#endif
