@@ -30,6 +30,7 @@ _FIRST_WORDS = {
     "elif": "Write `else if`.",
     "while": "There is no `while`: a `rule` repeats by itself for as long as its `when` holds.",
     "return": "A step ends with `go`, `resume` or `end with`, or simply stays in its phase.",
+    "shuffle": "A `pile` is always shuffled. Putting cards back with `+=` shuffles them in.",
     "goto": "Write `go` and the name of a phase.",
     "end": "Write `end with winner p`, `end with shared winners ...` or `end with no winner`.",
     "state": "Write it like `state score[p: Player]: 0..10 = 0`, at the left margin.",
@@ -73,6 +74,8 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
         return problem("a colon is missing", before[-1], _FIRST_WORDS.get(first.value, "Add `:` here."), past=True)
     if token.value == "==" and "+=" in words:
         return problem("`==` only compares", token, "To change the value, write a single `=`.")
+    if token.value in ("+", "-") and "+=" in words:
+        return problem(f"`{token.value}` cannot stand here", token, "To add or subtract, write `+= 1` or `-= 1`.")
     if first.type == "NAME" and len(before) == 1 and not words & {","}:
         return problem(f"a line cannot begin with `{first.value}` here", first, _opening_hint(first.value, words))
     if not before and not at_end:
@@ -123,6 +126,12 @@ def _opening_hint(word: str, next_words: set[str]) -> str:
 def _middle_hint(before: list[Token], token: Token, words: set[str]) -> str | None:
     values = [earlier.value for earlier in before]
     previous = values[-1] if values else ""
+    if previous == "." and token.type == "INT" and values[-2].isdigit():
+        return "There are only whole numbers. Count in a smaller unit, such as half points."
+    if token.value == "up" and "set" in values:
+        return "A set needs no `up to`: it holds each value at most once. For exactly two, write `2 of ...`."
+    if token.value == "winners" and "shared" in words:
+        return "For several, write `end with shared winners ...`."
     if token.value in ("=", "is") and "==" in words:
         return "To compare two values, write `==`."
     if token.value == "==" and "=" in words:
