@@ -301,7 +301,7 @@ class _Author:
         if "move" in kind:
             head += f" by {w.of('Player', known, 1) if self.flawed('contested', 0.5) else actor}"
         if kind != "rule" and self.often(0.1):
-            head += f" seen by {self.one('nobody', 'first_player')}"
+            head += f" seen by {self.one('nobody', 'first_player')}" * (not once)
         head += " once" * once + " otherwise" * self.often(0.35 if fallback else 0.05)
         if self.flawed("gap") if fallback else kind in ("rule", "must move") or self.often(0.6):
             condition = w.about(*pairs[-1], known, 1) if pairs and self.often(0.6) else w.of("bool", known)

@@ -92,6 +92,7 @@ MISTAKES = [
     (does("go main", "pot = 1"), "misplaced", "pot = 1", "nothing may follow"),
     (does("if pot > 0: do leave", "pot = 1"), "misplaced", "pot = 1", "nothing may follow `do leave`"),
     (does("for p in Player: end with winner p"), "misplaced", "end with winner p", "a `for`"),
+    ("chance c(n: Pips) in main once seen by nobody:", "misplaced", "nobody", "cannot be `once`"),
     ("rule r in main by 1:", "misplaced", "1", "no player chooses"),
     ("move m in main by 1 weight 2:", "misplaced", "2", "only `chance` has a weight"),
     ("move m(c from deck) in main by 1:", "misplaced", "c from deck", "only `chance` can draw"),

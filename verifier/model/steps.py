@@ -96,6 +96,10 @@ def _check_head(node: t.Step) -> None:
         raise misplaced(
             "a `must move` cannot be `by each`", node.each, "Write `move`: everyone who has one must pick one."
         )
+    if node.once and node.seen_by and node.parameters and node.kind != "rule" and not node.each:
+        # What `once` remembers counts as seen by all, so a leak of these arguments would be missed.
+        hint = "Keep what has been used in a `secret` set, and test that in the `when`."
+        raise misplaced("a step that hides its arguments cannot be `once`", node.seen_by, hint)
     if node.kind != "chance":
         if node.weight:
             raise misplaced("only `chance` has a weight", node.weight, "Remove it, or make this step a `chance`.")
