@@ -71,8 +71,9 @@ def test_at_the_memory_limit_it_says_what_it_covered_and_proves_nothing():
     assert "as far as memory allows" in run.out
     assert re.search(r"Every play of \d+ steps is covered", run.out)
     report = verifier.check(BRIDGE, settings={"supply_size": 6}, engine="search", max_memory=2**21)
-    assert {result.check for result in report.results if result.verdict == "proved"} == {"leak", "possible"}
-    assert "as far as memory allows" in report.results[0].covered
+    undecided = {result.check: result.covered for result in report.results if result.verdict == "undecided"}
+    assert undecided.keys() >= {"gap", "conflict", "open-choice", "contested", "endless", "impossible", "trap"}
+    assert "as far as memory allows" in undecided["gap"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on addresses")
