@@ -44,3 +44,16 @@ class Together:
 
 def square(job, progress):
     return job * job
+
+
+class Stalling:
+    """The first time that one job is begun, it names the process that started this one, and never ends."""
+
+    def __init__(self, mark, job):
+        self.mark, self.job = mark, job
+
+    def __call__(self, job, progress):
+        if job == self.job and not self.mark.exists():
+            self.mark.write_text(str(os.getppid()))
+            wait_for(lambda: False)
+        return job * job

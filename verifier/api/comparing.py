@@ -18,7 +18,8 @@ from verifier.syntax import text
 
 def questions(
     path: PathName,
-    *names: str,
+    *,
+    only: Iterable[str] = (),
     size: str | None = None,
     settings: Settings | None = None,
     readings: Mapping[str, str] | None = None,
@@ -30,9 +31,10 @@ def questions(
     cluster: str | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Answers:
-    """Compares the readings of the named questions, or of all. After Ctrl-C it returns those that are done."""
+    """Compares the readings of each question, or `only` of some. After Ctrl-C it returns those that are done."""
     positive(max_positions=max_positions, jobs=jobs)
     asked = request(size, settings, readings, without, as_written)
+    names = [only] if isinstance(only, str) else list(only)
     return examine(_rules(path), asked, names, Budget(max_positions, seed), Crew(jobs, cluster), progress)
 
 

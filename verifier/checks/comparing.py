@@ -29,8 +29,8 @@ FIRST_LOOK, LATER_LOOK = 3_000, 500
 """Positions searched at the smallest size, and at each other, before random play."""
 FOR_THE_SHORTEST = 20_000
 """Positions searched at a larger size for a shorter play than random play has found."""
-RANDOM_STEPS = 10_000
-_RANDOM_GAMES = 100
+RANDOM_STEPS = 15_000
+_RANDOM_GAMES, _LONGEST_GAME = 100, 2_000
 _GROWTH = 4
 """The least by which a size is taken to be larger than all before it."""
 
@@ -64,7 +64,7 @@ class _Trial:
     def sample(self, seed: int) -> None:
         visited: list[Stand] = []
         seeds = (f"{seed}/{game}" for game in range(_RANDOM_GAMES))
-        sampling.play(self.comparison.ours, [self.watch], seeds, RANDOM_STEPS, visited=visited)
+        sampling.play(self.comparison.ours, [self.watch], seeds, RANDOM_STEPS, _LONGEST_GAME, visited)
         if self.watch.tally.shortest:
             self.at_random = shortened(self.comparison, self.watch.tally.shortest[1])
         times = Counter(Counter(visited).values())
@@ -248,7 +248,7 @@ def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError],
         if isinstance(outcome, Variant):
             return Branch(version.name, path, outcome.flags, (), (), ("It can be played at this size",))
         if any(problem.code is not Code.SETTING for problem in outcome.problems):
-            said = f"in `{version.name}`, "
+            said = f"with {version.told_apart}, "
             raise RulesError(*(replace(problem, message=said + problem.message) for problem in outcome.problems))
         return Branch(version.name, path, (), None, (), (f"It cannot: {outcome.problems[0].message}",))
 

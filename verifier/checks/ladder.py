@@ -29,6 +29,12 @@ class Version:
     name: str
     rules: Rules
     choices: Choices
+    question: str | None = None
+    """The question of which it is a reading."""
+
+    @property
+    def told_apart(self) -> str:
+        return f"`{self.question}={self.name}`" if self.question else f"`{self.name}`"
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ class Rung:
 
 def versions_of(rules: Rules, question: str, request: Request) -> list[Version]:
     choices = readings.versions(rules.questions, question, request.choices)
-    return [Version(reading, rules, own) for reading, own in choices.items()]
+    return [Version(reading, rules, own, question) for reading, own in choices.items()]
 
 
 def is_open(question: t.Question, request: Request) -> bool:

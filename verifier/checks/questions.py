@@ -19,14 +19,15 @@ from verifier.compare.pairing import Comparison
 from verifier.compare.search import shortened
 from verifier.compare.side import Side
 from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
+from verifier.explore.sample import LONGEST_GAME
 from verifier.explore.search import Progress
 from verifier.model.game import FindingKind
 
 GAMES = 200
-STEPS = 500_000
+STEPS = 360_000
 """The random games of one question end at whichever of the two comes first."""
 _BATCHES = 2
-_STEPS_FOR_RATES = 10_000
+_STEPS_FOR_RATES, _CHOICES_FOR_RATES = 15_000, 2_000
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,9 @@ def rates(rules: Rules, request: Request) -> dict[str, float]:
     """For each question, how often for each choice of a random game its readings part. Cheap, and always the same."""
     work = _Work(rules, request, sorted(rules.questions), Budget())
     with collector_paused():
-        tallies = work.sample([f"rate/{game}" for game in range(GAMES // _BATCHES)], _STEPS_FOR_RATES)
+        tallies = work.sample(
+            [f"rate/{game}" for game in range(GAMES // _BATCHES)], _STEPS_FOR_RATES, _CHOICES_FOR_RATES
+        )
     return {name: tallies[name].rate if name in tallies else 0.0 for name in rules.questions}
 
 
@@ -133,7 +136,7 @@ class _Work:
             ladder = self._workshop.in_order(versions[0], self._rungs)
             return compare(self._workshop, versions, ladder, self._budget, report)
 
-    def sample(self, seeds: Sequence[str], steps: int) -> dict[str, sampling.Tally]:
+    def sample(self, seeds: Sequence[str], steps: int, longest: int = LONGEST_GAME) -> dict[str, sampling.Tally]:
         """Questions that set out from the same game, as all with a ruling do, share its random games."""
         sides: dict[Hashable, Side] = {}
         prints = self._workshop.prints
@@ -148,7 +151,7 @@ class _Work:
                 if rivals:
                     watches[sides[variant.game]][name] = sampling.Watch(rivals)
         for side, own in watches.items():
-            sampling.play(side, list(own.values()), seeds, steps)
+            sampling.play(side, list(own.values()), seeds, steps, longest)
         return {name: watch.tally for own in watches.values() for name, watch in own.items()}
 
     def answer(self, name: str, compared: Compared, tally: sampling.Tally, accepted: bool) -> Answer:

@@ -50,6 +50,7 @@ class Comparison:
         self.refuted: set[Hashable] = set()
         self.work = 0
         """Steps taken by either side, counted as if nothing were remembered."""
+        self.their_work = 0
         self._changed = self.overlap.changed
         self._one_to_one: dict[int, Match] = {}
         self._by_name: dict[tuple[Options, Options], Match] = {}
@@ -67,6 +68,7 @@ class Comparison:
             theirs = self.theirs.choice_at(self.overlap.theirs(ours.config, theirs))
         way = self.theirs.after(theirs, link[1])
         self.work += way.steps
+        self.their_work += way.steps
         return self._pair(to, way.to)
 
     def _pair(self, ours: Stand, theirs: Stand) -> Pair:

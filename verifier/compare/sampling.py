@@ -12,6 +12,7 @@ from verifier.compare.search import Path, confirmed
 from verifier.compare.side import Side, Stand
 from verifier.explore.sample import LONGEST_GAME
 
+_OWN_COST = 3
 _Z = 1.959964
 """For an interval of 95%."""
 
@@ -62,7 +63,8 @@ class Watch:
 
     @property
     def work(self) -> int:
-        return max(rival.work for rival in self.rivals)
+        """The steps of the version that is played are shared with other watches, and so count for less."""
+        return max(rival.work for rival in self.rivals) + _OWN_COST * sum(rival.their_work for rival in self.rivals)
 
 
 def play(

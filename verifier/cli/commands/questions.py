@@ -18,7 +18,7 @@ PLACE = 40
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path)
-    parser.add_argument("names", metavar="QUESTION", nargs="*", default=[], help="only these (default: all)")
+    parser.add_argument("--only", metavar="QUESTION", action="append", default=[], help="leave the others out")
     parser.add_argument("--brief", action="store_true", help="print only the table at the end")
     crew_arguments(parser)
     comparing.add_arguments(parser)
@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> Exit:
     with progress_line() as progress:
         answers = questions(
             options.file,
-            *options.names,
+            only=options.only,
             **comparing.asked(options),
             jobs=options.jobs,
             cluster=options.cluster,

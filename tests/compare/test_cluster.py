@@ -1,0 +1,73 @@
+"""`--cluster`, on a Dask cluster that these tests start on this machine's loopback."""
+
+import os
+import signal
+import socket
+import sys
+
+import pytest
+from distributed import LocalCluster
+
+import verifier
+from tests.compare.jobs import Stalling, wait_for
+from tests.compare.test_all_readings import GAME
+from tests.support import ruleproof, write
+from verifier.checks import cluster as on_dask
+from verifier.checks.workers import Crew, run_jobs
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as started:
+        yield started
+
+
+@pytest.mark.parametrize("command", [["check", "--size", "all"], ["check", "--all-readings"], ["questions"]])
+def test_the_output_is_the_same(tmp_path, cluster, command):
+    path = write(tmp_path, GAME)
+    assert ruleproof(*command, path, "--cluster", cluster.scheduler_address) == ruleproof(*command, path, "--jobs", 1)
+
+
+def test_no_result_is_lost_when_a_worker_is_stopped(tmp_path, cluster):
+    """It is killed in the middle of a job, and holds the results of others that have not been fetched."""
+    mark, killed = tmp_path / "stalled", []
+
+    def kill(message):
+        if message.startswith("job") and not killed:
+            wait_for(lambda: mark.exists() and mark.read_text())
+            (pid,) = [nanny.pid for nanny in cluster.workers.values() if str(nanny.pid) == mark.read_text()]
+            os.kill(pid, signal.SIGKILL)
+            killed.append(pid)
+
+    results = run_jobs(Stalling(mark, 9), range(12), Crew(cluster=cluster.scheduler_address), kill)
+    assert list(results) == [job * job for job in range(12)]
+    assert killed
+
+
+def test_a_check_survives_a_stopped_worker_and_needs_no_files(tmp_path, cluster):
+    path = write(tmp_path, 'include "rest.rules"\n' + GAME[: GAME.index("size quick")])
+    part = write(tmp_path, GAME[GAME.index("size quick") :], "rest.rules")
+    expected = verifier.check(path, all_readings=True)
+
+    def disturb(message):
+        if part.exists():
+            part.unlink()
+            os.kill(next(nanny.pid for nanny in cluster.workers.values() if nanny.pid), signal.SIGKILL)
+
+    assert verifier.check(path, all_readings=True, cluster=cluster.scheduler_address, progress=disturb) == expected
+    assert not part.exists()
+
+
+def test_an_address_without_a_cluster_is_a_mistake_in_the_call(tmp_path, monkeypatch):
+    monkeypatch.setattr(on_dask, "PATIENCE", 0.3)
+    with socket.socket() as own:
+        own.bind(("127.0.0.1", 0))
+        run = ruleproof("check", write(tmp_path, GAME), "--cluster", f"tcp://127.0.0.1:{own.getsockname()[1]}")
+    assert run.code == 2 and "no cluster answers" in run.err
+
+
+def test_without_dask_it_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    run = ruleproof("check", write(tmp_path, GAME), "--cluster", "unused")
+    assert run.code == 2 and "ruleproof[cluster]" in run.err
