@@ -23,12 +23,14 @@ def cluster():
         yield started
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["check", "--size", "all"], ["check", "--all-readings"], ["questions"]])
 def test_the_output_is_the_same(tmp_path, cluster, command):
     path = write(tmp_path, GAME)
     assert ruleproof(*command, path, "--cluster", cluster.scheduler_address) == ruleproof(*command, path, "--jobs", 1)
 
 
+@pytest.mark.slow
 def test_no_result_is_lost_when_a_worker_is_stopped(tmp_path, cluster):
     """It is killed in the middle of a job, and holds the results of others that have not been fetched."""
     mark, killed = tmp_path / "stalled", []
@@ -48,14 +50,17 @@ def test_no_result_is_lost_when_a_worker_is_stopped(tmp_path, cluster):
 def test_a_check_survives_a_stopped_worker_and_needs_no_files(tmp_path, cluster):
     path = write(tmp_path, 'include "rest.rules"\n' + GAME[: GAME.index("size quick")])
     part = write(tmp_path, GAME[GAME.index("size quick") :], "rest.rules")
-    expected = verifier.check(path, all_readings=True)
+    expected = verifier.check(path, all_readings=True, engine="search")
 
     def disturb(message):
         if part.exists():
             part.unlink()
             os.kill(next(nanny.pid for nanny in cluster.workers.values() if nanny.pid), signal.SIGKILL)
 
-    assert verifier.check(path, all_readings=True, cluster=cluster.scheduler_address, progress=disturb) == expected
+    assert (
+        verifier.check(path, all_readings=True, engine="search", cluster=cluster.scheduler_address, progress=disturb)
+        == expected
+    )
     assert not part.exists()
 
 

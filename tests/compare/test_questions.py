@@ -73,9 +73,16 @@ def test_the_share_of_games_is_that_of_the_game(dash):
     assert storm["played_at"]["settings"] == {"players": 2, "goal": 6}
 
 
+def test_more_games_narrow_the_interval(dash):
+    storm = answers(dash[0], "--only=storm", "--games", 2001)["storm"]
+    assert storm["games"] == 2001
+    assert storm["share_of_games"] == pytest.approx(1 / 4, abs=0.03)
+
+
 def test_every_player_count_is_looked_at(dash):
     path, found = dash
-    assert (found["round"]["verdict"], found["round"]["share_of_games"]) == ("differ", 0)
+    assert (found["round"]["verdict"], found["round"]["share_of_games"]) == ("differ", 1)
+    assert found["round"]["played_at"]["settings"] == {"players": 3, "goal": 6}
     assert found["round"]["sizes"][0]["settings"] == {"players": 3, "goal": 3}
     for_two = answers(path, "--only=round", "--set", "players=2")
     assert [(name, each["verdict"]) for name, each in for_two.items()] == [("round", "same")]
@@ -99,7 +106,7 @@ def test_a_search_that_is_cut_short_proves_nothing(dash):
 
 
 def test_those_that_matter_most_come_first(dash):
-    assert list(dash[1]) == ["tired", "storm", "round", "overshoot"]
+    assert list(dash[1]) == ["round", "tired", "storm", "overshoot"]
     found = rates(Rules(text.read(dash[0])), Request())
     assert min(found["tired"], found["storm"]) > found["round"] == found["overshoot"] == 0
 

@@ -27,15 +27,16 @@ def questions(
     as_written: bool = False,
     max_positions: int | None = None,
     seed: int = 0,
+    games: int | None = None,
     jobs: int = 1,
     cluster: str | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Answers:
     """Compares the readings of each question, or `only` of some. After Ctrl-C it returns those that are done."""
-    positive(max_positions=max_positions, jobs=jobs)
+    positive(max_positions=max_positions, games=games, jobs=jobs)
     asked = request(size, settings, readings, without, as_written)
     names = [only] if isinstance(only, str) else list(only)
-    return examine(_rules(path), asked, names, Budget(max_positions, seed), Crew(jobs, cluster), progress)
+    return examine(_rules(path), asked, names, Budget(max_positions, seed, games), Crew(jobs, cluster), progress)
 
 
 def diff(

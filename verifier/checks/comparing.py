@@ -39,6 +39,7 @@ _GROWTH = 4
 class Budget:
     max_positions: int | None = None
     seed: int = 0
+    games: int | None = None
 
 
 class _Trial:

@@ -150,7 +150,7 @@ def _contrast(comparison: Comparison, ours: Stand, theirs: Stand) -> tuple[str, 
     if ours.config[WINNERS] != theirs.config[WINNERS]:
         return "the winners differ", [*state, status]
     if state:
-        return "the table differs", [*state, status]
+        return "the table differs", state + [status] * (status[0] != status[1])
     if set(ours.options.actors) != set(theirs.options.actors):
         return "someone else acts", [status]
     if secrets := comparison.seen_otherwise(ours, theirs)[:_MOST]:

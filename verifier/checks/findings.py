@@ -9,11 +9,10 @@ from verifier.errors import Span, listed, ticked
 from verifier.explore.lookout import Finding
 from verifier.interpreter import reasons, words
 from verifier.interpreter.frame import OVER, PHASE, WINNERS, Config
-from verifier.interpreter.machine import Machine, own_locals
-from verifier.interpreter.menu import Instance, overriding
+from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph, Trouble, settle
-from verifier.model.game import FindingKind, Phase, Step, StepKind
+from verifier.model.game import FindingKind, Phase, StepKind
 
 Kind = FindingKind
 
@@ -159,31 +158,7 @@ def _key(end: Config | str) -> object:
 
 
 def why_nothing_applies(machine: Machine, config: Config) -> tuple[str, ...]:
-    phase, offers = _phase(machine, config), machine.offers(config)
-    if not phase.steps:
+    steps = sorted(_phase(machine, config).steps, key=lambda step: (step.span.file, step.span.start))
+    if not steps:
         return ("This phase has no steps.",)
-    holding = [item for item, offer in offers.items() if offer.holds]
-    lines = []
-    for step in sorted(phase.steps, key=lambda step: (step.span.file, step.span.start)):
-        winner = overriding(phase, (step, 0), holding)
-        lines.append(
-            f"  {step.name}: {f'`{winner[0].name}` overrides it' if winner else _why_never(machine, config, step)}"
-        )
-    return ("No step applies:", *lines)
-
-
-def _why_never(machine: Machine, config: Config, step: Step) -> str:
-    """The reason for its first instance, which usually stands for all."""
-    instance = Instance(step, ())
-    try:
-        for parameter in step.parameters:
-            values = machine.evaluate(
-                parameter.source, config, dict(zip(own_locals(step), instance.arguments, strict=False))
-            )
-            if not values:
-                return f"there is nothing in `{parameter.source.span.text}`"
-            instance = Instance(step, (*instance.arguments, values[0]))
-        reason = reasons.on_its_own(machine, config, step, instance.arguments)
-    except Fault as fault:
-        return fault.message
-    return f"none is allowed. For {words.call(instance)}, {reason}" if step.parameters else str(reason)
+    return ("No step applies:", *(f"  {step.name}: {reasons.why_never(machine, config, step)}" for step in steps))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,10 +25,10 @@ from verifier.explore.search import Progress
 from verifier.model.game import FindingKind
 
 GAMES = 200
-STEPS = 360_000
+STEPS = 400_000
 """The random games of one question end at whichever of the two comes first."""
 _BATCHES = 2
-_STEPS_FOR_RATES, _CHOICES_FOR_RATES = 15_000, 2_000
+_STEPS_FOR_RATES, _CHOICES_FOR_RATES = 40_000, 2_000
 
 
 @dataclass(frozen=True)
@@ -78,19 +79,19 @@ def examine(
     names = sorted(set(only or rules.questions))
     work = _Work(rules, request, names, budget)
     tallies: defaultdict[str, list[sampling.Tally]] = defaultdict(list)
-    verdicts: dict[str, Compared] = {}
+    verdicts: dict[str, _Verdict] = {}
     jobs: list[int | str] = [*range(_BATCHES), *names]
     with contextlib.suppress(KeyboardInterrupt), contextlib.closing(run_jobs(work, jobs, crew, progress)) as outcomes:
         for job, outcome in zip(jobs, outcomes, strict=True):
-            if isinstance(outcome, Compared):
+            if isinstance(outcome, _Verdict):
                 verdicts[str(job)] = outcome
             else:
                 for name, tally in outcome.items():
                     tallies[name].append(tally)
     accepts = [accept for accept in game.accepts if accept.kind is FindingKind.UNCLEAR]
     answers = [
-        work.answer(name, compared, sampling.merged(tallies[name]), any(a.sites <= {name} for a in accepts))
-        for name, compared in verdicts.items()
+        work.answer(name, verdict, sampling.merged(tallies[name]), any(a.sites <= {name} for a in accepts))
+        for name, verdict in verdicts.items()
     ]
     return Answers(rules.source.path, game.title, tuple(sorted(answers, key=_rank)), len(verdicts) < len(names))
 
@@ -100,7 +101,11 @@ def rates(rules: Rules, request: Request) -> dict[str, float]:
     work = _Work(rules, request, sorted(rules.questions), Budget())
     with collector_paused():
         tallies = work.sample(
-            [f"rate/{game}" for game in range(GAMES // _BATCHES)], _STEPS_FOR_RATES, _CHOICES_FOR_RATES
+            list(rules.questions),
+            work.at_the_table,
+            [f"rate/{game}" for game in range(GAMES // _BATCHES)],
+            _STEPS_FOR_RATES,
+            _CHOICES_FOR_RATES,
         )
     return {name: tallies[name].rate if name in tallies else 0.0 for name in rules.questions}
 
@@ -108,6 +113,14 @@ def rates(rules: Rules, request: Request) -> dict[str, float]:
 def _rank(answer: Answer) -> tuple[int, float, float]:
     order = (Likeness.DIFFER, Likeness.UNDECIDED, Likeness.SAME).index(answer.compared.verdict)
     return (order, -answer.frequency.share, -answer.frequency.rate) if answer.frequency else (order, 0, 0)
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    """If the readings differ only for another number of players, `with_others` has random games for that number."""
+
+    compared: Compared
+    with_others: tuple[Rung, sampling.Tally] | None = None
 
 
 class _Work:
@@ -118,9 +131,9 @@ class _Work:
         self._versions = {name: versions_of(rules, name, request) for name in names}
         self._workshop = Workshop()
         self._rungs = rungs(rules.outline(request.choices), request)
-        self._at_the_table = self._rungs[0]
+        self.at_the_table = self._rungs[0]
 
-    def __call__(self, job: int | str, progress: Progress | None) -> Compared | dict[str, sampling.Tally]:
+    def __call__(self, job: int | str, progress: Progress | None) -> _Verdict | dict[str, sampling.Tally]:
         def report(message: str) -> None:
             if progress:
                 progress(f"{job}, {message}" if isinstance(job, str) else message)
@@ -128,25 +141,37 @@ class _Work:
         with collector_paused():
             if isinstance(job, int):
                 report(f"random games, part {job + 1} of {_BATCHES}")
-                seeds = [f"{self._budget.seed}/{job}/{game}" for game in range(GAMES // _BATCHES)]
-                return self.sample(seeds, STEPS // _BATCHES)
+                return self._batch(job, list(self._versions), self.at_the_table)
             if len(versions := self._versions[job]) < 2:
-                return Compared(Likeness.SAME, "it has only one reading")
+                return _Verdict(Compared(Likeness.SAME, "it has only one reading"))
             report("a first look")
             ladder = self._workshop.in_order(versions[0], self._rungs)
-            return compare(self._workshop, versions, ladder, self._budget, report)
+            compared = compare(self._workshop, versions, ladder, self._budget, report)
+            if compared.difference:
+                rung = self.at_the_table.but("players", str(compared.sizes[0].settings["players"]))
+                if rung.values != self.at_the_table.values:
+                    batches = [self._batch(number, [job], rung) for number in range(_BATCHES)]
+                    return _Verdict(compared, (rung, sampling.merged([each[job] for each in batches if each])))
+            return _Verdict(compared)
 
-    def sample(self, seeds: Sequence[str], steps: int, longest: int = LONGEST_GAME) -> dict[str, sampling.Tally]:
+    def _batch(self, number: int, names: Sequence[str], rung: Rung) -> dict[str, sampling.Tally]:
+        seeds = [f"{self._budget.seed}/{game}" for game in range(number, self._budget.games or GAMES, _BATCHES)]
+        return self.sample(names, rung, seeds, sys.maxsize if self._budget.games else STEPS // _BATCHES)
+
+    def sample(
+        self, names: Sequence[str], rung: Rung, seeds: Sequence[str], steps: int, longest: int = LONGEST_GAME
+    ) -> dict[str, sampling.Tally]:
         """Questions that set out from the same game, as all with a ruling do, share its random games."""
         sides: dict[Hashable, Side] = {}
         prints = self._workshop.prints
         watches: defaultdict[Side, dict[str, sampling.Watch]] = defaultdict(dict)
-        for name, (first, *others) in self._versions.items():
+        for name in names:
+            first, *others = self._versions[name]
             with contextlib.suppress(RulesError):  # The question's own job says why.
-                variant = self._workshop.variant(first, self._at_the_table)
+                variant = self._workshop.variant(first, rung)
                 if variant.game not in sides:
                     sides[variant.game] = Side(variant.game, remembers=False)
-                games = [self._workshop.variant(other, self._at_the_table).game for other in others]
+                games = [self._workshop.variant(other, rung).game for other in others]
                 rivals = [Comparison(sides[variant.game], Side(game, remembers=False), prints) for game in games]
                 if rivals:
                     watches[sides[variant.game]][name] = sampling.Watch(rivals)
@@ -154,9 +179,11 @@ class _Work:
             sampling.play(side, list(own.values()), seeds, steps, longest)
         return {name: watch.tally for own in watches.values() for name, watch in own.items()}
 
-    def answer(self, name: str, compared: Compared, tally: sampling.Tally, accepted: bool) -> Answer:
-        question, versions, rung = self._rules.questions[name], self._versions[name], self._at_the_table
-        frequency = None
+    def answer(self, name: str, verdict: _Verdict, tally: sampling.Tally, accepted: bool) -> Answer:
+        question, versions, rung = self._rules.questions[name], self._versions[name], self.at_the_table
+        compared, frequency = verdict.compared, None
+        if verdict.with_others and verdict.with_others[1].parted and not tally.parted:
+            rung, tally = verdict.with_others
         if tally.games:
             size = look(self._workshop.variant(versions[0], rung), rung, counted(tally.games, "random game"))
             frequency = Frequency(size, tally.games, tally.share, tally.interval, tally.rate)

@@ -78,7 +78,7 @@ class Overlap:
 
     def in_step(self, ours: Config, theirs: Config) -> bool:
         """Whether two unfinished games have the same state and stand in the same place."""
-        control = self._control(ours)
+        control = self._control(ours) if self._phases[ours[PHASE]] == theirs[PHASE] else None
         return (
             control is not None and control == theirs[: len(control)] and self.state(0, ours) == self.state(1, theirs)
         )

@@ -66,7 +66,11 @@ class Comparison:
             if not phases & self._changed:
                 return to, theirs
             theirs = self.theirs.choice_at(self.overlap.theirs(ours.config, theirs))
-        way = self.theirs.after(theirs, link[1])
+        if to.options.menu.moves and not to.options.phase & self._changed:
+            # Once in step with ours, theirs has the same menu, and working out a menu is most of the cost of a step.
+            way = self.theirs.after_until(theirs, link[1], partial(self.overlap.in_step, to.config))
+        else:
+            way = self.theirs.after(theirs, link[1])
         self.work += way.steps
         self.their_work += way.steps
         return self._pair(to, way.to)

@@ -12,7 +12,7 @@ from verifier.compare.search import Path, confirmed
 from verifier.compare.side import Side, Stand
 from verifier.explore.sample import LONGEST_GAME
 
-_OWN_COST = 3
+_OWN_COST = 15
 _Z = 1.959964
 """For an interval of 95%."""
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import enum
 import math
 import random
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -165,6 +165,10 @@ class Side:
             way = stand.ways[number] = self._onward(stand.config, stand.options.choices[number], stand.options.phase)
         return way
 
+    def after_until(self, stand: Stand, number: int, known: Callable[[Config], bool]) -> Way:
+        """The same, but it ends at a moment that is `known` to be a real choice, without working out its options."""
+        return self._onward(stand.config, stand.options.choices[number], 0, known=known)
+
     def retrace(self, numbers: Iterable[int]) -> tuple[Stand, list[Choice], int]:
         """Where some options lead from the start, all that happens on the way, and how much of it before the last."""
         log: list[Choice] = []
@@ -187,7 +191,14 @@ class Side:
             options = self._options[menu] = Options(menu)
         return options
 
-    def _onward(self, config: Config, choice: Choice | None, phases: int, log: list[Choice] | None = None) -> Way:
+    def _onward(
+        self,
+        config: Config,
+        choice: Choice | None,
+        phases: int,
+        log: list[Choice] | None = None,
+        known: Callable[[Config], bool] | None = None,
+    ) -> Way:
         steps = 0
         seen: set[Config] = set()
         while True:
@@ -199,6 +210,8 @@ class Side:
                     config = self.machine.apply(config, choice)
                 except Fault as fault:
                     return Way(_stopped(config, fault), phases, steps)
+            if known and known(config):
+                return Way(Stand(config, Kind.CHOICE), phases, steps)
             options = self._options_at(config)
             menu, choice = options.menu, options.only
             phases |= options.phase

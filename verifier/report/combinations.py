@@ -61,12 +61,14 @@ def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
 
 
 def _damage(failed: Sequence[Result]) -> Iterator[str]:
+    sizes = defaultdict(list)
     for size in dict.fromkeys(result.size for result in failed):
         own = [result for result in failed if result.size == size]
         out_of_reach = [str(result.name) for result in own if result.check == "possible" and result.play is None]
         others = [_title(result) for result in own if result.name not in out_of_reach]
         parts = [f"makes {_some(out_of_reach)} impossible"] if out_of_reach else []
-        yield f"{listed(parts + ([_some(others)] if others else []))} at the size {size}"
+        sizes[listed(parts + ([_some(others)] if others else []))].append(size)
+    return (f"{damage} at the size{'s' * (len(own) > 1)} {listed(own)}" for damage, own in sizes.items())
 
 
 def _title(result: Result) -> str:

@@ -121,10 +121,10 @@ def _share(often: Frequency) -> str:
 
 def _overview(answers: Answers) -> Iterator[str]:
     yield f"{answers.title} ({answers.game})"
-    table = [("question", "readings", "share of games", "games", "ruling")]
+    table = [("question", "readings", "share of games", "games", "players", "ruling")]
     for answer in answers.questions:
         often, ruling = answer.frequency, answer.ruling or ("none: unclear" if answer.unclear else "none")
-        share = (_share(often), f"{often.games:,}") if often else ("", "")
+        share = (_share(often), f"{often.games:,}", str(often.size.settings["players"])) if often else ("",) * 3
         table.append((answer.name, answer.compared.verdict, *share, ruling))
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     yield from ("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in table)

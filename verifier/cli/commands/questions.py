@@ -8,6 +8,7 @@ from pathlib import Path
 from verifier.api.comparing import questions
 from verifier.checks.differences import Likeness
 from verifier.cli import comparing
+from verifier.cli.arguments import count
 from verifier.cli.crew import crew_arguments
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import progress_line, say, say_data
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path)
     parser.add_argument("--only", metavar="QUESTION", action="append", default=[], help="leave the others out")
     parser.add_argument("--brief", action="store_true", help="print only the table at the end")
+    parser.add_argument("--games", metavar="N", type=count, help="play this many random games, however long they are")
     crew_arguments(parser)
     comparing.add_arguments(parser)
 
@@ -30,6 +32,7 @@ def run(options: argparse.Namespace) -> Exit:
             options.file,
             only=options.only,
             **comparing.asked(options),
+            games=options.games,
             jobs=options.jobs,
             cluster=options.cluster,
             progress=progress,
