@@ -119,3 +119,13 @@ def test_a_level_bridge_makes_the_example_card_impossible():
     fixed = {name: node.ruling.reading.text for name, node in questions.items() if name != "uneven_towers"}
     report = verifier.check(DICEBRIDGE, all_readings=True, readings=fixed, jobs=2)
     assert (frozenset({("uneven_towers", "level_only")}), "every_card(two_sixes)", "default") in blamed(report)
+
+
+def test_an_interrupted_run_clears_no_reading_that_it_has_half_checked(tmp_path):
+    def interrupt(message):
+        if message.startswith("5 of"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(verifier.Interrupted) as caught:
+        verifier.check(write(tmp_path, GAME), all_readings=True, progress=interrupt)
+    assert {tuple(result.readings) for result in caught.value.report.results} == {(), ("edge",)}

@@ -118,6 +118,16 @@ def test_the_commands_that_it_prints_replay(dash):
     assert all(ruleproof(*command).code == 0 for command in commands)
 
 
+def test_an_interrupt_keeps_the_questions_that_are_done(dash):
+    def interrupt(message):
+        if message.startswith("storm"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        questions(dash[0], progress=interrupt)
+    assert [answer.name for answer in caught.value.answers.questions] == ["round", "overshoot"]
+
+
 def test_wilsons_interval():
     assert Tally(games=10, parted=0).interval == pytest.approx((0, 0.2775), abs=1e-4)
     assert Tally(games=100, parted=50).interval == pytest.approx((0.4038, 0.5962), abs=1e-4)

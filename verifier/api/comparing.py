@@ -32,7 +32,7 @@ def questions(
     cluster: str | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Answers:
-    """Compares the readings of each question, or `only` of some. After Ctrl-C it returns those that are done."""
+    """Compares the readings of each question, or `only` of some."""
     positive(max_positions=max_positions, games=games, jobs=jobs)
     asked = request(size, settings, readings, without, as_written)
     names = [only] if isinstance(only, str) else list(only)

@@ -61,9 +61,12 @@ def check_all_readings(games: Sequence[Loaded], effort: Effort, crew: Crew, prog
                     progress(f"{len(done):,} of {len(jobs):,} checks: {named(jobs[len(done) - 1].combination)}")
     except KeyboardInterrupt:
         interrupted = True
+    # A combination is judged only when all its jobs are done.
+    cut = {(job.game, job.combination) for job in jobs[len(done) :] if job.combination}
+    whole = [(job, tried) for job, tried in zip(jobs, done, strict=False) if (job.game, job.combination) not in cut]
     reports = []
     for number, loaded in enumerate(games):
-        if own := [(job, tried) for job, tried in zip(jobs, done, strict=False) if job.game == number]:
+        if own := [(job, tried) for job, tried in whole if job.game == number]:
             covered = [tried.coverage for job, tried in own if tried.coverage and not job.combination]
             reports.append(game_report(loaded, covered, _blamed(loaded, own)))
     if interrupted:

@@ -63,7 +63,14 @@ class Answers:
     game: str
     title: str
     questions: tuple[Answer, ...]
-    interrupted: bool = False
+
+
+class PartlyAnswered(KeyboardInterrupt):
+    """Ctrl-C. `answers` has the questions that were done."""
+
+    def __init__(self, answers: Answers) -> None:
+        super().__init__()
+        self.answers = answers
 
 
 def examine(
@@ -93,7 +100,10 @@ def examine(
         work.answer(name, verdict, sampling.merged(tallies[name]), any(a.sites <= {name} for a in accepts))
         for name, verdict in verdicts.items()
     ]
-    return Answers(rules.source.path, game.title, tuple(sorted(answers, key=_rank)), len(verdicts) < len(names))
+    found = Answers(rules.source.path, game.title, tuple(sorted(answers, key=_rank)))
+    if len(verdicts) < len(names):
+        raise PartlyAnswered(found)
+    return found
 
 
 def rates(rules: Rules, request: Request) -> dict[str, float]:
@@ -207,7 +217,7 @@ class _Work:
     def _by_chance(self, versions: Sequence[Version], tally: sampling.Tally, rung: Rung) -> Compared:
         assert tally.shortest
         variants = [self._workshop.variant(version, rung) for version in versions]
-        comparison = Comparison(*(Side(variant.game, remembers=False) for variant in variants))
+        comparison = Comparison(Side(variants[0].game, remembers=False), Side(variants[1].game, remembers=False))
         path, names = shortened(comparison, tally.shortest[1]), [version.name for version in versions]
         return shown(comparison, path, names, variants, rung, False, counted(tally.games, "random game"))
 

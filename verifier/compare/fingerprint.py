@@ -74,13 +74,13 @@ class Fingerprints:
                 return ("constant", shape(item.type), item.value)
             case ir.Node() | Step() | Parameter():
                 parts = (getattr(item, field.name) for field in fields(item) if field.name not in _WORDING)
-                return self._number((type(item), *(self._form(part, locals_) for part in parts)))
+                return self._number((type(item).__name__, *(self._form(part, locals_) for part in parts)))
             case ir.Local():
                 return ("local", locals_.setdefault(item, len(locals_)), shape(item.type))
             case ir.Function() | ir.Action() | ir.Variable() | ir.PhaseHead():
                 if item not in self._known:
                     self._known[item] = self._declared(item)
-                return (type(item), self._known[item])
+                return (type(item).__name__, self._known[item])
         assert not isinstance(item, Span)
         return shape(item) if isinstance(item, ty.Type) else item
 

@@ -20,11 +20,11 @@ _SHARED_BEATS, _OWN_BEATS = 12, 6
 _COLUMN = (WIDTH - 7) // 2
 
 
-def questions(answers: Answers, brief: bool = False) -> str:
+def questions(answers: Answers, brief: bool, interrupted: bool) -> str:
     if not answers.questions:
-        return "Interrupted." if answers.interrupted else f"{answers.title} ({answers.game}) has no questions."
+        return "Interrupted." if interrupted else f"{answers.title} ({answers.game}) has no questions."
     blocks = [] if brief else [list(_answer(answer)) for answer in answers.questions]
-    return "\n\n".join("\n".join(block) for block in (*blocks, list(_overview(answers))))
+    return "\n\n".join("\n".join(block) for block in (*blocks, list(_overview(answers, interrupted))))
 
 
 def diff(compared: Compared, replayable: Sequence[bool] = (True, True)) -> str:
@@ -119,7 +119,7 @@ def _share(often: Frequency) -> str:
     return f"{_percent(often.share)} ({_percent(often.interval[0])} to {_percent(often.interval[1])})"
 
 
-def _overview(answers: Answers) -> Iterator[str]:
+def _overview(answers: Answers, interrupted: bool) -> Iterator[str]:
     yield f"{answers.title} ({answers.game})"
     table = [("question", "readings", "share of games", "games", "players", "ruling")]
     for answer in answers.questions:
@@ -135,15 +135,15 @@ def _overview(answers: Answers) -> Iterator[str]:
     totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Likeness if counts[verdict])
     unclear = sum(answer.unclear for answer in answers.questions)
     wanted = f" {unclear} {'needs' if unclear == 1 else 'need'} a ruling." * bool(unclear)
-    yield from ("", f"{'Interrupted. ' * answers.interrupted}{counted(counts.total(), 'question')}: {totals}.{wanted}")
+    yield from ("", f"{'Interrupted. ' * interrupted}{counted(counts.total(), 'question')}: {totals}.{wanted}")
 
 
 # ---- JSON
 
 
-def questions_data(answers: Answers) -> str:
+def questions_data(answers: Answers, interrupted: bool) -> str:
     content = {"game": answers.game, "questions": list(map(_answer_data, answers.questions))}
-    return document(content | {"interrupted": answers.interrupted})
+    return document(content | {"interrupted": interrupted})
 
 
 def diff_data(compared: Compared) -> str:

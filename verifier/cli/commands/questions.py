@@ -7,6 +7,7 @@ from pathlib import Path
 
 from verifier.api.comparing import questions
 from verifier.checks.differences import Likeness
+from verifier.checks.questions import PartlyAnswered
 from verifier.cli import comparing
 from verifier.cli.arguments import count
 from verifier.cli.crew import crew_arguments
@@ -27,21 +28,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> Exit:
-    with progress_line() as progress:
-        answers = questions(
-            options.file,
-            only=options.only,
-            **comparing.asked(options),
-            games=options.games,
-            jobs=options.jobs,
-            cluster=options.cluster,
-            progress=progress,
-        )
+    interrupted = False
+    try:
+        with progress_line() as progress:
+            answers = questions(
+                options.file,
+                only=options.only,
+                **comparing.asked(options),
+                games=options.games,
+                jobs=options.jobs,
+                cluster=options.cluster,
+                progress=progress,
+            )
+    except PartlyAnswered as interruption:
+        answers, interrupted = interruption.answers, True
     if options.format == "json":
-        say_data(comparisons.questions_data(answers))
+        say_data(comparisons.questions_data(answers, interrupted))
     else:
-        say(comparisons.questions(answers, options.brief))
-    if answers.interrupted:
+        say(comparisons.questions(answers, options.brief, interrupted))
+    if interrupted:
         return Exit.INTERRUPTED
     if any(answer.unclear for answer in answers.questions):
         return Exit.FAILED
