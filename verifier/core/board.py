@@ -45,9 +45,10 @@ class Board:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.slots: list[Slot] = []
-        self._put_under = list(_put_under(game))
-        self.stacks = _stacks(game)
-        """For each phase, what `then` could remember in it."""
+        stores = list(_stores(game))
+        self._put_under = list(_put_under(stores))
+        self.stacks, self.onward = _stacks(game)
+        """For each phase, what `then` could remember in it; and the phases that could come next."""
         self.now = self._frame("", [phase.head for phase in game.phases])
         remembered = sorted({number for own in self.stacks.values() for stack in own for number in stack})
         depth = max(len(stack) for own in self.stacks.values() for stack in own)
@@ -57,7 +58,8 @@ class Board:
         self.winners = self._place("winners", self._form(ty.CollectionType("set", ty.IntType((1, game.players)))))
         self.places: dict[ir.Variable, dict[tuple[Value, ...], Place]] = {}
         for variable in sorted(game.variables, key=lambda variable: variable.name):
-            form = self._form(variable.type)
+            plain = all(_stays_shuffled(s.value, variable) for s in stores if s.place.variable is variable)
+            form = Form(variable.type, ()) if plain else self._form(variable.type)
             self.places[variable] = {key: self._place(_name(variable, key), form) for key in variable.keys}
         self.spent: dict[Step, dict[tuple[Value, ...], int]] = {}
         """For each step with `once`, a flag for each of its instances."""
@@ -124,24 +126,52 @@ def _name(variable: ir.Variable, key: tuple[Value, ...]) -> str:
     return f"{variable.name}[{indexes}]" if indexes else variable.name
 
 
-def _put_under(game: Game) -> Iterator[ty.Type]:
+def _stores(game: Game) -> Iterator[ir.Store]:
     waiting, seen = [step.body for phase in game.phases for step in phase.steps], set()
     while waiting:
         for node in ir.walk(waiting.pop()):
-            if isinstance(node, ir.Apply) and node.op is ir.Op.UNDER and isinstance(node.type, ty.CollectionType):
-                yield node.type.item
+            if isinstance(node, ir.Store):
+                yield node
             elif isinstance(node, ir.Do) and node.action not in seen:
                 seen.add(node.action)
                 waiting.append(node.action.body)
 
 
-def _stacks(game: Game) -> dict[int, set[Stack]]:
+def _put_under(stores: Iterable[ir.Store]) -> Iterator[ty.Type]:
+    for node in ir.walk(tuple(stores)):
+        if isinstance(node, ir.Apply) and node.op is ir.Op.UNDER and isinstance(node.type, ty.CollectionType):
+            yield node.type.item
+
+
+def _stays_shuffled(value: ir.Expr, variable: ir.Variable) -> bool:
+    """Whether a pile has no cards under it, given that those of this variable have none."""
+    match value:
+        case ir.Check(value=inner) | ir.Apply(op=ir.Op.MINUS, operands=(inner, _)):
+            return _stays_shuffled(inner, variable)
+        case ir.Read():
+            return value.variable is variable
+        case ir.Const() | ir.Apply(op=ir.Op.PLUS | ir.Op.CONVERT | ir.Op.COLLECT):
+            return isinstance(value.type, ty.CollectionType) and not _has_pile(value.type.item)
+    return False
+
+
+def _has_pile(type_: ty.Type) -> bool:
+    match ty.certain(type_):
+        case ty.CollectionType(kind=kind, item=item):
+            return kind == "pile" or _has_pile(item)
+        case ty.RecordType(fields=fields):
+            return any(_has_pile(field) for _, field in fields)
+    return False
+
+
+def _stacks(game: Game) -> tuple[dict[int, set[Stack]], dict[int, set[int]]]:
     """Follows every `go` and `resume`, whatever its conditions. A phase that none leads to is missing."""
     exits = [
         [*(way for step in phase.steps for way in effects.exits(step.body)), *([phase.then] if phase.then else [])]
         for phase in game.phases
     ]
     found: defaultdict[int, set[Stack]] = defaultdict(set)
+    onward: defaultdict[int, set[int]] = defaultdict(set)
     waiting: list[Stack] = [(game.start.target.phase.number,)]
     while waiting:
         number, *rest = waiting.pop()
@@ -150,9 +180,11 @@ def _stacks(game: Game) -> dict[int, set[Stack]]:
         found[number].add(stack)
         if len(found[number]) > _MOST_STACKS or len(stack) > 50:
             raise Unsupported("`then` can remember too much")
+        before = len(waiting)
         for way in exits[number]:
             if isinstance(way, ir.Go):
                 waiting.append((way.target.phase.number, *((way.then.phase.number, *stack) if way.then else ())))
             elif isinstance(way, ir.Resume) and stack:
                 waiting.append(stack)
-    return dict(found)
+        onward[number] |= {later[0] for later in waiting[before:]}
+    return dict(found), dict(onward)

@@ -227,6 +227,15 @@ class Terms:
             return a if b else self.not_(a)
         if table := table_of(a):
             return self.select(table[0], [int(entry == b) for entry in table[1]])
+        if a.op is Op.NARROW:
+            inner = a.args[0]
+            return (
+                self.at_most(inner, b)
+                if b == a.low
+                else self.at_most(b, inner)
+                if b == a.high
+                else self.equal(inner, b)
+            )
         if a.op is Op.SUM and len(a.args) == 1:
             rest, left = divmod(b - a.data[0], a.data[1])
             return 0 if left else self.equal(a.args[0], rest)
@@ -244,6 +253,12 @@ class Terms:
                 return self.not_(a)
             if table := table_of(a):
                 return self.select(table[0], [int(entry <= b) for entry in table[1]])
+            if a.op is Op.NARROW:
+                return self.at_most(a.args[0], b)
+            if b == a.low:
+                return self.equal(a, b)
+            if b == a.high - 1:
+                return self.not_(self.equal(a, a.high))
             if a.op is Op.SUM and a.data[1:] == (1,):
                 return self.at_most(a.args[0], b - a.data[0])
         return self._make(Op.AT_MOST, (a, b), None, 0, 1)
@@ -281,6 +296,8 @@ class Terms:
                 parts.update(term.args)
             else:
                 parts.add(term)
+        if op is Op.AND and 1 < len(parts) <= 2 * _SHORT and (merged := self._bounds_merged(parts)) is not None:
+            return self._junction(op, merged, settles)
         if len(parts) < 2:
             only: T = parts.pop() if parts else 1 - settles
             return only
@@ -288,6 +305,31 @@ class Terms:
             if part.op is Op.NOT and part.args[0] in parts:
                 return settles
         return self._make(op, tuple(sorted(parts, key=_number)), None, 0, 1)
+
+    def _bounds_merged(self, parts: set[Term]) -> list[T] | None:
+        """The parts of an `and` with fewer comparisons, if those of one term with constants leave one value or none."""
+        tests: dict[Term, list[tuple[Term, bool, Op, int]]] = {}
+        for part in parts:
+            test: Any = part.args[0] if part.op is Op.NOT else part
+            if test.op in (Op.EQUAL, Op.AT_MOST) and isinstance(test.args[1], int):
+                tests.setdefault(test.args[0], []).append((part, test is part, test.op, test.args[1]))
+        for subject in sorted((subject for subject, own in tests.items() if len(own) > 1), key=_number):
+            least, most, barred = subject.low, subject.high, set()
+            for _, holds, op, bound in tests[subject]:
+                if holds:
+                    least, most = max(least, bound) if op is Op.EQUAL else least, min(most, bound)
+                elif op is Op.AT_MOST:
+                    least = max(least, bound + 1)
+                else:
+                    barred.add(bound)
+            while least in barred:
+                least += 1
+            while most in barred:
+                most -= 1
+            if least >= most:
+                rest = parts - {part for part, *_ in tests[subject]}
+                return [*rest, self.equal(subject, least) if least == most else 0]
+        return None
 
     # ---- Choices
 

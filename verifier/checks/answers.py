@@ -1,0 +1,62 @@
+"""What Z3 has said about one size, as plain data for the judge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from verifier.checks.results import Engine
+from verifier.checks.survey import Survey
+from verifier.explore.lookout import Lookout
+from verifier.model.game import Game
+
+Key = tuple[str, str]
+"""Something that no play should show, by its sort and its name.
+
+`finding`: one of a kind. `others`: one of a kind that is not accepted. `property`: that it is broken, or
+for a `possible` that it comes true. `errors`: an error in a `possible`. `phase`, `step`, `scope`: that it is reached.
+"""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """If it is not ruled out, `why` says what stands in the way, and `table` shows the state in which that is so."""
+
+    ruled_out: bool
+    why: str = ""
+    table: tuple[str, ...] = ()
+    invariants: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+    """The few of the invariants from which it follows."""
+
+
+@dataclass
+class Answers:
+    given: dict[Key, Answer] = field(default_factory=dict)
+    lookouts: list[tuple[Lookout, Engine]] = field(default_factory=list)
+    """Those of the plays that were made on the way."""
+    excuse: str = ""
+    """Why nothing could be proved, if that is so."""
+
+    def all_lookouts(self, survey: Survey) -> list[tuple[Lookout, Engine]]:
+        """The one with the best plays first."""
+        return [(survey.searched, Engine.SEARCH), (survey.sampled, Engine.RANDOM_PLAY), *self.lookouts]
+
+    def proof(self, key: Key) -> Answer | None:
+        answer = self.given.get(key)
+        return answer if answer and answer.ruled_out else None
+
+
+def reached_by(lookout: Lookout) -> frozenset[Key]:
+    return frozenset(
+        {("step", label) for label in lookout.steps}
+        | {("phase", name) for name in lookout.phases}
+        | {("scope", watch.property.name) for watch in lookout.watches if watch.reached}
+    )
+
+
+def parts_of_game(game: Game) -> Iterator[Key]:
+    """All that some play should reach."""
+    yield from (("phase", phase.head.name) for phase in game.phases)
+    yield from dict.fromkeys(("step", step.label) for phase in game.phases for step in phase.steps)
+    yield from sorted(("scope", claim.name) for claim in game.properties if claim.scopes)

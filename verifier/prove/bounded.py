@@ -1,0 +1,114 @@
+"""Bounded model checking: Z3 looks for a short play to a hazard that random play has missed.
+
+The play is then gone through in the interpreter, whose lookout says what it shows.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+
+from verifier.core.board import PHASE
+from verifier.core.evaluate import Moment
+from verifier.core.terms import T, Term, high, low, parameters_in
+from verifier.explore.lookout import Trace
+from verifier.interpreter.frame import Config
+from verifier.interpreter.menu import Choice
+from verifier.interpreter.operations import Fault
+from verifier.prove.hazards import Hazard
+from verifier.prove.samples import Samples
+from verifier.prove.solver import Solver
+from verifier.prove.system import System
+
+DEPTH = 60
+"""Steps, rules included."""
+_QUESTION_LIMIT = 4_000_000
+_MOST_CHOICES = 5_000
+
+
+class Unrolling:
+    """The plays from `origin`, or from the start. `walker` has the lookout that is to see them."""
+
+    def __init__(self, system: System, solver: Solver, walker: Samples, origin: Trace | None) -> None:
+        self._system, self._terms, self._solver = system, system.terms, solver
+        self._walker, self._origin = walker, origin
+        first = walker.slots.of(origin.config) if origin and origin.config else system.start
+        self._states: list[list[T]] = [list(first)]
+        self._locations = [first[PHASE]]
+
+    def seek(self, wanted: list[list[Hazard]]) -> None:
+        """Takes out of `wanted` each group of which it reaches one."""
+        solver, terms = self._solver, self._terms
+        solver.begin()
+        while wanted:
+            targets = [terms.any(map(self._now, group)) for group in wanted]
+            while (any_target := terms.any(targets)) != 0:
+                answer = solver.check(_QUESTION_LIMIT, [solver.offer(any_target)])
+                if answer == "unknown" or (answer == "unsat" and not solver.core()):
+                    return
+                if answer == "unsat":
+                    break
+                values = Moment((), solver.model())
+                self._show([[values(term) for term in state] for state in self._states])
+                wanted[:] = [group for group, target in zip(wanted, targets, strict=True) if not values(target)]
+                targets = [target for target in targets if not values(target)]
+            if not wanted or len(self._states) > DEPTH or not self._extend():
+                return
+
+    def _at(self, roots: Sequence[T]) -> list[T]:
+        """The terms in the latest state, with parameters of their own."""
+        terms, slots = self._terms, zip(self._system.program.state, self._states[-1], strict=True)
+        fresh = {old: terms.parameter(old.low, old.high) for old in parameters_in(roots)}
+        return terms.substitute(roots, fresh | {slot: value for slot, value in slots if isinstance(slot, Term)})
+
+    def _now(self, hazard: Hazard) -> T:
+        if hazard.location not in self._locations:
+            return 0
+        return self._terms.and_(self._terms.equal(self._states[-1][PHASE], hazard.location), *self._at([hazard.when]))
+
+    def _extend(self) -> bool:
+        system, terms, state = self._system, self._terms, self._states[-1]
+        ways, onward = [], set()
+        for transition in (own for location in self._locations for own in system.transitions[location]):
+            guard, *after = self._at([transition.guard, *transition.after.values()])
+            if (guard := terms.and_(terms.equal(state[PHASE], transition.phase), guard)) != 0:
+                changes = dict(zip(transition.after, after, strict=True))
+                ways.append((guard, changes))
+                onward |= {to for to in system.targets(transition) if terms.equal(changes[PHASE], to) != 0}
+        if not ways:
+            return False
+        way = terms.parameter(0, len(ways) - 1)
+        self._solver.require(terms.select(way, [guard for guard, _ in ways]))
+        following = []
+        for slot, old in enumerate(state):
+            value = terms.select(way, [changes.get(slot, old) for _, changes in ways])
+            following.append(
+                terms.parameter(low(value), high(value)) if isinstance(value, Term) and value.args else value
+            )
+            self._solver.require(terms.equal(following[-1], value))
+        self._states.append(following)
+        self._locations = sorted(onward)
+        return True
+
+    def _show(self, states: list[list[int]]) -> None:
+        walker, machine = self._walker, self._walker.machine
+        configs = [walker.slots.config(state) for state in states]
+        moves = [
+            (config, choice) for config, after in itertools.pairwise(configs) if (choice := self._move(config, after))
+        ]
+        stops = [*(config for config, _ in moves), configs[-1]]
+        trace = self._origin or walker.follow(None, (), stops[0])
+        for (_, choice), toward in zip(moves, stops[1:], strict=True):
+            trace = trace and walker.follow(trace, choice, toward)
+        if trace and trace.config == configs[-1]:
+            for choice in itertools.islice(machine.menu(configs[-1]).choices(), _MOST_CHOICES):
+                walker.follow(trace, choice)
+
+    def _move(self, config: Config, after: Config) -> Choice | None:
+        machine = self._walker.machine
+        for choice in itertools.islice(machine.menu(config).choices(), _MOST_CHOICES):
+            with contextlib.suppress(Fault):
+                if machine.apply(config, choice) == after:
+                    return choice
+        return None

@@ -1,0 +1,189 @@
+"""The numbers that are measured in a moment, each with its words, for guessing invariants about."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from verifier.core.board import OVER, Frame
+from verifier.core.layout import Form, Place
+from verifier.core.terms import T, Term, high, low
+from verifier.model import ir
+from verifier.model import types as ty
+from verifier.model.values import NONE, Value, show
+from verifier.prove.system import System
+
+_MOST_PLACES = 64
+"""Of a variable with more, only the total is measured."""
+_MOST_VALUES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """It means something only where `present` holds. A `none` is one below the lowest value of its type."""
+
+    term: T
+    words: str
+    type: ty.Type
+    present: T = 1
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.type, ty.IntType) and self.type.name != "Player"
+
+    def shown(self, number: int) -> str:
+        is_none = isinstance(self.type, ty.MaybeType) and number == lowest(self.type)
+        return show(NONE if is_none else number, self.type)
+
+
+def lowest(type_: ty.Type) -> int:
+    inner = ty.certain(type_)
+    return (inner.bounds[0] if isinstance(inner, ty.IntType) and inner.bounds else 0) - (inner != type_)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """One feature of each place of a variable with indexes. `words` has the indexes' names in it."""
+
+    variable: ir.Variable
+    words: str
+    members: Sequence[Feature]
+
+    @property
+    def over(self) -> str:
+        return " ".join(f"for {index.name} in {index.type}" for index in self.variable.indexes)
+
+
+@dataclass
+class Features:
+    arguments: list[tuple[Place, list[Feature]]] = field(default_factory=list)
+    single: list[Feature] = field(default_factory=list)
+    """Of arguments, of state without indexes, and of the places that arguments point to."""
+    totals: list[Feature] = field(default_factory=list)
+    families: list[Family] = field(default_factory=list)
+    counts: list[list[Feature]] = field(default_factory=list)
+    """For each value that several variables can hold, how often each holds it."""
+
+    @property
+    def every(self) -> list[Feature]:
+        return [*self.totals, *self.single, *(member for family in self.families for member in family.members)]
+
+
+def measure(system: System, location: int) -> Features:
+    return _Measurer(system, location).features
+
+
+class _Measurer:
+    def __init__(self, system: System, location: int) -> None:
+        self._terms, board = system.terms, system.program.board
+        self._state = [system.fixed[location].get(slot, term) for slot, term in enumerate(system.program.state)]
+        self.features = found = Features()
+        for frame in (board.now, *board.later):
+            self._frame(system, frame, location)
+        if location == OVER:
+            found.single += self._of(board.winners.form, "winners", board.winners.of(self._state))
+        for flags in board.spent.values():
+            slots = (slot for slot in flags.values() if isinstance(self._state[slot], Term))
+            found.single += [Feature(self._state[slot], board.slots[slot].name, ty.BOOL) for slot in slots][:8]
+        pointers = list(found.single)
+        counts: defaultdict[tuple[str, Value], list[Feature]] = defaultdict(list)
+        for variable, places in board.places.items():
+            if places:
+                self._variable(variable, list(places.values()), pointers)
+                self._count(variable, list(places.values()), counts)
+        found.counts = [own for own in counts.values() if len(own) > 1]
+
+    def _frame(self, system: System, frame: Frame, location: int) -> None:
+        slot = system.program.slots[frame.phase]
+        if isinstance(self._state[frame.phase], Term):
+            self.features.single.append(Feature(self._state[frame.phase], slot.name, slot.type))
+        for place in frame.places.values():
+            if any(isinstance(term, Term) for term in place.of(self._state)):
+                own = list(self._of(place.form, place.name, place.of(self._state)))
+                self.features.single += own
+                if frame is system.program.board.now:
+                    self.features.arguments.append((place, own))
+
+    def _of(self, form: Form, name: str, slots: Sequence[T], present: T = 1) -> Iterator[Feature]:
+        terms, type_ = self._terms, form.type
+        if form.bounds:
+            yield Feature(slots[0], name, type_, present)
+            if isinstance(type_, ty.MaybeType):
+                yield Feature(terms.less(form.bounds[0], slots[0]), f"{name} != none", ty.BOOL, present)
+        elif isinstance(type_, ty.MaybeType):
+            yield Feature(slots[0], f"{name} != none", ty.BOOL, present)
+            yield from self._of(form.parts[0], name, slots[1:], terms.and_(present, slots[0]))
+        elif isinstance(type_, ty.RecordType):
+            for (part, run), (word, _) in zip(form.runs(), type_.fields, strict=True):
+                yield from self._of(part, f"{name}.{word}", slots[run], present)
+        else:
+            assert isinstance(type_, ty.CollectionType)
+            yield Feature(self._size(form, slots), f"size({name})", ty.INT, present)
+            if type_.kind == "list":
+                for at, (part, run) in enumerate(list(form.runs())[:4]):
+                    there = terms.and_(present, terms.less(at, slots[0]))
+                    yield from self._of(part, f"{name}[{at + 1}]", slots[run], there)
+            elif type_.kind != "pile" and len(form.values) <= 6:
+                pattern, kind = ("{} in {}", ty.BOOL) if type_.kind == "set" else ("copies({}, {})", ty.INT)
+                for value, slot in zip(form.values, slots, strict=True):
+                    yield Feature(slot, pattern.format(show(value, type_.item), name), kind, present)
+
+    def _size(self, form: Form, slots: Sequence[T]) -> T:
+        if form.headed:
+            return slots[0]
+        return (
+            self._terms.sum(self._size(part, slots[run]) for part, run in form.runs())
+            if form.parts
+            else self._terms.sum(slots)
+        )
+
+    def _variable(self, variable: ir.Variable, places: list[Place], pointers: list[Feature]) -> None:
+        terms, found, form = self._terms, self.features, places[0].form
+        own = [list(self._of(form, place.name, place.of(self._state))) for place in places]
+        if not variable.indexes:
+            found.single += own[0]
+            return
+        general = f"{variable.name}[{', '.join(index.name for index in variable.indexes)}]"
+        for at, pattern in enumerate(self._of(form, general, places[0].of(self._state))):
+            family = Family(variable, pattern.words, [features[at] for features in own])
+            if len(places) <= _MOST_PLACES:
+                found.families.append(family)
+            if pattern.present == 1 and (pattern.is_number or pattern.type == ty.BOOL):
+                words = f"{'sum' if pattern.is_number else 'count'}({pattern.words} {family.over})"
+                found.totals.append(Feature(terms.sum(member.term for member in family.members), words, ty.INT))
+        for pointer in pointers if len(variable.indexes) == 1 and len(places) <= _MOST_PLACES else ():
+            if pointer.type == variable.indexes[0].type and high(pointer.term) - low(pointer.term) == len(places) - 1:
+                index = terms.subtract(pointer.term, low(pointer.term))
+                slots = [
+                    terms.select(index, column) for column in zip(*(p.of(self._state) for p in places), strict=True)
+                ]
+                found.single += self._of(form, f"{variable.name}[{pointer.words}]", slots)
+
+    def _count(
+        self, variable: ir.Variable, places: list[Place], counts: dict[tuple[str, Value], list[Feature]]
+    ) -> None:
+        parts: defaultdict[tuple[ty.Type, Value], list[T]] = defaultdict(list)
+        for place in places[: 4 * _MOST_PLACES]:
+            for type_, value, copies in self._held(place.form, place.of(self._state), 1):
+                parts[type_, value].append(copies)
+        for (type_, value), own in parts.items():
+            shown = show(value, type_)
+            if len(own) > 1:
+                somewhere = self._terms.any(self._terms.less(0, copies) for copies in own)
+                counts[str(type_), value].append(Feature(somewhere, f"{shown} in {variable.name}", ty.BOOL))
+            counts[str(type_), value].append(Feature(self._terms.sum(own), f"copies({shown}, {variable.name})", ty.INT))
+
+    def _held(self, form: Form, slots: Sequence[T], present: T) -> Iterator[tuple[ty.Type, Value, T]]:
+        """How often a place holds each thing of a type that has a name and few values."""
+        terms, type_ = self._terms, ty.certain(form.type)
+        if isinstance(type_, ty.CollectionType):
+            if len(form.values) <= _MOST_VALUES:
+                yield from ((type_.item, value, slot) for value, slot in zip(form.values, slots, strict=False))
+            for at, (part, run) in enumerate(form.runs()):
+                yield from self._held(
+                    part, slots[run], terms.less(at, slots[0]) if type_.kind == "list" and form.type == type_ else 1
+                )
+        elif form.bounds and getattr(type_, "name", None) and form.bounds[1] - form.bounds[0] <= _MOST_VALUES:
+            for value in range(lowest(type_), form.bounds[1] + 1):
+                yield type_, value, terms.and_(present, terms.equal(slots[0], value))

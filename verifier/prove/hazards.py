@@ -1,0 +1,253 @@
+"""Each check as conditions that no moment of play may meet. They err on one side only: too many, never too few."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from verifier.core.board import OVER, PHASE
+from verifier.core.faults import Faults, ends_with, fails
+from verifier.core.program import Reading
+from verifier.core.terms import Op, T, Term, parameters_in
+from verifier.model import effects
+from verifier.model.game import FindingKind, Property, PropertyKind, Step, StepKind
+from verifier.model.values import Value
+from verifier.prove.system import System, Transition
+
+
+@dataclass(frozen=True, eq=False)
+class Hazard:
+    """`when` must be false at this location, for all values of its parameters. `words` say what it would mean.
+
+    If there is a `wider` condition, ruling that out will do, and is likely to be easier.
+    """
+
+    location: int
+    when: T
+    words: str
+    wider: T | None = None
+    steps: tuple[Step, ...] = ()
+    """Those that a finding there would name."""
+
+
+def of_finding(system: System, kind: FindingKind) -> list[Hazard]:
+    gather = {
+        FindingKind.GAP: _gaps,
+        FindingKind.CONFLICT: _conflicts,
+        FindingKind.OPEN_CHOICE: _open_choices,
+        FindingKind.CONTESTED: _contests,
+        FindingKind.IMPOSSIBLE: _impossible,
+    }[kind]
+    return [hazard for location in system.menus for hazard in gather(system, location) if hazard.when != 0]
+
+
+def beyond_limits(system: System) -> list[Hazard]:
+    """Passing an `open` bound. Nothing can be proved of a game that might."""
+    terms, words = system.terms, "play goes beyond an `open` bound"
+    found = [Hazard(location, menu.beyond, words) for location, menu in system.menus.items()]
+    for location, own in system.transitions.items():
+        found += [Hazard(location, terms.and_(t.allowed, ends_with(terms, t.faults, True)), words) for t in own]
+        found += [
+            Hazard(location, terms.and_(acts, ends_with(terms, f, True)), words) for acts, f in _looks(system, location)
+        ]
+    return [hazard for hazard in found if hazard.when != 0]
+
+
+def _gaps(system: System, location: int) -> Iterator[Hazard]:
+    yield Hazard(location, system.menus[location].gap, "nothing applies")
+
+
+def _impossible(system: System, location: int) -> Iterator[Hazard]:
+    terms = system.terms
+    for step, failing in system.menus[location].failing.items():
+        yield Hazard(location, failing, f"nobody can tell whether `{step.source.name}` applies", steps=(step.source,))
+    for transition in system.transitions[location]:
+        steps = (transition.step.source,) if transition.step else ()
+        for fault in (fault for fault in transition.faults if not fault.beyond):
+            earlier = transition.faults[: transition.faults.index(fault)]
+            when = terms.and_(transition.allowed, terms.not_(fails(terms, earlier)), fault.when)
+            yield Hazard(location, when, f"`{transition.name}` fails at `{fault.span.text}`", steps=steps)
+    yield from blindness(system, location)
+
+
+def _looks(system: System, location: int) -> Iterator[tuple[T, Faults]]:
+    """The ways in which a `seen by` can fail, each with whether anybody looks."""
+    if location == OVER:
+        return
+    menu, steps = system.menus[location], system.program.phases[location].steps
+    acts = system.terms.any(menu.applies(step) for step in steps if step.source.by or step.source.each)
+    for audience in system.game.audiences if acts != 0 else ():
+        for player, key in itertools.product(range(1, system.game.players + 1), audience.variable.keys):
+            if faults := system.program.sees(audience, player, key, location).faults:
+                yield acts, faults
+
+
+def blindness(system: System, location: int) -> Iterator[Hazard]:
+    terms = system.terms
+    when = terms.any(terms.and_(acts, fails(terms, faults)) for acts, faults in _looks(system, location))
+    if when != 0:
+        yield Hazard(location, when, "a `seen by` cannot be worked out")
+
+
+def moves_ignore_secrets(system: System) -> bool:
+    """Whether all that decides a player's options is in plain sight."""
+    for phase in system.game.phases:
+        if any(step.by or step.each for step in phase.steps):
+            for step in phase.steps:
+                head = (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight)
+                if effects.reads_secret(head) or (step.once and step.kind is StepKind.RULE):
+                    return False
+    return True
+
+
+def _contests(system: System, location: int) -> Iterator[Hazard]:
+    terms, menu = system.terms, system.menus[location]
+    steps = [s for s in system.program.phases[location].steps if s.source.kind is not StepKind.RULE and not s.seat]
+    for a, b in itertools.combinations_with_replacement(steps, 2):
+        if a is b or StepKind.MUST_MOVE not in (a.source.kind, b.source.kind):
+            fresh = {old: terms.parameter(old.low, old.high) for old in parameters_in([b.offered, b.player])}
+            offered, player = terms.substitute([b.offered, b.player], fresh)
+            differ = terms.not_(terms.equal(a.player, player))
+            when = terms.and_(differ, menu.applies(a), a.offered, menu.applies(b), offered)
+            yield Hazard(
+                location,
+                when,
+                f"`{a.source.name}` and `{b.source.name}` are open to different actors",
+                steps=(a.source, b.source),
+            )
+
+
+def _conflicts(system: System, location: int) -> Iterator[Hazard]:
+    terms, menu = system.terms, system.menus[location]
+    for a, b in itertools.combinations([own for own in system.transitions[location] if own.step], 2):
+        assert a.step and b.step
+        both = terms.and_(menu.applies(a.step), menu.applies(b.step))
+        names = f"`{a.step.source.name}` and `{b.step.source.name}`"
+        if both != 0 and a.is_rule and b.is_rule:
+            yield Hazard(
+                location,
+                _order_matters(system, a, b),
+                f"the order of {names} matters",
+                both,
+                (a.step.source, b.step.source),
+            )
+        elif StepKind.MUST_MOVE in (a.step.source.kind, b.step.source.kind):
+            yield Hazard(location, both, f"{names} both apply", steps=(a.step.source, b.step.source))
+
+
+def _open_choices(system: System, location: int) -> Iterator[Hazard]:
+    terms, menu = system.terms, system.menus[location]
+    for rule in system.transitions[location]:
+        if rule.is_rule and rule.step and rule.step.instances > 1:
+            other, differ = system.copy(rule)
+            several = terms.and_(menu.applies(rule.step), terms.less(1, terms.sum(menu.offers[rule.step])))
+            when = terms.and_(differ, _order_matters(system, rule, other))
+            yield Hazard(
+                location,
+                when,
+                f"`{rule.step.source.name}` can happen in ways that end differently",
+                several,
+                (rule.step.source,),
+            )
+
+
+def _order_matters(system: System, a: Transition, b: Transition) -> T:
+    """Whether both apply, and "this one, then the other if it still applies" does not surely end alike both ways."""
+    terms, state = system.terms, system.program.state
+    slots = sorted({*a.after, *b.after})
+
+    def in_turn(first: Transition, second: Transition) -> tuple[T, dict[int, T]]:
+        assert second.step
+        allowed, guard, *after = system.given(first.after, [second.allowed, second.guard, *second.after.values()])
+        stays = terms.equal(first.after[PHASE], first.phase)
+        follows = terms.and_(stays, allowed)
+        # A rule that is written outside phases could still apply in the next one. That is not followed.
+        label = second.step.source.label
+        homes = [p.head.number for p in system.game.phases if any(step.label == label for step in p.steps)]
+        elsewhere = terms.any(terms.equal(first.after[PHASE], home) for home in homes if home != first.phase)
+        clean = terms.and_(first.guard, terms.not_(elsewhere), terms.implies(follows, guard))
+        later = dict(zip(second.after, after, strict=True))
+        between = {slot: first.after.get(slot, state[slot]) for slot in slots}
+        return clean, {slot: terms.if_(follows, later.get(slot, value), value) for slot, value in between.items()}
+
+    (clean, one), (also_clean, other) = in_turn(a, b), in_turn(b, a)
+    same = {slot: terms.equal(one[slot], other[slot]) for slot in slots}
+    same_winners = [same[slot] for slot in system.program.board.winners.slots if slot in same]
+    over = terms.and_(terms.equal(one[PHASE], OVER), same[PHASE], *same_winners)
+    alike = terms.and_(clean, also_clean, terms.or_(over, terms.all(same.values())))
+    return terms.and_(a.allowed, b.allowed, terms.not_(alike))
+
+
+# ---- Properties, and what play reaches
+
+
+def readings(system: System, claim: Property, case: Sequence[Value]) -> Iterator[tuple[int, T, Reading]]:
+    """Wherever a property is judged: the location, the condition under which it is, and what it is worth."""
+    program = system.program
+    if not claim.scopes:
+        bound = dict(zip(claim.parameters, case, strict=True))
+        for location in system.locations:
+            yield location, system.at_rest(location), program.read(claim.condition, bound, location)
+    for scope in (scope for scope in claim.scopes if scope.phase.number in system.menus):
+        location = scope.phase.number
+        if scope.step is None:
+            yield location, system.at_rest(location), program.read_in_scope(claim, case, scope)
+        for step in (step for step in program.phases[location].steps if step.source is scope.step):
+            judged = system.terms.and_(system.menus[location].applies(step), step.offered)
+            yield location, judged, program.read_in_scope(claim, case, scope, step)
+
+
+def parts_of(system: System, claim: Property, reading: Reading) -> list[T]:
+    """Conditions that together say that an `always` is true, or that any other property is false, without an error."""
+    terms, value = system.terms, reading.value
+    wanted = value if claim.kind is PropertyKind.ALWAYS else terms.not_(value)
+    return [terms.not_(fails(terms, reading.faults)), *conjuncts(system, wanted)]
+
+
+def conjuncts(system: System, term: T) -> list[T]:
+    match term:
+        case Term(op=Op.AND):
+            return [part for arg in term.args for part in conjuncts(system, arg)]
+        case Term(op=Op.NOT, args=(Term(op=Op.OR, args=options),)):
+            return [part for option in options for part in conjuncts(system, system.terms.not_(option))]
+    return [term]
+
+
+def of_property(system: System, claim: Property, case: Sequence[Value], name: str) -> list[Hazard]:
+    """That it is broken; for a `possible`, that it comes true. An error in it counts as well."""
+    terms = system.terms
+    words = f"`{name}` {'does not hold' if claim.kind is PropertyKind.ALWAYS else 'is true'}"
+    found = (
+        Hazard(location, terms.and_(judged, terms.not_(terms.all(parts_of(system, claim, reading)))), words)
+        for location, judged, reading in readings(system, claim, case)
+    )
+    return [hazard for hazard in found if hazard.when != 0]
+
+
+def errors_in(system: System, claim: Property, case: Sequence[Value], name: str) -> list[Hazard]:
+    terms = system.terms
+    found = (
+        Hazard(location, terms.and_(judged, fails(terms, reading.faults)), f"`{name}` cannot be worked out")
+        for location, judged, reading in readings(system, claim, case)
+    )
+    return [hazard for hazard in found if hazard.when != 0]
+
+
+def reaching(system: System, what: str, name: str) -> list[Hazard]:
+    """That play reaches a `phase`, a `step` or the `scope` of a property."""
+    terms, found = system.terms, []
+    for location, menu in system.menus.items():
+        steps = system.program.phases[location].steps
+        if what == "phase":
+            when: T = int(system.name(location) == name)
+        elif what == "step":
+            when = terms.any(terms.or_(menu.applies(s), menu.failing[s]) for s in steps if s.source.label == name)
+        else:
+            scopes = [s for claim in system.game.properties if claim.name == name for s in claim.scopes]
+            when = terms.or_(
+                *(menu.at_rest for scope in scopes if scope.phase.number == location and not scope.step),
+                *(menu.applies(step) for scope in scopes for step in steps if step.source is scope.step),
+            )
+        found += [Hazard(location, when, f"play reaches `{name}`")] * (when != 0)
+    return found

@@ -1,0 +1,189 @@
+"""One game before Z3: each kind of claim, and the means that are tried for it, cheapest first."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from verifier.core.lower import Program
+from verifier.core.terms import Unsupported, parameters_in
+from verifier.errors import ticked
+from verifier.explore.lookout import Lookout
+from verifier.interpreter import words
+from verifier.interpreter.frame import Config
+from verifier.interpreter.machine import Machine
+from verifier.model.game import Property, PropertyKind
+from verifier.model.values import Value
+from verifier.prove import hazards, spacer
+from verifier.prove.bounded import Unrolling
+from verifier.prove.endless import Circles
+from verifier.prove.guesses import Guess, Tier
+from verifier.prove.hazards import Hazard
+from verifier.prove.induction import PATIENCE, Failure, Induction
+from verifier.prove.pool import Fact, Lemma
+from verifier.prove.proofs import Proof
+from verifier.prove.samples import Samples
+from verifier.prove.solver import OutOfBudget, Solver
+from verifier.prove.spelling import spelt
+from verifier.prove.system import System
+from verifier.prove.traps import Regions
+
+BUDGET = 160_000_000
+"""Z3's `rlimit` for one game at one size."""
+CLAIM_BUDGET = 25_000_000
+TRAP_BUDGET = 60_000_000
+PLAY_BUDGET = 12_000_000
+
+
+@dataclass(frozen=True)
+class Unproved:
+    """`why` is a clause. If it has a `moment`, it goes on with "in this state", of which the `slots` matter."""
+
+    why: str
+    moment: Config | None = None
+    slots: frozenset[int] = frozenset()
+
+
+Outcome = Proof | Unproved
+
+
+class Prover:
+    """`sampled` and `solved` are the lookouts of the plays that it samples, and of those that Z3 finds."""
+
+    def __init__(self, program: Program, machine: Machine, seed: int) -> None:
+        self.system, self._machine, self._seed = System(program), machine, seed
+        self.sampled, self.solved = Lookout(machine), Lookout(machine)
+        self._samples = Samples(self.system, machine, self.sampled, seed)
+        self._solver = Solver()
+
+    def sample(self) -> None:
+        self._samples.gather()
+        self._induction = Induction(self.system, self._solver, self._samples.rows)
+        for claim in self.system.game.properties:
+            if claim.kind in (PropertyKind.ALWAYS, PropertyKind.NEVER):
+                for case in claim.cases:
+                    self._state(claim, case)
+
+    def _state(self, claim: Property, case: Sequence[Value]) -> dict[int, Fact]:
+        """Offers a property to the induction. It is judged only in positions, so that is all it says if samples so require."""
+        system, terms, found = self.system, self.system.terms, {}
+        name = f"`{words.named(claim.name, case, claim.parameters)}`"
+        says = f"{name} holds" if claim.kind is PropertyKind.ALWAYS else f"{name} is false"
+        derived = claim.kind not in (PropertyKind.ALWAYS, PropertyKind.NEVER)
+        for location, judged, reading in hazards.readings(system, claim, case):
+            parts, pool = hazards.parts_of(system, claim, reading), self._induction.pools[location]
+            if not parameters_in([judged, *parts]):
+                at_rest = Guess(
+                    [terms.implies(judged, part) for part in parts], f"{says}, where it is judged", Tier.CLAIM
+                )
+                strong = None if any(scope.step for scope in claim.scopes) else Guess(parts, says, Tier.CLAIM)
+                fact = (strong and pool.add(strong, derived, PATIENCE - 1)) or pool.add(at_rest, derived, PATIENCE - 1)
+                found |= {location: fact} if fact else {}
+        return found
+
+    def _within(self, budget: int, work: Callable[[], Outcome]) -> Outcome:
+        self._solver.budget = min(self._solver.spent + budget, BUDGET)
+        try:
+            return work()
+        except OutOfBudget as reason:
+            return Unproved(str(reason))
+        except Unsupported as reason:
+            return Unproved(f"Z3 cannot be asked, since {reason}")
+
+    def rule_out(self, group: Sequence[Hazard], own: dict[int, Fact] | None = None) -> Outcome:
+        """`own` are facts that say just that, for induction to begin with."""
+
+        def work() -> Outcome:
+            lemmas = []
+            for hazard in group:
+                outcome = self._induction.prove(hazard, hint=(own or {}).get(hazard.location))
+                if isinstance(outcome, Failure):
+                    # Where the claim itself was the first to fail says more than a state in which it is false.
+                    mine = {fact.words for fact in (own or {}).values()}
+                    fallen = [f for f in self._induction.dropped if f.words in mine and f.doubt]
+                    return self._unproved(Failure(fallen[0].doubt) if fallen else outcome, hazard.words)
+                lemmas.append(outcome)
+            return Proof(self.system, lemmas)
+
+        return self._within(CLAIM_BUDGET, work)
+
+    def _unproved(self, failure: Failure, what: str) -> Unproved:
+        doubt = failure.doubt
+        if doubt is None:
+            return Unproved(f"Z3 gave up on whether {what}")
+        why = f"after `{doubt.step.name}`, {what}" if doubt.step else what
+        return Unproved(why, self._samples.slots.config(doubt.slots), doubt.about)
+
+    def holds(self, claim: Property, case: Sequence[Value], group: Sequence[Hazard]) -> Outcome:
+        """That an `always` or `never` holds, or that a `possible` never comes true."""
+        if claim.kind is not PropertyKind.POSSIBLE:
+            return self.rule_out(group, self._state(claim, case))
+        outcome = self.rule_out(group)
+        return self._trimmed(outcome) if isinstance(outcome, Proof) else outcome
+
+    def _trimmed(self, proof: Proof) -> Proof:
+        self._solver.budget += CLAIM_BUDGET
+        with contextlib.suppress(OutOfBudget):
+            for lemma in _explaining(proof.goals):
+                self._induction.trim(lemma)
+        return proof
+
+    def with_spacer(self, group: Sequence[Hazard]) -> Proof | None:
+        def work() -> Outcome:
+            found = spacer.invariants(self.system, self._solver, group)
+            if found is None:
+                return Unproved("Spacer found no invariant")
+            for location, parts in found.items():
+                for part in parts:
+                    guess = Guess([part], spelt(self.system.program.slots, part), Tier.FOUND)
+                    self._induction.pools[location].revive(guess)
+            return self.rule_out(group)
+
+        outcome = self._within(CLAIM_BUDGET, work)
+        return self._trimmed(outcome) if isinstance(outcome, Proof) else None
+
+    def no_circle(self) -> Outcome:
+        def work() -> Outcome:
+            circles = Circles(self.system)
+            if circles.break_all(self._induction):
+                return Proof(self.system, circles.lemmas, circles.reasons)
+            return Unproved(f"Z3 found nothing that must run out as {ticked(circles.names())} happen again and again")
+
+        return self._within(CLAIM_BUDGET, work)
+
+    def no_trap(self) -> Outcome:
+        progress = self.system.game.progress
+        aim = (
+            f"ends the game or lowers `{progress.span.text.partition(':')[2].strip()}`" if progress else "ends the game"
+        )
+
+        def work() -> Outcome:
+            regions = Regions(self._induction)
+            if failure := regions.cover():
+                if not progress:
+                    return Unproved("Z3 needs a `progress` line to prove it")
+                return self._unproved(failure, f"no play is known that {aim}")
+            return Proof(self.system, regions.lemmas, [f"from every moment, some play {aim}"])
+
+        return self._within(TRAP_BUDGET if progress else CLAIM_BUDGET // 8, work)
+
+    def seek(self, groups: Sequence[Sequence[Hazard]]) -> None:
+        """Looks for a play to one hazard of each group: from the start, and then from as far as sampling got."""
+        wanted = [list(group) for group in groups if group]
+        walker = Samples(self.system, self._machine, self.solved, self._seed)
+        for origin in (None, *self._samples.novel[1:][-1:]):
+            self._solver.budget = self._solver.spent + PLAY_BUDGET
+            with contextlib.suppress(OutOfBudget, Unsupported):
+                Unrolling(self.system, self._solver, walker, origin).seek(wanted)
+
+
+def _explaining(goals: Sequence[Lemma]) -> Iterator[Lemma]:
+    waiting, seen = list(goals), set()
+    while waiting:
+        if len((lemma := waiting.pop(0)).support or ()) > 1:
+            yield lemma
+        for fact in lemma.support or ():
+            if fact.derived and fact not in seen:
+                seen.add(fact)
+                waiting += fact.lemmas or ()

@@ -1,0 +1,136 @@
+"""Plays in the interpreter that seek variety, for guessing invariants from.
+
+Short walks start from positions that showed something new, and prefer steps that have seldom been taken.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import random
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+
+import numpy as np
+
+from verifier.core.board import PHASE
+from verifier.core.evaluate import Column
+from verifier.explore.lookout import Lookout, Trace
+from verifier.explore.sample import choose
+from verifier.explore.slots import Slots
+from verifier.interpreter.frame import Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Choice, Instance, Menu
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.rules import settle
+from verifier.model.game import Step
+from verifier.prove.system import System
+
+MOMENTS = 14_000
+_WALK = 60
+_TRIED = 8
+_STALE = 12
+"""Walks in a row that meet no new moment, after which the game is taken to be small."""
+_KEPT = 1_200
+"""Moments for each phase, beside those that showed something new."""
+
+
+class Samples:
+    def __init__(self, system: System, machine: Machine, lookout: Lookout, seed: int) -> None:
+        self.machine, self.lookout = machine, lookout
+        self.slots = Slots(machine, system.program.board)
+        self.novel: list[Trace] = []
+        """Positions that showed something new, in the order of their finding."""
+        self._system = system
+        self._dice = random.Random(seed)
+        self._seen: set[Config] = set()
+        self._shown: set[Hashable] = set()
+        self._rows: defaultdict[tuple[int, bool], list[list[int]]] = defaultdict(list)
+        self._ways: defaultdict[Step, Counter[Hashable]] = defaultdict(Counter)
+        """For each step, how often it has led to each set of steps."""
+        board = system.program.board
+        self._control = len(board.now.slots) + sum(len(frame.slots) for frame in board.later)
+        runs = ([place.slots for place in places.values()] for places in board.places.values())
+        self._variables = [slice(own[0].start, own[-1].stop) for own in runs if own]
+        self._work = 0
+
+    def gather(self, moments: int = MOMENTS) -> None:
+        stale, long_game = 0, None
+        while self._work < moments and stale < _STALE:
+            known, kind = len(self._seen), self._dice.random()
+            if kind < 0.3 or not self.novel:
+                long_game = self._walk(long_game, _WALK, True)
+            elif kind < 0.65:
+                self._walk(None, _WALK // 5, False)
+            else:
+                recent = self.novel[-1 - int(len(self.novel) * self._dice.random() ** 4)]
+                self._walk(recent, _WALK, kind < 0.8)
+            stale = stale + 1 if len(self._seen) == known else 0
+
+    def rows(self, location: int) -> Column:
+        usual = self._rows[location, False]
+        rows = self._rows[location, True] + usual[:: len(usual) // _KEPT + 1]
+        return np.array(rows, dtype=np.int64).reshape(len(rows), len(self._system.start))
+
+    def _walk(self, trace: Trace | None, length: int, eager: bool) -> Trace | None:
+        """Where it ends, unless play stops."""
+        trace = trace or self.follow(None, ())
+        for _ in range(length):
+            if not (trace and trace.config and (menu := self.machine.menu(trace.config)).moves):
+                return None
+            trace = self.follow(trace, self._rare(trace.config, menu) if eager else choose(menu, self._dice))
+        return trace
+
+    def _rare(self, config: Config, menu: Menu) -> Choice:
+        """A step that has seldom been taken, with arguments that lead to steps that it has seldom led to."""
+        dice, choice = self._dice, choose(menu, self._dice)
+        if menu.simultaneous:
+            return choice
+        step = choice[0].step
+        if choice[0].player or dice.random() < 0.1:
+            steps = list({move.step: None for move in menu.moves})
+            (step,) = dice.choices(steps, [1 / (1 + self._ways[step].total()) for step in steps])
+        own, known = [move for move in menu.moves if move.step is step], self._ways[step]
+        ways: dict[Hashable, Instance] = {}
+        for move in dice.sample(own, min(len(own), _TRIED if len(known) > 1 or known.total() < 30 else 1)):
+            with contextlib.suppress(Fault):
+                after = self.machine.menu(self.machine.apply(config, (move,)))
+                ways[frozenset(onward.step for onward in after.rules + after.moves)] = move
+        if not ways:
+            return (own[0],)
+        way = min(ways, key=known.__getitem__)
+        known[way] += 1
+        return (ways[way],)
+
+    def follow(self, parent: Trace | None, choice: Choice, toward: Config | None = None) -> Trace | None:
+        """Shows the lookout all that a choice leads to, and gives one position: `toward`, if that is among them."""
+        machine = self.machine
+        self._work += 1
+        try:
+            after = machine.apply(parent.config, choice) if parent and parent.config else machine.start()
+        except Fault as fault:
+            self.lookout.failed(parent, choice, fault)
+            return None
+        settled = settle(machine, after)
+        self._work += len(settled.passed)
+        self.lookout.between(parent, choice, settled)
+        news = [self._note(config) for config, menu in settled.passed if not menu.is_position]
+        traces = [Trace(parent, choice, config) for config, _ in settled.positions]
+        for trace, (config, menu) in zip(traces, settled.positions, strict=True):
+            if config not in self._seen:
+                self.lookout.position(trace, menu)
+                if (self._note(config) or any(news)) and menu.moves:
+                    self.novel.append(trace)
+        meant = [trace for trace in traces if trace.config == toward]
+        return self._dice.choice(meant or traces) if traces else None
+
+    def _note(self, config: Config) -> bool:
+        if config in self._seen:
+            return False
+        self._seen.add(config)
+        row, known = self.slots.of(config), len(self._shown)
+        self._shown.update(enumerate(row))
+        self._shown.update([("total", run.start, sum(row[run])) for run in self._variables], [("in", row[PHASE])])
+        is_new = len(self._shown) > known
+        self._shown.add(tuple(row[: self._control]))
+        self._rows[row[PHASE], len(self._shown) > known].append(row)
+        return is_new

@@ -1,0 +1,106 @@
+"""Z3, spoken to in SMT-LIB. Its work is counted in `rlimit`, never in time, so every run gives the same answers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+import z3
+from z3 import z3core
+
+from verifier.core.terms import T, Term
+from verifier.errors import InternalError
+from verifier.prove.smt import Script, name_of
+
+Answer = Literal["sat", "unsat", "unknown"]
+
+_VALUE = re.compile(r"\(\w+ (?:(\d+)|\(- (\d+)\))\)")
+BACKSTOP_SECONDS = 120
+"""For the rare work that `rlimit` does not count."""
+_OWN_WORK = 2_000
+"""What writing a question and reading its answer is counted as."""
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+class Solver:
+    """One question at a time: `begin`, then any number of `require`, `offer` and `check`."""
+
+    def __init__(self) -> None:
+        # Ctrl-C then reaches Python when a question is answered, and is not mistaken for an `unknown`.
+        z3.set_param("ctrl_c", False)
+        self._context = z3.Context()
+        self.script = Script()
+        self.spent = 0
+        self.budget = 0
+        """The value of `spent` at which `check` raises `OutOfBudget`."""
+        self.checks = 0
+        self._offered: list[str] = []
+        self._counted = 0
+
+    def _send(self, commands: str) -> str:
+        try:
+            reply: str = z3core.Z3_eval_smtlib2_string(self._context.ref(), self.script.take() + commands)
+        except z3.Z3Exception as error:
+            if b"cancel" not in error.value and b"resource limit" not in error.value:
+                raise InternalError(f"Z3 refused a question: {error}") from None
+            return "unknown"
+        return reply
+
+    def begin(self) -> None:
+        self.script, self._offered = Script(), []
+        self.script.say("(reset) (set-option :produce-unsat-cores true) (push)")
+
+    def require(self, term: T) -> None:
+        self.script.require(term)
+
+    def offer(self, term: T) -> str:
+        """Adds a hypothesis that an unsat core can name. They are numbered from 0."""
+        name, formula = f"h{len(self._offered)}", self.script.formula(term)
+        self.script.say(f"(declare-const {name} Bool)")
+        self.script.claim(f"(=> {name} {formula})")
+        self._offered.append(name)
+        return name
+
+    def check(self, limit: int, only: Sequence[str] | None = None) -> Answer:
+        if self.spent >= self.budget:
+            raise OutOfBudget("Z3 used up its budget")
+        self.checks += 1
+        assumed = " ".join(self._offered if only is None else only)
+        self._send("")
+        options = f"(set-option :rlimit {limit}) (set-option :timeout {BACKSTOP_SECONDS * 1000})"
+        reply = self._send(f"{options} (check-sat-assuming ({assumed}))").strip()
+        if reply == "unknown" and "timeout" in self._send("(get-info :reason-unknown)"):
+            raise OutOfBudget(f"Z3 was stopped after {BACKSTOP_SECONDS} seconds on one question")
+        total = int(re.findall(r"\d+", self._send("(set-option :rlimit 0) (get-info :rlimit)"))[-1])
+        self.spent += max(total - self._counted, 0) + _OWN_WORK
+        self._counted = total
+        return "sat" if reply == "sat" else "unsat" if reply == "unsat" else "unknown"
+
+    def core(self) -> list[int]:
+        return sorted(map(int, re.findall(r"h(\d+)", self._send("(get-unsat-core)"))))
+
+    def model(self) -> dict[Term, int]:
+        unknowns = self.script.unknowns
+        if not unknowns:
+            return {}
+        found = _VALUE.findall(self._send(f"(get-value ({' '.join(map(name_of, unknowns))}))"))
+        return {term: int(plus) if plus else -int(minus) for term, (plus, minus) in zip(unknowns, found, strict=True)}
+
+    def horn(self, clauses: str, limit: int) -> z3.ModelRef | None:
+        """An interpretation of the predicates that makes the clauses true, if Spacer finds one."""
+        if self.spent >= self.budget:
+            raise OutOfBudget("Z3 used up its budget")
+        self.spent += limit
+        solver = z3.SolverFor("HORN", ctx=z3.Context())
+        solver.set("rlimit", limit, "timeout", BACKSTOP_SECONDS * 1000, "engine", "spacer")
+        # These would merge predicates or drop their arguments, and leave quantifiers in the answer.
+        solver.set("xform.inline_linear", False, "xform.inline_eager", False, "xform.slice", False)
+        try:
+            solver.from_string(clauses)
+            return solver.model() if solver.check() == z3.sat else None
+        except z3.Z3Exception:
+            return None

@@ -1,0 +1,103 @@
+"""Spacer, Z3's own search for invariants. What it finds becomes one more guess, to be proved like any other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import z3
+
+from verifier.core.board import PHASE
+from verifier.core.terms import T, Term, Terms, Unsupported
+from verifier.prove.hazards import Hazard
+from verifier.prove.smt import Script
+from verifier.prove.solver import Solver
+from verifier.prove.system import System
+
+MOST_SLOTS = 80
+_LIMIT = 4_000_000
+
+
+def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dict[int, list[T]] | None:
+    """For each location, statements that together rule the hazards out."""
+    terms, state = system.terms, system.program.state
+    free = {
+        location: [slot for slot, term in enumerate(state) if isinstance(term, Term) and slot not in fixed]
+        for location, fixed in system.fixed.items()
+    }
+    if max(map(len, free.values())) > MOST_SLOTS:
+        return None
+    names = {location: f"at{location + 1}" for location in system.locations}
+
+    def clause(source: int | None, condition: T, head: str, arguments: Sequence[T]) -> str:
+        script = Script()
+        script.require(condition)
+        if source is not None:
+            script.claim(_applied(names[source], [script.integer(state[slot]) for slot in free[source]]))
+        for at, argument in enumerate(arguments):
+            script.say(f"(declare-const a{at} Int)")
+            script.claim(f"(= a{at} {script.integer(argument)})")
+        text = script.take()
+        bound = " ".join(f"({name} Int)" for name in re.findall(r"\(declare-const (\w+)", text)) or "(unused Int)"
+        body = re.sub(r"\(declare-const \w+ Int\)", "", text).replace("(assert", "(and true")
+        return f"(assert (forall ({bound}) (=> (and true {body}) {_applied(head, [f'a{at}' for at in range(len(arguments))])})))"
+
+    lines = [f"(declare-fun {names[location]} ({' Int' * len(slots)}) Bool)" for location, slots in free.items()]
+    first = system.start[PHASE]
+    lines.append(clause(None, 1, names[first], [system.start[slot] for slot in free[first]]))
+    for location, arrivals in list(system.into.items()):
+        for transition, arrives in arrivals:
+            after = [transition.after.get(slot, state[slot]) for slot in free[location]]
+            lines.append(clause(transition.phase, terms.and_(transition.guard, arrives), names[location], after))
+    lines += [clause(hazard.location, hazard.when, "false", []) for hazard in hazards]
+
+    model = solver.horn("\n".join(lines), _LIMIT)
+    if model is None:
+        return None
+    found = {}
+    declared = {declaration.name(): declaration for declaration in model.decls()}
+    try:
+        for location, slots in free.items():
+            if declaration := declared.get(names[location]):
+                unknowns = [z3.Int(f"s{slot}", model.ctx) for slot in slots]
+                meaning = model.eval(declaration(*unknowns), model_completion=True)
+                found[location] = [
+                    _term(terms, state, part) for part in (meaning.children() if z3.is_and(meaning) else [meaning])
+                ]
+    except Unsupported:
+        return None
+    return found
+
+
+def _applied(name: str, arguments: Sequence[str]) -> str:
+    return f"({name} {' '.join(arguments)})" if arguments else name
+
+
+def _term(terms: Terms, state: Sequence[T], expr: Any) -> T:
+    if z3.is_int_value(expr):
+        return int(expr.as_long())
+    if not z3.is_app(expr):
+        raise Unsupported("an invariant has a quantifier")
+    name, args = expr.decl().name(), [_term(terms, state, child) for child in expr.children()]
+    match name, args:
+        case (("true" | "false"), []):
+            return int(name == "true")
+        case _, [] if re.fullmatch(r"s\d+", name):
+            return state[int(name[1:])]
+        case (("and" | "or" | "+"), _):
+            return {"and": terms.all, "or": terms.any, "+": terms.sum}[name](args)
+        case "not", [a]:
+            return terms.not_(a)
+        case "-", [a]:
+            return terms.subtract(0, a)
+        case "if", [a, b, c]:
+            return terms.if_(a, b, c)
+        case ((">=" | ">"), [a, b]):
+            return terms.at_most(b, a) if name == ">=" else terms.less(b, a)
+        case (("mod" | "div"), [a, int(b)]) if b > 0:
+            return terms.remainder(a, b) if name == "mod" else terms.divide(a, b)
+        case (("<=" | "<" | "=" | "=>" | "*" | "-"), [a, b]):
+            tests = {"<=": terms.at_most, "<": terms.less, "=": terms.equal, "=>": terms.implies}
+            return (tests | {"*": terms.multiply, "-": terms.subtract})[name](a, b)
+    raise Unsupported(f"an invariant uses `{name}`")
