@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verifier.checks import findings, telling
 from verifier.checks.loading import Variant
+from verifier.checks.replies import Key, Replies, Reply
 from verifier.checks.results import Engine, Location, Result, Story, Verdict
 from verifier.checks.survey import Survey
 from verifier.errors import Span
@@ -17,13 +18,15 @@ from verifier.explore.sample import shortened
 from verifier.interpreter import reasons, words
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKind
+from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKind, StepKind
 from verifier.model.values import show
 
 if TYPE_CHECKING:
+    from verifier.explore.compiled.graph import Graph
     from verifier.explore.reach import Reach
 
 AFTER_STOPS = " Some plays stop at a fault; mend those first."
+_REASONS = 8
 
 
 def blank_result(variant: Variant, check: str, covered: str) -> Result:
@@ -48,8 +51,10 @@ def blank_result(variant: Variant, check: str, covered: str) -> Result:
 
 
 class Judge:
-    def __init__(self, variant: Variant, survey: Survey) -> None:
+    def __init__(self, variant: Variant, survey: Survey, replies: Replies) -> None:
         self._variant = variant
+        self._replies = replies
+        self._lookouts = replies.all_lookouts(survey)
         self._survey = survey
         self._game = variant.game
         self._machine = survey.machine
@@ -62,11 +67,11 @@ class Judge:
     def results(self) -> Iterator[Result]:
         for kind in findings.NONE_FOUND:
             yield from self._findings(kind)
-        for watches in zip(self._survey.searched.watches, self._survey.sampled.watches, strict=True):
-            yield from self._property(*watches)
+        for at in range(len(self._game.properties)):
+            yield from self._property([(lookout.watches[at], by) for lookout, by in self._lookouts])
 
     @cached_property
-    def _reach(self) -> Reach | None:
+    def _reach(self) -> Reach | Graph | None:
         return None if self._survey.interrupted or not self._survey.positions else self._survey.reach()
 
     def _blank(self, check: str) -> Result:
@@ -74,18 +79,36 @@ class Judge:
         blank = blank_result(self._variant, check, survey.covered)
         return replace(blank, by=Engine.RANDOM_PLAY) if survey.at_random else blank
 
-    def _why_undecided(self, seen: str) -> str:
-        if beyond := self._survey.searched.beyond or self._survey.sampled.beyond:
+    def _undecided(self, blank: Result, seen: str, key: Key) -> Result:
+        if beyond := next((lookout.beyond for lookout, _ in self._lookouts if lookout.beyond), None):
             assert beyond.trouble.fault
-            return f"{seen}; not checked beyond {beyond.trouble.fault.span}, where {beyond.trouble.fault.message}"
-        return f"{seen} in what was covered" if not self.complete else f"{seen}, but some plays stop at a fault"
+            fault = beyond.trouble.fault
+            return replace(blank, message=f"{seen}; not checked beyond {fault.span}, where {fault.message}")
+        if self.complete:
+            return replace(blank, message=f"{seen}, but some plays stop at a fault")
+        message, reply = f"{seen} in what was covered", self._replies.given.get(key)
+        if not (reply and reply.table):
+            why = reply.why if reply else self._replies.excuse
+            return replace(blank, message=f"{message}; {why}" if why else message)
+        doubt = f"Z3 cannot rule out a state in which {reply.why}"
+        hint = "If play cannot get there, add an `always` that says why not: Z3 will prove it, and then use it."
+        if key[1] == FindingKind.TRAP:
+            hint += " If it can, give `progress` one more amount."
+        message = f"{message}; {doubt}: {'; '.join(reply.table)}"
+        return replace(blank, message=message, story=Story(table=reply.table, details=(f"{doubt}.",), hint=hint))
+
+    def _proved(self, blank: Result, reply: Reply, message: str) -> Result:
+        covered = "every position, by induction" if reply.invariants else "every position"
+        return replace(
+            blank, verdict=Verdict.PROVED, by=Engine.Z3, covered=covered, message=message, invariants=reply.invariants
+        )
 
     def _shown(self, result: Result, trace: Trace, by: Engine, tell: bool = True) -> Result:
         """The result with the play to a moment, which has been replayed."""
-        if by is Engine.RANDOM_PLAY and tell:
+        if by is not Engine.SEARCH and tell:
             trace = shortened(self._machine, trace)
         replayed = self._replayer.confirm(trace)
-        result = replace(result, by=by, play=replayed.play, shortest=by is not Engine.RANDOM_PLAY)
+        result = replace(result, by=by, play=replayed.play, shortest=by is Engine.SEARCH)
         at = trace.config or (trace.parent and trace.parent.config)
         if not tell:
             return result
@@ -98,21 +121,20 @@ class Judge:
 
     def _findings(self, kind: FindingKind) -> Iterator[Result]:
         survey, blank = self._survey, self._blank(kind.value)
-        found = {key: (finding, Engine.RANDOM_PLAY) for key, finding in survey.sampled.findings.items()}
-        found |= {key: (finding, Engine.SEARCH) for key, finding in survey.searched.findings.items()}
+        found = {key: (each, by) for lookout, by in self._lookouts[::-1] for key, each in lookout.findings.items()}
         own = [pair for pair in found.values() if pair[0].trouble.kind is kind]
         decided = self.complete
 
         if kind is FindingKind.LEAK:
             decided = decided and not survey.searched.blind
-            if not self._game.audiences:
+            if not self._game.audiences or (not decided and moves_ignore_secrets(self._game)):
                 self.decided.add(kind)
                 yield replace(
                     blank,
                     verdict=Verdict.PROVED,
                     by=Engine.ANALYSIS,
                     covered="every position",
-                    message="the game has no secrets",
+                    message="no move depends on a secret" if self._game.audiences else "the game has no secrets",
                 )
                 return
         if kind is FindingKind.TRAP:
@@ -125,14 +147,18 @@ class Judge:
                 yield self._no_end(blank)
                 return
 
-        if decided:
+        key = ("others" if own else "finding", kind.value)
+        proof = self._replies.proof(key)
+        if decided or (proof and not own):
             self.decided.add(kind)
         results = [self._finding(blank, finding, by) for finding, by in own]
         yield from results
         if not results and decided:
             yield replace(blank, verdict=Verdict.PROVED, message=findings.NONE_FOUND[kind])
-        elif not decided and all(result.verdict is Verdict.ACCEPTED for result in results):
-            yield replace(blank, message=self._why_undecided("no other was found" if results else "none was found"))
+        elif not results and proof:
+            yield self._proved(blank, proof, findings.NONE_FOUND[kind])
+        elif not (decided or proof) and all(result.verdict is Verdict.ACCEPTED for result in results):
+            yield self._undecided(blank, "no other was found" if results else "none was found", key)
 
     def _finding(self, blank: Result, finding: Finding, by: Engine) -> Result:
         account = findings.account(self._machine, finding)
@@ -172,7 +198,8 @@ class Judge:
 
     # ---- Properties
 
-    def _property(self, searched: Watch, sampled: Watch) -> Iterator[Result]:
+    def _property(self, watches: Sequence[tuple[Watch, Engine]]) -> Iterator[Result]:
+        searched = watches[0][0]
         claim = searched.property
         everywhere = set(range(len(claim.cases)))
         if claim.kind is PropertyKind.ALWAYS_POSSIBLE:
@@ -180,30 +207,50 @@ class Judge:
         for number, case in enumerate(claim.cases):
             name = words.named(claim.name, case, claim.parameters)
             blank = replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),))
-            engines = ((searched, Engine.SEARCH), (sampled, Engine.RANDOM_PLAY))
-            errors = [(watch.errors[number], by) for watch, by in engines if number in watch.errors]
-            sightings = [(watch.sightings[number], by) for watch, by in engines if number in watch.sightings]
-            beyond = searched.beyond.get(number) or sampled.beyond.get(number)
+            errors = [(watch.errors[number], by) for watch, by in watches if number in watch.errors]
+            sightings = [(watch.sightings[number], by) for watch, by in watches if number in watch.sightings]
+            beyond = next((watch.beyond[number] for watch, _ in watches if number in watch.beyond), None)
+            proof, doubt = self._replies.proof(("property", name)), self._replies.given.get(("errors", name))
+            searched_out = self.complete and number in everywhere
             if errors or (sightings and claim.kind is not PropertyKind.POSSIBLE):
                 sighting, by = (errors or sightings)[0]
                 yield self._shown(self._broken(blank, claim, number, sighting), sighting.trace, by)
+            elif sightings and doubt and not doubt.ruled_out:
+                yield self._undecided(blank, "a play shows it, and it has no error", ("errors", name))
             elif sightings:
                 witnessed = replace(blank, verdict=Verdict.PROVED, message="this play shows it")
                 yield self._shown(witnessed, sightings[0][0].trace, sightings[0][1], tell=False)
             elif beyond:
                 yield replace(blank, message=f"not checked beyond {beyond.span}, where {beyond.message}")
-            elif not self.complete or number not in everywhere:
+            elif not (searched_out or proof):
                 seen = "no play shows it" if claim.kind is PropertyKind.POSSIBLE else "no play breaks it"
-                yield replace(blank, message=self._why_undecided(seen))
+                yield self._undecided(blank, seen, ("property", name))
             elif claim.kind is PropertyKind.POSSIBLE:
-                hint = "Change the rules so that it can happen, or the property if it asks too much."
-                hint += AFTER_STOPS * self._survey.stopped
-                yield replace(
-                    blank, verdict=Verdict.FAILED, message=f"no play leads to `{name}`", story=Story(hint=hint)
-                )
+                yield self._out_of_reach(self._proved(blank, proof, "") if proof and not searched_out else blank, proof)
+            elif proof and not searched_out:
+                yield self._proved(blank, proof, "it holds")
             else:
                 message = "it holds" if searched.reached else "it holds only because no play reaches its scope"
                 yield replace(blank, verdict=Verdict.PROVED, message=message)
+
+    def _out_of_reach(self, blank: Result, proof: Reply | None) -> Result:
+        hint = "Change the rules so that it can happen, or the property if it asks too much."
+        stops = any(finding.trouble.stops for lookout, _ in self._lookouts for finding in lookout.findings.values())
+        hint += AFTER_STOPS * (self._survey.stopped or stops)
+        message, details = f"no play leads to `{blank.name}`", []
+        if proof and proof.reasons:
+            more = [f"and {len(proof.reasons) - _REASONS} more, which `--explain` prints"] * (
+                len(proof.reasons) > _REASONS
+            )
+            details = ["It cannot be done, because these hold in every game:"]
+            details += [f"  {reason}" for reason in (*proof.reasons[:_REASONS], *more)]
+        elif proof:
+            details = ["It cannot be done: the rules and the property contradict each other, whatever is on the table."]
+        story = Story(details=tuple(details), hint=hint)
+        invariants, reasons_ = (proof.invariants, proof.reasons) if proof else ((), ())
+        return replace(
+            blank, verdict=Verdict.FAILED, message=message, story=story, invariants=invariants, reasons=reasons_
+        )
 
     def _broken(self, blank: Result, claim: Property, number: int, sighting: Sighting) -> Result:
         config, machine = sighting.trace.config, self._machine
@@ -234,3 +281,13 @@ class Judge:
 def has_an_end(game: Game) -> bool:
     exits = (way for phase in game.phases for step in phase.steps for way in effects.exits(step.body))
     return any(isinstance(way, ir.End) for way in exits)
+
+
+def moves_ignore_secrets(game: Game) -> bool:
+    """Whether all that decides a player's options is in plain sight. That a `once` rule has happened may not be."""
+    for phase in game.phases:
+        for step in phase.steps if any(step.by or step.each for step in phase.steps) else ():
+            head = (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight)
+            if effects.reads_secret(head) or (step.once and step.kind is StepKind.RULE):
+                return False
+    return True

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
+import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from verifier.checks import telling
-from verifier.checks.answers import Answer, Answers, Key, parts_of_game, reached_by
-from verifier.checks.findings import NONE_FOUND, step_sites
+from verifier.checks.replies import Key, Replies, Reply, parts_of_game, reached_by
 from verifier.checks.results import Engine
 from verifier.checks.survey import Survey
 from verifier.core.lower import Program
@@ -23,17 +26,26 @@ from verifier.prove import hazards
 from verifier.prove.hazards import Hazard
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Outcome, Prover, Unproved
+from verifier.syntax.writing import write_atomically
 
-_SAFETY = (FindingKind.GAP, FindingKind.CONFLICT, FindingKind.OPEN_CHOICE, FindingKind.CONTESTED, FindingKind.IMPOSSIBLE)
+_SAFETY = (
+    FindingKind.GAP,
+    FindingKind.CONFLICT,
+    FindingKind.OPEN_CHOICE,
+    FindingKind.CONTESTED,
+    FindingKind.IMPOSSIBLE,
+)
 _MOST_CASES = 400
 """Cases of properties that are put to Z3 for one size."""
 
+Task = tuple[Key, Sequence[Hazard], Callable[[], Outcome]]
+
 
 class Proving:
-    """It fills in `answers` as it goes, so that an interruption keeps what has been proved."""
+    """It fills in `replies` as it goes, so that an interruption keeps what has been proved."""
 
-    def __init__(self, survey: Survey, program: Program, answers: Answers, seed: int, progress: Progress) -> None:
-        self._survey, self._answers, self._progress = survey, answers, progress
+    def __init__(self, survey: Survey, program: Program, replies: Replies, seed: int, progress: Progress) -> None:
+        self._survey, self._replies, self._progress = survey, replies, progress
         self._game = survey.machine.game
         self._prover = Prover(program, survey.machine, seed)
         self._system = self._prover.system
@@ -43,31 +55,42 @@ class Proving:
 
     def run(self, only_possible: bool) -> None:
         self._progress("sampling plays to guess invariants from")
-        prover = self._prover
-        if not self._survey.complete:
-            self._answers.lookouts += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
+        prover, complete = self._prover, self._survey.complete
+        if not complete:
+            self._replies.lookouts += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
         prover.sample()
-        only_possible |= self._survey.complete
-        asked = list(self._properties(only_possible))
-        asked += [] if only_possible else [*self._findings(), *self._unused()]
-        if self._within_limits():
-            for key, group, prove in asked:
-                self._progress(f"Z3: {key[1]}")
-                self._note(key, prove(), group)
-            if not only_possible:
-                self._endings()
-        else:
-            self._open |= {key: group for key, group, _ in asked}
-        if self._open and not self._survey.complete:
+        only_possible |= complete
+        # What should never happen is first put to induction. What should is first looked for.
+        expected = [*self._errors(), *([] if only_possible else [*self._properties(), *self._findings()])]
+        hoped_for = dict(self._possibilities()) | dict([] if only_possible else self._unused())
+        provable = self._within_limits()
+        for key, group, attempt in expected:
+            self._try(key, group, attempt if provable else None)
+        if provable and not only_possible:
+            self._endings()
+        for key, group in hoped_for.items():
+            self._try(key, group, partial(prover.out_of_reach, group, not complete) if provable else None)
+        if self._open and not complete:
             self._progress("Z3: looking for plays")
             prover.seek(list(self._open.values()))
-        for key, group in self._open.items():
-            if key in self._answers.given and not self._is_shown(key) and (proof := prover.with_spacer(group)):
-                self._note(key, proof, group)
+        for key, group in list(self._open.items()) if provable else ():
+            if key in hoped_for and not complete and not self._is_shown(key):
+                self._try(key, group, partial(prover.out_of_reach, group))
+        for key, group in self._open.items() if provable else ():
+            if not self._is_shown(key) and (proof := prover.with_spacer(group)):
+                self._note(key, proof)
         self._cross_check()
 
+    def _try(self, key: Key, group: Sequence[Hazard], attempt: Callable[[], Outcome] | None) -> None:
+        self._open.pop(key, None)
+        if attempt:
+            self._progress(f"Z3: {key[1]}")
+            self._note(key, attempt())
+        if group and key not in self.proofs:
+            self._open[key] = group
+
     def _lookouts(self) -> list[Lookout]:
-        return [lookout for lookout, _ in self._answers.all_lookouts(self._survey)]
+        return [lookout for lookout, _ in self._replies.all_lookouts(self._survey)]
 
     def _within_limits(self) -> bool:
         if self._system.program.start.faults or any(lookout.beyond for lookout in self._lookouts()):
@@ -77,19 +100,19 @@ class Proving:
         proof = outcome if isinstance(outcome, Proof) else self._prover.with_spacer(group)
         if proof is None:
             self._open["limits", ""] = group
-            self._answers.excuse = "Z3 cannot rule out that play goes beyond an `open` bound"
+            self._replies.excuse = "Z3 cannot rule out that play goes beyond an `open` bound"
         else:
             self._limits = proof
         return proof is not None
 
-    def _note(self, key: Key, outcome: Outcome, group: Sequence[Hazard] = ()) -> None:
+    def _note(self, key: Key, outcome: Outcome) -> None:
         if isinstance(outcome, Proof):
             whole = self.proofs[key] = replace(outcome, goals=[*outcome.goals, *self._limits.goals])
-            self._answers.given[key] = Answer(True, invariants=tuple(whole.invariants()), reasons=tuple(outcome.reasons()))
+            self._replies.given[key] = Reply(
+                True, invariants=tuple(whole.invariants()), reasons=tuple(outcome.reasons())
+            )
             return
-        self._answers.given[key] = Answer(False, outcome.why, self._table(outcome))
-        if group:
-            self._open[key] = group
+        self._replies.given[key] = Reply(False, outcome.why, self._table(outcome))
 
     def _table(self, outcome: Unproved) -> tuple[str, ...]:
         """The state that Z3 could not exclude, without the parts that play no role."""
@@ -97,7 +120,8 @@ class Proving:
             return ()
         places = self._system.program.board.places
         idle = {v.name for v, own in places.items() if all(outcome.slots.isdisjoint(p.slots) for p in own.values())}
-        lines, keep = [], True
+        lines: list[str] = []
+        keep = True
         for line in telling.situation(self._survey.machine, outcome.moment):
             keep = keep if line.startswith(" ") else not lines or line.partition(":")[0] not in idle
             lines += [line] * keep
@@ -110,50 +134,66 @@ class Proving:
             for number, case in enumerate(claim.cases):
                 yield at, claim, number, case, words.named(claim.name, case, claim.parameters)
 
-    def _properties(self, only_possible: bool) -> Iterator[tuple[Key, Sequence[Hazard], Callable[[], Outcome]]]:
-        system, prover, left = self._system, self._prover, _MOST_CASES
+    def _unsettled(self, *kinds: PropertyKind) -> Iterator[tuple[Property, tuple[Value, ...], str, bool]]:
+        """The cases in which no play has shown an error, each with whether one has shown the case itself."""
         lookouts = self._lookouts()
-        for at, claim, number, case, name in sorted(self._cases(), key=lambda c: (c[1].kind, c[1].name)):
+        for at, claim, number, case, name in sorted(self._cases(), key=lambda each: each[1].name):
             watches = [lookout.watches[at] for lookout in lookouts]
-            if any(number in watch.errors or number in watch.beyond for watch in watches):
-                continue
-            if claim.kind is PropertyKind.POSSIBLE and not self._survey.complete:
-                if group := hazards.errors_in(system, claim, case, name):
-                    self._answers.given["errors", name] = Answer(False, "Z3 was not asked")
-                    yield ("errors", name), group, partial(prover.rule_out, group)
-            wanted = claim.kind is PropertyKind.POSSIBLE or not (only_possible or claim.kind is PropertyKind.ALWAYS_POSSIBLE)
-            if wanted and left and not any(number in watch.sightings for watch in watches):
-                left -= 1
-                group = hazards.of_property(system, claim, case, name)
-                yield ("property", name), group, partial(prover.holds, claim, case, group)
+            if claim.kind in kinds and not any(number in w.errors or number in w.beyond for w in watches):
+                yield claim, case, name, any(number in watch.sightings for watch in watches)
 
-    def _findings(self) -> Iterator[tuple[Key, Sequence[Hazard], Callable[[], Outcome]]]:
+    def _properties(self) -> Iterator[Task]:
+        cases = (each for each in self._unsettled(PropertyKind.ALWAYS, PropertyKind.NEVER) if not each[3])
+        for claim, case, name, _ in itertools.islice(cases, _MOST_CASES):
+            group = hazards.of_property(self._system, claim, case, name)
+            yield ("property", name), group, partial(self._prover.holds, claim, case, group)
+
+    def _possibilities(self) -> Iterator[tuple[Key, Sequence[Hazard]]]:
+        cases = (each for each in self._unsettled(PropertyKind.POSSIBLE) if not each[3])
+        for claim, case, name, _ in itertools.islice(cases, _MOST_CASES):
+            yield ("property", name), hazards.of_property(self._system, claim, case, name)
+
+    def _errors(self) -> Iterator[Task]:
+        """A play that shows a `possible` is not enough if another could meet an error in it."""
+        for claim, case, name, _ in () if self._survey.complete else self._unsettled(PropertyKind.POSSIBLE):
+            if group := hazards.errors_in(self._system, claim, case, name):
+                self._replies.given["errors", name] = Reply(False, "Z3 cannot rule one out")
+                yield ("errors", name), group, partial(self._prover.rule_out, group)
+
+    def _findings(self) -> Iterator[Task]:
         for kind in _SAFETY:
             accepts = [accept.sites for accept in self._game.accepts if accept.kind is kind]
             if self._found(kind) and not accepts:
                 continue
             group = hazards.of_finding(self._system, kind)
             if self._found(kind):
-                sites = (step_sites(hazard.steps) | {self._system.name(hazard.location)} for hazard in group)
+                sites = map(self._sites, group)
                 group = [h for h, own in zip(group, sites, strict=True) if not any(each <= own for each in accepts)]
             key = ("others" if self._found(kind) else "finding", kind.value)
             yield key, group, partial(self._prover.rule_out, group)
         if not self._found(FindingKind.ENDLESS):
             yield ("finding", FindingKind.ENDLESS.value), (), self._prover.no_circle
 
-    def _unused(self) -> Iterator[tuple[Key, Sequence[Hazard], Callable[[], Outcome]]]:
+    def _sites(self, hazard: Hazard) -> set[str]:
+        """What an `accept` could name to mean every finding of a hazard."""
+        phase = self._system.name(hazard.location)
+        return {phase, *(name for step in hazard.steps for name in (step.label, f"{phase}.{step.name}"))}
+
+    def _unused(self) -> Iterator[tuple[Key, Sequence[Hazard]]]:
         reached = frozenset[Key]().union(*map(reached_by, self._lookouts()))
         for key in parts_of_game(self._game):
             if key not in reached:
-                group = hazards.reaching(self._system, *key)
-                yield key, group, partial(self._prover.rule_out, group)
+                yield key, hazards.reaching(self._system, *key)
 
     def _endings(self) -> None:
         """That there is no trap; and so, that what holds at every end is always possible."""
-        if any(finding.trouble.stops for lookout in self._lookouts() for finding in lookout.findings.values()):
+        no_fault = self.proofs.get(("finding", FindingKind.IMPOSSIBLE.value))
+        if not no_fault or any(
+            finding.trouble.stops for lookout in self._lookouts() for finding in lookout.findings.values()
+        ):
             return
         self._progress("Z3: trap")
-        self._note(("finding", FindingKind.TRAP.value), ending := self._prover.no_trap())
+        self._note(("finding", FindingKind.TRAP.value), ending := self._prover.no_trap(no_fault))
         if not isinstance(ending, Proof):
             return
         for _, claim, _, case, name in self._cases():
@@ -183,18 +223,28 @@ class Proving:
             if self._is_shown(key):
                 raise InternalError(f"Z3 has ruled out what a play shows: {' '.join(key)}")
 
-    def titles(self) -> dict[Key, str]:
-        """What each proof is of."""
-        return {key: NONE_FOUND[FindingKind(key[1])] if key[0] == "finding" else " ".join(key) for key in self.proofs}
+    def export(self, folder: Path, title: str) -> None:
+        """One file for each proof."""
+        for (what, name), proof in self.proofs.items():
+            stem = file_name(name if what in ("finding", "property") else f"{what} {name}")
+            stem = f"property-{stem}" if what == "property" else stem
+            write_atomically(folder / f"{stem}.smt2", proof.smt(f"{title}: {what} {name}"))
 
 
-def prove(survey: Survey, answers: Answers, seed: int, only_possible: bool, progress: Progress) -> Proving | None:
+def file_name(words: str) -> str:
+    """`every_card(two_sixes)` as `every_card-two_sixes`, which every file system takes."""
+    stem = re.sub(r"[^\w.=]+", "-", words.replace("-", "minus") if "(" in words else words).strip("-.")
+    plain = len(stem) <= 80 and stem == stem.lower() and not re.search(r"[\[{]", words)
+    return stem if plain else f"{stem[:80]}-{zlib.crc32(words):08x}"
+
+
+def prove(survey: Survey, replies: Replies, seed: int, only_possible: bool, progress: Progress) -> Proving | None:
     try:
         if survey.program is None:
             raise Unsupported("the game is too large to write out")
-        proving = Proving(survey, survey.program, answers, seed, progress)
+        proving = Proving(survey, survey.program, replies, seed, progress)
         proving.run(only_possible)
     except Unsupported as reason:
-        answers.excuse = f"Z3 cannot be asked, since {reason}"
+        replies.excuse = f"Z3 cannot be asked, since {reason}"
         return None
     return proving

@@ -92,6 +92,8 @@ class Result:
     """With `--all-readings`, the readings that were tried in place of the rulings."""
     invariants: tuple[str, ...] = ()
     """What a verdict of Z3's rests on, in the game's own names."""
+    reasons: tuple[str, ...] = ()
+    """For a `possible` that fails, the few invariants that rule it out."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,8 @@ class Coverage:
     """The size's name, and what tells it from others of that name."""
     covered: str
     complete: bool
+    advice: str = ""
+    """How the search could be made faster, if the interpreter had to do it."""
 
 
 @dataclass(frozen=True)

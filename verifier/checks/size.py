@@ -6,15 +6,18 @@ import contextlib
 import gc
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
 from verifier.checks.judge import Judge
 from verifier.checks.loading import Variant
+from verifier.checks.replies import Replies
 from verifier.checks.results import Coverage, Result
 from verifier.checks.survey import Survey
 from verifier.checks.unused import Usage, usage
 from verifier.explore.search import Progress
+from verifier.model.game import PropertyKind
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,40 @@ def check_size(variant: Variant, effort: Effort, progress: Progress | None = Non
             progress(f"{variant.game.title}, {variant.label}: {message}")
 
     def judged() -> Checked:
-        judge = Judge(variant, survey)
+        judge = Judge(variant, survey, replies)
         results = (*judge.results(), *run_examples(variant, survey.machine))
-        coverage = Coverage(variant.game.span.file, variant.game.size, variant.label, survey.covered, judge.complete)
-        return Checked(coverage, results, usage(survey, judge), survey.interrupted)
+        covered = "Z3 alone, with the plays that it samples" if effort.engine == "z3" else survey.covered
+        coverage = Coverage(
+            variant.game.span.file, variant.game.size, variant.label, covered, judge.complete, survey.advice
+        )
+        return Checked(coverage, results, usage(survey, replies, judge), survey.interrupted)
 
-    survey = Survey(variant.game, effort)
+    survey, replies = Survey(variant.game, effort), Replies()
     with collector_paused():
         try:
             survey.run(report)
+            if effort.engine != "search" and _needs_z3(survey):
+                _prove(variant, effort, survey, replies, report)
             report("weighing what was found")
             return judged()
         except KeyboardInterrupt:
             survey.interrupted = True
             return judged()
+
+
+def _needs_z3(survey: Survey) -> bool:
+    """After a whole search, it only has to say why a `possible` is not. Past an `open` bound, it can prove nothing."""
+    if not survey.complete:
+        return not survey.searched.beyond
+    possible = (watch for watch in survey.searched.watches if watch.property.kind is PropertyKind.POSSIBLE)
+    return any(len(watch.sightings.keys() | watch.errors.keys()) < len(watch.property.cases) for watch in possible)
+
+
+def _prove(variant: Variant, effort: Effort, survey: Survey, replies: Replies, progress: Progress) -> None:
+    from verifier.checks.proving import file_name, prove  # Z3 and numpy are slow to import.
+
+    proving = prove(survey, replies, effort.seed, effort.only_possible, progress)
+    if proving and proving.proofs and effort.smt:
+        words = [Path(variant.game.span.file).stem, *(flag.removeprefix("--") for flag in variant.flags)]
+        folder = effort.smt / file_name(" ".join(word for word in words if word not in ("size", "set", "reading")))
+        proving.export(folder, f"{variant.game.title}, {variant.label}")

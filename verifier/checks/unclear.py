@@ -42,7 +42,8 @@ def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, prog
             own = _failed(own, compared.difference, name)
             if matching := [accept for accept in accepts if accept.sites <= {name}]:
                 own = replace(own, verdict=Verdict.ACCEPTED, message=f"{own.message}. Accepted: {matching[0].reason}")
-                usage = replace(usage, searched=usage.searched | {("accept", str(each.span)) for each in matching})
+                used = {("accept", str(each.span)): Engine.SEARCH for each in matching}
+                usage = replace(usage, reached={**usage.reached, **used})
             results.append(own)
         elif compared.verdict is Likeness.UNDECIDED:
             results.append(

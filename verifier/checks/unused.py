@@ -2,42 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.checks.judge import AFTER_STOPS, Judge, blank_result
 from verifier.checks.loading import Variant
+from verifier.checks.replies import Key, Replies, reached_by
 from verifier.checks.results import Engine, Location, Result, Story, Verdict
 from verifier.checks.survey import Survey
 from verifier.errors import Span, counted, listed
-from verifier.explore.lookout import Lookout
 from verifier.model.game import Accept, FindingKind, Game
-
-Key = tuple[str, str]
-"""`("step", label)`, `("phase", name)`, `("scope", property)` or `("accept", place)`."""
 
 
 @dataclass(frozen=True)
 class Usage:
-    """What the plays of one size have reached."""
+    """What the plays of one size have reached, by engine, and what Z3 has shown that none does."""
 
-    searched: frozenset[Key]
-    sampled: frozenset[Key]
+    reached: Mapping[Key, Engine]
+    unreachable: frozenset[Key]
     complete: bool
     decided: frozenset[FindingKind]
     stopped: bool
 
 
-def usage(survey: Survey, judge: Judge) -> Usage:
-    def reached(lookout: Lookout) -> frozenset[Key]:
-        return frozenset(
-            {("step", label) for label in lookout.steps}
-            | {("phase", name) for name in lookout.phases}
-            | {("scope", watch.property.name) for watch in lookout.watches if watch.reached}
-        )
-
-    searched = reached(survey.searched) | {_key(accept) for accept in judge.used_accepts}
-    return Usage(searched, reached(survey.sampled), judge.complete, frozenset(judge.decided), survey.stopped)
+def usage(survey: Survey, replies: Replies, judge: Judge) -> Usage:
+    lookouts = replies.all_lookouts(survey)
+    reached = {key: by for lookout, by in lookouts[::-1] for key in reached_by(lookout)}
+    reached |= {_key(accept): Engine.SEARCH for accept in judge.used_accepts}
+    unreachable = frozenset(key for key in replies.given if replies.proof(key))
+    stops = any(finding.trouble.stops for lookout, _ in lookouts for finding in lookout.findings.values())
+    return Usage(reached, unreachable, judge.complete, frozenset(judge.decided), survey.stopped or stops)
 
 
 def _key(accept: Accept) -> Key:
@@ -68,8 +62,9 @@ def _items(game: Game, reached: frozenset[Key]) -> Iterator[_Item]:
 def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterator[Result]:
     """`usages` is shorter than `variants` if the check was interrupted."""
     game = variants[0].game
-    searched = frozenset().union(*(each.searched for each in usages))
-    reached = searched.union(*(each.sampled for each in usages))
+    engines = list(Engine)
+    first = {key: by for by in engines[::-1] for each in usages for key, own in each.reached.items() if own is by}
+    reached = frozenset(first)
     all_run = len(usages) == len(variants)
     complete = all_run and all(each.complete for each in usages)
     needed = {item.key: item for item in _items(game, reached)}
@@ -77,7 +72,9 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
 
     covered = f"{counted(len(usages), 'size')}, {'each in full' if complete else 'not all in full'}"
     blank = blank_result(variants[0], FindingKind.UNUSED.value, covered)
-    blank = replace(blank, by=Engine.SEARCH if needed.keys() & reached <= searched else Engine.RANDOM_PLAY)
+    sure = [item for item in missing if all_run and all(u.complete or item.key in u.unreachable for u in usages)]
+    needs = [first[key] for key in needed.keys() & reached] + [Engine.Z3] * bool(sure and not complete)
+    blank = replace(blank, by=max(needs, key=engines.index, default=Engine.SEARCH))
     if len(variants) > 1:
         blank = replace(blank, size="all", settings={})
 
@@ -101,11 +98,12 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
     excused = [item for item in missing if excuses[item]]
 
     if excused:
-        message = f"no play{'' if complete else ' that was tried'} reaches {listed(item.words for item in excused)}"
+        tried = "" if set(excused) <= set(sure) else " that was tried"
+        message = f"no play{tried} reaches {listed(item.words for item in excused)}"
         yield result(
             Verdict.ACCEPTED, f"{message}. Accepted: {excuses[excused[0]][0].reason}", [item.span for item in excused]
         )
-    failing = unexcused if complete else []
+    failing = [item for item in unexcused if item in sure]
     if failing or stale:
         parts = [f"no play reaches {listed(item.words for item in failing)}"] * bool(failing)
         parts += [f"`{accept.span.text}` matches no finding" for accept in stale]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from verifier.core.terms import Op, T, Term
 
 Column = NDArray[np.int64]
+
+_REMEMBERED = 10_000_000
 
 
 def _fill(known: dict[Any, Any], roots: Iterable[T], work: Callable[[Term, list[Any]], Any]) -> None:
@@ -71,7 +74,6 @@ def _select(term: Term, args: list[Any]) -> Any:
 
 
 _ON_MANY = _ON_ONE | {
-    Op.PARAMETER: lambda term, _: np.full(1, term.low),
     Op.EQUAL: lambda _, args: (args[0] == args[1]).astype(np.int64),
     Op.AT_MOST: lambda _, args: (args[0] <= args[1]).astype(np.int64),
     Op.AND: lambda _, args: reduce(np.bitwise_and, args),
@@ -83,11 +85,11 @@ _ON_MANY = _ON_ONE | {
 
 
 class Moments:
-    """Many moments, one to a row. Parameters may be given as arrays with further axes in front."""
+    """Many moments, one to a row. In each, a parameter has a value that looks random and is the same in every run."""
 
-    def __init__(self, rows: Column, parameters: dict[Term, Any] | None = None) -> None:
+    def __init__(self, rows: Column) -> None:
         self.rows = rows
-        self._known: dict[Any, Any] = dict(parameters or {})
+        self._known: dict[Any, Column] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -96,9 +98,15 @@ class Moments:
         if isinstance(term, int):
             return np.full(len(self.rows), term)
         if term not in self._known:
+            if len(self._known) * len(self.rows) > _REMEMBERED:
+                self._known.clear()
             _fill(self._known, (term,), self._work)
-        column: Column = self._known[term]
-        return column if column.shape[-1] == len(self.rows) else np.repeat(column, len(self.rows), -1)
+        return self._known[term]
 
     def _work(self, term: Term, args: list[Any]) -> Any:
-        return np.ascontiguousarray(self.rows[:, term.data]) if term.op is Op.SLOT else _ON_MANY[term.op](term, args)
+        if term.op is Op.SLOT:
+            return np.ascontiguousarray(self.rows[:, term.data])
+        if term.op is Op.PARAMETER:
+            dice = random.Random(term.number)
+            return np.array(dice.choices(range(term.low, term.high + 1), k=len(self.rows)), dtype=np.int64)
+        return _ON_MANY[term.op](term, args)

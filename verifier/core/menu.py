@@ -34,7 +34,7 @@ class Menu:
         for step in phase.steps:
             kinds = [ends_with(terms, step.head_faults, is_beyond) for is_beyond in (False, True)]
             columns = list(zip(*for_each_instance(terms, step, [step.holds, step.offered, *kinds]), strict=True))
-            holding[step], available[step], failing[step], beyond[step] = map(terms.any, columns)
+            holding[step], available[step], failing[step], beyond[step] = map(terms.any_merged, columns)
             self.offers[step] = list(columns[1])
 
         self.selected = self._select(holding, available)

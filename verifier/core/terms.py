@@ -12,6 +12,7 @@ from typing import Any
 
 LARGEST = 2**62
 MOST_TERMS = 1_500_000
+_TABLE = 200
 _SHORT = 4
 """A sum, `and` or `or` of up to this many parts is merged into one that uses it."""
 
@@ -94,6 +95,16 @@ def table_of(term: T) -> tuple[Term, tuple[int, ...]] | None:
             return args[0], args[1:]
         if term.op is Op.IF and isinstance(args[1], int) and isinstance(args[2], int):
             return args[0], (args[2], args[1])
+    return None
+
+
+def _looked_up(condition: T) -> tuple[Term, set[int]] | None:
+    """A term with few values, and those of them at which a condition holds, if that is all there is to it."""
+    match condition:
+        case Term(op=Op.SELECT, data=True, args=(Term() as index, *entries)):
+            return index, {at for at, entry in enumerate(entries) if entry}
+        case Term(op=Op.EQUAL, args=(Term() as index, int(value))) if index.high - index.low < _TABLE:
+            return index, {value}
     return None
 
 
@@ -277,6 +288,23 @@ class Terms:
     def any(self, terms: Iterable[T]) -> T:
         return self._junction(Op.OR, terms, 1)
 
+    def any_merged(self, terms: Iterable[T]) -> T:
+        """The same as `any`, and shorter where many of the terms differ only in what they look up at one index."""
+        plain: list[T] = []
+        tables: dict[tuple[Term, tuple[T, ...]], set[int]] = {}
+        for term in terms:
+            parts = term.args if isinstance(term, Term) and term.op is Op.AND else (term,)
+            found = [(part, lookup) for part in parts if (lookup := _looked_up(part))]
+            if found:
+                part, (index, values) = max(found, key=lambda pair: pair[1][0].high - pair[1][0].low)
+                tables.setdefault((index, tuple(other for other in parts if other is not part)), set()).update(values)
+            else:
+                plain.append(term)
+        for (index, rest), values in tables.items():
+            entries = [int(value in values) for value in range(index.low, index.high + 1)]
+            plain.append(self.and_(self.select(self.subtract(index, index.low), entries), *rest))
+        return self.any(plain)
+
     def and_(self, *terms: T) -> T:
         return self._junction(Op.AND, terms, 0)
 
@@ -359,6 +387,12 @@ class Terms:
             return options[index]
         if table := table_of(index):
             return self.select(table[0], [options[entry] for entry in table[1]])
+        if index.op is Op.SUM and len(index.args) == 1 and abs(index.data[1]) > 1:
+            inner = index.args[0]
+            steps = range(low(inner), high(inner) + 1)
+            return self.select(
+                self.subtract(inner, low(inner)), [options[index.data[0] + index.data[1] * k] for k in steps]
+            )
         options = options[index.low : index.high + 1]
         index = self.subtract(index, index.low)
         first = options[0]

@@ -27,6 +27,8 @@ class Feature:
     words: str
     type: ty.Type
     present: T = 1
+    most: int | None = None
+    """For a size, the limit of its type."""
 
     @property
     def is_number(self) -> bool:
@@ -119,7 +121,7 @@ class _Measurer:
                 yield from self._of(part, f"{name}.{word}", slots[run], present)
         else:
             assert isinstance(type_, ty.CollectionType)
-            yield Feature(self._size(form, slots), f"size({name})", ty.INT, present)
+            yield Feature(self._size(form, slots), f"size({name})", ty.INT, present, type_.limit)
             if type_.kind == "list":
                 for at, (part, run) in enumerate(list(form.runs())[:4]):
                     there = terms.and_(present, terms.less(at, slots[0]))

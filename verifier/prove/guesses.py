@@ -50,6 +50,7 @@ class Guesser:
         features = self._features
         yield from self._untouched()
         yield from self._alone(features.every)
+        yield from self._alone([count for own in features.counts for count in own if count.type == ty.BOOL])
         varying = [feature for feature in features.every if self._varies(feature.term)]
         few = [feature for feature in (*features.totals, *features.single) if self._varies(feature.term)]
         amounts = [f for f in few if f.present == 1 and (f.is_number or f.type == ty.BOOL)]
@@ -94,6 +95,8 @@ class Guesser:
                 forms.append(
                     (terms.equal(term, seen[0]), _flag(words, seen[0]) if feature.type == ty.BOOL else says, tier)
                 )
+            if feature.most is not None and given == 1:
+                forms.append((terms.at_most(term, feature.most), f"{words} <= {feature.most}", Tier.WHOLE))
             if feature.is_number:
                 for least in {seen[0], min(seen[0], term.low + 1)}:
                     forms.append(
@@ -117,13 +120,19 @@ class Guesser:
                     missing = [value for value in missing if seen[0] < value < seen[-1]] * (term.high - term.low <= 12)
                 elif missing and 1 < len(seen) <= 8:
                     among = terms.any(terms.equal(term, value) for value in seen)
-                    forms.append((among, f"{words} is {listed(map(feature.shown, seen), 'or')}", tier))
+                    forms.append(
+                        (
+                            among,
+                            f"{words} is {listed(map(feature.shown, seen), 'or')}",
+                            tier if words.endswith("phase") else Tier.LONG_SHOT,
+                        )
+                    )
                 for value in missing if len(missing) <= 8 else missing[:2]:
                     forms.append(
                         (
                             terms.not_(terms.equal(term, value)),
                             f"{words} != {feature.shown(value)}",
-                            max(tier, Tier.RELATION),
+                            Tier.RELATION if len(missing) == 1 else Tier.LONG_SHOT,
                         )
                     )
             yield from (Guess([terms.implies(given, form)], prefix + says, rank) for form, says, rank in forms)

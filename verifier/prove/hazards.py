@@ -10,7 +10,6 @@ from verifier.core.board import OVER, PHASE
 from verifier.core.faults import Faults, ends_with, fails
 from verifier.core.program import Reading
 from verifier.core.terms import Op, T, Term, parameters_in
-from verifier.model import effects
 from verifier.model.game import FindingKind, Property, PropertyKind, Step, StepKind
 from verifier.model.values import Value
 from verifier.prove.system import System, Transition
@@ -88,17 +87,6 @@ def blindness(system: System, location: int) -> Iterator[Hazard]:
     when = terms.any(terms.and_(acts, fails(terms, faults)) for acts, faults in _looks(system, location))
     if when != 0:
         yield Hazard(location, when, "a `seen by` cannot be worked out")
-
-
-def moves_ignore_secrets(system: System) -> bool:
-    """Whether all that decides a player's options is in plain sight."""
-    for phase in system.game.phases:
-        if any(step.by or step.each for step in phase.steps):
-            for step in phase.steps:
-                head = (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight)
-                if effects.reads_secret(head) or (step.once and step.kind is StepKind.RULE):
-                    return False
-    return True
 
 
 def _contests(system: System, location: int) -> Iterator[Hazard]:
@@ -231,6 +219,16 @@ def errors_in(system: System, claim: Property, case: Sequence[Value], name: str)
         Hazard(location, terms.and_(judged, fails(terms, reading.faults)), f"`{name}` cannot be worked out")
         for location, judged, reading in readings(system, claim, case)
     )
+    return [hazard for hazard in found if hazard.when != 0]
+
+
+def at_the_end(system: System, claim: Property, case: Sequence[Value], name: str) -> list[Hazard]:
+    """That a condition with no arguments in sight is false in a finished game, or has an error in any position."""
+    terms, bound, found = system.terms, dict(zip(claim.parameters, case, strict=True)), []
+    for location in system.locations:
+        reading = system.program.read(claim.condition, bound, location)
+        amiss = terms.or_(fails(terms, reading.faults), terms.not_(reading.value) if location == OVER else 0)
+        found.append(Hazard(location, terms.and_(system.at_rest(location), amiss), f"`{name}` is false at the end"))
     return [hazard for hazard in found if hazard.when != 0]
 
 

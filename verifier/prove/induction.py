@@ -31,6 +31,8 @@ _MOST_INSTANCES = 300
 _MOST_CASES = 32
 _SPLITS = 2
 _WIDENINGS = 40
+_PER_WIDENING = 300_000
+_PER_ROUND = 15_000
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,18 @@ class Induction:
         some = self.system.for_some(hazard.when, _MOST_CASES)
         return some is not None and bool(samples(some).any())
 
-    def prove(self, hazard: Hazard, patience: int = PATIENCE, hint: Fact | None = None) -> Lemma | Failure:
-        """With `patience`, the goal itself is tried as an invariant if nothing else shows it."""
+    def prove(
+        self, hazard: Hazard, patience: int = PATIENCE, hint: Fact | None = None, bold: bool = True
+    ) -> Lemma | Failure:
+        """With `patience`, the goal itself is tried as an invariant if nothing else shows it.
+
+        Unless `bold`, no long shot is taken up: the caller has other ways, and loses little by a failure.
+        """
         if hazard.wider is not None and not self.pools[hazard.location].samples(hazard.wider).any():
             outcome = self.prove(Hazard(hazard.location, hazard.wider, hazard.words), patience)
             if isinstance(outcome, Lemma):
                 return outcome
-        goal = Lemma(hazard.location, hazard.when, hazard.words)
+        goal = Lemma(hazard.location, hazard.when, hazard.words, bold=bold)
         while True:
             if failure := self._support(goal, patience, hint):
                 return failure
@@ -141,6 +148,7 @@ class Induction:
             fact.doubt = replace(failure.doubt, step=transition)
         if failure.doubt and failure.firm and not fact.derived and self._widenings < _WIDENINGS:
             self._widenings += 1
+            self.solver.spent += _PER_WIDENING
             before = Moment(failure.doubt.slots, failure.parameters)
             after = [before(transition.after.get(slot, old)) for slot, old in enumerate(failure.doubt.slots)]
             self.pools[fact.location].widen(after)
@@ -148,6 +156,8 @@ class Induction:
     def _support(self, lemma: Lemma, patience: int, hint: Fact | None = None) -> Failure | None:
         """Finds facts that show a lemma. Failing that, its own statement becomes one, to be proved a step earlier."""
         pool, owner = self.pools[lemma.location], lemma.owner
+        if (met := pool.samples(lemma.denial)).any():
+            return Failure(Doubt(pool.samples.rows[met.argmax()].tolist(), slots_in([lemma.denial])))
         same = pool.facts.get(owner.term) if owner and lemma.transition else hint
         first = [same] if same and same.standing is not Standing.DROPPED else []
         split = () if not owner or owner.is_guess or owner.hard else None
@@ -175,6 +185,8 @@ class Induction:
         only_guesses = bool(lemma.owner and not lemma.transition)
 
         def usable(fact: Fact) -> bool:
+            if not lemma.bold and fact.tier is Tier.LONG_SHOT and fact.standing is Standing.OPEN:
+                return False
             return fact not in lemma.avoided and (fact.is_guess or not only_guesses)
 
         solver.begin()
@@ -195,6 +207,7 @@ class Induction:
                         return outcome
                     lemma.avoided.clear()
                 return self._by_cases(lemma, denial, known, split)
+            solver.spent += _PER_ROUND
             model, slots = solver.model(), list(pool.usual)
             mentioned = {term.data: value for term, value in model.items() if term.op is Op.SLOT}
             for slot, value in mentioned.items():

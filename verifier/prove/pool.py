@@ -63,7 +63,7 @@ class Fact:
         """When it is tried as a hypothesis. A large one can make Z3 give up, even if it is of no use."""
         if self.size > _LARGE * len(self.parts) + len(self.slots):
             return Tier.FOUND if self.tier is Tier.FOUND else max(Tier) + 1
-        return min(self.tier, Tier.WHOLE) if self.standing is Standing.PROVED else self.tier
+        return min(self.tier, Tier.CLAIM) if self.standing is Standing.PROVED else self.tier
 
     @property
     def is_guess(self) -> bool:
@@ -80,6 +80,7 @@ class Lemma:
     owner: Fact | None = None
     transition: Transition | None = None
     support: list[Fact] | None = None
+    bold: bool = True
     avoided: set[Fact] = field(default_factory=set)
     fallback: Fact | None = None
     """Its own statement as a fact, once that has been tried."""

@@ -29,10 +29,12 @@ from verifier.prove.spelling import spelt
 from verifier.prove.system import System
 from verifier.prove.traps import Regions
 
-BUDGET = 160_000_000
+BUDGET = 150_000_000
 """Z3's `rlimit` for one game at one size."""
 CLAIM_BUDGET = 25_000_000
-TRAP_BUDGET = 60_000_000
+GLANCE_BUDGET = 4_000_000
+"""For a first try at ruling out what is more likely to be true, and only rare."""
+TRAP_BUDGET = 70_000_000
 PLAY_BUDGET = 12_000_000
 
 
@@ -55,7 +57,7 @@ class Prover:
         self.system, self._machine, self._seed = System(program), machine, seed
         self.sampled, self.solved = Lookout(machine), Lookout(machine)
         self._samples = Samples(self.system, machine, self.sampled, seed)
-        self._solver = Solver()
+        self._solver = Solver(program.terms)
 
     def sample(self) -> None:
         self._samples.gather()
@@ -66,11 +68,11 @@ class Prover:
                     self._state(claim, case)
 
     def _state(self, claim: Property, case: Sequence[Value]) -> dict[int, Fact]:
-        """Offers a property to the induction. It is judged only in positions, so that is all it says if samples so require."""
-        system, terms, found = self.system, self.system.terms, {}
+        """Offers a property as a fact: for every moment if the samples allow, and else only where it is judged."""
+        system, terms = self.system, self.system.terms
+        found: dict[int, Fact] = {}
         name = f"`{words.named(claim.name, case, claim.parameters)}`"
         says = f"{name} holds" if claim.kind is PropertyKind.ALWAYS else f"{name} is false"
-        derived = claim.kind not in (PropertyKind.ALWAYS, PropertyKind.NEVER)
         for location, judged, reading in hazards.readings(system, claim, case):
             parts, pool = hazards.parts_of(system, claim, reading), self._induction.pools[location]
             if not parameters_in([judged, *parts]):
@@ -78,7 +80,7 @@ class Prover:
                     [terms.implies(judged, part) for part in parts], f"{says}, where it is judged", Tier.CLAIM
                 )
                 strong = None if any(scope.step for scope in claim.scopes) else Guess(parts, says, Tier.CLAIM)
-                fact = (strong and pool.add(strong, derived, PATIENCE - 1)) or pool.add(at_rest, derived, PATIENCE - 1)
+                fact = (strong and pool.add(strong, patience=PATIENCE - 1)) or pool.add(at_rest, patience=PATIENCE - 1)
                 found |= {location: fact} if fact else {}
         return found
 
@@ -91,13 +93,15 @@ class Prover:
         except Unsupported as reason:
             return Unproved(f"Z3 cannot be asked, since {reason}")
 
-    def rule_out(self, group: Sequence[Hazard], own: dict[int, Fact] | None = None) -> Outcome:
+    def rule_out(self, group: Sequence[Hazard], own: dict[int, Fact] | None = None, glance: bool = False) -> Outcome:
         """`own` are facts that say just that, for induction to begin with."""
 
         def work() -> Outcome:
             lemmas = []
             for hazard in group:
-                outcome = self._induction.prove(hazard, hint=(own or {}).get(hazard.location))
+                outcome = self._induction.prove(
+                    hazard, 0 if glance else PATIENCE, (own or {}).get(hazard.location), not glance
+                )
                 if isinstance(outcome, Failure):
                     # Where the claim itself was the first to fail says more than a state in which it is false.
                     mine = {fact.words for fact in (own or {}).values()}
@@ -106,7 +110,7 @@ class Prover:
                 lemmas.append(outcome)
             return Proof(self.system, lemmas)
 
-        return self._within(CLAIM_BUDGET, work)
+        return self._within(GLANCE_BUDGET if glance else CLAIM_BUDGET, work)
 
     def _unproved(self, failure: Failure, what: str) -> Unproved:
         doubt = failure.doubt
@@ -116,10 +120,12 @@ class Prover:
         return Unproved(why, self._samples.slots.config(doubt.slots), doubt.about)
 
     def holds(self, claim: Property, case: Sequence[Value], group: Sequence[Hazard]) -> Outcome:
-        """That an `always` or `never` holds, or that a `possible` never comes true."""
-        if claim.kind is not PropertyKind.POSSIBLE:
-            return self.rule_out(group, self._state(claim, case))
-        outcome = self.rule_out(group)
+        """That an `always` or a `never` does."""
+        return self.rule_out(group, self._state(claim, case))
+
+    def out_of_reach(self, group: Sequence[Hazard], glance: bool = False) -> Outcome:
+        """The same as `rule_out`, with as few reasons as will do."""
+        outcome = self.rule_out(group, glance=glance)
         return self._trimmed(outcome) if isinstance(outcome, Proof) else outcome
 
     def _trimmed(self, proof: Proof) -> Proof:
@@ -152,7 +158,8 @@ class Prover:
 
         return self._within(CLAIM_BUDGET, work)
 
-    def no_trap(self) -> Outcome:
+    def no_trap(self, no_fault: Proof) -> Outcome:
+        """`no_fault` shows that no step demands what cannot be done."""
         progress = self.system.game.progress
         aim = (
             f"ends the game or lowers `{progress.span.text.partition(':')[2].strip()}`" if progress else "ends the game"
@@ -164,7 +171,7 @@ class Prover:
                 if not progress:
                     return Unproved("Z3 needs a `progress` line to prove it")
                 return self._unproved(failure, f"no play is known that {aim}")
-            return Proof(self.system, regions.lemmas, [f"from every moment, some play {aim}"])
+            return Proof(self.system, [*regions.lemmas, *no_fault.goals], [f"from every position, some play {aim}"])
 
         return self._within(TRAP_BUDGET if progress else CLAIM_BUDGET // 8, work)
 

@@ -60,7 +60,7 @@ class Samples:
             if kind < 0.3 or not self.novel:
                 long_game = self._walk(long_game, _WALK, True)
             elif kind < 0.65:
-                self._walk(None, _WALK // 5, False)
+                self._walk(None, self._dice.randint(4, _WALK // 2), False)
             else:
                 recent = self.novel[-1 - int(len(self.novel) * self._dice.random() ** 4)]
                 self._walk(recent, _WALK, kind < 0.8)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from verifier.core.terms import Op, T, Term, high, low
 
 _CONDITIONS = frozenset({Op.EQUAL, Op.AT_MOST, Op.NOT, Op.AND, Op.OR})
+_BY_BOUNDS = 24
 _BY_CASES = 24
 """A factor or divisor with up to so many values is split into cases, which keeps the arithmetic linear."""
 
@@ -142,6 +143,11 @@ class Script:
                 return f"(= {self._truth(args[0])} {self._truth(args[1])})"
             case Op.EQUAL if isinstance(args[1], int):
                 return self._is(args[0], args[1], 3)
+            case Op.EQUAL if max(map(high, args)) - min(map(low, args)) <= _BY_BOUNDS:
+                # This lets the solver try each value of one side, where it would try each of many that are not it.
+                a, b = map(self._number, args)
+                bounds = map(_numeral, range(min(map(low, args)), max(map(high, args))))
+                return f"(and true {' '.join(f'(= (<= {a} {bound}) (<= {b} {bound}))' for bound in bounds)})"
             case Op.EQUAL | Op.AT_MOST:
                 return f"({'=' if term.op is Op.EQUAL else '<='} {self._number(args[0])} {self._number(args[1])})"
             case Op.IF:

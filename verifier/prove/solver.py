@@ -9,7 +9,7 @@ from typing import Literal
 import z3
 from z3 import z3core
 
-from verifier.core.terms import T, Term
+from verifier.core.terms import T, Term, Terms
 from verifier.errors import InternalError
 from verifier.prove.smt import Script, name_of
 
@@ -18,8 +18,8 @@ Answer = Literal["sat", "unsat", "unknown"]
 _VALUE = re.compile(r"\(\w+ (?:(\d+)|\(- (\d+)\))\)")
 BACKSTOP_SECONDS = 120
 """For the rare work that `rlimit` does not count."""
-_OWN_WORK = 2_000
-"""What writing a question and reading its answer is counted as."""
+_PER_QUESTION, _PER_CHARACTER, _PER_TERM = 8_000, 2, 60
+"""What our own work counts as, so that a budget bounds that too."""
 
 
 class OutOfBudget(Exception):
@@ -29,7 +29,7 @@ class OutOfBudget(Exception):
 class Solver:
     """One question at a time: `begin`, then any number of `require`, `offer` and `check`."""
 
-    def __init__(self) -> None:
+    def __init__(self, terms: Terms) -> None:
         # Ctrl-C then reaches Python when a question is answered, and is not mistaken for an `unknown`.
         z3.set_param("ctrl_c", False)
         self._context = z3.Context()
@@ -40,15 +40,24 @@ class Solver:
         self.checks = 0
         self._offered: list[str] = []
         self._counted = 0
+        self._terms, self._made = terms, len(terms)
 
     def _send(self, commands: str) -> str:
+        text = self.script.take() + commands
+        self.spent += _PER_CHARACTER * len(text)
         try:
-            reply: str = z3core.Z3_eval_smtlib2_string(self._context.ref(), self.script.take() + commands)
+            reply: str = z3core.Z3_eval_smtlib2_string(self._context.ref(), text)
         except z3.Z3Exception as error:
             if b"cancel" not in error.value and b"resource limit" not in error.value:
                 raise InternalError(f"Z3 refused a question: {error}") from None
             return "unknown"
         return reply
+
+    def charge(self, work: int) -> None:
+        self.spent += work + _PER_TERM * (len(self._terms) - self._made)
+        self._made = len(self._terms)
+        if self.spent >= self.budget:
+            raise OutOfBudget("Z3 used up its budget")
 
     def begin(self) -> None:
         self.script, self._offered = Script(), []
@@ -66,8 +75,7 @@ class Solver:
         return name
 
     def check(self, limit: int, only: Sequence[str] | None = None) -> Answer:
-        if self.spent >= self.budget:
-            raise OutOfBudget("Z3 used up its budget")
+        self.charge(_PER_QUESTION)
         self.checks += 1
         assumed = " ".join(self._offered if only is None else only)
         self._send("")
@@ -76,7 +84,7 @@ class Solver:
         if reply == "unknown" and "timeout" in self._send("(get-info :reason-unknown)"):
             raise OutOfBudget(f"Z3 was stopped after {BACKSTOP_SECONDS} seconds on one question")
         total = int(re.findall(r"\d+", self._send("(set-option :rlimit 0) (get-info :rlimit)"))[-1])
-        self.spent += max(total - self._counted, 0) + _OWN_WORK
+        self.spent += max(total - self._counted, 0)
         self._counted = total
         return "sat" if reply == "sat" else "unsat" if reply == "unsat" else "unknown"
 
@@ -92,8 +100,7 @@ class Solver:
 
     def horn(self, clauses: str, limit: int) -> z3.ModelRef | None:
         """An interpretation of the predicates that makes the clauses true, if Spacer finds one."""
-        if self.spent >= self.budget:
-            raise OutOfBudget("Z3 used up its budget")
+        self.charge(0)
         self.spent += limit
         solver = z3.SolverFor("HORN", ctx=z3.Context())
         solver.set("rlimit", limit, "timeout", BACKSTOP_SECONDS * 1000, "engine", "spacer")

@@ -41,7 +41,8 @@ def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dic
         text = script.take()
         bound = " ".join(f"({name} Int)" for name in re.findall(r"\(declare-const (\w+)", text)) or "(unused Int)"
         body = re.sub(r"\(declare-const \w+ Int\)", "", text).replace("(assert", "(and true")
-        return f"(assert (forall ({bound}) (=> (and true {body}) {_applied(head, [f'a{at}' for at in range(len(arguments))])})))"
+        conclusion = _applied(head, [f"a{at}" for at in range(len(arguments))])
+        return f"(assert (forall ({bound}) (=> (and true {body}) {conclusion})))"
 
     lines = [f"(declare-fun {names[location]} ({' Int' * len(slots)}) Bool)" for location, slots in free.items()]
     first = system.start[PHASE]

@@ -35,7 +35,7 @@ def spelt(slots: Sequence[Slot], term: T) -> str:
             case int():
                 return str(part)
             case Term(op=Op.SLOT):
-                return slots[part.data].name
+                return slots[int(part.data)].name
             case Term(op=Op.EQUAL | Op.AT_MOST):
                 return compared(part, True)
             case Term(op=Op.NOT, args=(Term(op=Op.EQUAL | Op.AT_MOST) as test,)):

@@ -40,7 +40,8 @@ class System:
         """The phases to which some `go` leads, and the end."""
         self.fixed = {location: program.board.fixed(location) for location in self.locations}
         self.start = [low(program.start.updates.get(slot, first)) for slot, first in enumerate(program.first)]
-        self.transitions = {location: list(self._transitions(location)) for location in self.menus} | {OVER: []}
+        self.transitions = {location: list(self._transitions(location)) for location in self.menus}
+        self.transitions[OVER] = []
         self.into: defaultdict[int, list[tuple[Transition, T]]] = defaultdict(list)
         """For each location, the transitions that might lead there, each with the condition under which it does."""
         for own in self.transitions.values():
@@ -70,7 +71,7 @@ class System:
         parameters = parameters_in([condition])
         if math.prod(high(parameter) - low(parameter) + 1 for parameter in parameters) > most:
             return None
-        return self.terms.any(row[0] for row in self.terms.instances([condition], parameters))
+        return self.terms.any_merged(row[0] for row in self.terms.instances([condition], parameters))
 
     def copy(self, transition: Transition) -> tuple[Transition, T]:
         """The same with parameters of its own, and whether those differ from the original's."""

@@ -1,198 +1,216 @@
-"""That the game can end from every moment.
+"""That the game can end from every position.
 
 The author's `progress` names amounts that some play lowers. Few moments have a single step that does,
 so the moments of each phase are covered by regions, working backward. From each moment of a region,
 some step ends the game, lowers the amounts, or keeps them and leads into a region found earlier.
-Once the regions cover every moment of play, amounts and region together always fall, until the end.
+Once the regions cover every position, amounts and region together can always fall, until the end.
 
-Regions are learned from samples, as short conjunctions, and then proved.
+A region is found in one of three ways, the most useful first: it is all the moments at which a step
+applies; or exactly those from which a step reaches one other region; or it is learned from samples.
 """
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
-import numpy as np
-from numpy.typing import NDArray
-
-from verifier.core.board import OVER
-from verifier.core.evaluate import Column, Moments
-from verifier.core.terms import Op, T, Term, inside
-from verifier.prove.features import measure
+from verifier.core.board import OVER, PHASE
+from verifier.core.evaluate import Moment
+from verifier.core.terms import T, inside, parameters_in
 from verifier.prove.hazards import Hazard
 from verifier.prove.induction import Failure, Induction
 from verifier.prove.pool import Doubt, Lemma
+from verifier.prove.regions import Ground, Role
 from verifier.prove.system import Transition
 
-Mask = NDArray[np.bool_]
-
-_POINTS = 400
 _MOST_INSTANCES = 2_000
-_FEW_INSTANCES = 50
-_MOST_TESTS = 300
-_LONGEST_REGION = 6
-_TRIES = 5
-_SMALL = 400
-"""Terms in a condition, up to which it may serve as a region as it is."""
-_MOST_REGIONS = 400
-
-
-@dataclass(eq=False)
-class _Phase:
-    """`rows` are moments of it, of which the `needed` ones must be covered. The others only teach."""
-
-    rows: Column
-    needed: Mask
-    tests: list[T]
-    points: Moments = field(init=False)
-    regions: list[T] = field(default_factory=list)
-    covered: T = 0
-
-    def __post_init__(self) -> None:
-        self.points = Moments(self.rows)
-
-    def add(self, moment: Sequence[int], needed: bool) -> None:
-        self.rows, self.needed = np.concatenate([self.rows, [moment]]), np.append(self.needed, needed)
-        self.points = Moments(self.rows)
-
-    @property
-    def open(self) -> Mask:
-        return self.needed & (self.points(self.covered) == 0)
+_FEW_INSTANCES = 24
+_TRIES = 4
+_FOLLOWED = 12
+_SMALL = 150
+"""Terms in a condition, up to which it serves as a region as it is."""
+_MOST_ROUNDS = 300
+_PER_ROUND = 5_000
 
 
 class Regions:
+    """It takes for granted that no step fails."""
+
     def __init__(self, induction: Induction) -> None:
         self._induction, self._system, self._terms = induction, induction.system, induction.system.terms
         system, progress = self._system, self._system.game.progress
         self.lemmas: list[Lemma] = []
-        self._amounts = {
-            location: [system.program.read(amount, {}, location).value for amount in progress.amounts]
-            if progress
-            else []
-            for location in system.menus
-        }
-        self._phases = {location: self._phase(location) for location in system.menus}
-        self._exits: dict[T, T | None] = {}
-        self._failed: set[tuple[T, int]] = set()
-        self._onward: dict[tuple[Transition, tuple[T, ...]], T] = {}
-
-    def _phase(self, location: int) -> _Phase:
-        terms, rows = self._terms, self._induction.pools[location].samples.rows
-        rows = rows[:: len(rows) // _POINTS + 1]
-        tests = [self._system.menus[location].applies(step) for step in self._system.program.phases[location].steps]
-        for feature in measure(self._system, location).single:
-            if isinstance(term := feature.term, Term) and term.high - term.low <= 12:
-                for value in range(term.low, term.high + 1):
-                    tests += [terms.equal(term, value), terms.at_most(term, value)]
-        return _Phase(rows, np.ones(len(rows), dtype=bool), tests)
+        amounts = progress.amounts if progress else ()
+        self._amounts = {at: [system.program.read(each, {}, at).value for each in amounts] for at in system.menus}
+        self._phases = {at: Ground(system, at, induction.pools[at].samples.rows) for at in system.menus}
+        self._own: dict[Transition, T] = {own: 0 for at in system.menus for own in system.transitions[at]}
+        """For each transition that may yet add a region, what its regions cover."""
+        self._usable = {own: self._where_usable(own) for own in self._own}
+        self._added: dict[Transition, list[T]] = {own: [] for own in self._own}
+        self._aims: dict[tuple[Transition, int, T], T] = {}
+        self._unrolled: dict[T, T] = {}
+        self._failed: set[tuple[T, T]] = set()
 
     def cover(self) -> Failure | None:
-        """The failure has a moment from which no way on was found."""
-        checked: set[int] = set()
-        while sum(len(phase.regions) for phase in self._phases.values()) < _MOST_REGIONS:
-            if self._grow(few=True) or self._grow(few=False):
+        """The failure has a position from which no way on was found."""
+        terms, unchecked = self._terms, list(self._phases)
+        for _ in range(_MOST_ROUNDS):
+            self._induction.solver.charge(_PER_ROUND * len(self._own))
+            if self._whole_steps(few=True) or self._steps_back():
                 continue
-            for phase in self._phases.values():
-                if phase.open.any():
-                    return Failure(
-                        Doubt(phase.rows[phase.open.argmax()].tolist(), frozenset(range(phase.rows.shape[1])))
-                    )
-            for location, phase in self._phases.items():
-                if location not in checked:
-                    outcome = self._induction.prove(
-                        Hazard(location, self._terms.not_(phase.covered), "no way on is known"), 0
-                    )
-                    if isinstance(outcome, Lemma):
-                        self.lemmas.append(outcome)
-                        checked.add(location)
-                    elif outcome.doubt:
-                        phase.add(outcome.doubt.slots, True)
-                    else:
-                        return outcome
-            if len(checked) == len(self._phases):
+            if stuck := [phase for phase in self._phases.values() if phase.open(Role.POSITION).any()]:
+                if self._whole_steps(few=False) or self._learn():
+                    continue
+                row = stuck[0].rows[stuck[0].open(Role.POSITION).argmax()].tolist()
+                return Failure(Doubt(row, frozenset(range(len(row)))))
+            for location in list(unchecked):
+                left_out = terms.and_(self._system.at_rest(location), terms.not_(self._phases[location].covered))
+                if not (failure := self._rule_out(location, left_out, "no way on is known", Role.POSITION)):
+                    unchecked.remove(location)
+                elif not failure.doubt:
+                    return failure
+            if not unchecked:
                 return None
         return Failure(None)
 
-    def _grow(self, few: bool) -> bool:
-        """Adds the region that covers the largest share of what is open in its phase."""
-        options = []
-        for location, phase in self._phases.items():
-            for transition in self._system.transitions[location] if phase.open.any() else ():
-                is_few = not transition.step or transition.step.instances <= _FEW_INSTANCES
-                exit_ = self._exit(transition) if is_few == few else None
-                if exit_ is not None and (exit_, int(phase.needed.sum())) not in self._failed:
-                    gain = (phase.open & (phase.points(exit_) != 0)).sum() / phase.open.sum()
-                    options += [(-gain, len(options), transition, exit_)] * bool(gain)
-        return any(self._learn(transition, exit_) for _, _, transition, exit_ in sorted(options))
+    def _rule_out(self, location: int, when: T, words: str, role: Role = Role.WARNING) -> Failure | None:
+        outcome = self._induction.prove(Hazard(location, when, words), 0, bold=role is Role.POSITION)
+        if isinstance(outcome, Lemma):
+            self.lemmas.append(outcome)
+            return None
+        if outcome.doubt:
+            self._phases[location].add(outcome.doubt.slots, role)
+            self._follow(outcome.doubt.slots)
+        return outcome
 
-    def _exit(self, transition: Transition) -> T | None:
-        """Whether some instance of it ends the game, lowers the amounts, or keeps them and reaches a region."""
-        system, terms, here = self._system, self._terms, transition.phase
-        targets = system.targets(transition)
-        key = (transition, tuple(self._phases[to].covered for to in targets if to != OVER))
-        if key not in self._onward:
-            ways = [targets.get(OVER, 0)]
-            for to, arrives in targets.items():
-                if to != OVER:
-                    good, *amounts = system.given(transition.after, [self._phases[to].covered, *self._amounts[to]])
-                    for before, after in reversed(list(zip(self._amounts[here], amounts, strict=True))):
-                        good = terms.or_(terms.less(after, before), terms.and_(terms.equal(after, before), good))
-                    ways.append(terms.and_(arrives, good))
-            # Where a rule stands beside a `must move`, only the move counts as going on from that position.
-            free = terms.not_(system.at_rest(here)) if transition.is_rule else 1
-            self._onward[key] = terms.and_(transition.guard, free, terms.any(ways))
-        onward = self._onward[key]
-        if onward not in self._exits:
-            self._exits[onward] = system.for_some(onward, _MOST_INSTANCES)
-        return self._exits[onward]
+    def _follow(self, moment: Sequence[int]) -> None:
+        """Takes in some of the moments after one that no sample has shown."""
+        waiting, left = deque([moment]), _FOLLOWED
+        while waiting and left > 0:
+            for after in self._successors(waiting.popleft()):
+                if (phase := self._phases.get(after[PHASE])) and not Moment(after)(phase.covered):
+                    phase.add(after, Role.PASSING)
+                    waiting.append(after)
+                    left -= 1
 
-    def _learn(self, transition: Transition, exit_: T) -> bool:
-        terms, phase = self._terms, self._phases[transition.phase]
-        words = f"`{transition.name}` does not lead on as it should"
-        tests = list(dict.fromkeys(test for test in (*phase.tests, *_tests_in(exit_)) if isinstance(test, Term)))
-        for _ in range(_TRIES):
-            region = self._separate(phase, tests, phase.points(exit_) != 0)
-            if region is None:
-                break
-            outcome = self._induction.prove(Hazard(transition.phase, terms.and_(region, terms.not_(exit_)), words), 0)
-            if isinstance(outcome, Lemma):
-                self.lemmas.append(outcome)
-                return self._add(phase, region)
-            if not outcome.doubt:
-                break
-            phase.add(outcome.doubt.slots, False)
-        if len(inside([exit_])) <= _SMALL:
-            return self._add(phase, exit_)
-        self._failed.add((exit_, int(phase.needed.sum())))
-        return False
+    def _successors(self, row: Sequence[int]) -> Iterator[list[int]]:
+        """One for each step that applies."""
+        here, menu = Moment(row), self._system.menus[row[PHASE]]
+        for transition in self._system.transitions[row[PHASE]]:
+            moment, step = here, transition.step
+            if step and here(menu.applies(step)):
+                offered = (
+                    indexes for indexes, offer in zip(step.indexes(), menu.offers[step], strict=True) if here(offer)
+                )
+                moment = Moment(row, step.binding(next(offered)))
+            if moment(transition.guard):
+                yield [moment(transition.after.get(slot, old)) for slot, old in enumerate(row)]
 
-    def _add(self, phase: _Phase, region: T) -> bool:
-        phase.regions.append(region)
-        phase.covered = self._terms.any(phase.regions)
+    # ---- Where a step leads on
+
+    def _where_usable(self, transition: Transition) -> T:
+        """Where a rule stands beside a `must move`, only the move counts as going on from that position."""
+        system, terms, menu = self._system, self._terms, self._system.menus[transition.phase]
+        if transition.step:
+            applies = menu.applies(transition.step)
+        else:
+            applies = menu.nobody_moves if transition.is_rule else menu.at_rest
+        return terms.and_(applies, terms.not_(system.at_rest(transition.phase))) if transition.is_rule else applies
+
+    def _aim(self, transition: Transition, to: int, region: T) -> T:
+        """Whether it goes there and lowers the amounts, or keeps them and is in the region."""
+        if (key := (transition, to, region)) not in self._aims:
+            system, terms = self._system, self._terms
+            good: T = 1
+            if to != OVER:
+                good, *amounts = system.given(transition.after, [region, *self._amounts[to]])
+                for before, after in reversed(list(zip(self._amounts[transition.phase], amounts, strict=True))):
+                    good = terms.or_(terms.less(after, before), terms.and_(terms.equal(after, before), good))
+            self._aims[key] = terms.and_(system.targets(transition)[to], good)
+        return self._aims[key]
+
+    def _some(self, transition: Transition, aim: T) -> T:
+        """Whether some instance meets an aim, wherever the step is usable."""
+        offered = transition.step.offered if transition.step else transition.allowed
+        if not parameters_in([aim]):
+            return aim
+        if (both := self._terms.and_(offered, aim)) not in self._unrolled:
+            self._unrolled[both] = self._system.for_some(both, _MOST_INSTANCES) or 0
+        return self._unrolled[both]
+
+    def _exit(self, transition: Transition) -> T:
+        covered = {to: 1 if to == OVER else self._phases[to].covered for to in self._system.targets(transition)}
+        return self._some(transition, self._terms.any(self._aim(transition, *target) for target in covered.items()))
+
+    def _candidates(self, few: bool) -> list[Transition]:
+        return [own for own in self._own if (not own.step or own.step.instances <= _FEW_INSTANCES) == few]
+
+    # ---- Finding regions
+
+    def _add(self, transition: Transition, where: T) -> bool:
+        terms, phase, usable = self._terms, self._phases[transition.phase], self._usable[transition]
+        phase.include(terms.and_(usable, where), replacing=self._added[transition] if where == 1 else ())
+        self._added[transition].append(terms.and_(usable, where))
+        self._own[transition] = terms.or_(self._own[transition], where)
+        if where == 1:
+            del self._own[transition]
+            rest = terms.not_(phase.covered)
+            if not phase.points(rest).any() and not self._rule_out(transition.phase, rest, "no way on is known"):
+                phase.include(1)
+                self._own = {own: covered for own, covered in self._own.items() if own.phase != transition.phase}
         return True
 
-    def _separate(self, phase: _Phase, tests: Sequence[T], good: Mask) -> T | None:
-        """A short conjunction that holds at many open points that are good, and at no point that is not good."""
-        terms, wanted, barred = self._terms, phase.open & good, ~good
-        table = np.array([phase.points(test) != 0 for test in tests], dtype=bool).reshape(len(tests), len(good))
-        table = np.concatenate([table, ~table])
-        chosen: list[T] = []
-        while barred.any():
-            kept, left = (table & wanted).sum(axis=1), (table & barred).sum(axis=1)
-            removed = barred.sum() - left
-            merit = kept * (removed > 0) * (kept / (kept + left + 1e-9) + removed / barred.sum())
-            if len(chosen) == _LONGEST_REGION or not merit.any():
-                return None
-            best = int(merit.argmax())
-            chosen.append(tests[best] if best < len(tests) else terms.not_(tests[best - len(tests)]))
-            wanted, barred = wanted & table[best], barred & table[best]
-        return terms.all(chosen)
+    def _prove(self, transition: Transition, where: T, exit_: T) -> bool:
+        terms = self._terms
+        if (claim := (terms.and_(self._usable[transition], where), exit_)) in self._failed:
+            return False
+        if self._rule_out(
+            transition.phase, terms.and_(claim[0], terms.not_(exit_)), f"`{transition.name}` leads nowhere"
+        ):
+            self._failed.add(claim)
+            return False
+        return self._add(transition, where)
 
+    def _whole_steps(self, few: bool) -> bool:
+        grown = False
+        for transition in self._candidates(few):
+            if transition in self._own and (exit_ := self._exit(transition)) != 0:
+                points = self._phases[transition.phase].points
+                if not (points(self._usable[transition]) > points(exit_)).any():
+                    grown |= self._prove(transition, 1, exit_)
+        return grown
 
-def _tests_in(condition: T) -> Iterator[T]:
-    """The conditions within one, the earliest made first."""
-    order = inside([condition])
-    kinds = (Op.EQUAL, Op.AT_MOST, Op.AND, Op.OR, Op.SLOT, Op.SELECT)
-    tests = [term for term in order if term.op in kinds and (term.low, term.high) == (0, 1)]
-    yield from tests[:_MOST_TESTS]
+    def _steps_back(self) -> bool:
+        """For each step, the short region that adds the most to its own. It needs no proof: it is its own reason."""
+        found = []
+        for transition in self._candidates(few=True):
+            phase = self._phases[transition.phase]
+            wanted = (phase.roles > Role.WARNING) & (
+                phase.points(self._usable[transition]) > phase.points(self._own[transition])
+            )
+            best, most = None, 0
+            for to in self._system.targets(transition) if wanted.any() else ():
+                for region in (0, *(self._phases[to].regions if to != OVER else ())):
+                    where = self._some(transition, self._aim(transition, to, region))
+                    gain = int((wanted & (phase.points(where) != 0)).sum())
+                    if gain > most and len(inside([where])) <= _SMALL:
+                        best, most = where, gain
+            found += [] if best is None else [(transition, best)]
+        return any([self._add(transition, where) for transition, where in found if transition in self._own])  # noqa: C419
+
+    def _learn(self) -> bool:
+        for transition in (*self._candidates(few=True), *self._candidates(few=False)):
+            phase = self._phases[transition.phase]
+            if not (phase.open() & (phase.points(self._usable[transition]) != 0)).any():
+                continue
+            exit_ = self._exit(transition)
+            for _ in range(_TRIES):
+                known = len(phase.rows)
+                where = phase.separate(self._usable[transition], exit_)
+                if where is not None and self._prove(transition, where, exit_):
+                    return True
+                if len(phase.rows) == known:
+                    break
+            if self._steps_back():
+                return True
+        return False

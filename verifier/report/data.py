@@ -55,6 +55,7 @@ def _result(result: Result) -> dict[str, Any]:
         "flags": result.flags,
         "readings": dict(result.readings),
         "invariants": result.invariants,
+        "reasons": result.reasons,
         "question": result.story.question or None,
     }
 

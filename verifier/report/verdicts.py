@@ -8,8 +8,9 @@ import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from verifier.checks.results import GameReport, Report, Result, Verdict
+from verifier.checks.results import Engine, GameReport, Report, Result, Verdict
 from verifier.errors import counted, listed
+from verifier.report import proofs
 from verifier.report.pieces import WIDTH, excerpts, told, wrapped
 
 _BEATS = 24
@@ -18,6 +19,8 @@ _LONGEST_COMMAND = 6_000
 
 def check(report: Report, verbose: bool = False, explain: bool = False) -> str:
     blocks = [list(fault(game, same)) for game in report.games for same in faults(game)]
+    blocks += [block for game in report.games for block in proofs.doubts(game, size_of, verbose)]
+    blocks += [block for game in report.games for block in proofs.explained(game, size_of)] if explain else []
     blocks += [list(_summary(game, verbose)) for game in report.games]
     blocks.append([last_line(report)])
     return "\n\n".join("\n".join(block) for block in blocks)
@@ -28,7 +31,13 @@ def faults(game: GameReport) -> list[list[Result]]:
     same: defaultdict[Hashable, list[Result]] = defaultdict(list)
     for result in game.results:
         if result.verdict is Verdict.FAILED:
-            same[result.check, bare(result), frozenset(result.where), frozenset(result.steps)].append(result)
+            same[
+                result.check,
+                bare(result),
+                frozenset(result.where),
+                frozenset(result.steps),
+                tuple(result.readings.items()),
+            ].append(result)
     return [sorted(group, key=lambda r: (not r.shortest, len(r.play or ()))) for group in same.values()]
 
 
@@ -64,6 +73,8 @@ def fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
             if result.check == "example"
             else "Shortest play"
             if result.shortest
+            else "A play that Z3 found"
+            if result.by is Engine.Z3
             else "A play found at random"
         )
         yield from ("", f"  {kind}{at_size}{cut}:", *told(story.beats[-_BEATS:], 4))
@@ -111,7 +122,7 @@ def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
             yield from wrapped(f"all sizes: unused is {listed(dict.fromkeys(r.verdict for r in results))}", 2)
         else:
             yield from wrapped(f"{label}: {covered.get(label, 'only its examples')}", 2, 4)
-            yield from _verdicts(results) if not verbose else ()
+            yield from _verdicts(results, game.results) if not verbose else ()
         for result in results:
             if verbose:
                 yield from wrapped(
@@ -127,7 +138,7 @@ def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
         yield from wrapped(remark, 2)
 
 
-def _verdicts(results: Sequence[Result]) -> Iterator[str]:
+def _verdicts(results: Sequence[Result], every: Sequence[Result]) -> Iterator[str]:
     for verdict in (Verdict.FAILED, Verdict.ACCEPTED, Verdict.PROVED, Verdict.UNDECIDED):
         own = [result for result in results if result.verdict is verdict]
         kinds = list(dict.fromkeys(result.check for result in own if result.name is None))
@@ -139,7 +150,20 @@ def _verdicts(results: Sequence[Result]) -> Iterator[str]:
         if properties.total() and (verdict is Verdict.PROVED or len(named) > 6):
             named = [f"{properties.total()} {'property' if properties.total() == 1 else 'properties'}"]
         if parts := kinds + named + [counted(examples, "example")] * bool(examples):
-            yield from wrapped(f"{verdict + ':':<11}{', '.join(parts)}", 4, 11)
+            by_z3 = sum(result.by is Engine.Z3 for result in own)
+            note = f" ({by_z3} by Z3)" if verdict is Verdict.PROVED and by_z3 else ""
+            if verdict is Verdict.UNDECIDED and (sizes := _proved_elsewhere(own, every)):
+                note = f" (proved only at {listed(sizes)})"
+            yield from wrapped(f"{verdict + ':':<11}{', '.join(parts)}{note}", 4, 11)
+
+
+def _proved_elsewhere(undecided: Sequence[Result], every: Sequence[Result]) -> list[str]:
+    """The sizes at which all of these are proved."""
+    proved: defaultdict[str, set[Hashable]] = defaultdict(set)
+    for result in every:
+        if result.verdict is Verdict.PROVED:
+            proved[size_of(result)].add((result.check, bare(result)))
+    return [size for size, own in proved.items() if all((each.check, bare(each)) in own for each in undecided)]
 
 
 def last_line(report: Report) -> str:

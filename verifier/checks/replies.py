@@ -19,7 +19,7 @@ for a `possible` that it comes true. `errors`: an error in a `possible`. `phase`
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     """If it is not ruled out, `why` says what stands in the way, and `table` shows the state in which that is so."""
 
     ruled_out: bool
@@ -31,8 +31,8 @@ class Answer:
 
 
 @dataclass
-class Answers:
-    given: dict[Key, Answer] = field(default_factory=dict)
+class Replies:
+    given: dict[Key, Reply] = field(default_factory=dict)
     lookouts: list[tuple[Lookout, Engine]] = field(default_factory=list)
     """Those of the plays that were made on the way."""
     excuse: str = ""
@@ -42,9 +42,9 @@ class Answers:
         """The one with the best plays first."""
         return [(survey.searched, Engine.SEARCH), (survey.sampled, Engine.RANDOM_PLAY), *self.lookouts]
 
-    def proof(self, key: Key) -> Answer | None:
-        answer = self.given.get(key)
-        return answer if answer and answer.ruled_out else None
+    def proof(self, key: Key) -> Reply | None:
+        reply = self.given.get(key)
+        return reply if reply and reply.ruled_out else None
 
 
 def reached_by(lookout: Lookout) -> frozenset[Key]:
