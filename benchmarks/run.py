@@ -203,7 +203,8 @@ def main():
     if "peers" in chosen and (missing := [tool for tool in ("spin", "rumur", "gcc") if not shutil.which(tool)]):
         parser.error(f"install {' and '.join(missing)} first, as with: apt-get install {' '.join(missing)}")
     print(f"{cores()} cores, load {os.getloadavg()[0]:.1f}")
-    return int(not all([met for name, part in parts.items() if name in chosen for met in part()]))
+    outcomes = [met for name, part in parts.items() if name in chosen for met in part()]
+    return int(not all(outcomes))
 
 
 if __name__ == "__main__":
