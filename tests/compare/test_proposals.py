@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import textwrap
 from collections import Counter
 
 import pytest
@@ -138,7 +139,25 @@ def test_a_question_that_is_there_already_is_named(tmp_path):
     path = write(tmp_path, (ROOT / "examples/findings/wild-mark.rules").read_text(encoding="utf-8"))
     (result,) = verifier.check(path).failed
     assert "`two_lines`" in result.story.hint
-    assert try_readings(path, result)
+    assert try_readings(path, result) == ["player_chooses", "by_lot", "lowest", "highest"]
+
+
+def test_a_rule_that_another_reading_replaces_is_recast_as_the_same_game(tmp_path):
+    other = """
+        question heavy "Are crates heavy?":
+          reading no "No."
+          reading yes "Yes.":
+            replace stow.put with rule put(s: Shelf, row: 1..1) when not full[s, row]:
+          ruling no
+        """
+    pasted = []
+    for name, source in (("a", GAMES["open-choice"]), ("b", GAMES["open-choice"] + other)):
+        (result,) = verifier.check(write(tmp_path, source), engine="search").failed
+        pasted.append(write(tmp_path, f"{textwrap.dedent(source)}\n{result.story.question}\n", f"{name}.rules"))
+    assert "choose_put" in result.story.question
+    for reading in ("loader_chooses", "by_lot"):
+        assert ruleproof("diff", *pasted, "--reading", f"who_chooses_put={reading}") == (0, "", "")
+        assert ruleproof("check", pasted[1], "--reading", f"who_chooses_put={reading}", "--engine", "search").code == 0
 
 
 def run_seeds(folder, seeds):

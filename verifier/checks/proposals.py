@@ -6,6 +6,7 @@ Each reading is written out, added to the game and built. One that cannot go wit
 from __future__ import annotations
 
 import copy
+import itertools
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -89,9 +90,12 @@ class _Proposal:
             return ""
         name = _fresh(name, taken)
         head = f'question {name} "{asks}":'
-        blocks = [block for reading in readings if self._fits(head, block := self._block(reading), name, reading.name)]
+        blocks: dict[str, str] = {}
+        for reading in readings:
+            if reading.name not in blocks and self._fits(head, block := self._block(reading), name, reading.name):
+                blocks[reading.name] = block
         taken.add(name)
-        return "\n".join((head, *blocks)) if blocks else ""
+        return "\n".join((head, *blocks.values())) if blocks else ""
 
     def already_asked(self) -> str:
         """A word on the questions that have no reading in force, and that speak of the same steps."""
@@ -130,25 +134,40 @@ class _Proposal:
 
     def _for_a_choice(self, entry: Entry) -> Iterator[_Reading]:
         step = _node(entry)
-        call, clauses = _head(step)
-        sentences = [f"  {sentence.span.text}" for sentence in step.notes.sentences]
         for player in self._players()[:_CHOOSERS] or ["first_player"]:
             says = f"The {_spoken(player)} chooses."
-            head = f"replace {entry.label} with must move {call} by {player}{clauses}:"
-            yield _Reading(f"{player}_chooses", says, (head, *sentences, f'  "{says}"'))
+            yield from self._recast(entry, f"{player}_chooses", says, "must move", f" by {player}", [])
         # A rule sets ordinary moves and chance aside, and so must the lot that takes its place.
         phases = [p.head.name for p in self._variant.game.phases if entry.applies_in(p.head.name)]
         others = [e for e in self._outline.steps() if e is not entry and any(map(e.applies_in, phases))]
         aside = [
             e.label for e in others if _node(e).kind in ("move", "chance") and _node(e).otherwise >= step.otherwise
         ]
-        lines = (f"replace {entry.label} with chance {call}{clauses}:", *sentences, '  "Draw lots for it."')
-        yield _Reading("by_lot", "Chance decides.", (*lines, *(f"{entry.label} overrides {e}" for e in aside)))
+        yield from self._recast(entry, "by_lot", "Chance decides.", "chance", "", aside)
         names = [parameter.name.text for parameter in step.parameters]
         for word, sign in (("lowest", "<="), ("highest", ">=")):
             tests = (_beats_all(step, name, sign, at) for at, name in enumerate(names))
             says = f"Take the {word}, going by {', then by '.join(map(_spoken, names))}."
             yield _Reading(word, says, (f"narrow {entry.label} when {' and '.join(tests)}", f'  "{says}"'))
+
+    def _recast(self, entry: Entry, name: str, says: str, kind: str, by: str, aside: list[str]) -> Iterator[_Reading]:
+        """Two ways to make a rule a step of another kind. The second is for a rule that other readings replace."""
+        step = _node(entry)
+        parameters, clauses = _head(step)
+        said = [*(f"  {sentence.span.text}" for sentence in step.notes.sentences), f'  "{says}"']
+        head = f"replace {entry.label} with {kind} {entry.name}{parameters}{by}{clauses}:"
+        yield _Reading(name, says, (head, *said, *(f"{entry.label} overrides {other}" for other in aside)))
+        if step.extensions or step.narrowings:
+            return
+        new = _fresh(f"choose_{entry.name}", {str(each.name) for each in self._outline.every})
+        label = f"{entry.home}.{new}" if entry.home else new
+        lines = [f"{kind} {new}{parameters}{by}{clauses}:", *said, *(f"  {line}" for line in _body(step))]
+        lines = [f"in {entry.home}:", *(f"  {line}" for line in lines)] if entry.home else lines
+        pairs = [(a.label, b.label) for phase in self._variant.game.phases for a, b in phase.overrides]
+        own = [pair for pair in pairs if entry.label in pair] + [(entry.label, other) for other in aside]
+        lines += dict.fromkeys(" overrides ".join(label if each == entry.label else each for each in p) for p in own)
+        idle = f'accept unused in {entry.label} because "Another step takes its place."'
+        yield _Reading(name, says, (*lines, f"narrow {entry.label} when false", idle))
 
     def _players(self) -> list[str]:
         """The phase's arguments and the states that name a player at this moment."""
@@ -221,14 +240,27 @@ def _beats_all(step: t.Step, amount: str, sign: str, start: int) -> str:
 
 
 def _head(step: t.Step) -> tuple[str, str]:
-    """`stack(t: Tower)` and ` when fits(t)`."""
-    written = _plain(Span(step.span.source, step.name.span.start, step.span.end)).removesuffix(":")
+    """`(t: Tower)` and ` when fits(t)`."""
+    written = _plain(Span(step.span.source, step.name.span.end, step.span.end)).removesuffix(":")
     depth = 0
     for at, char in enumerate(written):
         depth += (char == "(") - (char == ")")
         if char == ")" and not depth:
             return written[: at + 1], written[at + 1 :]
     return written, ""
+
+
+def _body(step: t.Step) -> list[str]:
+    """Its statements as they are written, moved to the left margin."""
+    if not step.body:
+        return []
+    first = step.body[0].span
+    lines = first.source.text[first.start - first.column + 1 :].split("\n")
+    margin = lines[0][: first.column - 1]
+    if margin.strip():
+        return [_plain(first)]
+    own = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
+    return [line[len(margin) :] for line in itertools.takewhile(lambda line: line.startswith(margin), own)]
 
 
 def _plain(span: Span) -> str:
