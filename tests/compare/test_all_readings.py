@@ -114,7 +114,7 @@ def test_the_output_does_not_depend_on_the_jobs(tmp_path, monkeypatch, command):
 
 @pytest.mark.slow
 def test_a_level_bridge_makes_the_example_card_impossible():
-    """The other questions are held to their rulings, or it would take the better part of an hour."""
+    """The other questions are held to their rulings, or it would take ten minutes."""
     questions = Rules(text.read(DICEBRIDGE)).questions
     fixed = {name: node.ruling.reading.text for name, node in questions.items() if name != "uneven_towers"}
     report = verifier.check(DICEBRIDGE, all_readings=True, readings=fixed, jobs=2)

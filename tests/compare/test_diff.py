@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from tests.support import ruleproof, write
-from verifier.api.comparing import diff
+from verifier import diff
 
 GAME = """
 game "Pick"

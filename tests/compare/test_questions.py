@@ -5,7 +5,7 @@ import pytest
 
 import verifier
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ruleproof, write
-from verifier.api.comparing import questions
+from verifier import questions
 from verifier.checks.loading import Request, Rules
 from verifier.checks.questions import rates
 from verifier.compare.sampling import Tally

@@ -14,7 +14,7 @@ from verifier.cli import reports
 from verifier.cli.arguments import count, memory, which_game
 from verifier.cli.crew import crew_arguments
 from verifier.cli.exits import Exit
-from verifier.cli.terminal import progress_line
+from verifier.cli.terminal import complain, progress_line
 from verifier.report import combinations
 
 PLACE = 10
@@ -70,6 +70,8 @@ def run(options: argparse.Namespace) -> Exit:
             )
     except Interrupted as interruption:
         report = interruption.report
+    for advice in dict.fromkeys(size.advice for game in report.games for size in game.sizes if size.advice):
+        complain(advice)
     reports.show(report, options, combinations.check(report, options.verbose) if options.all_readings else None)
     if report.interrupted:
         return Exit.INTERRUPTED
