@@ -157,8 +157,8 @@ def test_the_appendix_gives_the_draft_the_readings_the_assumptions_and_the_verdi
         "Cards are reused.",
         "At the size short",
         "Players 2, finish 3.",
-        "possible: a win",
-        "| proved |",
+        "Possible: a win",
+        "**Proved by search:** That there is no finding of the kind “gap”",
     ):
         assert part in appendix
 

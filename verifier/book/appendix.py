@@ -25,7 +25,7 @@ _HOLES = {
     "unused": "Part of the rules can never come up in play.",
     "leak": "A player\u2019s choices here can depend on what that player cannot see.",
 }
-_ENGINES = {"z3": "induction", "random-play": "random play", "interpreter": "playing it"}
+_ENGINES = {"z3": "Z3", "random-play": "random play", "interpreter": "play"}
 
 
 def holes(verdicts: Sequence[Verdict]) -> list[Verdict]:
@@ -65,7 +65,7 @@ def chapter(game: Game, questions: Questions, verdicts: Sequence[Verdict]) -> li
         own = [verdict for verdict in verdicts if verdict.size == size]
         blocks += [d.Heading(3, "At all sizes together" if size == "all" else f"At the size {size}")]
         blocks += [d.Paragraph(sentence(own[0].settings))] * bool(own[0].settings and size != "all")
-        blocks += [d.Table(("Check", "Verdict", "By", "What was covered"), tuple(_verdicts(own)))]
+        blocks += [d.Table((), tuple(_verdicts(own)))]
     return blocks
 
 
@@ -81,7 +81,8 @@ def _ruling(game: Game, questions: Questions, question: t.Question) -> Iterator[
     quotes = [*question.notes.quotes, *(quote for reading in question.readings for quote in reading.notes.quotes)]
     changed = [entry.node for target in targets for entry in matches(game.manual.outline.every, target)]
     quotes = quotes or [quote for node in changed for quote in getattr(node, "notes", t.Notes()).quotes]
-    yield "The draft", " ".join(dict.fromkeys(quoted(quote.text) for quote in quotes)) or "It is silent."
+    if quotes:
+        yield "The draft", " \u2026 ".join(dict.fromkeys(quoted(quote.text) for quote in quotes))
     if question.notes.sentences:
         yield "Remark", questions.text(question.notes.sentences)
     applied, ruled = questions.applied(question), question.ruling.reading.text if question.ruling else None
@@ -103,17 +104,18 @@ def _assumptions(game: Game, questions: Questions) -> Iterator[tuple[str, str]]:
             yield capital(spaced(name.text if name else type(node).__name__)), questions.text(assumptions)
 
 
-def _verdicts(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, ...]]:
+def _verdicts(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, str]]:
     groups: dict[tuple[str, str, str], list[Verdict]] = {}
     for verdict in verdicts:
         covered = "" if verdict.check == "example" else verdict.covered
         groups.setdefault((verdict.verdict, verdict.by, covered), []).append(verdict)
     for (word, by, covered), group in groups.items():
-        names = [f"no {each.check}" for each in group if not each.name]
-        claims = Counter(
-            f"{v.check}: {spaced(v.name.partition('(')[0])}" for v in group if v.name and v.check != "example"
-        )
-        names += [name if count == 1 else f"{name} ({count} cases)" for name, count in claims.items()]
+        kinds = listed((quoted(each.check) for each in group if not each.name), "or")
+        claims = Counter((v.check, v.name.partition("(")[0]) for v in group if v.name and v.check != "example")
         examples = sum(each.check == "example" for each in group)
-        names += [counted(examples, "example")] * bool(examples)
-        yield capital("; ".join(names) if claims else listed(names)), word, _ENGINES.get(by, by), covered
+        parts = [f"That there is no finding of the kind {kinds}"] * bool(kinds)
+        for (kind, name), count in claims.items():
+            parts.append(f"{kind}: {spaced(name)}" + f" ({count} cases)" * (count > 1))
+        parts += [counted(examples, "example")] * bool(examples) + [f"Covered: {covered}"] * bool(covered)
+        how = "" if word == "undecided" else f" by {_ENGINES.get(by, by)}"
+        yield capital(word + how), " ".join(map(sentence, parts))

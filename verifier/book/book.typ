@@ -70,7 +70,7 @@
 #let listing(it) = {
   let headed = it.header.len() > 0
   set text(size: 10pt)
-  block(breakable: it.rows.len() > 6 or not headed, table(
+  block(breakable: it.rows.len() > 6 or it.rows.flatten().join().len() > 900, table(
     columns: if headed { it.header.len() } else { (41mm, 1fr) },
     inset: (left: 0pt, right: 4mm, y: 1.7mm),
     stroke: (x, y) => (bottom: if headed and y == 0 { 0.8pt + accent } else { hairline }),
