@@ -78,7 +78,7 @@ def test_conditions(tmp_path, condition, words):
             "move fold by player: go turn(right_of(player))",
             "You may fold. The player on your right takes the next turn.",
         ),
-        ("move rock by player", "You may choose “rock”."),
+        ("move rock by player", "You may make the move “rock”."),
         (
             "rule tie when score[1] == 9: end with no winner",
             "If the score of Player 1 is 9, the game ends with no winner.",

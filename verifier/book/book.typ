@@ -47,7 +47,7 @@
 
 #let panels(it) = layout(room => {
   let (count, gap, first) = (it.panels.len(), 4mm, it.panels.first().image)
-  let most = if count == 1 and it.caption != "" { unit * 1.2 } else { unit }
+  let most = if count == 1 and it.caption != "" { unit * 1.08 } else { unit }
   let scale = calc.min(most, (room.width - gap * (count - 1)) / count / first.width, 125mm / first.height)
   block(width: 100%, breakable: false, align(center, {
     let cells = it.panels.map(panel => picture(panel.image, scale))
@@ -98,7 +98,8 @@
   } else if it.kind == "Paragraph" {
     block(sticky: introduces, paragraph(it))
   } else if it.kind == "Items" {
-    (if it.numbered { enum } else { list })(..it.items.map(paragraph))
+    let long = it.items.map(each => each.text.len() + each.aside.len() + 60).sum() > 900
+    block(breakable: long, (if it.numbered { enum } else { list })(..it.items.map(paragraph)))
   } else if it.kind == "Table" {
     listing(it)
   } else if it.kind == "Figure" {
@@ -123,7 +124,7 @@
   }
 }
 
-#block(width: 100%, fill: accent, radius: 2mm, inset: (x: 8mm, top: 9mm, bottom: 7mm), below: 5mm, {
+#block(width: 100%, fill: accent, radius: 2mm, inset: (x: 8mm, top: 8mm, bottom: 6mm), below: 5mm, {
   set text(fill: white)
   block(below: 4.5mm, text(size: 34pt, weight: "bold", book.title))
   text(size: 11.5pt, tracking: 0.04em, smallcaps(book.facts))

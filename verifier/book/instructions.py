@@ -68,7 +68,7 @@ class Instructions:
             said = [f"{opening}{what}{name}{proviso}{weight}", *deeds]
         else:
             who = english.term(step.by, known) if step.by else "each player, at the same time,"
-            deed = spaced(step.name) if conjugated(spaced(step.name)) else f"choose {quoted(spaced(step.name))}"
+            deed = spaced(step.name) if conjugated(spaced(step.name)) else f"make the move {quoted(spaced(step.name))}"
             verb = "may" if step.kind is StepKind.MOVE else "must"
             said = [
                 f"{opening}{who} {verb} {deed}{f', choosing {things}' * bool(things)}{proviso}",

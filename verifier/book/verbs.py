@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 
 _VERBS = frozenset(
-    """accept add ask attack bank bet bid build buy call capture carry change choose claim close collect cover cross
-    deal decline discard do draw drop end enter exchange fire flip fly fold give go guess hide hit hold jump keep knock
-    lay lead leave lift load look make mark move name offer open pass pay peek pick place play pull push put raise
-    remove return reveal roll say score sell send set shoot show shut skip slide sow spend stack stand stay steal step
-    stop swap take throw trade try turn unload use wait walk work""".split()  # noqa: SIM905
+    """accept add advance answer ask attack bank bet bid block break build buy call capture carry cast castle challenge
+    change check choose claim climb close collect continue count cover cross deal decline defend dig discard do
+    double draw drop end enter exchange finish fire flip fly fold follow give go grab guess harvest help hide hit
+    hold hunt insert invest join jump keep kick knock lay lead leave lift link load look make mark match meld move
+    name offer open order park pass pay peek pick place plant play press promote pull push put quit raise remove
+    reroll resign rest retreat return reveal roll run sail save say score search select sell send set shift shoot
+    show shuffle shut skip slide sow spend split stack stand start stay steal step stop store strike surrender swap
+    switch take tap throw toss trade travel try turn unload unlock use vote wait walk withdraw work""".split()  # noqa: SIM905
 )
 
 
