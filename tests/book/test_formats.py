@@ -76,3 +76,29 @@ def test_characters_that_no_format_can_hold_are_dropped(tmp_path):
     assert pdf.write(book).startswith(b"%PDF")
     for picture in markdown.write(book, "pictures")[1].values():
         assert "\u202e" not in "".join(ElementTree.fromstring(picture).itertext())
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        RACE.replace('"Race"', '""').replace('"Pick a card."', '""').replace('"A trot"', '""') + "book:\n",
+        RACE + 'table Spare where false:\n  "Unused."\n  | name | text |\n  | a | "b" |\n',
+        RACE + "table Spare where false:\n  | name |\n  | a |\nview each s in Spare:\n  card at 0, 0\n",
+        RACE + "view:\n  cell at 9000, -9000\n",
+    ],
+    ids=["no words", "no rows", "no cards", "a vast picture"],
+)
+def test_odd_books_are_laid_out(tmp_path, rules):
+    book = document(tmp_path, rules, literal=True)
+    assert "Whoever reaches square 4" in html.write(book) and "Whoever reaches square 4" in markdown.write(book, "p")[0]
+    pages = pypdf.PdfReader(io.BytesIO(pdf.write(book))).pages
+    assert "Whoever reaches square 4" in " ".join(page.extract_text() for page in pages)
+
+
+def test_text_longer_than_a_page_is_not_cut_off(tmp_path):
+    long = "Words and words. " * 500
+    rules = RACE.replace('"A trot":', f'"A trot":\n  "{long}Omega."').replace("at any time.", f"{long}Omicron.")
+    reader = pypdf.PdfReader(io.BytesIO(pdf.write(document(tmp_path, rules))))
+    for word in ("Omega", "Omicron"):
+        (page,) = (page for page in reader.pages if word in page.extract_text())
+        assert page.extract_text().count("Words") < 500

@@ -70,7 +70,7 @@
 #let listing(it) = {
   let headed = it.header.len() > 0
   set text(size: 10pt)
-  block(breakable: it.rows.len() > 6 or it.rows.flatten().join().len() > 900, table(
+  block(breakable: it.rows.len() > 6 or it.rows.flatten().map(str.len).sum(default: 0) > 900, table(
     columns: if headed { it.header.len() } else { (41mm, 1fr) },
     inset: (left: 0pt, right: 4mm, y: 1.7mm),
     stroke: (x, y) => (bottom: if headed and y == 0 { 0.8pt + accent } else { hairline }),
@@ -86,7 +86,7 @@
   grid(
     columns: (1fr, 1fr), column-gutter: 7mm, inset: (y: 2.1mm),
     ..it.items.map(each => grid.cell(
-      breakable: false, stroke: (bottom: hairline), strong(each.lead) + linebreak() + each.text,
+      breakable: (each.lead + each.text).len() > 900, stroke: (bottom: hairline), strong(each.lead) + linebreak() + each.text,
     )),
   )
 }
@@ -98,7 +98,7 @@
   } else if it.kind == "Paragraph" {
     block(sticky: introduces, paragraph(it))
   } else if it.kind == "Items" {
-    let long = it.items.map(each => each.text.len() + each.aside.len() + 60).sum() > 900
+    let long = it.items.map(each => each.text.len() + each.aside.len() + 60).sum(default: 0) > 900
     block(breakable: long, (if it.numbered { enum } else { list })(..it.items.map(paragraph)))
   } else if it.kind == "Table" {
     listing(it)
@@ -110,7 +110,9 @@
     answers(it)
   } else {
     let hole = it.style == "hole"
-    let long = it.blocks.any(each => each.at("items", default: each.at("rows", default: ())).len() > 12)
+    let long = it.blocks.any(each => (
+      each.at("items", default: each.at("rows", default: ())).len() > 12 or each.at("text", default: "").len() > 900
+    ))
     block(
       width: 100%, above: 4mm, below: 4mm, inset: 2.6mm, radius: 1.6mm, breakable: long or it.blocks.len() > 8,
       fill: if hole { rgb("#fff7ed") } else { tint },
