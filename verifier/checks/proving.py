@@ -235,7 +235,7 @@ def file_name(words: str) -> str:
     """`every_card(two_sixes)` as `every_card-two_sixes`, which every file system takes."""
     stem = re.sub(r"[^\w.=]+", "-", words.replace("-", "minus") if "(" in words else words).strip("-.")
     plain = len(stem) <= 80 and stem == stem.lower() and not re.search(r"[\[{]", words)
-    return stem if plain else f"{stem[:80]}-{zlib.crc32(words):08x}"
+    return stem if plain else f"{stem[:80]}-{zlib.crc32(words.encode()):08x}"
 
 
 def prove(survey: Survey, replies: Replies, seed: int, only_possible: bool, progress: Progress) -> Proving | None:

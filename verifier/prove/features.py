@@ -112,7 +112,10 @@ class _Measurer:
         if form.bounds:
             yield Feature(slots[0], name, type_, present)
             if isinstance(type_, ty.MaybeType):
-                yield Feature(terms.less(form.bounds[0], slots[0]), f"{name} != none", ty.BOOL, present)
+                some = terms.less(form.bounds[0], slots[0])
+                yield Feature(some, f"{name} != none", ty.BOOL, present)
+                if (number := Feature(slots[0], name, type_.inner, terms.and_(present, some))).is_number:
+                    yield number
         elif isinstance(type_, ty.MaybeType):
             yield Feature(slots[0], f"{name} != none", ty.BOOL, present)
             yield from self._of(form.parts[0], name, slots[1:], terms.and_(present, slots[0]))

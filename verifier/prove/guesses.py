@@ -13,7 +13,7 @@ from verifier.core.evaluate import Moments
 from verifier.core.terms import T, Term, high, low
 from verifier.errors import listed
 from verifier.model import types as ty
-from verifier.prove.features import Family, Feature, Features
+from verifier.prove.features import Family, Feature, Features, lowest
 from verifier.prove.laws import linear_laws
 from verifier.prove.system import System
 
@@ -263,13 +263,17 @@ class Guesser:
         indexes = [[index.type for index in family.variable.indexes] for family in (a, b)]
         if indexes[0] != indexes[1] or len(a.members) > 16 or not (first.is_number and second.is_number):
             return
-        modulus = min(high(feature.term) - low(feature.term) + 1 for feature in (first, second))
+        modulus = min(
+            high(f.term) - max(low(f.term), lowest(f.type) if f.type != ty.INT else 0) + 1 for f in (first, second)
+        )
         there = [terms.and_(x.present, y.present) for x, y in zip(a.members, b.members, strict=True)]
         for factor, sign in ((-1, "-"), (1, "+")) if 1 < modulus <= 32 else ():
             joint = [terms.linear(((1, x.term), (factor, y.term))) for x, y in zip(a.members, b.members, strict=True)]
             rests = [terms.remainder(term, modulus) for term in joint]
-            pairs = itertools.combinations(range(len(rests)), 2)
-            parts = [terms.not_(terms.and_(there[i], there[j], terms.equal(rests[i], rests[j]))) for i, j in pairs]
+            parts = []
+            for i, j in itertools.combinations(range(len(joint)), 2):
+                alike = terms.equal(terms.remainder(terms.subtract(joint[i], joint[j]), modulus), 0)
+                parts.append(terms.not_(terms.and_(there[i], there[j], alike)))
             if parts and all(map(self._holds, parts)):
                 words = f"({a.words} {sign} {b.words}) % {modulus} is different {a.over.replace('for', 'for each')}"
                 yield Guess(parts, words, Tier.RELATION)

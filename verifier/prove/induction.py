@@ -30,6 +30,7 @@ _ROUNDS = 40
 _MOST_INSTANCES = 300
 _MOST_CASES = 32
 _SPLITS = 2
+_MOST_INHERITED = 6
 _WIDENINGS = 40
 _PER_WIDENING = 300_000
 _PER_ROUND = 15_000
@@ -123,9 +124,11 @@ class Induction:
         for transition, arrives in system.into[fact.location]:
             parts = system.given(transition.after, fact.parts)
             carried = self._carried(fact, transition, arrives, parts)
-            for part in [terms.all(parts)] if carried else parts:
-                if (denial := terms.and_(transition.guard, arrives, terms.not_(part))) != 0:
-                    yield Lemma(transition.phase, denial, fact.words, fact, transition, [carried] if carried else None)
+            for before, after in [(fact.term, terms.all(parts))] if carried else zip(fact.parts, parts, strict=True):
+                if (denial := terms.and_(transition.guard, arrives, terms.not_(after))) != 0:
+                    yield Lemma(
+                        transition.phase, denial, fact.words, fact, transition, before, [carried] if carried else None
+                    )
 
     def _carried(self, fact: Fact, transition: Transition, arrives: T, parts: Sequence[T]) -> Fact | None:
         """If a step only moves the fact's slots about, the same fact before it. Z3 is not needed to see that."""
@@ -159,9 +162,17 @@ class Induction:
         if (met := pool.samples(lemma.denial)).any():
             return Failure(Doubt(pool.samples.rows[met.argmax()].tolist(), slots_in([lemma.denial])))
         same = pool.facts.get(owner.term) if owner and lemma.transition else hint
-        first = [same] if same and same.standing is not Standing.DROPPED else []
+        same = same if same and same.standing is not Standing.DROPPED else None
+        # One part of a fact is mostly kept by that same part, and by what its other parts have needed.
+        siblings = [other for other in owner.lemmas or () if other.transition is lemma.transition] if owner else []
+        first = [f for other in siblings if not _stale(other) for f in other.support or () if f is not same]
+        first = list(dict.fromkeys(first))[:_MOST_INHERITED]
+        lemma.borrowed = (same, lemma.part) if same and len(same.parts) > 1 and lemma.part in same.parts else None
         split = () if not owner or owner.is_guess or owner.hard else None
-        outcome = self._refute(lemma, lemma.denial, first, split)
+        if lemma.borrowed:
+            outcome = self._refute(lemma, self._terms.and_(lemma.denial, lemma.part), first, split)
+        else:
+            outcome = self._refute(lemma, lemma.denial, [same, *first] if same else first, split)
         may_step_back = patience and not lemma.fallback and (lemma.transition or not owner)
         if isinstance(outcome, Failure) and outcome.doubt and may_step_back:
             some = self.system.for_some(lemma.denial, _MOST_INSTANCES)
@@ -174,11 +185,13 @@ class Induction:
                 outcome = [lemma.fallback] if lemma.fallback else outcome
         if isinstance(outcome, Failure):
             return outcome
-        lemma.support = outcome
+        if lemma.borrowed and lemma.borrowed[0] in outcome:
+            lemma.borrowed = None
+        lemma.support = [*outcome, lemma.borrowed[0]] if lemma.borrowed else outcome
         return None
 
     def _refute(
-        self, lemma: Lemma, denial: T, known: Sequence[Fact], split: Sequence[Term] | None
+        self, lemma: Lemma, denial: T, known: Sequence[Fact], split: Sequence[T] | None
     ) -> list[Fact] | Failure:
         solver, pool = self.solver, self.pools[lemma.location]
         # Without a step between them, facts must not prove each other in a circle. Guesses are never proved so.
@@ -222,15 +235,20 @@ class Induction:
         return Failure(Doubt(slots, own))
 
     def _by_cases(
-        self, lemma: Lemma, denial: T, known: Sequence[Fact], split: Sequence[Term] | None
+        self, lemma: Lemma, denial: T, known: Sequence[Fact], split: Sequence[T] | None
     ) -> list[Fact] | Failure:
-        """Where Z3 gives up, it often manages each value of an argument or a parameter on its own."""
+        """Where Z3 gives up, it often manages each value of an argument or a parameter on its own.
+
+        `split` has what has been split so far, and is None if nothing may be. A case gets a larger limit.
+        """
         terms, arguments = self._terms, self.system.program.board.now.slots
         unknowns = [t for t in inside([denial]) if t.op is Op.PARAMETER or (t.op is Op.SLOT and t.data in arguments)]
         small = [unknown for unknown in unknowns if unknown.high - unknown.low < _MOST_CASES]
         small = [unknown for unknown in small if unknown not in (split or ())]
-        if not small or split is None or len(split) == _SPLITS:
+        if split is None or len(split) == _SPLITS or (split and not small):
             return Failure(None)
+        if not small:
+            return self._refute(lemma, denial, known, (denial,))
         subject = max(small, key=lambda unknown: (unknown.high - unknown.low, unknown.op is Op.SLOT))
         needed: dict[Fact, None] = {}
         for value in range(subject.low, subject.high + 1):
@@ -252,7 +270,7 @@ class Induction:
         for fact in sorted(facts, key=lambda fact: -fact.tier):
             if solver.check(QUESTION_LIMIT, [name for other, name in names.items() if other is not fact]) == "unsat":
                 del names[fact]
-        lemma.support = list(names)
+        lemma.support, lemma.borrowed = list(names), None
 
 
 def _stale(lemma: Lemma) -> bool:

@@ -79,7 +79,11 @@ class Lemma:
     words: str
     owner: Fact | None = None
     transition: Transition | None = None
+    part: T = 1
+    """The part of its owner that it is about."""
     support: list[Fact] | None = None
+    borrowed: tuple[Fact, T] | None = None
+    """A fact in `support` of which only this part is needed."""
     bold: bool = True
     avoided: set[Fact] = field(default_factory=set)
     fallback: Fact | None = None

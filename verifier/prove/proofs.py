@@ -78,7 +78,9 @@ class Proof:
 
         def problem(title: str, lemma: Lemma) -> tuple[list[str], list[T]]:
             given = lemma.support or []
-            return [title, *(f"given: {fact.words}" for fact in given)], [lemma.denial, *(fact.term for fact in given)]
+            partly = dict([lemma.borrowed]) if lemma.borrowed else {}
+            words = [f"given{' in part' * (fact in partly)}: {fact.words}" for fact in given]
+            return [title, *words], [lemma.denial, *(partly.get(fact, fact.term) for fact in given)]
 
         for goal in self.goals:
             yield problem(f"Goal: in {system.name(goal.location)} it is never so that {goal.words}", goal)

@@ -84,7 +84,7 @@ class Ground:
         return tests
 
 
-def _tests_in(condition: T) -> list[T]:
+def _tests_in(condition: T) -> Sequence[T]:
     """The short conditions within one, the earliest made first."""
     sizes: dict[T, int] = {}
     for term in inside([condition]):
