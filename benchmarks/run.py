@@ -55,9 +55,12 @@ def timed(commands, folder, environment=None):
 
 
 def ours(folder, supply=SUPPLY):
-    """Each run has an empty cache. Python's own compiled modules are kept, as they are in an installed package."""
+    """Each run has an empty cache. Otherwise it is as after an installation: Python's own compiled modules are kept,
+    and Lark does not find the package with which, in development, it checks the grammar."""
+    (folder / "interegular.py").write_text("raise ImportError")
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     environment |= {"XDG_CACHE_HOME": tempfile.mkdtemp(dir=folder), "PYTHONPYCACHEPREFIX": str(folder / "modules")}
+    environment["PYTHONPATH"] = os.pathsep.join([str(folder), *filter(None, [os.environ.get("PYTHONPATH")])])
     command = [
         sys.executable,
         "-m",

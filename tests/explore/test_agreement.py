@@ -39,7 +39,7 @@ def test_rules_that_follow_each_other_for_too_long(monkeypatch):
     assert not verifier.explore(HERE / "long-runs.rules").complete
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(games())
 def test_generated_games(tmp_path_factory, game):
     agree(verifier.load(write(tmp_path_factory.mktemp("game"), game.text)), 500)

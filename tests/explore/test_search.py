@@ -12,6 +12,8 @@ import pytest
 
 import verifier
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof, small, spawn
+from verifier.checks.effort import Effort
+from verifier.checks.survey import Survey
 from verifier.errors import InternalError
 from verifier.explore.compiled.graph import Graph
 from verifier.explore.compiled.model import build
@@ -183,6 +185,7 @@ def test_random_play_finds_a_fault_far_beyond_the_search(tmp_path):
             clock += 1
           rule never_mind when clock > 30: end with no winner
         """
-    path = small(tmp_path, text)
-    (fault,) = [r for r in verifier.check(path, max_positions=7000).results if r.verdict == "failed" and r.play]
-    assert (fault.check, fault.by, len(fault.play)) == ("impossible", "random-play", 31)
+    survey = Survey(verifier.load(small(tmp_path, text)), Effort(max_positions=7000))
+    survey.run(None)
+    (fault,) = survey.sampled.findings.values()
+    assert (fault.trouble.kind, len(fault.trace.route()) - 1, survey.searched.findings) == ("impossible", 31, {})

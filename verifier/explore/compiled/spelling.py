@@ -10,6 +10,7 @@ from typing import NamedTuple
 from verifier.core.terms import LARGEST, Op, T, Term, Terms, Unsupported, high, low, table_of
 from verifier.explore.compiled.packing import WORD, Field, Packing
 
+_SMALL_TABLE = 12
 _LARGEST_TABLE = 1_000_000
 
 
@@ -105,6 +106,9 @@ class Speller:
     def _division(self, term: Term) -> str:
         a, b = term.args
         sign, name = ("/", "quotient") if term.op is Op.QUOTIENT else ("%", "remainder_of")
+        if isinstance(b, int) and high(a) - low(a) < _SMALL_TABLE:
+            entries = [divmod(value, b)[term.op is Op.REMAINDER] for value in range(low(a), high(a) + 1)]
+            return f"(int64_t){self.table(entries)}[{{0}} - {literal(low(a))}]"
         if low(a) < 0 or low(b) < 0:
             return f"{name}({{0}}, {{1}})"
         type_ = "uint32_t" if max(high(a), high(b)) < 2**32 else "uint64_t"

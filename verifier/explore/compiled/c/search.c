@@ -48,27 +48,26 @@ static uint64_t bytes_for(const Search *search, uint64_t positions, uint64_t tra
     return positions * search->table.words * sizeof(Word) + (search->keeps_graph ? positions * 9 + transitions * 4 : 0);
 }
 
-/* Makes sure that the successors of one more position fit, were they all new. Says what stands in the way. */
+/* Makes sure that the successors of one more position fit, were they all new. Gives 0 if they do not. */
 static int make_room(Search *search, uint64_t successors) {
     Table *table = &search->table;
     uint64_t positions = table->count + successors, transitions = table->transitions + successors, bits = table->bits;
     while (positions > (uint64_t)5 << (bits - 3)) bits += bits < 24 ? 2 : 1;
-    if (bits > 32 || positions > search->room || (search->keeps_graph && transitions > search->edge_room))
-        return AT_MEMORY;
-    if (bytes_for(search, positions, transitions) + (sizeof(uint32_t) << bits) > search->max_bytes) return AT_MEMORY;
-    return bits == table->bits || make_index(table, bits) ? GOING : AT_MEMORY;
+    if (bits > 32 || positions > search->room || (search->keeps_graph && transitions > search->edge_room)) return 0;
+    if (bytes_for(search, positions, transitions) + (sizeof(uint32_t) << bits) > search->max_bytes) return 0;
+    return bits == table->bits || make_index(table, bits);
 }
 
-/* How many more successors are sure to fit. */
+static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+/* How many more successors are sure to meet no limit, once room has been made. */
 static uint64_t room_left(const Search *search) {
     const Table *table = &search->table;
     uint64_t used = bytes_for(search, table->count, table->transitions) + (sizeof(uint32_t) << table->bits);
-    uint64_t limits[] = {used < search->max_bytes ? (search->max_bytes - used) / bytes_for(search, 1, 1) : 0,
-                         search->room - table->count, ((uint64_t)5 << (table->bits - 3)) - table->count,
-                         search->keeps_graph ? search->edge_room - table->transitions : UINT64_MAX};
-    for (int at = 1; at < 4; at++)
-        if (limits[at] < limits[0]) limits[0] = limits[at];
-    return limits[0];
+    uint64_t positions = least(least(search->room, search->max_positions), (uint64_t)5 << (table->bits - 3));
+    uint64_t room =
+        least(positions - least(table->count, positions), (search->max_bytes - used) / bytes_for(search, 1, 1));
+    return search->keeps_graph ? least(room, search->edge_room - table->transitions) : room;
 }
 
 /* Fetches the place of a successor well before its turn, and a little later the position that it is likely to be. */
@@ -79,44 +78,75 @@ INLINE void look_ahead(const Table *table, const uint64_t *hash, size_t words) {
     __builtin_prefetch(table->positions + (number - 1 < table->count ? number - 1 : 0) * words);
 }
 
-INLINE int enter_words(Search *search, const Batch *batch, size_t words) {
+INLINE uint64_t add_words(Table *shared, const Word *successors, const uint64_t *hashes, uint64_t count, uint64_t most,
+                          size_t words) {
+    Table table = *shared; /* So that it stays in registers, and off the cache lines that other threads read. */
+    uint64_t at = 0;
+    for (; at < count; at++) {
+        look_ahead(&table, hashes + at, words);
+        uint32_t *place = place_of(&table, successors + at * words, hashes[at], words);
+        if (!*place) {
+            if (SELDOM(table.count >= most)) break;
+            copy_words(table.positions + table.count * words, successors + at * words, words);
+            *place = tag_of(hashes[at], table.bits) | (uint32_t)++table.count;
+        }
+        if (table.edges) table.edges[table.transitions + at] = number_in(&table, *place);
+    }
+    shared->count = table.count;
+    return at;
+}
+
+/* Looks up some successors of a batch and adds the new ones. Gives how many it did before the limit on positions. */
+static __attribute__((noinline)) uint64_t add(Search *search, const Batch *batch, uint64_t from, uint64_t count) {
+    size_t words = search->table.words;
+    const Word *successors = ITEMS(Word, batch->successors) + from * words;
+    const uint64_t *hashes = ITEMS(uint64_t, batch->hashes) + from;
+    if (words == 1) return add_words(&search->table, successors, hashes, count, search->max_positions, 1);
+    if (words == 2) return add_words(&search->table, successors, hashes, count, search->max_positions, 2);
+    return add_words(&search->table, successors, hashes, count, search->max_positions, words);
+}
+
+/* Gives the positions from `fresh` on their parents, and the expanded ones their edges. */
+static void link_up(Search *search, const Expansion *expansions, size_t count, uint64_t fresh, uint64_t added) {
     Table *table = &search->table;
-    const Word *successor = batch->successors.items;
-    const uint64_t *hash = batch->hashes.items;
-    uint64_t room = 0;
-    for (size_t at = 0; at < batch->expansions.count; at++) {
-        Expansion expansion = ITEMS(Expansion, batch->expansions)[at];
-        if (SELDOM(search->work + expansion.work > search->max_work)) return AT_WORK;
-        if (SELDOM(expansion.successors > room)) {
-            int status = make_room(search, expansion.successors);
-            if (status) return status;
-            room = room_left(search);
-        }
-        room -= expansion.successors;
-        for (uint32_t edge = 0; edge < expansion.successors; edge++, successor += words, hash++) {
-            look_ahead(table, hash, words);
-            uint32_t *place = place_of(table, successor, *hash, words);
-            if (!*place) {
-                if (SELDOM(table->count >= search->max_positions)) return AT_POSITIONS;
-                copy_words(table->positions + table->count * words, successor, words);
-                if (table->parents)
-                    table->parents[table->count] = search->started ? (uint32_t)table->expanded : NO_POSITION;
-                *place = tag_of(*hash, table->bits) | (uint32_t)++table->count;
-            }
-            if (table->edges) table->edges[table->transitions + edge] = number_in(table, *place);
-        }
-        search->work += expansion.work;
-        search->stops |= expansion.stops;
-        if (search->started) {
-            table->transitions += expansion.successors;
-            if (table->edges) {
-                table->stops[table->expanded] = (uint8_t)expansion.stops;
-                table->first_edges[table->expanded + 1] = (uint32_t)table->transitions;
-            }
-            if (++table->expanded < ITEMS(uint64_t, search->depths)[search->depths.count - 1]) continue;
-        }
+    uint64_t edge = table->transitions, end = edge, last = edge + added;
+    for (uint64_t parent = table->expanded; parent < table->expanded + count; parent++, expansions++) {
+        for (end += expansions->successors; edge < end && edge < last; edge++)
+            if (table->edges[edge] == fresh) table->parents[fresh++] = search->started ? (uint32_t)parent : NO_POSITION;
+        table->stops[parent] = (uint8_t)expansions->stops;
+        table->first_edges[parent + 1] = (uint32_t)end;
+    }
+}
+
+/* Enters expansions in runs, each as long as it is sure to meet no limit and to stay at one depth. */
+static int enter_all(Search *search, const Batch *batch) {
+    Table *table = &search->table;
+    const Expansion *first = batch->expansions.items, *end = first + batch->expansions.count;
+    for (uint64_t done = 0; first < end;) {
+        if (search->work + first->work > search->max_work) return AT_WORK;
+        if (!make_room(search, first->successors)) return AT_MEMORY;
+        uint64_t room = room_left(search), fresh = table->count, successors = 0, work = search->work, stops = 0;
+        uint64_t alike =
+            search->started ? ITEMS(uint64_t, search->depths)[search->depths.count - 1] - table->expanded : 1;
+        size_t count = 0;
+        do {
+            successors += first[count].successors;
+            work += first[count].work;
+            stops |= first[count++].stops;
+        } while (first + count < end && count < alike && successors + first[count].successors <= room &&
+                 work + first[count].work <= search->max_work);
+
+        uint64_t added = add(search, batch, done, successors);
+        if (search->keeps_graph) link_up(search, first, count, fresh, added);
+        if (added < successors) return AT_POSITIONS;
+        if (count == alike) *ADD(&search->purse, uint64_t, search->depths) = table->count;
+        search->work = work;
+        search->stops |= stops;
+        table->transitions += search->started * successors;
+        table->expanded += search->started * count;
         search->started = 1;
-        *ADD(&search->purse, uint64_t, search->depths) = table->count;
+        first += count;
+        done += successors;
     }
     return batch->cut;
 }
@@ -124,46 +154,51 @@ INLINE int enter_words(Search *search, const Batch *batch, size_t words) {
 /* Only one thread at a time comes here. */
 static int enter(Search *search, const Batch *batch) {
     if (setjmp(search->purse.escape)) return AT_MEMORY;
-    size_t words = search->table.words;
-    return words == 1   ? enter_words(search, batch, 1)
-           : words == 2 ? enter_words(search, batch, 2)
-                        : enter_words(search, batch, words);
+    return enter_all(search, batch);
 }
 
 /* ---- Successors */
 
 /* A note's time is 0 for the start, and for position n it is 2n + 1 in it and 2n + 2 on the ways out of it. */
-static void look_at(const Search *search, Worker *worker, uint64_t number) {
-    menu_in(search->model, position_at(&search->table, number), &worker->menu);
+static __attribute__((noinline)) void look_at(Worker *worker, const Word *position, uint64_t number, uint64_t closely) {
+    menu_in(worker->noter.walker.model, position, &worker->menu);
     worker->noter.now = 2 * number + 1;
-    if (search->keeps_graph) look(&worker->noter.walker, position_at(&search->table, number), &worker->menu);
+    if (closely) look(&worker->noter.walker, position, &worker->menu);
     worker->noter.now++;
 }
 
+/* Gives GOING, or why a position with very much to follow is given up. */
+static int has_to_stop(const Search *search, uint64_t work) {
+    return __atomic_load_n(&search->status, __ATOMIC_RELAXED) ? HALTED : work > search->max_work ? AT_WORK : GOING;
+}
+
+/* It keeps off `search` and `batch` while it runs, as their cache lines are being written by other threads. */
 static void expand_all(const Search *search, Worker *worker, Batch *batch) {
     Walker *walker = &worker->noter.walker;
     const Menu *menu = &worker->menu;
+    const uint64_t first = batch->first, count = batch->count, words = search->table.words,
+                   closely = search->keeps_graph;
+    const Word *positions = search->table.positions;
+    Expansion *expansions = array_add(&walker->purse, &batch->expansions, count, sizeof(Expansion));
     Choice choice;
-    for (uint64_t number = batch->first; number < batch->first + batch->count; number++) {
+    for (uint64_t at = 0; at < count; at++) {
         size_t before = walker->after.count;
         walker->work = walker->stops = 0;
-        if (SELDOM(batch->first == NO_POSITION)) {
+        if (SELDOM(first == NO_POSITION)) {
             walk_start(walker);
         } else {
-            look_at(search, worker, number);
+            const Word *position = positions + (first + at) * words;
+            look_at(worker, position, first + at, closely);
             if (!menu->move_count && menu->offers.phase != OVER) walker->stops = STOPS;
             for (int more = first_choice(menu, &choice); more; more = next_choice(menu, &choice)) {
-                walk(walker, position_at(&search->table, number), menu, &choice);
-                if (SELDOM(walker->work > BATCH_WORK)) {
-                    batch->cut = __atomic_load_n(&search->status, __ATOMIC_RELAXED) ? HALTED
-                                 : walker->work > search->max_work                  ? AT_WORK
-                                                                                    : GOING;
-                    if (batch->cut) return;
+                walk(walker, position, menu, &choice);
+                if (SELDOM(walker->work > BATCH_WORK) && (batch->cut = has_to_stop(search, walker->work))) {
+                    batch->expansions.count = at;
+                    return;
                 }
             }
         }
-        *ADD(&walker->purse, Expansion, batch->expansions) =
-            (Expansion){walker->work, (uint32_t)(walker->after.count - before), walker->stops};
+        expansions[at] = (Expansion){walker->work, (uint32_t)(walker->after.count - before), walker->stops};
     }
 }
 
@@ -215,9 +250,8 @@ static void enter_next(Search *search, Batch *batch) {
     search->reported[1] = search->depths.count;
     search->reported[2] =
         bytes_for(search, search->table.count, search->table.transitions) + (sizeof(uint32_t) << search->table.bits);
-    uint64_t fitting = batch->count * BATCH_WORK / (search->work - work + 1) + 1, most = 2 * search->batch_size;
-    most = most < BATCH_POSITIONS ? most : BATCH_POSITIONS;
-    search->batch_size = fitting < most ? fitting : most;
+    uint64_t fitting = batch->count * BATCH_WORK / (search->work - work + 1) + 1;
+    search->batch_size = least(fitting, least(2 * search->batch_size, BATCH_POSITIONS));
     halt(search, (uint64_t)(status ? status : search->table.expanded == search->table.count ? EXHAUSTED : GOING));
 }
 
@@ -225,7 +259,7 @@ static void expand_next(Search *search, Worker *worker) {
     Batch *batch = &search->ring[search->taken++ % search->ring_size];
     uint64_t waiting = search->offered - search->handed_out;
     batch->first = search->offered ? search->handed_out : NO_POSITION;
-    batch->count = !search->offered ? 1 : waiting < search->batch_size ? waiting : search->batch_size;
+    batch->count = search->offered ? least(waiting, search->batch_size) : 1;
     search->handed_out += search->offered ? batch->count : 0;
     unlock(&search->gate);
     expand(search, worker, batch);
@@ -249,7 +283,7 @@ EXPORT void search_work(Search *search, Worker *worker) {
 /* Looks at positions that were found but not expanded. Gives 0 if memory ran out. */
 EXPORT int search_look(Search *search, Worker *worker, uint64_t from, uint64_t to) {
     if (setjmp(worker->noter.walker.purse.escape)) return 0;
-    for (uint64_t number = from; number < to; number++) look_at(search, worker, number);
+    for (uint64_t number = from; number < to; number++) look_at(worker, position_at(&search->table, number), number, 1);
     return 1;
 }
 
@@ -275,7 +309,7 @@ EXPORT void search_prepare(Search *search) {
     search->handed_out = search->table.expanded;
     search->taken = search->entered = 0;
     search->batch_size = 1;
-    search->ring_size = search->threads * 4 < RING ? search->threads * 4 : RING;
+    search->ring_size = least(search->threads * 4, RING);
     for (size_t at = 0; at < RING; at++) search->ring[at].ready = 0;
 }
 

@@ -55,16 +55,21 @@ INLINE void copy_words(Word *to, const Word *from, size_t count) {
 
 INLINE int same_words(const Word *a, const Word *b, size_t count) {
     Word difference = a[0] ^ b[0];
-    for (size_t at = 1; at < count; at++) difference |= a[at] ^ b[at];
+    if (count > 1) difference |= a[1] ^ b[1];
+    for (size_t at = 2; at < count; at++) difference |= a[at] ^ b[at];
     return !difference;
 }
 
+INLINE uint64_t stirred(uint64_t bits) {
+    unsigned __int128 product = (unsigned __int128)bits * 0x9e3779b97f4a7c15u;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Its high bits are the best. */
 INLINE uint64_t hash_words(const Word *words, size_t count) {
-    uint64_t hash = 0;
-    for (size_t at = 0; at < count; at++) {
-        hash = (hash ^ words[at] ^ words[at] >> 31) * 0x9e3779b97f4a7c15u;
-        hash ^= hash >> 29;
-    }
+    uint64_t hash = stirred(words[0]);
+    if (count > 1) hash = stirred(hash ^ words[1]);
+    for (size_t at = 2; at < count; at++) hash = stirred(hash ^ words[at]);
     return hash * 0xd6e8feb86659fd93u;
 }
 
