@@ -148,7 +148,7 @@ class _Climb:
 
     def _nearest(self, trials: Sequence[_Trial], smallest: Rung) -> Compared:
         """A difference that only a large size has shown often needs just one of its settings, and is nearer then."""
-        self._search(trials, min(FIRST_LOOK, self._most))
+        self._shorten(trials, min(FIRST_LOOK, self._most))
         found = _shown(trials)
         if found.difference and found.difference.shortest:
             return found
@@ -168,8 +168,15 @@ class _Climb:
                 if _differ(own):
                     trials = own
                     break
-        self._search(trials, self._budget.max_positions or FOR_THE_SHORTEST)
+        self._shorten(trials, min(FIRST_LOOK, self._most))
+        self._shorten(trials, self._budget.max_positions or FOR_THE_SHORTEST)
         return _shown(trials)
+
+    def _shorten(self, trials: Sequence[_Trial], most: int) -> None:
+        """Searches on for a shorter play, unless the one in hand is far beyond what search could reach."""
+        length = min(len(path) for _, path in _differ(trials))
+        if self._budget.max_positions or length <= 3 * max(trial.search.depth for trial in trials) + 3:
+            self._search(trials, most)
 
     def _within_reach(self, trials: Sequence[_Trial], searched: int) -> bool:
         hopeless = searched * _GROWTH > self._most or any(trial.estimate > _GROWTH * self._most for trial in trials)

@@ -25,7 +25,7 @@ from verifier.explore.search import Progress
 from verifier.model.game import FindingKind
 
 GAMES = 200
-STEPS = 400_000
+STEPS = 320_000
 """The random games of one question end at whichever of the two comes first."""
 _BATCHES = 2
 _STEPS_FOR_RATES, _CHOICES_FOR_RATES = 40_000, 2_000
