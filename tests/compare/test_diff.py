@@ -1,9 +1,11 @@
 import json
+import re
+import shutil
 import subprocess
 
 import pytest
 
-from tests.support import ruleproof, write
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ruleproof, write
 from verifier import diff
 
 GAME = """
@@ -191,3 +193,17 @@ def test_two_versions_are_needed(tmp_path):
     old, new = files(tmp_path)
     for arguments in ([old], [old, new, "--against", "HEAD"], [tmp_path, new], [old, new, "--size", "huge"]):
         assert ruleproof("diff", *arguments).code == 2
+
+
+@pytest.mark.parametrize("root", [DICEBRIDGE, pytest.param(DREAM_SCHOOL, marks=pytest.mark.slow)])
+def test_a_shipped_game_is_the_same_after_reordering_renaming_and_rewording(tmp_path, root):
+    folder = shutil.copytree(root.parent, tmp_path / "game")
+    sources = {path: path.read_text(encoding="utf-8") for path in folder.glob("*.rules")}
+    defs = re.findall(r"^def (\w+_\w+)", "\n".join(sources.values()), re.MULTILINE)
+    for path, source in sources.items():
+        source = re.sub(rf"\b({'|'.join(defs)})\b", r"renamed_\1", source)
+        source = re.sub(r'^( +")(?=[A-Z])', r"\1Now: ", source, flags=re.MULTILINE)
+        declarations = re.split(r"\n(?=[a-z])", "\n" + re.sub(r"^language 1\n", "", source, flags=re.MULTILINE))
+        path.write_text("\n".join(reversed(declarations)) + "\n", encoding="utf-8")
+    assert len(defs) > 1
+    assert ruleproof("diff", root, folder / root.name) == (0, "", "")
