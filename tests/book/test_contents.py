@@ -168,3 +168,14 @@ question {name} "{name}?":
     )
     answers = under(document(tmp_path, rules), "Questions and answers")
     assert answers.index("always?") < answers.index("seldom?") < answers.index("never?")
+
+
+def test_a_step_that_a_reading_gives_words_cannot_be_omitted(tmp_path):
+    rules = RACE.replace('    "Pick a card."\n', "") + 'book:\n  chapter "A":\n    print choose\n  omit choose.pick\n'
+    assert "You may pick" not in prose(document(tmp_path, rules))
+    assert "Your first card must be a trot." in prose(document(tmp_path, rules, readings={"first_leap": "barred"}))
+
+
+def test_otherwise_follows_the_step_that_a_plan_has_placed(tmp_path):
+    text = under(document(tmp_path, RACE + 'book:\n  chapter "A":\n    print arrive, arrive.win, finish\n'), "A")
+    assert "square 4 wins. The finish is on square 4.\n- Otherwise, the player on your left" in text

@@ -118,3 +118,8 @@ def test_every_condition_is_in_the_english(tmp_path, seed):
     for at, old in random.Random(seed).sample(spots, min(len(spots), 4)):
         mutant = rules[:at] + _SWAPS[old] + rules[at + len(old) :]
         assert prose(document(tmp_path, mutant, literal=True)) != before, rules[at - 40 : at + 40]
+
+
+def test_a_noun_before_a_placeholder_is_not_said_twice(tmp_path):
+    words = english(tmp_path, "move wait(a: Tower, b: Tower) by player when is_high(a) and is_high(b)")
+    assert words.endswith("as long as tower A is high and tower B is high.")

@@ -42,7 +42,7 @@ def test_the_book_is_fit_for_a_family(path, monkeypatch):
 def test_every_house_edition_has_words_for_all_of_its_rules(path, monkeypatch):
     monkeypatch.setattr(edition, "rates", lambda *_: {})
     for question in loaded(path).variants[0].game.manual.outline.all(t.Question):
-        for reading in question.readings:
+        for reading in (each for each in question.readings if each.name.text != question.ruling.reading.text):
             game = loaded(path, readings={question.name.text: reading.name.text})
             book = edition.document(game)
             assert code_in(book) == []

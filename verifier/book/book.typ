@@ -32,13 +32,12 @@
 )))
 
 #let paragraph(it) = {
-  if it.lead != "" { strong(it.lead) + " " }
-  it.text
-  if it.aside != "" {
-    block(above: 1.8mm, inset: (left: 2mm, y: 0.5mm), stroke: (left: 1pt + accent.lighten(60%)), text(
-      size: 9.2pt, fill: soft, strong("By its logic: ") + it.aside,
-    ))
-  }
+  let words = if it.lead != "" { strong(it.lead) + " " } + it.text
+  if it.aside == "" { return words }
+  block(sticky: true, words)
+  block(above: 1.8mm, inset: (left: 2mm, y: 0.5mm), stroke: (left: 1pt + accent.lighten(60%)), text(
+    size: 9.2pt, fill: soft, strong("By its logic: ") + it.aside,
+  ))
 }
 
 #let picture(it, scale) = image(bytes(it.svg), format: "svg", width: it.width * scale, alt: it.description)

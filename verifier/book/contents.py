@@ -61,13 +61,15 @@ class Contents:
         self.plan = game.manual.plan or self.flow.plan(english)
         self._phases = {phase.head.name: phase for phase in game.phases}
         self._steps = {step.label: step for phase in self.flow.order[::-1] for step in self.flow.steps[phase]}
-        self._omitted = {topic for topic in self.plan.omitted if not (every_step and topic.kind in ("step", "phase"))}
+        self._omitted = {topic for topic in self.plan.omitted if self._may_go(topic, every_step)}
         self._placed = {topic for chapter in self.plan.chapters for topic in topics(chapter)} | self._omitted
         self._added = dict(_additions(game))
         self._remarks = [remark for phase in self.flow.order for remark in self._remarks_on(phase)]
         self._homes: dict[str, Part] = {}
         self._phase_homes: dict[Phase, Part] = {}
         self.chapters = [self._part(chapter, None) for chapter in self.plan.chapters]
+        for part in (part for chapter in self.chapters for part in chapter.parts()):
+            self._otherwise_last(part)
         self._complete()
 
     def home(self, step: Step) -> Part | None:
@@ -100,6 +102,24 @@ class Contents:
 
     def phases_of(self, step: Step) -> list[Phase]:
         return [phase for phase in self.flow.order if any(other.label == step.label for other in phase.steps)]
+
+    def _may_go(self, topic: Topic, every_step: bool) -> bool:
+        """A rule that has words is printed, even if it got them from a reading that the plan did not foresee."""
+        if topic.kind == "phase":
+            phase = self._phases[topic.name]
+            return not (every_step or phase.notes.sentences or any(step.notes.sentences for step in phase.steps))
+        if topic.kind == "step":
+            return not (every_step or (topic.name in self._steps and self._steps[topic.name].notes.sentences))
+        return True
+
+    def _otherwise_last(self, part: Part) -> None:
+        """A step that begins with `Otherwise` must follow the others of its phase, unless the plan has placed it."""
+        for step in [item for item in part.items if isinstance(item, Step) and item.otherwise]:
+            last = max(at for at, item in enumerate(part.items) if isinstance(item, Step) and item.phase is step.phase)
+            if part.items[last] is not step and not step.notes.sentences and not self._is_named(step):
+                end = next((at for at in _line_starts(part) if at > last), len(part.items))
+                part.items[end:end] = [Joint.NEW_LINE, step]
+                part.items.remove(step)
 
     def _remarks_on(self, phase: Phase) -> Iterator[Remark]:
         """A phase's sentences are its own, followed by those of each `in phase:`."""
@@ -200,11 +220,15 @@ class Contents:
         labels = [item.label if isinstance(item, Step) else None for item in part.items]
         places = [labels.index(step.label) for step in own if step.label in labels]
         causes = [labels.index(step.label) for step in before if step.label in labels]
-        lines = [at for at, item in enumerate(part.items) if item is Joint.NEW_LINE or not isinstance(item, _RUNNING)]
+        lines = _line_starts(part)
         end = next((at for at in lines if at > max(places or causes, default=-1)), len(part.items))
         start = max((at for at in lines if at <= min(places)), default=0) if places else end
         part.items[end:end] = self._housed(rest, part)
         part.items[start:start] = self._housed([opening], part)
+
+
+def _line_starts(part: Part) -> list[int]:
+    return [at for at, item in enumerate(part.items) if item is Joint.NEW_LINE or not isinstance(item, _RUNNING)]
 
 
 def _additions(game: Game) -> Iterator[tuple[Entry, Topic]]:

@@ -60,7 +60,7 @@ def joined(pieces: Sequence[tuple[str, str | None]]) -> str:
     """
     text = ""
     for piece, noun in pieces:
-        if noun and re.match(r"(the|that|you|your|Player)\b", piece):
+        if noun and re.match(rf"(the|that|you|your|Player|{re.escape(noun)})\b.", f"{piece} ") and piece != noun:
             text = re.sub(rf"\b((an?|the) )?({re.escape(noun)}s? )?$", "", text, count=1, flags=re.IGNORECASE)
         text += piece
     return text
