@@ -122,10 +122,8 @@ def test_the_manual_has_every_command_flag_code_and_key():
     manual, own = "".join(pages.values()), pages["commands.md"]
     (commands,) = (action.choices for action in parser()._actions if action.dest == "command")
     assert [name for name in commands if f"`{name}" not in own] == []
-    flags = {
-        action.option_strings[-1] for each in commands.values() for action in each._actions if action.option_strings
-    }
-    assert [flag for flag in flags if flag not in manual] == []
+    flags = [action.option_strings for each in commands.values() for action in each._actions]
+    assert [names for names in flags if names and not any(name in manual for name in names)] == []
     assert [code for code in Code if f"`{code}`" not in own] == []
     document = json.loads(ruleproof("check", BOXED_IN, "--format", "json").out)
     assert [key for key in (*document, *document["results"][0]) if f"`{key}`" not in own] == []

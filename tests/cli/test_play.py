@@ -1,5 +1,6 @@
 """`ruleproof play`, as people at one keyboard use it."""
 
+import importlib
 import json
 import os
 import re
@@ -185,7 +186,7 @@ def no_compiler(monkeypatch):
     def refuse(*_):
         raise verifier.RulesError()
 
-    monkeypatch.setattr("verifier.odds.player.SearchPlayer", refuse)
+    monkeypatch.setattr(importlib.import_module("verifier.odds.player"), "SearchPlayer", refuse)
 
 
 @pytest.mark.parametrize(("seed", "compiled"), [(0, True), (0, False), (1, False), (2, False)])

@@ -100,9 +100,8 @@ def read_progress(scope: Scope, nodes: Sequence[t.Progress]) -> game.Progress | 
 
 def read_named(scope: Scope, node: t.Apply, steps: Sequence[game.Step]) -> game.Named:
     """A step of a play. That it is not allowed, or not there under these readings, shows only in play."""
-    outline, name, count = scope.names.outline, node.name.text, len(node.arguments)
-    written = [entry.node for entry in outline.every if isinstance(entry.node, t.Step)]
-    namesakes = [step for step in written if step.name.text == name]
+    name, count = node.name.text, len(node.arguments)
+    namesakes = scope.names.written_steps.get(name)
     if not namesakes:
         known = sorted({step.name for step in steps})
         raise scope.names.unknown(node.name, "step", known, f"The steps are {ticked(known[:12])}.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from verifier import limits
@@ -72,6 +73,15 @@ class Names:
     places: int = 0
     overworked: bool = False
     """Whether a constant has been refused as too much work. Those that build on it would each take as long."""
+
+    @cached_property
+    def written_steps(self) -> dict[str, list[t.Step]]:
+        """By name, under any reading."""
+        found: dict[str, list[t.Step]] = {}
+        for entry in self.outline.every:
+            if isinstance(entry.node, t.Step):
+                found.setdefault(entry.node.name.text, []).append(entry.node)
+        return found
 
     def make_room(self, items: int, span: Span) -> None:
         """Counts items that the game will keep."""
