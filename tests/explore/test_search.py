@@ -96,7 +96,7 @@ def test_ctrl_c_keeps_what_was_counted():
     search = CompiledSearch(build(Machine(bridge(20))), threads=2)
 
     def interrupt(message):
-        assert all(word in message for word in ("positions", "a second", "steps deep", "B"))
+        assert re.fullmatch(r"[\d,]+ positions, [\d,]+k/s, depth \d+, [\d.,]+ [MG]B", message)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -45,7 +45,7 @@ def step_budget(max_positions: int) -> int:
 
 
 def progress_report(positions: int, rate: float, depth: int, memory: int) -> str:
-    return f"{positions:,} positions, {round(rate, -2):,.0f} a second, {depth:,} steps deep, {in_units(memory)}"
+    return f"{positions:,} positions, {rate / 1000:,.0f}k/s, depth {depth:,}, {in_units(memory)}"
 
 
 @dataclass(frozen=True)

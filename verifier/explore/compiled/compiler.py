@@ -90,7 +90,7 @@ def require_compiler() -> list[_Compiler]:
     if compilers := list(_compilers()):
         return compilers
     if chosen := os.environ.get(_CHOSEN, "").strip():
-        raise Unavailable(f"{_CHOSEN} is `{chosen}`, which is no C compiler. Unset it")
+        raise Unavailable(f"{_CHOSEN} is `{chosen}`{', which is no program' * (chosen != 'none')}")
     raise Unavailable(f"no C compiler was found. {_ADVICE}")
 
 
