@@ -73,14 +73,14 @@ class _Trial:
 
     @property
     def covered(self) -> str:
-        search, games = self.search, self.watch.tally.games
+        search, choices = self.search, self.watch.tally.choices
         positions = counted(search.positions, "position")
         if self.identical:
             return "the logic is the same, step for step"
         if search.proved:
             return f"all {positions}" * (search.positions > 1) or positions
         text = f"{positions}, up to a limit" if search.exhausted else f"the nearest {positions}"
-        return f"{text} and {counted(games, 'random game')}" if games else text
+        return f"{text} and {counted(choices, 'choice')} of random play" if choices else text
 
 
 def look(variant: Variant, rung: Rung, covered: str) -> Look:
