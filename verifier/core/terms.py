@@ -113,6 +113,8 @@ class Terms:
 
     def __init__(self) -> None:
         self._made: dict[tuple[Op, tuple[T, ...], Any], Term] = {}
+        self.rewritten = 0
+        """How many terms `rewrite` has looked at: a measure of work."""
 
     def __len__(self) -> int:
         return len(self._made)
@@ -415,9 +417,10 @@ class Terms:
         """The terms with some slots or parameters replaced, each by a term that stays in its interval."""
         return self.rewrite(inside(roots), roots, values)
 
-    def rewrite(self, order: Iterable[Term], roots: Sequence[T], values: Mapping[Term, T]) -> list[T]:
+    def rewrite(self, order: Sequence[Term], roots: Sequence[T], values: Mapping[Term, T]) -> list[T]:
         """The same, for many calls: `order` holds at least all that depends on `values`, as `inside` sorts it."""
         new: dict[Any, T] = dict(values)
+        self.rewritten += len(order)
         for term in order:
             if term.args and term not in new:
                 args = tuple([new.get(arg, arg) for arg in term.args])

@@ -42,6 +42,7 @@ class Unrolling:
         solver, terms = self._solver, self._terms
         solver.begin()
         while wanted:
+            solver.charge(0)
             targets = [terms.any(map(self._now, group)) for group in wanted]
             while (any_target := terms.any(targets)) != 0:
                 answer = solver.check(_QUESTION_LIMIT, [solver.offer(any_target)])

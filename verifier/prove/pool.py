@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -160,7 +161,7 @@ class Pool:
     def broken(self, moment: Moment, slots: Iterable[int], usable: Callable[[Fact], bool]) -> list[Fact]:
         """Of the facts about these slots that the moment breaks, those that are the most worth trying."""
         self.guess()
-        about = {fact: None for slot in sorted(slots) for fact in self._about[slot]}
+        about = dict.fromkeys(itertools.chain(*(self._about[slot] for slot in sorted(slots))))
         ranks: defaultdict[int, list[Fact]] = defaultdict(list)
         for fact in (*about, *([self.facts[0]] if 0 in self.facts else [])):
             if fact.standing is not Standing.DROPPED and usable(fact):

@@ -35,7 +35,8 @@ CLAIM_BUDGET = 25_000_000
 GLANCE_BUDGET = 4_000_000
 """For a first try at ruling out what is more likely to be true, and only rare."""
 TRAP_BUDGET = 70_000_000
-PLAY_BUDGET = 12_000_000
+PLAY_BUDGET = 8_000_000
+_SPACER_TRIES = 4
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Prover:
         self.sampled, self.solved = Lookout(machine), Lookout(machine)
         self._samples = Samples(self.system, machine, self.sampled, seed)
         self._solver = Solver(program.terms)
+        self._spacer_tries = _SPACER_TRIES
 
     def sample(self) -> None:
         self._samples.gather()
@@ -136,6 +138,10 @@ class Prover:
         return proof
 
     def with_spacer(self, group: Sequence[Hazard]) -> Proof | None:
+        if not self._spacer_tries:
+            return None
+        self._spacer_tries -= 1
+
         def work() -> Outcome:
             found = spacer.invariants(self.system, self._solver, group)
             if found is None:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+import subprocess
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 import z3
@@ -16,9 +19,12 @@ from verifier.prove.smt import Script, name_of
 Answer = Literal["sat", "unsat", "unknown"]
 
 _VALUE = re.compile(r"\(\w+ (?:(\d+)|\(- (\d+)\))\)")
-BACKSTOP_SECONDS = 120
+BACKSTOP_SECONDS = 60
 """For the rare work that `rlimit` does not count."""
-_PER_QUESTION, _PER_CHARACTER, _PER_TERM = 8_000, 2, 60
+_STOPPED = f"Z3 was stopped after {BACKSTOP_SECONDS} seconds on one question"
+_SPACER_COST = 3
+"""Its units of `rlimit` take that much longer."""
+_PER_QUESTION, _PER_CHARACTER, _PER_TERM = 8_000, 2, 20
 """What our own work counts as, so that a budget bounds that too."""
 
 
@@ -40,7 +46,7 @@ class Solver:
         self.checks = 0
         self._offered: list[str] = []
         self._counted = 0
-        self._terms, self._made = terms, len(terms)
+        self._terms, self._rewritten = terms, terms.rewritten
 
     def _send(self, commands: str) -> str:
         text = self.script.take() + commands
@@ -54,8 +60,8 @@ class Solver:
         return reply
 
     def charge(self, work: int) -> None:
-        self.spent += work + _PER_TERM * (len(self._terms) - self._made)
-        self._made = len(self._terms)
+        self.spent += work + _PER_TERM * (self._terms.rewritten - self._rewritten)
+        self._rewritten = self._terms.rewritten
         if self.spent >= self.budget:
             raise OutOfBudget("Z3 used up its budget")
 
@@ -82,7 +88,7 @@ class Solver:
         options = f"(set-option :rlimit {limit}) (set-option :timeout {BACKSTOP_SECONDS * 1000})"
         reply = self._send(f"{options} (check-sat-assuming ({assumed}))").strip()
         if reply == "unknown" and "timeout" in self._send("(get-info :reason-unknown)"):
-            raise OutOfBudget(f"Z3 was stopped after {BACKSTOP_SECONDS} seconds on one question")
+            raise OutOfBudget(_STOPPED)
         total = int(re.findall(r"\d+", self._send("(set-option :rlimit 0) (get-info :rlimit)"))[-1])
         self.spent += max(total - self._counted, 0)
         self._counted = total
@@ -98,16 +104,15 @@ class Solver:
         found = _VALUE.findall(self._send(f"(get-value ({' '.join(map(name_of, unknowns))}))"))
         return {term: int(plus) if plus else -int(minus) for term, (plus, minus) in zip(unknowns, found, strict=True)}
 
-    def horn(self, clauses: str, limit: int) -> z3.ModelRef | None:
-        """An interpretation of the predicates that makes the clauses true, if Spacer finds one."""
+    def horn(self, clauses: str, limit: int) -> str:
+        """Definitions of the predicates that make the clauses true, or nothing if Spacer finds none."""
         self.charge(0)
-        self.spent += limit
-        solver = z3.SolverFor("HORN", ctx=z3.Context())
-        solver.set("rlimit", limit, "timeout", BACKSTOP_SECONDS * 1000, "engine", "spacer")
-        # These would merge predicates or drop their arguments, and leave quantifiers in the answer.
-        solver.set("xform.inline_linear", False, "xform.inline_eager", False, "xform.slice", False)
+        self.spent += _SPACER_COST * limit
+        command = [sys.executable, "-P", str(Path(__file__).with_name("horn.py")), str(limit)]
         try:
-            solver.from_string(clauses)
-            return solver.model() if solver.check() == z3.sat else None
-        except z3.Z3Exception:
-            return None
+            done = subprocess.run(command, input=clauses, capture_output=True, text=True, timeout=BACKSTOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise OutOfBudget(_STOPPED) from None
+        except OSError:
+            return ""
+        return done.stdout.strip()

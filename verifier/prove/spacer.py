@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -10,13 +11,13 @@ import z3
 
 from verifier.core.board import PHASE
 from verifier.core.terms import T, Term, Terms, Unsupported
-from verifier.prove.hazards import Hazard
+from verifier.prove.hazards import Hazard, conjuncts
 from verifier.prove.smt import Script
 from verifier.prove.solver import Solver
 from verifier.prove.system import System
 
 MOST_SLOTS = 80
-_LIMIT = 4_000_000
+_LIMIT = 1_500_000
 
 
 def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dict[int, list[T]] | None:
@@ -54,20 +55,18 @@ def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dic
     lines += [clause(hazard.location, hazard.when, "false", []) for hazard in hazards]
 
     model = solver.horn("\n".join(lines), _LIMIT)
-    if model is None:
+    if not model:
         return None
-    found = {}
-    declared = {declaration.name(): declaration for declaration in model.decls()}
-    try:
-        for location, slots in free.items():
-            if declaration := declared.get(names[location]):
-                unknowns = [z3.Int(f"s{slot}", model.ctx) for slot in slots]
-                meaning = model.eval(declaration(*unknowns), model_completion=True)
-                found[location] = [
-                    _term(terms, state, part) for part in (meaning.children() if z3.is_and(meaning) else [meaning])
-                ]
-    except Unsupported:
-        return None
+    found, context = {}, z3.Context()
+    for location, slots in free.items():
+        unknowns = [f"s{slot}" for slot in slots]
+        declarations = "".join(f"(declare-const {name} Int)" for name in unknowns)
+        # A predicate that the model leaves out plays no part, and one with a quantifier is of no use.
+        with contextlib.suppress(z3.Z3Exception, Unsupported):
+            (meaning,) = z3.parse_smt2_string(
+                f"{model}{declarations}(assert {_applied(names[location], unknowns)})", ctx=context
+            )
+            found[location] = conjuncts(system, _term(terms, state, meaning))
     return found
 
 
