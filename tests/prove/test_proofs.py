@@ -6,9 +6,16 @@ import textwrap
 import pytest
 
 import verifier
+from tests.prove.budgets import budgets
 from tests.support import ruleproof, write
 
 HEAD = 'game "G"\nplayers 2\n'
+
+
+@pytest.fixture(autouse=True)
+def thrifty():
+    with budgets(claim=3_000_000, trap=2_000_000):
+        yield
 
 
 def z3(tmp_path, text, **options):
@@ -64,7 +71,7 @@ def test_a_trap_that_no_sample_reaches_is_not_proved_away(tmp_path):
     [
         (
             "gap",
-            'question q "?":\n      reading r:\n        narrow turn.pay when left != 5\n        narrow turn.pass when left != 5\n      ruling r',
+            "phase stuck:\n    rule halt in turn when left == 5:\n      go stuck",
         ),
         ("impossible", "move cheat in turn by p when left == 5:\n      left = 0 - 1"),
         ("contested", "move butt_in in turn by left_of(p) when left == 5:"),
@@ -127,7 +134,10 @@ def test_a_state_that_may_be_out_of_reach_is_shown_and_a_lemma_excludes_it(tmp_p
     out = ruleproof("check", tmp_path / "game.rules", "--engine", "z3").out
     assert "so this is no finding" in out and "add an `always`" in out
 
-    results = z3(tmp_path, SQUARES.replace("20", "90").replace("400", "8100") + "always square: area == side * side")
+    with budgets(claim=25_000_000):
+        results = z3(
+            tmp_path, SQUARES.replace("20", "90").replace("400", "8100") + "always square: area == side * side"
+        )
     assert results["square"].verdict == results["impossible"].verdict == "proved"
     assert any("`square` holds" in line for line in results["impossible"].invariants)
 
@@ -137,6 +147,7 @@ def test_a_false_lemma_is_not_used(tmp_path):
     assert results["small"].verdict != "proved" and results["impossible"].verdict != "proved"
 
 
+@budgets(play=8_000_000)
 def test_z3_finds_a_play_that_random_play_misses(tmp_path):
     results = z3(
         tmp_path,
@@ -164,28 +175,25 @@ def test_z3_finds_a_play_that_random_play_misses(tmp_path):
     assert verifier.replay(tmp_path / "game.rules", jams.play).state["code"] == "999000111222"
 
 
-def test_spacer_finds_what_no_template_has(tmp_path):
-    results = z3(
-        tmp_path,
-        """
-        state wait: 0..100000 = 100000
+def test_spacer_finds_an_invariant_where_nothing_is_guessed(tmp_path, monkeypatch):
+    monkeypatch.setattr("verifier.prove.guesses.Guesser.guesses", lambda _: ())
+    text = """
         state x: 0..100000 = 0
         state y: 0..100000 = 0
         start walking
         phase walking:
-          move idle by first_player when wait > 0:
-            wait -= 1
-          move right by first_player when wait == 0 and x < 20000:
-            x += 1
-            y += 3
-          move along by first_player when wait == 0 and x < 20000:
+          move both by first_player when x < 100000:
             x += 1
             y += 1
+          move one by first_player when x < 100000:
+            x += 1
           rule done otherwise:
             end with no winner
-        """,
-    )
-    assert results["impossible"].verdict == "proved"
+        """
+    assert z3(tmp_path, text)["impossible"].verdict == "undecided"
+    with budgets(claim=9_000_000, spacer=1):
+        result = z3(tmp_path, text)["impossible"]
+    assert result.verdict == "proved" and any("x" in line and "y" in line for line in result.invariants)
 
 
 def test_rules_that_commute_or_run_out_are_no_findings(tmp_path):
@@ -227,17 +235,19 @@ def test_nothing_is_proved_of_a_game_that_can_pass_an_open_bound(tmp_path):
 
 
 def test_an_unused_step_fails_and_a_possible_says_why_not(tmp_path):
-    addition = "move gift in turn by p when purse[1] + purse[2] > 1000000:\n    possible broke: purse[1] == 0 and purse[2] == 0"
+    addition = """move gift in turn by p when purse[1] + purse[2] > 1000000:
+    possible broke: purse[1] == 0 and purse[2] == 0"""
     results = z3(tmp_path, PURSES + addition)
     assert (results["unused"].verdict, results["unused"].by, results["unused"].steps) == ("failed", "z3", ("gift",))
     assert (results["broke"].verdict, results["broke"].play) == ("failed", None)
-    assert results["broke"].reasons == ("always: sum(purse[p] for p in Player) == 1000000",)
+    assert results["broke"].reasons == ("until the end: sum(purse[p] for p in Player) == 1000000",)
 
 
 def test_a_possible_that_search_rules_out_gets_its_reason_too(tmp_path):
     text = (
         HEAD
-        + "state n: 0..9 = 0\nstart p\nphase p:\n  move up by 1:\n    n += 2\n  rule e when n == 8:\n    end with no winner\n"
+        + "state n: 0..9 = 0\nstart p\nphase p:\n  move up by 1:\n    n += 2\n"
+        + "  rule e when n == 8:\n    end with no winner\n"
     )
     run = ruleproof("check", write(tmp_path, text + "possible odd: n == 5"), "--format", "json")
     (result,) = [each for each in json.loads(run.out)["results"] if each["name"] == "odd"]

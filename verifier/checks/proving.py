@@ -77,8 +77,8 @@ class Proving:
             if key in hoped_for and not complete and not self._is_shown(key):
                 self._try(key, group, partial(prover.out_of_reach, group))
         for key, group in self._open.items() if provable else ():
-            if not self._is_shown(key) and (proof := prover.with_spacer(group)):
-                self._note(key, proof)
+            if not self._is_shown(key) and (outcome := prover.with_spacer(group)):
+                self._note(key, outcome)
         self._cross_check()
 
     def _try(self, key: Key, group: Sequence[Hazard], attempt: Callable[[], Outcome] | None) -> None:
@@ -98,12 +98,12 @@ class Proving:
         group = hazards.beyond_limits(self._system)
         outcome = self._prover.rule_out(group)
         proof = outcome if isinstance(outcome, Proof) else self._prover.with_spacer(group)
-        if proof is None:
+        if not isinstance(proof, Proof):
             self._open["limits", ""] = group
             self._replies.excuse = "Z3 cannot rule out that play goes beyond an `open` bound"
         else:
             self._limits = proof
-        return proof is not None
+        return isinstance(proof, Proof)
 
     def _note(self, key: Key, outcome: Outcome) -> None:
         if isinstance(outcome, Proof):

@@ -19,6 +19,7 @@ from verifier.prove.system import System
 
 _MOST_PAIRED = 40
 _MOST_TUPLES = 100
+_NEAR = 12
 
 
 class Tier(enum.IntEnum):
@@ -98,7 +99,8 @@ class Guesser:
             if feature.most is not None and given == 1:
                 forms.append((terms.at_most(term, feature.most), f"{words} <= {feature.most}", Tier.WHOLE))
             if feature.is_number:
-                for least in {seen[0], min(seen[0], term.low + 1)}:
+                # Far from the ends of a range, the edge of the samples is seldom the edge of the game.
+                for least in {min(seen[0], term.low + 1), seen[0] if seen[0] - term.low <= _NEAR else term.low}:
                     forms.append(
                         (
                             terms.at_most(least, term),
@@ -106,7 +108,8 @@ class Guesser:
                             tier if least == term.low + 1 else Tier.RELATION,
                         )
                     )
-                for most in {seen[-1], max(seen[-1], term.high - 1)}:
+                near = min(seen[-1] - term.low, term.high - seen[-1]) <= _NEAR
+                for most in {max(seen[-1], term.high - 1), seen[-1] if near else term.high}:
                     sure = most == term.high - 1 and term.high - term.low <= 8
                     forms.append((terms.at_most(term, most), f"{words} <= {most}", tier if sure else Tier.LONG_SHOT))
                 if (step := int(np.gcd.reduce([value - seen[0] for value in seen]))) > 1:

@@ -9,7 +9,7 @@ import z3
 
 if __name__ == "__main__":
     solver = z3.SolverFor("HORN")
-    solver.set("rlimit", int(sys.argv[1]), "engine", "spacer", "spacer.arith.solver", 6)
+    solver.set("rlimit", int(sys.argv[1]), "engine", "spacer", "spacer.global", True, "spacer.arith.solver", 6)
     # These would merge predicates or drop their arguments, and leave quantifiers in the answer.
     solver.set("xform.inline_linear", False, "xform.inline_eager", False, "xform.slice", False)
     solver.from_string(sys.stdin.read())

@@ -49,9 +49,15 @@ class Induction:
     def __init__(self, system: System, solver: Solver, rows: Callable[[int], Column]) -> None:
         self.system, self.solver, self._terms = system, solver, system.terms
         self.dropped: list[Fact] = []
+        self.obstacle: Failure | None = None
+        """What stood against the latest goal before it was tried as an invariant of its own."""
         self._distrust: Counter[int] = Counter()
         self.pools = {location: Pool(system, location, rows(location), self._distrust) for location in system.locations}
         self._widenings = 0
+        for pool in (pool for pool in self.pools.values() if not len(pool.samples)):
+            for source in dict.fromkeys(self.pools[transition.phase] for transition, _ in system.into[pool.location]):
+                if len(source.samples):
+                    pool.inherit(source)
 
     def is_sampled(self, hazard: Hazard) -> bool:
         """Whether a sample is known to meet it, so that no proof need be tried."""
@@ -173,6 +179,8 @@ class Induction:
             outcome = self._refute(lemma, self._terms.and_(lemma.denial, lemma.part), first, split)
         else:
             outcome = self._refute(lemma, lemma.denial, [same, *first] if same else first, split)
+        if isinstance(outcome, Failure) and outcome.firm and not owner:
+            self.obstacle = outcome
         may_step_back = patience and not lemma.fallback and (lemma.transition or not owner)
         if isinstance(outcome, Failure) and outcome.doubt and may_step_back:
             some = self.system.for_some(lemma.denial, _MOST_INSTANCES)

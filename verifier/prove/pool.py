@@ -142,6 +142,14 @@ class Pool:
             self._guessed = True
             self._fit(self.samples)
 
+    def inherit(self, earlier: Pool) -> None:
+        """Where no sample has got, the broad guesses of a phase that leads there are the best to be had."""
+        earlier.guess()
+        control = frozenset(self._system.program.board.control)
+        for fact in earlier.facts.values():
+            if fact.tier in (Tier.WHOLE, Tier.LAW) and not fact.derived and control.isdisjoint(fact.slots):
+                self.add(Guess(fact.parts, fact.words, fact.tier))
+
     def widen(self, moment: Sequence[int]) -> None:
         """Adds guesses that allow for a moment at which induction has arrived, though no sample has."""
         self._extra.append(moment)
@@ -151,7 +159,7 @@ class Pool:
 
     def _fit(self, moments: Moments) -> None:
         if not len(moments):
-            self.add(Guess([0], "no play gets here", Tier.WHOLE))
+            self.add(Guess([0], "no play gets here", Tier.RELATION))
             return
         terms = self._system.terms
         for guess in Guesser(self._system, measure(self._system, self.location), moments).guesses():

@@ -24,7 +24,7 @@ from verifier.prove.induction import PATIENCE, Failure, Induction
 from verifier.prove.pool import Fact, Lemma
 from verifier.prove.proofs import Proof
 from verifier.prove.samples import Samples
-from verifier.prove.solver import OutOfBudget, Solver
+from verifier.prove.solver import STOPPED, OutOfBudget, Solver
 from verifier.prove.spelling import spelt
 from verifier.prove.system import System
 from verifier.prove.traps import Regions
@@ -98,16 +98,24 @@ class Prover:
     def rule_out(self, group: Sequence[Hazard], own: dict[int, Fact] | None = None, glance: bool = False) -> Outcome:
         """`own` are facts that say just that, for induction to begin with."""
 
+        induction, facts = self._induction, own or {}
+
+        def attempt(hazard: Hazard) -> Lemma | Failure:
+            induction.obstacle = None
+            try:
+                return induction.prove(hazard, 0 if glance else PATIENCE, facts.get(hazard.location), not glance)
+            except OutOfBudget:
+                if induction.obstacle is None:
+                    raise
+                return induction.obstacle
+
         def work() -> Outcome:
             lemmas = []
             for hazard in group:
-                outcome = self._induction.prove(
-                    hazard, 0 if glance else PATIENCE, (own or {}).get(hazard.location), not glance
-                )
-                if isinstance(outcome, Failure):
+                if isinstance(outcome := attempt(hazard), Failure):
                     # Where the claim itself was the first to fail says more than a state in which it is false.
-                    mine = {fact.words for fact in (own or {}).values()}
-                    fallen = [f for f in self._induction.dropped if f.words in mine and f.doubt]
+                    mine = {fact.words for fact in facts.values()}
+                    fallen = [fact for fact in induction.dropped if fact.words in mine and fact.doubt]
                     return self._unproved(Failure(fallen[0].doubt) if fallen else outcome, hazard.words)
                 lemmas.append(outcome)
             return Proof(self.system, lemmas)
@@ -137,7 +145,8 @@ class Prover:
                 self._induction.trim(lemma)
         return proof
 
-    def with_spacer(self, group: Sequence[Hazard]) -> Proof | None:
+    def with_spacer(self, group: Sequence[Hazard]) -> Outcome | None:
+        """None if it has nothing to add. That the clock stopped it is worth saying, as another run may differ."""
         if not self._spacer_tries:
             return None
         self._spacer_tries -= 1
@@ -153,7 +162,7 @@ class Prover:
             return self.rule_out(group)
 
         outcome = self._within(CLAIM_BUDGET, work)
-        return self._trimmed(outcome) if isinstance(outcome, Proof) else None
+        return self._trimmed(outcome) if isinstance(outcome, Proof) else outcome if outcome.why == STOPPED else None
 
     def no_circle(self) -> Outcome:
         def work() -> Outcome:

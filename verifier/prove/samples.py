@@ -53,9 +53,9 @@ class Samples:
         self._variables = [slice(own[0].start, own[-1].stop) for own in runs if own]
         self._work = 0
 
-    def gather(self, moments: int = MOMENTS) -> None:
+    def gather(self) -> None:
         stale, long_game = 0, None
-        while self._work < moments and stale < _STALE:
+        while self._work < MOMENTS and stale < _STALE:
             known, kind = len(self._seen), self._dice.random()
             if kind < 0.3 or not self.novel:
                 long_game = self._walk(long_game, _WALK, True)
@@ -75,7 +75,9 @@ class Samples:
         """Where it ends, unless play stops."""
         trace = trace or self.follow(None, ())
         for _ in range(length):
-            if not (trace and trace.config and (menu := self.machine.menu(trace.config)).moves):
+            if self._work >= MOMENTS or not (
+                trace and trace.config and (menu := self.machine.menu(trace.config)).moves
+            ):
                 return None
             trace = self.follow(trace, self._rare(trace.config, menu) if eager else choose(menu, self._dice))
         return trace

@@ -21,7 +21,7 @@ Answer = Literal["sat", "unsat", "unknown"]
 _VALUE = re.compile(r"\(\w+ (?:(\d+)|\(- (\d+)\))\)")
 BACKSTOP_SECONDS = 60
 """For the rare work that `rlimit` does not count."""
-_STOPPED = f"Z3 was stopped after {BACKSTOP_SECONDS} seconds on one question"
+STOPPED = f"Z3 was stopped after {BACKSTOP_SECONDS} seconds on one question"
 _SPACER_COST = 3
 """Its units of `rlimit` take that much longer."""
 _PER_QUESTION, _PER_CHARACTER, _PER_TERM = 8_000, 2, 20
@@ -88,7 +88,7 @@ class Solver:
         options = f"(set-option :rlimit {limit}) (set-option :timeout {BACKSTOP_SECONDS * 1000})"
         reply = self._send(f"{options} (check-sat-assuming ({assumed}))").strip()
         if reply == "unknown" and "timeout" in self._send("(get-info :reason-unknown)"):
-            raise OutOfBudget(_STOPPED)
+            raise OutOfBudget(STOPPED)
         total = int(re.findall(r"\d+", self._send("(set-option :rlimit 0) (get-info :rlimit)"))[-1])
         self.spent += max(total - self._counted, 0)
         self._counted = total
@@ -112,7 +112,7 @@ class Solver:
         try:
             done = subprocess.run(command, input=clauses, capture_output=True, text=True, timeout=BACKSTOP_SECONDS)
         except subprocess.TimeoutExpired:
-            raise OutOfBudget(_STOPPED) from None
+            raise OutOfBudget(STOPPED) from None
         except OSError:
             return ""
         return done.stdout.strip()

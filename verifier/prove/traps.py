@@ -29,7 +29,7 @@ _TRIES = 4
 _FOLLOWED = 12
 _SMALL = 150
 """Terms in a condition, up to which it serves as a region as it is."""
-_MOST_ROUNDS = 300
+_MOST_ROUNDS = 150
 _PER_ROUND = 5_000
 
 
