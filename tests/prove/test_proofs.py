@@ -127,6 +127,7 @@ SQUARES = """
     """
 
 
+@budgets(claim=25_000_000, trap=500_000)
 def test_a_state_that_may_be_out_of_reach_is_shown_and_a_lemma_excludes_it(tmp_path):
     doubted = z3(tmp_path, SQUARES.replace("20", "90").replace("400", "8100"))["impossible"]
     assert (doubted.verdict, doubted.play) == ("undecided", None)
@@ -134,10 +135,7 @@ def test_a_state_that_may_be_out_of_reach_is_shown_and_a_lemma_excludes_it(tmp_p
     out = ruleproof("check", tmp_path / "game.rules", "--engine", "z3").out
     assert "so this is no finding" in out and "add an `always`" in out
 
-    with budgets(claim=25_000_000):
-        results = z3(
-            tmp_path, SQUARES.replace("20", "90").replace("400", "8100") + "always square: area == side * side"
-        )
+    results = z3(tmp_path, SQUARES.replace("20", "90").replace("400", "8100") + "always square: area == side * side")
     assert results["square"].verdict == results["impossible"].verdict == "proved"
     assert any("`square` holds" in line for line in results["impossible"].invariants)
 
@@ -240,7 +238,7 @@ def test_an_unused_step_fails_and_a_possible_says_why_not(tmp_path):
     results = z3(tmp_path, PURSES + addition)
     assert (results["unused"].verdict, results["unused"].by, results["unused"].steps) == ("failed", "z3", ("gift",))
     assert (results["broke"].verdict, results["broke"].play) == ("failed", None)
-    assert results["broke"].reasons == ("until the end: sum(purse[p] for p in Player) == 1000000",)
+    assert results["broke"].reasons == ("always: sum(purse[p] for p in Player) == 1000000",)
 
 
 def test_a_possible_that_search_rules_out_gets_its_reason_too(tmp_path):
