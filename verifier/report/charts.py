@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from html import escape
+from itertools import accumulate
 from math import ceil, floor, log10
 from typing import NamedTuple
 
@@ -65,24 +66,24 @@ def _ends(rows: Sequence[Sequence[Mark | None]]) -> list[float]:
 def bars(title: str, labels: Sequence[str], rows: Sequence[Sequence[Mark | None]], tick: Ticks) -> str:
     """A group of bars from left to right for each label: one for each series."""
     labels = [label if len(label) <= 36 else f"{label[:35]}\u2026" for label in labels]
-    left, thickness = max(map(len, labels)) * _LETTER + 16, 20 if len(rows[0]) == 1 else 14
-    group = thickness * len(rows[0]) + (6 if len(rows[0]) == 1 else 12)
-    x, bottom = _Scale(_ends(rows), left, _WIDTH - 120), group * len(rows) + 4
+    left = max(map(len, labels)) * _LETTER + 16
+    thickness, gap = (20, 6) if len(rows[0]) == 1 else (14, 12)
+    groups = [[(series, mark) for series, mark in enumerate(row) if mark] for row in rows]
+    tops = list(accumulate((thickness * max(len(group), 1) + gap for group in groups), initial=4))
+    x, bottom = _Scale(_ends(rows), left, _WIDTH - 120), tops[-1]
     parts = [_line(x(value), 0, x(value), bottom, "grid") for value in x.ticks]
     parts += [_text(x(value), bottom + 16, tick(value), "middle", "faint") for value in x.ticks]
-    for number, (label, row) in enumerate(zip(labels, rows, strict=True)):
-        top = number * group + 4
-        parts.append(_text(left - 8, top + thickness * len(row) / 2 + 4, label, "end"))
-        for series, mark in enumerate(row):
-            y, end = top + series * thickness, x(0)
-            if mark and mark.value is not None:
+    for top, label, group in zip(tops, labels, groups, strict=False):
+        parts.append(_text(left - 8, top + thickness * max(len(group), 1) / 2 + 4, label, "end"))
+        for at, (series, mark) in enumerate(group):
+            y, end = top + at * thickness, x(0)
+            if mark.value is not None:
                 start, stop = sorted((x(0), x(mark.value)))
                 parts.append(_box(start, y + 1, stop - start, thickness - 2, series, mark.words))
                 if x(mark.high) - x(mark.low) > 1:
                     parts.append(_line(x(mark.low), y + thickness / 2, x(mark.high), y + thickness / 2, "whisker"))
                 end = max(end, x(mark.high))
-            if mark:
-                parts.append(_text(end + 6, y + thickness / 2 + 4, mark.words, "start", "value"))
+            parts.append(_text(end + 6, y + thickness / 2 + 4, mark.words, "start", "value"))
     return _picture(title, bottom + 24, parts)
 
 

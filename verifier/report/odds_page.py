@@ -126,7 +126,7 @@ def _chart(runs: Sequence[Run], title: str, figures: Sequence[str], labels: Sequ
     in_order = len(runs[0].point) == 1 and all(run.heading.lstrip("-").isdigit() for run in runs)
     if len(runs) > _MOST_GROUPED and in_order and len(figures) <= charts.COLOURS:
         return _key(labels) + charts.lines(title, ", ".join(runs[0].point), [r.heading for r in runs], marks, tick)
-    if len(runs) > 1 and len(figures) <= _MOST_GROUPED and (len(figures) == 1 or len(runs) > _MOST_GROUPED):
+    if len(runs) > 1 and len(figures) <= charts.COLOURS:
         return _key(labels) + charts.bars(title, [run.label for run in runs], list(zip(*marks, strict=True)), tick)
     return _key([run.label for run in runs]) + charts.bars(title, labels, marks, tick)
 
