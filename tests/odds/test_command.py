@@ -51,7 +51,8 @@ def test_a_seed_gives_the_same_games_on_a_cluster():
     from distributed import LocalCluster
 
     flags = (DICEBRIDGE, "--simulate", 500)
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
         assert document(*flags, "--cluster", cluster.scheduler_address) == document(*flags, "--jobs", 1)
 
 

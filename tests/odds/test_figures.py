@@ -49,7 +49,7 @@ def test_goose_as_written_can_hold_both_players_for_ever():
     assert has_digits(found["never_ends"], "0.226")
     assert found["length"].value == inf > found["throws"].value
 
-    (trap,) = verifier.check(EXAMPLES / "goose.rules", as_written=True).failed
+    (trap,) = verifier.check(EXAMPLES / "goose.rules", as_written=True, engine="search").failed
     stuck = verifier.replay(verifier.load(EXAMPLES / "goose.rules", as_written=True), trap.play).state
     assert (trap.check, {stuck["pawn[1]"], stuck["pawn[2]"]}) == ("trap", {"31", "52"})
 
