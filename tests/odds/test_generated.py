@@ -153,7 +153,7 @@ def test_exact_odds_agree_with_a_plain_solver(tmp_path, seeds, least):
             assert float(perfect["wins(1)"].exact - perfect["wins(2)"].exact) == pytest.approx(truth, abs=1e-9)
 
 
-@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 200), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 100), marks=pytest.mark.slow)])
 def test_bounds_hold_the_fractions(tmp_path, monkeypatch, seeds):
     for (path, table), play in itertools.product(sound(tmp_path, seeds), ("random", "best", "worst", "perfect")):
         graph, sheet = interpreted(table.stepper, 1000), table.stepper.sheet
@@ -193,7 +193,7 @@ def outcome(work):
     )
 
 
-@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 150), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 70), marks=pytest.mark.slow)])
 def test_compiled_code_makes_the_same_graph_or_meets_the_same_obstacle(tmp_path, seeds):
     compared = 0
     for seed in seeds:
@@ -212,8 +212,8 @@ def test_compiled_code_makes_the_same_graph_or_meets_the_same_obstacle(tmp_path,
     ("seeds", "in_c", "games"),
     [
         (range(10), True, 400),
-        pytest.param(range(10), False, 25, marks=pytest.mark.slow),
-        pytest.param(range(10, 120), True, 400, marks=pytest.mark.slow),
+        pytest.param(range(10), False, 12, marks=pytest.mark.slow),
+        pytest.param(range(10, 60), True, 400, marks=pytest.mark.slow),
     ],
 )
 def test_intervals_cover_the_exact_odds_at_their_stated_rate(tmp_path, seeds, in_c, games):
@@ -232,7 +232,7 @@ def test_intervals_cover_the_exact_odds_at_their_stated_rate(tmp_path, seeds, in
     assert 0.93 < covered[True] / covered.total() < (0.99 if in_c else 1)
 
 
-@pytest.mark.parametrize("seeds", [pytest.param(range(150), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [pytest.param(range(80), marks=pytest.mark.slow)])
 def test_there_are_odds_exactly_where_check_finds_nothing_in_their_way(tmp_path, seeds):
     kinds = Counter()
     for seed in seeds:

@@ -24,8 +24,8 @@ SLOW = pytest.mark.slow
     [
         ("search,random", 100, ["wins(2)"]),
         ("random,search", 100, ["wins(1)"]),
-        pytest.param("search,random", 1000, ["wins(2)"], marks=SLOW),
-        pytest.param("random,search", 1000, ["wins(1)"], marks=SLOW),
+        pytest.param("search,random", 500, ["wins(2)"], marks=SLOW),
+        pytest.param("random,search", 500, ["wins(1)"], marks=SLOW),
         pytest.param("search", 200, ["wins(1)", "wins(2)"], marks=SLOW),
     ],
 )

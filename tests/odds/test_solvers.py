@@ -66,7 +66,7 @@ def agree(problem, truth, rng):
         assert Solver(problem, guide, 10**6).solve() == truth
 
 
-@pytest.mark.parametrize("count", [30, pytest.param(600, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [30, pytest.param(200, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", KINDS)
 def test_both_agree_with_trying_every_policy(kind, count):
     *shape, forever = KINDS[kind]

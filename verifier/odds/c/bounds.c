@@ -6,7 +6,7 @@
 #include "model.h"
 
 #define INFINITE __builtin_inf()
-#define SLACK 0x1p-51 /* Four times the error of one operation. */
+#define SLACK 0x1p-51  /* Four times the error of one operation. */
 #define TINY 0x1p-1000 /* More than can be lost to underflow. */
 #define CLOSE 0x1p-45
 #define SOLVED UINT32_MAX
@@ -38,7 +38,8 @@ typedef struct {
     size_t count, edges;
 } Component;
 
-#define EACH_NODE(node) for (uint32_t *at_ = part->nodes, node; at_ < part->nodes + part->count && (node = *at_, 1); at_++)
+#define EACH_NODE(node)                                                                                                \
+    for (uint32_t *at_ = part->nodes, node; at_ < part->nodes + part->count && (node = *at_, 1); at_++)
 #define EACH_EDGE(edge, node) for (uint32_t edge = p->first[node]; edge < p->first[node + 1]; edge++)
 
 INLINE double least(double a, double b) { return a < b ? a : b; }
@@ -46,7 +47,9 @@ INLINE double most(double a, double b) { return a > b ? a : b; }
 INLINE double size(double a) { return __builtin_fabs(a); }
 INLINE int by_chance(const Problem *p, uint32_t node) { return p->picks[node] < MOST; }
 INLINE int pays(const Problem *p, uint32_t edge) { return p->amounts[p->label[edge]] != 0; }
-INLINE int stays(const Problem *p, uint32_t edge) { return !p->stops[p->label[edge]] && p->order[p->to[edge]] != SOLVED; }
+INLINE int stays(const Problem *p, uint32_t edge) {
+    return !p->stops[p->label[edge]] && p->order[p->to[edge]] != SOLVED;
+}
 
 /* An infinite lower bound is exact, and an infinite error would spoil it. */
 INLINE Range widened(double low, double high, double low_error, double high_error) {
@@ -91,7 +94,9 @@ INLINE int keeps(const Problem *p, uint32_t edge, int way) {
     return way == FINITE_EXITS && by_edge(p, edge).end[LOW] < INFINITE;
 }
 
-static void keep_all(Problem *p, const Component *part) { EACH_NODE(node) p->flags[node] |= KEPT; }
+static void keep_all(Problem *p, const Component *part) {
+    EACH_NODE(node) p->flags[node] |= KEPT;
+}
 
 /* Lets go of the nodes from which the players cannot be sure to take only edges that `keeps`. Counts the rest. */
 static size_t keep_closed(Problem *p, const Component *part, int way) {
@@ -165,7 +170,8 @@ static size_t let_down(Problem *p, const Component *part, int end, int *changed)
             int opposed = p->picks[node] == (end == HIGH ? LEAST : MOST);
             double way = opposed ? INFINITE : -INFINITE;
             EACH_EDGE(edge, node) {
-                double width = stays(p, edge) && !pays(p, edge) ? p->widest[p->to[edge]] : sign * by_edge(p, edge).end[end];
+                double width =
+                    stays(p, edge) && !pays(p, edge) ? p->widest[p->to[edge]] : sign * by_edge(p, edge).end[end];
                 way = opposed ? least(way, width) : most(way, width);
             }
             way = least(way, sign * p->worth[node].end[end]);
@@ -190,19 +196,21 @@ typedef struct {
 static Outlook outlook_of(const Problem *p, Component *part) {
     Outlook outlook = {{{INFINITE, -INFINITE}}, 0, 0, 0, 0};
     part->edges = 0;
-    EACH_NODE(node) EACH_EDGE(edge, node) {
-        part->edges++;
-        if (stays(p, edge)) {
-            outlook.largest_amount = most(outlook.largest_amount, size(p->amounts[p->label[edge]]));
-            outlook.negative |= p->amounts[p->label[edge]] < 0;
-            continue;
+    EACH_NODE(node)
+        EACH_EDGE(edge, node) {
+            part->edges++;
+            if (stays(p, edge)) {
+                outlook.largest_amount = most(outlook.largest_amount, size(p->amounts[p->label[edge]]));
+                outlook.negative |= p->amounts[p->label[edge]] < 0;
+                continue;
+            }
+            Range exit = by_edge(p, edge);
+            outlook.infinite_exit |= exit.end[LOW] == INFINITE;
+            if (exit.end[LOW] == INFINITE) continue;
+            outlook.exits =
+                (Range){{least(outlook.exits.end[LOW], exit.end[LOW]), most(outlook.exits.end[HIGH], exit.end[HIGH])}};
+            outlook.gap = most(outlook.gap, exit.end[HIGH] - exit.end[LOW]);
         }
-        Range exit = by_edge(p, edge);
-        outlook.infinite_exit |= exit.end[LOW] == INFINITE;
-        if (exit.end[LOW] == INFINITE) continue;
-        outlook.exits = (Range){{least(outlook.exits.end[LOW], exit.end[LOW]), most(outlook.exits.end[HIGH], exit.end[HIGH])}};
-        outlook.gap = most(outlook.gap, exit.end[HIGH] - exit.end[LOW]);
-    }
     return outlook;
 }
 
@@ -216,7 +224,8 @@ static int close_in(Problem *p, const Component *part, Range start, Range guesse
     EACH_NODE(node) p->worth[node] = start;
     for (size_t pause = 0; !too_narrow;) {
         int changed = 0, has_let_down = !can_stay;
-        if (can_stay && !pause--) pause = let_down(p, part, HIGH, &changed) + let_down(p, part, LOW, &changed), has_let_down = 1;
+        if (can_stay && !pause--)
+            pause = let_down(p, part, HIGH, &changed) + let_down(p, part, LOW, &changed), has_let_down = 1;
         Range outer = {{INFINITE, -INFINITE}}, inner = {{-INFINITE, INFINITE}};
         double widest = 0;
         EACH_NODE(node) {
@@ -234,7 +243,8 @@ static int close_in(Problem *p, const Component *part, Range start, Range guesse
         if (guessed.end[LOW] || guessed.end[HIGH])
             too_narrow = (!changed && has_let_down) || inner.end[LOW] > start.end[HIGH] / 4 ||
                          (guessed.end[LOW] && inner.end[HIGH] < start.end[LOW] / 4);
-        else if (widest <= gap + CLOSE * most(size(outer.end[LOW]), size(outer.end[HIGH])) || (!changed && has_let_down))
+        else if (widest <= gap + CLOSE * most(size(outer.end[LOW]), size(outer.end[HIGH])) ||
+                 (!changed && has_let_down))
             break;
     }
     EACH_NODE(node) {

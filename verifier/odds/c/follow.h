@@ -35,7 +35,8 @@ static void hear(Watcher *watcher, int what, int32_t a, int32_t b, int64_t value
         follower->hit = 1;
         if (follower->in_walk && follower->walker.moments.rows.count) follower->hit_in_fork = 1;
         else count_in(follower, follower->tallies, (size_t)(follower->columns.offsets[a] + b), value);
-    } else if (what == FAILS || what == ENDLESS || what == FORK || ((what == BAD_HEAD || what == BAD_BODY) && !IS_BEYOND(b))) {
+    } else if (what == FAILS || what == ENDLESS || what == FORK ||
+               ((what == BAD_HEAD || what == BAD_BODY) && !IS_BEYOND(b))) {
         follower->trouble = OBSTACLE;
     }
 }
@@ -56,7 +57,8 @@ static inline void follower_close(Follower *follower) {
 /* Whether nothing applies in an unfinished position, or it is not clear who chooses. */
 INLINE int is_obstacle(const Model *model, const Menu *menu) {
     if (menu->offers.phase == OVER || menu->simultaneous) return 0;
-    int doubt = !menu->move_count || (menu->selected & (menu->selected - 1) && menu->selected & model->phases[menu->offers.phase].duties);
+    int doubt = !menu->move_count ||
+                (menu->selected & (menu->selected - 1) && menu->selected & model->phases[menu->offers.phase].duties);
     for (uint32_t at = 1; at < menu->move_count; at++) doubt |= menu->moves[at].player != menu->moves[0].player;
     return doubt;
 }

@@ -42,8 +42,8 @@ static inline void builder_open(Builder *builder, const Columns *columns) {
 }
 
 static inline void builder_close(Builder *builder) {
-    Array *arrays[] = {&builder->first, &builder->to, &builder->label, &builder->mover, &builder->positions,
-                       &builder->waiting, &builder->hashes, &builder->row, &builder->menu.room};
+    Array *arrays[] = {&builder->first,   &builder->to,     &builder->label, &builder->mover,    &builder->positions,
+                       &builder->waiting, &builder->hashes, &builder->row,   &builder->menu.room};
     for (size_t at = 0; at < sizeof arrays / sizeof *arrays; at++) array_free(PURSE, arrays[at]);
     release(builder->table.index, sizeof(uint32_t) << builder->table.bits);
     set_free(PURSE, &builder->labels);
@@ -58,7 +58,8 @@ INLINE int times_chance(const Menu *menu, const Instance *move, Word *numerator,
         if (other->player != move->player) continue;
         steps += other->step != last;
         last = other->step;
-        if (!move->player || other->step == move->step) overflow |= __builtin_add_overflow(total, (Word)other->weight, &total);
+        if (!move->player || other->step == move->step)
+            overflow |= __builtin_add_overflow(total, (Word)other->weight, &total);
     }
     *numerator *= (Word)move->weight;
     return overflow | __builtin_mul_overflow(*denominator, move->player ? total * steps : total, denominator);
@@ -113,7 +114,8 @@ static inline void number_waiting(Builder *builder, size_t edge) {
 /* Begins a graph anew, at a position or with none at the start of the game. */
 static inline int begin(Builder *builder, const Word *position) {
     Word start[builder->table.words];
-    builder->first.count = builder->to.count = builder->label.count = builder->mover.count = builder->positions.count = 0;
+    builder->first.count = builder->to.count = builder->label.count = builder->mover.count = builder->positions.count =
+        0;
     builder->waiting.count = builder->hashes.count = builder->table.count = 0;
     builder->expanded = builder->has_end = builder->last_is_plain = builder->follower.hit = 0;
     memset(builder->table.index, 0, sizeof(uint32_t) << builder->table.bits);

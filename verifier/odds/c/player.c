@@ -93,7 +93,8 @@ static uint32_t child_of(Tree *tree, uint32_t parent, uint32_t after, const Inst
     for (next = TWIG(parent)->child; next; last = next, next = TWIG(next)->sibling)
         if (TWIG(next)->step == move->step && TWIG(next)->code == move->code) return next;
     next = (uint32_t)tree->twigs.count;
-    *ADD(&tree->walker.purse, Twig, tree->twigs) = (Twig){.step = move->step, .code = move->code, .player = move->player};
+    *ADD(&tree->walker.purse, Twig, tree->twigs) =
+        (Twig){.step = move->step, .code = move->code, .player = move->player};
     *(last ? &TWIG(last)->sibling : &TWIG(parent)->child) = next;
     return next;
 }
@@ -164,7 +165,8 @@ static double descend(Tree *tree, const Word *from) {
             for (uint32_t *pick = choice.picks; pick < choice.picks + choice.count; pick++) {
                 uint32_t player = menu->moves[*pick].player;
                 if (own != (choice.count == 1 ? player > 0 : player == question->seat)) continue;
-                path[depth + 1] = own ? most_hopeful(tree, path[depth], player, pick) : child_of(tree, path[depth], 0, &menu->moves[*pick]);
+                path[depth + 1] = own ? most_hopeful(tree, path[depth], player, pick)
+                                      : child_of(tree, path[depth], 0, &menu->moves[*pick]);
                 depth++;
             }
         }
@@ -201,7 +203,9 @@ static const Twig *answer(const Tree *tree) {
     for (uint32_t number = TWIG(0)->child; number; number = TWIG(number)->sibling) {
         const Twig *twig = TWIG(number);
         if (twig->known && (!known || WORTH(twig)[own] > WORTH(known)[own])) known = twig;
-        if (!twig->known && twig->visits && (!tried || twig->visits + twig->total / twig->visits > tried->visits + tried->total / tried->visits)) tried = twig;
+        if (!twig->known && twig->visits &&
+            (!tried || twig->visits + twig->total / twig->visits > tried->visits + tried->total / tried->visits))
+            tried = twig;
     }
     return known && (!tried || TWIG(0)->known || WORTH(known)[own] >= tried->total / tried->visits) ? known : tried;
 }
@@ -214,7 +218,8 @@ static void search(Tree *tree, Question *question) {
     *ADD(&tree->walker.purse, Twig, tree->twigs) = (Twig){0};
     *ADD(&tree->walker.purse, double, tree->worths) = 0;
     double sum = 0, squares = 0;
-    for (int64_t count = 1; count < question->work && tree->walker.work < (uint64_t)question->work && !TWIG(0)->known; count++) {
+    for (int64_t count = 1; count < question->work && tree->walker.work < (uint64_t)question->work && !TWIG(0)->known;
+         count++) {
         double gain = descend(tree, question->positions + count % question->position_count * question->model->words);
         sum += gain, squares += gain * gain;
         /* Gains may differ by a whole win or by a hair. How much is tried out goes by how much they do. */
