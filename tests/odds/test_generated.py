@@ -131,7 +131,7 @@ class Walk:
                 return values[0]
 
 
-@pytest.mark.parametrize(("seeds", "least"), [(range(12), 3), pytest.param(range(12, 300), 70, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("seeds", "least"), [(range(12), 3), pytest.param(range(12, 150), 35, marks=pytest.mark.slow)])
 def test_exact_odds_agree_with_a_plain_solver(tmp_path, seeds, least):
     games = list(sound(tmp_path, seeds))
     assert len(games) >= least

@@ -175,7 +175,7 @@ def _rows(odds: Odds) -> Iterator[str]:
     said = ""
     for figure, (name, value, more) in zip(odds.figures, rows, strict=True):
         if figure.text != said:
-            yield from ("", *wrapped(figure.text, 2, 0))
+            yield from (*[""] * (figure is not odds.figures[0]), *wrapped(figure.text, 2, 0))
             said = figure.text
         yield f"  {name:<{left}}  {value:>{middle}}   {more}"
 
