@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+GAMES := dicebridge dream-school
 
-.PHONY: check check-all test test-slow lint clean
+.PHONY: check check-all books check-books test test-slow lint soak mutants fuzz bench clean
 
 check: .venv/installed
 	$(BIN)/ruleproof check spec
 
 check-all: .venv/installed
-	$(BIN)/ruleproof check spec --size all
+	$(BIN)/ruleproof check spec --size all --strict
+
+books: .venv/installed-dev
+	for g in $(GAMES); do \
+	  $(BIN)/ruleproof book spec/$$g/$$g.rules -o spec/$$g/RULEBOOK.md -o dist/$$g.html -o dist/$$g.pdf || exit; done
+
+check-books: .venv/installed
+	for g in $(GAMES); do $(BIN)/ruleproof book spec/$$g/$$g.rules -o spec/$$g/RULEBOOK.md --check || exit; done
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto -q
@@ -20,17 +29,34 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/ruleproof fmt --check spec examples
+
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.prove.soak 0 10000
+
+mutants: .venv/installed-dev
+	$(BIN)/python -m tests.mutation.run
+
+fuzz: .venv/installed-dev
+	$(PIP) --editable '.[fuzz]'
+	$(BIN)/python -m tests.fuzz.run -max_total_time=600
+
+# The peers SPIN and Rumur come from Debian: apt-get install spin rumur
+bench: .venv/installed-dev
+	$(PIP) --editable '.[bench]'
+	status=0; for name in run storm reference editing refusals; do \
+	  $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 clean:
-	rm -rf .venv dist .hypothesis .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+	rm -rf .venv .tools dist .hypothesis .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	$(PIP) --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(PIP) --editable '.[dev]'
 	touch $@ .venv/installed

@@ -1,0 +1,107 @@
+"""Z3 on the shipped games at their real size, and a second solver on its obligations."""
+
+import shutil
+
+import cvc5
+import pytest
+
+import verifier
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
+from verifier.core.lower import Program
+from verifier.interpreter.machine import Machine
+from verifier.prove import hazards
+from verifier.prove.proofs import Proof
+from verifier.prove.prover import Prover
+
+LESSON = ROOT / "examples/proofs/hopeless-cards.rules"
+CARDS = """
+possible low_sixes at landed.complete: all(top[t].pips == 6 and height[t] == 2 for t in bridge)
+possible full_hand in take_die: all(any(d.pips == n for d in load) for n in Pips)
+"""
+
+
+def confirmed(text):
+    """What cvc5 says of each problem in a file."""
+    said = []
+    for problem in text.split("(reset)")[:-1]:
+        solver = cvc5.Solver(cvc5.TermManager())
+        parser = cvc5.InputParser(solver)
+        parser.setStringInput(
+            cvc5.InputLanguage.SMT_LIB_2_6, problem.replace("(set-info :status unsat)", ""), "problem"
+        )
+        while not (command := parser.nextCommand()).isNull():
+            reply = command.invoke(solver, parser.getSymbolManager()).strip()
+            said += [reply] if reply else []
+    return said
+
+
+def proofs_of(path, names, **options):
+    game = verifier.load(path, **options)
+    prover = Prover(Program(game), Machine(game), 0)
+    prover.sample()
+    for claim in (claim for claim in game.properties if claim.name in names):
+        case = claim.cases[0]
+        group = hazards.of_property(prover.system, claim, case, claim.name)
+        proof = prover.out_of_reach(group) if claim.kind == "possible" else prover.holds(claim, case, group)
+        assert isinstance(proof, Proof), proof
+        yield claim.name, proof
+
+
+def test_the_lesson_says_why_neither_card_can_be_completed_and_cvc5_agrees(tmp_path):
+    report = verifier.check(LESSON, engine="z3", smt=tmp_path)
+    failed = {result.name: result for result in report.failed}
+    assert sorted(failed) == ["full_hand", "low_sixes"] and not report.undecided
+    assert "in turn: (height[t] - top[t]) % 6 is different for each t in Tower" in failed["low_sixes"].reasons
+    assert all(
+        result.by == "z3" and result.play is None and 1 <= len(result.reasons) <= 4 for result in failed.values()
+    )
+    for name in failed:
+        said = confirmed((tmp_path / "hopeless-cards" / f"property-{name}.smt2").read_text())
+        assert len(said) > 3 and set(said) == {"unsat"}
+
+
+@pytest.mark.parametrize(
+    ("path", "names"),
+    [
+        (DICEBRIDGE, ["dice_are_conserved", "cards_are_conserved"]),
+        pytest.param(DREAM_SCHOOL, ["cubes_are_conserved", "cards_are_conserved"], marks=pytest.mark.slow),
+    ],
+    ids=["dicebridge", "dream-school"],
+)
+def test_cvc5_confirms_conservation(path, names):
+    said = {name: confirmed(proof.smt(name)) for name, proof in proofs_of(path, names)}
+    assert sorted(said) == sorted(names)
+    assert all(len(each) > 10 and set(each) == {"unsat"} for each in said.values())
+
+
+def test_cvc5_would_refuse_a_proof_without_its_invariants():
+    ((_, proof),) = proofs_of(LESSON, ["full_hand"])
+    for goal in proof.goals:
+        goal.support = []
+    assert "sat" in confirmed(proof.smt("no proof"))
+
+
+@pytest.mark.slow
+def test_the_lesson_passes_once_mended():
+    assert ruleproof("check", LESSON, "--reading", "cards=reworded", "--strict").code == 0
+
+
+@pytest.mark.slow
+def test_both_cards_are_impossible_in_the_whole_game(tmp_path):
+    folder = shutil.copytree(DICEBRIDGE.parent, tmp_path / "game")
+    with (folder / "claims.rules").open("a") as file:
+        file.write(CARDS)
+    report = verifier.check(folder / DICEBRIDGE.name, size="default", smt=tmp_path)
+    assert {(result.name, result.by) for result in report.failed if result.name} == {
+        ("low_sixes", "z3"),
+        ("full_hand", "z3"),
+    }
+    for name in ("low_sixes", "full_hand"):
+        assert set(confirmed((tmp_path / "dicebridge" / f"property-{name}.smt2").read_text())) == {"unsat"}
+
+
+@pytest.mark.slow
+def test_a_level_bridge_makes_the_first_card_impossible():
+    report = verifier.check(DICEBRIDGE, size="default", readings={"uneven_towers": "level_only"})
+    (card,) = [result for result in report.results if result.name == "every_card(two_sixes)"]
+    assert (card.verdict, card.by) == ("failed", "z3") and any("% 6" in reason for reason in card.reasons)
