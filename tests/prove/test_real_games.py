@@ -92,7 +92,7 @@ def test_both_cards_are_impossible_in_the_whole_game(tmp_path):
     with (folder / "claims.rules").open("a") as file:
         file.write(CARDS)
     report = verifier.check(folder / DICEBRIDGE.name, size="default", smt=tmp_path)
-    assert {(result.name, result.by) for result in report.failed if result.name} == {
+    assert {(result.name, result.by) for result in report.failed} == {
         ("low_sixes", "z3"),
         ("full_hand", "z3"),
     }
