@@ -1,0 +1,67 @@
+"""Putting to Z3 just the checks that search has refuted, in the way most likely to get a wrong proof.
+
+A fault that shows in the prover's own samples is never put to induction. So it is given the samples of the original
+game instead: it guesses the invariants that proved the original, and only induction can refuse them.
+"""
+
+from contextlib import ExitStack
+from functools import cache
+from unittest import mock
+
+from tests.prove.budgets import budgets
+from verifier.checks.effort import Effort
+from verifier.checks.proving import Proving
+from verifier.checks.replies import Replies
+from verifier.checks.survey import Survey
+from verifier.prove.prover import Prover
+from verifier.prove.samples import Samples
+
+NEED_NO_FAULT = {"trap", "always possible"}
+"""Their proofs build on the one that nothing `impossible` happens."""
+BUDGETS = {"claim": 6_000_000, "trap": 12_000_000}
+
+
+def key_of(check, name):
+    return ("property", name) if name else ("finding", check)
+
+
+def layout(program):
+    return [(slot.name, slot.low, slot.high) for slot in program.slots]
+
+
+@cache
+def samples_of(game):
+    survey = Survey(game, Effort("z3"))
+    prover = Prover(survey.program, survey.machine, 0)
+    with budgets(moments=6_000):
+        prover._samples.gather()
+    return layout(survey.program), {at: prover._samples.rows(at) for at in prover.system.locations}
+
+
+class Narrowed(Proving):
+    def ask(self, checks):
+        keys = {key_of(*check) for check in checks}
+        endings = any(check in NEED_NO_FAULT for check, _ in checks)
+        keys |= {("finding", "impossible")} if endings else set()
+        self._prover.sample()
+        if self._within_limits():
+            for key, group, attempt in [*self._properties(), *self._findings()]:
+                if key in keys:
+                    self._try(key, group, attempt)
+            if endings:
+                self._endings()
+
+
+def tempt(original, game, checks):
+    """For each check, as a pair of its kind and name: `proved`, `refused`, or `not tried`."""
+    survey, replies = Survey(game, Effort("z3")), Replies()
+    slots, rows = samples_of(original)
+    with ExitStack() as stack:
+        # If a bound has changed, the original's samples do not fit, and there are next to none.
+        stack.enter_context(budgets(moments=3, **BUDGETS))
+        if layout(survey.program) == slots:
+            stack.enter_context(mock.patch.object(Samples, "gather", lambda _: None))
+            stack.enter_context(mock.patch.object(Samples, "rows", lambda _, at: rows[at]))
+        Narrowed(survey, survey.program, replies, 0, lambda _: None).ask(checks)
+    given = {check: replies.given.get(key_of(*check)) for check in checks}
+    return {check: "not tried" if not r else "proved" if r.ruled_out else "refused" for check, r in given.items()}
