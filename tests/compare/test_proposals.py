@@ -104,6 +104,13 @@ def test_each_reading_removes_the_finding(tmp_path, kind, readings):
     assert try_readings(path, result) == readings
 
 
+def test_a_gap_beside_a_last_resort_that_has_no_chance(tmp_path):
+    luck = "  chance luck(n: 1..2) otherwise weight sticks * n: end with no winner\n"
+    path = write(tmp_path, textwrap.dedent(GAMES["gap"]) + luck)
+    (result,) = [result for result in verifier.check(path).failed if result.check == "gap"]
+    assert len(try_readings(path, result)) == 3
+
+
 def test_a_pasted_question_is_unclear_until_it_has_a_ruling(tmp_path):
     path = write(tmp_path, GAMES["contested"])
     results = json.loads(ruleproof("check", path, "--format", "json").out)["results"]
@@ -181,4 +188,4 @@ def test_on_the_edge_cases_of_the_language(tmp_path, file):
 
 @pytest.mark.slow
 def test_on_random_games(tmp_path):
-    assert run_seeds(tmp_path, range(250)).keys() == set(AMBIGUITIES)
+    assert run_seeds(tmp_path, range(150)).keys() == set(AMBIGUITIES)

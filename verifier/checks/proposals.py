@@ -116,10 +116,21 @@ class _Proposal:
         assert self._phase
         own = [entry for entry in self._outline.steps() if entry.applies_in(phase)]
         name = _fresh("stuck", {str(entry.name) for entry in self._outline.every})
-        firsts = [f"  {entry.name} overrides {name}" for entry in own if _node(entry).otherwise]
+        # The new rule must give way to the other `otherwise` steps. One that is dropped would still override it.
+        firsts, unless = [], []
+        overrides = self._variant.game.phases[self._phase.number].overrides
+        for entry in (entry for entry in own if _node(entry).otherwise):
+            step = _node(entry)
+            above = [_node(e) for e in own if any((a.name, b.name) == (e.name, entry.name) for a, b in overrides)]
+            if step.weight or above:
+                tests = [_holds(step, step.weight), *(f"not {_holds(other, None)}" for other in above)]
+                unless.append(f"not ({' and '.join(tests)})")
+            else:
+                firsts.append(f"  {entry.name} overrides {name}")
+        when = f" when {' and '.join(unless)}" if unless else ""
 
         def reading(title: str, says: str, statement: str) -> _Reading:
-            rule = (f"  rule {name} otherwise:", f'    "If nothing else can be done, {says}"', f"    {statement}")
+            rule = (f"  rule {name} otherwise{when}:", f'    "If nothing else can be done, {says}"', f"    {statement}")
             return _Reading(title, says[0].upper() + says[1:], (f"in {phase}:", *rule, *firsts))
 
         yield reading("nobody_wins", "the game ends, and nobody wins.", "end with no winner")
@@ -237,6 +248,14 @@ def _beats_all(step: t.Step, amount: str, sign: str, start: int) -> str:
     clauses += [f"if ({part})" if part.startswith(("if ", "let ")) else f"if {part}" for part in conditions]
     own, rival = (part if part.isidentifier() else f"({part})" for part in (amount, other(amount)))
     return f"all({own} {sign} {rival} {' '.join(clauses)})"
+
+
+def _holds(step: t.Step, weight: t.Expr | None) -> str:
+    """That the `when` of some instance holds, with a weight above 0 if one is given."""
+    tests = [f"({_plain(part.span)})" for part in (step.when, *step.narrowings) if part]
+    test = " and ".join(tests + ([f"({_plain(weight.span)}) > 0"] if weight else [])) or "true"
+    clauses = " ".join(f"for {p.name.text} in {_plain(p.source.span)}" for p in step.parameters)
+    return f"any({test} {clauses})" if clauses else f"({test})"
 
 
 def _head(step: t.Step) -> tuple[str, str]:
