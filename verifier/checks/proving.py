@@ -20,7 +20,7 @@ from verifier.errors import InternalError
 from verifier.explore.lookout import Lookout
 from verifier.explore.search import Progress
 from verifier.interpreter import words
-from verifier.model.game import FindingKind, Property, PropertyKind
+from verifier.model.game import FindingKind, Property, PropertyKind, StepKind
 from verifier.model.values import Value
 from verifier.prove import hazards
 from verifier.prove.hazards import Hazard
@@ -196,12 +196,16 @@ class Proving:
         self._note(("finding", FindingKind.TRAP.value), ending := self._prover.no_trap(no_fault))
         if not isinstance(ending, Proof):
             return
+        no_circle = self.proofs.get(("finding", FindingKind.ENDLESS.value))
         for _, claim, _, case, name in self._cases():
-            if claim.kind is PropertyKind.ALWAYS_POSSIBLE and not claim.seen:
+            # Just before a rule, play has yet to come to a position.
+            at_a_rule = any(scope.step and scope.step.kind is StepKind.RULE for scope in claim.scopes)
+            if claim.kind is PropertyKind.ALWAYS_POSSIBLE and not claim.seen and (no_circle or not at_a_rule):
                 outcome = self._prover.rule_out(hazards.at_the_end(self._system, claim, case, name))
                 if isinstance(outcome, Proof):
                     remarks = [*ending.remarks, f"`{name}` is true whenever the game is over"]
-                    self._note(("property", name), Proof(self._system, [*ending.goals, *outcome.goals], remarks))
+                    goals = [*ending.goals, *outcome.goals, *(no_circle.goals if no_circle and at_a_rule else ())]
+                    self._note(("property", name), Proof(self._system, goals, remarks))
 
     # ---- What plays have shown
 

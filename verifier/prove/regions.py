@@ -29,6 +29,7 @@ class Role(enum.IntEnum):
     PASSING = 1
     """Covering it may help to cover others."""
     POSITION = 2
+    """It has to be covered: a position, or a moment at which a fall of the amounts arrives."""
 
 
 class Ground:

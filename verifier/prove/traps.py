@@ -4,6 +4,7 @@ The author's `progress` names amounts that some play lowers. Few moments have a 
 so the moments of each phase are covered by regions, working backward. From each moment of a region,
 some step ends the game, lowers the amounts, or keeps them and leads into a region found earlier.
 Once the regions cover every position, amounts and region together can always fall, until the end.
+They must also cover each moment between rules at which a fall arrives, or those rules might undo it.
 
 A region is found in one of three ways, the most useful first: it is all the moments at which a step
 applies; or exactly those from which a step reaches one other region; or it is learned from samples.
@@ -11,6 +12,7 @@ applies; or exactly those from which a step reaches one other region; or it is l
 
 from __future__ import annotations
 
+import itertools
 from collections import deque
 from collections.abc import Iterator, Sequence
 
@@ -69,11 +71,41 @@ class Regions:
                     unchecked.remove(location)
                 elif not failure.doubt:
                     return failure
-            if not unchecked:
+            if not unchecked and not (failure := next(filter(None, map(self._arrivals, self._phases)), None)):
                 return None
+            if not unchecked and failure and not failure.doubt:
+                return failure
         return Failure(None)
 
+    def _arrivals(self, location: int) -> Failure | None:
+        """That no step which the regions rest on lowers the amounts, and leaves play here at a moment outside them."""
+        system, terms, phase = self._system, self._terms, self._phases[location]
+        astray = terms.not_(terms.or_(system.at_rest(location), phase.covered))
+        if not phase.points(astray).any() and not self._rule_out(location, astray, "no way on is known"):
+            phase.include(1)
+            self._own = {own: covered for own, covered in self._own.items() if own.phase != location}
+            return None
+        for transition, _ in system.into[location]:
+            falls = terms.and_(terms.any(self._added[transition]), transition.guard, self._aim(transition, location, 0))
+            when = terms.and_(falls, *system.given(transition.after, [astray]))
+            if failure := self._rule_out(transition.phase, when, f"`{transition.name}` leads nowhere"):
+                for after in self._met(transition, when, failure.doubt.slots) if failure.doubt else ():
+                    phase.add(after, Role.POSITION)
+                return failure
+        return None
+
+    def _met(self, transition: Transition, when: T, row: Sequence[int]) -> Iterator[list[int]]:
+        """The moment after the first instance that meets a condition."""
+        parameters = parameters_in([when])
+        choices = itertools.product(*(range(parameter.low, parameter.high + 1) for parameter in parameters))
+        for values in itertools.islice(choices, _MOST_INSTANCES):
+            if (moment := Moment(row, dict(zip(parameters, values, strict=True))))(when):
+                yield [moment(transition.after.get(slot, old)) for slot, old in enumerate(row)]
+                return
+
     def _rule_out(self, location: int, when: T, words: str, role: Role = Role.WARNING) -> Failure | None:
+        if when == 0:
+            return None
         outcome = self._induction.prove(Hazard(location, when, words), 0, bold=role is Role.POSITION)
         if isinstance(outcome, Lemma):
             self.lemmas.append(outcome)
