@@ -59,7 +59,7 @@ class Form:
             case ty.RecordType():
                 self.parts = [Form(field, put_under) for _, field in type_.fields]
             case ty.CollectionType(kind="pile"):
-                under = type_.limit if any(ty.join(type_.item, item) for item in put_under) else 0
+                under = type_.limit if any(_may_become(item, type_.item) for item in put_under) else 0
                 halves = (
                     ty.CollectionType("bag", type_.item, type_.limit),
                     ty.CollectionType("list", type_.item, under),
@@ -191,6 +191,16 @@ class Form:
 
     def _unless_blank(self, terms: Terms, used: T, numbers: list[T]) -> list[T]:
         return [terms.if_(used, number, blank) for number, blank in zip(numbers, self.blank, strict=True)]
+
+
+def _may_become(a: ty.Type, b: ty.Type) -> bool:
+    """Whether a value of one type can end up as one of the other. Named ranges meet by way of an unnamed one."""
+    match ty.certain(a), ty.certain(b):
+        case ty.IntType(), ty.IntType():
+            return True
+        case ty.CollectionType(item=ours), ty.CollectionType(item=theirs):
+            return _may_become(ours, theirs)
+    return ty.join(a, b) is not None
 
 
 def _bounds(type_: ty.BoolType | ty.IntType | ty.NamesType) -> tuple[int, int]:
