@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -48,12 +49,15 @@ class _Item:
 
 def _items(game: Game, reached: frozenset[Key]) -> Iterator[_Item]:
     """All that should be reached. The steps of a phase that is not are passed over."""
+    homes: defaultdict[str, set[str]] = defaultdict(set)
+    for phase in game.phases:
+        for step in phase.steps:
+            homes[step.label] |= {phase.head.name, step.label, f"{phase.head.name}.{step.name}"}
     for phase in game.phases:
         name = phase.head.name
         yield _Item(("phase", name), f"the phase `{name}`", phase.head.span, frozenset({name}))
         for step in phase.steps if ("phase", name) in reached else ():
-            sites = frozenset({name, step.label, f"{name}.{step.name}"})
-            yield _Item(("step", step.label), f"the step `{step.label}`", step.span, sites)
+            yield _Item(("step", step.label), f"the step `{step.label}`", step.span, frozenset(homes[step.label]))
     for claim in game.properties:
         if claim.scopes:
             yield _Item(("scope", claim.name), f"the scope of `{claim.name}`", claim.span, frozenset({claim.name}))
@@ -93,7 +97,11 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
     excuses = {item: [accept for accept in accepts if accept.sites <= item.sites] for item in missing}
     used = reached | {_key(accept) for matching in excuses.values() for accept in matching}
     idle = [accept for accept in game.accepts if _key(accept) not in used]
-    stale = [a for a in idle if a in accepts or (all_run and all(a.kind in each.decided for each in usages))]
+    # A phase that no play has reached so far may yet be, and then its steps count.
+    in_doubt = frozenset(item.key for item in missing if item.key[0] == "phase" and item not in sure)
+    hidden = [item for item in _items(game, reached | in_doubt) if item.key not in reached]
+    needless = [accept for accept in accepts if not any(accept.sites <= item.sites for item in hidden)]
+    stale = [a for a in idle if a in needless or (all_run and all(a.kind in each.decided for each in usages))]
     unexcused = [item for item in missing if not excuses[item]]
     excused = [item for item in missing if excuses[item]]
 
