@@ -1,0 +1,154 @@
+"""Games at the edges of the prover's arguments, in which Z3 must not contradict search."""
+
+import textwrap
+
+import pytest
+
+import verifier
+from tests.prove.against_search import compare, verdicts
+from tests.prove.budgets import budgets
+from tests.support import write
+
+
+def game(tmp_path, text):
+    return write(tmp_path, 'game "G"\nplayers 2\n' + textwrap.dedent(text))
+
+
+def both(path, moments=1_500):
+    """The verdicts of search and of Z3. With few `moments`, no sample gets far, and induction has to decide."""
+    with budgets(moments=moments, claim=3_000_000, trap=2_000_000, play=0):
+        return [verdicts(verifier.check(path, engine=engine)) for engine in ("search", "z3")]
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "rule back:\n    left = 3\n    go turn",
+        "rule back when left < 2:\n    left = 3\n    go turn\n  rule on otherwise:\n    go turn",
+        "rule on:\n    go again\nphase again:\n  rule back:\n    left += 1\n    go turn",
+    ],
+)
+@pytest.mark.parametrize("moments", [1, 1_500])
+def test_progress_that_a_rule_undoes_is_none(tmp_path, between, moments):
+    text = """
+        state left: 0..3 = 3
+        progress: left
+        always possible ends: game_over
+        start turn
+        phase turn:
+          move take by first_player:
+            left -= 1
+            go refill
+          rule over when left == 0:
+            end with no winner
+        phase refill:
+        """
+    searched, proved = both(game(tmp_path, textwrap.dedent(text) + f"  {between}\n"), moments)
+    for key in (("trap", None), ("always possible", "ends")):
+        assert (searched[key], proved[key]) == ({"failed"}, {"undecided"})
+
+
+def test_a_rule_may_raise_the_amounts_where_play_need_not_go(tmp_path):
+    text = """
+        state left: 0..1000000 = 1000000
+        progress: left
+        start turn
+        phase turn:
+          move take by first_player:
+            left -= 1
+            go refill(false)
+          move give_up by first_player:
+            go refill(true)
+          rule over when left == 0:
+            end with no winner
+        phase refill(all_of_it: bool):
+          rule back:
+            if all_of_it:
+              left = 1000000
+            go turn
+        """
+    with budgets():
+        assert verdicts(verifier.check(game(tmp_path, text), engine="z3"))["trap", None] == {"proved"}
+
+
+def test_nothing_is_sure_to_be_possible_from_a_rule_that_might_go_round(tmp_path):
+    text = """
+        state count: 0..50 = 0
+        always possible ends at spin.again: game_over
+        start turn
+        phase turn:
+          move on by first_player when count < 50:
+            count += 1
+          move stray by first_player when count == 50:
+            go spin
+          move stop by first_player:
+            end with no winner
+        phase spin:
+          rule again:
+            go spin
+        """
+    searched, proved = both(game(tmp_path, text), moments=1)
+    assert searched["endless", None] == {"failed"}
+    assert searched["always possible", "ends"] == proved["always possible", "ends"] == {"undecided"}
+
+
+@pytest.mark.parametrize(("wrap", "card"), [("{}", "1"), ("{}?", "1"), ("set of {}", "{1}")])
+def test_cards_stay_under_a_pile_that_is_handed_on_to_another_type(tmp_path, wrap, card):
+    text = f"""
+        type Ours = 1..2
+        type Theirs = 1..2
+        state ours: pile of {wrap.format("Ours")} up to 2 = {{}}
+        state between: pile of {wrap.format("(1..2)")} up to 2 = {{}}
+        state theirs: pile of {wrap.format("Theirs")} up to 2 = {{}}
+        possible handed_on: size(theirs) == 1
+        start turn
+        phase turn:
+          move hand_on by first_player:
+            let card = {card}
+            put card under ours
+            between = ours
+            theirs = between
+            end with no winner
+        """
+    searched, proved = both(game(tmp_path, text), moments=1)
+    assert searched["possible", "handed_on"] == {"proved"}
+    assert "failed" not in proved["possible", "handed_on"]
+
+
+def test_an_accept_is_not_called_idle_because_no_sample_got_to_its_phase(tmp_path):
+    text = """
+        state count: 0..50 = 0
+        accept unused in late.spare because "It is kept for a variant."
+        start turn
+        phase turn:
+          move on by first_player when count < 50:
+            count += 1
+          rule enough when count == 50:
+            go late
+        phase late:
+          move stop by first_player:
+            end with no winner
+          move spare by first_player when count < 50:
+            end with no winner
+        """
+    searched, proved = both(game(tmp_path, text), moments=1)
+    assert (searched["unused", None], proved["unused", None]) == ({"accepted"}, {"undecided"})
+
+
+@pytest.mark.parametrize("phase", ["early", "late"])
+def test_a_step_of_several_phases_is_accepted_as_unused_in_any_of_them(tmp_path, phase):
+    text = f"""
+        state broken: bool = false
+        accept unused in {phase}.mend because "It is kept for a variant."
+        start early
+        rule mend when broken:
+          broken = false
+        phase early:
+          move on by first_player:
+            go late
+        phase late:
+          move stop by first_player:
+            end with no winner
+        """
+    with budgets():
+        assert compare(game(tmp_path, text))["unused", "accepted", "accepted"] == 1
