@@ -65,9 +65,9 @@ def test_without_a_compiler_small_games_are_solved_and_others_simulated(monkeypa
     monkeypatch.setenv("RULEPROOF_CC", "none")
     assert document(PIG, "--set", "target=10", "--play", "perfect", "--only", "wins(1)")["results"][0]["exact"]
     (run,) = document(GOOSE, "--only", "wins", "--max-positions", 300)["runs"]
-    assert run["games"] == 100 and "no C compiler" in run["notes"][0]
+    assert run["games"] == 100 and "RULEPROOF_CC" in run["notes"][0]
     refused = ruleproof("odds", PIG, "--play", "search")
-    assert refused.code == 2 and "no C compiler" in refused.err
+    assert refused.code == 2 and "RULEPROOF_CC" in refused.err
 
 
 def test_sweeps_multiply_and_take_in_readings():

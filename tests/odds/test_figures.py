@@ -54,6 +54,7 @@ def test_goose_as_written_can_hold_both_players_for_ever():
     assert (trap.check, {stuck["pawn[1]"], stuck["pawn[2]"]}) == ("trap", {"31", "52"})
 
 
+@SLOW
 def test_the_ruling_in_goose_turns_those_games_into_draws():
     found = odds(EXAMPLES / "goose.rules", only=["no_winner", "never_ends"])
     assert has_digits(found["no_winner"], "0.226") and found["never_ends"].exact == 0
