@@ -10,6 +10,7 @@ indirectly, is kept by every step. So guesses may prove each other in a circle, 
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -54,6 +55,9 @@ class Induction:
         self._distrust: Counter[int] = Counter()
         self.pools = {location: Pool(system, location, rows(location), self._distrust) for location in system.locations}
         self._widenings = 0
+        self._daring = False
+        self._shelved: list[Fact] = []
+        """Facts that were dropped while no long shot was taken up."""
         for pool in (pool for pool in self.pools.values() if not len(pool.samples)):
             for source in dict.fromkeys(self.pools[transition.phase] for transition, _ in system.into[pool.location]):
                 if len(source.samples):
@@ -74,11 +78,25 @@ class Induction:
 
         Unless `bold`, no long shot is taken up: the caller has other ways, and loses little by a failure.
         """
-        if hazard.wider is not None and not self.pools[hazard.location].samples(hazard.wider).any():
-            outcome = self.prove(Hazard(hazard.location, hazard.wider, hazard.words), patience)
+        wider = hazard.wider is not None and not self.pools[hazard.location].samples(hazard.wider).any()
+        conditions = [hazard.when] if hazard.wider is None or not wider else [hazard.wider, hazard.when]
+        for daring, when in itertools.product((False, True) if bold else (False,), conditions):
+            self._dare(daring)
+            outcome = self._reach(Lemma(hazard.location, when, hazard.words), patience, hint)
             if isinstance(outcome, Lemma):
-                return outcome
-        goal = Lemma(hazard.location, hazard.when, hazard.words, bold=bold)
+                break
+        return outcome
+
+    def _dare(self, daring: bool) -> None:
+        """Long shots are mostly false, and prop each other up for long. So all is first tried without them."""
+        self._daring = daring
+        while daring and self._shelved:
+            fact = self._shelved.pop()
+            if fact.standing is Standing.DROPPED:
+                fact.standing, fact.lemmas, fact.hard = Standing.OPEN, None, False
+                self.dropped.remove(fact)
+
+    def _reach(self, goal: Lemma, patience: int, hint: Fact | None) -> Lemma | Failure:
         while True:
             if failure := self._support(goal, patience, hint):
                 return failure
@@ -152,6 +170,7 @@ class Induction:
     def _drop(self, fact: Fact, transition: Transition, failure: Failure) -> None:
         fact.standing = Standing.DROPPED
         self.dropped.append(fact)
+        self._shelved += [fact] * (not self._daring and failure.firm)
         self._distrust.update(fact.slots if fact.is_guess and failure.doubt else ())
         if failure.doubt:
             fact.doubt = replace(failure.doubt, step=transition)
@@ -181,7 +200,7 @@ class Induction:
             outcome = self._refute(lemma, lemma.denial, [same, *first] if same else first, split)
         if isinstance(outcome, Failure) and outcome.firm and not owner:
             self.obstacle = outcome
-        may_step_back = patience and not lemma.fallback and (lemma.transition or not owner)
+        may_step_back = self._daring and patience and not lemma.fallback and (lemma.transition or not owner)
         if isinstance(outcome, Failure) and outcome.doubt and may_step_back:
             some = self.system.for_some(lemma.denial, _MOST_INSTANCES)
             words = (
@@ -206,13 +225,14 @@ class Induction:
         only_guesses = bool(lemma.owner and not lemma.transition)
 
         def usable(fact: Fact) -> bool:
-            if not lemma.bold and fact.tier is Tier.LONG_SHOT and fact.standing is Standing.OPEN:
+            if not self._daring and fact.is_long_shot:
                 return False
             return fact not in lemma.avoided and (fact.is_guess or not only_guesses)
 
         solver.begin()
         solver.require(denial)
         used, own = list(known), slots_in([denial])
+        focus = slots_in(self.system.given(lemma.transition.after, [lemma.part])) if lemma.transition else own
         for fact in used:
             solver.offer(fact.term)
         for round_ in range(_ROUNDS):
@@ -233,7 +253,7 @@ class Induction:
             mentioned = {term.data: value for term, value in model.items() if term.op is Op.SLOT}
             for slot, value in mentioned.items():
                 slots[slot] = value
-            broken = pool.broken(Moment(slots), mentioned, usable)
+            broken = pool.broken(Moment(slots), mentioned, usable, focus)
             if not broken:
                 return Failure(Doubt(slots, own), True, {t: v for t, v in model.items() if t.op is Op.PARAMETER})
             broken.sort(key=lambda fact: (fact.slots.isdisjoint(own), len(fact.slots - own)))

@@ -18,6 +18,7 @@ from verifier.prove.system import System, Transition
 
 _LARGE = 120
 _MOST_DISTRUST = 4
+_ASIDE = 2
 
 
 class Standing(enum.Enum):
@@ -67,6 +68,10 @@ class Fact:
         return min(self.tier, Tier.CLAIM) if self.standing is Standing.PROVED else self.tier
 
     @property
+    def is_long_shot(self) -> bool:
+        return self.tier is Tier.LONG_SHOT and self.standing is Standing.OPEN
+
+    @property
     def is_guess(self) -> bool:
         return not self.derived and self.tier is not Tier.CLAIM
 
@@ -85,7 +90,6 @@ class Lemma:
     support: list[Fact] | None = None
     borrowed: tuple[Fact, T] | None = None
     """A fact in `support` of which only this part is needed."""
-    bold: bool = True
     avoided: set[Fact] = field(default_factory=set)
     fallback: Fact | None = None
     """Its own statement as a fact, once that has been tried."""
@@ -166,8 +170,13 @@ class Pool:
             if (term := terms.all(guess.parts)) not in self.facts and moments(term).all():
                 self.add(guess)
 
-    def broken(self, moment: Moment, slots: Iterable[int], usable: Callable[[Fact], bool]) -> list[Fact]:
-        """Of the facts about these slots that the moment breaks, those that are the most worth trying."""
+    def broken(
+        self, moment: Moment, slots: Iterable[int], usable: Callable[[Fact], bool], focus: frozenset[int]
+    ) -> list[Fact]:
+        """Of the facts about these slots that the moment breaks, those that are the most worth trying.
+
+        A guess that does not touch the `focus` can help only by saying that a step never happens, which is seldom so.
+        """
         self.guess()
         about = dict.fromkeys(itertools.chain(*(self._about[slot] for slot in sorted(slots))))
         ranks: defaultdict[int, list[Fact]] = defaultdict(list)
@@ -175,7 +184,8 @@ class Pool:
             if fact.standing is not Standing.DROPPED and usable(fact):
                 doubted = fact.is_guess and fact.standing is Standing.OPEN and fact.tier is not Tier.FOUND
                 distrust = min((self._distrust[slot] for slot in fact.slots), default=0) if doubted else 0
-                ranks[fact.rank + min(distrust, _MOST_DISTRUST)].append(fact)
+                aside = _ASIDE * (doubted and focus.isdisjoint(fact.slots))
+                ranks[fact.rank + min(distrust, _MOST_DISTRUST) + aside].append(fact)
         for rank in sorted(ranks):
             if found := [fact for fact in ranks[rank] if not moment(fact.term)]:
                 return found

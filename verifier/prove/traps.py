@@ -170,9 +170,12 @@ class Regions:
             self._unrolled[both] = self._system.for_some(both, _MOST_INSTANCES) or 0
         return self._unrolled[both]
 
-    def _exit(self, transition: Transition) -> T:
+    def _onward(self, transition: Transition) -> T:
         covered = {to: 1 if to == OVER else self._phases[to].covered for to in self._system.targets(transition)}
-        return self._some(transition, self._terms.any(self._aim(transition, *target) for target in covered.items()))
+        return self._terms.any(self._aim(transition, *target) for target in covered.items())
+
+    def _exit(self, transition: Transition) -> T:
+        return self._some(transition, self._onward(transition))
 
     def _candidates(self, few: bool) -> list[Transition]:
         return [own for own in self._own if (not own.step or own.step.instances <= _FEW_INSTANCES) == few]
@@ -196,6 +199,23 @@ class Regions:
         terms = self._terms
         if (claim := (terms.and_(self._usable[transition], where), exit_)) in self._failed:
             return False
+        if transition.step and transition.step.instances > _FEW_INSTANCES:
+            # Often every instance will do, which takes one short question in place of a long one.
+            astray = terms.and_(claim[0], transition.step.offered, terms.not_(self._onward(transition)))
+            outcome = self._induction.prove(
+                Hazard(transition.phase, astray, f"`{transition.name}` goes astray"), 0, bold=False
+            )
+            if isinstance(outcome, Lemma):
+                self.lemmas.append(outcome)
+                return self._add(transition, where)
+            if outcome.doubt and outcome.parameters is not None:
+                before = Moment(outcome.doubt.slots, outcome.parameters)
+                after = [before(transition.after.get(slot, old)) for slot, old in enumerate(before.slots)]
+                if after[PHASE] in self._phases:
+                    self._phases[after[PHASE]].add(after, Role.PASSING)
+                    self._follow(after)
+                    if self._steps_back():
+                        return True
         if self._rule_out(
             transition.phase, terms.and_(claim[0], terms.not_(exit_)), f"`{transition.name}` leads nowhere"
         ):
