@@ -2,7 +2,18 @@
 
 from collections import Counter, defaultdict
 
-import verifier
+from verifier.checks.effort import Effort
+from verifier.checks.loading import Request, Rules
+from verifier.checks.results import GameReport
+from verifier.checks.size import check_size
+from verifier.checks.unused import judge_unused
+from verifier.syntax import text
+
+
+def checked(variant, engine):
+    outcome = check_size(variant, Effort(engine))
+    results = (*outcome.results, *judge_unused([variant], [outcome.usage]))
+    return GameReport("", "", (outcome.coverage,), results)
 
 
 def verdicts(report):
@@ -12,12 +23,12 @@ def verdicts(report):
     return found
 
 
-def compare(path, **options):
+def compare(path, size=None):
     """Asserts that they agree, and counts Z3's verdicts by what search says."""
-    searched = verifier.check(path, engine="search", **options)
-    proved = verifier.check(path, engine="z3", **options)
+    (variant,) = Rules(text.read(path)).load_one(Request(size)).variants
+    searched, proved = checked(variant, "search"), checked(variant, "z3")
+    complete = searched.sizes[0].complete
     truth, ours = verdicts(searched), verdicts(proved)
-    complete = all(size.complete for size in searched.games[0].sizes)
     tally = Counter()
     for key, said in ours.items():
         by_z3 = any(r.by == "z3" and (r.check, r.name) == key for r in proved.results)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import subprocess
 from collections import Counter, defaultdict
@@ -132,10 +133,23 @@ def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
                 result.check == "unused" and result.verdict is Verdict.UNDECIDED
             ):
                 yield from wrapped(f"{result.check}: {result.message}", 4)
+        yield from () if verbose else _obstacles(results)
         limits = {result.message.partition("not checked beyond")[2] for result in results if not verbose}
         yield from (row for limit in sorted(limits - {""}) for row in wrapped(f"Not checked beyond{limit}.", 4))
     for remark in game.remarks:
         yield from wrapped(remark, 2)
+
+
+def _obstacles(results: Sequence[Result]) -> Iterator[str]:
+    """Why some checks are undecided, where a few words say it."""
+    names: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for result in results:
+        if result.verdict is Verdict.UNDECIDED and not result.story.table:
+            why = re.search(r"(?<=covered; )Z3 .*|(?<=, but )some plays stop .*", result.message)
+            if why:
+                names[why[0]][bare(result) or result.check] = None
+    for why_not, own in names.items():
+        yield from wrapped(f"{_some(list(own))}: {why_not}.", 15)
 
 
 def _verdicts(results: Sequence[Result], every: Sequence[Result]) -> Iterator[str]:
