@@ -105,6 +105,12 @@ class _Author:
         self.shared_steps()
         for _ in range(self.rng.randint(1, 4)):
             self.property()
+        if self.often(0.6):
+            amounts = [
+                self.one("limit - clock", "limit - clock", self.w.of("int", self.sight)),
+                self.w.of("int", self.sight),
+            ]
+            self.add(f"progress: {', '.join(amounts[: self.one(1, 2)])}")
         return self.out
 
     # ---- What is on the table

@@ -95,7 +95,10 @@ class Solver:
         return "sat" if reply == "sat" else "unsat" if reply == "unsat" else "unknown"
 
     def core(self) -> list[int]:
-        return sorted(map(int, re.findall(r"h(\d+)", self._send("(get-unsat-core)"))))
+        reply = self._send("(get-unsat-core)")
+        if not reply.startswith("("):
+            raise InternalError("Z3 gave no unsat core")  # To read that as an empty one would prove too much.
+        return sorted(map(int, re.findall(r"h(\d+)", reply)))
 
     def model(self) -> dict[Term, int]:
         unknowns = self.script.unknowns
