@@ -175,7 +175,8 @@ def _records(path: str, values: _Values) -> dict[int, Record]:
     if sum(map(len, values.values())) > limits.FILE_BYTES:
         hint = f"A table holds at most {limits.FILE_BYTES:,} characters."
         raise mistake(Code.LIMIT, "this table holds too much text", Span(Source(path, ""), 0, 0), hint)
-    pieces, starts = [], {}
+    pieces: list[str] = []
+    starts = {}
     length, line = 0, 1
     for (row, column), value in sorted(values.items()):
         lead = "\n" * (row - line) or " | " * bool(pieces)
