@@ -72,7 +72,7 @@ def main(arguments=None):
         parser.error("there is no such mutant")
     for _, game, mutant in sorted(jobs, key=lambda job: job[0]):
         fate = fates.get((game, mutant.name))
-        if not fate or (options.again and (fate.alarms or survives(fate))):
+        if not fate or (options.again and (fate.alarms or (fate.loads and not fate.caught))):
             try:
                 fate = originals[game].fate_of(mutant)
             except Exception:
