@@ -182,3 +182,8 @@ def test_a_pdf_without_typst_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
     run = ruleproof("book", write(tmp_path, RACE), "-o", tmp_path / "book.pdf")
     assert run.code == 2 and "ruleproof[pdf]" in run.err
+
+
+def test_without_a_file_to_write_it_shows_how_to_name_one():
+    code, _, err = ruleproof("book", "my game.rules")
+    assert code == 2 and "`ruleproof book 'my game.rules' -o 'my game.html'`" in " ".join(err.split())

@@ -179,3 +179,55 @@ def test_a_step_that_a_reading_gives_words_cannot_be_omitted(tmp_path):
 def test_otherwise_follows_the_step_that_a_plan_has_placed(tmp_path):
     text = under(document(tmp_path, RACE + 'book:\n  chapter "A":\n    print arrive, arrive.win, finish\n'), "A")
     assert "square 4 wins. The finish is on square 4.\n- Otherwise, the player on your left" in text
+
+
+DICE_RACE = """
+game "Dice race"
+players 2
+state square[p: Player]: 0..9 = 0
+state trap: 3..5 = 3
+start hide
+phase hide:
+  move hide_trap(s: 3..5) by 2:
+    "Hide the trap."
+    trap = s
+    go throw(1)
+phase throw(player: Player):
+  chance roll(die: 1..3):
+    "Roll the die."
+    square[player] = min(9, square[player] + die)
+    go land(player)
+phase land(player: Player):
+  rule onward when square[player] < 9:
+    "Pass the die on."
+    go throw(left_of(player))
+  rule home otherwise:
+    "Whoever is home wins."
+    end with winner player
+"""
+BY_MOVES = DICE_RACE.replace("chance roll(die: 1..3)", "move roll(die: 1..3) by player")
+SCORED = DICE_RACE.replace("    end with", "    go won(player)\nphase won(player: Player):\n  rule win:\n    end with")
+
+
+@pytest.mark.parametrize("rules", [DICE_RACE, BY_MOVES, SCORED], ids=["chance", "moves", "scored"])
+def test_the_turn_is_what_goes_round_and_a_move_before_it_sets_up(tmp_path, rules):
+    book = document(tmp_path, rules)
+    assert "Hide the trap." in under(book, "Setting up")
+    assert "Roll the die." in under(book, "Throw") and "Pass the die on." in under(book, "Land")
+    assert "die" not in under(book, "End of the game")
+    assert "The steps of a turn. After Throw: Land." in prose(book)
+
+
+def test_throws_that_break_a_tie_are_no_turn(tmp_path):
+    tie = """
+  rule tied when square[1] == 8 and square[2] == 8:
+    go tie
+phase tie:
+  chance toss(side: 1..3):
+    "Toss for it."
+    if side == 3: go tie
+    else: go tossed(side)
+phase tossed(lucky: Player):
+  rule win: end with winner lucky
+"""
+    assert "Toss for it." in under(document(tmp_path, BY_MOVES + tie), "End of the game")

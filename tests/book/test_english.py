@@ -45,6 +45,9 @@ def english(folder, step):
         ),
         ("any(is_high(t) for t in Tower)", "there is a tower such that that tower is high"),
         ("not any(height[t] == 0 for t in Tower)", "for every tower, the height of that tower is not 0"),
+        ("min(8, height[1] + 1) > 2", "(the lower of 8 and (the height of tower 1 plus 1)) is more than 2"),
+        ("max(1, 2, height[1]) > 2", "(the highest of 1, 2 and the height of tower 1) is more than 2"),
+        ("max(hand[player]) == red", "the highest of the colours in your hand is red"),
         ("not is_high(2)", "it is not so that tower 2 is high"),
         (
             "(height[1] + 1) * 2 > height[2]",

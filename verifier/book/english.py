@@ -250,8 +250,11 @@ class English:
     def _fold(self, expr: ir.Fold, known: Known) -> str:
         if expr.kind in ("all", "any"):
             return f"whether {self.condition(expr, known)}"
-        over, inner = self._over(expr.clauses, known, every=True)
         body = bare(expr.body)
+        match expr.clauses, body:
+            case [ir.Over() as only], ir.Get() if body.local is only.local and expr.kind in ("sum", "min", "max"):
+                return self._of_all(expr.kind, only, known)
+        over, inner = self._over(expr.clauses, known, every=True)
         if expr.kind == "sum" and isinstance(body, ir.Const) and body.value == 1:
             return f"the count of {over}"
         if isinstance(body, ir.Get) and sum(isinstance(clause, ir.Over) for clause in expr.clauses) == 1:
@@ -260,6 +263,14 @@ class English:
                 return over if expr.kind == "collect" else f"the one {over.removeprefix('every ')}"
         what = {"sum": "the sum of ", "min": "the lowest of ", "max": "the highest of ", "the": "the one value of "}
         return f"{what.get(expr.kind, '')}{self._tight(body, inner)}, taken for {over}"
+
+    def _of_all(self, kind: str, over: ir.Over, known: Known) -> str:
+        """`min(a, b)` or `sum(things)`."""
+        source, word = bare(over.source), {"sum": "sum", "min": "lowest", "max": "highest"}[kind]
+        if isinstance(source, ir.Apply) and source.op is Op.COLLECT and len(source.operands) > 1:
+            word = word.replace("est", "er") if len(source.operands) == 2 else word
+            return f"the {word} of {listed(self._tight(operand, known) for operand in source.operands)}"
+        return f"the {word} of the {plural(self.nouns.kind(over.local.type))} in {self._tight(source, known)}"
 
     # ---- Calls
 

@@ -29,14 +29,22 @@ def onward(step: Step) -> list[ir.PhaseHead]:
 
 
 def always_ends(block: ir.Block) -> bool:
+    return _closes_with(block, (ir.End,))
+
+
+def _closes_with(block: ir.Block, ways: tuple[type, ...]) -> bool:
     match block[-1:]:
-        case [ir.End()]:
-            return True
         case [ir.Branch() as branch]:
-            return always_ends(branch.then) and always_ends(branch.otherwise)
+            return _closes_with(branch.then, ways) and _closes_with(branch.otherwise, ways)
         case [ir.Do() as do]:
-            return always_ends(do.action.body)
+            return _closes_with(do.action.body, ways)
+        case [last]:
+            return isinstance(last, ways)
     return False
+
+
+def _can(step: Step, way: type) -> bool:
+    return any(isinstance(each, way) for each in effects.exits(step.body))
 
 
 class Flow:
@@ -115,18 +123,44 @@ class Flow:
         chapters = tuple(manual.Chapter(title, False, tuple(items)) for title, items in contents.items())
         return manual.Plan(chapters, frozenset(), frozenset())
 
-    def _roles(self) -> tuple[list[Phase], list[Phase], list[Phase], list[Phase]]:
-        """The phases before anyone's first move, those of a turn, those that interrupt it, and those after the last."""
-        moves = (StepKind.MOVE, StepKind.MUST_MOVE)
+    def _recurs(self, phase: Phase) -> bool:
+        """Whether play can come back to it, or stay in it for one move or throw after another."""
+        own = [step for step in phase.steps if step.kind is not StepKind.RULE and not step.once]
+        stays = not phase.then and not all(_closes_with(step.body, (ir.Go, ir.Resume, ir.End)) for step in own)
+        resumes = any(_can(step, ir.Resume) for other in self.reach([phase]) for step in other.steps)
+        return stays or resumes or phase in self.reach(self.next[phase])
+
+    def _played(self) -> list[Phase]:
+        """The phases that make up the turns."""
 
         def is_play(step: Step) -> bool:
-            can_end = any(isinstance(way, ir.End) for way in effects.exits(step.body))
-            return step.kind in moves or (step.kind is StepKind.CHANCE and can_end)
+            moves = (StepKind.MOVE, StepKind.MUST_MOVE)
+            return step.kind in moves or (step.kind is StepKind.CHANCE and _can(step, ir.End))
+
+        def endings(phases: Iterable[Phase]) -> set[str]:
+            return {step.label for phase in phases for step in phase.steps if _can(step, ir.End)}
 
         played = [phase for phase in self.order if any(map(is_play, phase.steps))]
-        # In a game of pure chance, the throws are the turns.
-        played = played or [phase for phase in self.order if any(step.kind is StepKind.CHANCE for step in phase.steps)]
-        played = played or [self.first]
+        thrown = [phase for phase in self.order if any(step.kind is StepKind.CHANCE for step in phase.steps)]
+        # Throws that go round are turns too, unless they lead up to moves (a deal) or only follow some games (a tie).
+        moves_recur = any(map(self._recurs, played))
+        played += [
+            phase
+            for phase in filter(self._recurs, thrown)
+            if set(played).isdisjoint(ahead := self.reach([phase]))
+            and (not moves_recur or endings(ahead) == endings(self.order))
+        ]
+        # A move that is made once, on the way to the first round, sets the game up.
+        rounds = set(filter(self._recurs, played))
+        later = self.reach(rounds)
+        played = [
+            p for p in played if p in later or rounds.isdisjoint(self.reach([p])) or endings([p]) - endings(later)
+        ]
+        return played or thrown or [self.first]
+
+    def _roles(self) -> tuple[list[Phase], list[Phase], list[Phase], list[Phase]]:
+        """The phases before the first turn, those of a turn, those that interrupt it, and those after the last."""
+        played = self._played()
         after = self.reach(played)
         goes = [way for phase in self.order for step in phase.steps for way in effects.exits(step.body)]
         called = {go.target.phase for go in goes if isinstance(go, ir.Go) and go.then}

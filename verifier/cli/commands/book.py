@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from verifier.checks.results import Report
 from verifier.cli.arguments import load_one, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import complain, progress_line, say
-from verifier.errors import RulesError, counted, listed, ticked
+from verifier.errors import Code, RulesError, counted, listed, mistake, ticked
 
 if TYPE_CHECKING:
     from verifier.book.vetting import Verdict
@@ -29,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         type=Path,
         action="append",
-        required=True,
-        help="a .md, .html or .pdf file; may be given several times",
+        help="the .md, .html or .pdf file to write; needed, and may be given several times",
     )
     parser.add_argument("--check", action="store_true", help="write nothing, and exit with 1 if OUT is out of date")
     parser.add_argument("--literal", action="store_true", help="beside each sentence, print what its logic says")
@@ -42,6 +42,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> Exit:
     from verifier.book import edition, files
 
+    if not options.output:
+        example = shlex.join(["ruleproof", "book", str(options.file), "-o", f"{options.file.stem or 'rules'}.html"])
+        hint = f"Name it after `-o`, ending in .html, .pdf or .md: `{example}`."
+        raise mistake(Code.USAGE, "the book needs a file to go into", None, hint)
     for path in options.output:
         files.check_name(path)
     loaded = load_one(options)
