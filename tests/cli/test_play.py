@@ -133,7 +133,7 @@ def test_choices_that_read_alike_are_told_apart(tmp_path):
 
 
 def test_each_player_sees_only_their_own_hand_and_pick():
-    out = session(BIDS, "offer king", "play", "table", "why offer(king)")
+    out = session(BIDS, "offer king", "play", "table", "why offer(king)", "quit", "yes")
     assert last_play(out) == f"{DEAL}, offer(king)"
     _, first, second = out.partition("The play so far")[0].split("The keyboard goes to")
     assert "ace" in first and not re.search("jack|queen", first)
@@ -173,7 +173,7 @@ def test_on_a_terminal_the_screen_is_cleared_between_players():
 
     ours, theirs = pty.openpty()
     process = spawn("play", BIDS, "--seed", 1, stdin=theirs, cwd=ROOT)
-    os.write(ours, b"\n1\n\n\nquit\n")
+    os.write(ours, b"\n1\n\n\nquit\nyes\n")
     out, _ = process.communicate(timeout=120)
     os.close(ours), os.close(theirs)
     first, second = out.partition("The play so far")[0].split("\x1b[2J")
@@ -205,6 +205,45 @@ def test_against_the_computer_its_hand_stays_hidden():
     out = session(BIDS, "1", flags=["--computer", 2]).partition("The play so far")[0]
     assert "keyboard" not in out and not re.search("jack|queen", out)
     assert "Player 2: bid the ???" in out
+
+
+TRAP = """
+    secret trap: 3..5? seen by 2
+    state square: 0..3 = 0
+    start hide
+    phase hide:
+      move hide_trap(s: 3..5) by 2 seen by 2:
+        trap = s
+        go run
+    phase run:
+      %s when square < 3: square += 1
+      rule home otherwise: end with no winner
+    """
+
+
+@pytest.mark.parametrize(("answers", "flags"), [((), ["--computer", 2, "--computer", 3]), (["1"], [])])
+def test_a_game_that_runs_to_its_end_is_told_with_its_secrets_kept(tmp_path, no_compiler, answers, flags):
+    out = session(small(tmp_path, TRAP % "chance step"), *answers, flags=flags)
+    story, table = out.rpartition("\n> 1\n")[2].split("Everything is turned face up:")
+    assert "Player 2: hide_trap(?)" in story and "trap:" not in story
+    assert re.search(r"trap: \d", table)
+
+
+def test_no_secret_is_told_as_the_keyboard_passes(tmp_path):
+    after = session(small(tmp_path, TRAP % "move step by 1"), "2").partition("> 2\n")[2]
+    assert "The keyboard goes to Player 1" in after and "4" not in after
+
+
+@pytest.mark.parametrize("answers", [(), ["quit"], ["quit", ""], ["quit", "no"]])
+def test_a_play_with_secrets_is_shown_only_to_those_who_ask(tmp_path, answers):
+    path = small(tmp_path, TRAP % "move step by 1")
+    assert "--replay" not in session(path, "2", *answers)
+    assert last_play(session(path, "2", "quit", "yes")) == "hide_trap(4)"
+    assert last_play(session(path, "quit")) == ""
+
+
+def test_why_alone_says_so_if_all_is_allowed():
+    assert "Every kind of move is allowed now. Ask about one way" in session(TIC_TAC_TOE, "why")
 
 
 def test_the_computer_needs_a_seat_that_exists():

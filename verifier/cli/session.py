@@ -90,7 +90,19 @@ class Session:
                 self._decide()
         except (_Quit, EOFError, KeyboardInterrupt):
             say()
-            self._show_play()
+            if not self._play_is_secret() or self._agrees("The play so far would give secrets away. Show it? (yes/no)"):
+                self._show_play()
+
+    @staticmethod
+    def _agrees(question: str) -> bool:
+        try:
+            answer = input(f"{question} ").strip()
+        except (EOFError, KeyboardInterrupt):
+            say()
+            return False
+        if not sys.stdin.isatty():
+            say(answer)
+        return answer.lower() in ("y", "yes")
 
     @staticmethod
     def _print(lines: Iterable[str]) -> None:
@@ -105,6 +117,16 @@ class Session:
     @property
     def _seat(self) -> Seat:
         return Seat(self._machine, self._eyes, self._watching if self._secretive else None)
+
+    @property
+    def _shared_seat(self) -> Seat:
+        """What all the people at the keyboard may see."""
+        return Seat(self._machine, self._eyes, self._people[0] if len(self._people) == 1 else 0)
+
+    def _play_is_secret(self) -> bool:
+        game, seat = self._game, self._shared_seat
+        steps = ((event.before, instance) for event in game.events for instance in event.choice)
+        return self._secretive and (bool(game.picks) or not all(seat.sees_arguments(*step) for step in steps))
 
     def _let_others_play(self) -> None:
         """Throws the dice and makes the computer's moves. Where the rules are ambiguous, people decide."""
@@ -126,11 +148,11 @@ class Session:
         elif len(self._people) < 2:
             due = min(self._people, default=0)
         elif due != self._watching:
-            if self._watching:
+            # Where no screen can be cleared, the last player is told when their turn comes again.
+            if self._watching and sys.stdin.isatty():
                 self._catch_up()
-                if sys.stdin.isatty():
-                    input(f"\nPlayer {self._watching}, press Enter when you have seen enough. ")
-                    print(_CLEAR_SCREEN, end="")
+                input(f"\nPlayer {self._watching}, press Enter when you have seen enough. ")
+                print(_CLEAR_SCREEN, end="")
             if due and sys.stdin.isatty():
                 input(f"Pass the keyboard to Player {due}, and press Enter. ")
             elif due:
@@ -142,7 +164,13 @@ class Session:
         seen = self._told.get(self._watching, 0) if self._watching else max(self._told.values(), default=0)
         if len(events) - seen > _MOST_EVENTS:
             say(f"   ... {len(events) - seen - _MOST_EVENTS:,} steps go by ...")
-        self._print(self._seat.events(events[seen:][-_MOST_EVENTS:]))
+        news = events[seen:][-_MOST_EVENTS:]
+        if self._has_secrets and self._people and not self._secretive:
+            # Play is over, but people have yet to read how it went. Only its last choice is told face up.
+            last = max((at for at, event in enumerate(news) if event.named), default=0)
+            self._print(self._shared_seat.events(news[:last]))
+            news = news[last:]
+        self._print(self._seat.events(news))
         self._told[self._watching] = len(events)
 
     def _show_outcome(self) -> None:
@@ -173,7 +201,8 @@ class Session:
         """Asks until a step is taken or taken back."""
         options = sorted(self._game.options(), key=lambda option: _as_written(option.step))
         if options or not self._outcome_shown:
-            self._print(["", *self._seat.table(self._game.config)])
+            turned_up = self._has_secrets and not options and bool(self._machine.game.audiences)
+            self._print(["", *["Everything is turned face up:"] * turned_up, *self._seat.table(self._game.config)])
         if not options:
             if not self._outcome_shown:
                 self._show_outcome()
@@ -247,8 +276,8 @@ class Session:
                 say("There is nothing to take back.")
             case "table":
                 self._print(self._seat.table(game.config))
-            case "play" if self._secretive:
-                say("The play would give secrets away. It is shown when you quit.")
+            case "play" if self._play_is_secret():
+                say("The play would give secrets away. You can ask for it when you quit.")
             case "play":
                 self._show_play()
             case "rules":
@@ -307,8 +336,12 @@ class Session:
         for step in barred:
             reason = reasons.why_never(self._machine, game.config, step, options[0].player, self._secretive)
             self._print(wrapped(f"`{step.name}` is not allowed: {reason}.", 0))
-        if not barred:
-            say(f"Nothing is ruled out as a whole. Ask about one way to do it, as in `why {self._sample()}`.")
+        if not asked:
+            say("Nobody has a move to make now.")
+        elif not barred:
+            allowed = f"`{written}` is allowed." if written else "Every kind of move is allowed now."
+            ways = f" Ask about one way to do it, as in `why {self._sample()}`."
+            say(allowed + ways * any(option.arguments for option in options))
 
     def _refuse(self, named: Named) -> None:
         self._print(wrapped(f"`{named.span.text}` is not allowed: {self._game.why_not(named, self._secretive)}.", 0))

@@ -83,21 +83,21 @@ class Seat:
                 beats += [beat for event in run for beat in self._beats(event)]
         return told(beats, 0)
 
-    def _sees_arguments(self, config: Config, instance: Instance) -> bool:
+    def sees_arguments(self, config: Config, instance: Instance) -> bool:
         return self._player is None or hidden_by_default(
             partial(self._eyes.sees_arguments, config, self._player, instance)
         )
 
     def _hidden_outcome(self, event: Event) -> Step | None:
         instance = event.choice[0]
-        hidden = instance.step.kind is StepKind.CHANCE and not self._sees_arguments(event.before, instance)
+        hidden = instance.step.kind is StepKind.CHANCE and not self.sees_arguments(event.before, instance)
         return instance.step if hidden else None
 
     def _beats(self, event: Event) -> Iterator[Beat]:
         choice, before, after, named = event
         for instance in choice:
             changes = self.changes(before, after) if after and instance is choice[-1] else ()
-            label = words.label if self._sees_arguments(before, instance) else words.veiled
+            label = words.label if self.sees_arguments(before, instance) else words.veiled
             if named or changes or instance.step.notes.label:
                 yield Beat(None, f"{words.actor(instance)}: {label(self._machine, before, instance)}", changes)
 
