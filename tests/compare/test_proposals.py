@@ -95,7 +95,7 @@ def try_readings(path, result, **options):
         ("open-choice", ["loader_chooses", "by_lot", "lowest", "highest"]),
         ("conflict", ["add_first", "double_first"]),
         ("contested", ["first_seat", "last_seat"]),
-        ("gap", ["nobody_wins", "stuck_player_loses", "turn_passes"]),
+        ("gap", ["nobody_wins", "stuck_player_loses"]),
     ],
 )
 def test_each_reading_removes_the_finding(tmp_path, kind, readings):
@@ -108,7 +108,49 @@ def test_a_gap_beside_a_last_resort_that_has_no_chance(tmp_path):
     luck = "  chance luck(n: 1..2) otherwise weight sticks * n: end with no winner\n"
     path = write(tmp_path, textwrap.dedent(GAMES["gap"]) + luck)
     (result,) = [result for result in verifier.check(path).failed if result.check == "gap"]
-    assert len(try_readings(path, result)) == 3
+    assert try_readings(path, result) == ["nobody_wins", "stuck_player_loses"]
+
+
+DRAWS = """
+    game "Draws"
+    players 2
+    state deck: pile of 1..2 up to 2 = {1, 2}
+    state hand: bag of 1..2 up to 2
+    start turn(1)
+    phase turn(player: Player):
+      move stop by player: end with winner player
+      move ask by player: go event(player)
+    phase event(player: Player):
+      chance draw(card from deck):
+        go turn(left_of(player))
+    """
+ENDINGS = ["nobody_wins", "stuck_player_loses"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "readings"),
+    [
+        (DRAWS, ["reshuffle", *ENDINGS, "play_goes_on"]),
+        (DRAWS.replace("deck):", "deck):\n        hand += card"), [*ENDINGS, "play_goes_on"]),
+        (DRAWS.replace(" = {1, 2}", ""), [*ENDINGS, "play_goes_on"]),
+        (GAMES["gap"].replace("when sticks == 2", "when player == 1"), [*ENDINGS, "turn_passes"]),
+    ],
+    ids=["an empty pile", "its cards are held", "it never had any", "the next player can move"],
+)
+def test_no_reading_fills_a_gap_with_a_new_finding(tmp_path, rules, readings):
+    path = write(tmp_path, rules)
+    (result,) = [result for result in verifier.check(path, engine="search").failed if result.check == "gap"]
+    assert try_readings(path, result) == readings
+    for reading in readings:
+        chosen = {result.story.question.split()[1]: reading}
+        failed = verifier.check(tmp_path / "pasted.rules", readings=chosen, engine="search").failed
+        assert {each.check for each in failed} <= {"unused", "unclear"}
+
+
+def test_the_hint_for_one_endless_rule_speaks_of_one(tmp_path):
+    path = write(tmp_path, 'game "G"\nplayers 2\nstart a\nphase a:\n  rule again: go a')
+    (result,) = [result for result in verifier.check(path, engine="search").failed if result.check == "endless"]
+    assert result.story.hint.startswith("Let it make")
 
 
 def test_a_pasted_question_is_unclear_until_it_has_a_ruling(tmp_path):

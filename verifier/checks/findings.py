@@ -80,6 +80,8 @@ def account(machine: Machine, finding: Finding) -> Account:
             circle = listed(words.call(instance) for instance in trouble.instances[:8])
             message = f"{names} can happen again and again without end"
             hint = "Let one of them make its own condition false, mark it `once`, or say which `overrides`."
+            if len({step.label for step in trouble.steps}) == 1:
+                hint = "Let it make its own condition false or `go` elsewhere, or mark it `once` if it has no `go`."
             return Account(message, where, (f"From here, {circle} can lead back to this very moment.",), hint)
         case Kind.TRAP:
             heads = [phase.head for phase in machine.game.phases if phase.head.name in finding.phases]

@@ -1,6 +1,7 @@
 """From a finding to a ruling: a `question` to paste, whose readings are the ways in which the game could go.
 
-Each reading is written out, added to the game and built. One that cannot go with the rest of the file is left out.
+Each reading is written out, added to the game and built. One that cannot go with the rest of the file is left out,
+and so is one that fills a gap with a fault of its own.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from verifier.checks.aftermath import goes_wrong
 from verifier.checks.loading import CLAIMS, FOR_READERS, Loaded, Request, Variant
 from verifier.checks.results import Result, Verdict
 from verifier.errors import RulesError, Source, Span, ticked
@@ -22,13 +24,14 @@ from verifier.model import types as ty
 from verifier.model.game import FindingKind, Game
 from verifier.model.outline import Entry
 from verifier.model.readings import Choices
-from verifier.model.values import NONE
+from verifier.model.values import NONE, items_of
 from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_file
 
 _AMBIGUITIES = (FindingKind.CONFLICT, FindingKind.OPEN_CHOICE, FindingKind.CONTESTED, FindingKind.GAP)
 _CHOOSERS = 2
+_RESHUFFLE = "reshuffle"
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,8 @@ class _Proposal:
         game = Playthrough(self._machine)
         game.follow(variant.game.read_play(text.normal("play", ", ".join(result.play or ()))))
         self._at = game.config
+        self._filler = _fresh("stuck", {str(entry.name) for entry in self._outline.every})
+        """The name of a rule that fills a gap."""
         self._phase = None if game.config[PHASE] == OVER else variant.game.phases[game.config[PHASE]].head
 
     def question(self, taken: set[str]) -> str:
@@ -115,7 +120,7 @@ class _Proposal:
     def _for_a_gap(self, phase: str) -> Iterator[_Reading]:
         assert self._phase
         own = [entry for entry in self._outline.steps() if entry.applies_in(phase)]
-        name = _fresh("stuck", {str(entry.name) for entry in self._outline.every})
+        name = self._filler
         # The new rule must give way to the other `otherwise` steps. One that is dropped would still override it.
         firsts, unless = [], []
         overrides = self._variant.game.phases[self._phase.number].overrides
@@ -133,8 +138,12 @@ class _Proposal:
             rule = (f"  rule {name} otherwise{when}:", f'    "If nothing else can be done, {says}"', f"    {statement}")
             return _Reading(title, says[0].upper() + says[1:], (f"in {phase}:", *rule, *firsts))
 
+        for pile in self._empty_piles(own)[:1]:
+            says = f"fill the {_spoken(pile.partition('[')[0])} as it was at the start, and shuffle it."
+            yield reading(_RESHUFFLE, says, f"reset {pile}")
         yield reading("nobody_wins", "the game ends, and nobody wins.", "end with no winner")
         arguments = [local.name for local in self._phase.parameters]
+        passing = None
         for player in self._players()[:1] if self._variant.game.players > 1 else ():
             other = _fresh("other", {player})
             losing = f"end with shared winners {other} for {other} in Player if {other} != {player}"
@@ -142,6 +151,23 @@ class _Proposal:
             onward = ", ".join(f"left_of({each})" if each == player else each for each in arguments)
             passing = f"go {phase}({onward})" if player in arguments else f"{player} = left_of({player})"
             yield reading("turn_passes", "the turn passes to the left.", passing)
+        # Where the phase's steps all lead to one place, play can go there without them.
+        lasts = (last for entry in own for last in _node(entry).body[-1:])
+        exits = {_plain(last.span) for last in lasts if isinstance(last, t.Go)}
+        if len(exits) == 1 and passing not in exits:
+            yield reading("play_goes_on", "nothing happens, and play goes on.", exits.pop())
+
+    def _empty_piles(self, steps: Iterable[Entry]) -> list[str]:
+        """Those from which the steps draw, as they are written there."""
+        empty = {
+            place.variable.name
+            for place in words.places(self._machine)
+            if isinstance(type_ := place.variable.type, ty.CollectionType)
+            and type_.kind == "pile"
+            and not items_of(self._at[place.slot], "pile")
+        }
+        drawn = (_plain(p.source.span) for entry in steps for p in _node(entry).parameters if p.how == "from")
+        return [pile for pile in drawn if pile.partition("[")[0].strip() in empty]
 
     def _for_a_choice(self, entry: Entry) -> Iterator[_Reading]:
         step = _node(entry)
@@ -213,12 +239,14 @@ class _Proposal:
             variants = rules.load(Request(size, request.settings, asked), FOR_READERS + CLAIMS).variants
         except RulesError:
             return False
-        return self._kind is not FindingKind.GAP or any(self._fills_the_gap(variant.game) for variant in variants)
+        return self._kind is not FindingKind.GAP or any(self._fills_the_gap(each.game, reading) for each in variants)
 
-    def _fills_the_gap(self, game: Game) -> bool:
+    def _fills_the_gap(self, game: Game, reading: str) -> bool:
         if [each.value for each in game.settings] != [each.value for each in self._variant.game.settings]:
             return False
-        return bool(Machine(game).menu(self._at).rules)
+        machine = Machine(game)
+        filled = bool(machine.menu(self._at).rules)
+        return filled and not goes_wrong(machine, self._at, self._filler, adds_pieces=reading == _RESHUFFLE)
 
 
 def _before(first: Entry, second: Entry) -> _Reading:
