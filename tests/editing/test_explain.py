@@ -62,3 +62,11 @@ def test_a_code_may_be_pasted_from_a_message(typed, code):
 def test_an_unknown_code_gets_a_suggestion():
     run = ruleproof("explain", "confict")
     assert run.code == 2 and "Did you mean `conflict`?" in run.err
+
+
+@pytest.mark.parametrize(
+    ("word", "example"), [("dice", "chance roll"), ("Chance", "chance roll"), ("secret", "seen by")]
+)
+def test_a_word_of_the_language_leads_to_the_reference(word, example):
+    said = " ".join(ruleproof("explain", word).err.split())
+    assert example in said and "docs/language.md" in said

@@ -28,6 +28,9 @@ def does(*statements):
 
 # The text, the code, what is marked, and a part of the message or hint.
 MISTAKES = [
+    ("def f = pot == 2 or 6 or 7", "type", "6", "`pot in {2, 6, 7}`"),
+    ("def f(c: Colour) = c != red and blue", "type", "blue", "`c not in {red, blue}`"),
+    ("def f(p: Player) = next(p)", "type", "next(p)", "`left_of(p)`"),
     ("def f = hieght[1]", "unknown-name", "hieght", "Did you mean `height`?"),
     ("state s: Towr = 1", "unknown-name", "Towr", "Did you mean `Tower`?"),
     ("def f(d: Die) = d.pip", "unknown-name", "pip", "Did you mean `pips`?"),

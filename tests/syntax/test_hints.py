@@ -26,3 +26,42 @@ from verifier.syntax.parse import parse_file
 def test_a_slip_is_marked_and_gets_its_own_hint(written, marked, hint):
     (problem,) = parse_file(Source("game.rules", written)).problems
     assert problem.span.text == marked and hint in problem.hint
+
+
+@pytest.mark.parametrize(
+    ("written", "hint"),
+    [
+        ("action a:\n  roll die 1..3", "`chance roll("),
+        ("phase a:\n  throw two dice", "`chance roll("),
+        ("action a:\n  draw card from deck", "`chance draw("),
+        ("cards Card: Rain, Sun", "`type Card = Rain | Sun`"),
+        ("Card = Rain, Sun, Salt  # weather", "`type Card = Rain | Sun | Salt`"),
+        ("Pips = 1..6", "`type Pips = 1..6`"),
+        ("move a by Player 2:", "`by 2`"),
+        ("action a:\n  end with winner player 1", "`1`"),
+        ("action a:\n  go turn(next player)", "`left_of(player)`"),
+        ('def a = card == "Salt"', "Drop the quotes: `Salt`"),
+        ('action a:\n  card = "Salt"', "Drop the quotes: `Salt`"),
+    ],
+)
+def test_what_people_write_before_they_know_the_language(written, hint):
+    (problem,) = parse_file(Source("game.rules", written)).problems
+    assert hint in problem.hint
+
+
+@pytest.mark.parametrize("words", ["", '  "Words."\n', '  shown as "win"\n  "Words."\n', '  from "a draft"\n'])
+@pytest.mark.parametrize("head", ["rule win(p: Player) when square[p] == 8", "move pass by 1", "chance die(n: 1..6)"])
+@pytest.mark.parametrize("statement", ["end with no winner", "x = 1"])
+def test_a_missing_colon_is_marked_at_the_head_of_its_step(head, words, statement):
+    (problem,) = parse_file(Source("game.rules", f"{head}\n{words}  {statement}")).problems
+    assert (problem.message, problem.span.start) == ("a colon is missing", len(head))
+
+
+@pytest.mark.parametrize(
+    ("words", "label", "sentences"),
+    [('shown as "a"\n  "B."\n  "C."', "a", ["B. C."]), ('shown as "a" "b"', "a b", [])],
+)
+def test_a_label_ends_with_its_line(words, label, sentences):
+    (state,) = parse_file(Source("game.rules", f"state x: 0..1 = 0\n  {words}")).declarations
+    assert [each.text for each in state.notes.labels] == [label]
+    assert [each.text for each in state.notes.sentences] == sentences

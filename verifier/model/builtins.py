@@ -69,7 +69,10 @@ def call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
 
 def _misused(node: t.Apply) -> RulesError:
     name = node.name.text
-    return mistake(Code.TYPE, f"`{name}` is not written like this", node.span, f"Write `{NAMES[name]}`.")
+    hint = f"Write `{NAMES[name]}`."
+    if name == "next" and len(node.arguments) == 1 and isinstance(node.arguments[0], t.Name):
+        hint = f"The next player is `left_of({node.arguments[0].text})`. For anything else, write `{NAMES[name]}`."
+    return mistake(Code.TYPE, f"`{name}` is not written like this", node.span, hint)
 
 
 def clauses(scope: Scope, generator: t.Generator) -> tuple[Scope, Clauses]:

@@ -39,7 +39,7 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
         case t.Binary():
             return operators.binary(scope, node, hint)
         case t.Logic():
-            return ir.Logic(node.span, ty.BOOL, node.op, tuple(map(scope.condition, node.operands)))
+            return operators.logic(scope, node)
         case t.Conditional():
             condition = scope.condition(node.condition)
             then, otherwise = (adapt(side, hint) for side in operators.alike(scope, node.then, node.otherwise, hint))

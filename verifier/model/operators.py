@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from verifier.errors import Code, Span, mistake
 from verifier.model import ir
 from verifier.model import types as ty
@@ -29,6 +31,29 @@ def binary(scope: Scope, node: t.Binary, hint: ty.Type | None) -> ir.Expr:
         left, right = ordered(left), ordered(right)
     _comparable(node, left.type, right.type)
     return ir.Apply(node.span, ty.BOOL, ir.Op(node.op), (left, right))
+
+
+def logic(scope: Scope, node: t.Logic) -> ir.Expr:
+    conditions: list[ir.Expr] = []
+    for at, operand in enumerate(node.operands):
+        earlier = node.operands[at - 1]
+        # As people say it: `x == 2 or 6`.
+        if at and isinstance(earlier, t.Binary) and earlier.op in ("==", "!=") and _is_value(scope, operand):
+            rest = itertools.takewhile(lambda each: _is_value(scope, each), node.operands[at:])
+            values = ", ".join(each.span.text for each in (earlier.right, *rest))
+            test = f"{earlier.left.span.text} {'in' if earlier.op == '==' else 'not in'} {{{values}}}"
+            message = f"`{operand.span.text}` is a value, but `{node.op}` needs a whole condition on each side"
+            raise mistake(Code.TYPE, message, operand.span, f"To compare with several values, write `{test}`.")
+        conditions.append(scope.condition(operand))
+    return ir.Logic(node.span, ty.BOOL, node.op, tuple(conditions))
+
+
+def _is_value(scope: Scope, node: t.Expr) -> bool:
+    """A number, or one of a list of names."""
+    if isinstance(node, t.Name):
+        taken = node.text in scope.locals or node.text in scope.names.values
+        return node.text in scope.names.members and not taken
+    return isinstance(node, t.Number)
 
 
 def ordered(expr: ir.Expr) -> ir.Expr:

@@ -67,6 +67,10 @@ def _joined(pieces: list[t.Words]) -> t.Words:
     return t.Words(_between(pieces[0], pieces[-1]), " ".join(piece.text for piece in pieces))
 
 
+def _starts_a_line(span: Span) -> bool:
+    return not span.source.text[span.start - span.column + 1 : span.start].strip()
+
+
 def _split(items: list[Any]) -> tuple[tuple[Any, ...], t.Notes]:
     """Separates the notes among some lines from the rest. Each line of sentences is one paragraph."""
     notes: dict[str, list[t.Words]] = {"sentence": [], "quote": [], "assumption": [], "label": []}
@@ -77,7 +81,9 @@ def _split(items: list[Any]) -> tuple[tuple[Any, ...], t.Notes]:
             continue
         kind = None
         for note in item.items:
-            if kind and note.kind == "sentence":
+            # Under a declaration as in a block, a label ends with its line.
+            apart = kind == "label" and item.kind == "notes" and _starts_a_line(note.span)
+            if kind and note.kind == "sentence" and not apart:
                 notes[kind][-1] = _joined([notes[kind][-1], note.items[0]])
             else:
                 kind = note.kind

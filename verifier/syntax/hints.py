@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from lark import Token
 
 from verifier.errors import Code, Problem, Source, Span, listed, suggest
@@ -42,6 +44,10 @@ _FIRST_WORDS = {
     "accept": 'Write it like `accept open-choice in setup.lay because "..."`.',
     "replace": "Write `replace phase.step with` and then the whole new head of the step.",
 }
+_STEP_WORDS = ("move", "must", "chance", "rule", "replace")
+_LUCK = re.compile(r"(?i)(roll|throw|toss|flip|spin|random|dice|die)\b|\w+ \w+:? *\d+\.\.\d+")
+_DRAW = re.compile(r"(?i)(draw|deal)\b")
+_NAMES = re.compile(r"(?:\w+ +)?(\w+) *[:=] *[\[{(]? *([^\W\d]\w*(?: *[,|] *\w+)+|\d+\.\.\d+) *[\]})]? *$")
 
 
 def stray_character(char: str, span: Span, line: str) -> Problem:
@@ -72,14 +78,21 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
         return problem(f"this `{bracket.value}` is never closed", bracket, f"Add `{BRACKETS[bracket.value]}`.")
     if ":" in words and (at_end or new_line) and len(before) > 1:
         return problem("a colon is missing", before[-1], _FIRST_WORDS.get(first.value, "Add `:` here."), past=True)
+    if new_line and first.value in _STEP_WORDS and (last := _end_of_head(before)):
+        return problem("a colon is missing", last, "Add `:` here.", past=True)
     if token.value == "==" and "+=" in words:
         return problem("`==` only compares", token, "To change the value, write a single `=`.")
     if token.value in ("+", "-") and "+=" in words:
         return problem(f"`{token.value}` cannot stand here", token, "To add or subtract, write `+= 1` or `-= 1`.")
+    meant = _meant(source.text[first.start_pos :].partition("\n")[0].partition("#")[0], "+=" in words)
     if first.type == "NAME" and len(before) == 1 and not words & {","}:
-        return problem(f"a line cannot begin with `{first.value}` here", first, _opening_hint(first.value, words))
+        return problem(
+            f"a line cannot begin with `{first.value}` here", first, meant or _opening_hint(first.value, words)
+        )
     if not before and not at_end:
-        return problem(f"a line cannot begin with `{token.value}` here", token, _opening_hint(token.value, words))
+        return problem(
+            f"a line cannot begin with `{token.value}` here", token, meant or _opening_hint(token.value, words)
+        )
 
     found = "the line ends too early" if at_end else f"`{token.value}` cannot stand here"
     if new_line and "_NL" in accepted:
@@ -95,6 +108,27 @@ def _unclosed(tokens: list[Token]) -> Token | None:
         elif token.value in BRACKETS.values() and opened:
             opened.pop()
     return opened[-1] if opened else None
+
+
+def _end_of_head(step: list[Token]) -> Token | None:
+    """The last token before a step's words, if no colon stands there. Without one, no statement can follow them."""
+    at = next((at for at, token in enumerate(step) if token.type == "STRING"), 0)
+    while at and step[at - 1].type != "NAME" and step[at - 1].value in ("shown", "as", "from", "assumed"):
+        at -= 1
+    return step[at - 1] if at and step[at - 1].value != ":" else None
+
+
+def _meant(line: str, in_a_body: bool) -> str | None:
+    """What people write for dice, cards and lists of names before they know how."""
+    if line.partition(" ")[0] in _FIRST_WORDS:
+        return None
+    if not in_a_body and (found := _NAMES.match(line)):
+        return f"Declare it as a `type`, at the left margin: `type {found[1]} = {re.sub(' *[,|] *', ' | ', found[2])}`."
+    if _DRAW.match(line):
+        return "A draw is a step of its own in a phase: `chance draw(card from deck):`, with what follows under it."
+    if _LUCK.match(line):
+        return "A die is a step of its own in a phase: `chance roll(die: 1..6):`, with what follows under it."
+    return None
 
 
 def _opening_hint(word: str, next_words: set[str]) -> str:
@@ -128,6 +162,12 @@ def _middle_hint(before: list[Token], token: Token, words: set[str]) -> str | No
     previous = values[-1] if values else ""
     if previous == "." and token.type == "INT" and values[-2].isdigit():
         return "There are only whole numbers. Count in a smaller unit, such as half points."
+    if previous.lower() == "player" and token.type == "INT":
+        return f"A player is written as a bare number: `{'by ' * (values[-2:-1] == ['by'])}{token.value}`."
+    if previous in ("next", "other", "previous") and token.value.lower() == "player":
+        return f"Write `{'right' if previous == 'previous' else 'left'}_of(player)`."
+    if token.type == "STRING" and "(" in words and "+" not in words and token.value[1:-1].isidentifier():
+        return f"Drop the quotes: `{token.value[1:-1]}`. They are only for text that people read."
     if token.value == "up" and "set" in values:
         return "A set needs no `up to`: it holds each value at most once. For exactly two, write `2 of ...`."
     if token.value == "winners" and "shared" in words:

@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import argparse
+import re
 
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import say
 from verifier.errors import Code, mistake, suggest
 
 PLACE = 75
+
+_OF_THE_LANGUAGE = {
+    r"dice|die|roll|throw|chance|random|luck|weight": ("chance roll(die: 1..6):", "Phases and steps"),
+    r"cards?|decks?|piles?|draw|shuffle": ("chance draw(card from deck):", "Phases and steps"),
+    r"secrets?|hidden|hands?|seen-by": ("secret hand[p: Player]: set of Card seen by p", "State"),
+    r"states?": ("state score[p: Player]: 0..10 = 0", "State"),
+    r"types|names|lists?": ("type Colour = red | blue", "Types"),
+    r"moves?|rules?|phases?|steps?|turns?|when": ("move pass by player when score[player] > 0:", "Phases and steps"),
+}
+"""Words that are asked for here and are no codes, each with an example and its section of the reference."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +38,10 @@ def run(options: argparse.Namespace) -> Exit:
     # As it may be pasted from a message: `[unknown-name]`, `gap:` or `always possible`.
     code = "-".join(options.code.lower().strip("[]:` ").replace("_", " ").split())
     if code not in pages():
-        hint = suggest(code, pages(), "`ruleproof explain` lists them all.")
+        hint = suggest(code, pages(), "`ruleproof explain` lists them all. For the language, see docs/language.md.")
+        for pattern, (example, section) in _OF_THE_LANGUAGE.items():
+            if re.fullmatch(pattern, code):
+                hint = f'That is written like `{example}`. See "{section}" in the reference, docs/language.md.'
         raise mistake(Code.USAGE, f"there is no error or finding `{options.code}`", None, hint)
     say(plain(pages()[code]))
     return Exit.FINE
