@@ -127,3 +127,9 @@ def test_the_manual_has_every_command_flag_code_and_key():
     assert [code for code in Code if f"`{code}`" not in own] == []
     document = json.loads(ruleproof("check", BOXED_IN, "--format", "json").out)
     assert [key for key in (*document, *document["results"][0]) if f"`{key}`" not in own] == []
+
+
+def test_the_lines_of_a_finding_stand_in_the_order_of_the_file(tmp_path):
+    path = small(tmp_path, 'state n: 0..1 = 0\nmove add in main by 1:\n  "Add one."\n  n += 1')
+    out = ruleproof("check", path, "--engine", "search").out
+    assert re.findall(r"^ +(\d+) \|", out, re.MULTILINE) == ["2", "3", "4"]

@@ -73,5 +73,5 @@ def run(data):
         assert problems.problems(found)
         assert json.loads(sarif.errors(found[:2]))["runs"][0]["results"]
         assert ElementTree.fromstring(junit.errors(found[:2])).find(".//error") is not None
-        assert all(len(line.splitlines()) == 1 for line in github.annotations(notices.of_problems(found[:2])))
+        assert all(len(line.splitlines()) == 1 for line in github.commands(notices.of_problems(found[:2])))
     return found

@@ -51,7 +51,7 @@ def show(report: Report, options: argparse.Namespace, text: str | None = None) -
         if options.format == "github":
             from verifier.report import github, notices
 
-            command_the_runner(github.annotations(notices.of_report(report, options.strict)))
+            command_the_runner(github.commands(notices.of_report(report, options.strict)))
         if options.format in _FOR_FILES:
             say_data(_of_report(options.format, report, options.strict))
         else:
@@ -71,7 +71,7 @@ def show_problems(found: Sequence[Problem], options: argparse.Namespace) -> None
         elif wanted == "github":
             from verifier.report import github, notices
 
-            command_the_runner(github.annotations(notices.of_problems(found[: problems.MOST])))
+            command_the_runner(github.commands(notices.of_problems(found[: problems.MOST])))
     finally:
         for kind, path in getattr(options, "report_files", ()):
             write_atomically(path, _of_problems(kind, found) + "\n")

@@ -132,7 +132,11 @@ def _overview(answers: Answers, interrupted: bool) -> Iterator[str]:
         if answer.compared.verdict is Likeness.SAME and answer.compared.sizes:
             yield from wrapped(f"{answer.name}: {answer.compared.message}.", 2)
     counts = Counter(answer.compared.verdict for answer in answers.questions)
-    totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Likeness if counts[verdict])
+    totals = ", ".join(
+        "1 differs" if verdict is Likeness.DIFFER and count == 1 else f"{count} {verdict}"
+        for verdict in Likeness
+        if (count := counts[verdict])
+    )
     unclear = sum(answer.unclear for answer in answers.questions)
     wanted = f" {unclear} {'needs' if unclear == 1 else 'need'} a ruling." * bool(unclear)
     yield from ("", f"{'Interrupted. ' * interrupted}{counted(counts.total(), 'question')}: {totals}.{wanted}")

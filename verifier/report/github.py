@@ -11,7 +11,7 @@ _LONGEST = 4_000
 """The runner cuts a message off soon after."""
 
 
-def annotations(notices: Iterable[Notice]) -> list[str]:
+def commands(notices: Iterable[Notice]) -> list[str]:
     return [_annotation(notice) for notice in notices]
 
 

@@ -6,6 +6,7 @@ import csv
 import io
 import itertools
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from math import inf, isfinite
@@ -19,6 +20,11 @@ from verifier.report.pieces import WIDTH, wrapped
 
 _DIGITS = 10
 _LONGEST_FRACTION = 25
+_MEANINGS = {
+    "no_winner": "it ends, and nobody wins",
+    "never_ends": "it goes on for ever",
+    "length": "moves, throws and draws in an average game",
+}
 
 
 class Run(NamedTuple):
@@ -171,13 +177,28 @@ def text(runs: Sequence[Run]) -> str:
 
 def _rows(odds: Odds) -> Iterator[str]:
     rows = [(figure.name, hedged(figure, odds), detail(figure, odds)) for figure in odds.figures]
-    left, middle = (max((len(row[at]) for row in rows), default=0) for at in (0, 1))
+    heads = ("figure", "value", "95% interval" if odds.games else "more exactly")
+    left, middle = (max(len(row[at]) for row in (heads, *rows)) for at in (0, 1))
+    meanings = [_meaning(figure.name) for figure in odds.figures]
+    right = max(len(row[2]) for row, meaning in zip((heads, *rows), ("meaning", *meanings), strict=True) if meaning)
+
+    def line(name: str, value: str, more: str, meaning: str) -> str:
+        return f"  {name:<{left}}  {value:>{middle}}   {more:<{right}}   {meaning}".rstrip()
+
+    yield line(*heads, "meaning" * any(meanings))
     said = ""
-    for figure, (name, value, more) in zip(odds.figures, rows, strict=True):
+    for figure, row, meaning in zip(odds.figures, rows, meanings, strict=True):
         if figure.text != said:
             yield from (*[""] * (figure is not odds.figures[0]), *wrapped(figure.text, 2, 0))
             said = figure.text
-        yield f"  {name:<{left}}  {value:>{middle}}   {more}"
+        yield line(*row, meaning)
+
+
+def _meaning(name: str) -> str:
+    """Of a figure that every game has. One that the file declares has the file's own words."""
+    if seat := re.fullmatch(r"wins\((\d+)\)", name):
+        return f"Player {seat[1]} wins"
+    return _MEANINGS.get(name, "")
 
 
 def _columns(runs: Sequence[Run]) -> list[list[str]]:

@@ -27,10 +27,11 @@ def wrapped(text: str, indent: int, hanging: int = 2) -> list[str]:
 
 
 def excerpts(places: Sequence[Location]) -> Iterator[str]:
-    """The lines at each place. A place in another file than the first is headed by its name."""
+    """The lines at each place, from top to bottom. One in another file than the first is headed by its name."""
     width = max((len(str(place.line + len(place.excerpt))) for place in places), default=0)
     shown: set[tuple[str, int]] = set()
-    for place in places:
+    files = [place.file for place in places]
+    for place in sorted(places, key=lambda place: (files.index(place.file), place.line)):
         lines = [
             (place.line + at, line)
             for at, line in enumerate(place.excerpt)
