@@ -1,4 +1,5 @@
 import os
+import signal
 
 from hypothesis import HealthCheck, settings
 
@@ -8,3 +9,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 os.environ["RULEPROOF_TRACEBACK"] = "1"
+
+# A shell starts a background job with Ctrl-C ignored, and every command that a test starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -10,6 +10,7 @@ from verifier.checks.effort import Effort
 from verifier.errors import counted
 from verifier.explore.census import first_look, slow_note
 from verifier.explore.lookout import Lookout
+from verifier.explore.reach import Reach
 from verifier.explore.sample import Sampler
 from verifier.explore.search import Limit, Progress, Search
 from verifier.interpreter.machine import Machine
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from verifier.explore.compiled.graph import Graph
     from verifier.explore.compiled.sample import CompiledSampler
     from verifier.explore.compiled.search import CompiledSearch
-    from verifier.explore.reach import Reach
 
 
 class _Budget(NamedTuple):
@@ -166,8 +166,6 @@ class Survey:
     def reach(self) -> Reach | Graph:
         if self._graph:
             return self._graph
-        from verifier.explore.reach import Reach  # It brings in networkx, which is slow to import.
-
         return Reach(self._reference)
 
     @property

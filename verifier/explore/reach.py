@@ -6,9 +6,7 @@ Both fail only at a position whose whole future is known and free of stops.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-
-import networkx as nx
+from collections.abc import Iterable, Sequence
 
 from verifier.explore.lookout import Finding, Sighting, Watch
 from verifier.explore.search import Search
@@ -20,9 +18,12 @@ from verifier.model.values import Value
 class Reach:
     def __init__(self, search: Search) -> None:
         self._search = search
-        self._graph = search.graph()
-        self._backward = self._graph.reverse(copy=False)
-        self._everything = set(self._graph)
+        self._everything = set(range(len(search.menus)))
+        self._forward = [*search.successors, *([] for _ in range(search.expanded, len(search.menus)))]
+        self._backward: list[list[int]] = [[] for _ in search.menus]
+        for number, successors in enumerate(search.successors):
+            for to in successors:
+                self._backward[to].append(number)
         self._unsure = self._leading_to([*(search.stops - {-1}), *range(search.expanded, len(search.menus))])
         self._known: dict[frozenset[int], set[int]] = {}
 
@@ -39,13 +40,17 @@ class Reach:
         """The traps, one for each set of phases in which play can be caught; and whether all else can end."""
         search = self._search
         cannot_end = self._everything - self._can_reach(n for n, menu in enumerate(search.menus) if not menu.phase)
-        doomed = self._graph.subgraph(sorted(cannot_end - self._unsure)).copy()
+        if cannot_end <= self._unsure:
+            return [], not cannot_end
+        import networkx as nx  # Importing it takes as long as checking a small game.
+
+        doomed = search.graph().subgraph(sorted(cannot_end - self._unsure)).copy()
         caught: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
         for group in nx.attracting_components(doomed):
             caught[tuple(sorted({phase.head.name for n in group if (phase := search.menus[n].phase)}))] |= group
         findings = []
         for phases, group in sorted(caught.items()):
-            trace = search.traces[min(_spread(doomed.reverse(copy=False), group))]
+            trace = search.traces[min(self._leading_to(group) & set(doomed))]
             assert trace.config
             steps = {move.step: None for n in sorted(group) for move in search.menus[n].moves}
             findings.append(Finding(Trouble(FindingKind.TRAP, trace.config, tuple(steps)), trace, phases=phases))
@@ -57,7 +62,7 @@ class Reach:
         holding = set(cases)
         for seen, sources in self._sources(watch).items():
             relevant = (
-                _spread(self._graph, [n for starts, _, _ in sources for n in starts]) if sources else self._everything
+                _spread(self._forward, [n for starts, _, _ in sources for n in starts]) if sources else self._everything
             )
             targets: defaultdict[int, list[int]] = defaultdict(list)
             for number in sorted(relevant):
@@ -97,6 +102,13 @@ class Reach:
         return sources
 
 
-def _spread(graph: nx.DiGraph[int], sources: Iterable[int]) -> set[int]:
+def _spread(edges: Sequence[Sequence[int]], sources: Iterable[int]) -> set[int]:
     """The sources, and all that they lead to."""
-    return {node for layer in nx.bfs_layers(graph, list(sources)) for node in layer}
+    found = set(sources)
+    waiting = list(found)
+    while waiting:
+        for to in edges[waiting.pop()]:
+            if to not in found:
+                found.add(to)
+                waiting.append(to)
+    return found
