@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -42,5 +43,6 @@ def test_an_installed_ruleproof_checks_both_games(source, programs, tmp_path):
     shutil.copytree(ROOT / "spec", tmp_path / "games")
     found_at = run(programs / "python", "-c", "import verifier; print(verifier.__file__)", cwd=tmp_path)
     assert "site-packages" in found_at
+    assert len(list(Path(found_at.strip()).parent.glob("syntax/parser-*"))) == 1
     out = run(programs / "ruleproof", "check", "games", "--size", "quick", cwd=tmp_path)
     assert "Dicebridge" in out and "Dream School" in out and "No fault found." in out

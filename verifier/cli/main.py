@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import errno
+import gc
 import importlib
 import os
 import pkgutil
@@ -24,6 +25,8 @@ from verifier.version import __version__
 
 _RECURSION_LIMIT = 20_000
 """Room for the deepest nesting that `limits` allows."""
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""Nearly all that a command makes lives to its end."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,6 +57,8 @@ def parser() -> argparse.ArgumentParser:
 def run() -> NoReturn:
     prepare()
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     code: int | str | None
     try:
         try:
@@ -71,6 +76,7 @@ def run() -> NoReturn:
                 complain(f"ruleproof: error: the output cannot be written: {error.strerror} [file]")
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # Or Python would look through every object once more on its way out.
     sys.exit(code)
 
 

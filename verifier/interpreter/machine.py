@@ -126,6 +126,8 @@ class Machine:
         levels = [(self.frame.slot(p.local), closures.of(p.source)) for p in step.parameters]
         seat_slot = self.frame.slot(step.each) if step.each else None
         by_chance = step.kind is StepKind.CHANCE
+        is_fixed = all(isinstance(parameter.source, ir.Const) for parameter in step.parameters)
+        fixed: list[tuple[tuple[Value, ...], int]] = []
 
         def offer() -> Offer:
             if seat_slot is not None:
@@ -153,6 +155,8 @@ class Machine:
 
         def bindings(faults: list[Fault]) -> Iterable[tuple[tuple[Value, ...], int]]:
             """Each choice of arguments, with the number of ways to draw it. It is bound when it is yielded."""
+            if fixed:
+                return bound(fixed, len(levels))
             found: list[tuple[tuple[Value, ...], int]] = [((), 1)]
             for slot_count, (_, source) in enumerate(levels):
                 shorter, found = found, []
@@ -165,6 +169,8 @@ class Machine:
                     if len(found) > limits.VALUES:
                         faults.append(too_many(step.span))
                         return ()
+            if is_fixed and levels:
+                fixed.extend(found)
             return bound(found, len(levels)) if levels else found
 
         def bound(found: list[tuple[tuple[Value, ...], int]], count: int) -> Iterable[tuple[tuple[Value, ...], int]]:

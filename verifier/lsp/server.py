@@ -208,7 +208,6 @@ def serve() -> None:
     logging.getLogger("pygls").setLevel(logging.ERROR)  # Editors show whatever is on standard error as a failure.
     # What has been imported stays for good. Going through it at each collection would hold up an answer.
     gc.freeze()
-    gc.set_threshold(50_000)
     # pygls closes the stream that it writes to, and nothing else may be printed into it.
     with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as channel, contextlib.redirect_stdout(sys.stderr):
         Session().server.start_io(stdout=channel)

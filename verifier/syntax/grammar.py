@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
-import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -16,8 +14,10 @@ import platformdirs
 from lark.lexer import LexerThread
 from lark.parsers.lalr_analysis import Shift
 
-STARTS = ["declaration", "play", "lone_column", "lone_cell"]
+from verifier.syntax.lalr import make_parser, saved_name
+
 END = "$END"
+_PACKAGE = Path(__file__).parent
 
 Stack = tuple[int, ...]
 """The states of a parse in progress. Being immutable, it can be tried on and gone back to."""
@@ -30,14 +30,14 @@ def grammar_text() -> str:
 
 
 def _parser() -> lark.Lark:
-    """Builds the parser, which takes half a second, or reads it from the user's own cache."""
+    """The package's own if it fits, else the one in the user's cache. Making one takes a third of a second."""
     text = grammar_text()
-    key = hashlib.sha256(f"{text}{STARTS}{lark.__version__}{sys.version_info[:2]}".encode()).hexdigest()[:16]
-    cached = platformdirs.user_cache_path("ruleproof") / f"parser-{key}"
-    # A missing or damaged cache can fail in any way, and only costs time.
-    with contextlib.suppress(Exception), cached.open("rb") as file:
-        return lark.Lark.load(file)
-    parser = lark.Lark(text, parser="lalr", lexer="basic", start=STARTS, propagate_positions=True)
+    cached = platformdirs.user_cache_path("ruleproof") / saved_name(text)
+    for saved in (_PACKAGE / cached.name, cached):
+        # A missing or damaged file can fail in any way, and only costs time.
+        with contextlib.suppress(Exception), saved.open("rb") as file:
+            return lark.Lark.load(file)
+    parser = make_parser(text)
     partial = cached.with_suffix(f".{os.getpid()}")
     with contextlib.suppress(OSError):
         cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

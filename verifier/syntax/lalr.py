@@ -1,0 +1,18 @@
+"""Making the parser from the grammar. The build runs this file by itself, so it imports nothing of ours."""
+
+import hashlib
+import sys
+
+import lark
+
+_STARTS = ["declaration", "play", "lone_column", "lone_cell"]
+
+
+def make_parser(grammar: str) -> lark.Lark:
+    return lark.Lark(grammar, parser="lalr", lexer="basic", start=_STARTS, propagate_positions=True)
+
+
+def saved_name(grammar: str) -> str:
+    """A saved parser fits only the grammar, Lark and Python that made it."""
+    key = hashlib.sha256(f"{grammar}{_STARTS}{lark.__version__}{sys.version_info[:2]}".encode()).hexdigest()
+    return f"parser-{key[:16]}"
