@@ -58,6 +58,7 @@ MISTAKES = [
     ("move m in main:", "missing", "move m in main", "nobody is named"),
     ("phase other:\n  move m by each p:", "missing", "phase other", "needs a `then`"),
     ('example "A":\n  given pot = 1', "missing", 'example "A"', "checks nothing"),
+    ('example "A":\n  allowed m by 1 with chance 1 in 2', "misplaced", "allowed m by 1 with chance 1 in 2", "both"),
     ("def f(t: Tower) = t == last", "type", "t == last", "add `+ 0`"),
     ("def f = height[last]", "type", "last", "different types"),
     ("def f = height", "type", "height", "`height[t]`"),

@@ -13,6 +13,7 @@ from verifier.book.figures import Figures
 from verifier.book.nouns import quoted, sentence, spaced
 from verifier.book.sight import ONLOOKER
 from verifier.book.verbs import conjugated
+from verifier.checks.examples import objection_to
 from verifier.errors import RulesError, listed
 from verifier.interpreter import words
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, Config
@@ -22,7 +23,7 @@ from verifier.interpreter.operations import Fault
 from verifier.interpreter.plays import Event, Playthrough
 from verifier.interpreter.secrets import Eyes, hidden_by_default
 from verifier.model import effects, ir
-from verifier.model.game import Example, Game, Illegal, Named, Play, StepKind
+from verifier.model.game import Allowed, Example, Game, Illegal, Named, Play, StepKind
 from verifier.model.values import misfit
 
 
@@ -112,6 +113,9 @@ class Worked:
                 if game.find(line.step):
                     return False
                 lines.append(partial(self._refusal, game.copy(), line.step))
+            elif isinstance(line, Allowed):
+                if game.stop or objection_to(game, line):
+                    return False
             elif game.stop or (line and not self._machine.evaluate(line.condition, game.config)):
                 return False
         return True

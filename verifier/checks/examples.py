@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
+from typing import cast
 
 from verifier.checks import telling
 from verifier.checks.judge import blank_result
@@ -14,7 +16,7 @@ from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.plays import Playthrough
-from verifier.model.game import Example, Expect, Named, Play
+from verifier.model.game import Allowed, Example, Expect, Named, Play, StepKind
 
 
 class _Failure(Exception):
@@ -42,6 +44,9 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
                 _play(game, play, example)
                 if isinstance(line, Expect):
                     _expect(game, line)
+                elif isinstance(line, Allowed):
+                    if objection := objection_to(game, line):
+                        raise _Failure(objection, line.step.span)
                 elif line:
                     _illegal(game, Playthrough(machine, config), play, line.step)
         except (Fault, _Failure) as failure:
@@ -67,6 +72,30 @@ def _expect(game: Playthrough, line: Expect) -> None:
     if not game.machine.evaluate(line.condition, game.config):
         reason = reasons.why_false(game.machine, line.condition, game.config, {})
         raise _Failure(f"what it expects is not so: {reason}", line.condition.span)
+
+
+def objection_to(game: Playthrough, line: Allowed) -> str | None:
+    """Why the step is not on offer as the line says, if it is not. Raises `Fault` at an error in the line."""
+    machine, menu, name = game.machine, game.menu, f"`{line.step.span.text}`"
+    yet_to_pick = list(menu.by_player.values())[len(game.picks) :]
+    matches = [move for moves in yet_to_pick for move in moves if game.find(line.step, (move,))]
+    if not matches:
+        if all(step.kind is StepKind.RULE for step in line.step.arguments) and line.step.arguments:
+            return f"{name} is a rule, which nobody chooses: to say that it happens, write `play`"
+        return f"{name} is not allowed here: {game.why_not(line.step)}"
+    actors = listed(dict.fromkeys(f"Player {move.player}" if move.player else "chance" for move in matches), "and")
+    if line.by:
+        player = machine.evaluate(line.by, game.config)
+        if all(move.player != player for move in matches):
+            return f"{name} is up to {actors}, not to Player {player}"
+    if line.chance:
+        ways, out_of = (cast("int", machine.evaluate(number, game.config)) for number in line.chance)
+        if any(move.player for move in matches):
+            return f"{name} is up to {actors}, not to chance"
+        weight, total = (sum(move.weight for move in moves) for moves in (matches, menu.by_player[0]))
+        if out_of <= 0 or Fraction(weight, total) != Fraction(ways, out_of):
+            return f"the chance of {name} is {weight} in {total}, not {ways} in {out_of}"
+    return None
 
 
 def _illegal(game: Playthrough, trial: Playthrough, play: list[Named], step: Named) -> None:

@@ -190,6 +190,9 @@ def _example(sight: Sight, node: t.Example) -> None:
             case t.Plays() | t.Illegal():
                 for step in line.steps if isinstance(line, t.Plays) else (line.step,):
                     sight.call(step, _taking(sight, steps, step))
+            case t.Allowed():
+                sight.call(line.step, _taking(sight, steps, line.step))
+                sight.visit((line.by, line.ways, line.out_of))
 
 
 def _taking(sight: Sight, steps: Space, call: t.Apply) -> Space:

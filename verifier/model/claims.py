@@ -134,12 +134,12 @@ def _argument(scope: Scope, node: t.Expr, type_: ty.Type) -> ir.Expr:
 def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> game.Example:
     scope = replace(scope, observing=True)
     givens: list[ir.Block] = []
-    lines: list[game.Play | game.Expect | game.Illegal] = []
+    lines: list[game.Play | game.Expect | game.Illegal | game.Allowed] = []
     for line in node.lines:
         with scope.names.attempt():
             match line:
                 case t.Given() if lines:
-                    hint = "Move it above the first `play`, `expect` or `illegal`."
+                    hint = "Move it above the first `play`, `expect`, `allowed` or `illegal`."
                     raise mistake(Code.MISPLACED, "`given` comes first in an example", line.span, hint)
                 case t.Given():
                     # Where play stands is one of the givens, so it need not come last.
@@ -152,9 +152,22 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
                     lines.append(game.Expect(scope.condition(line.condition)))
                 case t.Illegal():
                     lines.append(game.Illegal(read_named(scope, line.step, steps)))
+                case t.Allowed():
+                    lines.append(_allowed(scope, line, steps))
     if all(isinstance(line, t.Given) for line in node.lines):
-        raise mistake(Code.MISSING, "this example checks nothing", node.span, "Add a `play`, `expect` or `illegal`.")
+        hint = "Add a `play`, `expect`, `allowed` or `illegal`."
+        raise mistake(Code.MISSING, "this example checks nothing", node.span, hint)
     return game.Example(node.title.text, node.span, tuple(givens), tuple(lines), sentences.notes(scope, node.notes))
+
+
+def _allowed(scope: Scope, node: t.Allowed, steps: Sequence[game.Step]) -> game.Allowed:
+    if node.by and node.ways:
+        hint = "Keep `by` for a move, or `with chance` for an outcome of chance."
+        raise mistake(Code.MISPLACED, "a step is made by a player or by chance, never both", node.span, hint)
+    step = read_named(scope, node.step, steps)
+    by = scope.expect(node.by, scope.names.player, "the player after `by`") if node.by else None
+    chance = (scope.number(node.ways), scope.number(node.out_of)) if node.ways and node.out_of else None
+    return game.Allowed(step, by, chance)
 
 
 def read_accept(scope: Scope, node: t.Accept) -> game.Accept:

@@ -144,11 +144,18 @@ class Illegal(Frozen):
     step: Named
 
 
+class Allowed(Frozen):
+    step: Named
+    by: ir.Expr | None
+    chance: tuple[ir.Expr, ir.Expr] | None
+    """So many in so many."""
+
+
 class Example(Frozen):
     title: str
     span: Span
     givens: tuple[ir.Block, ...]
-    lines: tuple[Play | Expect | Illegal, ...]
+    lines: tuple[Play | Expect | Illegal | Allowed, ...]
     notes: ir.Notes
 
 

@@ -156,6 +156,7 @@ _PLAIN: dict[str, type[t.Node]] = {
     "source": t.Draft,
     "expect": t.Expect,
     "illegal": t.Illegal,
+    "allowed": t.Allowed,
     "needs": t.Needs,
     "ruling": t.Ruling,
     "remove": t.Remove,

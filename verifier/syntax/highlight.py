@@ -15,7 +15,7 @@ _OPENERS = (
     "language|game|players|include|source|size|setting|require|type|table|state|secret|def|action|start|section|phase"
     "|must +move|move|chance|rule|always +possible|always|never|possible|odds|average|progress|example|given|play"
     "|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step|print|omit"
-    "|picture|summary"
+    "|picture|summary|allowed"
 )
 _INNER = (
     "if|then|else|for|in +order|in|let|and|or|not|of|up +to|when|weight|by +each|by|seen +by +each|seen|otherwise|once"

@@ -137,7 +137,8 @@ def _opening_hint(word: str, next_words: set[str]) -> str:
     top = ["game", "players", "include", "setting", "require", "type", "table", "state", "secret", "def", "action"]
     top += ["start", "phase", "always", "never", "possible", "example", "question", "accept", "size", "section"]
     top += ["progress", "odds", "average", "view", "book"]
-    inner = ["given", "play", "expect", "illegal", "reading", "ruling", "replace", "remove", "narrow", "extend"]
+    inner = ["given", "play", "expect", "illegal", "allowed"]
+    inner += ["reading", "ruling", "replace", "remove", "narrow", "extend"]
     if word == "else":
         return "`else` stands exactly under its `if`, and ends with a colon."
     if word in _FIRST_WORDS:

@@ -463,10 +463,17 @@ class Illegal(Node):
     step: Apply
 
 
+class Allowed(Node):
+    step: Apply
+    by: Expr | None
+    ways: Expr | None
+    out_of: Expr | None
+
+
 class Example(Node):
     title: Words
     size: Name | None
-    lines: tuple[Given | Plays | Expect | Illegal, ...]
+    lines: tuple[Given | Plays | Expect | Illegal | Allowed, ...]
     notes: Notes
 
 
