@@ -4,11 +4,19 @@ import random
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.generated.games import games, make_game
 from tests.prove.against_search import compare
 from tests.prove.budgets import budgets
 from tests.support import write
+from verifier.checks.effort import Effort
+from verifier.checks.loading import Request, Rules
+from verifier.checks.survey import Survey
+from verifier.checks.telling import situation
+from verifier.core.board import OVER
+from verifier.explore.slots import Slots
+from verifier.syntax import text
 
 FED = {"moments": 600, "claim": 2_000_000, "trap": 2_000_000, "play": 200_000}
 # With next to no samples, most guesses are false and most faults unseen, so induction alone must refuse them.
@@ -33,3 +41,22 @@ def test_most_of_what_is_true_gets_proved(tmp_path):
         tallies = [compare(write(tmp_path, make_game(random.Random(seed)).text)) for seed in range(12)]
     true = [(said, count) for tally in tallies for (_, truth, said), count in tally.items() if truth == "proved"]
     assert sum(count for said, count in true if said == "proved") >= 0.85 * sum(count for _, count in true)
+
+
+@settings(max_examples=60)
+@given(game=games(), dice=st.randoms(use_true_random=True))
+def test_any_state_that_z3_may_come_up_with_can_be_shown(tmp_path_factory, game, dice):
+    (variant,) = Rules(text.read(write(tmp_path_factory.mktemp("game"), game.text))).load_one(Request()).variants
+    survey = Survey(variant.game, Effort("z3"))
+    board = survey.program.board
+    slots = Slots(survey.machine, board)
+    for phase in [*board.stacks, OVER] * 5:
+        numbers = [board.fixed(phase).get(at, dice.randint(slot.low, slot.high)) for at, slot in enumerate(board.slots)]
+        where = situation(survey.machine, slots.config(numbers))[0]
+        assert phase == OVER or where.startswith(f"phase: {variant.game.phases[phase].head.name}")
+
+
+@pytest.mark.parametrize("seed", [2917, 3177])
+def test_a_doubt_may_remember_a_phase_that_no_then_names(tmp_path, seed):
+    with budgets(**STARVED):
+        assert compare(write(tmp_path, make_game(random.Random(seed)).text))

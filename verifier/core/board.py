@@ -50,9 +50,10 @@ class Board:
         self.stacks, self.onward = _stacks(game)
         """For each phase, what `then` could remember in it; and the phases that could come next."""
         self.now = self._frame("", [phase.head for phase in game.phases])
-        remembered = sorted({number for own in self.stacks.values() for stack in own for number in stack})
+        self.remembered = {number for own in self.stacks.values() for stack in own for number in stack}
+        """The phases that `then` can remember."""
         depth = max(len(stack) for own in self.stacks.values() for stack in own)
-        heads = [game.phases[number].head for number in remembered]
+        heads = [game.phases[number].head for number in sorted(self.remembered)]
         self.later = [self._frame("then." * (level + 1), heads) for level in range(depth)]
         """The latest first. All have the same places."""
         self.winners = self._place("winners", self._form(ty.CollectionType("set", ty.IntType((1, game.players)))))

@@ -49,7 +49,9 @@ class Slots:
         config[PHASE], config[ARGUMENTS : ARGUMENTS + self._frame.argument_slots] = self._standing(
             self._board.now, numbers
         )
-        config[RESUMES] = tuple(self._standing(f, numbers) for f in self._board.later[::-1] if numbers[f.phase] != OVER)
+        # A state that comes from Z3 can hold any number in range here, also that of a phase that no `then` names.
+        later = [frame for frame in self._board.later[::-1] if numbers[frame.phase] in self._board.remembered]
+        config[RESUMES] = tuple(self._standing(frame, numbers) for frame in later)
         config[SPENT] = tuple(sorted(key[1:] for key, slot in self._spent.items() if numbers[slot]))
         return tuple(config)
 
