@@ -16,7 +16,7 @@ state height[t: Tower]: 0..9 = 0
 state score[p: Player]: 0..9 = 0
 state top[t: Tower]: Die?
 state hand[p: Player]: set of Colour
-state deck: pile of Colour up to 2 = Colour
+secret deck: pile of Colour up to 2 = Colour
 state dealer: Player = 1
 state shielded[p: Player]: bool = false
 def is_high(t: Tower) = height[t] > 2

@@ -66,6 +66,10 @@ class Step(NamedTuple):
     locals: tuple
 
 
+def _is_pile(variable):
+    return isinstance(variable.sort, Many) and variable.sort.kind == "pile"
+
+
 def _listed(pairs):
     return f"({', '.join(f'{name}: {sort}' for name, sort in pairs)})" if pairs else ""
 
@@ -155,6 +159,8 @@ class _Author:
         for number, index in enumerate(indexes):
             secret = self.often(0.6 if "leak" in self.flaws else 0.15)
             w.writable.append(Variable(f"v{number}", index, self.sort(), secret))
+        if any(variable.secret for variable in w.writable):
+            w.writable[:] = [Variable(v.name, v.indexes, v.sort, v.secret or _is_pile(v)) for v in w.writable]
         self.sight = Sight(variables=(*w.writable, Variable("clock", (), "int")), everything=True)
         for variable in w.writable:
             pairs = [(w.fresh("i"), sort) for sort in variable.indexes]
@@ -306,8 +312,9 @@ class _Author:
         head = f"{kind} {name}{written}{outside.rstrip()}"
         if "move" in kind:
             head += f" by {w.of('Player', known, 1) if self.flawed('contested', 0.5) else actor}"
+        would_show = any(not v.secret and (_is_pile(v) or f" from {v.name}" in written) for v in w.writable)
         if kind != "rule" and self.often(0.1):
-            head += f" seen by {self.one('nobody', 'first_player')}" * (not once)
+            head += f" seen by {self.one('nobody', 'first_player')}" * (not once and not would_show)
         head += " once" * once + " otherwise" * self.often(0.35 if fallback else 0.05)
         if self.flawed("gap") if fallback else kind in ("rule", "must move") or self.often(0.6):
             condition = w.about(*pairs[-1], known, 1) if pairs and self.often(0.6) else w.of("bool", known)

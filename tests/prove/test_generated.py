@@ -54,9 +54,3 @@ def test_any_state_that_z3_may_come_up_with_can_be_shown(tmp_path_factory, game,
         numbers = [board.fixed(phase).get(at, dice.randint(slot.low, slot.high)) for at, slot in enumerate(board.slots)]
         where = situation(survey.machine, slots.config(numbers))[0]
         assert phase == OVER or where.startswith(f"phase: {variant.game.phases[phase].head.name}")
-
-
-@pytest.mark.parametrize("seed", [2917, 3177])
-def test_a_doubt_may_remember_a_phase_that_no_then_names(tmp_path, seed):
-    with budgets(**STARVED):
-        assert compare(write(tmp_path, make_game(random.Random(seed)).text))

@@ -152,16 +152,7 @@ def _stays_shuffled(value: ir.Expr, variable: ir.Variable) -> bool:
         case ir.Read():
             return value.variable is variable
         case ir.Const() | ir.Apply(op=ir.Op.PLUS | ir.Op.CONVERT | ir.Op.COLLECT):
-            return isinstance(value.type, ty.CollectionType) and not _has_pile(value.type.item)
-    return False
-
-
-def _has_pile(type_: ty.Type) -> bool:
-    match ty.certain(type_):
-        case ty.CollectionType(kind=kind, item=item):
-            return kind == "pile" or _has_pile(item)
-        case ty.RecordType(fields=fields):
-            return any(_has_pile(field) for _, field in fields)
+            return isinstance(value.type, ty.CollectionType) and not ty.has_pile(value.type.item)
     return False
 
 

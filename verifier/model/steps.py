@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from verifier import limits
 from verifier.errors import Code, RulesError, mistake
-from verifier.model import ir, sentences, statements
+from verifier.model import ir, secrecy, sentences, statements
 from verifier.model import types as ty
 from verifier.model.bulk import known_length
 from verifier.model.declarations import players_in
@@ -61,7 +61,7 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
     if each:
         statements.stays(body, "a move `by each`", "Play goes on where the phase's `then` says, once all have picked.")
     names.scales.admit((*(p.source for p in parameters), by, when, weight, seen_by, body), node.name.text, node.span)
-    return Step(
+    step = Step(
         name=node.name.text,
         label=label,
         span=node.span,
@@ -78,6 +78,8 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
         body=(*draws, *body),
         notes=sentences.notes(scope, node.notes),
     )
+    secrecy.check_nothing_shows(step, draws)
+    return step
 
 
 def _check_head(node: t.Step) -> None:

@@ -118,6 +118,15 @@ def maybe(type_: Type) -> MaybeType:
     return MaybeType(certain(type_))
 
 
+def has_pile(type_: Type) -> bool:
+    match certain(type_):
+        case CollectionType(kind=kind, item=item):
+            return kind == "pile" or has_pile(item)
+        case RecordType(fields=fields):
+            return any(has_pile(field) for _, field in fields)
+    return False
+
+
 def join(a: Type, b: Type) -> Type | None:
     """A type that holds the values of both, or None if they do not mix."""
     if a == b or b == NOTHING:

@@ -1,0 +1,31 @@
+"""Refuses a step that gives its secret away through a `state`.
+
+What a `state` holds is known to all, even if it is a face-down pile. So whoever counts its cards knows what a hidden
+draw took, and a `leak` of that would go unfound.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from verifier.errors import Code, mistake
+from verifier.model import effects, ir
+from verifier.model import types as ty
+from verifier.model.game import Step
+
+
+def check_nothing_shows(step: Step, draws: Sequence[ir.Store]) -> None:
+    accesses = effects.accesses(step.body)
+    head = (*(parameter.source for parameter in step.parameters), step.by, step.when, step.weight)
+    touched = {access.variable for access in accesses} | effects.reads(head)
+    secret = min((each.name for each in touched if isinstance(each, ir.Variable) and each.secret), default=None)
+    hidden = step.seen_by is not None and bool(step.parameters)
+    if not hidden and not secret:
+        return
+    changed = [access.variable for access in accesses if access.mode != "read" and ty.has_pile(access.variable.type)]
+    changed += [draw.place.variable for draw in draws if hidden]
+    for variable in (variable for variable in changed if not variable.secret):
+        how = "in secret" if hidden else f"and uses the secret `{secret}`"
+        message = f"everyone knows what `{variable.name}` holds, but `{step.name}` changes it {how}"
+        hint = f"What goes in or out would give the secret away. Write `secret {variable.name}`: its size stays public."
+        raise mistake(Code.MISPLACED, message, variable.span, hint, step.span)
