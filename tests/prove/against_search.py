@@ -7,7 +7,10 @@ from verifier.checks.loading import Request, Rules
 from verifier.checks.results import GameReport
 from verifier.checks.size import check_size
 from verifier.checks.unused import judge_unused
+from verifier.model.game import FindingKind
 from verifier.syntax import text
+
+FINDINGS = {kind.value for kind in FindingKind}
 
 
 def checked(variant, engine):
@@ -27,14 +30,14 @@ def compare(path, size=None):
     """Asserts that they agree, and counts Z3's verdicts by what search says."""
     (variant,) = Rules(text.read(path)).load_one(Request(size)).variants
     searched, proved = checked(variant, "search"), checked(variant, "z3")
-    complete = searched.sizes[0].complete
+    past_a_bound = any("not checked beyond" in r.message for r in searched.results if r.check in FINDINGS)
     truth, ours = verdicts(searched), verdicts(proved)
     tally = Counter()
     for key, said in ours.items():
         by_z3 = any(r.by == "z3" and (r.check, r.name) == key for r in proved.results)
         if "proved" in said:
             assert not truth[key] & {"failed", "accepted"}, f"{key} is wrongly proved"
-            assert complete or not by_z3 or key[0] in ("possible", "unused"), f"{key} is proved past an open bound"
+            assert not (past_a_bound and by_z3) or key[0] in ("possible", "unused"), f"{key} is proved past a bound"
         if "failed" in said:
             assert "proved" not in truth[key], f"{key} is a false alarm"
         if len(truth[key]) == 1 and key[0] != "example":
