@@ -231,3 +231,20 @@ phase tossed(lucky: Player):
   rule win: end with winner lucky
 """
     assert "Toss for it." in under(document(tmp_path, BY_MOVES + tie), "End of the game")
+
+
+def test_it_is_nobodys_turn_where_all_pick_at_once(tmp_path):
+    rules = """
+        game "Together"
+        players 2
+        state picks: 0..4 = 0
+        start picking
+        phase picking then again:
+          move pick(n: 1..2) by each p: picks += 1
+        phase again:
+          rule more when picks < 4: go picking
+          rule stop otherwise: end with no winner
+        example "One round":
+          play pick(1), pick(2)
+        """
+    assert "Player 2 picks 2. Next comes \u201cPicking\u201d." in prose(document(tmp_path, rules))

@@ -142,6 +142,11 @@ def test_each_player_sees_only_their_own_hand_and_pick():
     assert "The play would give secrets away." in second
 
 
+def test_a_replay_that_stops_between_picks_says_who_has_picked():
+    out = ruleproof("play", BIDS, "--replay", f"{DEAL}, offer(king)").out
+    assert "Player 1 has picked offer(king). Next, for Player 2: offer(queen) or offer(jack)" in " ".join(out.split())
+
+
 def test_secrets_are_turned_up_at_the_end_or_on_request():
     assert "hidden" not in session(BIDS, flags=["--show-secrets"])
     end = session(BIDS, "1", "1", "1", "1").rpartition("> 1\n")[2]

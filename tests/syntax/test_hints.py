@@ -36,6 +36,7 @@ def test_a_slip_is_marked_and_gets_its_own_hint(written, marked, hint):
         ("action a:\n  draw card from deck", "`chance draw("),
         ("cards Card: Rain, Sun", "`type Card = Rain | Sun`"),
         ("Card = Rain, Sun, Salt  # weather", "`type Card = Rain | Sun | Salt`"),
+        ('example "A":\n  allowed roll(1) with chance 1/6', "`with chance 1 in 6`"),
         ("Pips = 1..6", "`type Pips = 1..6`"),
         ("move a by Player 2:", "`by 2`"),
         ("action a:\n  end with winner player 1", "`1`"),

@@ -88,9 +88,10 @@ class Worked:
         viewer = players[0] if players else ONLOOKER
         told = [*(text for line in lines if (text := line(viewer))), *self._next(game)]
         own = " ".join(self._english.paragraphs(example.notes))
-        # The first picture is more telling with the dice already thrown.
-        first = game.events[0] if len(game.events) > 1 else None
-        if first and first.after and first.choice[0].step.kind is StepKind.CHANCE:
+        # The first picture is more telling with the dice already thrown, but not with a deal half done.
+        first, second, *_ = (*game.events, None, None)
+        alone = first and second and first.choice[0].step is not second.choice[0].step
+        if alone and first and first.after and first.choice[0].step.kind is StepKind.CHANCE:
             start = first.after if self._figures.only_adds(start, first.after, viewer) else start
         blocks = self._figures.change(example.title, start, game.config, viewer)
         if own:
@@ -109,11 +110,11 @@ class Worked:
             game.follow(waiting)
             waiting = []
             lines += [told for event in game.events[known:] for told in self._event(event)]
-            if isinstance(line, Illegal):
+            if isinstance(line, Illegal) and not line.by:
                 if game.find(line.step):
                     return False
                 lines.append(partial(self._refusal, game.copy(), line.step))
-            elif isinstance(line, Allowed):
+            elif isinstance(line, Allowed | Illegal):
                 if game.stop or objection_to(game, line):
                     return False
             elif game.stop or (line and not self._machine.evaluate(line.condition, game.config)):
@@ -160,7 +161,7 @@ class Worked:
             if self._english.nouns.is_player(local.type) and isinstance(value, int)
         }
         title = quoted(self._contents.title(head))
-        if len(players) != 1:
+        if len(players) != 1 or game.menu.simultaneous:
             return [f"Next comes {title}."]
         alone = self._contents.begins_turn(head)
         return [

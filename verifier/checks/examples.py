@@ -16,7 +16,7 @@ from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.plays import Playthrough
-from verifier.model.game import Allowed, Example, Expect, Named, Play, StepKind
+from verifier.model.game import Allowed, Example, Expect, Illegal, Named, Play, StepKind
 
 
 class _Failure(Exception):
@@ -48,7 +48,7 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
                     if objection := objection_to(game, line):
                         raise _Failure(objection, line.step.span)
                 elif line:
-                    _illegal(game, Playthrough(machine, config), play, line.step)
+                    _illegal(game, Playthrough(machine, config), play, line)
         except (Fault, _Failure) as failure:
             if isinstance(failure, Fault) and failure.beyond:
                 yield replace(result, message=f"not checked beyond {failure.span}, where {failure.message}")
@@ -74,35 +74,48 @@ def _expect(game: Playthrough, line: Expect) -> None:
         raise _Failure(f"what it expects is not so: {reason}", line.condition.span)
 
 
-def objection_to(game: Playthrough, line: Allowed) -> str | None:
-    """Why the step is not on offer as the line says, if it is not. Raises `Fault` at an error in the line."""
-    machine, menu, name = game.machine, game.menu, f"`{line.step.span.text}`"
-    yet_to_pick = list(menu.by_player.values())[len(game.picks) :]
-    matches = [move for moves in yet_to_pick for move in moves if game.find(line.step, (move,))]
+def objection_to(game: Playthrough, line: Allowed | Illegal) -> str | None:
+    """Why the moves and outcomes on offer are not as the line says, if so. Raises `Fault` at an error in the line."""
+    machine, name = game.machine, f"`{line.step.span.text}`"
+    player = cast("int", machine.evaluate(line.by, game.config)) if line.by else 0
+    moves, seat = game.menu.moves, 0
+    if game.menu.simultaneous:
+        seat = player or game.options()[0].player
+        if any(pick.player == seat for pick in game.picks):
+            return None if isinstance(line, Illegal) else f"Player {seat} has already picked"
+        moves = game.menu.by_player.get(seat, ())
+    matches = [move for move in moves if game.find(line.step, (move,))]
+    theirs = [move for move in matches if player in (0, move.player)]
+    if isinstance(line, Illegal):
+        return f"{name} is allowed here" if theirs else None
     if not matches:
-        if all(step.kind is StepKind.RULE for step in line.step.arguments) and line.step.arguments:
+        if line.step.arguments and all(step.kind is StepKind.RULE for step in line.step.arguments):
             return f"{name} is a rule, which nobody chooses: to say that it happens, write `play`"
-        return f"{name} is not allowed here: {game.why_not(line.step)}"
+        why = reasons.why_not(machine, game.config, line.step, seat)
+        return f"{name} is not allowed {f'for Player {seat}' if seat else 'here'}: {why}"
     actors = listed(dict.fromkeys(f"Player {move.player}" if move.player else "chance" for move in matches), "and")
-    if line.by:
-        player = machine.evaluate(line.by, game.config)
-        if all(move.player != player for move in matches):
-            return f"{name} is up to {actors}, not to Player {player}"
+    if not theirs:
+        return f"{name} is up to {actors}, not to Player {player}"
     if line.chance:
         ways, out_of = (cast("int", machine.evaluate(number, game.config)) for number in line.chance)
         if any(move.player for move in matches):
             return f"{name} is up to {actors}, not to chance"
-        weight, total = (sum(move.weight for move in moves) for moves in (matches, menu.by_player[0]))
+        weight, total = (sum(move.weight for move in some) for some in (matches, game.menu.by_player[0]))
         if out_of <= 0 or Fraction(weight, total) != Fraction(ways, out_of):
             return f"the chance of {name} is {weight} in {total}, not {ways} in {out_of}"
     return None
 
 
-def _illegal(game: Playthrough, trial: Playthrough, play: list[Named], step: Named) -> None:
+def _illegal(game: Playthrough, trial: Playthrough, play: list[Named], line: Illegal) -> None:
     """A step is allowed if the play could name it next. So is a rule that has just happened without being named."""
+    step = line.step
     for arguments in step.arguments.values():
         for argument in arguments:
             game.machine.evaluate(argument, game.config)  # An error in the example is no sign that the step is illegal.
+    if line.by:
+        if objection := objection_to(game, line):
+            raise _Failure(objection, step.span)
+        return
     try:
         trial.follow([*play, step])
     except RulesError:

@@ -77,6 +77,9 @@ class Session:
         if options := [words.call(option) for option in game.options()]:
             more = [f"{len(options) - 12} more"] * (len(options) > 12)
             start = f"{_AMBIGUOUS[kind]} ({kind})" if (kind := finding_at(game)) else "Next"
+            if game.menu.simultaneous:
+                made = "".join(f"Player {pick.player} has picked {words.call(pick)}. " for pick in game.picks)
+                start = f"{made}{start}, for Player {game.options()[0].player}"
             self._print(["", *wrapped(f"{start}: {listed(options[:12] + more, 'or')}", 0)])
         else:
             self._show_outcome()

@@ -187,12 +187,12 @@ def _example(sight: Sight, node: t.Example) -> None:
                 sight.block(line.statements)
             case t.Expect():
                 sight.visit(line.condition)
-            case t.Plays() | t.Illegal():
-                for step in line.steps if isinstance(line, t.Plays) else (line.step,):
+            case t.Plays():
+                for step in line.steps:
                     sight.call(step, _taking(sight, steps, step))
-            case t.Allowed():
+            case t.Illegal() | t.Allowed():
                 sight.call(line.step, _taking(sight, steps, line.step))
-                sight.visit((line.by, line.ways, line.out_of))
+                sight.visit((line.by, line.ways, line.out_of) if isinstance(line, t.Allowed) else line.by)
 
 
 def _taking(sight: Sight, steps: Space, call: t.Apply) -> Space:

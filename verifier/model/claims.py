@@ -151,7 +151,7 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
                 case t.Expect():
                     lines.append(game.Expect(scope.condition(line.condition)))
                 case t.Illegal():
-                    lines.append(game.Illegal(read_named(scope, line.step, steps)))
+                    lines.append(game.Illegal(read_named(scope, line.step, steps), _mover(scope, line)))
                 case t.Allowed():
                     lines.append(_allowed(scope, line, steps))
     if all(isinstance(line, t.Given) for line in node.lines):
@@ -160,14 +160,17 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
     return game.Example(node.title.text, node.span, tuple(givens), tuple(lines), sentences.notes(scope, node.notes))
 
 
+def _mover(scope: Scope, node: t.Illegal | t.Allowed) -> ir.Expr | None:
+    return scope.expect(node.by, scope.names.player, "the player after `by`") if node.by else None
+
+
 def _allowed(scope: Scope, node: t.Allowed, steps: Sequence[game.Step]) -> game.Allowed:
     if node.by and node.ways:
         hint = "Keep `by` for a move, or `with chance` for an outcome of chance."
         raise mistake(Code.MISPLACED, "a step is made by a player or by chance, never both", node.span, hint)
     step = read_named(scope, node.step, steps)
-    by = scope.expect(node.by, scope.names.player, "the player after `by`") if node.by else None
     chance = (scope.number(node.ways), scope.number(node.out_of)) if node.ways and node.out_of else None
-    return game.Allowed(step, by, chance)
+    return game.Allowed(step, _mover(scope, node), chance)
 
 
 def read_accept(scope: Scope, node: t.Accept) -> game.Accept:

@@ -142,6 +142,7 @@ class Expect(Frozen):
 
 class Illegal(Frozen):
     step: Named
+    by: ir.Expr | None
 
 
 class Allowed(Frozen):

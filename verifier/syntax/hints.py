@@ -80,6 +80,8 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
         return problem("a colon is missing", before[-1], _FIRST_WORDS.get(first.value, "Add `:` here."), past=True)
     if new_line and first.value in _STEP_WORDS and (last := _end_of_head(before)):
         return problem("a colon is missing", last, "Add `:` here.", past=True)
+    if first.value == "allowed" and at_end and "in" in words and "_NL" not in accepted:
+        return problem("this is not how a chance is written", before[-1], "Write it like this: `with chance 1 in 6`.")
     if token.value == "==" and "+=" in words:
         return problem("`==` only compares", token, "To change the value, write a single `=`.")
     if token.value in ("+", "-") and "+=" in words:

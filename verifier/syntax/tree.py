@@ -461,6 +461,7 @@ class Expect(Node):
 
 class Illegal(Node):
     step: Apply
+    by: Expr | None
 
 
 class Allowed(Node):
