@@ -77,8 +77,8 @@ def test_a_link_to_another_repository_is_not_the_project(tmp_path):
 
 @pytest.mark.parametrize("marker", [".git", "ruleproof.toml"])
 def test_games_of_one_project_share_files(tmp_path, marker):
-    write(tmp_path, "name\nmill\n", "project/shared/cards.csv")
-    game = write(tmp_path, GAME + 'table Card from "../shared/cards.csv"', "project/base/game.rules")
+    write(tmp_path, "name\nmill\n", "project/common/cards.csv")
+    game = write(tmp_path, GAME + 'table Card from "../common/cards.csv"', "project/base/game.rules")
     assert_refused(ruleproof("explore", game), "ruleproof.toml")
     write(tmp_path / "project", "", marker)
     assert ruleproof("explore", game).code == 0
