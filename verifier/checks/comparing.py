@@ -11,12 +11,13 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from verifier.checks.differences import Branch, Compared, Difference, Likeness, Look, describe
 from verifier.checks.judge import blank_result
 from verifier.checks.ladder import Rung, Version, Workshop
 from verifier.checks.loading import Variant
-from verifier.compare import sampling
+from verifier.compare import knowledge, sampling
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import PairSearch, Path, shortened
 from verifier.compare.side import Side, Stand
@@ -56,7 +57,15 @@ class _Trial:
 
     @property
     def proved(self) -> bool:
-        return self.identical or self.search.proved
+        return self.identical or (self.search.proved and not self._doubt)
+
+    @property
+    def doubted(self) -> bool:
+        return self.search.proved and not self.proved
+
+    @cached_property
+    def _doubt(self) -> str | None:
+        return knowledge.doubt(self.comparison, self.search.pairs)
 
     @property
     def open(self) -> bool:
@@ -77,6 +86,8 @@ class _Trial:
         positions = counted(search.positions, "position")
         if self.identical:
             return "the logic is the same, step for step"
+        if self.doubted:
+            return f"{positions} that go alike for an umpire, but {self._doubt}"
         if search.proved:
             return f"all {positions}" * (search.positions > 1) or positions
         text = f"{positions}, up to a limit" if search.exhausted else f"the nearest {positions}"
@@ -269,11 +280,12 @@ def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError],
 def _no_difference(climbed: Sequence[Sequence[_Trial]]) -> Compared:
     proved, rest = list[Look](), list[Look]()
     for trials in climbed:
-        telling = max(trials, key=lambda trial: (not trial.proved, trial.search.positions))
+        telling = max(trials, key=lambda trial: (trial.doubted, not trial.proved, trial.search.positions))
         (proved if telling.proved else rest).append(look(telling.variants[0], telling.rung, telling.covered))
     # That two versions are one and the same game at some size says nothing of the sizes at which they are not.
     same = bool(proved) and all(
-        all(trial.identical for trial in own) or any(trial.search.proved for trial in own)
+        all(trial.identical for trial in own)
+        or (any(trial.search.proved for trial in own) and not any(trial.doubted for trial in own))
         for own in zip(*climbed, strict=True)
     )
     stops = any(trial.search.stops for trials in climbed for trial in trials)

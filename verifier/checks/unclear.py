@@ -46,9 +46,8 @@ def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, prog
                 usage = replace(usage, reached={**usage.reached, **used})
             results.append(own)
         elif compared.verdict is Likeness.UNDECIDED:
-            results.append(
-                replace(own, message=f"`{name}` has no ruling; no play that was tried tells its readings apart")
-            )
+            message = f"`{name}` has no ruling; no play that was tried tells its readings apart"
+            results.append(replace(own, message=f"{message}. `ruleproof questions` says how far that holds"))
     if all(result.verdict is not Verdict.UNDECIDED for result in results):
         usage = replace(usage, decided=usage.decided | {FindingKind.UNCLEAR})
     if not wanted:

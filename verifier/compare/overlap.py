@@ -44,6 +44,12 @@ class Overlap:
         odd = {name for name in sight[0].keys() | sight[1].keys() if sight[0].get(name) != sight[1].get(name)}
         self.secrets = [place for place in self.places if place.ours.variable.name in odd]
         """The places of which it must be asked, at every choice, who sees them."""
+        hidden = sum(len(audience.variable.keys) for game in (a, b) for audience in game.audiences)
+        self.own_secrets = hidden > sum(place.variable.secret for shared in self.places for place in shared)
+        """Whether one has a secret place that the other lacks."""
+        every = sum(len(variable.keys) for game in (a, b) for variable in game.variables)
+        self.one_table = every == 2 * len(self.places) and not self.secrets
+        """Whether both have the same places, which the same players see."""
 
         their_prints = {prints.phase(phase) for phase in b.phases}
         self.changed = sum(1 << phase.head.number for phase in a.phases if prints.phase(phase) not in their_prints)

@@ -1,8 +1,8 @@
 """Going through the plays of two versions together, nearest first: a shortest way to a difference, or a proof.
 
 A search that runs out of pairs has found a set of them that all agree and that lead only to each other. That is a
-proof however the options were paired. A difference behind a guessed pairing counts only once every other way to pair
-them has been refuted too.
+proof however the options were paired, as far as an umpire can tell; `knowledge` takes the players' side.
+A difference behind a guessed pairing counts only once every other way to pair them has been refuted too.
 """
 
 from __future__ import annotations
@@ -47,6 +47,10 @@ class PairSearch:
     @property
     def positions(self) -> int:
         return len(self._pairs)
+
+    @property
+    def pairs(self) -> Sequence[Pair]:
+        return self._pairs
 
     @property
     def exhausted(self) -> bool:

@@ -169,6 +169,18 @@ class Side:
         """The same, but it ends at a moment that is `known` to be a real choice, without working out its options."""
         return self._onward(stand.config, stand.options.choices[number], 0, known=known)
 
+    def passage(self, stand: Stand, number: int) -> list[tuple[Config, Choice, Config]]:
+        """An option and all that follows it silently, each with the moments before and after it."""
+        log: list[Choice] = []
+        moments = [stand.config]
+
+        def note(moment: Config) -> bool:
+            moments.append(moment)
+            return False
+
+        self._onward(stand.config, stand.options.choices[number], 0, log, note)
+        return list(zip(moments, log, moments[1:], strict=False))
+
     def retrace(self, numbers: Iterable[int]) -> tuple[Stand, list[Choice], int]:
         """Where some options lead from the start, all that happens on the way, and how much of it before the last."""
         log: list[Choice] = []
