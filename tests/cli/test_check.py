@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, ruleproof, small
+from tests.support import ROOT, ruleproof, small, write
 from verifier.cli.main import parser
 from verifier.errors import Code
 
@@ -133,3 +133,19 @@ def test_the_lines_of_a_finding_stand_in_the_order_of_the_file(tmp_path):
     path = small(tmp_path, 'state n: 0..1 = 0\nmove add in main by 1:\n  "Add one."\n  n += 1')
     out = ruleproof("check", path, "--engine", "search").out
     assert re.findall(r"^ +(\d+) \|", out, re.MULTILINE) == ["2", "3", "4"]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "flags", "remark"),
+    [
+        ("", (), "not checked for 3 to 5 players. Add `size more: players = 3..5`."),
+        ("size four: players = 4", (), "not checked for 3 or 5 players. Add `size more: players = 3..5`."),
+        ("size crowd on request: players = 3..5", (), "not checked for 3 to 5 players. Use --size all."),
+        ("size crowd on request: players = 3..5", ("--size", "all"), None),
+        ("", ("--set", "players=3"), None),
+    ],
+)
+def test_the_numbers_of_players_that_were_not_checked_are_named(tmp_path, sizes, flags, remark):
+    rules = f'game "Deal"\nplayers 2..5\nstart deal\nphase deal:\n  rule stop: end with no winner\n{sizes}\n'
+    out = ruleproof("check", write(tmp_path, rules), *flags).out
+    assert remark in out if remark else "not checked" not in out

@@ -207,3 +207,28 @@ def test_a_shipped_game_is_the_same_after_reordering_renaming_and_rewording(tmp_
         path.write_text("\n".join(reversed(declarations)) + "\n", encoding="utf-8")
     assert len(defs) > 1
     assert ruleproof("diff", root, folder / root.name) == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    ("declared", "condition", "label"),
+    [
+        ("setting expert = false", "expert", "expert=true"),
+        ("setting kind: bool = true", "not kind", "kind=false"),
+        ("setting level: easy | hard = easy", "level == hard", "level=hard"),
+        ("type Level = easy | hard\nsetting level: Level = easy", "level == hard", "level=hard"),
+        ("size long on request: rounds = 3", "rounds == 3", "long"),
+    ],
+)
+def test_a_change_under_a_switch_or_at_a_size_on_request_is_found(tmp_path, declared, condition, label):
+    pair = files(tmp_path, ("[p] += 1", f"[p] += if {condition} then 0 else 1"), old=f"{GAME}{declared}\n")
+    compared = diff(*pair)
+    assert compared.verdict == "differ" and label in compared.sizes[0].label
+
+
+def test_a_new_switch_that_is_off_changes_nothing(tmp_path):
+    edits = [("[p] += 1", "[p] += if expert then 0 else 1"), ("type Suit", "setting expert = false\ntype Suit")]
+    assert diff(*files(tmp_path, *edits)).verdict == "same"
+
+
+def test_renaming_a_setting_that_a_size_changes_is_no_change(tmp_path):
+    assert ruleproof("diff", *files(tmp_path, ("rounds", "deals")), "--strict") == (0, "", "")

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from verifier.checks.comparing import Budget, compare
 from verifier.checks.differences import Compared
-from verifier.checks.ladder import Rung, Version, Workshop, player_counts, rungs
+from verifier.checks.ladder import Rung, Version, Workshop, rungs
 from verifier.checks.loading import Request, Rules
 from verifier.checks.run import own_request
 from verifier.checks.size import collector_paused
@@ -39,16 +39,19 @@ def diff(
         if request.size in declared[1 - side] - declared[side]:
             return []
         own = {k: v for k, v in request.settings.items() if k in settings[side] or k not in settings[1 - side]}
-        size = request.size or (sizes.DEFAULT if request.settings else None)
+        size = request.size or (sizes.DEFAULT if request.settings else sizes.ALL)
         outline, other = (after, before) if side else (before, after)
         wanted = Request(size, own, versions[side].choices)
         with mistakes_of(versions[side].name, not side and old.source.path == new.source.path):
             versions[side].rules.load(wanted)
-        found = rungs(outline, wanted, player_counts(other))
+        found = rungs(outline, wanted, other)
         return [replace(rung, values={**request.settings, **rung.values}) for rung in found]
 
-    ladder = asked(1)
-    ladder += [rung for rung in asked(0) if rung.size not in {each.size for each in ladder}]
+    earlier = asked(0)
+    # A setting that the newer file lacks, or has renamed, keeps the value that the older one gives it at that size.
+    kept = {rung.size: {k: v for k, v in rung.values.items() if k not in settings[1]} for rung in earlier[::-1]}
+    ladder = [replace(rung, values={**kept.get(rung.size, {}), **rung.values}) for rung in asked(1)]
+    ladder += [rung for rung in earlier if rung.size not in {each.size for each in ladder}]
     workshop = Workshop()
     with collector_paused():
         return compare(workshop, versions, workshop.in_order(versions[0], ladder), budget, progress)

@@ -71,8 +71,13 @@ def rung_of(outline: Outline, size: sizes.Size) -> Rung:
     return Rung(size.name, values, tuple(dict.fromkeys(shown)))
 
 
-def rungs(outline: Outline, request: Request, players: Iterable[int] = ()) -> list[Rung]:
-    """The sizes that a call asks for, each for every player count of the file or of `players`, unless one is set."""
+def rungs(outline: Outline, request: Request, other: Outline | None = None) -> list[Rung]:
+    """The sizes that a call asks for, each for every player count of either file, unless one is set.
+
+    Each also comes with every other value of a switch that both have and that the call does not set.
+    """
+    players = player_counts(other or outline)
+    flips = [flip for flip in _switches(outline) if flip in _switches(other or outline)]
     counts = sorted({*players, *player_counts(outline)})
     found: dict[Hashable, Rung] = {}
     for size in sizes.select(outline, request.size, request.settings):
@@ -80,7 +85,28 @@ def rungs(outline: Outline, request: Request, players: Iterable[int] = ()) -> li
         varied = len(counts) > 1 and "players" not in request.settings
         for rung in [own.but("players", str(n)) for n in (own.values["players"], *counts)] if varied else [own]:
             found.setdefault(frozenset(rung.values.items()), rung)
+        for name, value in (flip for flip in flips if flip[0] not in request.settings):
+            if value != own.values.get(name, _default(outline, name)):
+                rung = own.but(name, value)
+                found.setdefault(frozenset(rung.values.items()), rung)
     return list(found.values())
+
+
+def _switches(outline: Outline) -> list[tuple[str, str]]:
+    """The settings that are true or false, or one of some names, each with each of its values."""
+    types = {node.name.text: node.type for node in outline.all(t.TypeDef)}
+    found: list[tuple[str, str]] = []
+    for setting in outline.all(t.Setting):
+        written = setting.type and types.get(setting.type.span.text, setting.type)
+        if isinstance(written, t.NamesType):
+            found += [(setting.name.text, name.text) for name in written.names]
+        elif (written or setting.value).span.text in ("bool", "true", "false"):
+            found += [(setting.name.text, "false"), (setting.name.text, "true")]
+    return found
+
+
+def _default(outline: Outline, name: str) -> str:
+    return next(_written(setting.value) for setting in outline.all(t.Setting) if setting.name.text == name)
 
 
 def player_counts(outline: Outline) -> range:

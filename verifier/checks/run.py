@@ -9,6 +9,7 @@ from pathlib import Path
 
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
+from verifier.checks.ladder import player_counts, rung_of
 from verifier.checks.loading import Loaded, Request, Rules
 from verifier.checks.proposals import with_questions
 from verifier.checks.results import Coverage, GameReport, Interrupted, Location, Report, Result, Tracing
@@ -16,10 +17,11 @@ from verifier.checks.size import Checked, check_size
 from verifier.checks.unclear import with_unclear
 from verifier.checks.unused import judge_unused
 from verifier.checks.workers import Crew, run_jobs
-from verifier.errors import Problem, RulesError, counted
+from verifier.errors import Problem, RulesError, counted, listed
 from verifier.explore.memory import allowance
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
+from verifier.model.sizes import ALL, select
 from verifier.syntax import files, project, text
 
 _NO_EXAMPLES = "Examples are written for their own sizes, and are not run with --set."
@@ -128,9 +130,26 @@ def _assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
 
 def game_report(loaded: Loaded, sizes: Iterable[Coverage], results: Iterable[Result]) -> GameReport:
     tracing = _tracing(loaded) if loaded.rules.drafts else None
-    remarks = loaded.remarks + (_NO_EXAMPLES,) * loaded.examples_skipped + (tuple(_loose(tracing)) if tracing else ())
+    remarks = loaded.remarks + tuple(_other_counts(loaded))
+    remarks += (_NO_EXAMPLES,) * loaded.examples_skipped + (tuple(_loose(tracing)) if tracing else ())
     title = loaded.variants[0].game.title
     return GameReport(loaded.source.path, title, tuple(sizes), tuple(results), remarks, tracing)
+
+
+def _other_counts(loaded: Loaded) -> Iterator[str]:
+    """A call that picks no size would otherwise seem to speak for every number of players."""
+    request = loaded.request
+    if request.settings or request.size not in (None, ALL):
+        return
+    outline = loaded.rules.outline(request.choices)
+    missing = sorted(set(player_counts(outline)) - {variant.game.players for variant in loaded.variants})
+    if missing:
+        run = len(missing) > 2 and missing[-1] - missing[0] < len(missing)
+        counts = f"{missing[0]} to {missing[-1]}" if run else listed(map(str, missing), "or")
+        declared = {rung_of(outline, size).values["players"] for size in select(outline, ALL, {})}
+        written = f"{missing[0]}..{missing[-1]}" if missing[1:] else str(missing[0])
+        way = "Use --size all" if declared >= set(map(str, missing)) else f"Add `size more: players = {written}`"
+        yield f"not checked for {counts} player{'s' * (missing != [1])}. {way}."
 
 
 def _tracing(loaded: Loaded) -> Tracing:
