@@ -331,6 +331,8 @@ class _Author:
             body.append("clock += 1")
         if not settles:
             body += [self.onward(phase, full, in_turn=True)] if fallback else self.way_out(phase, full)
+        if pairs and all(any(own in line for line in body if line.startswith("go ")) for own, _ in pairs):
+            head = head.replace(" seen by nobody", "").replace(" seen by first_player", "")
         self.steps.append(Step(name if outside else f"{phase.name}.{name}", kind, (*arguments, *pairs)))
         return name, [f"{head}:", *indented(body)]
 

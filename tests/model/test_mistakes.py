@@ -59,6 +59,8 @@ MISTAKES = [
     ("phase other:\n  move m by each p:", "missing", "phase other", "needs a `then`"),
     ('example "A":\n  given pot = 1', "missing", 'example "A"', "checks nothing"),
     ('example "A":\n  allowed m by 1 with chance 1 in 2', "misplaced", "allowed m by 1 with chance 1 in 2", "both"),
+    ('accept trap in main.finish because "x"', "misplaced", "main.finish", "Name the phases"),
+    ("move m(t: Tower) in main by 1 seen by 1: go x(t)\nphase x(t: Tower):", "misplaced", "go x(t)", "all see what"),
     ("def f(t: Tower) = t == last", "type", "t == last", "add `+ 0`"),
     ("def f = height[last]", "type", "last", "different types"),
     ("def f = height", "type", "height", "`height[t]`"),

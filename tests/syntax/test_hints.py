@@ -37,6 +37,7 @@ def test_a_slip_is_marked_and_gets_its_own_hint(written, marked, hint):
         ("cards Card: Rain, Sun", "`type Card = Rain | Sun`"),
         ("Card = Rain, Sun, Salt  # weather", "`type Card = Rain | Sun | Salt`"),
         ('example "A":\n  allowed roll(1) with chance 1/6', "`with chance 1 in 6`"),
+        ("secret x: 0..2 seen by p = 0", "comes before `seen by`"),
         ("Pips = 1..6", "`type Pips = 1..6`"),
         ("move a by Player 2:", "`by 2`"),
         ("action a:\n  end with winner player 1", "`1`"),

@@ -24,7 +24,7 @@ NONE_FOUND = {
     Kind.ENDLESS: "rules never go round in a circle",
     Kind.IMPOSSIBLE: "no step demands what cannot be done",
     Kind.TRAP: "the game can end from every position",
-    Kind.LEAK: "no player's moves depend on what that player cannot see",
+    Kind.LEAK: "whoever is to move can tell which moves are allowed",
 }
 
 
@@ -40,6 +40,8 @@ class Account:
 def sites(machine: Machine, finding: Finding) -> set[str]:
     """All that an `accept` could name to mean this finding."""
     trouble = finding.trouble
+    if trouble.kind is Kind.TRAP:
+        return set(finding.phases)  # One finding stands for all that are caught there, whatever their steps.
     found = {*finding.phases, *(step.label for step in trouble.steps)}
     found |= {name for step in trouble.steps for name in (step.phase.name, f"{step.phase.name}.{step.name}")}
     return found if trouble.at[PHASE] == OVER else found | {_phase(machine, trouble.at).head.name}

@@ -179,6 +179,9 @@ def read_accept(scope: Scope, node: t.Accept) -> game.Accept:
         hint = suggest(node.finding.text, kinds, f"The findings are {ticked(kinds)}.")
         raise mistake(Code.UNKNOWN_NAME, f"there is no finding `{node.finding.text}`", node.finding.span, hint)
     sites = frozenset(_site(scope, reference) for reference in node.sites)
+    if node.finding.text == game.FindingKind.TRAP and (step := next((r for r in node.sites if r.phase), None)):
+        hint = "Name the phases in which play is caught: one finding stands for all the traps there."
+        raise mistake(Code.MISPLACED, "a trap cannot be accepted by a step", step.span, hint)
     return game.Accept(game.FindingKind(node.finding.text), node.span, sites, node.reason.text)
 
 

@@ -1,4 +1,4 @@
-"""Refuses a step that gives its secret away through a `state`.
+"""Refuses a step that gives its secret away, by `go` or through a `state`.
 
 What a `state` holds is known to all, even if it is a face-down pile. So whoever counts its cards knows what a hidden
 draw took, and a `leak` of that would go unfound.
@@ -15,6 +15,19 @@ from verifier.model.game import Step
 
 
 def check_nothing_shows(step: Step, draws: Sequence[ir.Store]) -> None:
+    _check_stock(step, draws)
+    for go in (statement for statement in step.body if isinstance(statement, ir.Go)):
+        passed = {_plain(each) for target in (go.target, go.then) if target for each in target.arguments}
+        if step.seen_by and step.parameters and passed >= {parameter.local for parameter in step.parameters}:
+            message = f"`{step.name}` hides its arguments, but all see what `go` passes on"
+            raise mistake(Code.MISPLACED, message, go.span, "Keep them in a `secret`, or drop the `seen by`.")
+
+
+def _plain(expr: ir.Expr) -> ir.Local | None:
+    return _plain(expr.value) if isinstance(expr, ir.Check) else expr.local if isinstance(expr, ir.Get) else None
+
+
+def _check_stock(step: Step, draws: Sequence[ir.Store]) -> None:
     accesses = effects.accesses(step.body)
     head = (*(parameter.source for parameter in step.parameters), step.by, step.when, step.weight)
     touched = {access.variable for access in accesses} | effects.reads(head)

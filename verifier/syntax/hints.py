@@ -175,6 +175,8 @@ def _middle_hint(before: list[Token], token: Token, words: set[str]) -> str | No
         return "A set needs no `up to`: it holds each value at most once. For exactly two, write `2 of ...`."
     if token.value == "winners" and "shared" in words:
         return "For several, write `end with shared winners ...`."
+    if token.value == "=" and before[0].value == "secret" and any(each.value == "seen" for each in before):
+        return "The first value comes before `seen by`: `secret coins: 0..9 = 0 seen by 1`."
     if token.value in ("=", "is") and "==" in words:
         return "To compare two values, write `==`."
     if token.value == "==" and "=" in words:
