@@ -223,6 +223,7 @@ def test_a_change_under_a_switch_or_at_a_size_on_request_is_found(tmp_path, decl
     pair = files(tmp_path, ("[p] += 1", f"[p] += if {condition} then 0 else 1"), old=f"{GAME}{declared}\n")
     compared = diff(*pair)
     assert compared.verdict == "differ" and label in compared.sizes[0].label
+    assert diff(*pair, size="quick").verdict == "same"
 
 
 def test_a_new_switch_that_is_off_changes_nothing(tmp_path):

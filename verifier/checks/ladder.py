@@ -74,10 +74,11 @@ def rung_of(outline: Outline, size: sizes.Size) -> Rung:
 def rungs(outline: Outline, request: Request, other: Outline | None = None) -> list[Rung]:
     """The sizes that a call asks for, each for every player count of either file, unless one is set.
 
-    Each also comes with every other value of a switch that both have and that the call does not set.
+    Unless the call picks a size or a setting, each also comes with every other value of a switch that both have.
     """
     players = player_counts(other or outline)
-    flips = [flip for flip in _switches(outline) if flip in _switches(other or outline)]
+    picked = request.settings or request.size not in (None, sizes.ALL)
+    flips = [] if picked else [flip for flip in _switches(outline) if flip in _switches(other or outline)]
     counts = sorted({*players, *player_counts(outline)})
     found: dict[Hashable, Rung] = {}
     for size in sizes.select(outline, request.size, request.settings):
@@ -85,7 +86,7 @@ def rungs(outline: Outline, request: Request, other: Outline | None = None) -> l
         varied = len(counts) > 1 and "players" not in request.settings
         for rung in [own.but("players", str(n)) for n in (own.values["players"], *counts)] if varied else [own]:
             found.setdefault(frozenset(rung.values.items()), rung)
-        for name, value in (flip for flip in flips if flip[0] not in request.settings):
+        for name, value in flips:
             if value != own.values.get(name, _default(outline, name)):
                 rung = own.but(name, value)
                 found.setdefault(frozenset(rung.values.items()), rung)
