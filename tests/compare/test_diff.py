@@ -231,5 +231,6 @@ def test_a_new_switch_that_is_off_changes_nothing(tmp_path):
     assert diff(*files(tmp_path, *edits)).verdict == "same"
 
 
-def test_renaming_a_setting_that_a_size_changes_is_no_change(tmp_path):
-    assert ruleproof("diff", *files(tmp_path, ("rounds", "deals")), "--strict") == (0, "", "")
+@pytest.mark.parametrize("size", ["", "size some: rounds = 1..3\n"])
+def test_renaming_a_setting_that_a_size_changes_is_no_change(tmp_path, size):
+    assert ruleproof("diff", *files(tmp_path, ("rounds", "deals"), old=GAME + size), "--strict") == (0, "", "")

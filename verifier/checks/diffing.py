@@ -48,13 +48,20 @@ def diff(
         return [replace(rung, values={**request.settings, **rung.values}) for rung in found]
 
     earlier = asked(0)
-    # A setting that the newer file lacks, or has renamed, keeps the value that the older one gives it at that size.
-    kept = {rung.size: {k: v for k, v in rung.values.items() if k not in settings[1]} for rung in earlier[::-1]}
-    ladder = [replace(rung, values={**kept.get(rung.size, {}), **rung.values}) for rung in asked(1)]
+    ladder = list(_with_lost_settings(asked(1), earlier, settings[0] - settings[1]))
     ladder += [rung for rung in earlier if rung.size not in {each.size for each in ladder}]
     workshop = Workshop()
     with collector_paused():
         return compare(workshop, versions, workshop.in_order(versions[0], ladder), budget, progress)
+
+
+def _with_lost_settings(newer: Sequence[Rung], older: Sequence[Rung], lost: set[str]) -> Iterator[Rung]:
+    """A setting that the newer file lacks, or has renamed, keeps the values that the older gives it at each size."""
+    for size in dict.fromkeys(rung.size for rung in newer):
+        own, theirs = ([rung for rung in each if rung.size == size] for each in (newer, older))
+        for at, rung in enumerate(own):
+            values = theirs[at if len(own) == len(theirs) else 0].values if theirs else {}
+            yield replace(rung, values={name: values[name] for name in values if name in lost} | dict(rung.values))
 
 
 @contextlib.contextmanager
