@@ -123,6 +123,7 @@ class Lookout:
         """Whether a `seen by` could not be worked out somewhere, so that a leak may have been missed."""
         self.phases: set[str] = set()
         self.steps: set[str] = set()
+        """Those that applied somewhere. One whose `when` could not be worked out did not apply there."""
         self.watches = [Watch(machine, property_) for property_ in machine.game.properties]
         self._met: set[Menu] = set()
         self._eyes = Eyes(machine) if machine.game.audiences else None
@@ -182,7 +183,6 @@ class Lookout:
         if menu.phase:
             self.phases.add(menu.phase.head.name)
             self.steps.update(instance.step.label for instance in menu.rules + menu.moves)
-            self.steps.update(step.label for step, _ in menu.faults)
 
     def _judge_at(self, watch: Watch, scope: Scope, trace: Trace, instances: tuple[Instance, ...]) -> None:
         assert trace.config

@@ -240,7 +240,7 @@ def reaching(system: System, what: str, name: str) -> list[Hazard]:
         if what == "phase":
             when: T = int(system.name(location) == name)
         elif what == "step":
-            when = terms.any(terms.or_(menu.applies(s), menu.failing[s]) for s in steps if s.source.label == name)
+            when = terms.any(menu.applies(step) for step in steps if step.source.label == name)
         else:
             scopes = [s for claim in system.game.properties if claim.name == name for s in claim.scopes]
             when = terms.or_(

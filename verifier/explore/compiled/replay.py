@@ -100,9 +100,9 @@ def note_use(model: Model, notes: Iterable[Note], lookout: Lookout) -> None:
         elif note.what in (Told.MET_STEP, Told.BAD_HEAD):
             item = model.items[note.a]
             lookout.phases.add(item.phase.source.head.name)
-            lookout.steps.add(item.label)
-            if item.step and note.what is Told.MET_STEP:
-                applied.add(item.step.source)
+            if note.what is Told.MET_STEP:
+                lookout.steps.add(item.label)
+                applied.update([item.step.source] if item.step else [])
     for watch in lookout.watches:
         scopes = watch.property.scopes
         watch.reached |= any(s.step in applied if s.step else s.phase.number in rested_in for s in scopes)
