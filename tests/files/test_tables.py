@@ -170,12 +170,20 @@ def workbook(change=None):
     return out.getvalue()
 
 
-def edited(data, old, new):
+def edited(data, old, new, part="sheet1"):
     with zipfile.ZipFile(io.BytesIO(data)) as before, zipfile.ZipFile(out := io.BytesIO(), "w") as after:
-        assert old in before.read("xl/worksheets/sheet1.xml")
+        assert any(old in before.read(name) for name in before.namelist() if part in name)
         for name in before.namelist():
-            after.writestr(name, before.read(name).replace(old, new) if "sheet1" in name else before.read(name))
+            after.writestr(name, before.read(name).replace(old, new) if part in name else before.read(name))
     return out.getvalue()
+
+
+AS_XLSXWRITER_SAVES = b'calcId="124519" fullCalcOnLoad="1"'
+
+
+def with_formula(result, calculation=b'calcId="191029"', change=None):
+    data = edited(workbook(change), b"<v>1200</v>", b"<f>B2*400</f><v>%s</v>" % result)
+    return edited(data, AS_XLSXWRITER_SAVES, calculation, "workbook.xml")
 
 
 def titled(book, sheet):
@@ -210,13 +218,57 @@ def test_a_workbook_reads_like_the_clean_file(tmp_path, change):
     assert_clean(check(tmp_path, workbook(change), "cards.xlsx"))
 
 
-def test_a_formula_gives_its_saved_result(tmp_path):
-    data = edited(workbook(), b"<v>1200</v>", b"<f>B2*400</f><v>1200.0000000000002</v>")
-    assert_clean(check(tmp_path, data, "cards.xlsx"))
+@pytest.mark.parametrize("calculation", [b'calcId="191029"', b'fullCalcOnLoad="0"', AS_XLSXWRITER_SAVES])
+def test_a_formula_gives_its_saved_result(tmp_path, calculation):
+    assert_clean(check(tmp_path, with_formula(b"1200.0000000000002", calculation), "cards.xlsx"))
+
+
+def test_a_formula_may_give_zero(tmp_path):
+    run = check(tmp_path, with_formula(b"0"), "cards.xlsx")
+    assert (run.code, run.err) == (1, "")
 
 
 def test_a_formula_may_give_nothing(tmp_path):
-    data = edited(workbook(), b'</row><row r="4"', b'<c r="E3" t="str"><f>""</f><v></v></c></row><row r="4"')
+    empty = b'<c r="E3" t="str"><f>""</f><v></v></c></row><row r="4"'
+    assert_clean(check(tmp_path, edited(with_formula(b"1200"), b'</row><row r="4"', empty), "cards.xlsx"))
+
+
+def formatted_as(number_format):
+    def change(book, sheet):
+        sheet["B3"].number_format = number_format
+
+    return change
+
+
+NOT_WORKED_OUT = {
+    "a zero in place of the result": with_formula(b"0", AS_XLSXWRITER_SAVES),
+    "that zero as a percentage": with_formula(b"0", AS_XLSXWRITER_SAVES, formatted_as("0%")),
+    "an old result": with_formula(b"800", b'calcId="171027" fullCalcOnLoad="true"'),
+    "calculation cut short": with_formula(b"800", b'calcId="191029" calcCompleted="0"'),
+    "a mark on the sheet": edited(
+        with_formula(b"800"), b"</sheetData>", b'</sheetData><sheetCalcPr fullCalcOnLoad="1"/>'
+    ),
+}
+
+
+@pytest.mark.parametrize("form", NOT_WORKED_OUT)
+def test_a_formula_that_was_never_worked_out_is_refused(tmp_path, form):
+    run = check(tmp_path, NOT_WORKED_OUT[form], "cards.xlsx")
+    assert run.code == 2
+    assert "formula in B3" in run.err
+    assert "Open the file in a spreadsheet, and save it again" in run.err
+
+
+@pytest.mark.parametrize("number_format", ['0"%"', '0" %"', '"up to "0" % more"', "0\\%", "0_%", "[$%-409]0"])
+def test_a_percent_sign_that_is_only_printed_leaves_the_number_as_it_is(tmp_path, number_format):
+    assert_clean(check(tmp_path, workbook(formatted_as(number_format)), "cards.xlsx"))
+
+
+def test_strict_open_xml_reads_like_the_clean_file(tmp_path):
+    data = edited(with_formula(b"1200", change=titled), b"<workbook ", b'<workbook conformance="strict" ', "book")
+    for family in (b"spreadsheetml", b"officeDocument", b"drawingml"):
+        usual, strict = b"http://schemas.openxmlformats.org/%s/2006/", b"http://purl.oclc.org/ooxml/%s/"
+        data = edited(data, usual % family, strict % family, "")
     assert_clean(check(tmp_path, data, "cards.xlsx"))
 
 
@@ -236,6 +288,7 @@ def test_of_several_sheets_one_must_be_named(tmp_path):
         ("=B2*400", "General", "formula in B3 of"),
         (datetime.date(2024, 1, 6), "d-mmm", "`2024-01-06` at cards.xlsx:3:"),
         (1, "0%", "`100%` at cards.xlsx:3:"),
+        (1, '0" "%', "`100%` at cards.xlsx:3:"),
         (2.5, "0", "`2.5` at cards.xlsx:3:"),
     ],
 )

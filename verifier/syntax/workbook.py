@@ -26,6 +26,14 @@ _LOOKED_AT = 5_000_000
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _VALUE = re.compile(rb"<v>[^<]|<is>")
 _FORMULA = re.compile(rb"<(\w+:)?f[\s>]")
+_NOT_CALCULATED = re.compile(
+    rb"""<(\w+:)?(sheetC|c)alcPr\s[^<>]*(fullCalcOnLoad\s*=\s*["'](1|true)|calcCompleted\s*=\s*["'](0|false))[^<>]*"""
+)
+"""A workbook or a sheet that asks the spreadsheet to work its formulas out when it is opened."""
+_FROM_XLSXWRITER = re.compile(rb"""calcId\s*=\s*["']124519["']""")
+_STRICT_NAMESPACE = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument|drawingml)/""")
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[[^][]*\]')
+"""In a number format: quoted text, an escaped or padding character, and a colour or currency in brackets."""
 
 _Values = dict[tuple[int, int], str]
 """By row and column, both counted from 1."""
@@ -63,12 +71,14 @@ class _Book:
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise ValueError("it is not packed as a spreadsheet would")
                 with archive.open(member) as file:
-                    parts[member.filename] = content = file.read(room + 1)
+                    content = file.read(room + 1)
                 room -= len(content) + 1_000
                 if room < 0:
                     raise self._too_large()
                 if b"<!DOCTYPE" in content.replace(b"\0", b""):
                     raise ValueError("it declares XML entities")
+                # Strict Open XML holds cells in the same way under other namespaces, which openpyxl does not know.
+                parts[member.filename] = _STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", content)
         if "[Content_Types].xml" not in parts:
             raise ValueError("it is another kind of document")
         return parts
@@ -129,13 +139,34 @@ class _Book:
                 values[cell.row, cell.column] = shown
                 rows.add(cell.row)
                 within_limits(len(rows) - limits.TABLE_HEAD, cell.column, len(values), self._asked_at)
-        for cell in self._cells(self._open(formulas=True)[sheet.title]) if _FORMULA.search(xml) else ():
-            if cell.data_type == "f" and (cell.row, cell.column) not in values and cell.coordinate not in empty_results:
-                message = f"the formula in {cell.coordinate} of `{self._path}` was saved without its result"
-                raise mistake(Code.TABLE, message, self._asked_at, "Open the file in a spreadsheet, and save it again.")
+        if _FORMULA.search(xml):
+            self._check_formulas(sheet, values, empty_results)
         found = _records(self._path, values)
         self._merge(found, xml)
         return list(found.values())
+
+    def _check_formulas(self, sheet: Any, values: _Values, empty_results: set[str]) -> None:
+        """Refuses a formula whose saved result is missing, or may not be what the formula gives.
+
+        A program that cannot calculate marks the workbook as not calculated, and saves an old result or a 0.
+        XlsxWriter cannot read workbooks and so has no old results: any other than 0 was given by its user.
+        """
+        others = {other._worksheet_path for other in self._book.worksheets if other is not sheet}
+        marks = [
+            mark[0] for name, xml in self._parts.items() if name not in others for mark in _NOT_CALCULATED.finditer(xml)
+        ]
+        may_be_old = any(not _FROM_XLSXWRITER.search(mark) for mark in marks)
+        for cell in self._cells(self._open(formulas=True)[sheet.title]):
+            if cell.data_type != "f":
+                continue
+            result = values.get((cell.row, cell.column), "" if cell.coordinate in empty_results else None)
+            if result is None or may_be_old or (marks and _is_like_zero(result)):
+                message = f"the formula in {cell.coordinate} of `{self._path}` was saved without being worked out"
+                hint = (
+                    "Open the file in a spreadsheet, and save it again. "
+                    "In LibreOffice, first choose Data > Calculate > Recalculate Hard."
+                )
+                raise mistake(Code.TABLE, message, self._asked_at, hint)
 
     def _merge(self, found: dict[int, Record], xml: bytes) -> None:
         """A merged cell counts for every row and column that it covers."""
@@ -154,6 +185,11 @@ class _Book:
                     found[row].spread |= dict.fromkeys(range(left, right + 1), entry)
 
 
+def _is_like_zero(shown: str) -> bool:
+    """Whether this is how a saved 0 shows in some number format: plain, as a percentage, or as a time."""
+    return not shown.strip("0%:")
+
+
 def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", text.normal("", name).text.casefold())
 
@@ -164,7 +200,7 @@ def _shown(cell: Any) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        if re.search(r'(?<![\\"])%', cell.number_format or ""):
+        if "%" in _LITERAL_IN_FORMAT.sub("", cell.number_format or ""):
             return f"{value * 100:.15g}%"
         return f"{value:.15g}" if isinstance(value, float) else str(value)
     shown = re.sub(r"_x000[9AD]_", " ", value) if isinstance(value, str) else str(value).removesuffix(" 00:00:00")
