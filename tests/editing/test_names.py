@@ -60,7 +60,7 @@ def test_every_name_in_a_shipped_game_is_resolved_and_described(root):
     nodes = list(t.walk(game.parsed.declarations))
     others = {node.kind for node in nodes if isinstance(node, t.Shape)}
     others |= {node.columns[0].name for node in nodes if isinstance(node, t.Table)}
-    others |= {name for node in nodes if isinstance(node, t.Loose) for name in t.walk(node.formula)}
+    others |= {name for node in nodes if isinstance(node, t.FileCell) for name in t.walk(node.formula)}
     names = {node.span for node in nodes if isinstance(node, t.Name) and node not in others}
     resolved = {mention.name.span for mention in game.index.mentions if mention.keys}
     assert [f"{span} {span.text}" for span in names - resolved if span.text not in _NOT_THE_GAMES] == []

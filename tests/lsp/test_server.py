@@ -224,12 +224,12 @@ async def test_an_unsaved_included_file_counts_for_its_game_until_it_is_closed(e
 async def test_a_table_that_is_saved_elsewhere_is_read_again(editor):
     editor.open(MAIN)
     await editor.marks(MAIN)
-    write(editor.folder, FILES[CARDS] + "gold;3\n", CARDS)
+    write(editor.folder, FILES[CARDS] + "Card;3\n", CARDS)
     event = lsp.FileEvent(editor.uri(CARDS), lsp.FileChangeType.Changed)
     editor.client.workspace_did_change_watched_files(lsp.DidChangeWatchedFilesParams([event]))
     (error,) = await editor.marks(CARDS, "duplicate")
     assert error.range.start.line == 3
-    assert editor.places(each.location for each in error.related_information) == [(CARDS, 3, "gold")]
+    assert editor.places(each.location for each in error.related_information) == [(PARTS, 2, "Card")]
 
 
 async def test_a_workbook_has_its_errors_at_its_table_and_is_not_renamed_in(editor):
@@ -239,7 +239,7 @@ async def test_a_workbook_has_its_errors_at_its_table_and_is_not_renamed_in(edit
             book.active.append(row)
         book.save(editor.folder / "parts/cards.xlsx")
 
-    save(("gold", 3))
+    save(("Card", 3))
     editor.open(PARTS, FILES[PARTS].replace("cards.csv", "cards.xlsx"))
     (error,) = await editor.marks(PARTS, "duplicate")
     assert error.message.startswith("cards.xlsx, row 4: ") and editor.under(PARTS, error.range) == '"cards.xlsx"'

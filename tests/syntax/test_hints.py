@@ -42,8 +42,7 @@ def test_a_slip_is_marked_and_gets_its_own_hint(written, marked, hint):
         ("move a by Player 2:", "`by 2`"),
         ("action a:\n  end with winner player 1", "`1`"),
         ("action a:\n  go turn(next player)", "`left_of(player)`"),
-        ('def a = card == "Salt"', "Drop the quotes: `Salt`"),
-        ('action a:\n  card = "Salt"', "Drop the quotes: `Salt`"),
+        ('action a:\n  go "turn"', "Drop the quotes: `turn`"),
     ],
 )
 def test_what_people_write_before_they_know_the_language(written, hint):

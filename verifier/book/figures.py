@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from verifier.book import flow, svg
 from verifier.book.document import Block, Figure, Gallery, Image, Panel, Paragraph, Table
 from verifier.book.english import English
-from verifier.book.nouns import capital, plural, spaced
+from verifier.book.nouns import capital, plural, row_heading, spaced
 from verifier.book.scenes import Mark, Scenes
 from verifier.book.sight import ONLOOKER, Sight
 from verifier.errors import counted
@@ -150,13 +150,11 @@ class Figures:
         columns = {
             key: column
             for key, column in table.columns.items()
-            if literal or not texts or not (column.reads or column.parameters[1:])
+            if key != table.name_column and (literal or not texts or not (column.reads or column.parameters[1:]))
         }
-        numbered = all(member.isdigit() for member in table.type.members)
-        columns = dict(list(columns.items())[numbered:])
         header = (capital(noun), *(capital(spaced(key)) for key in columns))
         cells = [
-            (capital(self._nouns.value(row, table.type)), *(self._cell(column, row) for column in columns.values()))
+            (row_heading(table.type.as_written[row]), *(self._cell(column, row) for column in columns.values()))
             for row in rows
         ]
         return [*blocks, Table(header, tuple(cells))]

@@ -9,7 +9,8 @@ from verifier.errors import listed
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Game
-from verifier.model.values import NONE, Value, items_of, show
+from verifier.model.values import NONE, Value, items_of, name_of
+from verifier.syntax.spelling import in_a_sentence, needs_quotes
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\Wa-z])")
 
@@ -21,6 +22,10 @@ def spaced(name: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def row_heading(name: str) -> str:
+    return name if needs_quotes(name) else capital(in_a_sentence(name))
 
 
 def sentence(text: str) -> str:
@@ -96,7 +101,7 @@ class Nouns:
             case ty.IntType() if self.is_player(type_) and not bare:
                 return f"Player {value}"
             case ty.NamesType():
-                return show(value, type_).replace("_", " ")
+                return in_a_sentence(name_of(value, type_))
             case ty.RecordType(fields=fields):
                 parts = [self.value(part, field, bare) for part, (_, field) in zip(value, fields, strict=True)]
                 named = [isinstance(field, ty.NamesType) for _, field in fields]

@@ -16,6 +16,7 @@ from verifier.model import ir, manual
 from verifier.model import types as ty
 from verifier.model.manual import COLOURS, ShapeKind
 from verifier.model.values import NONE, Value, show
+from verifier.syntax.spelling import in_a_sentence
 
 MOST_STEPS = 50_000
 """Shapes, conditions and rounds in one picture."""
@@ -130,6 +131,8 @@ class Scenes:
             return part
         if value is UNSEEN:
             return "?"
+        if value is not NONE and isinstance(type_ := ty.certain(part.type), ty.NamesType):
+            return in_a_sentence(type_.as_written[value])
         return "" if value is NONE else self._nouns.value(value, part.type, bare=True)
 
 

@@ -18,6 +18,7 @@ from verifier.model.outline import Outline
 from verifier.model.readings import Choices
 from verifier.model.values import count_values
 from verifier.syntax import tree as t
+from verifier.syntax.spelling import in_rules
 
 _REMEMBERED_STANDS = 600_000
 
@@ -100,7 +101,7 @@ def _switches(outline: Outline) -> list[tuple[str, str]]:
     for setting in outline.all(t.Setting):
         written = setting.type and types.get(setting.type.span.text, setting.type)
         if isinstance(written, t.NamesType):
-            found += [(setting.name.text, name.text) for name in written.names]
+            found += [(setting.name.text, in_rules(name.text)) for name in written.names]
         elif (written or setting.value).span.text in ("bool", "true", "false"):
             found += [(setting.name.text, "false"), (setting.name.text, "true")]
     return found

@@ -28,6 +28,7 @@ from verifier.model.values import NONE, items_of
 from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_file
+from verifier.syntax.spelling import QUOTED
 
 _AMBIGUITIES = (FindingKind.CONFLICT, FindingKind.OPEN_CHOICE, FindingKind.CONTESTED, FindingKind.GAP)
 _CHOOSERS = 2
@@ -266,10 +267,10 @@ def _by_seat(entry: Entry) -> Iterator[_Reading]:
 def _beats_all(step: t.Step, amount: str, sign: str, start: int) -> str:
     """That no instance of a step has a better `amount`, of those that share its parameters before `start`."""
     free = step.parameters[start:]
-    names = re.compile(rf"(?<![\w.])(?:{'|'.join(parameter.name.text for parameter in free)})\b")
+    names = re.compile(rf"{QUOTED.pattern}|(?<![\w.])({'|'.join(parameter.name.text for parameter in free)})\b")
 
     def other(written: str) -> str:
-        return names.sub(lambda found: f"other_{found[0]}", written)
+        return names.sub(lambda found: f"other_{found[1]}" if found[1] else found[0], written)
 
     conditions = [other(_plain(part.span)) for part in (step.when, *step.narrowings) if part]
     clauses = [f"for other_{p.name.text} in {other(_plain(p.source.span))}" for p in free]
@@ -311,8 +312,8 @@ def _body(step: t.Step) -> list[str]:
 
 
 def _plain(span: Span) -> str:
-    """On one line. There is no quoted text in an expression, so every `#` begins a comment."""
-    return " ".join(re.sub(r"#.*", "", span.source.text[span.start : span.end]).split())
+    """On one line. Outside a name in quotes, `#` begins a comment."""
+    return " ".join(re.sub(rf"({QUOTED.pattern})|#.*", r"\1", span.source.text[span.start : span.end]).split())
 
 
 def _node(entry: Entry) -> t.Step:

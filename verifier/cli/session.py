@@ -22,6 +22,8 @@ from verifier.model.game import Named, Step
 from verifier.report import options as menus
 from verifier.report.pieces import told, wrapped
 from verifier.report.seat import Seat
+from verifier.report.verdicts import play_for_a_shell
+from verifier.syntax.plays import readings_of_typed
 from verifier.syntax.text import normal
 
 _MOST_EVENTS = 200
@@ -198,7 +200,7 @@ class Session:
         self._outcome_shown = True
 
     def _show_play(self) -> None:
-        say(f'The play so far: --replay "{", ".join(self._game.written())}"')
+        say(f"The play so far: --replay {play_for_a_shell(', '.join(self._game.written()))}")
 
     def _decide(self) -> None:
         """Asks until a step is taken or taken back."""
@@ -296,18 +298,18 @@ class Session:
         return False
 
     def _read(self, written: str) -> Named | None:
-        name, _, rest = written.partition(" ")
-        if rest and name.isidentifier() and not rest.lstrip().startswith("("):
-            written = f"{name}({rest if ',' in rest else ', '.join(rest.split())})"
-        try:
-            play = self._machine.game.read_play(normal("input", written))
-        except RulesError as error:
-            problem = error.problems[0]
-            self._print(wrapped(f"{problem.message[0].upper()}{problem.message[1:]}. {problem.hint}", 0, 0))
-            return None
-        if len(play) != 1:
-            say("Name one step at a time.")
-        return play[0] if len(play) == 1 else None
+        problems = []
+        for reading in readings_of_typed(written):
+            try:
+                play = self._machine.game.read_play(normal("input", reading))
+            except RulesError as error:
+                problems.append(error.problems[0])
+                continue
+            if len(play) != 1:
+                say("Name one step at a time.")
+            return play[0] if len(play) == 1 else None
+        self._print(wrapped(f"{problems[0].message[0].upper()}{problems[0].message[1:]}. {problems[0].hint}", 0, 0))
+        return None
 
     def _by_name(self, written: str, options: Sequence[Instance]) -> Sequence[Instance]:
         if own := [option for option in options if option.step.name == written]:

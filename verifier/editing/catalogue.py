@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +12,9 @@ from verifier.editing.inference import Inference, Typed, Under
 from verifier.editing.symbols import BUILT_IN, Definition, Index, Key, Space
 from verifier.model.expressions import BUILT_IN_NAMES
 from verifier.model.outline import Entry, flatten, matches
+from verifier.syntax import row_names
 from verifier.syntax import tree as t
+from verifier.syntax.spelling import NUMBER, WORD, as_word, needs_quotes
 
 Names = dict[str, tuple[Key, ...]]
 
@@ -50,6 +52,7 @@ class Catalogue:
             for entry in flatten(reading.additions):
                 self._add(entry, under)
         self._add_replacements()
+        self._add_one_word_spellings()
 
     def find(self, reference: t.Reference, kinds: tuple[type, ...], home: str | None = None) -> list[Written]:
         named = {w.entry: w for w in self._named.get(reference.name.text, ()) if isinstance(w.entry.node, kinds)}
@@ -67,6 +70,14 @@ class Catalogue:
     def _define(self, key: Key, definition: Definition) -> None:
         self.spaces[key[:-1]][key[-1]] = (key,)
         self._index.define(key, definition)
+
+    def _add_one_word_spellings(self) -> None:
+        """`old_mill` stands for `"Old Mill"`, unless something else is called that."""
+        values = self.spaces["value",]
+        words: Names = {}
+        for name in filter(needs_quotes, values):
+            words[as_word(name)] = words.get(as_word(name), ()) + values[name]
+        values |= {word: keys for word, keys in words.items() if WORD.fullmatch(word) and word not in values}
 
     def _add_replacements(self) -> None:
         waiting = [(u, c) for u, reading in self.readings for c in reading.changes if isinstance(c, t.Replace)]
@@ -106,11 +117,11 @@ class Catalogue:
             case t.TypeDef(type=t.RecordType(fields=fields)):
                 parts = [("field", name, type_) for name, type_ in fields]
             case t.Table():
-                # The first column names the rows. It can be read only if those names are numbers.
-                numbered = all(isinstance(formula(row.cells[0]), t.Number) for row in node.rows)
-                parts = [("column", column.name, column) for column in node.columns[0 if numbered else 1 :]]
-                for row, name in _row_names(node):
-                    self._define(("value", name.text), Definition("member", name, row, typed, node))
+                readable = (at for at in range(len(node.columns)) if row_names.is_readable(node, at, node.name_columns))
+                parts = [("column", node.columns[at].name, node.columns[at]) for at in readable]
+                for row, name in row_names.spellings(node, node.name_columns):
+                    if not NUMBER.fullmatch(name.text):
+                        self._define(("value", name.text), Definition("member", name, row, typed, node))
             case _:
                 return
         for kind, name, part in parts:
@@ -125,13 +136,3 @@ class Catalogue:
             for name in listed.names if isinstance(listed, t.NamesType) else ():
                 within = node if isinstance(node, t.TypeDef) and node.type is listed else None
                 self._define(("value", name.text), Definition("member", name, listed, within=within))
-
-
-def _row_names(table: t.Table) -> Iterator[tuple[t.Row, t.Name]]:
-    for row in table.rows:
-        if isinstance(first := formula(row.cells[0]), t.Name):
-            yield row, first
-
-
-def formula(cell: t.Cell) -> t.Node | None:
-    return cell.formula if isinstance(cell, t.Loose) else None if isinstance(cell, t.Words) else cell

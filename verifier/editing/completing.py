@@ -18,6 +18,7 @@ from verifier.editing.workspace import Workspace
 from verifier.errors import Source
 from verifier.syntax import layout
 from verifier.syntax.grammar import Stack, grammar
+from verifier.syntax.spelling import in_rules
 
 _MARKER = "_cursor_"
 _FINISHERS = (")", "]", "}", ":", "=", "|", "then", "else", "in", "is", "up", "to", "when", "because", "overrides")
@@ -102,4 +103,4 @@ def _offers(index: Index, space: Space) -> Iterator[Offer]:
     for word, keys in sorted(space.items()):
         if keys and word != _MARKER:
             kind = next((definition.kind for definition in index.defining(keys)), keys[0][0])
-            yield Offer(word, kind, next(iter(describe(index, keys)), None))
+            yield Offer(in_rules(word) if kind == "member" else word, kind, next(iter(describe(index, keys)), None))

@@ -11,6 +11,7 @@ from verifier.editing.symbols import BUILT_IN, FINDING, Definition, Index, Key
 from verifier.errors import Span, counted
 from verifier.model import builtins
 from verifier.syntax import tree as t
+from verifier.syntax.spelling import in_rules
 
 _BUILT_IN = {
     "true": "Yes.",
@@ -83,7 +84,7 @@ def _code(definition: Definition) -> str:
             return f"{definition.kind} {name}"
     owner = definition.within.name.text if isinstance(definition.within, t.Table | t.TypeDef) else None
     if definition.kind == "member":
-        return f"{name}: {owner or node.span.text}"
+        return f"{in_rules(name)}: {owner or node.span.text}"
     parameters = _parameters(node.parameters) if isinstance(node, t.Column) else ""
     return f"{f'{owner}.' if owner else ''}{name}{parameters}{typed}"
 
@@ -108,9 +109,9 @@ def _paragraphs(definition: Definition) -> Iterator[str]:
             yield f"Ruling: {node.ruling.reading.text}." if node.ruling else "It has no ruling."
         case t.Table(columns=[_, *_] as columns), _:
             yield f"{counted(len(node.rows), 'row')}. Columns: {', '.join(column.name.text for column in columns)}."
-        case t.Row(), t.Table(columns=columns):
-            for column, cell in zip(columns[1:], node.cells[1:], strict=False):
-                if not isinstance(cell, t.Blank):
+        case t.Row(), t.Table(columns=columns, name_columns=name_columns):
+            for at, (column, cell) in enumerate(zip(columns, node.cells, strict=False)):
+                if name_columns != (at,) and not isinstance(cell, t.Blank):
                     yield f"{column.name.text}: {cell.span.text}"
 
 

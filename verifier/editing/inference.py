@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
+from typing import TypeVar
 
 from verifier.errors import RulesError, Span
 from verifier.interpreter.closures import constant
@@ -15,6 +16,8 @@ from verifier.model.names import Names
 from verifier.model.scope import Scope
 from verifier.syntax import tree as t
 from verifier.syntax.parse import Parsed
+
+T = TypeVar("T")
 
 Under = tuple[str, str] | None
 """The question and the reading in which something is written, or None for the body of the game."""
@@ -45,6 +48,12 @@ class Inference:
             return None
 
         return answer
+
+    def ask(self, under: Under, question: Callable[[Scope], T]) -> T | None:
+        """Of the game's own names, with no locals in sight."""
+        with contextlib.suppress(RulesError, RecursionError):
+            return question(self._scope(under))
+        return None
 
     def _scope(self, under: Under) -> Scope:
         if under not in self._scopes:
@@ -85,6 +94,18 @@ def of_value(scope: Scope, name: str) -> ty.Type | None:
 def of_part(scope: Scope, owner: str, name: str) -> ty.Type | None:
     """The type of a table's column or a record's field."""
     if column := scope.names.columns.get(owner, {}).get(name):
-        return column.get().body.type
+        function = column.get()
+        with contextlib.suppress(RulesError):
+            if reread := scope.names.rereadings.get(function):
+                use = reread(ir.Call(function.span, function.body.type, function, ()), True)
+                return function.body.type if _only_repeats_the_names(use, owner) else use.type
+        return function.body.type
     record = of_value(scope, owner)
     return dict(record.fields).get(name) if isinstance(record, ty.RecordType) else None
+
+
+def _only_repeats_the_names(use: ir.Expr, table: str) -> bool:
+    """Such as a column of titles, with `Old Mill` in the row `old_mill`. It is meant as text."""
+    if not (isinstance(use, ir.Call) and isinstance(body := use.function.body, ir.Pick) and str(body.type) == table):
+        return False
+    return all(isinstance(cell, ir.Const) and cell.value == row for row, cell in enumerate(body.cells))

@@ -14,6 +14,7 @@ from verifier.editing.symbols import BUILT_IN, FINDING, Mention
 from verifier.editing.workspace import Analysis, Workspace
 from verifier.errors import RuleproofError, Span
 from verifier.syntax import workbook
+from verifier.syntax.spelling import as_word, needs_quotes
 
 _Place = tuple[str, int]
 
@@ -63,8 +64,8 @@ def rename(workspace: Workspace, path: Path, offset: int, new: str) -> list[Span
 
 
 def _spelling(name: str) -> str:
-    """A heading `Leads to` names the column `leads_to`."""
-    return re.sub(r"\W", "_", name.lower())
+    """A heading `Leads to` names the column `leads_to`, and `old_mill` is the row `"Old Mill"`."""
+    return as_word(name) if needs_quotes(name) and ":" not in name and "(" not in name else name.lower()
 
 
 def _short(span: Span | None) -> str:

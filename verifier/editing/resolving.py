@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
-from verifier.editing.catalogue import Catalogue, Written, formula
+from verifier.editing.catalogue import Catalogue, Written
 from verifier.editing.inference import Inference
 from verifier.editing.sight import Sight
 from verifier.editing.symbols import BUILT_IN, FINDING, Index, Key, Space
+from verifier.model import cells
 from verifier.model import types as ty
 from verifier.model.game import FindingKind
 from verifier.model.scope import Scope
 from verifier.model.typeexprs import named_type
 from verifier.syntax import tree as t
+from verifier.syntax.cells import formula_of
 from verifier.syntax.parse import Parsed
 
 _STEP = (t.Step,)
@@ -168,12 +171,24 @@ def _table(sight: Sight, node: t.Table) -> None:
     plain = {column.name.text for column in node.columns if not column.parameters}
     sight.seeing({name: keys for name, keys in parts.items() if name in plain}).visit(node.where)
     sight.notes(node.notes)
+    for name in (*node.named_by, *(column.name for column in node.column_types)):
+        sight.index.refer(name, parts)
     for at, column in enumerate(node.columns):
         sight.type(column.type)
         inner = sight.parameters(column.parameters)
-        # In a table file, a word in a column of text may happen to be spelt like a name.
-        if at and not (node.file and isinstance(sight.typed(parts[column.name.text])(), ty.TextType)):
-            inner.visit(tuple(formula(row.cells[at]) for row in node.rows if at < len(row.cells)))
+        if node.name_columns == (at,) or column.name.text not in parts:
+            continue
+        written = [row.cells[at] for row in node.rows if at < len(row.cells)]
+        if column.parameters or not (node.file or any(isinstance(cell, t.Words) for cell in written)):
+            inner.visit(tuple(map(formula_of, written)))
+        # A word in a column of text may happen to be spelt like a name.
+        elif not isinstance(type_ := sight.typed(parts[column.name.text])(), ty.TextType):
+            as_lists = type_ is not None and isinstance(ty.certain(type_), ty.CollectionType)
+            inner.visit(tuple(sight.types.ask(sight.under, partial(_value, cell, as_lists)) for cell in written))
+
+
+def _value(cell: t.Cell, as_list: bool, scope: Scope) -> t.Expr | None:
+    return cells.one_value(scope, cell) or (as_list and cells.as_list(scope, cell)) or formula_of(cell)
 
 
 def _example(sight: Sight, node: t.Example) -> None:

@@ -120,6 +120,9 @@ class Sight:
 
     def visit(self, node: object) -> None:
         match node:
+            case t.QuotedName(text=written):
+                spelt = self.types.ask(self.under, lambda scope: scope.names.spellings.find(node))
+                self.index.refer(node, self.space("value"), spelt[0] if spelt and len(spelt) == 1 else written)
             case t.Name():
                 self.index.refer(node, ChainMap(self.locals, self.catalogue.spaces["value",]))
             case t.Apply():

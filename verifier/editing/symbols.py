@@ -57,8 +57,8 @@ class Index:
         self.definitions[key].append(definition)
         self.mentions.append(Mention(definition.name, (key,), {}, definition))
 
-    def refer(self, name: t.Name, space: Space) -> tuple[Key, ...]:
-        keys = space.get(name.text, ())
+    def refer(self, name: t.Name, space: Space, declared_as: str | None = None) -> tuple[Key, ...]:
+        keys = space.get(declared_as or name.text, ())
         self.mentions.append(Mention(name, keys, space))
         return keys
 

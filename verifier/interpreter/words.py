@@ -13,7 +13,8 @@ from verifier.interpreter.operations import Fault
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import StepKind
-from verifier.model.values import Value, items_of, show
+from verifier.model.values import NONE, Value, items_of, name_of, show
+from verifier.syntax.spelling import in_a_sentence
 
 
 class Place(NamedTuple):
@@ -75,8 +76,8 @@ def spoken(value: Value, type_: ty.Type) -> str:
     match ty.certain(type_):
         case ty.CollectionType(kind=kind, item=item) if isinstance(value, tuple):
             return listed(spoken(each, item) for each in items_of(value, kind)) or "nothing"
-        case ty.NamesType():
-            return show(value, type_).replace("_", " ")
+        case ty.NamesType() as names if value is not NONE:
+            return in_a_sentence(name_of(value, names))
     return show(value, type_)
 
 

@@ -19,11 +19,12 @@ from verifier.model.tables import Table
 from verifier.model.typeexprs import read_type, typed_parameters, values_of
 from verifier.model.values import NONE, Value, collect, misfit
 from verifier.syntax import tree as t
+from verifier.syntax.spelling import in_rules
 
 
 def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
     names, outline = scope.names, scope.names.outline
-    members: list[tuple[t.Name, Lazy[Meaning]]] = []
+    tables: list[Table] = []
     phases = {name: at for at, name in enumerate(sorted(phase.name.text for phase in outline.all(t.Phase)))}
     for node in (entry.node for entry in outline.entries):
         match node:
@@ -45,16 +46,24 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
                 table = Table(scope, node)
                 names.declare(names.values, table.type)
                 names.columns.setdefault(node.name.text, table.columns)
-                members += [(name, table.type) for name in table.row_names()]
-    members += _declare_lists_of_names(scope)
-    for name, owner in members:
-        if other := names.values.get(name.text):
-            names.problems.append(twice(name, other.name))
-        elif owner not in names.members.setdefault(name.text, []):
-            names.members[name.text].append(owner)
+                tables.append(table)
+    for name, owner in _declare_lists_of_names(scope):
+        _declare_member(scope, name, owner)
+    for table in sorted(tables, key=lambda table: table.names_depend_on_where):  # A `where` may name other rows.
+        for name in table.settle_names():
+            _declare_member(scope, name, table.type)
     if own := names.values.get("Player"):
         hint = "Players are built in, and their number is given by `players`. Choose another name."
         names.problems.append(Problem(Code.DUPLICATE, "`Player` cannot be declared", own.name.span, hint))
+
+
+def _declare_member(scope: Scope, name: t.Name, owner: Lazy[Meaning]) -> None:
+    names = scope.names
+    if other := names.values.get(name.text):
+        names.problems.append(twice(name, other.name))
+    elif owner not in names.members.setdefault(name.text, []):
+        names.members[name.text].append(owner)
+        names.spellings.add(name.text)
 
 
 def _declare_lists_of_names(scope: Scope) -> list[tuple[t.Name, Lazy[Meaning]]]:
@@ -70,7 +79,7 @@ def _declare_lists_of_names(scope: Scope) -> list[tuple[t.Name, Lazy[Meaning]]]:
     by_words: dict[tuple[str, ...], Lazy[Meaning]] = {}
     for node in sorted(lists, key=lambda node: (node not in given, given.get(node, ""))):
         words = tuple(name.text for name in node.names)
-        name = t.Name(node.span, given.get(node, " | ".join(words)))
+        name = t.Name(node.span, given.get(node, " | ".join(map(in_rules, words))))
         lazy: Lazy[Meaning] = Lazy(name, partial(ty.NamesType, name.text, words))
         first = by_words.setdefault(words, lazy)
         scope.names.listed_types[node] = lazy if node in given else first

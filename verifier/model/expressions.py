@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 from typing import assert_never
 
-from verifier.errors import Code, RulesError, Span, mistake, suggest, ticked
-from verifier.model import builtins, ir, operators
+from verifier.errors import Code, RulesError, mistake, suggest, ticked
+from verifier.model import builtins, ir, members, operators
 from verifier.model import types as ty
 from verifier.model.bulk import modest
 from verifier.model.names import Meaning
@@ -15,6 +15,7 @@ from verifier.model.scope import Scope, adapt, fit, joined, wrong
 from verifier.model.typeexprs import named_type, values_of
 from verifier.model.values import NONE, collect
 from verifier.syntax import tree as t
+from verifier.syntax.spelling import WORD
 
 
 def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
@@ -22,8 +23,12 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
     match node:
         case t.Number():
             if isinstance(hint, ty.NamesType) and hint.numbered:
-                return _numbered_row(node, hint)
+                return members.numbered_row(node, hint)
             return ir.Const(node.span, ty.INT, node.value)
+        case t.QuotedName():
+            if member := members.find(scope, node, hint):
+                return member
+            raise members.unknown(scope, node)
         case t.Name():
             return _name(scope, node, hint)
         case t.Apply():
@@ -71,18 +76,6 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
     assert_never(node)
 
 
-def _row(span: Span, name: str, type_: ty.NamesType) -> ir.Const:
-    position = type_.positions[name]
-    loose = position >= len(type_.members)
-    return ir.Const(span, type_ if loose == type_.loose else replace(type_, loose=loose), position)
-
-
-def _numbered_row(node: t.Number, type_: ty.NamesType) -> ir.Const:
-    if str(node.value) not in type_.positions:
-        raise mistake(Code.UNKNOWN_NAME, f"`{type_}` has no row {node.value}", node.span, "Add it to the table.")
-    return _row(node.span, str(node.value), type_)
-
-
 def _declared(scope: Scope, name: t.Name) -> Meaning | None:
     lazy = None if name.text in scope.locals else scope.names.values.get(name.text)
     return lazy.get(name.span) if lazy else None
@@ -103,16 +96,8 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
             return read(scope, node, variable, ())
         case ir.Function():
             return _call(scope, t.Apply(node.span, node, ()), hint)
-    if owners := scope.names.members.get(node.text):
-        if isinstance(hint, ty.NamesType) and node.text in hint.positions:
-            return _row(node.span, node.text, hint)
-        if len(owners) > 1:
-            message = f"`{node.text}` belongs to {ticked(sorted(owner.name.text for owner in owners))}"
-            raise mistake(Code.TYPE, message, node.span, "Nothing here shows which is meant. Rename one of them.")
-        owner = owners[0].get(node.span)
-        assert isinstance(owner, ty.NamesType)
-        return _row(node.span, node.text, owner)
-    if found := _built_in_value(scope, node):
+    built_in = None if node.text in scope.names.members else _built_in_value(scope, node)
+    if found := built_in or members.find(scope, node, hint):
         return found
     raise _unknown(scope, node)
 
@@ -172,11 +157,17 @@ def _unknown(scope: Scope, node: t.Name) -> RulesError:
             f"It is an argument of {ticked(sorted(homes))}. Pass it on, keep it in a `state`, or say `in {homes[0]}`."
         )
         return mistake(Code.UNKNOWN_NAME, f"`{word}` is not known here", node.span, hint)
-    known = [*scope.locals, *names.values, *names.members, *BUILT_IN_NAMES]
+    known = [
+        *scope.locals,
+        *names.values,
+        *filter(WORD.fullmatch, names.members),
+        *names.spellings.words(),
+        *BUILT_IN_NAMES,
+    ]
     own = word in names.outline.damaged or any(entry.name == word for entry in names.outline.every)
     usual = [hint for pattern, hint in _FROM_ELSEWHERE.items() if re.fullmatch(pattern, word)]
-    if usual and not own:
-        return mistake(Code.UNKNOWN_NAME, f"there is no name `{word}`", node.span, usual[0])
+    if not own and (advice := usual[0] if usual else members.in_another_column(scope, node)):
+        return mistake(Code.UNKNOWN_NAME, f"there is no name `{word}`", node.span, advice)
     return names.unknown(node, "name", known, "Declare it with `state`, `setting` or `def`, or make it a parameter.")
 
 
@@ -233,7 +224,7 @@ def _index(scope: Scope, node: t.Index) -> ir.Expr:
         expr: ir.Expr = read(scope, node, variable, indexes)
         indexes = indexes[len(variable.indexes) :]
     else:
-        expr = scope.infer(root)
+        expr = scope.infer(root, as_collection=True)
     for index in indexes:
         list_type = ty.certain(expr.type)
         if not (isinstance(list_type, ty.CollectionType) and list_type.kind == "list"):
@@ -260,6 +251,12 @@ def _member(scope: Scope, node: t.Member) -> ir.Expr:
                 row = fit(subject, column.parameters[0].type, f"`{node.subject.span.text}`")
                 arguments = scope.arguments(node, column.parameters[1:], column.span)
                 return ir.Call(node.span, column.body.type, column, (row, *arguments))
+            if word == scope.names.name_columns.get(table):
+                hint = (
+                    f"Write `{node.subject.span.text}` for the row itself. In a table file, `named by` and one or more "
+                    "columns after the file's name say what names the rows."
+                )
+                raise mistake(Code.UNKNOWN_NAME, f"`{word}` names the rows of `{table}`", node.name.span, hint)
         case ty.CollectionType() if word in ("size", "length", "count"):
             raise wrong(subject, "a record or a row of a table", f"Write `size({node.subject.span.text})`.")
         case _:
@@ -287,6 +284,13 @@ def _in_phase(scope: Scope, node: t.InPhase) -> ir.Expr:
     if not scope.observing:
         hint = "Write the step inside that phase, or say `in phase` right after its name."
         raise mistake(Code.MISPLACED, "only a property or an example can ask where play stands", node.span, hint)
-    phase = scope.names.find(scope.names.phases, node.target.name, "phase")
+    target = node.target.name
+    if target.text in scope.names.values and target.text not in scope.names.phases:
+        hint = (
+            "Say what is in it, as in `card in hand`. Quotes that begin a property are read as its sentence, "
+            'so put brackets round such a condition: `("Old Mill" in hand)`.'
+        )
+        raise mistake(Code.UNKNOWN_NAME, f"there is no phase `{target.text}`", target.span, hint)
+    phase = scope.names.find(scope.names.phases, target, "phase")
     arguments = scope.arguments(node.target, phase.parameters, phase.span) if node.target.arguments else ()
     return ir.InPhase(node.span, ty.BOOL, phase, arguments)

@@ -99,6 +99,8 @@ class Plan(Frozen):
 class Table(Frozen):
     type: NamesType
     columns: Mapping[str, ir.Function]
+    name_column: str | None
+    """The column that names the rows, if a single one does."""
 
 
 class Manual(Frozen):

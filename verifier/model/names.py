@@ -16,6 +16,7 @@ from verifier.model.bulk import Scales
 from verifier.model.outline import Outline
 from verifier.model.values import Value
 from verifier.syntax import tree as t
+from verifier.syntax.spelling import Spellings
 
 T = TypeVar("T", covariant=True)
 
@@ -63,8 +64,14 @@ class Names:
     values: dict[str, Lazy[Meaning]] = field(default_factory=dict)
     members: dict[str, list[Lazy[Meaning]]] = field(default_factory=dict)
     """For each name in a list of names or a table, the types that have it."""
+    spellings: Spellings = field(default_factory=Spellings)
+    """Of the names in `members`."""
     listed_types: dict[t.NamesType, Lazy[Meaning]] = field(default_factory=dict)
     columns: dict[str, dict[str, Lazy[ir.Function]]] = field(default_factory=dict)
+    name_columns: dict[str, str] = field(default_factory=dict)
+    """For each table whose rows are named by one column, that column."""
+    rereadings: dict[ir.Function | ir.Expr, Callable[[ir.Expr, bool], ir.Expr]] = field(default_factory=dict)
+    """For a column or a cell whose meaning depends on its use: given the use, and whether that needs a collection."""
     phases: dict[str, Lazy[ir.PhaseHead]] = field(default_factory=dict)
     actions: dict[str, Lazy[ir.Action]] = field(default_factory=dict)
     scales: Scales = field(default_factory=Scales)

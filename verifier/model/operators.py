@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import itertools
+from dataclasses import replace
 
 from verifier.errors import Code, Span, mistake
-from verifier.model import ir
+from verifier.model import ir, members
 from verifier.model import types as ty
 from verifier.model.scope import Scope, convert, fit, mending, wrong
 from verifier.model.typeexprs import closed, named_type
@@ -51,16 +52,20 @@ def logic(scope: Scope, node: t.Logic) -> ir.Expr:
 def _is_value(scope: Scope, node: t.Expr) -> bool:
     """A number, or one of a list of names."""
     if isinstance(node, t.Name):
-        taken = node.text in scope.locals or node.text in scope.names.values
-        return node.text in scope.names.members and not taken
+        return _is_member(scope, node) and members.owners(scope, node) > 0
     return isinstance(node, t.Number)
+
+
+def _is_member(scope: Scope, node: t.Name) -> bool:
+    """Whether nothing else goes by this name."""
+    return isinstance(node, t.QuotedName) or not (node.text in scope.locals or node.text in scope.names.values)
 
 
 def ordered(expr: ir.Expr) -> ir.Expr:
     """An expression that can be smaller or larger than another."""
     type_ = ty.certain(expr.type)
     if isinstance(type_, ty.NamesType):
-        type_ = ty.NamesType(type_.name, type_.members, type_.dropped)
+        type_ = replace(type_, loose=False)
     elif not isinstance(type_, ty.IntType | ty.NoType):
         raise wrong(expr, "something with an order", mending(type_, ty.INT) or "Numbers, names and rows have one.")
     return fit(expr, type_, f"`{expr.span.text}`")
@@ -75,16 +80,16 @@ def _comparable(node: t.Binary, left: ty.Type, right: ty.Type) -> None:
 
 def _takes_hint(scope: Scope, node: t.Expr) -> bool:
     if isinstance(node, t.Name):
-        return node.text not in scope.locals and len(scope.names.members.get(node.text, ())) > 1
+        return _is_member(scope, node) and members.owners(scope, node) > 1
     return isinstance(node, t.Number | t.Collection)
 
 
 def alike(scope: Scope, a: t.Expr, b: t.Expr, hint: ty.Type | None = None) -> tuple[ir.Expr, ir.Expr]:
     """Two expressions that should be of one type, each helping to tell what the other means."""
     if _takes_hint(scope, a) and not _takes_hint(scope, b):
-        second = scope.infer(b, hint)
+        second = scope.infer(b, hint, isinstance(a, t.Collection))
         return scope.infer(a, hint or second.type), second
-    first = scope.infer(a, hint)
+    first = scope.infer(a, hint, isinstance(b, t.Collection))
     return first, scope.infer(b, hint or first.type)
 
 

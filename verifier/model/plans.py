@@ -30,7 +30,8 @@ def read_manual(scope: Scope) -> manual.Manual:
             if isinstance(meaning, ir.Function):
                 notes[name] = meaning.notes
             elif isinstance(meaning, ty.NamesType) and name in names.columns:
-                tables[name] = manual.Table(meaning, {key: column.get() for key, column in names.columns[name].items()})
+                columns = {key: column.get() for key, column in names.columns[name].items()}
+                tables[name] = manual.Table(meaning, columns, names.name_columns.get(name))
     for name, action in names.actions.items():
         with names.attempt():
             notes.setdefault(name, action.get().notes)

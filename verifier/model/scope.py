@@ -11,6 +11,7 @@ from verifier.model import types as ty
 from verifier.model.names import Names
 from verifier.model.values import Value, misfit
 from verifier.syntax import tree as t
+from verifier.syntax.spelling import in_rules
 
 
 @dataclass(frozen=True)
@@ -27,16 +28,21 @@ class Scope:
     def having(self, *new: ir.Local) -> Scope:
         return replace(self, locals={**self.locals, **{local.name: local for local in new}})
 
-    def infer(self, node: t.Expr, hint: ty.Type | None = None) -> ir.Expr:
-        """An expression of whatever type it has. The hint only settles what `{...}`, a name or a number means."""
+    def infer(self, node: t.Expr, hint: ty.Type | None = None, as_collection: bool = False) -> ir.Expr:
+        """An expression of whatever type it has.
+
+        The hint only settles what `{...}`, a name or a number means, and `as_collection` what a cell `2,5` means.
+        """
         expr = self.rules(self, node, hint)
-        if isinstance(text := ty.certain(expr.type), ty.TextType):
-            raise wrong(expr, "a value", text.why or "Text can only be shown, with `{...}` in a sentence.")
+        if reread := self.names.rereadings.get(expr.function if isinstance(expr, ir.Call) else expr):
+            expr = reread(expr, as_collection or (hint is not None and isinstance(ty.certain(hint), ty.CollectionType)))
+        if isinstance(ty.certain(expr.type), ty.TextType):
+            raise wrong(expr, "a value", "Text can only be shown, with `{...}` in a sentence.")
         return expr
 
-    def certain(self, node: t.Expr, hint: ty.Type | None = None) -> ir.Expr:
+    def certain(self, node: t.Expr, hint: ty.Type | None = None, as_collection: bool = False) -> ir.Expr:
         """An expression that must not be `none`."""
-        expr = self.infer(node, hint)
+        expr = self.infer(node, hint, as_collection)
         if not isinstance(expr.type, ty.MaybeType):
             return expr
         return fit(expr, expr.type.inner, f"`{node.span.text}`")
@@ -56,7 +62,7 @@ class Scope:
 
     def collection(self, node: t.Expr, hint: ty.Type | None = None) -> tuple[ir.Expr, ty.CollectionType]:
         """Something to run through: a set, a bag or a list. A pile is looked at as a bag."""
-        expr = self.certain(node, hint)
+        expr = self.certain(node, hint, as_collection=True)
         if not isinstance(expr.type, ty.CollectionType):
             raise wrong(expr, "a collection or a type", "Write a type such as `Player`, a range, or a collection.")
         if expr.type.kind == "pile":
@@ -132,7 +138,9 @@ def mending(found: ty.Type, wanted: ty.Type) -> str | None:
         case _, ty.CollectionType(item=item) if ty.join(found, item):
             return "For a collection of this one item, write `{...}` round it."
         case _, ty.NamesType(members=members) if members:
-            return f"It must be one of {', '.join(members[:8])}{' and so on' if len(members) > 8 else ''}."
+            return (
+                f"It must be one of {', '.join(map(in_rules, members[:8]))}{' and so on' if len(members) > 8 else ''}."
+            )
     return None
 
 

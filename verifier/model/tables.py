@@ -2,148 +2,131 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
 from verifier.errors import Code, RulesError, counted, mistake
-from verifier.model import effects, ir
+from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.columns import Column
 from verifier.model.expressions import BUILT_IN_NAMES
 from verifier.model.names import Lazy, Meaning, distinct
-from verifier.model.scope import Scope, fit, joined
-from verifier.model.typeexprs import read_type, typed_parameters
-from verifier.model.values import NONE
+from verifier.model.scope import Scope
+from verifier.syntax import row_names
 from verifier.syntax import tree as t
+from verifier.syntax.spelling import NUMBER
 
 
 class Table:
-    """The first column names the rows, each by a word or a whole number."""
-
     def __init__(self, scope: Scope, node: t.Table) -> None:
         self._scope = scope
         self._node = node
-        self._kept: list[t.Row] = []
-        self._texts: dict[int, ty.TextType | None] = {}
+        self._name_columns = node.name_columns
+        self._columns = [Column(scope, node, at) for at in range(len(node.columns))]
+        self._kept = Lazy(node.name, self._kept_rows)
         self.type: Lazy[Meaning] = Lazy(node.name, self._type)
         self.columns = {
-            column.name.text: Lazy(column.name, partial(self._column, at)) for at, column in enumerate(node.columns)
+            column.name.text: Lazy(column.name, partial(self._function, at)) for at, column in enumerate(node.columns)
         }
-        if not all(isinstance(_formula(row.cells[0]), t.Number) for row in node.rows):
-            del self.columns[node.columns[0].name.text]
+        self.names_depend_on_where = (
+            bool(node.where and not node.named_by and node.name_columns != (0,) and row_names.has_simple_names(node, 0))
+            and "name" not in self.columns
+        )
+        """Whether the first column names the rows after all, if `where` drops those that repeat a cell of it."""
 
-    def row_names(self) -> list[t.Name]:
-        return [name for row in self._node.rows if isinstance(name := _formula(row.cells[0]), t.Name)]
+    def settle_names(self) -> list[t.Name]:
+        """Decides which columns name the rows, and gives the names. Call it once the game's values are declared."""
+        node, names = self._node, self._scope.names
+        if self.names_depend_on_where and not self._where_reads_first_column():
+            with names.attempt():
+                if row_names.all_differ(self._kept.get(), 0):
+                    self._name_columns = (0,)
+        if len(self._name_columns) == 1:
+            (at,) = self._name_columns
+            names.name_columns[node.name.text] = node.columns[at].name.text
+            if not row_names.is_readable(node, at, self._name_columns):
+                del self.columns[node.columns[at].name.text]
+        return [name for _, name in row_names.spellings(node, self._name_columns) if not NUMBER.fullmatch(name.text)]
 
-    def _type(self) -> ty.NamesType:
+    def _where_reads_first_column(self) -> bool:
+        """It cannot, if that column names the rows by words. A name that is declared elsewhere means that thing."""
+        heading, names = self._node.columns[0].name.text, self._scope.names
+        if row_names.is_readable(self._node, 0, (0,)) or any(
+            heading in space for space in (names.values, names.members, BUILT_IN_NAMES)
+        ):
+            return False
+        return any(isinstance(part, t.Name) and part.text == heading for part in t.walk(self._node.where))
+
+    def _kept_rows(self) -> list[t.Row]:
         node, names = self._node, self._scope.names
         distinct([column.name for column in node.columns])
-        known = len(names.problems)
-        kept, dropped = [], []
+        may_name = (0,) if self.names_depend_on_where and not self._where_reads_first_column() else node.name_columns
+        in_sight = {
+            column.name.text: self._columns[at]
+            for at, column in enumerate(node.columns)
+            if row_names.is_readable(node, at, may_name) and not column.parameters
+        }
+        known, kept, judged = len(names.problems), [], 0
         for row in node.rows:
             with names.attempt():
-                name = self._name_of(row)
-                if self._keeps(row):
-                    self._kept.append(row)
-                    kept.append(name)
-                else:
-                    dropped.append(name.text)
-        if len(kept) + len(dropped) < len(node.rows) or len(names.problems) > known:
+                self._check_length(row)
+                scope = replace(self._scope, locals={name: partial(each.cell, row) for name, each in in_sight.items()})
+                if node.where is None or self._scope.value_of(scope.condition(node.where)):
+                    kept.append(row)
+                judged += 1
+        if judged < len(node.rows) or len(names.problems) > known:
             raise RulesError()
-        distinct(kept)
-        members = tuple(name.text for name in kept)
-        return ty.NamesType(
-            node.name.text, members, tuple(name for name in dict.fromkeys(dropped) if name not in members)
-        )
+        return kept
 
-    def _name_of(self, row: t.Row) -> t.Name:
+    def _check_length(self, row: t.Row) -> None:
         if len(row.cells) != len(self._node.columns):
             message = f"this row has {counted(len(row.cells), 'cell')}, and the header has {len(self._node.columns)}"
             raise mistake(Code.TABLE, message, row.span, "Give it one cell for each column. An empty cell is `none`.")
-        match _formula(row.cells[0]):
-            case t.Name() as name:
-                return name
-            case t.Number(value=value) if value >= 0:
-                return t.Name(row.cells[0].span, str(value))
-        hint = "The first column names the rows: one word such as `town_hall`, or a whole number."
-        raise mistake(Code.TABLE, "this cannot be the name of a row", row.cells[0].span, hint)
 
-    def _keeps(self, row: t.Row) -> bool:
-        if self._node.where is None:
-            return True
-        cells = {
-            column.name.text: partial(self._cell, self._scope, at, row)
-            for at, column in enumerate(self._node.columns)
-            if column.name.text in self.columns and not column.parameters
-        }
-        return bool(self._scope.value_of(replace(self._scope, locals=cells).condition(self._node.where)))
+    def _type(self) -> ty.NamesType:
+        rows, kept = self._node.rows, self._kept.get()
+        written = self._written_names()
+        if not self._node.file:
+            distinct([written[row] for row in kept])  # In a rules file, two rows of one name are a slip.
+        # A name stays as it is if only one row in play has it. Then that row gets it, before any that are dropped.
+        in_play, is_kept = Counter(written[row].text for row in kept), set(kept)
+        with_numbers = dict(zip(rows, row_names.numbered(list(written.values())), strict=True))
+        names: dict[t.Row, t.Name] = {}
+        taken = {name for name, count in in_play.items() if count > 1}
+        for row in (*kept, *(row for row in rows if row not in is_kept)):
+            names[row] = with_numbers[row] if written[row].text in taken else written[row]
+            taken.add(written[row].text)
+        distinct(list(names.values()))
+        positions = {row: at for at, row in enumerate(names)}
+        namesakes: dict[str, list[int]] = {}
+        for row in rows:
+            if with_numbers[row] is not written[row]:
+                namesakes.setdefault(written[row].text, []).append(positions[row])
+        texts = tuple(name.text for name in names.values())
+        return ty.NamesType(self._node.name.text, texts[: len(kept)], texts[len(kept) :], namesakes=namesakes)
 
-    def _declared(self, at: int) -> ty.Type | None:
-        written = self._node.columns[at].type
-        if isinstance(written, t.Name) and written.text == "text" and "text" not in self._scope.names.values:
-            return ty.TextType()
-        return read_type(self._scope, written) if written else None
-
-    def _cell(self, scope: Scope, at: int, row: t.Row, hint: ty.Type | None = None) -> ir.Expr:
-        cell, column, declared = row.cells[at], self._node.columns[at], self._declared(at)
-        text = declared if isinstance(declared, ty.TextType) else None if declared else self._as_text(at)
-        if text:
-            if not isinstance(cell, t.Words | t.Loose | t.Blank):
-                raise mistake(Code.TABLE, f"`{column.name.text}` is a column of text", cell.span, "Put this in quotes.")
-            return ir.Const(cell.span, text, "" if isinstance(cell, t.Blank) else cell.text)
-        if isinstance(cell, t.Blank):
-            expr: ir.Expr = ir.Const(cell.span, ty.MaybeType(ty.NOTHING), NONE)
-        elif formula := _formula(cell):
-            expr = scope.infer(formula, declared or hint)
-        else:
-            hint_ = "Write a number, a name or a formula, as in a rules file."
-            raise mistake(Code.TABLE, f"this cell of `{column.name.text}` cannot be read as a value", cell.span, hint_)
-        return fit(expr, declared, f"`{column.name.text}`") if declared else expr
-
-    def _as_text(self, at: int) -> ty.TextType | None:
-        """A column is text if a cell has quotes or, in a file, if one is not a formula of known names."""
-        if at not in self._texts:
-            self._texts[at] = None
-            for row in self._node.rows if not self._node.columns[at].parameters else ():
-                cell = row.cells[at] if at < len(row.cells) else None
-                if isinstance(cell, t.Words):
-                    self._texts[at] = ty.TextType()
-                elif isinstance(cell, t.Loose) and not self._is_formula(cell):
-                    why = f"Its column counts as text, since `{cell.text}` at {cell.span} is not a whole number, "
-                    why += "a known name or a formula."
-                    why += " Write a number in plain digits, as in 1200 or -3." * any(map(str.isdigit, cell.text))
-                    self._texts[at] = ty.TextType(why)
-                    break
-        return self._texts[at]
-
-    def _is_formula(self, cell: t.Loose) -> bool:
-        names = self._scope.names
-        parts = list(t.walk(cell.formula))
-        own = {p.name.text for p in parts if isinstance(p, t.Member | t.ForClause | t.LetIn | t.Binding | t.After)}
-        known = (own, names.values, names.members, BUILT_IN_NAMES)
-        return bool(parts) and all(any(p.text in space for space in known) for p in parts if isinstance(p, t.Name))
-
-    def _column(self, at: int) -> ir.Function:
-        column, row_type = self._node.columns[at], self.type.get()
-        assert isinstance(row_type, ty.NamesType)
-        row = ir.Local("row", row_type)
-        parameters = typed_parameters(self._scope, column.parameters)
-        scope = self._scope.having(*parameters)
-        cells: list[ir.Expr] = []
-        for kept in self._kept:
-            with scope.names.attempt():
-                cells.append(self._cell(scope, at, kept, joined(cells[:1]) if cells else None))
-        if len(cells) < len(self._kept):
+    def _written_names(self) -> dict[t.Row, t.Name]:
+        written = {}
+        for row in self._node.rows:
+            with self._scope.names.attempt():
+                written[row] = self._name_of(row)
+        if len(written) < len(self._node.rows):
             raise RulesError()
-        body = ir.Pick(
-            column.span, self._declared(at) or joined(cells), ir.Get(column.span, row_type, row), tuple(cells)
-        )
-        name = f"{row_type.name}.{column.name.text}"
-        function = ir.Function(name, column.span, (row, *parameters), body, effects.reads(body), ir.Notes())
-        scope.names.scales.enter(function)
-        return function
+        return written
 
+    def _name_of(self, row: t.Row) -> t.Name:
+        if name := row_names.name_of(row, self._name_columns):
+            return name
+        at = self._name_columns[0]
+        if self._node.file:
+            column = self._node.columns[at].name.text
+            hint = f"The column `{column}` names the rows. Give each a name, with no `#` before it."
+        else:
+            hint = 'The first column names the rows: by a word, a whole number, or words in quotes such as "Town Hall".'
+        raise mistake(Code.TABLE, "this cannot be the name of a row", row.cells[at].span, hint)
 
-def _formula(cell: t.Cell) -> t.Expr | None:
-    if isinstance(cell, t.Loose):
-        return cell.formula
-    return None if isinstance(cell, t.Words | t.Blank) else cell
+    def _function(self, at: int) -> ir.Function:
+        row_type = self.type.get()
+        assert isinstance(row_type, ty.NamesType)
+        return self._columns[at].function(row_type, self._kept.get())

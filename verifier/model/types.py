@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -18,8 +19,6 @@ class BoolType:
 @dataclass(frozen=True)
 class TextType:
     """A text column of a table. It can be shown, and nothing else."""
-
-    why: str = ""
 
     def __str__(self) -> str:
         return "text"
@@ -57,15 +56,24 @@ class NamesType:
     members: tuple[str, ...]
     dropped: tuple[str, ...] = ()
     loose: bool = False
+    namesakes: Mapping[str, Sequence[int]] = field(default_factory=dict, compare=False, repr=False)
+    """For each name that several rows of a table file have, their positions, in the order of the file."""
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        return {name: at for at, name in enumerate(self.members + self.dropped)}
+        shared = {f"{name} ({n})": at for name, rows in self.namesakes.items() for n, at in enumerate(rows, 1)}
+        return shared | {name: at for at, name in enumerate(self.members + self.dropped)}
+
+    @cached_property
+    def as_written(self) -> tuple[str, ...]:
+        """The name at each position, without the number that tells rows of one name apart."""
+        shared = {at: name for name, rows in self.namesakes.items() for at in rows}
+        return tuple(shared.get(at, name) for at, name in enumerate(self.members + self.dropped))
 
     @cached_property
     def numbered(self) -> bool:
         """Whether a row is named by a number."""
-        return any(name.isdigit() for name in self.positions)
+        return any(name.isdigit() for name in (*self.positions, *self.namesakes))
 
     def __str__(self) -> str:
         return self.name
@@ -123,7 +131,7 @@ def has_pile(type_: Type) -> bool:
         case CollectionType(kind=kind, item=item):
             return kind == "pile" or has_pile(item)
         case RecordType(fields=fields):
-            return any(has_pile(field) for _, field in fields)
+            return any(has_pile(part) for _, part in fields)
     return False
 
 
@@ -175,7 +183,7 @@ def is_open(type_: Type) -> bool:
         case CollectionType():
             return type_.open or is_open(type_.item)
         case RecordType():
-            return any(is_open(field) for _, field in type_.fields)
+            return any(is_open(part) for _, part in type_.fields)
     return False
 
 

@@ -22,6 +22,7 @@ from typing import Any, assert_never
 
 from verifier import limits
 from verifier.model import types as ty
+from verifier.syntax.spelling import in_rules
 
 Value = Any
 """What a value is depends on its type in the game, which Python's types cannot follow."""
@@ -136,6 +137,11 @@ def misfit(value: Value, type_: ty.Type) -> Misfit | None:
     return None
 
 
+def name_of(value: int, type_: ty.NamesType) -> str:
+    kept = len(type_.members)
+    return type_.members[value] if value < kept else type_.dropped[value - kept]
+
+
 def show(value: Value, type_: ty.Type) -> str:
     """A value as a rules file or a play would write it."""
     if value is NONE:
@@ -146,8 +152,7 @@ def show(value: Value, type_: ty.Type) -> str:
         case ty.IntType() | ty.TextType() | ty.NoType():
             return str(value)
         case ty.NamesType():
-            kept = len(type_.members)
-            return str(type_.members[value] if value < kept else type_.dropped[value - kept])
+            return in_rules(name_of(value, type_))
         case ty.MaybeType():
             return show(value, type_.inner)
         case ty.RecordType():

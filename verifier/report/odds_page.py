@@ -115,7 +115,7 @@ def _charts(runs: Sequence[Run]) -> Iterator[str]:
             continue
         own.sort(key=lambda name: -sum(mark.value or 0 for run in runs if (mark := _mark(run, name))))
         texts, title = {_any(runs, name).text for name in own}, key.replace("_", " ")
-        labels = [(name.partition("(")[2][:-1] or name).replace("_", " ") for name in own]
+        labels = [(name.partition("(")[2][:-1] or name).replace("_", " ").strip('"') for name in own]
         words = texts.pop() if len(texts) == 1 else ""
         yield _section(title[:1].upper() + title[1:], words, _chart(runs, title, own, labels))
 

@@ -108,8 +108,14 @@ def replay_command(game: str, flags: Sequence[str], play: Sequence[str]) -> str:
     if len(text) > _LONGEST_COMMAND:
         return f"it has {len(play):,} steps. `--format json` gives them all, and `play --replay-file` reads them."
     words = ["ruleproof", "play", game, *flags, "--replay"]
-    # A play holds only names, numbers and brackets, so double quotes are safe in every shell.
-    return f'{subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)} "{text}"'
+    return f"{subprocess.list2cmdline(words) if os.name == 'nt' else shlex.join(words)} {play_for_a_shell(text)}"
+
+
+def play_for_a_shell(play: str) -> str:
+    """Words, numbers and brackets are safe between double quotes in every shell. A name in quotes may hold anything."""
+    if '"' not in play:
+        return f'"{play}"'
+    return subprocess.list2cmdline([play]) if os.name == "nt" else shlex.quote(play)
 
 
 def _summary(game: GameReport, verbose: bool) -> Iterator[str]:

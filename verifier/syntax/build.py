@@ -47,8 +47,14 @@ def _leaf(source: Source, token: lark.Token | None) -> t.Node | str | None:
         case "INT":
             return t.Number(span, int(token.value))
         case "STRING":
-            return t.Words(span, re.sub(r'\\(["\\])', r"\1", token.value[1:-1]))
+            return t.Words(span, _unquoted(token))
+        case "QUOTED_NAME":
+            return t.QuotedName(span, " ".join(_unquoted(token).split()))
     return str(token.value)
+
+
+def _unquoted(token: lark.Token) -> str:
+    return re.sub(r'\\(["\\])', r"\1", token[1:-1])
 
 
 def _items(part: _Part | None) -> tuple[Any, ...]:
@@ -246,8 +252,10 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
         case "table", [name, where, *lines]:
             (header, *rows), notes = _split(lines)
             return t.Table(_head(span, name), name, where, None, _items(header), tuple(rows), notes)
-        case "table_file", [name, file, where, notes]:
-            return t.Table(_head(span, name), name, where, file, (), (), _notes(notes))
+        case "table_file", [name, file, named_by, types, where, notes]:
+            return t.Table(_head(span, name), name, where, file, (), (), _notes(notes), _items(named_by), _items(types))
+        case "column_type", [name, type_]:
+            return t.Column(span, name, (), type_)
         case "column", [name, parameters, type_]:
             return t.Column(span, name, _items(parameters), type_)
         case "row", _:

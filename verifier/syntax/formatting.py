@@ -125,7 +125,7 @@ def _spaced(tokens: Sequence[Token]) -> Iterator[str]:
     in_finding = bool(tokens) and tokens[0].type == "ACCEPT"
     before, tight = None, True
     for token in tokens:
-        after_value = before is not None and (before.type in ("NAME", "INT") or before.value in _CLOSING)
+        after_value = before is not None and (before.type in ("NAME", "QUOTED_NAME", "INT") or before.value in _CLOSING)
         tight |= token.value in _NO_SPACE_BEFORE or (after_value and token.value in ("(", "["))
         tight |= in_finding and token.value == "-"
         yield token.value if tight else f" {token.value}"

@@ -19,9 +19,9 @@ _OPENERS = (
 )
 _INNER = (
     "if|then|else|for|in +order|in|let|and|or|not|of|up +to|when|weight|by +each|by|seen +by +each|seen|otherwise|once"
-    "|overrides|at|from|assumed|shown +as|because|needs|is|where|after|on +request|under|showing|end +with +winner"
-    "|end +with +shared +winners|end +with +no +winner|go|do|resume|reset|put|with +(?:must +move|move|chance|rule|def"
-    "|action)|(?:set|bag|list|pile)(?= +of\\b)|(?<=view )each"
+    "|overrides|at|from|assumed|shown +as|because|needs|is|named +by|where|after|on +request|under|showing"
+    "|end +with +winner|end +with +shared +winners|end +with +no +winner|go|do|resume|reset|put"
+    "|with +(?:must +move|move|chance|rule|def|action)|with(?= +\\w+:)|(?:set|bag|list|pile)(?= +of\\b)|(?<=view )each"
     "|(?<=[\\w)] )(?:open|to|size|colou?r)(?= +[\\w(-]|\\s*[=?]|$)"
     '|(?:example|section)(?= +")|(?:question|ruling)(?= +\\w+ *(?:,|$))'
 )

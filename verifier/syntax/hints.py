@@ -99,7 +99,7 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
     found = "the line ends too early" if at_end else f"`{token.value}` cannot stand here"
     if new_line and "_NL" in accepted:
         return problem(found, token, "This line is indented further than the one above, so it is read as part of it.")
-    return problem(found, token, _middle_hint(before, token, words) or _expected(accepted, words))
+    return problem(found, token, _middle_hint(before, token, accepted, words) or _expected(accepted, words))
 
 
 def _unclosed(tokens: list[Token]) -> Token | None:
@@ -160,7 +160,7 @@ def _opening_hint(word: str, next_words: set[str]) -> str:
     return suggest(word, top + steps + inner, fallback)
 
 
-def _middle_hint(before: list[Token], token: Token, words: set[str]) -> str | None:
+def _middle_hint(before: list[Token], token: Token, accepted: set[str], words: set[str]) -> str | None:
     values = [earlier.value for earlier in before]
     previous = values[-1] if values else ""
     if previous == "." and token.type == "INT" and values[-2].isdigit():
@@ -169,8 +169,8 @@ def _middle_hint(before: list[Token], token: Token, words: set[str]) -> str | No
         return f"A player is written as a bare number: `{'by ' * (values[-2:-1] == ['by'])}{token.value}`."
     if previous in ("next", "other", "previous") and token.value.lower() == "player":
         return f"Write `{'right' if previous == 'previous' else 'left'}_of(player)`."
-    if token.type == "STRING" and "(" in words and "+" not in words and token.value[1:-1].isidentifier():
-        return f"Drop the quotes: `{token.value[1:-1]}`. They are only for text that people read."
+    if token.type == "STRING" and "NAME" in accepted and "+" not in words and token.value[1:-1].isidentifier():
+        return f"Drop the quotes: `{token.value[1:-1]}`. They are for text that people read, and for the names of rows."
     if token.value == "up" and "set" in values:
         return "A set needs no `up to`: it holds each value at most once. For exactly two, write `2 of ...`."
     if token.value == "winners" and "shared" in words:

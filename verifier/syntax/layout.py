@@ -183,6 +183,10 @@ class Reader:
                 ahead = kinds[at + 1 : at + LOOKAHEAD]
                 if self._reach(self.stack, "NAME", ahead) > self._reach(self.stack, token.type, ahead):
                     token.type = "NAME"
+            elif token.type == "STRING" and self.grammar.shift(self.stack, "QUOTED_NAME"):
+                ahead = kinds[at + 1 : at + 2 * LOOKAHEAD]
+                if self._reach(self.stack, "QUOTED_NAME", ahead) > self._reach(self.stack, "STRING", ahead):
+                    token.type = "QUOTED_NAME"
             self._take(token)
 
     def _reach(self, stack: Stack, terminal: str, ahead: list[str]) -> int:
@@ -190,7 +194,11 @@ class Reader:
         after = self.grammar.shift(stack, terminal)
         if after is None or not ahead:
             return 0 if after is None else 1
-        readings = (ahead[0], "NAME") if ahead[0] in self.grammar.keywords else (ahead[0],)
+        readings = [ahead[0]]
+        if ahead[0] in self.grammar.keywords:
+            readings.append("NAME")
+        elif ahead[0] == "STRING":
+            readings.append("QUOTED_NAME")
         return 1 + max(self._reach(after, reading, ahead[1:]) for reading in readings)
 
     def _take(self, token: Token) -> None:

@@ -1,34 +1,22 @@
-"""From the cells of a spreadsheet to a table: which row is the header, and what each cell says.
-
-A cell that could mean two values, such as `1,200` or `1-6`, is text. That is an error, which names the cell, once the
-game uses its column as anything else, and so a column of prices or dates that the game ignores does no harm.
-"""
+"""From the cells of a spreadsheet to a table: which row is the header, and which rows are no members of the table."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 
 from verifier import limits
 from verifier.errors import Code, RulesError, Span, mistake
+from verifier.syntax import cells, row_names
 from verifier.syntax import tree as t
 from verifier.syntax.grid import Entry, Record, within_limits
-from verifier.syntax.parse import parse_column, parse_expression
+from verifier.syntax.parse import parse_column
+from verifier.syntax.spelling import WORD
 
-_TRUTHS = {"true": "true", "yes": "true", "false": "false", "no": "false"}
-_TRANSLATED = dict.fromkeys(("WAHR", "VRAI", "VERDADERO", "VERDADEIRO", "VERO", "WAAR", "SANT", "PRAWDA"), "true")
-_TRANSLATED |= dict.fromkeys(("FALSCH", "FAUX", "FALSO", "ONWAAR", "FALSKT", "FA\u0141SZ"), "false")
-_TOTALS = re.compile(r"(grand |sub)?totals?|totale|totaal|sum|summe|somme|suma|gesamt", re.IGNORECASE)
-
-_NAME = re.compile(r"[^\W\d]\w*")
-_WHOLE = re.compile(r"(\d+|\d{1,3}([ '\u2019]\d{3})+|\d{1,3}(,\d{3}){2,}|\d{1,3}(\.\d{3}){2,})", re.ASCII)
-_ZEROS = re.compile(r"(\d+)[.,](?:00?|0{4,})|(\d{1,3}(?:,\d{3})+)\.00?|(\d{1,3}(?:[. ]\d{3})+),00?", re.ASCII)
-"""Exactly three zeros after the point could be a thousand."""
-_EXPONENT = re.compile(r"\d+([.,]\d+)?[eE]\+?\d\d?", re.ASCII)
-_NO_SUM = re.compile(r"\d+( ?[-/] ?\d+)+|\( ?\d+ ?\)")
-"""A date, a range, a fraction, or a negative number as accountants write it."""
+_TOTAL = r"(grand |sub-? ?)?totals?|totale|totaal|sum|summe|somme|suma|gesamt"
+_LABEL_OF_TOTALS = re.compile(rf"({_TOTAL})( cards)?[:.]?", re.IGNORECASE)
+_MENTIONS_A_TOTAL = re.compile(rf"\b({_TOTAL})\b", re.IGNORECASE)
 
 
 def fill(table: t.Table, records: list[Record], file: Span) -> t.Table:
@@ -41,10 +29,17 @@ def fill(table: t.Table, records: list[Record], file: Span) -> t.Table:
     if not body:
         raise mistake(Code.TABLE, "this table has no rows under its header", header.span, "Add one for each member.")
     within_limits(len(body), 0, len(body) * len(header.cells), body[-1].span)
-    columns = {at: _column(entry, header) for at, entry in sorted(header.cells.items())}
-    columns = _names_first(columns, body)
-    _no_totals(body, next(iter(columns)))
-    return replace(table, columns=tuple(columns.values()), rows=tuple(_row(each, columns, header) for each in body))
+    places = sorted(header.cells)
+    table = _with_types(replace(table, columns=tuple(_column(header.cells[at], header) for at in places)))
+    columns = dict(zip(places, table.columns, strict=True))
+    table = replace(table, rows=tuple(_row(record, columns, header) for record in body))
+    table = replace(table, name_columns=row_names.choose_columns(table))
+    if (at := _column_of_simple_names(table)) is not None:
+        _refuse_last_total(table, at)
+    else:
+        _refuse_notes(table, body)
+        _refuse_totals(table)
+    return table
 
 
 def _texts(record: Record) -> dict[int, str]:
@@ -83,7 +78,7 @@ def _column(heading: Entry, header: Record) -> t.Column:
     words = re.split(r"[(:\[]", heading.text)[0]
     rest = heading.text[len(words) :].rstrip(":")
     name = "number" if words.strip() == "#" else re.sub(r"\W+", "_", words.lower()).strip("_")
-    if not _NAME.fullmatch(name):
+    if not WORD.fullmatch(name):
         hint = f"Row {header.span.line} is taken as the header. Start each of its cells with a word."
         raise mistake(Code.TABLE, f"`{heading.text}` cannot be the heading of a column", heading.span, hint)
     if ":" not in rest:
@@ -91,24 +86,16 @@ def _column(heading: Entry, header: Record) -> t.Column:
     return parse_column(heading.span, name.ljust(len(words)) + rest)
 
 
-def _names_first(columns: dict[int, t.Column], body: list[Record]) -> dict[int, t.Column]:
-    """The first column names the rows. If it cannot, one that is headed `name` does."""
-    first = min(columns)
-    texts = {record.cells[first].text for record in body if first in record.cells}
-    if len(texts) == len(body) and all(_NAME.fullmatch(text) or _whole(text) is not None for text in texts):
-        return columns
-    return {at: column for at, column in columns.items() if column.name.text == "name"} | columns
-
-
-def _no_totals(body: list[Record], first: int) -> None:
-    *above, last = body
-    if first not in last.cells or not _TOTALS.fullmatch(last.cells[first].text):
-        return
-    for at, entry in last.cells.items():
-        parts = [_whole(record.cells[at].text) or 0 for record in above if at in record.cells]
-        if len(parts) > 1 and _whole(entry.text) == sum(parts):
-            hint = "It would count as a member of the table. Remove it, put `#` before its name, or rename it."
-            raise mistake(Code.TABLE, "this row adds up the others", last.span, hint)
+def _with_types(table: t.Table) -> t.Table:
+    """Gives the columns the types that follow `with` in the rules file."""
+    columns = list(table.columns)
+    for given in table.column_types:
+        at = row_names.position_of(table, given.name)
+        if earlier := columns[at].type:
+            message = f"the column `{given.name.text}` has a type already"
+            raise mistake(Code.DUPLICATE, message, given.span, "Keep one of the two.", earlier.span)
+        columns[at] = replace(columns[at], type=given.type)
+    return replace(table, columns=tuple(columns))
 
 
 def _row(record: Record, columns: dict[int, t.Column], header: Record) -> t.Row:
@@ -119,46 +106,84 @@ def _row(record: Record, columns: dict[int, t.Column], header: Record) -> t.Row:
                 "Else give this column a heading, or put quotes round a cell that holds the separator."
             )
             raise mistake(Code.TABLE, "this cell stands under no heading", entry.span, hint)
-    span, first, cells = record.span, next(iter(columns)), record.spread | record.cells
+    span, entries = record.span, record.spread | record.cells
     return t.Row(
-        span,
-        tuple(
-            _cell(cells[at], at == first, column) if at in cells else t.Blank(span) for at, column in columns.items()
-        ),
+        span, tuple(_cell(entries[at], each) if at in entries else t.Blank(span) for at, each in columns.items())
     )
 
 
-def _cell(entry: Entry, names_the_row: bool, column: t.Column) -> t.Loose:
-    span, text = entry.span, entry.text
-    # Where the heading gives a type of the game's own, `yes` may be one of its names.
-    if not names_the_row and (column.type is None or column.type.span.text.rstrip("?") == "bool"):
-        text = _TRUTHS.get(text.lower()) or _TRANSLATED.get(text, text)
-    formula: t.Expr | None = None
-    if _NAME.fullmatch(text):
-        formula = t.Name(span, text)
-    elif (number := _whole(text)) is not None:
-        formula = t.Number(span, number) if number >= 0 else parse_expression(span, str(number))
-    elif "#" not in text and len(text) <= limits.LINE_LENGTH and not _NO_SUM.fullmatch(text):
-        try:
-            formula = parse_expression(span, text)
-        except RulesError:
-            formula = None
-    return t.Loose(span, entry.text, formula)
+def _cell(entry: Entry, column: t.Column) -> t.FileCell:
+    # Where the column has a type of the game's own, `yes` may be one of its names.
+    return cells.read(entry.span, entry.text, column.type is None or column.type.span.text.rstrip("?") == "bool")
 
 
-def _whole(text: str) -> int | None:
-    """The whole number that the text stands for in every country's spelling, if there is one."""
-    if len(text) > limits.DIGITS:
-        return None
-    text = "".join(str(unicodedata.decimal(char, char)) for char in text)
-    sign = -1 if text[0] in "-\u2212\u2013" else 1
-    digits = text[1:] if sign < 0 or text[0] == "+" else text
-    if zeros := _ZEROS.fullmatch(digits):
-        return sign * int(re.sub(r"\D", "", zeros[1] or zeros[2] or zeros[3]))
-    if _WHOLE.fullmatch(digits):
-        return sign * int(re.sub(r"\D", "", digits))
-    if _EXPONENT.fullmatch(digits):
-        value = Decimal(digits.replace(",", "."))
-        # From twelve digits on, a spreadsheet rounds a number to write it so.
-        return sign * int(value) if value < 10**11 and value == int(value) else None
-    return None
+def _column_of_simple_names(table: t.Table) -> int | None:
+    """The first column or the one headed `name`, if it gives each row a word or a number of its own.
+
+    Such a sheet was laid out for a program, so each of its rows is taken for a member. `where` may drop repeats.
+    """
+    headings = [column.name.text for column in table.columns]
+    at = headings.index("name") if table.name_columns != (0,) and "name" in headings else 0
+    return (
+        at if row_names.has_simple_names(table, at) and (table.where or row_names.all_differ(table.rows, at)) else None
+    )
+
+
+def _refuse_notes(table: t.Table, body: list[Record]) -> None:
+    """A row of one cell may be a heading between the cards, or a note under them."""
+    if len(table.columns) == 1 or (
+        len(table.columns) == 2 and all(_number(row.cells[1]) is None for row in table.rows)
+    ):
+        return
+    for record in body:
+        if len(record.cells) == 1:
+            hint = "If it is a heading or a note, remove it. If it is a member of the table, put `-` in another cell."
+            raise mistake(Code.TABLE, "this row has only one cell filled in", record.span, hint)
+
+
+def _refuse_last_total(table: t.Table, names_at: int) -> None:
+    *above, last = table.rows
+    sums = _sums(last, above)
+    for at, cell in enumerate(last.cells):
+        is_label = isinstance(cell, t.FileCell) and _LABEL_OF_TOTALS.fullmatch(cell.text)
+        if is_label and any(sums) and (at in (names_at, *table.name_columns) or all(sums)):
+            raise _adds_up(last)
+
+
+def _refuse_totals(table: t.Table) -> None:
+    """A row of totals adds up the rows above it. It says so, or is the last and has nothing but numbers."""
+    after_last_label = 0
+    for at, row in enumerate(table.rows):
+        words = [cell.text for cell in row.cells if isinstance(cell, t.FileCell) and _number(cell) is None]
+        if any(map(_LABEL_OF_TOTALS.fullmatch, words)):
+            is_total = any(_sums(row, table.rows[0 if row is table.rows[-1] else after_last_label : at]))
+            after_last_label = at + 1
+        elif row is table.rows[-1] and (any(map(_MENTIONS_A_TOTAL.search, words)) or _lacks_cells(row, words)):
+            is_total = set(_sums(row, table.rows[:at])) == {True}
+        else:
+            continue
+        if is_total:
+            raise _adds_up(row)
+
+
+def _lacks_cells(row: t.Row, words: list[str]) -> bool:
+    return not words and any(isinstance(cell, t.Blank) for cell in row.cells)
+
+
+def _sums(row: t.Row, above: Sequence[t.Row]) -> list[bool]:
+    """For each number in a row, whether it is the sum of two or more in the rows above."""
+    found = []
+    for at, cell in enumerate(row.cells):
+        if (number := _number(cell)) is not None:
+            parts = [_number(other.cells[at]) or 0 for other in above if not isinstance(other.cells[at], t.Blank)]
+            found.append(len(parts) > 1 and number == sum(parts))
+    return found
+
+
+def _number(cell: t.Cell) -> int | None:
+    return formula.value if isinstance(formula := cells.formula_of(cell), t.Number) else None
+
+
+def _adds_up(row: t.Row) -> RulesError:
+    hint = "It would count as a member of the table. Remove it, or if it is one, rename it."
+    return mistake(Code.TABLE, "this row adds up the others", row.span, hint)

@@ -40,6 +40,10 @@ class Name(Node):
     text: str
 
 
+class QuotedName(Name):
+    """`"Old Mill"`: a row, or one of a list of names. `text` is without the quotes."""
+
+
 class Words(Node):
     """Quoted text."""
 
@@ -311,14 +315,14 @@ class Blank(Node):
     """An empty cell."""
 
 
-class Loose(Node):
+class FileCell(Node):
     """A cell of a table file, where text needs no quotes: `formula` is what it says if it is not text."""
 
     text: str
     formula: Expr | None
 
 
-Cell = Expr | Words | Blank | Loose
+Cell = Expr | Words | Blank | FileCell
 
 
 class Row(Node):
@@ -332,6 +336,11 @@ class Table(Node):
     columns: tuple[Column, ...]
     rows: tuple[Row, ...]
     notes: Notes
+    named_by: tuple[Name, ...] = ()
+    column_types: tuple[Column, ...] = ()
+    """What follows `with`. Once the file is read, `columns` has these types too."""
+    name_columns: tuple[int, ...] = (0,)
+    """The positions of the columns that name the rows."""
 
 
 class Audience(Node):

@@ -6,7 +6,6 @@ import argparse
 import contextlib
 import importlib
 import random
-import re
 import sys
 from pathlib import Path
 
@@ -15,11 +14,11 @@ from verifier.cli.arguments import count, formats, load_one, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.session import Session
 from verifier.cli.terminal import say
-from verifier.errors import Code, Source, mistake
+from verifier.errors import Code, mistake
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.report import data
-from verifier.syntax import text
+from verifier.syntax import plays, text
 
 PLACE = 20
 
@@ -42,14 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which_game(parser)
 
 
-def _as_a_play(saved: Source) -> Source:
-    """A file may also have one step on each line, or the list that JSON gives. Lines and columns stay as they are."""
-    bare = re.sub(r'"|\A(\s*)\[|\](?=\s*\Z)', lambda found: f"{found[1] or ''} ", saved.text)
-    lines = [line.partition("#")[0].rstrip() for line in bare.split("\n")]
-    text = "\n".join(re.sub(r"(?<=[\w)])$", ",", line) for line in lines)
-    return Source(saved.path, text.rstrip().removesuffix(","))
-
-
 def run(options: argparse.Namespace) -> Exit:
     variant = load_one(options).variants[0]
     if max(options.computer, default=0) > variant.game.players:
@@ -57,7 +48,7 @@ def run(options: argparse.Namespace) -> Exit:
         raise mistake(Code.USAGE, f"there is no player {max(options.computer)}", None, hint)
     game = Playthrough(Machine(variant.game))
     written = text.normal("--replay", options.replay) if options.replay is not None else None
-    written = _as_a_play(text.read(options.replay_file)) if options.replay_file else written
+    written = plays.from_file(text.read(options.replay_file)) if options.replay_file else written
     game.follow(variant.game.read_play(written) if written else ())
     if options.format == "json":
         say(data.position(position_of(game)))
