@@ -69,8 +69,8 @@ def test_a_saved_form_reads_like_the_clean_file_and_is_kept(tmp_path, form):
     [
         (b"{\\rtf1\\ansi game}", 1, "rich text"),
         (b"PK\x03\x04\x14\x00", 1, "an office document"),
-        (CLEAN.encode("mac-roman"), 1, "neither Unicode nor Windows-1252"),
-        (CLEAN.encode("utf-16")[:-1], 12, "cut short"),
+        (CLEAN.replace("é", "è").encode("mac-roman"), 1, "neither Unicode nor Windows-1252"),
+        (CLEAN.encode("utf-16")[:-1], 1, "cut short"),
         (CLEAN.replace("start", "st\0art").encode(), 4, "zero byte"),
         (CLEAN.replace("never", "# the claim\u2028never").encode(), 12, "soft line break"),
         (CLEAN.replace("        ", "\t").encode(), 10, "how wide a tab is"),

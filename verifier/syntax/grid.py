@@ -1,12 +1,11 @@
-"""The cells of a table file, each with its place, and the reading of CSV and its kin.
-
-The `csv` module is not used: it gives no places, and lets one unclosed quote swallow the rows below it.
-"""
+"""The cells of a table file, each with its place, and the reading of CSV, TSV and Markdown tables."""
 
 from __future__ import annotations
 
+import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,12 +13,14 @@ from verifier import limits
 from verifier.errors import Code, Source, Span, mistake
 
 _SEPARATORS = "\t,;|"
-_NAMED_SEPARATOR = re.compile(r'"?sep=([^\w"\n])[^\w\n]*\n', re.IGNORECASE)
-_ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}')
-_NO_ROW = re.compile(r'#(?![\d,;|\t]|N/A|[A-Z/0]+[!?]).*|```.*|\|[ :|]*+-[-:| ]*+$|[\s,;|]*+$|(?:""[,;|\t]?)++$')
-"""A comment, the fence and the ruler of Markdown, or nothing. `#`, `#1` and `#REF!` are cells."""
-_UNSEEN = re.compile("[\u200b\u2060\ufeff\xad]")
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"[ \xa0]*')
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n])[^\w\n]*\n', re.IGNORECASE)
+_IN_QUOTES_OR_BRACKETS = re.compile(r'"[^"]*"|\([^()\n]*\)|\{[^{}\n]*\}')
+_SKIPPED_LINE = re.compile(
+    r"#(?![\d,;|\t]|N/A|[A-Z/0]+[!?]).*"  # A comment. `#`, `#1` and `#REF!` are cells.
+    r"|```.*|\|[ :|]*+-[-:| ]*+$"  # In Markdown, a fence, or the ruler under the header.
+    r'|[\s,;|]*+$|(?:""[,;|\t]?)++$'  # An empty row.
+)
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff\xad]")
 
 
 class Entry(NamedTuple):
@@ -54,17 +55,17 @@ def within_limits(rows: int, columns: int, cells: int, span: Span) -> None:
 def records(source: Source) -> list[Record]:
     """The rows that hold anything."""
     text = source.text
-    named = _NAMED_SEPARATOR.match(text)
-    reader = _Reader(source, named[1] if named else _separator(text))
+    named = _SEPARATOR_LINE.match(text)
+    splitter = _Splitter(source, named[1] if named else _separator(text))
     found: list[Record] = []
     at, cells, gap = named.end() if named else 0, 0, False
     end = len(text.rstrip(f" \n{_SEPARATORS}"))
     if text.count("\n", 0, end) > limits.LINES:
         within_limits(limits.LINES, 0, 0, Span(Source(source.path, ""), 0, 0))
     while at < end:
-        line_end = text.find("\n", at) % (len(text) + 1)
+        line_end = _line_end(text, at)
         record = Record(after_gap=gap)
-        at = line_end + 1 if _NO_ROW.match(text, at, line_end) else reader.row(at, record)
+        at = line_end + 1 if _SKIPPED_LINE.match(text, at, line_end) else splitter.row(at, record)
         gap = not record.cells
         if record.cells:
             found.append(record)
@@ -73,9 +74,16 @@ def records(source: Source) -> list[Record]:
     return found
 
 
+def _line_end(text: str, at: int) -> int:
+    end = text.find("\n", at)
+    return len(text) if end < 0 else end
+
+
 def _separator(text: str) -> str:
     """The one that splits the most lines alike."""
-    lines = [line for line in _ENCLOSED.sub("", text[:100_000]).split("\n") if not line.startswith("# ")][:100]
+    lines = [line for line in _IN_QUOTES_OR_BRACKETS.sub("", text[:100_000]).split("\n") if not line.startswith("# ")][
+        :100
+    ]
 
     def agreement(separator: str) -> tuple[int, int]:
         counts = Counter(line.count(separator) for line in lines if separator in line)
@@ -84,46 +92,80 @@ def _separator(text: str) -> str:
     return max(_SEPARATORS, key=agreement)
 
 
-class _Reader:
+class _Splitter:
+    """`csv` splits each row. It gives no places and forgives any quoting, so each field is then found in the text."""
+
     def __init__(self, source: Source, separator: str) -> None:
         self._source = source
         self._separator = separator
-        escaped = re.escape(separator)
-        self._blanks = re.compile(rf"(?:[^\S\n]|{escaped})*+")
-        self._plain = re.compile(rf"[^\n{escaped}]*+")
+        # `csv` skips only plain spaces before a quote. Each character keeps its place.
+        self._text = re.sub(rf"[^\S\n {re.escape(separator)}]", " ", source.text)
 
     def row(self, at: int, record: Record) -> int:
         """Fills the record from the row that starts at `at`, and gives the start of the next."""
-        text, column = self._source.text, 0
-        while True:
-            blanks = self._match(self._blanks, at)
-            at, column = at + len(blanks), column + blanks.count(self._separator)
-            if text[at : at + 1] in ("", "\n"):
-                return at + 1
-            if column >= limits.TABLE_COLUMNS:
-                within_limits(0, column + 1, 0, Span(self._source, at, at))
-            entry, at = self._cell(at)
-            if entry.text:
+        fields = self._fields(at)
+        if any(map(str.strip, fields[limits.TABLE_COLUMNS :])):
+            within_limits(0, len(fields), 0, Span(self._source, at, at))
+        end = at
+        for column, content in enumerate(fields[: limits.TABLE_COLUMNS]):
+            entry, end = self._cell(at, content)
+            if entry:
                 record.cells[column] = entry
+            at = end + 1
+        return _line_end(self._text, end) + 1
 
-    def _cell(self, at: int) -> tuple[Entry, int]:
-        text = self._source.text
-        quoted = _QUOTED.match(text, at)
-        if quoted and text[quoted.end() : quoted.end() + 1] in ("", "\n", self._separator):
-            start = quoted.end(1) - len(quoted[1].lstrip())
-            span = Span(self._source, start, start + len(quoted[1].strip()))
-            return Entry(span, tidy(quoted[1].replace('""', '"'))), quoted.end()
-        plain = self._match(self._plain, at)
-        if plain.startswith('"') and plain.count('"') % 2:
+    def _fields(self, at: int) -> list[str]:
+        usual_limit = csv.field_size_limit(limits.FILE_BYTES)
+        try:
+            return next(csv.reader(self._lines(at), delimiter=self._separator, skipinitialspace=self._separator != " "))
+        finally:
+            csv.field_size_limit(usual_limit)
+
+    def _lines(self, at: int) -> Iterator[str]:
+        while at < len(self._text):
+            start, at = at, _line_end(self._text, at) + 1
+            yield self._text[start:at]
+
+    def _cell(self, at: int, content: str) -> tuple[Entry | None, int]:
+        """The cell that `csv` has read as `content`, and where its field ends."""
+        text = self._text
+        if text.startswith((self._separator, "\n"), at):
+            return None, at
+        start = at = self._after_spaces(at)
+        if not text.startswith('"', at):
+            last = end = at + len(content)
+        elif closing := self._closing_quote(at, content):
+            start, last, end = at + 1, closing, self._after_spaces(closing + 1)
+        else:
+            content = self._with_its_quotes(at)
+            last = end = at + len(content)
+        written = text[start:last]
+        span = Span(self._source, last - len(written.lstrip()), start + len(written.rstrip()))
+        return Entry(span, tidied) if (tidied := tidy(content)) else None, end
+
+    def _closing_quote(self, at: int, content: str) -> int | None:
+        """Where it stands, if the field is `content` in quotes, and nothing but spaces follows."""
+        opened = '"' + content.rstrip(" ").replace('"', '""')
+        closing = self._after_spaces(at + len(opened))
+        if not (self._text.startswith(opened, at) and self._text.startswith('"', closing)):
+            return None
+        end = self._after_spaces(closing + 1)
+        return closing if self._text[end : end + 1] in ("", "\n", self._separator) else None
+
+    def _with_its_quotes(self, at: int) -> str:
+        """A field such as `"Stop" ends the turn`. An odd quote would have swallowed the cells that follow it."""
+        written = self._text[at : _line_end(self._text, at)].partition(self._separator)[0]
+        if written.count('"') % 2:
             hint = 'End the cell with a quote, and double each quote inside it: "Say ""stop"" now".'
             raise mistake(Code.TABLE, "this cell's quotes do not pair up", Span(self._source, at, at + 1), hint)
-        return Entry(Span(self._source, at, at + len(plain.rstrip())), tidy(plain)), at + len(plain)
+        return written
 
-    def _match(self, pattern: re.Pattern[str], at: int) -> str:
-        found = pattern.match(self._source.text, at)
-        return found[0] if found else ""
+    def _after_spaces(self, at: int) -> int:
+        while self._separator != " " and self._text.startswith(" ", at):
+            at += 1
+        return at
 
 
 def tidy(cell: str) -> str:
     """On one line, and without what cannot be seen."""
-    return " ".join((cell if cell.isascii() else _UNSEEN.sub("", cell)).split())
+    return " ".join((cell if cell.isascii() else _INVISIBLE.sub("", cell)).split())
