@@ -55,6 +55,12 @@ class Span:
         return self.start - self.source.line_starts[self.line - 1] + 1
 
     @property
+    def end_place(self) -> tuple[int, int]:
+        """The line and the column just after its last character."""
+        end = Span(self.source, max(self.start, self.end), self.end)
+        return end.line, end.column
+
+    @property
     def text(self) -> str:
         """What is written there, on one line."""
         return " ".join(self.source.text[self.start : self.end].split())

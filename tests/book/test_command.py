@@ -178,6 +178,15 @@ def test_only_the_three_formats_are_written(tmp_path, name):
     assert run.code == 2 and "`.md`, `.html` or `.pdf`" in run.err
 
 
+@pytest.mark.parametrize(("letters", "warned"), [("é \u2605 \u03a9\u200d", False), ("é \u0378", True)])
+def test_a_pdf_warns_of_a_letter_that_no_font_has(tmp_path, letters, warned):
+    """Unicode leaves U+0378 unassigned, so no font on any machine has it."""
+    path = write(tmp_path, RACE)
+    path.write_text(path.read_text("utf-8") + f'section "Signs":\n  "Look for {letters}."\n', "utf-8")
+    run = ruleproof("book", path, "-o", tmp_path / "book.pdf")
+    assert (run.code, "(U+0378). The PDF shows a box" in run.err, bool(run.err)) == (0, warned, warned)
+
+
 def test_a_pdf_without_typst_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
     run = ruleproof("book", write(tmp_path, RACE), "-o", tmp_path / "book.pdf")

@@ -8,14 +8,20 @@ import re
 import tempfile
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from unicodedata import category
 
 from verifier.book import document as d
 from verifier.book.html import asset
 from verifier.book.svg import plain
 from verifier.errors import Code, mistake
 
-_OTHER_SCRIPTS = re.compile(r"[^\x00-\u05ff\u1d00-\u22ff]")
-"""What the fonts that come with Typst may lack. Only for that are the machine's own fonts looked at."""
+_EACH_LETTER = b"""
+#set document(date: datetime(year: 2000, month: 1, day: 1))
+#set text(font: "Libertinus Serif")
+#for letter in json(bytes(sys.inputs.letters)) [#letter \\ ]
+"""
+_NEVER_MISSING = re.compile(r"[\x00-\x7f\ufe00-\ufe0f]")
+"""ASCII is in every font, and a variation selector only changes the letter before it."""
 
 
 def require_typst() -> None:
@@ -27,11 +33,38 @@ def write(document: d.Document) -> bytes:
     require_typst()
     import typst
 
-    data = json.dumps(_data(document), ensure_ascii=False)
+    data = _json(document)
+    # The same book on every machine, unless it needs letters that the fonts of Typst lack.
+    own_fonts_suffice = not _without_glyph(data, system_fonts=False)
     with tempfile.TemporaryDirectory() as folder:
         template = Path(folder) / "book.typ"
         template.write_text(asset("book.typ"), encoding="utf-8")
-        return typst.compile(template, sys_inputs={"book": data}, ignore_system_fonts=not _OTHER_SCRIPTS.search(data))
+        return typst.compile(template, sys_inputs={"book": data}, ignore_system_fonts=own_fonts_suffice)
+
+
+def missing_letters(document: d.Document) -> list[str]:
+    """Those that no font of Typst or of this machine has. The PDF shows a box in their place."""
+    lacking = _without_glyph(_json(document), system_fonts=False)
+    return _without_glyph("".join(lacking), system_fonts=True)
+
+
+def _without_glyph(text: str, system_fonts: bool) -> list[str]:
+    """Typst passes over a missing glyph in silence, except in a PDF for archives, where each is an error."""
+    import typst
+
+    letters = sorted(letter for letter in set(text) if not _NEVER_MISSING.match(letter) and category(letter) != "Cf")
+    try:
+        if letters:
+            inputs = {"letters": json.dumps(letters)}
+            typst.compile(_EACH_LETTER, sys_inputs=inputs, ignore_system_fonts=not system_fonts, pdf_standards="a-2b")
+    except typst.TypstError as error:
+        named = set(re.findall(r'the text `"(.+?)"` could not be displayed', error.diagnostic))
+        return [letter for letter in letters if letter in named or f"\\u{{{ord(letter):x}}}" in named]
+    return []
+
+
+def _json(document: d.Document) -> str:
+    return json.dumps(_data(document), ensure_ascii=False)
 
 
 def _data(value: object) -> object:

@@ -32,6 +32,8 @@ class Location:
     line: int
     column: int
     excerpt: tuple[str, ...] = ()
+    end: tuple[int, int] | None = field(default=None, compare=False)
+    """The line and the column just after it, if they are known."""
 
     @staticmethod
     def of(span: Span) -> Location:
@@ -41,7 +43,7 @@ class Location:
         if last < len(source.line_starts) and len(lines) == last - span.line + 1:
             below = source.line(last + 1)
             lines += [below] if below.lstrip().startswith(('"', "\u201c")) else []
-        return Location(span.file, span.line, span.column, tuple(lines))
+        return Location(span.file, span.line, span.column, tuple(lines), span.end_place)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"

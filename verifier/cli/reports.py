@@ -71,7 +71,7 @@ def show_problems(found: Sequence[Problem], options: argparse.Namespace) -> None
         elif wanted == "github":
             from verifier.report import github, notices
 
-            command_the_runner(github.commands(notices.of_problems(found[: problems.MOST])))
+            command_the_runner(github.commands(notices.of_problems(found), problems.MOST))
     finally:
         for kind, path in getattr(options, "report_files", ()):
             write_atomically(path, _of_problems(kind, found) + "\n")

@@ -23,20 +23,25 @@ from verifier.errors import RulesError
 from verifier.lsp.answers import TOKEN_TYPES, Answers
 from verifier.lsp.diagnostics import Mark, Marker
 from verifier.lsp.findings import Checker
+from verifier.lsp.lifecycle import Lifecycle
 from verifier.lsp.places import Places
+from verifier.syntax import workbook
 from verifier.version import __version__
 
 _PAUSE = 0.01
 """Seconds in which edits that have queued up can arrive, so that only the last is looked at."""
 _REST = 0.4
 """Seconds without an edit after which the other sizes, and the quotes from a draft, are looked at too."""
-_WATCHED = "**/*.{rules,csv,tsv,xlsx,md,txt}"
+_SUFFIXES = [suffix[1:] for suffix in (".rules", ".csv", ".tsv", ".md", ".txt", *workbook.SUFFIXES)]
+_WATCHED = f"**/*.{{{','.join([*_SUFFIXES, *map(str.upper, _SUFFIXES)])}}}"
 
 
 class Session:
     def __init__(self) -> None:
         # Whole texts are sent, since pygls would count a form feed as a line end when it applies a change.
-        self.server = LanguageServer("ruleproof", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
+        self.server = LanguageServer(
+            "ruleproof", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full, protocol_cls=Lifecycle
+        )
         self._workspace = Workspace()
         self._places = Places(self._workspace, lambda text: self.server.workspace.position_codec.client_num_units(text))
         self._answers = Answers(self._workspace, self._places)
@@ -204,10 +209,14 @@ def _handler(answer: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return handle
 
 
-def serve() -> None:
+def serve() -> int:
+    """Gives the exit code that the protocol asks for."""
     logging.getLogger("pygls").setLevel(logging.ERROR)  # Editors show whatever is on standard error as a failure.
     # What has been imported stays for good. Going through it at each collection would hold up an answer.
     gc.freeze()
     # pygls closes the stream that it writes to, and nothing else may be printed into it.
     with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as channel, contextlib.redirect_stdout(sys.stderr):
-        Session().server.start_io(stdout=channel)
+        server = Session().server
+        server.start_io(stdout=channel)
+    assert isinstance(server.protocol, Lifecycle)
+    return server.protocol.exit_code

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from verifier.report.inert import inert
 from verifier.report.notices import Notice, in_repository
 
 _LONGEST = 4_000
 """The runner cuts a message off soon after."""
+_SHOWN = 10
+"""Errors that GitHub shows for one step. It counts warnings apart."""
 
 
-def commands(notices: Iterable[Notice]) -> list[str]:
-    return [_annotation(notice) for notice in notices]
+def commands(notices: Sequence[Notice], most: int | None = None) -> list[str]:
+    """One for each of the first `most` notices, and a warning if there are more than GitHub shows."""
+    found = [_annotation(notice) for notice in notices[:most]]
+    if (more := len(notices) - _SHOWN) > 0:
+        message = f"GitHub shows only {_SHOWN} errors of a step. ruleproof found {more:,} more: see the log."
+        found.append(f"::warning title=ruleproof::{message}")
+    return found
 
 
 def _annotation(notice: Notice) -> str:

@@ -52,7 +52,7 @@ def of_problems(found: Iterable[Problem]) -> list[Notice]:
     notices = []
     for problem in found:
         spans = (problem.span, *problem.related) if problem.span else ()
-        places = tuple(Location(span.file, span.line, span.column) for span in spans)
+        places = tuple(Location(span.file, span.line, span.column, end=span.end_place) for span in spans)
         notices.append(Notice(problem.code.value, problems.shortened(problem.message), problem.hint, places))
     return notices
 

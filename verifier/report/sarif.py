@@ -14,6 +14,7 @@ from verifier.checks.results import Location, Report, Verdict
 from verifier.errors import Problem
 from verifier.report import notices
 from verifier.report.inert import inert
+from verifier.report.line_hashes import LineHashes
 from verifier.report.notices import Notice, in_repository
 from verifier.version import __version__
 
@@ -41,6 +42,14 @@ _MEANINGS = {
 
 _Json = dict[str, Any]
 
+_WHOLE_PROJECT: _Json = {
+    "physicalLocation": {
+        "artifactLocation": {"uri": "."},
+        "region": {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1},
+    }
+}
+"""For a mistake that has no place. GitHub refuses a whole file if one result in it has no location."""
+
 
 def check(report: Report, strict: bool) -> str:
     remarks = [] if strict else notices.undecided(report)
@@ -55,11 +64,15 @@ def errors(problems: Sequence[Problem]) -> str:
 def _log(found: Sequence[Notice], remarks: Sequence[Notice], complete: bool) -> str:
     kinds = list(dict.fromkeys(notice.kind for notice in found))
     seen: Counter[str] = Counter()
+    hashes = LineHashes()
     results = []
     for notice in found:
         identity = _identity(notice)
         seen[identity] += 1
-        results.append(_result(notice, kinds.index(notice.kind), f"{identity}:{seen[identity]}"))
+        own = f"{identity}:{seen[identity]}"
+        of_line = hashes.of(notice.places[0].file, notice.places[0].line) if notice.places else None
+        fingerprints = {"ruleproof/v1": own, "primaryLocationLineHash": of_line or own}
+        results.append(_result(notice, kinds.index(notice.kind), fingerprints))
     notifications = [
         {"level": "note", "message": _message(remark.message), "locations": [_location(remark.places[0])]}
         for remark in remarks
@@ -99,14 +112,14 @@ def _identity(notice: Notice) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
-def _result(notice: Notice, rule: int, fingerprint: str) -> _Json:
+def _result(notice: Notice, rule: int, fingerprints: dict[str, str]) -> _Json:
     entry: _Json = {
         "ruleId": _id(notice.kind),
         "ruleIndex": rule,
         "level": "error",
         "message": _message(f"{notice.message}.\n\n{notice.details}"),
-        "locations": list(map(_location, notice.places[:1])),
-        "partialFingerprints": {"ruleproof/v1": fingerprint},
+        "locations": [_location(notice.places[0]) if notice.places else _WHOLE_PROJECT],
+        "partialFingerprints": fingerprints,
     }
     if others := notice.places[1:]:
         entry["relatedLocations"] = [
@@ -126,7 +139,8 @@ def _result(notice: Notice, rule: int, fingerprint: str) -> _Json:
 def _location(place: Location) -> _Json:
     path = in_repository(place.file)
     uri = Path(path).as_uri() if Path(path).is_absolute() else quote(path, errors="surrogateescape")
-    region = {"startLine": place.line, "startColumn": place.column}
+    end_line, end_column = place.end or (place.line, place.column)
+    region = {"startLine": place.line, "startColumn": place.column, "endLine": end_line, "endColumn": end_column}
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
 

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> Exit:
-    from verifier.book import edition, files
+    from verifier.book import edition, files, pdf
 
     if not options.output:
         example = shlex.join(["ruleproof", "book", str(options.file), "-o", f"{options.file.stem or 'rules'}.html"])
@@ -68,6 +68,11 @@ def run(options: argparse.Namespace) -> Exit:
 
     document = edition.document(loaded, verdicts, literal=options.literal, notes=options.notes, draft=options.draft)
     books = {path: files.files_of(document, path) for path in options.output}
+    if any(path.suffix.lower() == ".pdf" for path in options.output) and (letters := pdf.missing_letters(document)):
+        shown = ", ".join(f"{letter} (U+{ord(letter):04X})" for letter in letters[:8])
+        more = " and more" if len(letters) > 8 else ""
+        complain(f"Warning: no font has {shown}{more}. The PDF shows a box for each.")
+        complain("  Install a font that has them, such as one of the Noto fonts, and print the book again.")
     code = Exit.FINE
     for path, book in books.items():
         if not options.check:

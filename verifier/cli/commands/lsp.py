@@ -21,5 +21,4 @@ def run(options: argparse.Namespace) -> Exit:
         raise mistake(Code.USAGE, "the language server needs the package `pygls`", None, hint)
     from verifier.lsp.server import serve
 
-    serve()
-    return Exit.FINE
+    return Exit(serve())
