@@ -23,8 +23,9 @@ from typing import NamedTuple
 import verifier
 from verifier.explore.compiled import library
 from verifier.explore.compiled.model import build
-from verifier.explore.compiled.search import CompiledSearch, cores
+from verifier.explore.compiled.search import CompiledSearch
 from verifier.interpreter.machine import Machine
+from verifier.system.programs import cores
 
 HERE = Path(__file__).resolve().parent
 BRIDGE = HERE / "bridge-round.rules"

@@ -1,22 +1,13 @@
 """ruleproof: a language and verifier for the rules of tabletop games.
 
 The names in `__all__` are the public API. Every module below this one is private.
+
+They are imported when one is first used, so that the command can handle Ctrl-C before the slow part of its start.
 """
 
-from verifier.api.checking import check
-from verifier.api.comparing import diff, questions
-from verifier.api.exploring import explore
-from verifier.api.loading import load
-from verifier.api.odds import odds
-from verifier.api.playing import replay
-from verifier.checks.differences import Compared, Likeness
-from verifier.checks.positions import Position
-from verifier.checks.questions import Answer, Answers
-from verifier.checks.results import Interrupted, Location, Report, Result, Verdict
-from verifier.errors import InternalError, Problem, RuleproofError, RulesError
-from verifier.explore.search import Counts
-from verifier.model.game import Game
-from verifier.odds.results import Figure, NoOdds, Odds
+# ruff: noqa: F403, F405
+import importlib
+
 from verifier.version import __version__
 
 __all__ = [
@@ -48,3 +39,20 @@ __all__ = [
     "questions",
     "replay",
 ]
+
+TYPE_CHECKING = False  # Type checkers take this name as true, and `typing` takes time to import.
+if TYPE_CHECKING:
+    from verifier.api.public import *
+else:
+    # Two packages have the names of public functions. The first import of each binds its name here, and no later one.
+    for _name in ("explore", "odds"):
+        importlib.import_module(f"{__name__}.{_name}")
+        del globals()[_name]
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module("verifier.api.public"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*__all__, *globals()})

@@ -1,10 +1,10 @@
 import pytest
 
-from verifier.book import memory
+from verifier.system import cache
 
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setattr(memory, "cache_folder", lambda: folder)
+    monkeypatch.setattr(cache, "folder", lambda: folder)
     return folder

@@ -133,6 +133,35 @@ def test_only_a_change_of_logic_is_checked_again(tmp_path, monkeypatch, own_cach
         assert checks(RACE) == 1
 
 
+LONG_WALK = """
+    game "Long Walk"
+    players 1
+    state pace: 0..7000 = 0
+    start road
+    phase road:
+      move walk by 1 when pace < 7000: pace += 1
+      rule arrive otherwise: end with winner 1
+"""
+
+
+def test_a_check_with_fewer_engines_or_less_memory_is_not_used_again(tmp_path, monkeypatch):
+    runs, real, options = [], book.check, {}
+    monkeypatch.setattr(book, "check", lambda *paths, **given: runs.append(1) or real(*paths, **given, **options))
+
+    def checks(compiler):
+        runs.clear()
+        monkeypatch.setenv("RULEPROOF_CC", compiler)
+        assert ruleproof("book", write(tmp_path, LONG_WALK), "-o", tmp_path / "book.md").code == 0
+        return len(runs)
+
+    assert [checks("none"), checks("none")] == [1, 0]
+    assert [checks("false"), checks("false")] == [1, 1]  # A compiler that fails.
+    options.update(max_memory=2**16, engine="search")
+    assert [checks(""), checks("")] == [1, 1]
+    options.clear()
+    assert [checks(""), checks("")] == [1, 0]
+
+
 def test_a_house_edition_says_what_differs_and_drops_what_no_longer_holds(tmp_path):
     rules = RACE + 'example "Leaping at once":\n  play pick(leap)\n'
     out = tmp_path / "book.md"

@@ -60,3 +60,17 @@ def test_a_step_whose_when_passes_an_open_bound_is_not_known_to_be_used(check):
 def test_a_step_that_applies_elsewhere_is_used_in_spite_of_an_error(check):
     results = check("  move treat by 1 when 8 / (2 - coins) > 5: end with winner 1")
     assert (results["unused"].verdict, results["impossible"].verdict) == ("proved", "failed")
+
+
+def test_a_seen_by_that_passes_an_open_bound_may_hide_an_error(check):
+    results = check("secret prize: bool = false seen by each p when is_rich(coins + 1) or 1 / (2 - coins) > 0")
+    assert results["impossible"].verdict == "undecided"
+
+
+def test_versions_are_not_the_same_where_a_seen_by_passes_an_open_bound(tmp_path):
+    def version(name, viewers):
+        step = f"  move bid(n: 1..2) by 1 when coins == 2 seen by {viewers}: end with winner 1"
+        return write(tmp_path, SHOP.format(wait=1, rest=step).replace("players 1", "players 2"), name)
+
+    hidden, unknown = version("a.rules", "nobody"), version("b.rules", "{p for p in Player if not is_rich(coins + 1)}")
+    assert verifier.diff(hidden, unknown).verdict == "undecided"

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from tests.support import ROOT, ruleproof, small, write
-from verifier.cli.main import parser
+from verifier.cli.dispatch import parser
 from verifier.errors import Code
 
 PIG = ROOT / "examples/pig.rules"

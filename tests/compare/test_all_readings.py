@@ -3,8 +3,8 @@ import json
 import pytest
 
 import verifier
+from tests.jobs.work import hold_the_caller_back
 from tests.support import DICEBRIDGE, ruleproof, write
-from verifier.checks import workers
 from verifier.checks.loading import Rules
 from verifier.syntax import text
 
@@ -100,14 +100,7 @@ def test_the_output_does_not_depend_on_the_jobs(tmp_path, monkeypatch, command):
     """This process is held back until another has answered, so that the work really is shared."""
     path = write(tmp_path, GAME)
     alone = ruleproof(*command, path, "--format", "json", "--jobs", 1)
-    take, hand_in, answers = workers._Board.take, workers._Board.hand_in, []
-
-    def held_back(board, or_wait_for):
-        return take(board, or_wait_for) if len(answers) > 2 else board._closed.wait(0.05) or None
-
-    monkeypatch.setattr(workers, "HEAD_START", 0)
-    monkeypatch.setattr(workers._Board, "take", held_back)
-    monkeypatch.setattr(workers._Board, "hand_in", lambda *given: (hand_in(*given), answers.append(given[2].kind)))
+    answers = hold_the_caller_back(monkeypatch, until=3)
     assert ruleproof(*command, path, "--format", "json", "--jobs", 2) == alone
     assert set(answers) == {"done"}
 

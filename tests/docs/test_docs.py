@@ -40,7 +40,7 @@ import pytest
 
 import verifier
 from tests.support import ROOT, ruleproof
-from verifier.cli.main import parser
+from verifier.cli.dispatch import parser
 from verifier.syntax import text
 from verifier.syntax.parse import parse_file
 

@@ -3,8 +3,6 @@
 import importlib.util
 import json
 import os
-import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -12,6 +10,8 @@ import verifier
 from tests.explore.agreement import agree
 from tests.support import ROOT, ruleproof, small
 from verifier.explore.compiled import Unavailable, compiler
+from verifier.syntax.grammar import grammar
+from verifier.system import cache as system_cache
 
 BRIDGE = ROOT / "benchmarks/bridge-round.rules"
 NOT_SMALL = ("explore", BRIDGE, "--set", "supply_size=4", "--format", "json")
@@ -20,7 +20,8 @@ POSITIONS = 20_141
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(compiler, "_cache", lambda: tmp_path / "cache")
+    grammar()  # The parser is to stay out of this cache.
+    monkeypatch.setattr(system_cache, "folder", lambda: tmp_path / "cache")
     return tmp_path / "cache"
 
 
@@ -129,56 +130,6 @@ def test_the_cache_spares_the_compiler(cache, calls):
     assert [answer(1), answer(1), answer(2), answer(1), calls()] == [1, 1, 2, 1, 2]
 
 
-@pytest.mark.parametrize("damage", ["emptied", "cut short", "one bit", "a folder"])
-def test_a_damaged_file_is_never_loaded(cache, calls, damage):
-    answer(3)
-    (path,) = cache.iterdir()
-    data = path.read_bytes()
-    path.unlink()  # This process has it loaded, and must not see it change.
-    if damage == "a folder":
-        path.mkdir()
-    else:
-        path.write_bytes(
-            {"emptied": b"", "cut short": data[:5000], "one bit": data[:-1] + bytes([data[-1] ^ 1])}[damage]
-        )
-    assert (answer(3), calls()) == (3, 2)
-
-
 def test_a_cache_that_cannot_be_made(cache):
     cache.write_text("a file is in the way")
     assert answer(4) == 4
-
-
-def test_a_read_only_cache_is_read_and_left_alone(cache, calls, monkeypatch):
-    def refuse(*_, **__):
-        raise PermissionError
-
-    answer(5)
-    before = list(cache.iterdir())
-    for module, name in ((compiler.tempfile, "mkstemp"), (os, "utime")):  # Rights alone would not stop root.
-        monkeypatch.setattr(module, name, refuse)
-    assert [answer(5), answer(6), calls()] == [5, 6, 2]
-    assert list(cache.iterdir()) == before
-
-
-def test_runs_at_the_same_time_share_a_cache(cache):
-    with ThreadPoolExecutor(6) as pool:
-        assert list(pool.map(answer, [7, 8] * 3)) == [7, 8] * 3
-    assert {path.suffix for path in cache.iterdir()} == {".so"}
-
-
-def test_the_cache_drops_what_was_used_longest_ago(cache, calls, monkeypatch):
-    answer(9)
-    (oldest,) = cache.iterdir()
-    os.utime(oldest, (0, 0))
-    monkeypatch.setattr(compiler, "_CACHE_BYTES", oldest.stat().st_size * 2.5)
-    assert [answer(10), answer(11), answer(10), calls()] == [10, 11, 10, 3]
-    assert not oldest.exists()
-
-
-def test_the_cache_follows_xdg(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert answer(12) == 12
-    assert len(list(tmp_path.glob("ruleproof/compiled/*"))) == 1
-    shutil.rmtree(tmp_path / "ruleproof")
-    assert answer(12) == 12

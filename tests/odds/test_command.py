@@ -9,8 +9,8 @@ from fractions import Fraction
 
 import pytest
 
+from tests.jobs.work import hold_the_caller_back
 from tests.support import DICEBRIDGE, ROOT, ruleproof, write
-from verifier.checks import workers
 
 CRAPS, PIG, GOOSE = (ROOT / f"examples/{name}.rules" for name in ("craps", "pig", "goose"))
 SMALL_PIG = (PIG, "--set", "target=4")
@@ -35,14 +35,7 @@ def test_json_gives_fractions_and_calls_an_infinite_average_that():
 def test_a_seed_gives_the_same_games_for_any_number_of_jobs(monkeypatch, flags):
     alone = document(*SMALL_PIG, *flags, "--jobs", 1)
     assert alone["results"] != document(*SMALL_PIG, *flags, "--jobs", 1, "--seed", -5)["results"]
-    # The caller's process waits for the other, so that both are sure to play.
-    take = workers._Board.take
-    monkeypatch.setattr(workers, "HEAD_START", 0)
-    monkeypatch.setattr(
-        workers._Board,
-        "take",
-        lambda board, or_wait_for: take(board, or_wait_for) if or_wait_for else board._closed.wait(0.05) or None,
-    )
+    hold_the_caller_back(monkeypatch, until=1)
     assert document(*SMALL_PIG, *flags, "--jobs", 2) == alone
 
 

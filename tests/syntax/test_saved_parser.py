@@ -5,6 +5,7 @@ from unittest import mock
 import pytest
 
 from verifier.syntax import grammar, lalr
+from verifier.system import cache
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +16,7 @@ def parser():
 @pytest.fixture
 def making(parser, tmp_path, monkeypatch):
     monkeypatch.setattr(grammar, "_PACKAGE", tmp_path)
-    monkeypatch.setattr(grammar.platformdirs, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "cache")
     with mock.patch.object(grammar, "make_parser", return_value=parser) as making:
         yield making
 

@@ -10,8 +10,8 @@ from verifier.checks import run
 from verifier.checks.combinations import check_all_readings
 from verifier.checks.effort import ENGINES, Effort, EngineChoice
 from verifier.checks.results import Report
-from verifier.checks.workers import Crew
 from verifier.errors import Code, mistake
+from verifier.jobs.pool import WorkerPool
 
 
 def check(
@@ -41,4 +41,4 @@ def check(
     positive(max_positions=max_positions, jobs=jobs)
     games = run.load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
     effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None)
-    return (check_all_readings if all_readings else run.check_games)(games, effort, Crew(jobs, cluster), progress)
+    return (check_all_readings if all_readings else run.check_games)(games, effort, WorkerPool(jobs, cluster), progress)

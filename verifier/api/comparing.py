@@ -11,8 +11,8 @@ from verifier.checks.comparing import Budget
 from verifier.checks.differences import Compared
 from verifier.checks.loading import Rules
 from verifier.checks.questions import Answers, examine
-from verifier.checks.workers import Crew
 from verifier.errors import Code, mistake
+from verifier.jobs.pool import WorkerPool
 from verifier.syntax import text
 
 
@@ -36,7 +36,7 @@ def questions(
     positive(max_positions=max_positions, games=games, jobs=jobs)
     asked = request(size, settings, readings, without, as_written)
     names = [only] if isinstance(only, str) else list(only)
-    return examine(_rules(path), asked, names, Budget(max_positions, seed, games), Crew(jobs, cluster), progress)
+    return examine(_rules(path), asked, names, Budget(max_positions, seed, games), WorkerPool(jobs, cluster), progress)
 
 
 def diff(

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from verifier.api.loading import PathName, Settings, positive, request
 from verifier.checks.loading import Rules
-from verifier.checks.workers import Crew
 from verifier.errors import Code, mistake
+from verifier.jobs.pool import WorkerPool
 from verifier.odds.effort import MAX_STEPS, MOST_THINK, THINK, Effort
 from verifier.odds.results import Odds
 from verifier.syntax import text
@@ -37,14 +37,14 @@ def odds(
     from verifier.odds.run import find
 
     names = (only,) if isinstance(only, str) else tuple(only)
-    effort = Effort(play, simulate, names, max_positions, max_steps, think, seed, crew=Crew(jobs, cluster))
+    effort = Effort(play, simulate, names, max_positions, max_steps, think, seed, pool=WorkerPool(jobs, cluster))
     loaded = Rules(text.read(Path(path))).load_one(request(size, settings, readings, without, as_written))
     return find(loaded, checked(effort), progress)
 
 
 def checked(effort: Effort) -> Effort:
     positive(simulate=effort.simulate, max_positions=effort.max_positions, max_steps=effort.max_steps)
-    positive(think=effort.think, jobs=effort.crew.jobs)
+    positive(think=effort.think, jobs=effort.pool.size)
     if effort.think > MOST_THINK:
         raise mistake(Code.USAGE, f"`think` cannot be {effort.think:,}", None, f"Make it at most {MOST_THINK:,}.")
     return effort

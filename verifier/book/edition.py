@@ -50,7 +50,7 @@ def _frequency(loaded: Loaded) -> dict[str, float]:
     (players,) = loaded.variants[0].game.manual.outline.all(t.Players)
     if players.least < 3 <= players.most:
         request = replace(request, settings={"players": "3", **request.settings})
-    found: dict[str, float] = recalled("rates", loaded.rules, request, lambda: rates(loaded.rules, request))
+    found: dict[str, float] = recalled("rates", loaded.rules, request, lambda: (rates(loaded.rules, request), True))
     return found
 
 

@@ -1,52 +1,47 @@
 """Remembering what takes long to find out about a game, for as long as its logic stays the same.
 
 An editor rewords a book many times for each change to a rule. Results are kept in the user's cache under a digest of
-all that can bear on them, so only the first book after such a change has to wait.
+all that can bear on them, the engines at hand included, so only the first book after such a change has to wait.
 """
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import hashlib
+import importlib.metadata
 import json
 from collections.abc import Callable, Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from verifier.checks.loading import Request, Rules
-from verifier.errors import RulesError, Span
+from verifier.errors import Span
+from verifier.explore.compiled.compiler import has_compiler
 from verifier.syntax import tree as t
-from verifier.syntax.writing import write_atomically
+from verifier.system import cache
 
 
-def cache_folder() -> Path:
-    return platformdirs.user_cache_path("ruleproof") / "books"
-
-
-def recalled(what: str, rules: Rules, request: Request, work: Callable[[], Any]) -> Any:
-    """What `work` gives, as JSON holds it. A file that is missing or damaged only costs time."""
+def recalled(what: str, rules: Rules, request: Request, work: Callable[[], tuple[Any, bool]]) -> Any:
+    """The result of `work`, as JSON holds it. `work` also says whether it was done in full, and so may be kept."""
     choices = request.choices
     asked = [request.size, dict(request.settings), dict(choices.readings), list(choices.without), choices.as_written]
     logic = tuple(node for node in rules.parsed.declarations if not isinstance(node, t.Section | t.View | t.Book))
-    path = cache_folder() / f"{what}-{_digest(json.dumps([_program(), asked, *_logic(logic)]))}"
-    with contextlib.suppress(OSError, ValueError):
-        seal, _, text = path.read_text(encoding="utf-8").partition("\n")
-        if seal == _digest(text):
-            return json.loads(text)
-    text = json.dumps(work())
-    with contextlib.suppress(RulesError):
-        write_atomically(path, f"{_digest(text)}\n{text}")
-    return json.loads(text)
+    engines = [_program(), has_compiler(), _z3_version()]
+    key = json.dumps([what, engines, asked, *_logic(logic)])
+    if (saved := cache.read(key, ".json")) is None:
+        result, is_whole = work()
+        saved = json.dumps(result).encode()
+        if is_whole:
+            cache.keep(key, ".json", saved)
+    return json.loads(saved)
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _z3_version() -> list[str]:
+    """Read from its package's metadata, as importing Z3 takes time and memory."""
+    return [each.version for each in importlib.metadata.distributions(name="z3-solver")]
 
 
-@cache
+@functools.cache
 def _program() -> str:
     """The code of ruleproof itself, which in a checkout changes more often than its version."""
     files = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".c", ".h"))

@@ -27,7 +27,12 @@ class Verdict:
 
 
 def verdicts(rules: Rules, request: Request, game: Game, check: Callable[[], Report]) -> list[Verdict]:
-    rows = recalled("verdicts", rules, request, lambda: [asdict(_verdict(each, game)) for each in check().results])
+    def work() -> tuple[object, bool]:
+        """A check that was short of something may have missed a fault that the next one finds."""
+        report = check()
+        return [asdict(_verdict(result, game)) for result in report.results], not report.shortages
+
+    rows = recalled("verdicts", rules, request, work)
     return [Verdict(**{**row, "sites": tuple(row["sites"])}) for row in rows]
 
 

@@ -14,10 +14,10 @@ from verifier.checks.loading import FOR_READERS, Loaded, Request, Variant
 from verifier.checks.results import Coverage, Engine, Interrupted, Location, Report, Result, Story, Verdict
 from verifier.checks.run import game_report, shared_out
 from verifier.checks.size import check_size
-from verifier.checks.workers import Crew, run_jobs
 from verifier.compare import readings
 from verifier.errors import Code, RulesError, listed
 from verifier.explore.search import Progress
+from verifier.jobs.pool import WorkerPool
 from verifier.model import sizes
 from verifier.model.game import PropertyKind
 from verifier.syntax import tree as t
@@ -47,14 +47,14 @@ class _Tried:
     interrupted: bool = False
 
 
-def check_all_readings(games: Sequence[Loaded], effort: Effort, crew: Crew, progress: Progress | None) -> Report:
+def check_all_readings(games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None) -> Report:
     """Raises `Interrupted` at Ctrl-C."""
     jobs = [job for number, loaded in enumerate(games) for job in _jobs(number, loaded)]
-    work = _Work(games, shared_out(effort, crew, len(jobs)))
+    work = _Work(games, shared_out(effort, pool, len(jobs)))
     done: list[_Tried] = []
     interrupted = False
     try:
-        with contextlib.closing(run_jobs(work, jobs, crew, None, lambda tried: tried.interrupted)) as outcomes:
+        with contextlib.closing(pool.run(work, jobs, None, lambda tried: tried.interrupted)) as outcomes:
             for tried in outcomes:
                 done.append(tried)
                 if progress:

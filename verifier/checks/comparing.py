@@ -22,7 +22,8 @@ from verifier.compare.pairing import Comparison
 from verifier.compare.search import PairSearch, Path, shortened
 from verifier.compare.side import Side, Stand
 from verifier.errors import Code, RulesError, counted, listed
-from verifier.explore.search import Progress
+from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
+from verifier.system import memory
 
 POSITIONS = 300_000
 """How far one size is searched if `--max-positions` does not say."""
@@ -65,7 +66,11 @@ class _Trial:
 
     @cached_property
     def _doubt(self) -> str | None:
-        return knowledge.doubt(self.comparison, self.search.pairs)
+        try:
+            return knowledge.doubt(self.comparison, self.search.pairs)
+        except MemoryError:
+            self.search.out_of_memory = True
+            return "there is too little memory to compare what the players know"
 
     @property
     def open(self) -> bool:
@@ -74,9 +79,14 @@ class _Trial:
     def sample(self, seed: int) -> None:
         visited: list[Stand] = []
         seeds = (f"{seed}/{game}" for game in range(_RANDOM_GAMES))
-        sampling.play(self.comparison.ours, [self.watch], seeds, RANDOM_STEPS, _LONGEST_GAME, visited)
+        try:
+            sampling.play(self.comparison.ours, [self.watch], seeds, RANDOM_STEPS, _LONGEST_GAME, visited)
+        except MemoryError:
+            self.search.out_of_memory = True
         if self.watch.tally.shortest:
-            self.at_random = shortened(self.comparison, self.watch.tally.shortest[1])
+            self.at_random = self.watch.tally.shortest[1]
+            with contextlib.suppress(MemoryError):
+                self.at_random = shortened(self.comparison, self.at_random)
         times = Counter(Counter(visited).values())
         self.estimate = times.total() + times[1] * (times[1] - 1) // (2 * (times[2] + 1))  # Chao's lower bound.
 
@@ -91,7 +101,9 @@ class _Trial:
         if search.proved:
             return f"all {positions}" * (search.positions > 1) or positions
         text = f"{positions}, up to a limit" if search.exhausted else f"the nearest {positions}"
-        return f"{text} and {counted(choices, 'choice')} of random play" if choices else text
+        if choices:
+            text += f" and {counted(choices, 'choice')} of random play"
+        return text + AS_MEMORY_ALLOWS if search.out_of_memory else text
 
 
 def look(variant: Variant, rung: Rung, covered: str) -> Look:
@@ -105,16 +117,17 @@ def compare(
     outcomes = []
     for at in range(len(versions) - 1):
         outcomes.append(_Climb(workshop, versions[at], versions[at + 1 :], budget, progress).run(ladder))
-        workshop.tidy()
+        workshop.tidy(everything=outcomes[-1].out_of_memory)
         if outcomes[-1].difference:
             return outcomes[-1]
     looks = {each.label: each for outcome in outcomes[::-1] for each in (*outcome.sizes, *outcome.looked_at)}
     proved = [each for each in outcomes[0].sizes if all(each.label in (s.label for s in o.sizes) for o in outcomes)]
     looks |= {each.label: each for outcome in outcomes[::-1] for each in outcome.looked_at}
     rest = tuple(looks[rung.label] for rung in ladder if rung.label in looks.keys() - {each.label for each in proved})
+    verdict, message = Likeness.UNDECIDED, "no difference was found, and none ruled out"
     if proved and all(outcome.verdict is Likeness.SAME for outcome in outcomes):
-        return Compared(Likeness.SAME, outcomes[0].message, tuple(proved), rest)
-    return Compared(Likeness.UNDECIDED, "no difference was found, and none ruled out", tuple(proved), rest)
+        verdict, message = Likeness.SAME, outcomes[0].message
+    return Compared(verdict, message, tuple(proved), rest, out_of_memory=any(each.out_of_memory for each in outcomes))
 
 
 class _Climb:
@@ -127,6 +140,8 @@ class _Climb:
         self._budget, self._most = budget, budget.max_positions or POSITIONS
         self._progress = progress
         self._refusal: Compared | None = None
+        self._not_begun: list[Look] = []
+        """The sizes at which memory ran out before the first choice."""
 
     def run(self, ladder: Sequence[Rung]) -> Compared:
         climbed: list[list[_Trial]] = []
@@ -149,7 +164,7 @@ class _Climb:
             if any(trial.open for trial in trials):
                 break
             searched += max(trial.search.positions for trial in trials)
-        return _no_difference(climbed)
+        return _no_difference(climbed, self._not_begun)
 
     def _glance(self, trials: Sequence[_Trial], positions: int) -> None:
         self._search(trials, min(positions, self._most))
@@ -224,12 +239,15 @@ class _Climb:
         if len(variants) < len(built):
             return []
         ours, prints = self._workshop.side(self._first, rung), self._workshop.prints
-        return [
-            _Trial(
-                (self._first.name, rival.name), (variants[0], other), Comparison(ours, Side(other.game), prints), rung
-            )
-            for rival, other in zip(self._rivals, variants[1:], strict=True)
-        ]
+        trials = []
+        try:
+            for rival, variant in zip(self._rivals, variants[1:], strict=True):
+                comparison = Comparison(ours, Side(variant.game), prints)
+                trials.append(_Trial((self._first.name, rival.name), (variants[0], variant), comparison, rung))
+        except MemoryError:
+            self._not_begun.append(look(variants[0], rung, "nothing, as there is too little memory"))
+            return []
+        return trials
 
 
 def shown(
@@ -241,7 +259,8 @@ def shown(
     shortest: bool,
     covered: str,
 ) -> Compared:
-    difference = describe(comparison, path, names, variants, shortest)
+    with memory.monitored(None):  # The search may have used up its budget.
+        difference = describe(comparison, path, names, variants, shortest)
     return Compared(Likeness.DIFFER, difference.message, (look(variants[0], rung, covered),), (), difference)
 
 
@@ -277,18 +296,24 @@ def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError],
     return Compared(Likeness.DIFFER, difference.message, (look(variant, rung, "its settings"),), (), difference)
 
 
-def _no_difference(climbed: Sequence[Sequence[_Trial]]) -> Compared:
+def _no_difference(climbed: Sequence[Sequence[_Trial]], not_begun: Sequence[Look]) -> Compared:
     proved, rest = list[Look](), list[Look]()
     for trials in climbed:
         telling = max(trials, key=lambda trial: (trial.doubted, not trial.proved, trial.search.positions))
         (proved if telling.proved else rest).append(look(telling.variants[0], telling.rung, telling.covered))
     # That two versions are one and the same game at some size says nothing of the sizes at which they are not.
-    same = bool(proved) and all(
-        all(trial.identical for trial in own)
-        or (any(trial.search.proved for trial in own) and not any(trial.doubted for trial in own))
-        for own in zip(*climbed, strict=True)
+    same = (
+        bool(proved)
+        and not not_begun
+        and all(
+            all(trial.identical for trial in own)
+            or (any(trial.search.proved for trial in own) and not any(trial.doubted for trial in own))
+            for own in zip(*climbed, strict=True)
+        )
     )
     stops = any(trial.search.stops for trials in climbed for trial in trials)
     message = f"no play tells them apart at {listed(each.label for each in proved)}"
     message += "; some plays stop at a fault in both" * stops
-    return Compared(Likeness.SAME if same else Likeness.UNDECIDED, message, tuple(proved), tuple(rest))
+    verdict = Likeness.SAME if same else Likeness.UNDECIDED
+    out_of_memory = bool(not_begun) or any(trial.search.out_of_memory for trials in climbed for trial in trials)
+    return Compared(verdict, message, tuple(proved), (*rest, *not_begun), out_of_memory=out_of_memory)

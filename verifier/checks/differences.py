@@ -74,6 +74,8 @@ class Compared:
     sizes: tuple[Look, ...] = ()
     looked_at: tuple[Look, ...] = ()
     difference: Difference | None = None
+    out_of_memory: bool = False
+    """Whether a search was stopped for that."""
 
 
 def describe(

@@ -16,6 +16,7 @@ from verifier.errors import RulesError
 from verifier.explore.search import Progress
 from verifier.model import sizes
 from verifier.syntax import tree as t
+from verifier.system import memory
 
 
 def diff(
@@ -51,7 +52,7 @@ def diff(
     ladder = list(_with_lost_settings(asked(1), earlier, settings[0] - settings[1]))
     ladder += [rung for rung in earlier if rung.size not in {each.size for each in ladder}]
     workshop = Workshop()
-    with collector_paused():
+    with collector_paused(), memory.monitored(None):
         return compare(workshop, versions, workshop.in_order(versions[0], ladder), budget, progress)
 
 

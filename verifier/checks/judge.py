@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from verifier.checks import findings, telling
 from verifier.checks.loading import Variant
-from verifier.checks.replies import Key, Replies, Reply
-from verifier.checks.results import Engine, Location, Result, Story, Verdict
+from verifier.checks.replies import Key, Replies, Reply, shortage_note
+from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
 from verifier.checks.survey import Survey
 from verifier.errors import Span
 from verifier.explore.lookout import Finding, Sighting, Trace, Watch
@@ -24,6 +24,8 @@ from verifier.model.values import show
 if TYPE_CHECKING:
     from verifier.explore.compiled.graph import Graph
     from verifier.explore.reach import Reach
+
+R = TypeVar("R")
 
 AFTER_STOPS = " Some plays stop at a fault; mend those first."
 _REASONS = 8
@@ -63,6 +65,7 @@ class Judge:
         self.used_accepts: set[Accept] = set()
         self.decided: set[FindingKind] = set()
         """The kinds of finding of which every one has been seen."""
+        self.shortages: set[Shortage] = set()
 
     def results(self) -> Iterator[Result]:
         for kind in findings.NONE_FOUND:
@@ -74,6 +77,20 @@ class Judge:
     def _reach(self) -> Reach | Graph | None:
         return None if self._survey.interrupted or not self._survey.positions else self._survey.reach()
 
+    @cached_property
+    def _has_faulty_seen_by(self) -> bool:
+        """An error in no step is in a `seen by`, unless it is in `start`, and then there is no position to see."""
+        troubles = (finding.trouble for finding in self._survey.searched.findings.values())
+        return any(trouble.kind is FindingKind.IMPOSSIBLE and not trouble.steps for trouble in troubles)
+
+    def _from_graph(self, ask: Callable[[Reach | Graph], R], unknown: R) -> R:
+        """What the graph of the search says, if there is one and memory is left for asking it."""
+        try:
+            return ask(self._reach) if self._reach else unknown
+        except MemoryError:
+            self.shortages.add(Shortage.MEMORY)
+            return unknown
+
     def _blank(self, check: str) -> Result:
         survey = self._survey
         blank = blank_result(self._variant, check, survey.covered)
@@ -84,17 +101,23 @@ class Judge:
             assert beyond.trouble.fault
             fault = beyond.trouble.fault
             return replace(blank, message=f"{seen}; not checked beyond {fault.span}, where {fault.message}")
-        if self.complete:
+        if self.complete and self._survey.stopped:
             return replace(blank, message=f"{seen}, but some plays stop at a fault")
+        if self.complete and self._survey.searched.blind and self._has_faulty_seen_by:
+            return replace(blank, message=f"{seen}, but a `seen by` cannot be worked out")
+        if self.complete:
+            why = "it was interrupted" if self._survey.interrupted else "memory ran short"
+            return replace(blank, message=f"{seen}, but {why} before all positions were looked at for this")
         message, reply = f"{seen} in what was covered", self._replies.given.get(key)
+        shortage = shortage_note(self._replies.shortages)
         if not (reply and reply.table):
             why = reply.why if reply else self._replies.excuse
-            return replace(blank, message=f"{message}; {why}" if why else message)
+            return replace(blank, message=(f"{message}; {why}" if why else message) + shortage)
         doubt = f"Z3 cannot rule out a state in which {reply.why}"
         hint = "If play cannot get there, add an `always` that says why not: Z3 will prove it, and then use it."
         if key[1] == FindingKind.TRAP:
             hint += " If it can, give `progress` one more amount."
-        message = f"{message}; {doubt}: {'; '.join(reply.table)}"
+        message = f"{message}; {doubt}: {'; '.join(reply.table)}{shortage}"
         return replace(blank, message=message, story=Story(table=reply.table, details=(f"{doubt}.",), hint=hint))
 
     def _proved(self, blank: Result, reply: Reply, message: str) -> Result:
@@ -105,6 +128,13 @@ class Judge:
 
     def _shown(self, result: Result, trace: Trace, by: Engine, tell: bool = True) -> Result:
         """The result with the play to a moment, which has been replayed."""
+        try:
+            return self._with_play(result, trace, by, tell)
+        except MemoryError:
+            self.shortages.add(Shortage.MEMORY)
+            return replace(result, by=by, message=f"{result.message} (there is too little memory to show the play)")
+
+    def _with_play(self, result: Result, trace: Trace, by: Engine, tell: bool) -> Result:
         if by is not Engine.SEARCH and tell:
             trace = shortened(self._machine, trace)
         replayed = self._replayer.confirm(trace)
@@ -125,6 +155,9 @@ class Judge:
         own = [pair for pair in found.values() if pair[0].trouble.kind is kind]
         decided = self.complete
 
+        if kind is FindingKind.IMPOSSIBLE and survey.searched.blind:
+            # Some `seen by` was not worked out: it has an error, it passes an `open` bound, or it was never tried.
+            decided = decided and self._has_faulty_seen_by and not survey.searched.beyond
         if kind is FindingKind.LEAK:
             decided = decided and not survey.searched.blind
             if not self._game.audiences or (not decided and moves_ignore_secrets(self._game)):
@@ -138,7 +171,7 @@ class Judge:
                 )
                 return
         if kind is FindingKind.TRAP:
-            traps, all_can_end = self._reach.traps() if self._reach else ([], False)
+            traps, all_can_end = self._from_graph(lambda graph: graph.traps(), (list[Finding](), False))
             own = [(trap, Engine.SEARCH) for trap in traps]
             stops = any(finding.trouble.stops for finding, _ in found.values())
             decided = decided and bool(survey.positions) and (all_can_end or (bool(own) and not stops))
@@ -203,7 +236,7 @@ class Judge:
         claim = searched.property
         everywhere = set(range(len(claim.cases)))
         if claim.kind is PropertyKind.ALWAYS_POSSIBLE:
-            everywhere = self._reach.always_possible(searched) if self._reach else set()
+            everywhere = self._from_graph(lambda graph: graph.always_possible(searched), set[int]())
         for number, case in enumerate(claim.cases):
             name = words.named(claim.name, case, claim.parameters)
             blank = replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),))

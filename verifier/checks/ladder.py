@@ -160,8 +160,8 @@ class Workshop:
             self._sides[game] = Side(game)
         return self._sides[game]
 
-    def tidy(self) -> None:
-        if sum(len(side.stands) for side in self._sides.values()) > _REMEMBERED_STANDS:
+    def tidy(self, everything: bool = False) -> None:
+        if everything or sum(len(side.stands) for side in self._sides.values()) > _REMEMBERED_STANDS:
             self._sides.clear()
 
     def in_order(self, version: Version, unsorted: Iterable[Rung]) -> list[Rung]:

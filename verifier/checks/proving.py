@@ -12,7 +12,7 @@ from pathlib import Path
 
 from verifier.checks import telling
 from verifier.checks.replies import Key, Replies, Reply, parts_of_game, reached_by
-from verifier.checks.results import Engine
+from verifier.checks.results import Engine, Shortage
 from verifier.checks.survey import Survey
 from verifier.core.lower import Program
 from verifier.core.terms import Unsupported
@@ -54,6 +54,16 @@ class Proving:
         self.proofs: dict[Key, Proof] = {}
 
     def run(self, only_possible: bool) -> None:
+        try:
+            self._run(only_possible)
+        except MemoryError:
+            self._replies.shortages.add(Shortage.MEMORY)
+        finally:
+            if self._prover.stopped_by_clock:
+                self._replies.shortages.add(Shortage.TIME)
+        self._cross_check()
+
+    def _run(self, only_possible: bool) -> None:
         self._progress("sampling plays to guess invariants from")
         prover, complete = self._prover, self._survey.complete
         if not complete:
@@ -79,7 +89,6 @@ class Proving:
         for key, group in self._open.items() if provable else ():
             if not self._is_shown(key) and (outcome := prover.with_spacer(group)):
                 self._note(key, outcome)
-        self._cross_check()
 
     def _try(self, key: Key, group: Sequence[Hazard], attempt: Callable[[], Outcome] | None) -> None:
         self._open.pop(key, None)
@@ -242,11 +251,11 @@ def file_name(words: str) -> str:
     return stem if plain else f"{stem[:80]}-{zlib.crc32(words.encode()):08x}"
 
 
-def prove(survey: Survey, replies: Replies, seed: int, only_possible: bool, progress: Progress) -> Proving | None:
+def prove(
+    survey: Survey, program: Program, replies: Replies, seed: int, only_possible: bool, progress: Progress
+) -> Proving | None:
     try:
-        if survey.program is None:
-            raise Unsupported("the game is too large to write out")
-        proving = Proving(survey, survey.program, replies, seed, progress)
+        proving = Proving(survey, program, replies, seed, progress)
         proving.run(only_possible)
     except Unsupported as reason:
         replies.excuse = f"Z3 cannot be asked, since {reason}"

@@ -14,7 +14,6 @@ from verifier.checks.ladder import Rung, Version, Workshop, is_open, rungs, vers
 from verifier.checks.loading import Request, Rules
 from verifier.checks.results import Location
 from verifier.checks.size import collector_paused
-from verifier.checks.workers import Crew, run_jobs
 from verifier.compare import readings, sampling
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import shortened
@@ -22,7 +21,9 @@ from verifier.compare.side import Side
 from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
 from verifier.explore.sample import LONGEST_GAME
 from verifier.explore.search import Progress
+from verifier.jobs.pool import WorkerPool
 from verifier.model.game import FindingKind
+from verifier.system import memory
 
 GAMES = 200
 STEPS = 320_000
@@ -74,7 +75,7 @@ class PartlyAnswered(KeyboardInterrupt):
 
 
 def examine(
-    rules: Rules, request: Request, only: Sequence[str], budget: Budget, crew: Crew, progress: Progress | None
+    rules: Rules, request: Request, only: Sequence[str], budget: Budget, pool: WorkerPool, progress: Progress | None
 ) -> Answers:
     game = rules.load(request).variants[0].game
     for name in only:
@@ -88,7 +89,7 @@ def examine(
     tallies: defaultdict[str, list[sampling.Tally]] = defaultdict(list)
     verdicts: dict[str, _Verdict] = {}
     jobs: list[int | str] = [*range(_BATCHES), *names]
-    with contextlib.suppress(KeyboardInterrupt), contextlib.closing(run_jobs(work, jobs, crew, progress)) as outcomes:
+    with contextlib.suppress(KeyboardInterrupt), contextlib.closing(pool.run(work, jobs, progress)) as outcomes:
         for job, outcome in zip(jobs, outcomes, strict=True):
             if isinstance(outcome, _Verdict):
                 verdicts[str(job)] = outcome
@@ -156,7 +157,8 @@ class _Work:
                 return _Verdict(Compared(Likeness.SAME, "it has only one reading"))
             report("a first look")
             ladder = self._workshop.in_order(versions[0], self._rungs)
-            compared = compare(self._workshop, versions, ladder, self._budget, report)
+            with memory.monitored(None):
+                compared = compare(self._workshop, versions, ladder, self._budget, report)
             if compared.difference:
                 rung = self.at_the_table.but("players", str(compared.sizes[0].settings["players"]))
                 if rung.values != self.at_the_table.values:

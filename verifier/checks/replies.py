@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from verifier.checks.results import Engine
+from verifier.checks.results import Engine, Shortage
 from verifier.checks.survey import Survey
 from verifier.explore.lookout import Lookout
 from verifier.model.game import Game
@@ -16,6 +16,15 @@ Key = tuple[str, str]
 `finding`: one of a kind. `others`: one of a kind that is not accepted. `property`: that it is broken, or
 for a `possible` that it comes true. `errors`: an error in a `possible`. `phase`, `step`, `scope`: that it is reached.
 """
+
+
+def shortage_note(shortages: Collection[Shortage]) -> str:
+    """For the end of an undecided verdict: why Z3 might decide it in another run."""
+    notes = {
+        Shortage.MEMORY: "; there was too little memory for Z3 to finish",
+        Shortage.TIME: "; the clock stopped Z3 on a question, so a faster machine may decide this",
+    }
+    return "".join(note for shortage, note in notes.items() if shortage in shortages)
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,7 @@ class Replies:
     """Those of the plays that were made on the way."""
     excuse: str = ""
     """Why nothing could be proved, if that is so."""
+    shortages: set[Shortage] = field(default_factory=set)
 
     def all_lookouts(self, survey: Survey) -> list[tuple[Lookout, Engine]]:
         """The one with the best plays first."""

@@ -24,6 +24,16 @@ class Engine(enum.StrEnum):
     INTERPRETER = "interpreter"
 
 
+class Shortage(enum.StrEnum):
+    """What kept an engine from using its whole budget. Another run of the same check may get further."""
+
+    MEMORY = "memory"
+    TIME = "time"
+    """The clock stopped Z3."""
+    COMPILER = "compiler"
+    """The C compiler failed."""
+
+
 @dataclass(frozen=True)
 class Location:
     """A place in a file, with the lines to show for it. Lines and columns count from 1."""
@@ -110,6 +120,7 @@ class Coverage:
     complete: bool
     advice: str = ""
     """How the search could be made faster, if the interpreter had to do it."""
+    shortages: frozenset[Shortage] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -139,6 +150,10 @@ class Report:
     @property
     def results(self) -> tuple[Result, ...]:
         return tuple(result for game in self.games for result in game.results)
+
+    @property
+    def shortages(self) -> frozenset[Shortage]:
+        return frozenset(shortage for game in self.games for size in game.sizes for shortage in size.shortages)
 
     @property
     def failed(self) -> tuple[Result, ...]:

@@ -16,13 +16,13 @@ from verifier.checks.results import Coverage, GameReport, Interrupted, Location,
 from verifier.checks.size import Checked, check_size
 from verifier.checks.unclear import with_unclear
 from verifier.checks.unused import judge_unused
-from verifier.checks.workers import Crew, run_jobs
 from verifier.errors import Problem, RulesError, counted, listed
-from verifier.explore.memory import allowance
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
+from verifier.jobs.pool import WorkerPool
 from verifier.model.sizes import ALL, select
 from verifier.syntax import files, project, text
+from verifier.system.memory import allowance, monitored
 
 _NO_EXAMPLES = "Examples are written for their own sizes, and are not run with --set."
 
@@ -67,20 +67,20 @@ def own_request(request: Request, rules: Rules, games: Sequence[Rules]) -> Reque
     return replace(request, choices=choices)
 
 
-def check_games(games: Sequence[Loaded], effort: Effort, crew: Crew, progress: Progress | None = None) -> Report:
+def check_games(games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None = None) -> Report:
     """Each size of each game is a job. Raises `Interrupted` at Ctrl-C."""
     jobs = [(number, at) for number, loaded in enumerate(games) for at in range(len(loaded.variants))]
-    work = _Sizes(games, shared_out(effort, crew, len(jobs)))
-    with contextlib.closing(run_jobs(work, jobs, crew, progress, lambda checked: checked.interrupted)) as outcomes:
+    work = _Sizes(games, shared_out(effort, pool, len(jobs)))
+    with contextlib.closing(pool.run(work, jobs, progress, lambda checked: checked.interrupted)) as outcomes:
         return _assemble(games, outcomes)
 
 
-def shared_out(effort: Effort, crew: Crew, jobs: int) -> Effort:
+def shared_out(effort: Effort, pool: WorkerPool, jobs: int) -> Effort:
     """The effort for each of that many jobs. Left alone, more than two at once could take more memory than is free."""
-    at_once = 1 if crew.cluster else min(crew.jobs, jobs)
+    at_once = 1 if pool.cluster else min(pool.size, jobs)
     if at_once > 2 and effort.max_memory is None:
         effort = replace(effort, max_memory=allowance(None) * 2 // at_once)
-    return replace(effort, threads=crew.threads_each(jobs))
+    return replace(effort, threads=pool.threads_each(jobs))
 
 
 class _Sizes:
@@ -100,7 +100,9 @@ class _Sizes:
             rules, request = self._asked[number]
             self._built[number] = rules.load(request)
         loaded = self._built[number]
-        return with_unclear(check_size(loaded.variants[at], self._effort, progress), loaded, at, self._effort, progress)
+        with monitored(self._effort.max_memory):
+            checked = check_size(loaded.variants[at], self._effort, progress)
+            return with_unclear(checked, loaded, at, self._effort, progress)
 
 
 def _assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:

@@ -13,11 +13,12 @@ from verifier.checks.examples import run_examples
 from verifier.checks.judge import Judge
 from verifier.checks.loading import Variant
 from verifier.checks.replies import Replies
-from verifier.checks.results import Coverage, Result
+from verifier.checks.results import Coverage, Result, Shortage
 from verifier.checks.survey import Survey
 from verifier.checks.unused import Usage, usage
-from verifier.explore.search import Progress
+from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
 from verifier.model.game import PropertyKind
+from verifier.system import memory
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,24 @@ def check_size(variant: Variant, effort: Effort, progress: Progress | None = Non
 
     def judged() -> Checked:
         judge = Judge(variant, survey, replies)
-        results = (*judge.results(), *run_examples(variant, survey.machine))
+        with memory.monitored(effort.max_memory):  # The engines may have used up their budget.
+            results = tuple(judge.results())
+        results += tuple(run_examples(variant, survey.machine))
         covered = "Z3 alone, with the plays that it samples" if effort.engine == "z3" else survey.covered
-        coverage = Coverage(
-            variant.game.span.file, variant.game.size, variant.label, covered, judge.complete, survey.advice
-        )
+        shortages = frozenset(survey.shortages | replies.shortages | judge.shortages)
+        if effort.engine == "z3" and Shortage.MEMORY in shortages:
+            covered += AS_MEMORY_ALLOWS
+        game = variant.game
+        coverage = Coverage(game.span.file, game.size, variant.label, covered, judge.complete, survey.advice, shortages)
         return Checked(coverage, results, usage(survey, replies, judge), survey.interrupted)
 
     survey, replies = Survey(variant.game, effort), Replies()
     with collector_paused():
         try:
-            survey.run(report)
-            if effort.engine != "search" and _needs_z3(survey):
-                _prove(variant, effort, survey, replies, report)
+            with memory.monitored(effort.max_memory):
+                survey.run(report)
+                if effort.engine != "search" and _needs_z3(survey):
+                    _prove(variant, effort, survey, replies, report)
             report("weighing what was found")
             return judged()
         except KeyboardInterrupt:
@@ -78,9 +84,18 @@ def _needs_z3(survey: Survey) -> bool:
 
 
 def _prove(variant: Variant, effort: Effort, survey: Survey, replies: Replies, progress: Progress) -> None:
-    from verifier.checks.proving import file_name, prove  # Z3 and numpy are slow to import.
+    try:
+        with memory.shortage_as_memory_error():
+            program = survey.program
+            if program is None:
+                replies.excuse = "Z3 cannot be asked, since the game is too large to write out"
+                return
+            from verifier.checks.proving import file_name, prove  # Z3 and numpy are slow to import.
 
-    proving = prove(survey, replies, effort.seed, effort.only_possible, progress)
+            proving = prove(survey, program, replies, effort.seed, effort.only_possible, progress)
+    except MemoryError:
+        replies.shortages.add(Shortage.MEMORY)
+        return
     if proving and proving.proofs and effort.smt:
         words = [Path(variant.game.span.file).stem, *(flag.removeprefix("--") for flag in variant.flags)]
         folder = effort.smt / file_name(" ".join(word for word in words if word not in ("size", "set", "reading")))

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from verifier.checks.effort import Effort
+from verifier.checks.results import Shortage
 from verifier.errors import counted
-from verifier.explore.census import first_look, slow_note
+from verifier.explore.census import ROOM_TO_COMPILE, first_look, slow_note
 from verifier.explore.lookout import Lookout
 from verifier.explore.reach import Reach
 from verifier.explore.sample import Sampler
-from verifier.explore.search import Limit, Progress, Search
+from verifier.explore.search import AS_MEMORY_ALLOWS, Limit, Progress, Search
 from verifier.interpreter.machine import Machine
 from verifier.model.game import Game
+from verifier.system import memory
 
 if TYPE_CHECKING:
     from verifier.core.lower import Program
@@ -54,10 +57,12 @@ class Survey:
         self.interrupted = False
         self.advice = ""
         """One line on why the game was not compiled, if it should have been."""
+        self.shortages: set[Shortage] = set()
         self._effort = effort
         self._reference = Search(self.machine, self.searched, effort.max_memory)
         self._search: Search | CompiledSearch = self._reference
-        self._sampler: Sampler | CompiledSampler = Sampler(self.machine, self.sampled, effort.seed)
+        self._reference_sampler = Sampler(self.machine, self.sampled, effort.seed)
+        self._sampler: Sampler | CompiledSampler = self._reference_sampler
         self._graph: Graph | None = None
 
     @cached_property
@@ -71,6 +76,16 @@ class Survey:
         return None
 
     def run(self, progress: Progress | None) -> None:
+        try:
+            self._run(progress)
+        except MemoryError:
+            self.shortages.add(Shortage.MEMORY)
+        finally:
+            self._reference_sampler.forget()
+            if self._search.limit is Limit.MEMORY or self._sampler.out_of_memory:
+                self.shortages.add(Shortage.MEMORY)
+
+    def _run(self, progress: Progress | None) -> None:
         effort = self._effort
         if effort.engine == "z3":
             return
@@ -84,10 +99,11 @@ class Survey:
             self._spend(self._search, self._sampler, _INTERPRETED, progress)
 
     def _compiled(self) -> tuple[CompiledSearch, CompiledSampler] | None:
-        from verifier.explore.compiled.compiler import SOURCES, Unavailable, begin, library
+        from verifier.explore.compiled.compiler import SOURCES, CompilerFailed, Unavailable, begin, library
 
         effort = self._effort
         try:
+            memory.require(ROOM_TO_COMPILE)
             for name in ("search.c", "sample.c", "reach.c"):
                 begin(SOURCES / name)
             from verifier.explore.compiled.model import build
@@ -95,13 +111,17 @@ class Survey:
             from verifier.explore.compiled.search import CompiledSearch
 
             model = build(self.machine, self.machine.game.properties, leaks=True)
+            importlib.import_module("numpy")  # The graph needs it. Should there be no room, now is the time to know.
             search = CompiledSearch(model, keeps_graph=True, threads=effort.threads, max_memory=effort.max_memory)
             library(SOURCES / "reach.c")  # Should it fail, now is the time to know.
             return search, CompiledSampler(model, effort.seed, effort.max_memory)
         except Unavailable as reason:
             self.advice = slow_note(reason)
+            if isinstance(reason, CompilerFailed):
+                self.shortages.add(Shortage.COMPILER)
         except MemoryError:
             self.advice = slow_note("there is too little memory for the compiled search")
+            self.shortages.add(Shortage.MEMORY)
         return None
 
     def _run_compiled(self, search: CompiledSearch, sampler: CompiledSampler, progress: Progress | None) -> None:
@@ -114,13 +134,14 @@ class Survey:
             self.interrupted = True
         if progress:
             progress("retracing what was found")
-        if search.found >= self._reference.found:
-            searched, graph = Lookout(self.machine), Graph(search)
-            graph.fill(searched, with_leaks=not self.interrupted)
-            self.searched, self._search, self._graph = searched, search, graph
-        if not search.exhausted:
-            self._sampler = sampler
-            sampler.fill(self.sampled, self.searched)
+        with memory.monitored(self._effort.max_memory):  # What was found is not to be lost to a full table.
+            if search.found >= self._reference.found:
+                searched, graph = Lookout(self.machine), Graph(search)
+                graph.fill(searched, with_leaks=not self.interrupted)
+                self.searched, self._search, self._graph = searched, search, graph
+            if not search.exhausted:
+                sampler.fill(self.sampled, self.searched)
+                self._sampler = sampler
         if self.interrupted:
             raise KeyboardInterrupt
 
@@ -177,8 +198,9 @@ class Survey:
         if search.exhausted:
             text = f"{positions}, up to a limit"
         else:
-            memory = ", as far as memory allows" * (search.limit is Limit.MEMORY)
-            text = f"the nearest {positions} (every play of {counted(search.depth, 'step')}{memory})"
+            why = AS_MEMORY_ALLOWS if search.limit is Limit.MEMORY else ""
+            text = f"the nearest {positions} (every play of {counted(search.depth, 'step')}{why})"
             if sampler.games:
-                text += f" and {counted(sampler.games, 'random game')} ({counted(sampler.steps, 'step')})"
+                why = AS_MEMORY_ALLOWS if sampler.out_of_memory else ""
+                text += f" and {counted(sampler.games, 'random game')} ({counted(sampler.steps, 'step')}{why})"
         return f"{text}, then interrupted" if self.interrupted else text

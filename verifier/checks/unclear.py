@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from verifier.checks.effort import Effort
 from verifier.checks.judge import blank_result
 from verifier.checks.ladder import Workshop, is_open, rung_of, versions_of
 from verifier.checks.loading import Loaded
-from verifier.checks.results import Engine, Location, Result, Story, Verdict
+from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
 from verifier.checks.size import Checked, collector_paused
 from verifier.errors import listed
 from verifier.explore.search import Progress
@@ -28,7 +29,7 @@ def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, prog
     results, usage = list[Result](), checked.usage
     wanted = [question for _, question in sorted(loaded.rules.questions.items()) if is_open(question, loaded.request)]
     outcomes = _compared(loaded, at, wanted, Budget(effort.max_positions, effort.seed), progress)
-    interrupted, covered = checked.interrupted, []
+    interrupted, coverage, covered = checked.interrupted, checked.coverage, []
     for question in wanted:
         name = question.name.text
         own = replace(blank, name=name, where=(Location.of(question.span),))
@@ -36,6 +37,8 @@ def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, prog
             compared = Compared(Likeness.UNDECIDED, "") if interrupted else next(outcomes)
         except KeyboardInterrupt:
             interrupted, compared = True, Compared(Likeness.UNDECIDED, "")
+        if compared.out_of_memory:
+            coverage = replace(coverage, shortages=coverage.shortages | {Shortage.MEMORY})
         covered.append(listed(each.covered for each in (*compared.sizes, *compared.looked_at)) or "nothing")
         own = replace(own, covered=covered[-1])
         if compared.difference:
@@ -57,12 +60,13 @@ def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, prog
         results.append(replace(blank, verdict=Verdict.PROVED, covered="; ".join(covered), message=message))
     findings = sum(result.name is None for result in checked.results)
     every = (*checked.results[:findings], *results, *checked.results[findings:])
-    return replace(checked, results=every, usage=usage, interrupted=interrupted)
+    return replace(checked, coverage=coverage, results=every, usage=usage, interrupted=interrupted)
 
 
 def _compared(
     loaded: Loaded, at: int, questions: list[t.Question], budget: Budget, progress: Progress | None
 ) -> Iterator[Compared]:
+    gc.collect()  # The positions of the search are to make room first.
     request, workshop = loaded.request, Workshop()
     outline = loaded.rules.outline(request.choices)
     rung = rung_of(outline, sizes.select(outline, request.size, request.settings)[at])

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from verifier.checks.judge import AFTER_STOPS, Judge, blank_result
 from verifier.checks.loading import Variant
-from verifier.checks.replies import Key, Replies, reached_by
-from verifier.checks.results import Engine, Location, Result, Story, Verdict
+from verifier.checks.replies import Key, Replies, reached_by, shortage_note
+from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
 from verifier.checks.survey import Survey
 from verifier.errors import Span, counted, listed
 from verifier.model.game import Accept, FindingKind, Game
@@ -24,6 +24,7 @@ class Usage:
     complete: bool
     decided: frozenset[FindingKind]
     stopped: bool
+    z3_shortages: frozenset[Shortage]
 
 
 def usage(survey: Survey, replies: Replies, judge: Judge) -> Usage:
@@ -32,7 +33,8 @@ def usage(survey: Survey, replies: Replies, judge: Judge) -> Usage:
     reached |= {_key(accept): Engine.SEARCH for accept in judge.used_accepts}
     unreachable = frozenset(key for key in replies.given if replies.proof(key))
     stops = any(finding.trouble.stops for lookout, _ in lookouts for finding in lookout.findings.values())
-    return Usage(reached, unreachable, judge.complete, frozenset(judge.decided), survey.stopped or stops)
+    stopped, shortages = survey.stopped or stops, frozenset(replies.shortages)
+    return Usage(reached, unreachable, judge.complete, frozenset(judge.decided), stopped, shortages)
 
 
 def _key(accept: Accept) -> Key:
@@ -121,6 +123,7 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
     elif unexcused or idle:
         parts = [f"no play that was tried reaches {listed(item.words for item in unexcused)}"] * bool(unexcused)
         parts += [f"`{accept.span.text}` matches no finding so far" for accept in idle]
-        yield result(Verdict.UNDECIDED, "; ".join(parts), [item.span for item in unexcused] + [a.span for a in idle])
+        message = "; ".join(parts) + shortage_note({shortage for each in usages for shortage in each.z3_shortages})
+        yield result(Verdict.UNDECIDED, message, [item.span for item in unexcused] + [a.span for a in idle])
     elif not excused:
         yield result(Verdict.PROVED, "some play reaches every step, every phase and the scope of every property", [])

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from verifier.checks.results import Report
+from verifier.checks.results import Report, Shortage
 from verifier.cli.arguments import formats, pair
 from verifier.cli.terminal import command_the_runner, complain, say, say_data
 from verifier.errors import Problem, listed
@@ -42,6 +42,15 @@ def _report_file(text: str) -> tuple[str, Path]:
     if kind not in _FOR_FILES:
         raise argparse.ArgumentTypeError(f"a report is {listed(_FOR_FILES, 'or')}, not {kind!r}")
     return kind, Path(file)
+
+
+def warn_of_shortages(report: Report, max_memory: int | None = None) -> None:
+    """Says on standard error why the check covered less than it could have."""
+    for advice in dict.fromkeys(size.advice for game in report.games for size in game.sizes if size.advice):
+        complain(advice)
+    if Shortage.MEMORY in report.shortages:
+        remedy = "Raise `--max-memory`" if max_memory else "Free some memory, or lift the limit on it,"
+        complain(f"Memory ran short, so the check stopped early. {remedy} to cover more.")
 
 
 def show(report: Report, options: argparse.Namespace, text: str | None = None) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -19,7 +19,8 @@ from verifier.compare.overlap import Overlap, Shared
 from verifier.compare.side import Kind, Options, Side, Stand
 from verifier.interpreter import words
 from verifier.interpreter.frame import WINNERS, Config
-from verifier.interpreter.secrets import Eyes, hidden_by_default
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.secrets import Eyes
 
 Pair = tuple[Stand, Stand | Config]
 """Where both stand. While they are in step in a phase that both have, theirs is given by its own slots alone."""
@@ -102,10 +103,13 @@ class Comparison:
         named = self.named(ours.options, theirs.options)
         if not named.agree:
             return named
-        if self.seen_otherwise(ours, theirs):
-            return _APART
-        match = self._rest(ours, theirs, named) if named.ours else named
-        return Match(False, match.links) if self.shown_otherwise(ours, theirs, match.links) else match
+        try:
+            if self.seen_otherwise(ours, theirs):
+                return _APART
+            match = self._rest(ours, theirs, named) if named.ours else named
+            return Match(False, match.links) if self.shown_otherwise(ours, theirs, match.links) else match
+        except Fault:
+            return _UNKNOWN  # A `seen by` passes an `open` bound.
 
     def _look(self, side: int, stand: Stand) -> Hashable:
         """Where play stops at a fault, it does not matter how far it got."""
@@ -180,13 +184,13 @@ class Comparison:
     def viewers(self, side: int, stand: Stand, shared: Shared) -> list[int]:
         sees, place = self._eyes[side].sees, shared[side]
         players = self._players(side)
-        return [p for p in players if hidden_by_default(partial(sees, stand.config, p, place.variable, place.key))]
+        return [p for p in players if _is_seen(partial(sees, stand.config, p, place.variable, place.key))]
 
     def onlookers(self, side: int, stand: Stand, number: int) -> list[list[int]]:
         """For each pick of an option, the players who see its arguments."""
         sees, players = self._eyes[side].sees_arguments, self._players(side)
         return [
-            [p for p in players if not pick.arguments or hidden_by_default(partial(sees, stand.config, p, pick))]
+            [p for p in players if not pick.arguments or _is_seen(partial(sees, stand.config, p, pick))]
             for pick in stand.options.picks(number)
         ]
 
@@ -197,6 +201,16 @@ class Comparison:
         if not (ours.options.hidden or theirs.options.hidden):
             return []
         return [(a, b) for a, b in links if self.onlookers(0, ours, a) != self.onlookers(1, theirs, b)]
+
+
+def _is_seen(question: Callable[[], bool]) -> bool:
+    """Where a `seen by` has an error, nobody sees. Past an `open` bound nobody can tell, and the `Fault` is raised."""
+    try:
+        return question()
+    except Fault as fault:
+        if fault.beyond:
+            raise
+        return False
 
 
 def identity(pair: Pair) -> Hashable:

@@ -30,6 +30,7 @@ class PairSearch:
         """Whether some play could not be followed."""
         self.stops = False
         """Whether some play stops at a fault in both."""
+        self.out_of_memory = False
         self._root = root or comparison.start()
         self._level = level
         self._starts = 0
@@ -62,11 +63,17 @@ class PairSearch:
 
     def run(self, max_pairs: int, max_depth: int | None = None, progress: Progress | None = None) -> None:
         """Goes on until it is decided or the budget is used up. It can be called again with a larger one."""
+        try:
+            self._expand(max_pairs, max_depth, progress)
+        except MemoryError:
+            self.out_of_memory = True
+
+    def _expand(self, max_pairs: int, max_depth: int | None, progress: Progress | None) -> None:
         comparison = self.comparison
         match_of, follow = comparison.match, comparison.follow
         before = comparison.work - self._work
         last_work = before + STEPS_PER_PAIR * max(max_pairs, 10_000)
-        while self.found is None and not self.exhausted and self._starts <= _FRESH_STARTS:
+        while self.found is None and not self.exhausted and self._starts <= _FRESH_STARTS and not self.out_of_memory:
             pairs, came_by = self._pairs, self._came_by
             if self._expanded == self._level_end:
                 self._level_end, self.depth = len(pairs), self.depth + 1

@@ -10,6 +10,8 @@ import enum
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from verifier.system import memory
+
 LARGEST = 2**62
 MOST_TERMS = 1_500_000
 _TABLE = 200
@@ -128,6 +130,7 @@ class Terms:
                 raise Unsupported("its numbers can grow too large")
             if len(self._made) > MOST_TERMS:
                 raise Unsupported("its rules are too large to write out")
+            memory.check()
             term = self._made[key] = Term(op, args, data, least, most, len(self._made))
         return term
 

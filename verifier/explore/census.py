@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from verifier.explore.search import Progress, Search
 from verifier.interpreter.machine import Machine
 from verifier.model.game import Game
+from verifier.system import memory
+from verifier.system.programs import cores
 
 if TYPE_CHECKING:
     from verifier.explore.compiled.search import CompiledSearch
@@ -16,6 +18,8 @@ SMALL_STEPS = 50_000
 """A game within both is searched by the interpreter in less time than a compiler would need."""
 COMPILED_POSITIONS = 100_000_000
 INTERPRETED_POSITIONS = 5_000_000
+ROOM_TO_COMPILE = 64 * memory.MB
+"""Address space for the threads that wait for the compiler."""
 
 
 def first_look(search: Search, max_positions: int | None, progress: Progress | None) -> bool:
@@ -40,6 +44,10 @@ class Census:
         self._threads = threads
 
     def run(self, max_positions: int | None, progress: Progress | None = None, compiling: bool = True) -> None:
+        with memory.monitored(self._max_memory):
+            self._run(max_positions, progress, compiling)
+
+    def _run(self, max_positions: int | None, progress: Progress | None, compiling: bool) -> None:
         if first_look(self.reference, max_positions, progress):
             return
         if compiling:
@@ -51,9 +59,10 @@ class Census:
         from verifier.explore.compiled.compiler import SOURCES, Unavailable, begin
 
         try:
+            memory.require(ROOM_TO_COMPILE)
             begin(SOURCES / "search.c")
             from verifier.explore.compiled.model import build
-            from verifier.explore.compiled.search import CompiledSearch, cores
+            from verifier.explore.compiled.search import CompiledSearch
 
             model = build(self.reference.machine)
             self.search = CompiledSearch(model, threads=self._threads or cores(), max_memory=self._max_memory)

@@ -45,6 +45,7 @@ class Sampler:
         self.finished = 0
         self.steps = 0
         """Moves and outcomes."""
+        self.out_of_memory = False
         self._work = 0
         """Those and rules, which is what the budget counts."""
         self._dice = random.Random(seed)
@@ -54,7 +55,17 @@ class Sampler:
 
     def run(self, budget: int, progress: Progress | None = None) -> None:
         """Plays until that many steps are taken in all. A later call goes on with the same game."""
-        while self._work < budget:
+        try:
+            self._play(budget, progress)
+        except MemoryError:
+            self.out_of_memory = True
+
+    def forget(self) -> None:
+        """Frees the positions that it has met. The counts stay, but it cannot go on or `estimate`."""
+        self._now, self._last_game, self._games_with = None, {}, Counter()
+
+    def _play(self, budget: int, progress: Progress | None) -> None:
+        while self._work < budget and not self.out_of_memory:
             if self._now is None:
                 self.games += 1
                 self._follow(None, (), 0)

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from verifier.explore.lookout import Lookout, Trace
-from verifier.explore.memory import allowance, in_units
 from verifier.interpreter.frame import OVER, PHASE, Config
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import settle
+from verifier.system.memory import allowance, in_units
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,6 +26,7 @@ STEPS_PER_POSITION = 200
 """The budget for moves and rules, which a game with few positions and much between them would use up first."""
 _LEAST_STEPS = 2_000_000
 _REPORT_EVERY = 20_000
+AS_MEMORY_ALLOWS = ", as far as memory allows"
 
 
 class Limit(enum.Enum):
@@ -138,6 +139,8 @@ class Search:
                 self.successors.append(successors)
         except _OutOfBudget:
             self.limit = Limit.POSITIONS if self._room == max_positions else Limit.MEMORY
+        except MemoryError:
+            self.limit = Limit.MEMORY
 
     def _follow(self, parent: Trace | None, choice: Choice, number: int, successors: list[int]) -> None:
         machine, lookout = self.machine, self.lookout
@@ -176,10 +179,11 @@ class Search:
         assert trace.config
         if self.lookout:
             self.lookout.position(trace, menu)
-        self.numbers[trace.config] = number
-        self.traces.append(trace)
-        self.depths.append(self.depths[parent] + 1 if parent >= 0 else 0)
+        # A position counts once it has its menu. Should memory run out before, the next one takes its place.
+        self.traces[number:] = [trace]
+        self.depths[number:] = [self.depths[parent] + 1 if parent >= 0 else 0]
         self.menus.append(menu)
+        self.numbers[trace.config] = number
         return number
 
     def counts(self) -> Counts:

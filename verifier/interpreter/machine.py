@@ -15,6 +15,7 @@ from verifier.interpreter.statements import Bodies, Run
 from verifier.model import effects, ir
 from verifier.model.game import Game, Phase, Step, StepKind
 from verifier.model.values import Value
+from verifier.system import memory
 
 _FINISHED = Menu(None)
 
@@ -68,6 +69,7 @@ class Machine:
 
     def apply(self, config: Config, choice: Choice) -> Config:
         """The moment right after a choice, before any rule. Raises `Fault` if its body cannot be done."""
+        memory.check()
         slots, width = self.frame.slots, self.frame.width
         slots[:width] = config
         for step, arguments, player, _ in choice:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from verifier.checks.workers import Crew
+from verifier.jobs.pool import WorkerPool
 
 POSITIONS = 10_000_000
 INTERPRETED_POSITIONS = 200_000
@@ -29,4 +29,4 @@ class Effort:
     think: int = THINK
     seed: int = 0
     lengths: bool = False
-    crew: Crew = field(default_factory=Crew)
+    pool: WorkerPool = field(default_factory=WorkerPool)

@@ -8,7 +8,6 @@ from typing import cast, get_args
 from verifier.checks.judge import blank_result
 from verifier.checks.loading import Loaded
 from verifier.checks.results import Engine
-from verifier.checks.workers import run_jobs
 from verifier.errors import Code, counted, mistake, suggest, ticked
 from verifier.explore.compiled import Unavailable
 from verifier.explore.search import Progress
@@ -23,6 +22,7 @@ from verifier.odds.results import Odds
 from verifier.odds.simulate import Plan, Table
 from verifier.odds.solve import Play, Solution
 from verifier.odds.steps import Obstacle
+from verifier.system import memory
 
 _SEATS = ("random", "search")
 _FIRST_LOOK = 200
@@ -45,9 +45,12 @@ def find(loaded: Loaded, effort: Effort, progress: Progress | None = None) -> Od
         return _simulated(blank, table, effort, bool(searching), progress)
 
     try:
-        graph, why_not = _graph(table, effort, progress)
-        if graph:
-            return _solved(blank, table, graph, effort, progress)
+        with memory.monitored(None):
+            graph, why_not = _graph(table, effort, progress)
+            if graph:
+                return _solved(blank, table, graph, effort, progress)
+    except MemoryError:
+        why_not = "there is too little memory to solve this game"
     except Obstacle as obstacle:
         raise refusal(variant, table.stepper.machine, obstacle, Engine.SEARCH) from None
     except Unavailable as reason:
@@ -166,7 +169,7 @@ def _simulated(blank: Odds, table: Table, effort: Effort, searching: bool, progr
 def _played(table: Table, games: int, effort: Effort, progress: Progress | None) -> Totals:
     each = min(games // _JOBS + 1, _LARGEST_JOB)
     jobs, totals = [range(first, min(first + each, games)) for first in range(0, games, each)], Totals()
-    for more in run_jobs(table, jobs, effort.crew):
+    for more in effort.pool.run(table, jobs):
         totals.add(more)
         if progress:
             progress(f"{totals.games:,} of {counted(games, 'game')}")

@@ -24,7 +24,7 @@ from verifier.prove.induction import PATIENCE, Failure, Induction
 from verifier.prove.pool import Fact, Lemma
 from verifier.prove.proofs import Proof
 from verifier.prove.samples import Samples
-from verifier.prove.solver import STOPPED, OutOfBudget, Solver
+from verifier.prove.solver import OutOfBudget, Solver
 from verifier.prove.spelling import spelt
 from verifier.prove.system import System
 from verifier.prove.traps import Regions
@@ -60,6 +60,10 @@ class Prover:
         self._samples = Samples(self.system, machine, self.sampled, seed)
         self._solver = Solver(program.terms)
         self._spacer_tries = _SPACER_TRIES
+
+    @property
+    def stopped_by_clock(self) -> bool:
+        return self._solver.stopped_by_clock
 
     def sample(self) -> None:
         self._samples.gather()
@@ -145,8 +149,7 @@ class Prover:
                 self._induction.trim(lemma)
         return proof
 
-    def with_spacer(self, group: Sequence[Hazard]) -> Outcome | None:
-        """None if it has nothing to add. That the clock stopped it is worth saying, as another run may differ."""
+    def with_spacer(self, group: Sequence[Hazard]) -> Proof | None:
         if not self._spacer_tries:
             return None
         self._spacer_tries -= 1
@@ -162,7 +165,7 @@ class Prover:
             return self.rule_out(group)
 
         outcome = self._within(CLAIM_BUDGET, work)
-        return self._trimmed(outcome) if isinstance(outcome, Proof) else outcome if outcome.why == STOPPED else None
+        return self._trimmed(outcome) if isinstance(outcome, Proof) else None
 
     def no_circle(self) -> Outcome:
         def work() -> Outcome:

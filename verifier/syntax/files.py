@@ -35,6 +35,10 @@ def read_named(name: t.Words, overlay: text.Overlay | None = None) -> Source:
     return text.read(beside(name.text, name.span), name.span, overlay)
 
 
+def may_hold_games(folder_name: str) -> bool:
+    return not folder_name.startswith(".") and folder_name not in ("node_modules", "site-packages")
+
+
 def rules_files(folder: Path) -> list[Path]:
     """Every rules file under a folder, but for hidden ones and those of installed packages."""
 
@@ -43,7 +47,7 @@ def rules_files(folder: Path) -> list[Path]:
 
     found = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if name[0] != "." and name not in ("node_modules", "site-packages")]
+        folders[:] = filter(may_hold_games, folders)
         found += [Path(parent, name) for name in names if name[0] != "." and name.lower().endswith(".rules")]
     return sorted(found)
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import os
+import functools
+import io
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import lark
-import platformdirs
 from lark.lexer import LexerThread
 from lark.parsers.lalr_analysis import Shift
 
 from verifier.syntax.lalr import make_parser, saved_name
+from verifier.system import cache
 
 END = "$END"
 _PACKAGE = Path(__file__).parent
@@ -32,18 +32,15 @@ def grammar_text() -> str:
 def _parser() -> lark.Lark:
     """The package's own if it fits, else the one in the user's cache. Making one takes a third of a second."""
     text = grammar_text()
-    cached = platformdirs.user_cache_path("ruleproof") / saved_name(text)
-    for saved in (_PACKAGE / cached.name, cached):
-        # A missing or damaged file can fail in any way, and only costs time.
-        with contextlib.suppress(Exception), saved.open("rb") as file:
-            return lark.Lark.load(file)
-    parser = make_parser(text)
-    partial = cached.with_suffix(f".{os.getpid()}")
-    with contextlib.suppress(OSError):
-        cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            parser.save(file)
-        partial.replace(cached)
+    name = saved_name(text)
+    # A missing or damaged file can fail in any way, and only costs time.
+    with contextlib.suppress(Exception), (_PACKAGE / name).open("rb") as file:
+        return lark.Lark.load(file)
+    if saved := cache.read(name, ".parser"):
+        return lark.Lark.load(io.BytesIO(saved))
+    parser, buffer = make_parser(text), io.BytesIO()
+    parser.save(buffer)
+    cache.keep(name, ".parser", buffer.getvalue())
     return parser
 
 
@@ -91,6 +88,6 @@ class Grammar:
         return tree
 
 
-@cache
+@functools.cache
 def grammar() -> Grammar:
     return Grammar()

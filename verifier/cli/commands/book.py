@@ -13,6 +13,7 @@ from verifier.checks.loading import Loaded
 from verifier.checks.results import Report
 from verifier.cli.arguments import load_one, which_game
 from verifier.cli.exits import Exit
+from verifier.cli.reports import warn_of_shortages
 from verifier.cli.terminal import complain, progress_line, say
 from verifier.errors import Code, RulesError, counted, listed, mistake, ticked
 
@@ -94,7 +95,7 @@ def _verdicts(options: argparse.Namespace, loaded: Loaded) -> list[Verdict]:
 
     def whole_check() -> Report:
         with progress_line() as progress:
-            return check(
+            report = check(
                 options.file,
                 size=options.size,
                 settings=dict(options.set),
@@ -103,6 +104,8 @@ def _verdicts(options: argparse.Namespace, loaded: Loaded) -> list[Verdict]:
                 as_written=options.as_written,
                 progress=progress,
             )
+        warn_of_shortages(report)
+        return report
 
     asked = replace(loaded.request, size=options.size)
     return vetting.verdicts(loaded.rules, asked, loaded.variants[0].game, whole_check)

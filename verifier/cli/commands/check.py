@@ -12,9 +12,9 @@ from verifier.checks.results import Interrupted
 from verifier.checks.survey import POSITIONS
 from verifier.cli import reports
 from verifier.cli.arguments import count, memory, which_game
-from verifier.cli.crew import crew_arguments
 from verifier.cli.exits import Exit
-from verifier.cli.terminal import complain, progress_line
+from verifier.cli.jobs import job_arguments
+from verifier.cli.terminal import progress_line
 from verifier.report import combinations
 
 PLACE = 10
@@ -32,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"search this far (default: {POSITIONS:,}, if that could finish)",
     )
     parser.add_argument("--seed", metavar="N", type=int, default=0, help="for random play (default: 0)")
-    crew_arguments(parser)
-    parser.add_argument("--max-memory", metavar="SIZE", type=memory, help="stop a search there, such as 4G")
+    job_arguments(parser)
+    parser.add_argument("--max-memory", metavar="SIZE", type=memory, help="let each job use this much, such as 4G")
     parser.add_argument("--explain", action="store_true", help="print the invariants on which each proof rests")
     parser.add_argument(
         "--smt", metavar="DIR", type=Path, help="write the obligations of Z3's proofs there, as SMT-LIB"
@@ -70,8 +70,7 @@ def run(options: argparse.Namespace) -> Exit:
             )
     except Interrupted as interruption:
         report = interruption.report
-    for advice in dict.fromkeys(size.advice for game in report.games for size in game.sizes if size.advice):
-        complain(advice)
+    reports.warn_of_shortages(report, options.max_memory)
     reports.show(report, options, combinations.check(report, options.verbose) if options.all_readings else None)
     if report.interrupted:
         return Exit.INTERRUPTED

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> Exit:
     import shtab
 
-    from verifier.cli.main import parser
+    from verifier.cli.dispatch import parser
     from verifier.editing.explaining import pages
 
     top = parser()

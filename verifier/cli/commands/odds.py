@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from verifier.api.loading import request
 from verifier.api.odds import checked
 from verifier.checks.loading import Loaded, Rules
-from verifier.checks.workers import Crew
 from verifier.cli.arguments import count, formats, load_one, which_game
-from verifier.cli.crew import crew_arguments
 from verifier.cli.exits import Exit
+from verifier.cli.jobs import job_arguments
 from verifier.cli.terminal import progress_line, say, say_data
 from verifier.errors import Code, mistake
 from verifier.explore.search import Progress
+from verifier.jobs.pool import WorkerPool
 from verifier.odds.effort import MAX_STEPS, POSITIONS, THINK, Effort
 from verifier.odds.results import NoOdds, Odds
 from verifier.syntax import text
@@ -58,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"steps that search tries per choice (default: {THINK:,})",
     )
     add("--seed", metavar="N", type=int, default=0, help="for simulated games (default: 0)")
-    crew_arguments(parser)
+    job_arguments(parser)
     formats(parser, "csv", "html")
     add("-o", "--output", metavar="OUT", type=Path, help="write the results to a .html, .csv, .json or .txt file")
     which_game(parser)
@@ -70,7 +70,7 @@ def run(options: argparse.Namespace) -> Exit:
     kind = _kind(options)
     effort = Effort(
         *(options.play, options.simulate, tuple(options.only), options.max_positions, options.max_steps),
-        *(options.think, options.seed, kind == "html", Crew(options.jobs, options.cluster)),
+        *(options.think, options.seed, kind == "html", WorkerPool(options.jobs, options.cluster)),
     )
     games = _games(options)
     with progress_line() as progress:

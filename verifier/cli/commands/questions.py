@@ -10,8 +10,8 @@ from verifier.checks.differences import Likeness
 from verifier.checks.questions import PartlyAnswered
 from verifier.cli import comparing
 from verifier.cli.arguments import count
-from verifier.cli.crew import crew_arguments
 from verifier.cli.exits import Exit
+from verifier.cli.jobs import job_arguments
 from verifier.cli.terminal import progress_line, say, say_data
 from verifier.report import comparisons
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", metavar="QUESTION", action="append", default=[], help="leave the others out")
     parser.add_argument("--brief", action="store_true", help="print only the table at the end")
     parser.add_argument("--games", metavar="N", type=count, help="play this many random games, however long they are")
-    crew_arguments(parser)
+    job_arguments(parser)
     comparing.add_arguments(parser)
 
 

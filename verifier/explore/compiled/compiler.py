@@ -1,15 +1,10 @@
-"""From C source to a loaded library: finding a compiler, and keeping what it makes for the next run.
-
-A cached library is named by a digest of all that went into it, and by a digest of its own bytes. It is written under
-another name and then renamed, so concurrent runs never see half a file, and a damaged one is never loaded.
-"""
+"""From C source to a loaded library: finding a compiler, and keeping what it makes for the next run."""
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
 import functools
-import hashlib
 import importlib.util
 import os
 import platform
@@ -25,17 +20,21 @@ from threading import Thread
 from typing import NamedTuple
 
 from verifier.errors import RuleproofError
+from verifier.system import cache, programs
 
 SOURCES = Path(__file__).parent / "c"
 _CHOSEN = "RULEPROOF_CC"
 _SUFFIX = ".dll" if os.name == "nt" else ".so"
-_CACHE_BYTES = 200_000_000
 _PATIENCE = 600
 _ADVICE = 'Install a C compiler, or run: pip install "ruleproof[fast]"'
 
 
 class Unavailable(RuleproofError):
     """This game cannot be compiled here. The message says why, in one line."""
+
+
+class CompilerFailed(Unavailable):
+    """There is a compiler, and it did not finish. Another time it may."""
 
 
 class _Compiler(NamedTuple):
@@ -77,12 +76,16 @@ def _compilers() -> Iterator[_Compiler]:
             if name != "none" and (program := shutil.which(name)):
                 yield _Compiler((program, *flags), Path(program))
         return
-    programs = filter(None, map(shutil.which, ("cc", "gcc", "clang")))
-    for real, program in {Path(program).resolve(): program for program in programs}.items():
+    found = filter(None, map(shutil.which, ("cc", "gcc", "clang")))
+    for real, program in {Path(program).resolve(): program for program in found}.items():
         yield _Compiler((program,), real)
     if (wheel := importlib.util.find_spec("ziglang")) and wheel.origin:
         zig = Path(wheel.origin).with_name("zig.exe" if os.name == "nt" else "zig")
         yield _Compiler((str(zig), "cc"), zig, is_zig=True)
+
+
+def has_compiler() -> bool:
+    return any(_compilers())
 
 
 def require_compiler() -> list[_Compiler]:
@@ -101,13 +104,13 @@ def compiled(source: str, flags: Sequence[str] = ("-O1",), folders: Sequence[Pat
     complaints = []
     for compiler in require_compiler():
         try:
-            key = _digest(repr((compiler.identity(), tuple(flags), source, headers)).encode())
+            key = repr((compiler.identity(), tuple(flags), source, headers))
             return _cached(key) or _built(
                 key, source, functools.partial(compiler.calls, flags=flags, includes=includes)
             )
         except (OSError, subprocess.SubprocessError) as error:
             complaints.append(f"`{Path(compiler.command[0]).name}` failed ({_gist(error)})")
-    raise Unavailable(f"the C compiler {complaints[0]}. {_ADVICE}")
+    raise CompilerFailed(f"the C compiler {complaints[0]}. {_ADVICE}")
 
 
 def library(path: Path) -> ctypes.CDLL:
@@ -134,10 +137,6 @@ def _begun(path: Path, _: tuple[_Compiler, ...]) -> Future[ctypes.CDLL]:
     return future
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
 def _gist(error: Exception) -> str:
     if not isinstance(error, subprocess.CalledProcessError):
         return (isinstance(error, OSError) and error.strerror) or str(error).rpartition(": ")[2]
@@ -146,22 +145,10 @@ def _gist(error: Exception) -> str:
     return str(telling.rpartition("error: ")[2][:120])
 
 
-def _cache() -> Path:
-    import platformdirs
-
-    return platformdirs.user_cache_path("ruleproof", appauthor=False) / "compiled"
-
-
 def _cached(key: str) -> ctypes.CDLL | None:
     with contextlib.suppress(OSError):
-        for path in _cache().glob(f"{key}-*{_SUFFIX}"):
-            with contextlib.suppress(OSError):
-                if path.stem != f"{key}-{_digest(path.read_bytes())}":
-                    path.unlink()
-                    continue
-                with contextlib.suppress(OSError):
-                    os.utime(path)
-                return ctypes.CDLL(str(path))
+        if path := cache.find(key, _SUFFIX):
+            return ctypes.CDLL(str(path))
     return None
 
 
@@ -172,34 +159,7 @@ def _built(key: str, source: str, calls: Callable[[Path], list[list[str]]]) -> c
         # Zig keeps a cache of its own, and fails if that cannot be written.
         zig_caches = {"ZIG_GLOBAL_CACHE_DIR": name, "ZIG_LOCAL_CACHE_DIR": name} if sys.platform == "linux" else {}
         for call in calls(folder):
-            subprocess.run(
-                call,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                check=True,
-                timeout=_PATIENCE,
-                env=os.environ | zig_caches,
-            )
+            programs.run(call, _PATIENCE, environment=zig_caches).check_returncode()
         built = folder / f"built{_SUFFIX}"
-        _keep(key, built.read_bytes())
+        cache.keep(key, _SUFFIX, built.read_bytes())
         return _cached(key) or ctypes.CDLL(str(built))
-
-
-def _keep(key: str, data: bytes) -> None:
-    """A cache that cannot be written only costs time."""
-    with contextlib.suppress(OSError):
-        cache = _cache()
-        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        handle, partial = tempfile.mkstemp(dir=cache)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(data)
-            os.replace(partial, cache / f"{key}-{_digest(data)}{_SUFFIX}")
-        finally:
-            Path(partial).unlink(missing_ok=True)
-        total = 0
-        for _, size, path in sorted(
-            ((s.st_mtime, s.st_size, p) for p in cache.iterdir() if (s := p.stat())), reverse=True
-        ):
-            if (total := total + size) > _CACHE_BYTES:
-                path.unlink()

@@ -112,12 +112,6 @@ class Graph:
 
     def traps(self) -> tuple[list[Finding], bool]:
         """The traps, one for each set of phases in which play can be caught; and whether all else can end."""
-        try:
-            return self._traps()
-        except MemoryError:
-            return [], False
-
-    def _traps(self) -> tuple[list[Finding], bool]:
         if self._can_end.all():
             return [], True
         doomed, findings = ~self._can_end & ~self._unsure, []
@@ -165,10 +159,7 @@ class Graph:
     def always_possible(self, watch: Watch) -> set[int]:
         """Notes in the watch where a case fails. Gives the cases that hold from every known position in scope."""
         number = self._model.machine.game.properties.index(watch.property)
-        try:
-            return (self._from_scope if watch.property.scopes else self._from_everywhere)(watch, number)
-        except MemoryError:
-            return set()
+        return (self._from_scope if watch.property.scopes else self._from_everywhere)(watch, number)
 
     def _from_everywhere(self, watch: Watch, number: int) -> set[int]:
         holding = set()

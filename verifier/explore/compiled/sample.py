@@ -12,10 +12,10 @@ from verifier.explore.compiled.model import Model
 from verifier.explore.compiled.native import Kit, Told, earliest, numbers
 from verifier.explore.compiled.replay import MERE_USE, confirm, disagreement, follow, note_use
 from verifier.explore.lookout import Lookout, Trace
-from verifier.explore.memory import allowance
 from verifier.explore.sample import LONGEST_GAME, estimate
 from verifier.explore.search import Progress
 from verifier.interpreter.menu import Choice
+from verifier.system.memory import allowance
 
 _STRETCH = 200_000
 """Steps between two chances for Ctrl-C."""
@@ -34,7 +34,7 @@ class CompiledSampler:
         self._address = self._open()
         weakref.finalize(self, self._kit.call, "sampler_close", self._address).atexit = False
         self._c = _Sampler.from_address(self._address)
-        self._has_memory = True
+        self.out_of_memory = False
 
     def _open(self) -> int:
         address = self._kit.opened("sampler_open", self._model.address, self._memory)
@@ -66,8 +66,9 @@ class CompiledSampler:
     def run(self, budget: int, progress: Progress | None = None) -> None:
         """Plays until that many steps are taken in all, rules too. A later call goes on with the same game."""
         self._c.counting = not self._c.work
-        while self._has_memory and self._c.work < budget:
-            self._has_memory = self._kit.managed("sampler_run", self._address, min(self._c.work + _STRETCH, budget))
+        while not self.out_of_memory and self._c.work < budget:
+            stop = min(self._c.work + _STRETCH, budget)
+            self.out_of_memory = not self._kit.managed("sampler_run", self._address, stop)
             if progress:
                 progress(f"random game {self.games:,}, {self.steps:,} steps in all")
 

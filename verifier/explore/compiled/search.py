@@ -6,7 +6,6 @@ import contextlib
 import ctypes
 import enum
 import itertools
-import os
 import time
 import weakref
 from bisect import bisect_right
@@ -15,8 +14,8 @@ from threading import Semaphore, Thread
 
 from verifier.explore.compiled.model import Model
 from verifier.explore.compiled.native import NO_POSITION, Array, Kit, Note, Table, earliest, numbers, pointers
-from verifier.explore.memory import allowance
 from verifier.explore.search import Counts, Limit, Progress, progress_report, step_budget
+from verifier.system.memory import allowance
 
 _MOST_THREADS = 64
 _STRETCH = 200_000
@@ -43,10 +42,6 @@ class _Search(ctypes.Structure):
         *numbers("keeps_graph max_positions max_work max_bytes threads room edge_room status started stops work"),
         ("depths", Array),
     )
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def stretches(start: int, stop: int) -> Iterator[tuple[int, int]]:

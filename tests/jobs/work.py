@@ -1,10 +1,11 @@
-"""Work for the tests of the job runner. It stands in a module of its own so that worker processes can import it."""
+"""Work for the tests of the worker pool. It stands in a module of its own so that worker processes can import it."""
 
 import os
 import time
 from pathlib import Path
 
 from verifier.errors import Code, mistake
+from verifier.jobs import pool
 
 
 def wait_for(condition):
@@ -12,6 +13,20 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def hold_the_caller_back(monkeypatch, until):
+    """Leaves that many jobs to a worker, so that the work really is shared. Gives the kinds of outcome as they come."""
+    take, hand_in, kinds = pool._Scheduler._take_for_caller, pool._Scheduler._hand_in, []
+
+    def noting(scheduler, number, outcome):
+        kinds.append(outcome.kind)
+        hand_in(scheduler, number, outcome)
+
+    monkeypatch.setattr(pool, "HEAD_START", 0)
+    monkeypatch.setattr(pool._Scheduler, "_take_for_caller", lambda own: take(own) if len(kinds) >= until else None)
+    monkeypatch.setattr(pool._Scheduler, "_hand_in", noting)
+    return kinds
 
 
 class Together:
@@ -28,7 +43,8 @@ class Together:
                 raise KeyboardInterrupt
             return job * job, away
         print("noise from a library")
-        progress(f"job {job}")
+        if progress:
+            progress(f"job {job}")
         try:
             self.mark.touch()
             if self.elsewhere == "die":

@@ -4,16 +4,18 @@ import os
 import signal
 import socket
 import sys
+from unittest import mock
 
 import pytest
 from distributed import LocalCluster
+from distributed.versions import get_versions
 
 import verifier
-from tests.compare.jobs import Stalling, wait_for
 from tests.compare.test_all_readings import GAME
+from tests.jobs.work import Stalling, wait_for
 from tests.support import ruleproof, write
-from verifier.checks import cluster as on_dask
-from verifier.checks.workers import Crew, run_jobs
+from verifier.jobs import cluster as on_dask
+from verifier.jobs.pool import WorkerPool
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +44,7 @@ def test_no_result_is_lost_when_a_worker_is_stopped(tmp_path, cluster):
             os.kill(pid, signal.SIGKILL)
             killed.append(pid)
 
-    results = run_jobs(Stalling(mark, 9), range(12), Crew(cluster=cluster.scheduler_address), kill)
+    results = WorkerPool(cluster=cluster.scheduler_address).run(Stalling(mark, 9), range(12), kill)
     assert list(results) == [job * job for job in range(12)]
     assert killed
 
@@ -62,6 +64,31 @@ def test_a_check_survives_a_stopped_worker_and_needs_no_files(tmp_path, cluster)
         == expected
     )
     assert not part.exists()
+
+
+@pytest.mark.parametrize(
+    ("package", "version", "named"),
+    [
+        ("distributed", "2024.1.0", "distributed 2024.1.0"),
+        ("dask", "2024.1.0", "dask 2024.1.0"),
+        ("python", "3.9.2.final.0", "Python 3.9"),
+    ],
+)
+def test_a_scheduler_of_another_version_is_a_mistake_in_the_call(tmp_path, cluster, package, version, named):
+    async def versions():
+        reported = get_versions()
+        return reported | {"packages": reported["packages"] | {package: version}}
+
+    with mock.patch.dict(cluster.scheduler.handlers, versions=lambda packages: versions()):
+        run = ruleproof("check", write(tmp_path, GAME), "--cluster", cluster.scheduler_address)
+    assert run.code == 2 and f"the scheduler of the cluster has {named}, and" in run.err
+
+
+def test_a_scheduler_that_does_not_understand_the_first_request_is_a_mistake_in_the_call(tmp_path, cluster):
+    """An old one knows fewer arguments."""
+    with mock.patch.dict(cluster.scheduler.handlers, identity=lambda: {"type": "Scheduler"}):
+        run = ruleproof("check", write(tmp_path, GAME), "--cluster", cluster.scheduler_address)
+    assert run.code == 2 and "the same version of Dask" in run.err
 
 
 def test_an_address_without_a_cluster_is_a_mistake_in_the_call(tmp_path, monkeypatch):

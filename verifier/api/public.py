@@ -1,0 +1,28 @@
+"""The public names, which the package `verifier` takes from here."""
+
+from verifier.api.checking import check as check
+from verifier.api.comparing import diff as diff
+from verifier.api.comparing import questions as questions
+from verifier.api.exploring import explore as explore
+from verifier.api.loading import load as load
+from verifier.api.odds import odds as odds
+from verifier.api.playing import replay as replay
+from verifier.checks.differences import Compared as Compared
+from verifier.checks.differences import Likeness as Likeness
+from verifier.checks.positions import Position as Position
+from verifier.checks.questions import Answer as Answer
+from verifier.checks.questions import Answers as Answers
+from verifier.checks.results import Interrupted as Interrupted
+from verifier.checks.results import Location as Location
+from verifier.checks.results import Report as Report
+from verifier.checks.results import Result as Result
+from verifier.checks.results import Verdict as Verdict
+from verifier.errors import InternalError as InternalError
+from verifier.errors import Problem as Problem
+from verifier.errors import RuleproofError as RuleproofError
+from verifier.errors import RulesError as RulesError
+from verifier.explore.search import Counts as Counts
+from verifier.model.game import Game as Game
+from verifier.odds.results import Figure as Figure
+from verifier.odds.results import NoOdds as NoOdds
+from verifier.odds.results import Odds as Odds
