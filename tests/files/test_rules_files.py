@@ -123,7 +123,7 @@ def test_writing_keeps_rights_and_links(tmp_path):
     path = write(tmp_path, "old")
     path.chmod(0o640)
     (link := tmp_path / "link.rules").symlink_to(path)
-    write_atomically(link, "new")
+    write_atomically(link, "new", is_source=True)
     assert (path.read_text(), stat.S_IMODE(path.stat().st_mode), link.is_symlink()) == ("new", 0o640, True)
 
 
@@ -134,5 +134,5 @@ def test_a_failed_write_loses_nothing(tmp_path, monkeypatch):
     path = write(tmp_path, "old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(RulesError, match="No space left"):
-        write_atomically(path, "new")
+        write_atomically(path, "new", is_source=True)
     assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "old")]

@@ -12,6 +12,7 @@ from verifier.checks.effort import ENGINES, Effort, EngineChoice
 from verifier.checks.results import Report
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
+from verifier.syntax import overwriting
 
 
 def check(
@@ -39,6 +40,7 @@ def check(
     if smt and cluster:
         raise mistake(Code.USAGE, "a cluster cannot write files to this machine", None, "Use `--smt` without it.")
     positive(max_positions=max_positions, jobs=jobs)
-    games = run.load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
-    effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None)
+    with overwriting.guarded() as files:
+        games = run.load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
+    effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None, files=files)
     return (check_all_readings if all_readings else run.check_games)(games, effort, WorkerPool(jobs, cluster), progress)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from verifier.book import appendix, chart, flow
+from verifier.book import appendix, chart, flow, player_counts
 from verifier.book import document as d
 from verifier.book.answers import Questions
 from verifier.book.contents import Contents, Item, Joint, Part, Remark
@@ -42,15 +42,65 @@ class Brief:
     frequency: Mapping[str, float] = field(default_factory=dict)
     other_sizes: Sequence[Game] = ()
     """The games for which some of its examples are written."""
+    other_counts: Sequence[Game] = ()
+    """The same game for each other number of players with which it can be set up."""
+    one_count: bool = False
+    """Whether the call picks the number of players."""
 
 
 def compose(game: Game, brief: Brief) -> d.Document:
-    return _Composer(game, brief).document()
+    """The text is composed for each number of players, since any value in it may depend on that number."""
+    illustrations = _Illustrations()
+    games = {each.players: each for each in (game, *brief.other_counts)}
+    books = {count: _Composer(each, brief, illustrations).document() for count, each in games.items()}
+    book, counts = books[game.players], sorted(books)
+    if any(other != book for other in books.values()) or any(_starts_otherwise(game, each) for each in games.values()):
+        counts = [game.players] if brief.one_count else counts
+        book = player_counts.merged({count: books[count] for count in counts})
+        if len(counts) > 1:
+            book = replace(book, blocks=tuple(map(illustrations.with_players, book.blocks)))
+    is_range = counts[-1] - counts[0] == len(counts) - 1 > 0
+    who = f"{counts[0]} to {counts[-1]} players" if is_range else player_counts.players(counts)
+    return replace(book, facts=" \u00b7 ".join(filter(None, (f"For {who}", book.facts))))
+
+
+def _starts_otherwise(ours: Game, theirs: Game) -> bool:
+    """Whether some place that both have holds something else at the start."""
+    first = {(v.name, key): value for v in ours.variables for key, value in zip(v.keys, v.first, strict=True)}
+    pairs = (((v.name, key), value) for v in theirs.variables for key, value in zip(v.keys, v.first, strict=True))
+    return any(first.get(place, value) != value for place, value in pairs)
+
+
+class _Illustrations:
+    """Pictures and worked examples. Each shows one game, and stands as it is in the text for each number of players."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[Hashable, list[d.Block]] = {}
+        self._players: dict[d.Block, int] = {}
+
+    def get(self, key: Hashable, make: Callable[[], Iterable[tuple[d.Block, int]]]) -> list[d.Block]:
+        """`make` gives each block with the number of players that it shows. Only the first for a key is called."""
+        if key not in self._blocks:
+            made = list(make())
+            self._blocks[key] = [block for block, _ in made]
+            self._players.update(made)
+        return self._blocks[key]
+
+    def with_players(self, block: d.Block) -> d.Block:
+        if block in self._players:
+            who = player_counts.players([self._players[block]])
+            if isinstance(block, d.Figure):
+                return replace(block, caption=f"{block.caption} Shown for {who}.")
+            if isinstance(block, d.Box):
+                return replace(block, title=f"{block.title} ({who})")
+        return block
 
 
 class _Composer:
-    def __init__(self, game: Game, brief: Brief) -> None:
-        self._game, self._brief = game, brief
+    """The book for one number of players."""
+
+    def __init__(self, game: Game, brief: Brief, illustrations: _Illustrations) -> None:
+        self._game, self._brief, self._illustrations = game, brief, illustrations
         self._machine = Machine(game)
         self._english = English(self._machine)
         self._contents = Contents(game, self._english, every_step=brief.literal)
@@ -68,10 +118,7 @@ class _Composer:
         answers = self._questions.chapter(contents.is_placed)
         summary = self._summary()
         notes = appendix.chapter(game, self._questions, self._brief.verdicts) if self._brief.notes else []
-        (players,) = game.manual.outline.all(t.Players)
-        count = f"{players.least} to {players.most}" if players.least < players.most else str(players.least)
-        facts = [f"For {count} player{'s' * (players.most > 1)}"]
-        facts += ["With house rules"] * bool(self._questions.departures) + ["Draft"] * self._brief.draft
+        facts = ["With house rules"] * bool(self._questions.departures) + ["Draft"] * self._brief.draft
         return d.Document(
             game.title,
             " \u00b7 ".join(facts),
@@ -120,11 +167,14 @@ class _Composer:
                 phase = next(phase for phase in self._game.phases if phase.then is item)
                 return [d.Paragraph(self._instructions.after_all_have_picked(phase))]
             case manual.Picture():
-                return self._picture(item, part)
+                if not self._figures.has_view:
+                    return self._picture(item, part)  # It is a table, which can give each number's values.
+                key, count = (item.span, item.phase.name, part.title), self._game.players
+                return self._illustrations.get(key, lambda: [(block, count) for block in self._picture(item, part)])
             case Topic(kind="table"):
                 return self._figures.table(item.name, self._brief.literal)
             case Topic(kind="example"):
-                return list(self._examples(item.name))
+                return self._illustrations.get(item.name, lambda: self._examples(item.name))
             case Topic(kind="question"):
                 return self._questions.answer(item.name)
             case Topic(kind="note") if self._game.manual.plan is None and item.name in self._states:
@@ -153,7 +203,7 @@ class _Composer:
     def _picture(self, picture: manual.Picture, part: Part) -> list[d.Block]:
         config = first_time_in(self._machine, picture.phase)
         if config is None:
-            if self._brief.draft or self._game.manual.plan is None:
+            if self._brief.draft or self._game.manual.plan is None or self._game in self._brief.other_counts:
                 return []
             message = f"random play does not come to `{picture.phase.name}`, so there is nothing to draw"
             raise mistake(Code.PLAY, message, picture.span, "Print an `example` that is given this position.")
@@ -161,11 +211,11 @@ class _Composer:
         caption, self._legend = f"{caption} {self._legend}".strip(), ""
         return self._figures.position(part.title, config, caption)
 
-    def _examples(self, title: str) -> Iterator[d.Block]:
+    def _examples(self, title: str) -> Iterator[tuple[d.Block, int]]:
         for game in (self._game, *self._brief.other_sizes):
             for example in game.examples:
                 if example.title == title and (box := Worked(game, self._contents).box(example, self._brief.literal)):
-                    yield box
+                    yield box, game.players
 
     # ---- Steps
 

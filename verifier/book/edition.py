@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.book.answers import open_questions
@@ -11,8 +11,10 @@ from verifier.book.contents import topics
 from verifier.book.document import Document
 from verifier.book.memory import recalled
 from verifier.book.vetting import Verdict
+from verifier.checks.ladder import player_counts
 from verifier.checks.loading import Loaded
 from verifier.checks.questions import rates
+from verifier.errors import RulesError, counted
 from verifier.model.game import Game
 from verifier.model.sizes import DEFAULT
 from verifier.syntax import tree as t
@@ -35,11 +37,33 @@ def faults(loaded: Loaded, verdicts: Sequence[Verdict]) -> tuple[list[str], list
 
 
 def document(
-    loaded: Loaded, verdicts: Sequence[Verdict] = (), literal: bool = False, notes: bool = False, draft: bool = False
+    loaded: Loaded,
+    verdicts: Sequence[Verdict] = (),
+    literal: bool = False,
+    notes: bool = False,
+    draft: bool = False,
+    warn: Callable[[str], None] = lambda message: None,
 ) -> Document:
+    game, choices = loaded.variants[0].game, loaded.request.choices
+    brief = Brief(choices, literal, notes, draft, verdicts, _frequency(loaded), [*_other_sizes(loaded)])
+    return compose(game, replace(brief, other_counts=[*_other_counts(loaded, warn)], one_count=_picks_players(loaded)))
+
+
+def _picks_players(loaded: Loaded) -> bool:
     game = loaded.variants[0].game
-    brief = Brief(loaded.request.choices, literal, notes, draft, verdicts, _frequency(loaded), [*_other_sizes(loaded)])
-    return compose(game, brief)
+    sizes = (size for size in game.manual.outline.all(t.Size) if size.name.text == game.size)
+    return "players" in (*loaded.request.settings, *(name.text for size in sizes for name, _ in size.values))
+
+
+def _other_counts(loaded: Loaded, warn: Callable[[str], None]) -> Iterator[Game]:
+    game, request = loaded.variants[0].game, loaded.request
+    for count in player_counts(game.manual.outline):
+        if count != game.players:
+            try:
+                asked = replace(request, settings={**request.settings, "players": str(count)})
+                yield loaded.rules.load(asked).variants[0].game
+            except RulesError as error:
+                warn(f"The book is not for {counted(count, 'player')}, since then {error.problems[0].message}.")
 
 
 def _frequency(loaded: Loaded) -> dict[str, float]:

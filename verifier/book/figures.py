@@ -22,6 +22,7 @@ from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.manual import ShapeKind
 from verifier.model.values import NONE
+from verifier.syntax import tree as t
 
 _LONGEST_WAY = 20_000
 """Steps of random play in which a phase that is to be pictured must come up."""
@@ -90,11 +91,15 @@ class Figures:
 
     def state(self, config: Config, viewer: int) -> Table:
         values, rows = self._values(config, viewer), []
+        most_players = self._machine.game.manual.outline.all(t.Players)[0].most
         for variable in self._machine.game.variables:
             own = {place: text for place, text in values.items() if place.variable is variable}
             texts = list(own.values())
             usual = max(dict.fromkeys(texts), key=texts.count, default="")
-            if len(own) > 1 and (len(own) > _ROWS or len(set(texts)) == 1):
+            by_player = any(self._nouns.is_player(index.type) for index in variable.indexes)
+            if (len(own) > 1 or (by_player and own and most_players > 1)) and (
+                len(own) > _ROWS or len(set(texts)) == 1
+            ):
                 own = {place: text for place, text in own.items() if text != usual}
                 every = [f"{'any other' if own else 'each'} {self._nouns.kind(i.type)}" for i in variable.indexes]
                 name = self._nouns.place(variable, every if len(every) == 1 else [])

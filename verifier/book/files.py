@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from verifier.book import html, markdown, pdf
 from verifier.book.document import Document
 from verifier.book.svg import SIGNATURE
 from verifier.errors import Code, mistake
-from verifier.syntax.writing import write_atomically
+from verifier.syntax.overwriting import is_input
+from verifier.syntax.writing import write_together
 
 SUFFIXES = (".md", ".html", ".pdf")
 
@@ -31,20 +33,24 @@ class Files:
     folder: Path | None = None
 
     def stale(self) -> list[Path]:
-        return [path for path, content in self.contents.items() if not _holds(path, content)] + self._left_over()
+        return [*self.changed(), *self.left_over()]
 
-    def write(self) -> None:
-        for path, content in self.contents.items():
-            if not _holds(path, content):
-                write_atomically(path, content)
-        for path in self._left_over():
-            with contextlib.suppress(OSError):
-                path.unlink()
+    def changed(self) -> dict[Path, bytes]:
+        return {path: content for path, content in self.contents.items() if not _holds(path, content)}
 
-    def _left_over(self) -> list[Path]:
+    def left_over(self) -> list[Path]:
         """Pictures of an earlier book. Anything else in their folder is the user's."""
         found = sorted(self.folder.glob("*.svg")) if self.folder else []
-        return [path for path in found if path not in self.contents and SIGNATURE.encode() in (_read(path) or b"")]
+        others = [path for path in found if path not in self.contents and not is_input(path)]
+        return [path for path in others if SIGNATURE.encode() in (_read(path) or b"")]
+
+
+def write(books: Collection[Files]) -> None:
+    """If any file cannot be written, all stay as they were."""
+    write_together({path: content for book in books for path, content in book.changed().items()})
+    for path in (path for book in books for path in book.left_over()):
+        with contextlib.suppress(OSError):
+            path.unlink()
 
 
 def files_of(document: Document, path: Path) -> Files:

@@ -33,6 +33,10 @@ def sentence(text: str) -> str:
     return capital(text) + ("" if not text or text.rstrip("\u201d\"')").endswith((".", "!", "?", ":")) else ".")
 
 
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
 def first_sentence(text: str) -> str:
     return _SENTENCE_END.split(text, maxsplit=1)[0]
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
+from verifier.syntax.overwriting import FilesOfRun
+
 EngineChoice = Literal["auto", "search", "z3"]
 ENGINES: tuple[str, ...] = get_args(EngineChoice)
 
@@ -21,5 +23,7 @@ class Effort:
     """For the search of one size."""
     smt: Path | None = None
     """A folder for the obligations of Z3's proofs."""
+    files: FilesOfRun | None = None
+    """What those must not be written over."""
     only_possible: bool = False
     """Whether Z3 is to leave all but the `possible` properties alone."""

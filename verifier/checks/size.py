@@ -18,6 +18,7 @@ from verifier.checks.survey import Survey
 from verifier.checks.unused import Usage, usage
 from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
 from verifier.model.game import PropertyKind
+from verifier.syntax import overwriting
 from verifier.system import memory
 
 
@@ -99,4 +100,5 @@ def _prove(variant: Variant, effort: Effort, survey: Survey, replies: Replies, p
     if proving and proving.proofs and effort.smt:
         words = [Path(variant.game.span.file).stem, *(flag.removeprefix("--") for flag in variant.flags)]
         folder = effort.smt / file_name(" ".join(word for word in words if word not in ("size", "set", "reading")))
-        proving.export(folder, f"{variant.game.title}, {variant.label}")
+        with overwriting.guarded(effort.files):
+            proving.export(folder, f"{variant.game.title}, {variant.label}")

@@ -20,6 +20,7 @@ from verifier.cli.terminal import complain
 from verifier.errors import Code, RulesError, mistake
 from verifier.report import problems
 from verifier.report.inert import inert
+from verifier.syntax import overwriting
 from verifier.system import memory
 from verifier.version import __version__
 
@@ -90,6 +91,7 @@ def _comes_from_ctrl_c(error: BaseException | None) -> bool:
     return error is not None and (isinstance(error, KeyboardInterrupt) or _comes_from_ctrl_c(error.__cause__))
 
 
+@overwriting.guarded()
 def run_command(options: argparse.Namespace) -> int:
     try:
         return _within_memory(options)
@@ -97,8 +99,8 @@ def run_command(options: argparse.Namespace) -> int:
         try:
             show_problems(error.problems, options)
         except RulesError as unwritten:
-            if unwritten.problems != error.problems:
-                complain(problems.problems(unwritten.problems))
+            if more := [problem for problem in unwritten.problems if problem not in error.problems]:
+                complain(problems.problems(more))
         return Exit.BAD_INPUT
     except (KeyboardInterrupt, Exception) as error:
         if _comes_from_ctrl_c(error):

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from verifier.checks.results import Report, Shortage
 from verifier.cli.arguments import formats, pair
 from verifier.cli.terminal import command_the_runner, complain, say, say_data
-from verifier.errors import Problem, listed
+from verifier.errors import Problem, RulesError, listed
 from verifier.report import data, problems, verdicts
+from verifier.syntax.project import real
 from verifier.syntax.writing import write_atomically
 
 _FOR_FILES = ("json", "sarif", "junit")
+_REPORT_SUFFIXES = (".json", ".sarif", ".xml", ".html", ".htm")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,8 +57,10 @@ def warn_of_shortages(report: Report, max_memory: int | None = None) -> None:
 
 
 def show(report: Report, options: argparse.Namespace, text: str | None = None) -> None:
-    """`text` takes the place of the usual report for a terminal."""
-    """A closed pipe does not keep the files from being written, nor an unwritable file the results from showing."""
+    """`text` takes the place of the usual report for a terminal.
+
+    A closed pipe does not keep the files from being written, nor an unwritable file the results from showing.
+    """
     try:
         if options.format == "github":
             from verifier.report import github, notices
@@ -66,8 +71,7 @@ def show(report: Report, options: argparse.Namespace, text: str | None = None) -
         else:
             say(text or verdicts.check(report, options.verbose, options.explain), colour=True)
     finally:
-        for kind, path in options.report_files:
-            write_atomically(path, _of_report(kind, report, options.strict) + "\n")
+        _write_each({path: _of_report(kind, report, options.strict) for kind, path in options.report_files})
 
 
 def show_problems(found: Sequence[Problem], options: argparse.Namespace) -> None:
@@ -82,8 +86,29 @@ def show_problems(found: Sequence[Problem], options: argparse.Namespace) -> None
 
             command_the_runner(github.commands(notices.of_problems(found), problems.MOST))
     finally:
-        for kind, path in getattr(options, "report_files", ()):
-            write_atomically(path, _of_problems(kind, found) + "\n")
+        files = getattr(options, "report_files", ())
+        _write_each({path: _of_problems(kind, found) for kind, path in files if not _may_be_an_input(path)})
+
+
+def _write_each(documents: Mapping[Path, str]) -> None:
+    """One that cannot be written does not leave the others out of date."""
+    unwritten: list[Problem] = []
+    for path, document in documents.items():
+        try:
+            write_atomically(path, document + "\n")
+        except RulesError as error:
+            unwritten += error.problems
+    if unwritten:
+        raise RulesError(*unwritten)
+
+
+def _may_be_an_input(path: Path) -> bool:
+    """A mistake may have stopped the run before it came to a table or a draft. So only a report is replaced then."""
+    with contextlib.suppress(OSError, ValueError):
+        if path.is_file() and real(path).suffix.lower() not in _REPORT_SUFFIXES:
+            with path.open("rb") as file:
+                return file.read(1) not in (b"", b"{", b"<")
+    return False
 
 
 def _of_report(kind: str, report: Report, strict: bool) -> str:

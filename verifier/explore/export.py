@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 from pathlib import Path
 
 import networkx as nx
@@ -14,6 +13,7 @@ from verifier.interpreter import words
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import settle
 from verifier.model.values import show
+from verifier.syntax.writing import write_atomically
 
 FORMATS = (".svg", ".graphml", ".dot")
 LARGEST_PICTURE = 500
@@ -68,14 +68,7 @@ def write(search: Search, path: Path) -> None:
         data = buffer.getvalue()
     else:
         data = _dot(graph).encode() if suffix == ".dot" else _picture(_dot(graph))
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    except OSError as error:
-        if partial.exists():
-            partial.unlink()
-        raise mistake(Code.FILE, f"`{path}` cannot be written: {error.strerror}", None, "Check its folder.") from None
+    write_atomically(path, data)
 
 
 def _dot(graph: nx.MultiDiGraph[int]) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from verifier import limits
 from verifier.errors import Code, RulesError, Source, Span, mistake, suggest
+from verifier.syntax import overwriting
 from verifier.syntax.decoding import decode
 from verifier.syntax.project import Project, listing
 from verifier.syntax.writing import write_atomically
@@ -40,7 +41,7 @@ class Saved:
         except UnicodeEncodeError as error:
             message = f"`{self.source.path}` is saved as {self.encoding}, which has no `{error.object[error.start]}`"
             raise mistake(Code.FILE, message, Span(self.source, 0, 0), "Save it as UTF-8 first.") from None
-        write_atomically(Path(self.source.path), content)
+        write_atomically(Path(self.source.path), content, is_source=True)
 
 
 def normal(name: str, text: str) -> Source:
@@ -79,6 +80,7 @@ def read_bytes(path: Path, asked_at: Span | None, overlay: Overlay | None, most:
                 Project(path).admit(path, str(path), None)
             if not path.is_file():
                 raise FileNotFoundError
+            overwriting.note_input(path)
             with path.open("rb") as file:
                 data = file.read(most + 1)
     except FileNotFoundError:

@@ -16,6 +16,7 @@ from verifier.cli.exits import Exit
 from verifier.cli.reports import warn_of_shortages
 from verifier.cli.terminal import complain, progress_line, say
 from verifier.errors import Code, RulesError, counted, listed, mistake, ticked
+from verifier.syntax.overwriting import note_output
 
 if TYPE_CHECKING:
     from verifier.book.vetting import Verdict
@@ -49,6 +50,8 @@ def run(options: argparse.Namespace) -> Exit:
         raise mistake(Code.USAGE, "the book needs a file to go into", None, hint)
     for path in options.output:
         files.check_name(path)
+        if not options.check:
+            note_output(path)
     loaded = load_one(options)
     if misquotes := loaded.rules.tracer.misquotes():
         raise RulesError(*misquotes)
@@ -67,17 +70,20 @@ def run(options: argparse.Namespace) -> Exit:
     for title in outdated:
         complain(f'The example "{title}" does not hold under these house rules, and is left out.')
 
-    document = edition.document(loaded, verdicts, literal=options.literal, notes=options.notes, draft=options.draft)
+    document = edition.document(
+        loaded, verdicts, literal=options.literal, notes=options.notes, draft=options.draft, warn=complain
+    )
     books = {path: files.files_of(document, path) for path in options.output}
     if any(path.suffix.lower() == ".pdf" for path in options.output) and (letters := pdf.missing_letters(document)):
         shown = ", ".join(f"{letter} (U+{ord(letter):04X})" for letter in letters[:8])
         more = " and more" if len(letters) > 8 else ""
         complain(f"Warning: no font has {shown}{more}. The PDF shows a box for each.")
         complain("  Install a font that has them, such as one of the Noto fonts, and print the book again.")
+    if not options.check:
+        files.write(books.values())
     code = Exit.FINE
     for path, book in books.items():
         if not options.check:
-            book.write()
             say(f"Wrote {path}.")
         elif stale := book.stale():
             what = "is missing" if not path.exists() else "is out of date"

@@ -16,6 +16,7 @@ from verifier.cli.exits import Exit
 from verifier.cli.jobs import job_arguments
 from verifier.cli.terminal import progress_line
 from verifier.report import combinations
+from verifier.syntax.overwriting import note_output
 
 PLACE = 10
 
@@ -45,6 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> Exit:
+    for _, path in options.report_files:
+        note_output(path)
     if options.watch:
         from verifier.cli.watch import watch
 

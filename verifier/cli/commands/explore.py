@@ -11,6 +11,7 @@ from verifier.cli.exits import Exit
 from verifier.cli.terminal import complain, progress_line, say, say_data
 from verifier.explore.census import COMPILED_POSITIONS, Census
 from verifier.report import counts, data
+from verifier.syntax.overwriting import note_output
 
 PLACE = 30
 
@@ -34,6 +35,7 @@ def run(options: argparse.Namespace) -> Exit:
         from verifier.explore import export
 
         export.check_name(options.graph)
+        note_output(options.graph)
     game = load_one(options).variants[0].game
     census, interrupted = Census(game, options.max_memory, options.jobs), False
     try:

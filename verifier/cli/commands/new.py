@@ -12,7 +12,7 @@ from verifier.cli.exits import Exit
 from verifier.cli.terminal import say
 from verifier.errors import Code, mistake
 from verifier.syntax.text import normal
-from verifier.syntax.writing import write_atomically
+from verifier.syntax.writing import write_together
 
 PLACE = 5
 
@@ -39,8 +39,8 @@ def run(options: argparse.Namespace) -> Exit:
     }
     for path in filter(os.path.lexists, contents):
         raise mistake(Code.FILE, f"`{path}` is there already", None, "Nothing was written. Name another folder.")
-    for path, content in contents.items():
-        write_atomically(path, content)
+    write_together(contents, is_source=True)
+    for path in contents:
         say(f"made {path}")
     name = str(root) if re.fullmatch(r"[\w./\\:-]+", str(root)) else f'"{root}"'
     say(f"\nPlay it:   ruleproof play {name}\nCheck it:  ruleproof check {name} --watch")

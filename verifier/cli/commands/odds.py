@@ -20,6 +20,7 @@ from verifier.jobs.pool import WorkerPool
 from verifier.odds.effort import MAX_STEPS, POSITIONS, THINK, Effort
 from verifier.odds.results import NoOdds, Odds
 from verifier.syntax import text
+from verifier.syntax.overwriting import note_output
 from verifier.syntax.writing import write_atomically
 
 if TYPE_CHECKING:
@@ -68,6 +69,8 @@ def run(options: argparse.Namespace) -> Exit:
     from verifier.report import odds
 
     kind = _kind(options)
+    if options.output:
+        note_output(options.output)
     effort = Effort(
         *(options.play, options.simulate, tuple(options.only), options.max_positions, options.max_steps),
         *(options.think, options.seed, kind == "html", WorkerPool(options.jobs, options.cluster)),
