@@ -17,7 +17,7 @@ from verifier.errors import RulesError
 from verifier.interpreter.machine import Machine
 from verifier.model.readings import Choices
 from verifier.syntax import text
-from verifier.syntax.memory import Memory
+from verifier.syntax.parse_cache import ParseCache
 
 QUICK = Request("quick", {"players": "2"})
 FULL = Request("default", {"players": "3"})
@@ -53,7 +53,7 @@ class Original:
     """A game, and all that is worked out once for all its mutants."""
 
     def __init__(self, root):
-        self.root, self._memory, self._workshop = root, Memory(), Workshop()
+        self.root, self._memory, self._workshop = root, ParseCache(), Workshop()
         with self._memory.in_use():
             self.rules = Rules(text.read(root))
         self.mutants = mutants_of(self.rules)

@@ -21,7 +21,7 @@ from verifier.cli.terminal import complain
 from verifier.editing.workspace import stamp
 from verifier.errors import Code, RulesError, mistake
 from verifier.syntax import files, text
-from verifier.syntax.memory import Memory
+from verifier.syntax.parse_cache import ParseCache
 from verifier.syntax.project import real
 from verifier.system import programs
 
@@ -36,7 +36,7 @@ _Stamps = dict[Path, tuple[int, int] | None]
 
 def watch(paths: Sequence[Path], argv: Sequence[str]) -> Exit:
     """`argv` is the whole call, with `--watch` in it. Ends at Ctrl-C."""
-    memory = Memory()
+    memory = ParseCache()
     with contextlib.suppress(KeyboardInterrupt):
         while True:
             with memory.in_use():

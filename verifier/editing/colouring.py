@@ -25,7 +25,7 @@ def _pieces(source: Source, index: Index) -> Iterator[tuple[Span, str]]:
     }
     code_ends: dict[int, int | None] = {}
     for lines in layout.declarations(source):
-        read = layout.Probe(source, lines).before
+        read = layout.PartialReader(source, lines).before
         for line in lines:
             code_ends[line.start] = None if line.problem else line.tokens[-1].end_pos
             for token in line.tokens:

@@ -65,11 +65,11 @@ def _next_lines(tail: str) -> str:
     return "".join(tail.partition("\n")[1:])
 
 
-def _probe(text: str, at: int) -> layout.Probe | None:
+def _probe(text: str, at: int) -> layout.PartialReader | None:
     """Reads the declaration that `at` is in."""
     source = Source("", text)
     lines = next((group for group in layout.declarations(source) if group[-1].start + len(group[-1].text) >= at), None)
-    return layout.Probe(source, lines) if lines else None
+    return layout.PartialReader(source, lines) if lines else None
 
 
 def _ending(stack: Stack) -> str:

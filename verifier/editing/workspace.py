@@ -16,8 +16,8 @@ from verifier.editing.symbols import Index
 from verifier.errors import Problem, RulesError, Source
 from verifier.model import sizes
 from verifier.syntax import text
-from verifier.syntax.memory import Memory
 from verifier.syntax.parse import Parsed, parse_file
+from verifier.syntax.parse_cache import ParseCache
 
 _ROOT = re.compile(r"^(?:[ \t]*game[^\S\n]*[\"\u201c\u201e]|game\b|players\s+\d)", re.MULTILINE)
 _MOST_FOLDERS = 2_000
@@ -42,7 +42,7 @@ def stamp(path: Path) -> tuple[int, int] | None:
 class Analysis:
     """One root file with all that it reads, at one moment."""
 
-    def __init__(self, root: Path, buffers: Mapping[Path, str], memory: Memory) -> None:
+    def __init__(self, root: Path, buffers: Mapping[Path, str], parse_cache: ParseCache) -> None:
         self.root = root
         self.files: dict[Path, Stamp] = {}
         """Also those that are named and are missing."""
@@ -54,7 +54,7 @@ class Analysis:
             return buffers.get(path)
 
         self.parsed = Parsed(())
-        with memory.in_use():
+        with parse_cache.in_use():
             try:
                 self._rules = Rules(text.read(root, None, overlay), overlay)
                 self.parsed = self._rules.parsed
@@ -100,7 +100,7 @@ class Workspace:
     def __init__(self) -> None:
         self.folders: list[Path] = []
         self.buffers: dict[Path, str] = {}
-        self.memory = Memory()
+        self.parse_cache = ParseCache()
         self._analyses: dict[Path, Analysis] = {}
         self._texts: dict[Path, tuple[Stamp, str]] = {}
         self._on_disk: list[Path] | None = None
@@ -115,12 +115,12 @@ class Workspace:
     def analysis(self, root: Path) -> Analysis:
         known = self._analyses.get(root)
         if not known or any(self._stamp(path) != then for path, then in known.files.items()):
-            known = self._analyses[root] = Analysis(root, self.buffers, self.memory)
+            known = self._analyses[root] = Analysis(root, self.buffers, self.parse_cache)
         return known
 
     def trial(self, root: Path, changed: Mapping[Path, str]) -> Analysis:
         """The game as it would be with other text in some files."""
-        return Analysis(root, {**self.buffers, **changed}, self.memory)
+        return Analysis(root, {**self.buffers, **changed}, self.parse_cache)
 
     def games(self, path: Path) -> list[Analysis]:
         """The games that read a file, the nearest first."""

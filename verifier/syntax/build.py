@@ -1,4 +1,4 @@
-"""Lark's parse tree to ours: one case for each rule of the grammar."""
+"""From Lark's parse tree to the nodes of `tree.py`, with one case for each rule of the grammar."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from verifier.syntax.layout import span_of, too_deep
 
 @dataclass(frozen=True)
 class _Part:
-    """A piece that only the rule around it can place, such as a step's `when` or a note."""
+    """A rule of the grammar that has no node of its own, such as a step's `when`. The rule around it takes it apart."""
 
     kind: str
     span: Span
@@ -61,23 +61,24 @@ def _items(part: _Part | None) -> tuple[Any, ...]:
     return tuple(part.items) if part else ()
 
 
-def _word(part: _Part) -> Any:
+def _keywords(part: _Part) -> Any:
+    """Such as `must move` or `not in`."""
     return " ".join(part.items)
 
 
-def _between(first: t.Node | _Part, last: t.Node | _Part) -> Span:
+def _span_from_to(first: t.Node | _Part, last: t.Node | _Part) -> Span:
     return Span(first.span.source, first.span.start, last.span.end)
 
 
 def _joined(pieces: list[t.Words]) -> t.Words:
-    return t.Words(_between(pieces[0], pieces[-1]), " ".join(piece.text for piece in pieces))
+    return t.Words(_span_from_to(pieces[0], pieces[-1]), " ".join(piece.text for piece in pieces))
 
 
 def _starts_a_line(span: Span) -> bool:
     return not span.source.text[span.start - span.column + 1 : span.start].strip()
 
 
-def _split(items: list[Any]) -> tuple[tuple[Any, ...], t.Notes]:
+def _separate_notes(items: list[Any]) -> tuple[tuple[Any, ...], t.Notes]:
     """Separates the notes among some lines from the rest. Each line of sentences is one paragraph."""
     notes: dict[str, list[t.Words]] = {"sentence": [], "quote": [], "assumption": [], "label": []}
     rest = []
@@ -87,9 +88,9 @@ def _split(items: list[Any]) -> tuple[tuple[Any, ...], t.Notes]:
             continue
         kind = None
         for note in item.items:
-            # Under a declaration as in a block, a label ends with its line.
-            apart = kind == "label" and item.kind == "notes" and _starts_a_line(note.span)
-            if kind and note.kind == "sentence" and not apart:
+            # Quotes that follow a note continue it, except on the line after a `shown as`.
+            is_new_note = kind == "label" and item.kind == "notes" and _starts_a_line(note.span)
+            if kind and note.kind == "sentence" and not is_new_note:
                 notes[kind][-1] = _joined([notes[kind][-1], note.items[0]])
             else:
                 kind = note.kind
@@ -98,11 +99,11 @@ def _split(items: list[Any]) -> tuple[tuple[Any, ...], t.Notes]:
 
 
 def _notes(*items: Any) -> t.Notes:
-    return _split(list(items))[1]
+    return _separate_notes(list(items))[1]
 
 
-def _inner_body(body: _Part) -> tuple[Any, ...]:
-    statements, notes = _split(body.items)
+def _body_without_notes(body: _Part) -> tuple[Any, ...]:
+    statements, notes = _separate_notes(body.items)
     for words in (*notes.sentences, *notes.quotes, *notes.assumptions, *notes.labels):
         hint = "Put it directly under the head of the step or view, or make it a comment with `#`."
         raise mistake(Code.MISPLACED, "text cannot stand inside an `if` or `for`", words.span, hint)
@@ -124,10 +125,13 @@ def _expression(rule: str, span: Span, children: list[Any]) -> t.Node | None:
         case ("minus" | "negation", [operand]):
             return t.Unary(span, "-" if rule == "minus" else "not", operand)
         case "binary", [left, op, right]:
-            return t.Binary(span, _word(op), left, right)
+            return t.Binary(span, _keywords(op), left, right)
         case "comparison", _:
             triples = zip(children[::2], children[1::2], children[2::2], strict=False)
-            links = [t.Binary(span if len(children) == 3 else _between(a, b), _word(op), a, b) for a, op, b in triples]
+            links = [
+                t.Binary(span if len(children) == 3 else _span_from_to(a, b), _keywords(op), a, b)
+                for a, op, b in triples
+            ]
             return links[0] if len(links) == 1 else t.Logic(span, "and", tuple(links))
         case ("and_expr" | "or_expr", _):
             return t.Logic(span, "and" if rule == "and_expr" else "or", tuple(children))
@@ -139,10 +143,10 @@ def _expression(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             return t.Collection(span, rule == "braces", tuple(children))
         case ("words" | "because", _):
             return _joined(children)
-    return _PLAIN[rule](span, *children) if rule in _PLAIN else None
+    return _NODE_OF_RULE[rule](span, *children) if rule in _NODE_OF_RULE else None
 
 
-_PLAIN: dict[str, type[t.Node]] = {
+_NODE_OF_RULE: dict[str, type[t.Node]] = {
     "conditional": t.Conditional,
     "let_in": t.LetIn,
     "range": t.Range,
@@ -181,7 +185,7 @@ def _type(rule: str, span: Span, children: list[Any]) -> t.Node | None:
         case "set_type", [item]:
             return t.CollectionType(span, "set", item, None, False)
         case "collection_type", [kind, item, limit, is_open]:
-            return t.CollectionType(span, _word(kind), item, limit, is_open is not None)
+            return t.CollectionType(span, _keywords(kind), item, limit, is_open is not None)
         case "parameter", [name, source]:
             return t.Parameter(span, name, ":", source)
         case ("parameter_in" | "parameter_from", [name, source]):
@@ -192,14 +196,16 @@ def _type(rule: str, span: Span, children: list[Any]) -> t.Node | None:
 def _statement(rule: str, span: Span, children: list[Any]) -> t.Node | None:
     match rule, children:
         case "assign", [place, op, value]:
-            return t.Assign(span, place, _word(op), value)
+            return t.Assign(span, place, _keywords(op), value)
         case "put", [value, place]:
             return t.Assign(span, place, "under", value)
         case "if_statement", [condition, then, otherwise]:
-            rest = _inner_body(otherwise) if isinstance(otherwise, _Part) else (otherwise,) if otherwise else ()
-            return t.If(_head(span, condition), condition, _inner_body(then), rest)
+            rest = _body_without_notes(otherwise) if isinstance(otherwise, _Part) else (otherwise,) if otherwise else ()
+            return t.If(_head_span(span, condition), condition, _body_without_notes(then), rest)
         case "for_statement", [name, source, in_order, condition, body]:
-            return t.For(_head(span, source), name, source, condition, in_order is not None, _inner_body(body))
+            return t.For(
+                _head_span(span, source), name, source, condition, in_order is not None, _body_without_notes(body)
+            )
         case "end_shared", [t.Generator() as generator]:
             return t.End(span, t.Collection(generator.span, True, generator), True)
         case ("end_winner" | "end_shared", [winners]):
@@ -209,14 +215,14 @@ def _statement(rule: str, span: Span, children: list[Any]) -> t.Node | None:
         case "given_phase", [target]:
             return t.Go(span, target, None)
         case "givens", _:
-            return t.Given(span, _inner_body(_Part(rule, span, children)))
+            return t.Given(span, _body_without_notes(_Part(rule, span, children)))
         case ("plays" | "play", _):
             return t.Plays(span, tuple(children))
     return None
 
 
-def _head(span: Span, *parts: t.Node | _Part | None) -> Span:
-    """From the start of a block to the last of the parts of its head."""
+def _head_span(span: Span, *parts: t.Node | _Part | None) -> Span:
+    """A declaration without its block and its notes: from its start to the end of the last of `parts`."""
     return Span(span.source, span.start, max(part.span.end for part in parts if part))
 
 
@@ -234,26 +240,30 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
         case "setting", [name, type_, value, notes]:
             return t.Setting(span, name, type_, value, _notes(notes))
         case "require", [condition, notes]:
-            return t.Require(_head(span, condition), condition, _notes(notes))
+            return t.Require(_head_span(span, condition), condition, _notes(notes))
         case "type_def", [name, type_, notes]:
             return t.TypeDef(span, name, type_, _notes(notes))
         case "function", [name, parameters, type_, body, notes]:
             return t.Function(span, name, _items(parameters), type_, body, _notes(notes))
         case "action", [name, parameters, body]:
-            return t.Action(_head(span, name, parameters), name, _items(parameters), *_split(body.items))
+            return t.Action(_head_span(span, name, parameters), name, _items(parameters), *_separate_notes(body.items))
         case "start", [target, notes]:
-            return t.Start(_head(span, target), target, _notes(notes))
+            return t.Start(_head_span(span, target), target, _notes(notes))
         case "section", [title, *lines]:
-            return t.Section(_head(span, title), title, _notes(*lines))
+            return t.Section(_head_span(span, title), title, _notes(*lines))
         case "state", [kind, name, indexes, type_, first, audience, notes]:
-            return t.State(span, name, _word(kind) == "secret", _items(indexes), type_, first, audience, _notes(notes))
+            return t.State(
+                span, name, _keywords(kind) == "secret", _items(indexes), type_, first, audience, _notes(notes)
+            )
         case "audience", [who]:
             return t.Audience(span, None, who)
         case "table", [name, where, *lines]:
-            (header, *rows), notes = _split(lines)
-            return t.Table(_head(span, name), name, where, None, _items(header), tuple(rows), notes)
+            (header, *rows), notes = _separate_notes(lines)
+            return t.Table(_head_span(span, name), name, where, None, _items(header), tuple(rows), notes)
         case "table_file", [name, file, named_by, types, where, notes]:
-            return t.Table(_head(span, name), name, where, file, (), (), _notes(notes), _items(named_by), _items(types))
+            return t.Table(
+                _head_span(span, name), name, where, file, (), (), _notes(notes), _items(named_by), _items(types)
+            )
         case "column_type", [name, type_]:
             return t.Column(span, name, (), type_)
         case "column", [name, parameters, type_]:
@@ -261,13 +271,15 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
         case "row", _:
             return t.Row(span, tuple(cell.items[0] if cell.items else t.Blank(cell.span) for cell in children))
         case "phase", [name, parameters, then, *lines]:
-            return t.Phase(_head(span, name, parameters, then), name, _items(parameters), then, *_split(lines))
+            return t.Phase(
+                _head_span(span, name, parameters, then), name, _items(parameters), then, *_separate_notes(lines)
+            )
         case "phase_part", [name, *lines]:
-            return t.PhasePart(_head(span, name), name, *_split(lines))
+            return t.PhasePart(_head_span(span, name), name, *_separate_notes(lines))
         case "step", [kind, name, parameters, clauses, body]:
-            return _step(_head(span, name, parameters, clauses), _word(kind), name, parameters, clauses, body)
+            return _step(_head_span(span, name, parameters, clauses), _keywords(kind), name, parameters, clauses, body)
         case "overrides", [winner, *losers, notes]:
-            return t.Overrides(_head(span, *losers), winner, tuple(losers), _notes(notes))
+            return t.Overrides(_head_span(span, *losers), winner, tuple(losers), _notes(notes))
         case "reference", [first, second]:
             return t.Reference(span, first, second) if second else t.Reference(span, None, first)
         case "property", [kind, name, parameters, scope, before, condition, after]:
@@ -275,23 +287,23 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             at = scope.items[0] if scope and scope.kind == "at_step" else None
             notes = _notes(before, after)
             return t.Property(
-                _head(span, condition), _word(kind), name, _items(parameters), phases, at, condition, notes
+                _head_span(span, condition), _keywords(kind), name, _items(parameters), phases, at, condition, notes
             )
         case "progress", [*amounts, notes]:
-            return t.Progress(_head(span, *amounts), tuple(amounts), _notes(notes))
+            return t.Progress(_head_span(span, *amounts), tuple(amounts), _notes(notes))
         case "example", [title, size, *lines]:
-            return _example(_head(span, title), title, size, lines)
+            return _example(_head_span(span, title), title, size, lines)
         case "accept", [first, second, sites, reason]:
-            finding = t.Name(_between(first, second), f"{first.text}-{second.text}") if second else first
-            return t.Accept(_head(span, finding, sites), finding, _items(sites), reason)
+            finding = t.Name(_span_from_to(first, second), f"{first.text}-{second.text}") if second else first
+            return t.Accept(_head_span(span, finding, sites), finding, _items(sites), reason)
         case "question", [name, text, *lines]:
-            return _question(_head(span, text), name, text, lines)
+            return _question(_head_span(span, text), name, text, lines)
         case "reading", [name, words, *lines]:
-            return _reading(_head(span, name), name, words, lines)
+            return _reading(_head_span(span, name), name, words, lines)
         case "narrow", [target, condition, notes]:
-            return t.Narrow(_head(span, condition), target, condition, _notes(notes))
+            return t.Narrow(_head_span(span, condition), target, condition, _notes(notes))
         case "extend", [target, body]:
-            return t.Extend(_head(span, target), target, *_split(body.items))
+            return t.Extend(_head_span(span, target), target, *_separate_notes(body.items))
     return None
 
 
@@ -304,7 +316,7 @@ def _step(span: Span, kind: Any, name: t.Name, parameters: _Part | None, clauses
             raise mistake(Code.DUPLICATE, "this step already says that", clause.span, hint, earlier.span)
         given[word] = clause
     value = {clause.kind: clause.items[0] for clause in clauses.items if clause.items}
-    statements, notes = _split(body.items if body.kind == "body" else [body])
+    statements, notes = _separate_notes(body.items if body.kind == "body" else [body])
     return t.Step(
         span,
         kind,
@@ -324,7 +336,7 @@ def _step(span: Span, kind: Any, name: t.Name, parameters: _Part | None, clauses
 
 
 def _example(span: Span, title: t.Words, size: t.Name | None, lines: list[Any]) -> t.Example:
-    items, notes = _split(lines)
+    items, notes = _separate_notes(lines)
     sizes = ([size] if size else []) + [item.items[0] for item in items if isinstance(item, _Part)]
     if len(sizes) > 1:
         raise mistake(Code.DUPLICATE, "this example already has a size", sizes[1].span, "Keep one.", sizes[0].span)
@@ -333,7 +345,7 @@ def _example(span: Span, title: t.Words, size: t.Name | None, lines: list[Any]) 
 
 
 def _question(span: Span, name: t.Name, text: t.Words, lines: list[Any]) -> t.Question:
-    items, notes = _split(lines)
+    items, notes = _separate_notes(lines)
     rulings = [item for item in items if isinstance(item, t.Ruling)]
     if len(rulings) > 1:
         raise mistake(
@@ -345,7 +357,7 @@ def _question(span: Span, name: t.Name, text: t.Words, lines: list[Any]) -> t.Qu
 
 def _reading(span: Span, name: t.Name, words: t.Words | None, lines: list[Any]) -> t.Reading:
     summary = [_Part("remark", span, [_Part("sentence", span, [words])])] if words else []
-    items, notes = _split(summary + lines)
+    items, notes = _separate_notes(summary + lines)
     return t.Reading(
         span,
         name,
@@ -359,15 +371,15 @@ def _reading(span: Span, name: t.Name, words: t.Words | None, lines: list[Any]) 
 def _view(rule: str, span: Span, children: list[Any]) -> t.Node | None:
     match rule, children:
         case "view", [row, table, *lines]:
-            head = _head(span, table) if table else Span(span.source, span.start, span.start + len(rule))
-            return t.View(head, row, table, *_split(lines))
+            head = _head_span(span, table) if table else Span(span.source, span.start, span.start + len(rule))
+            return t.View(head, row, table, *_separate_notes(lines))
         case "draw_if", [condition, then, otherwise]:
-            rest = _inner_body(otherwise) if isinstance(otherwise, _Part) else (otherwise,) if otherwise else ()
-            return t.DrawIf(_head(span, condition), condition, _inner_body(then), rest)
+            rest = _body_without_notes(otherwise) if isinstance(otherwise, _Part) else (otherwise,) if otherwise else ()
+            return t.DrawIf(_head_span(span, condition), condition, _body_without_notes(then), rest)
         case "draw_for", [name, source, condition, body]:
-            return t.DrawFor(_head(span, source), name, source, condition, _inner_body(body))
+            return t.DrawFor(_head_span(span, source), name, source, condition, _body_without_notes(body))
         case "draw_in", [phases, body]:
-            return t.DrawIn(phases.span, _items(phases), _inner_body(body))
+            return t.DrawIn(phases.span, _items(phases), _body_without_notes(body))
         case "shape", [kind, x, y, *parts]:
             given: dict[str, _Part] = {}
             for part in parts:
@@ -376,7 +388,9 @@ def _view(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             to, size, colour, showing = (
                 tuple(filter(None, _items(given.get(f"shape_{word}")))) for word in ("to", "size", "colour", "showing")
             )
-            return t.Shape(_head(span, y, *parts), kind, (x, y), to, size, *(colour or [None]), *(showing or [None]))
+            return t.Shape(
+                _head_span(span, y, *parts), kind, (x, y), to, size, *(colour or [None]), *(showing or [None])
+            )
     return None
 
 
@@ -392,11 +406,11 @@ def _book(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             return t.Book(Span(span.source, span.start, span.start + len(rule)), chapters, omitted, summary)
         case "chapter", [kind, title, *lines]:
             items = tuple(t.Prose(line.span, _notes(line)) if isinstance(line, _Part) else line for line in lines)
-            return t.Chapter(_head(span, title), _word(kind) == "step", title, items)
+            return t.Chapter(_head_span(span, title), _keywords(kind) == "step", title, items)
         case "print", _:
             return t.Print(span, tuple(children))
         case "picture", [phase, notes]:
-            return t.Picture(_head(span, phase), phase, _notes(notes))
+            return t.Picture(_head_span(span, phase), phase, _notes(notes))
         case ("topic" | "question_topic" | "ruling_topic" | "example_topic" | "section_topic", [target]):
             word: Any = "declaration" if rule == "topic" else rule.removesuffix("_topic")
             return t.Topic(span, word, target)

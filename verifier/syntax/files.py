@@ -1,4 +1,4 @@
-"""A root file with all that it includes and the tables that it names, as one list of declarations."""
+"""Finding games, and reading one: its root file, which has the `game` line, with its includes and table files."""
 
 from __future__ import annotations
 
@@ -12,26 +12,26 @@ from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.syntax import grid, sheets, text, workbook
 from verifier.syntax import tree as t
 from verifier.syntax.parse import Parsed, parse_file
+from verifier.syntax.prechecks import precheck
 from verifier.syntax.project import Project, beside, real
-from verifier.syntax.screening import screen
 
 _GAME_LINE = re.compile(r"^[^\S\n]*+game[^\S\n]*+[\"\u201c\u201e]", re.MULTILINE)
-_LIKE_A_ROOT = re.compile(r"^(game\b|players\s+\d)", re.MULTILINE | re.IGNORECASE)
+_MISSPELT_GAME_LINE = re.compile(r"^(game\b|players\s+\d)", re.MULTILINE | re.IGNORECASE)
 _INCLUDE_LINE = re.compile(r'^[^\S\n]*+include[^\S\n]*+["\u201c\u201e]([^"\u201c\u201d\n]+)', re.MULTILINE)
-_SHEET = re.compile(r"(.+?\.xls[xm])#(.+)", re.IGNORECASE)
+_WORKBOOK_AND_SHEET = re.compile(r"(.+?\.xls[xm])#(.+)", re.IGNORECASE)
 
 
 def parse_game(source: Source, overlay: text.Overlay | None = None) -> Parsed:
     """Parses a root file. Names in it are relative to the folder of the file in which they stand."""
-    gatherer = _Gatherer(Project(Path(source.path)), overlay)
-    gatherer.add(source, (real(Path(source.path)),))
-    if gatherer.file_lost:
-        raise RulesError(*gatherer.problems)
-    return Parsed(tuple(gatherer.declarations), tuple(gatherer.problems), frozenset(gatherer.damaged))
+    reader = _GameReader(Project(Path(source.path)), overlay)
+    reader.add(source, (real(Path(source.path)),))
+    if reader.file_is_missing:
+        raise RulesError(*reader.problems)
+    return Parsed(tuple(reader.declarations), tuple(reader.problems), frozenset(reader.damaged))
 
 
 def read_named(name: t.Words, overlay: text.Overlay | None = None) -> Source:
-    """The file of a `source` line that came from `parse_game`, which lets none through that leaves the project."""
+    """The file that a `source` line names. `parse_game` has already made sure that it is inside the project."""
     return text.read(beside(name.text, name.span), name.span, overlay)
 
 
@@ -55,71 +55,76 @@ def rules_files(folder: Path) -> list[Path]:
 def find_games(folder: Path) -> list[Path]:
     """The files under a folder that are to be checked: those with a `game` line.
 
-    A file with a misspelt one is returned too, so that the slip is reported and does not quietly
-    take the game out of the check.
+    A file that seems to have a misspelt `game` line is returned too, unless another file includes it. So the slip is
+    reported, and the game does not drop out of the check unnoticed.
     """
     found = rules_files(folder)
-    games, doubtful, included = set(), set(), set()
+    games, misspelt, included = set(), set(), set()
     for path in found:
         source = text.read(path)
         if _GAME_LINE.search(source.text):
             games.add(path)
-        elif _LIKE_A_ROOT.search(source.text):
-            doubtful.add(path)
+        elif _MISSPELT_GAME_LINE.search(source.text):
+            misspelt.add(path)
         names = _INCLUDE_LINE.findall(source.text)[: limits.FILES]
         included |= {os.path.abspath(path.parent / name.replace("\\", "/")) for name in names}
-    if not games and not doubtful:
+    if not games and not misspelt:
         renamed = sorted(folder.glob("*.rules.*"))
         hint = 'A game is a `.rules` file with a line such as `game "Pig"`.'
-        hint += f" Take `{renamed[0].suffix}` off the name of `{renamed[0]}`." if renamed else ""
+        if renamed:
+            hint += f" Take `{renamed[0].suffix}` off the name of `{renamed[0]}`."
         raise mistake(Code.FILE, f"there is no game under `{folder}`", None, hint)
-    roots = [path for path in found if path in games or (path in doubtful and os.path.abspath(path) not in included)]
-    return roots or sorted(doubtful)
+    roots = [path for path in found if path in games or (path in misspelt and os.path.abspath(path) not in included)]
+    return roots or sorted(misspelt)
 
 
-class _Gatherer:
+class _GameReader:
+    """Collects the declarations of a root file and of all that it includes, and the mistakes in them."""
+
     def __init__(self, project: Project, overlay: text.Overlay | None) -> None:
         self.declarations: list[t.Declaration] = []
         self.problems: list[Problem] = []
         self.damaged: set[str] = set()
-        self.file_lost = False
+        self.file_is_missing = False
+        """Whether some file could not be read. Checking names would then report all those that it declares."""
         self._project = project
         self._overlay = overlay
         self._seen: set[Path] = set()
         self._files = self._characters = self._cells = 0
 
-    def add(self, source: Source, chain: tuple[Path, ...]) -> None:
-        screen(source)
+    def add(self, source: Source, including: tuple[Path, ...]) -> None:
+        """`including` is the path of includes that leads here, from the root file to this one."""
+        precheck(source)
         parsed = parse_file(source)
         self.problems += parsed.problems
         self.damaged |= parsed.damaged
-        self.file_lost |= "include" in parsed.damaged
+        self.file_is_missing |= "include" in parsed.damaged
         for declaration in parsed.declarations:
             try:
-                self._declare(declaration, chain)
+                self._declare(declaration, including)
             except RulesError as error:
                 self.problems += error.problems
-                self.file_lost = True
+                self.file_is_missing = True
                 if any(problem.code is Code.LIMIT for problem in error.problems):
                     raise RulesError(*self.problems) from None
 
-    def _declare(self, declaration: t.Declaration, chain: tuple[Path, ...]) -> None:
+    def _declare(self, declaration: t.Declaration, including: tuple[Path, ...]) -> None:
         match declaration:
             case t.Include():
-                self._include(declaration.path, chain)
-            case t.Title() if len(chain) > 1:
+                self._include(declaration.path, including)
+            case t.Title() if len(including) > 1:
                 hint = "A file with a `game` line is a game of its own. Move what both need into a third file."
                 raise mistake(Code.MISPLACED, "an included file cannot have a `game` line", declaration.span, hint)
             case t.Draft():
                 self._read(self._find(declaration.path.text, declaration.path.span), declaration.path.span)
                 self.declarations.append(declaration)
             case t.Table():
-                self.declarations.append(self._filled(declaration))
+                self.declarations.append(self._with_rows(declaration))
             case t.Question():
                 readings = tuple(
                     replace(
                         reading,
-                        additions=tuple(self._filled(a) if isinstance(a, t.Table) else a for a in reading.additions),
+                        additions=tuple(self._with_rows(a) if isinstance(a, t.Table) else a for a in reading.additions),
                     )
                     for reading in declaration.readings
                 )
@@ -127,21 +132,21 @@ class _Gatherer:
             case _:
                 self.declarations.append(declaration)
 
-    def _include(self, name: t.Words, chain: tuple[Path, ...]) -> None:
+    def _include(self, name: t.Words, including: tuple[Path, ...]) -> None:
         path = self._find(name.text, name.span)
         identity = real(path)
-        if identity in chain:
+        if identity in including:
             raise mistake(Code.CYCLE, f"`{name.text}` ends up including itself", name.span, "Remove this line.")
-        if len(chain) > limits.INCLUDE_DEPTH:
+        if len(including) > limits.INCLUDE_DEPTH:
             raise mistake(Code.LIMIT, "includes are nested too deeply", name.span, "Include it from the root file.")
         if identity not in self._seen:
             self._seen.add(identity)
-            self.add(self._read(path, name.span), (*chain, identity))
+            self.add(self._read(path, name.span), (*including, identity))
 
-    def _filled(self, table: t.Table) -> t.Table:
+    def _with_rows(self, table: t.Table) -> t.Table:
         if not table.file:
             return table
-        asked_at, named = table.file.span, _SHEET.fullmatch(table.file.text)
+        asked_at, named = table.file.span, _WORKBOOK_AND_SHEET.fullmatch(table.file.text)
         path = self._find(named[1] if named else table.file.text, asked_at)
         if path.suffix.lower() in workbook.SUFFIXES:
             data = text.read_bytes(path, asked_at, self._overlay, limits.WORKBOOK_BYTES)
@@ -150,21 +155,21 @@ class _Gatherer:
             records = grid.records(self._read(path, asked_at))
         table = sheets.fill(table, records, asked_at)
         self._cells += len(table.rows) * len(table.columns)
-        _at_most(self._cells, limits.TABLE_CELLS, "cells of table files", asked_at)
+        _check_limit(self._cells, limits.TABLE_CELLS, "cells of table files", asked_at)
         return table
 
     def _find(self, name: str, asked_at: Span) -> Path:
         self._files += 1
-        _at_most(self._files, limits.FILES, "files", asked_at)
+        _check_limit(self._files, limits.FILES, "files", asked_at)
         return self._project.find(name, asked_at)
 
     def _read(self, path: Path, asked_at: Span) -> Source:
         source = text.read(path, asked_at, self._overlay)
         self._characters += len(source.text)
-        _at_most(self._characters, limits.GAME_CHARACTERS, "characters", asked_at)
+        _check_limit(self._characters, limits.GAME_CHARACTERS, "characters", asked_at)
         return source
 
 
-def _at_most(count: int, most: int, what: str, asked_at: Span) -> None:
+def _check_limit(count: int, most: int, what: str, asked_at: Span) -> None:
     if count > most:
         raise mistake(Code.LIMIT, f"this game reads too many {what}", asked_at, f"The limit is {most:,} in all.")

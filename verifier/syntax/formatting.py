@@ -16,9 +16,9 @@ from lark import Token
 from verifier.errors import InternalError, RulesError, Source
 from verifier.syntax import layout, text
 from verifier.syntax.parse import parse_file
-from verifier.syntax.screening import screen
+from verifier.syntax.prechecks import precheck
 
-_STEP = 2
+_INDENT = 2
 _OPENING, _CLOSING = {"(", "[", "{"}, {")", "]", "}"}
 _NO_SPACE_BEFORE = {",", ":", "?", ".", "..", *_CLOSING}
 _NO_SPACE_AFTER = {".", "..", *_OPENING}
@@ -37,7 +37,7 @@ class _Line:
 
 
 @dataclass
-class _Entry:
+class _LogicalLine:
     """A line with those that continue it."""
 
     depth: int
@@ -52,23 +52,23 @@ class _Entry:
 def formatted(name: str, written: str) -> str:
     """The text of a file, laid out. Both have `\\n` for line ends. Raises `RulesError` if it does not parse."""
     source = text.normal(name, written)
-    screen(source)
+    precheck(source)
     if problems := parse_file(source).problems:
         raise RulesError(*problems)
     lines, tokens = _read(source)
-    entries = list(_entries(source, lines, tokens))
-    for entry in entries:
-        _set_entry(entry)
-    _set_tables(lines, entries)
-    _set_comments(lines, entries)
-    result = "".join(f"{line}\n" for line in _written_out(lines))
+    logical_lines = list(_logical_lines(source, lines, tokens))
+    for logical in logical_lines:
+        _lay_out_line(logical)
+    _align_tables(lines, logical_lines)
+    _indent_comments(lines, logical_lines)
+    result = "".join(f"{line}\n" for line in _output_lines(lines))
     try:
-        same = _substance(*_read(text.normal(name, result))) == _substance(lines, tokens)
+        same = _tokens_and_comments(*_read(text.normal(name, result))) == _tokens_and_comments(lines, tokens)
     except RulesError:
         same = False
     if not same:
         raise InternalError(f"laying out {name} would change what it says, so it is left as it is")
-    return _spelt_like(written, result)
+    return _with_accents_as_in(written, result)
 
 
 def _read(source: Source) -> tuple[list[_Line], list[Token]]:
@@ -88,58 +88,58 @@ def _read(source: Source) -> tuple[list[_Line], list[Token]]:
     return lines, tokens
 
 
-def _substance(lines: list[_Line], tokens: list[Token]) -> object:
+def _tokens_and_comments(lines: list[_Line], tokens: list[Token]) -> object:
     return [(token.type, token.value) for token in tokens], [line.comment for line in lines if line.comment]
 
 
-def _entries(source: Source, lines: list[_Line], tokens: list[Token]) -> Iterator[_Entry]:
-    entry = ended = _Entry(0)
+def _logical_lines(source: Source, lines: list[_Line], tokens: list[Token]) -> Iterator[_LogicalLine]:
+    logical = ended = _LogicalLine(0)
     for token in tokens:
         if token.type == "_NL":
-            yield entry
-            ended, entry = entry, _Entry(entry.depth)
+            yield logical
+            ended, logical = logical, _LogicalLine(logical.depth)
         elif token.type == "_INDENT":
             ended.opens_block = True
-            entry.depth += 1
+            logical.depth += 1
         elif token.type == "_DEDENT":
-            entry.depth -= 1
+            logical.depth -= 1
         elif (line := lines[layout.span_of(source, token).line - 1]).tokens[0] is token:
-            entry.lines.append(line)
+            logical.lines.append(line)
 
 
-def _set_entry(entry: _Entry) -> None:
-    """Continuing lines keep their levels among each other, and stay clear of a block that follows."""
-    head, *rest = entry.lines
-    head.indent = _STEP * entry.depth
+def _lay_out_line(logical: _LogicalLine) -> None:
+    """Continuation lines keep their relative levels, and are indented further than a block that follows them."""
+    head, *rest = logical.lines
+    head.indent = _INDENT * logical.depth
     levels = sorted({line.margin for line in rest if line.margin > head.margin})
     for line in rest:
-        level = 1 + entry.opens_block + levels.index(line.margin) if line.margin in levels else 0
-        line.indent = head.indent + _STEP * level
-    spaced = _spaced([token for line in entry.lines for token in line.tokens])
-    for line in entry.lines:
+        level = (2 if logical.opens_block else 1) + levels.index(line.margin) if line.margin in levels else 0
+        line.indent = head.indent + _INDENT * level
+    spaced = _spaced([token for line in logical.lines for token in line.tokens])
+    for line in logical.lines:
         line.code = "".join(itertools.islice(spaced, len(line.tokens))).lstrip(" ")
 
 
 def _spaced(tokens: Sequence[Token]) -> Iterator[str]:
     """Each token, with the space that goes before it."""
-    in_finding = bool(tokens) and tokens[0].type == "ACCEPT"
+    in_accept = bool(tokens) and tokens[0].type == "ACCEPT"  # There, `-` is the hyphen of `open-choice`.
     before, tight = None, True
     for token in tokens:
         after_value = before is not None and (before.type in ("NAME", "QUOTED_NAME", "INT") or before.value in _CLOSING)
         tight |= token.value in _NO_SPACE_BEFORE or (after_value and token.value in ("(", "["))
-        tight |= in_finding and token.value == "-"
+        tight |= in_accept and token.value == "-"
         yield token.value if tight else f" {token.value}"
-        tight = token.value in _NO_SPACE_AFTER or (token.value == "-" and (in_finding or not after_value))
+        tight = token.value in _NO_SPACE_AFTER or (token.value == "-" and (in_accept or not after_value))
         before = token
 
 
-def _set_tables(lines: list[_Line], entries: list[_Entry]) -> None:
+def _align_tables(lines: list[_Line], logical_lines: list[_LogicalLine]) -> None:
     tables: list[list[_Line]] = []
-    for entry in entries:
-        if entry.lines[0].tokens[0].type == "TABLE":
+    for logical in logical_lines:
+        if logical.lines[0].tokens[0].type == "TABLE":
             tables.append([])
-        elif entry.is_row and len(entry.lines) == 1 and tables:
-            tables[-1] += entry.lines
+        elif logical.is_row and len(logical.lines) == 1 and tables:
+            tables[-1] += logical.lines
     columns: dict[int, list[int]] = {}
     for rows in tables:
         cells = [_cells(row.tokens) for row in rows]
@@ -154,7 +154,7 @@ def _set_tables(lines: list[_Line], entries: list[_Entry]) -> None:
             above = line
         elif layout.is_ruler(line.written):
             ruled = f"|{'|'.join('-' * (width + 2) for width in columns[id(above)])}|" if id(above) in columns else ""
-            line.code, line.indent = ruled or line.written.strip(), above.indent if ruled else above.indent + _STEP
+            line.code, line.indent = ruled or line.written.strip(), above.indent if ruled else above.indent + _INDENT
 
 
 def _cells(tokens: list[Token]) -> list[str]:
@@ -172,14 +172,15 @@ def _width(cell: str) -> int:
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in cell)
 
 
-def _set_comments(lines: list[_Line], entries: list[_Entry]) -> None:
-    """A comment of its own goes with the line below, unless it is indented like a block that has just ended."""
-    heads = {id(entry.lines[0]) for entry in entries}
+def _indent_comments(lines: list[_Line], logical_lines: list[_LogicalLine]) -> None:
+    """A comment on a line of its own is indented like the next line, unless it was written in a block that ends."""
+    heads = {id(logical.lines[0]) for logical in logical_lines}
     blocks: list[_Line] = []
     waiting: list[_Line] = []
     for line in (*lines, None):
         if line and not line.tokens:
-            waiting += [line] if line.comment else []
+            if line.comment:
+                waiting.append(line)
             continue
         below = line or _Line("", 0)
         for comment in waiting:
@@ -190,7 +191,7 @@ def _set_comments(lines: list[_Line], entries: list[_Entry]) -> None:
             blocks = [*(head for head in blocks if head.indent < below.indent), below]
 
 
-def _written_out(lines: list[_Line]) -> Iterator[str]:
+def _output_lines(lines: list[_Line]) -> Iterator[str]:
     """At most one blank line in a row, or two at the left margin. Comments beside adjacent lines line up."""
     blanks, begun = 0, False
     for (has_code, has_comment), run in itertools.groupby(lines, lambda line: (bool(line.code), bool(line.comment))):
@@ -198,7 +199,8 @@ def _written_out(lines: list[_Line]) -> Iterator[str]:
         if not (has_code or has_comment):
             blanks = len(group)
             continue
-        yield from [""] * min(blanks * begun, 1 if group[0].indent else 2)
+        if begun:
+            yield from [""] * min(blanks, 1 if group[0].indent else 2)
         blanks, begun = 0, True
         column = max(line.indent + _width(line.code) for line in group) + 2
         for line in group:
@@ -206,8 +208,8 @@ def _written_out(lines: list[_Line]) -> Iterator[str]:
             yield f"{' ' * line.indent}{line.code}{' ' * gap}{line.comment}"
 
 
-def _spelt_like(written: str, result: str) -> str:
-    """Accents stay in the Unicode form in which they were saved."""
+def _with_accents_as_in(written: str, result: str) -> str:
+    """Accents stay as they were saved: as part of their letters, or as characters of their own."""
     if unicodedata.is_normalized("NFC", written):
         return result
     if unicodedata.is_normalized("NFD", written):

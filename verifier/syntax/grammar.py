@@ -1,4 +1,4 @@
-"""The Lark parser for `grammar/rules.lark`, and questions put to its parse table."""
+"""The Lark parser for `grammar/rules.lark`, and trying tokens on its parse table without building a tree."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ END = "$END"
 _PACKAGE = Path(__file__).parent
 
 Stack = tuple[int, ...]
-"""The states of a parse in progress. Being immutable, it can be tried on and gone back to."""
+"""The states of a parse in progress. It is immutable, so a token can be tried and the old stack used again."""
 
 
 def grammar_text() -> str:

@@ -23,18 +23,23 @@ _SKIPPED_LINE = re.compile(
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\xad]")
 
 
-class Entry(NamedTuple):
+class Cell(NamedTuple):
+    """A filled cell of a file, before anything is made of its text."""
+
     span: Span
     text: str
 
 
 @dataclass
 class Record:
-    """The filled cells of a row, by column. `spread` are those that a merged cell covers."""
+    """The filled cells of a row, by column.
+
+    `after_gap` says that an empty row stands above it. `merged` has the cells that a merged cell of a workbook covers.
+    """
 
     after_gap: bool
-    cells: dict[int, Entry] = field(default_factory=dict)
-    spread: dict[int, Entry] = field(default_factory=dict)
+    cells: dict[int, Cell] = field(default_factory=dict)
+    merged: dict[int, Cell] = field(default_factory=dict)
 
     @property
     def span(self) -> Span:
@@ -42,7 +47,7 @@ class Record:
         return Span(first.source, first.start, max(first.start, last.end))
 
 
-def within_limits(rows: int, columns: int, cells: int, span: Span) -> None:
+def check_size(rows: int, columns: int, cells: int, span: Span) -> None:
     for count, most, what in (
         (rows, limits.TABLE_ROWS, "rows"),
         (columns, limits.TABLE_COLUMNS, "columns"),
@@ -61,7 +66,7 @@ def records(source: Source) -> list[Record]:
     at, cells, gap = named.end() if named else 0, 0, False
     end = len(text.rstrip(f" \n{_SEPARATORS}"))
     if text.count("\n", 0, end) > limits.LINES:
-        within_limits(limits.LINES, 0, 0, Span(Source(source.path, ""), 0, 0))
+        check_size(limits.LINES, 0, 0, Span(Source(source.path, ""), 0, 0))
     while at < end:
         line_end = _line_end(text, at)
         record = Record(after_gap=gap)
@@ -70,7 +75,7 @@ def records(source: Source) -> list[Record]:
         if record.cells:
             found.append(record)
             cells += len(record.cells)
-            within_limits(len(found) - limits.TABLE_HEAD, 0, cells, record.span)
+            check_size(len(found) - limits.TABLE_HEAD, 0, cells, record.span)
     return found
 
 
@@ -80,7 +85,7 @@ def _line_end(text: str, at: int) -> int:
 
 
 def _separator(text: str) -> str:
-    """The one that splits the most lines alike."""
+    """The separator that splits the most lines into the same number of cells."""
     lines = [line for line in _IN_QUOTES_OR_BRACKETS.sub("", text[:100_000]).split("\n") if not line.startswith("# ")][
         :100
     ]
@@ -105,7 +110,7 @@ class _Splitter:
         """Fills the record from the row that starts at `at`, and gives the start of the next."""
         fields = self._fields(at)
         if any(map(str.strip, fields[limits.TABLE_COLUMNS :])):
-            within_limits(0, len(fields), 0, Span(self._source, at, at))
+            check_size(0, len(fields), 0, Span(self._source, at, at))
         end = at
         for column, content in enumerate(fields[: limits.TABLE_COLUMNS]):
             entry, end = self._cell(at, content)
@@ -126,7 +131,7 @@ class _Splitter:
             start, at = at, _line_end(self._text, at) + 1
             yield self._text[start:at]
 
-    def _cell(self, at: int, content: str) -> tuple[Entry | None, int]:
+    def _cell(self, at: int, content: str) -> tuple[Cell | None, int]:
         """The cell that `csv` has read as `content`, and where its field ends."""
         text = self._text
         if text.startswith((self._separator, "\n"), at):
@@ -141,7 +146,7 @@ class _Splitter:
             last = end = at + len(content)
         written = text[start:last]
         span = Span(self._source, last - len(written.lstrip()), start + len(written.rstrip()))
-        return Entry(span, tidied) if (tidied := tidy(content)) else None, end
+        return Cell(span, tidied) if (tidied := tidy(content)) else None, end
 
     def _closing_quote(self, at: int, content: str) -> int | None:
         """Where it stands, if the field is `content` in quotes, and nothing but spaces follows."""
@@ -167,5 +172,5 @@ class _Splitter:
 
 
 def tidy(cell: str) -> str:
-    """On one line, and without what cannot be seen."""
+    """On one line, with single spaces, and without invisible characters."""
     return " ".join((cell if cell.isascii() else _INVISIBLE.sub("", cell)).split())

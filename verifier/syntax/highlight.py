@@ -11,12 +11,14 @@ from typing import ClassVar
 from pygments import token
 from pygments.lexer import RegexLexer, bygroups
 
+# Keywords that begin a line.
 _OPENERS = (
     "language|game|players|include|source|size|setting|require|type|table|state|secret|def|action|start|section|phase"
     "|must +move|move|chance|rule|always +possible|always|never|possible|odds|average|progress|example|given|play"
     "|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step|print|omit"
     "|picture|summary|allowed"
 )
+# Keywords that stand anywhere.
 _INNER = (
     "if|then|else|for|in +order|in|let|and|or|not|of|up +to|when|weight|by +each|by|seen +by +each|seen|otherwise|once"
     "|overrides|at|from|assumed|shown +as|because|needs|is|named +by|where|after|on +request|under|showing"
@@ -25,9 +27,9 @@ _INNER = (
     "|(?<=[\\w)] )(?:open|to|size|colou?r)(?= +[\\w(-]|\\s*[=?]|$)"
     '|(?:example|section)(?= +")|(?:question|ruling)(?= +\\w+ *(?:,|$))'
 )
-_USED_AS_A_NAME = r"(?![\w\[.(?,)\]]|\s*[-+]?=(?!=))"
+_NOT_USED_AS_A_NAME = r"(?![\w\[.(?,)\]]|\s*[-+]?=(?!=))"
 
-OPENER = rf"^([ \t]*)({_OPENERS}){_USED_AS_A_NAME}(?! +overrides\b)"
+OPENER = rf"^([ \t]*)({_OPENERS}){_NOT_USED_AS_A_NAME}(?! +overrides\b)"
 KEYWORD = rf"(?:\b(?:{_INNER})(?![\w\[.(?,)\]])|\b(?:not|in|and|or|if|when|then|else)(?=[(\[]))"
 CONSTANT = r"\b(?:true|false|none|nobody|players|first_player|winners|game_over)\b"
 BUILT_IN = r"\b(?:all|any|count|sum|min|max|the|size|copies|sorted|abs|left_of|right_of|next|repeat)(?=\()"

@@ -1,4 +1,4 @@
-"""Words for syntax errors: what was found, and the likeliest way to mend it."""
+"""The messages of syntax errors: what was found, and the likeliest way to mend it."""
 
 from __future__ import annotations
 
@@ -11,10 +11,16 @@ from verifier.syntax.grammar import END, Stack, grammar
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
-_KINDS = {"NAME": "a name", "INT": "a number", "STRING": "text in quotes", "_NL": "the end of the line", END: "the end"}
+_TOKENS_IN_WORDS = {
+    "NAME": "a name",
+    "INT": "a number",
+    "STRING": "text in quotes",
+    "_NL": "the end of the line",
+    END: "the end",
+}
 _OPERATORS = {"+", "-", "*", "/", "%", "==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "of", ".", "..", "[", "("}
 _CURLY_QUOTES = "\u201c\u201d\u201e"
-_STRAY = {
+_HINTS_BY_CHARACTER = {
     '"': 'Close it with `"` on the same line. Longer text goes on in a new pair of quotes on the next line.',
     **dict.fromkeys("'\u2018\u2019\u00ab\u00bb", 'Text stands between double quotes: "like this".'),
     "!": 'Write `not`, or `!=` for "is not".',
@@ -28,7 +34,7 @@ _STRAY = {
     "\u2260": "Write `!=`.",
     "\u00d7": "Write `*`.",
 }
-_FIRST_WORDS = {
+_HINTS_BY_FIRST_WORD = {
     "elif": "Write `else if`.",
     "while": "There is no `while`: a `rule` repeats by itself for as long as its `when` holds.",
     "return": "A step ends with `go`, `resume` or `end with`, or simply stays in its phase.",
@@ -45,18 +51,18 @@ _FIRST_WORDS = {
     "replace": "Write `replace phase.step with` and then the whole new head of the step.",
 }
 _STEP_WORDS = ("move", "must", "chance", "rule", "replace")
-_LUCK = re.compile(r"(?i)(roll|throw|toss|flip|spin|random|dice|die)\b|\w+ \w+:? *\d+\.\.\d+")
-_DRAW = re.compile(r"(?i)(draw|deal)\b")
-_NAMES = re.compile(r"(?:\w+ +)?(\w+) *[:=] *[\[{(]? *([^\W\d]\w*(?: *[,|] *\w+)+|\d+\.\.\d+) *[\]})]? *$")
+_LIKE_A_DIE_ROLL = re.compile(r"(?i)(roll|throw|toss|flip|spin|random|dice|die)\b|\w+ \w+:? *\d+\.\.\d+")
+_LIKE_A_DRAW = re.compile(r"(?i)(draw|deal)\b")
+_LIKE_A_TYPE = re.compile(r"(?:\w+ +)?(\w+) *[:=] *[\[{(]? *([^\W\d]\w*(?: *[,|] *\w+)+|\d+\.\.\d+) *[\]})]? *$")
 
 
 def stray_character(char: str, span: Span, line: str) -> Problem:
     if char in f'"{_CURLY_QUOTES}':
         curly = any(quote in line for quote in _CURLY_QUOTES)
-        hint = 'Use straight quotes at both ends: "like this".' if curly else _STRAY['"']
+        hint = 'Use straight quotes at both ends: "like this".' if curly else _HINTS_BY_CHARACTER['"']
         return Problem(Code.SYNTAX, "this quote is never closed", span, hint)
     shown = f"`{char}`" if char.isprintable() else f"the character U+{ord(char):04X}"
-    hint = _STRAY.get(char, "Remove it, or put it in quotes or after a `#`.")
+    hint = _HINTS_BY_CHARACTER.get(char, "Remove it, or put it in quotes or after a `#`.")
     return Problem(Code.SYNTAX, f"{shown} has no meaning here", span, hint)
 
 
@@ -77,7 +83,9 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
     if (bracket := _unclosed(before)) and (at_end or new_line) and BRACKETS[bracket.value] in words:
         return problem(f"this `{bracket.value}` is never closed", bracket, f"Add `{BRACKETS[bracket.value]}`.")
     if ":" in words and (at_end or new_line) and len(before) > 1:
-        return problem("a colon is missing", before[-1], _FIRST_WORDS.get(first.value, "Add `:` here."), past=True)
+        return problem(
+            "a colon is missing", before[-1], _HINTS_BY_FIRST_WORD.get(first.value, "Add `:` here."), past=True
+        )
     if new_line and first.value in _STEP_WORDS and (last := _end_of_head(before)):
         return problem("a colon is missing", last, "Add `:` here.", past=True)
     if first.value == "allowed" and at_end and "in" in words and "_NL" not in accepted:
@@ -86,20 +94,24 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
         return problem("`==` only compares", token, "To change the value, write a single `=`.")
     if token.value in ("+", "-") and "+=" in words:
         return problem(f"`{token.value}` cannot stand here", token, "To add or subtract, write `+= 1` or `-= 1`.")
-    meant = _meant(source.text[first.start_pos :].partition("\n")[0].partition("#")[0], "+=" in words)
+    for_beginners = _beginners_hint(source.text[first.start_pos :].partition("\n")[0].partition("#")[0], "+=" in words)
     if first.type == "NAME" and len(before) == 1 and not words & {","}:
         return problem(
-            f"a line cannot begin with `{first.value}` here", first, meant or _opening_hint(first.value, words)
+            f"a line cannot begin with `{first.value}` here",
+            first,
+            for_beginners or _hint_for_first_word(first.value, words),
         )
     if not before and not at_end:
         return problem(
-            f"a line cannot begin with `{token.value}` here", token, meant or _opening_hint(token.value, words)
+            f"a line cannot begin with `{token.value}` here",
+            token,
+            for_beginners or _hint_for_first_word(token.value, words),
         )
 
     found = "the line ends too early" if at_end else f"`{token.value}` cannot stand here"
     if new_line and "_NL" in accepted:
         return problem(found, token, "This line is indented further than the one above, so it is read as part of it.")
-    return problem(found, token, _middle_hint(before, token, accepted, words) or _expected(accepted, words))
+    return problem(found, token, _hint_within_line(before, token, accepted, words) or _expected(accepted, words))
 
 
 def _unclosed(tokens: list[Token]) -> Token | None:
@@ -113,27 +125,27 @@ def _unclosed(tokens: list[Token]) -> Token | None:
 
 
 def _end_of_head(step: list[Token]) -> Token | None:
-    """The last token before a step's words, if no colon stands there. Without one, no statement can follow them."""
+    """The last token of a step's head, if its sentence follows with no colon between them."""
     at = next((at for at, token in enumerate(step) if token.type == "STRING"), 0)
     while at and step[at - 1].type != "NAME" and step[at - 1].value in ("shown", "as", "from", "assumed"):
         at -= 1
     return step[at - 1] if at and step[at - 1].value != ":" else None
 
 
-def _meant(line: str, in_a_body: bool) -> str | None:
-    """What people write for dice, cards and lists of names before they know how."""
-    if line.partition(" ")[0] in _FIRST_WORDS:
+def _beginners_hint(line: str, in_a_body: bool) -> str | None:
+    """For a line that tries to roll a die, draw a card or list some names in words of its own."""
+    if line.partition(" ")[0] in _HINTS_BY_FIRST_WORD:
         return None
-    if not in_a_body and (found := _NAMES.match(line)):
+    if not in_a_body and (found := _LIKE_A_TYPE.match(line)):
         return f"Declare it as a `type`, at the left margin: `type {found[1]} = {re.sub(' *[,|] *', ' | ', found[2])}`."
-    if _DRAW.match(line):
+    if _LIKE_A_DRAW.match(line):
         return "A draw is a step of its own in a phase: `chance draw(card from deck):`, with what follows under it."
-    if _LUCK.match(line):
+    if _LIKE_A_DIE_ROLL.match(line):
         return "A die is a step of its own in a phase: `chance roll(die: 1..6):`, with what follows under it."
     return None
 
 
-def _opening_hint(word: str, next_words: set[str]) -> str:
+def _hint_for_first_word(word: str, next_words: set[str]) -> str:
     statements = ["go", "do", "let", "if", "else", "for", "put", "reset", "resume", "end"]
     steps = ["move", "must", "chance", "rule"]
     top = ["game", "players", "include", "setting", "require", "type", "table", "state", "secret", "def", "action"]
@@ -143,8 +155,8 @@ def _opening_hint(word: str, next_words: set[str]) -> str:
     inner += ["reading", "ruling", "replace", "remove", "narrow", "extend"]
     if word == "else":
         return "`else` stands exactly under its `if`, and ends with a colon."
-    if word in _FIRST_WORDS:
-        return _FIRST_WORDS[word]
+    if word in _HINTS_BY_FIRST_WORD:
+        return _HINTS_BY_FIRST_WORD[word]
     if word in statements:
         return f"`{word}` belongs in the body of a `move`, `chance`, `rule` or `action`: indent it under one."
     if word in steps:
@@ -160,13 +172,14 @@ def _opening_hint(word: str, next_words: set[str]) -> str:
     return suggest(word, top + steps + inner, fallback)
 
 
-def _middle_hint(before: list[Token], token: Token, accepted: set[str], words: set[str]) -> str | None:
+def _hint_within_line(before: list[Token], token: Token, accepted: set[str], words: set[str]) -> str | None:
     values = [earlier.value for earlier in before]
     previous = values[-1] if values else ""
     if previous == "." and token.type == "INT" and values[-2].isdigit():
         return "There are only whole numbers. Count in a smaller unit, such as half points."
     if previous.lower() == "player" and token.type == "INT":
-        return f"A player is written as a bare number: `{'by ' * (values[-2:-1] == ['by'])}{token.value}`."
+        written = f"by {token.value}" if values[-2:-1] == ["by"] else token.value
+        return f"A player is written as a bare number: `{written}`."
     if previous in ("next", "other", "previous") and token.value.lower() == "player":
         return f"Write `{'right' if previous == 'previous' else 'left'}_of(player)`."
     if token.type == "STRING" and "NAME" in accepted and "+" not in words and token.value[1:-1].isidentifier():
@@ -199,14 +212,16 @@ def _middle_hint(before: list[Token], token: Token, accepted: set[str], words: s
         return f"Give the property a name: `{previous} some_name: ...`."
     keywords = {word for word in words if word.isalpha()}
     close = suggest(token.value, keywords, "") if token.value.isalpha() else ""
-    return close or (_FIRST_WORDS.get(values[0]) if values else None)
+    return close or (_HINTS_BY_FIRST_WORD.get(values[0]) if values else None)
 
 
 def _expected(accepted: set[str], words: set[str]) -> str:
     if {"NAME", "INT"} <= accepted:
         return "A value must come here: a name, a number, or something in brackets."
     shown = sorted(words - _OPERATORS - {"in"} if "+" in words else words, key=lambda word: (word.isalpha(), word))
-    options = [_KINDS[name] for name in _KINDS if name in accepted] + [f"`{word}`" for word in shown]
+    options = [_TOKENS_IN_WORDS[name] for name in _TOKENS_IN_WORDS if name in accepted] + [
+        f"`{word}`" for word in shown
+    ]
     if "+" in words:
         options.insert(0, "an operator")
     return f"What can come here is {listed(options[:9], 'or')}."

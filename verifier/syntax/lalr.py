@@ -1,4 +1,4 @@
-"""Making the parser from the grammar. The build runs this file by itself, so it imports nothing of ours."""
+"""Making the parser from the grammar. Building the wheel runs this file alone, so it imports only Lark."""
 
 import hashlib
 import sys

@@ -1,7 +1,7 @@
-"""Lines to tokens that are known to parse: indentation, long lines, and which words are keywords.
+"""From lines to the tokens that the parser gets: indentation, continued lines, and which words are keywords.
 
-Everything here is tried on the parse table alone, before any tree is built. After a mistake it
-goes back to the start of the line, skips that line with its block, and reads on.
+Each token is tried on the parse table before any tree is built, so syntax errors are found here. After an
+error the reader skips that line with its block, and reads on, so that one run reports several.
 """
 
 from __future__ import annotations
@@ -21,8 +21,10 @@ TAB_WIDTH = 4
 LOOKAHEAD = 4
 """Tokens looked at to tell `start = 1` or `start overrides stop` from `start playing`."""
 MOST_PROBLEMS = 200
-"""After so many, the rest of a file is not read: it is hardly a rules file."""
+"""After so many errors the rest of a file is not read, since it is probably no rules file at all."""
 
+_STATES_PER_LEVEL = 5
+"""Room on the parser's stack for one level of nesting."""
 _FIRST_CHARACTER = re.compile(r"[^\s\u200b\ufeff]")
 _TABLE_RULER = re.compile(r"\s*\|(\s*:?-+:?\s*\|)+\s*")
 
@@ -94,7 +96,7 @@ def declarations(source: Source) -> Iterator[list[Line]]:
 
 
 class Reader:
-    """Fits the lines of one declaration, or one lone piece of text, to the grammar."""
+    """Fits the lines of one declaration, or a fragment such as a play, to the grammar."""
 
     def __init__(self, source: Source, symbol: str) -> None:
         self.source = source
@@ -104,7 +106,7 @@ class Reader:
         self.problems: list[Problem] = []
         self._line_start = 0
 
-    def read_alone(self, line: Line, end: int) -> list[Token]:
+    def read_fragment(self, line: Line, end: int) -> list[Token]:
         if line.problem:
             raise RulesError(line.problem)
         self._feed(line.tokens, END)
@@ -127,9 +129,10 @@ class Reader:
             while end < len(lines) and (lines[end].indent > head.indent or lines[end].closes_bracket):
                 end += 1
             before = self.stack
+            # An `else` whose `if` had an error would only repeat it.
             if not (broken and head.tokens[:1] == ["else"]):
                 try:
-                    self._entry(lines[at:end], lines[0].indent, depth)
+                    self._line_with_block(lines[at:end], lines[0].indent, depth)
                     broken = None
                 except RulesError as error:
                     self.problems.extend(error.problems)
@@ -138,7 +141,7 @@ class Reader:
                         return  # Without its header, a table's rows would each be taken for one.
             at = end
 
-    def _entry(self, lines: list[Line], margin: int, depth: int) -> None:
+    def _line_with_block(self, lines: list[Line], margin: int, depth: int) -> None:
         """Reads one line, the lines that continue it, and the block that it opens."""
         self._line_start = len(self.tokens)
         if lines[0].tokens and lines[0].indent != margin:
@@ -153,7 +156,7 @@ class Reader:
                 self._feed(waiting, "_NL" if number == len(lines) else None)
                 waiting = []
                 if number == len(lines) or self.grammar.shift(self.stack, "_NL"):
-                    self._mark("_NL")
+                    self._take_layout_token("_NL")
                     self._indented(lines[number:], depth + 1)
                     return
 
@@ -165,32 +168,41 @@ class Reader:
             return
         if depth > limits.NESTING:
             raise mistake(Code.LIMIT, "blocks are nested too deeply", last, "Move some of them into an `action`.")
-        self._mark("_INDENT")
+        self._take_layout_token("_INDENT")
         known = len(self.problems)
         self._block(lines, depth)
         if len(self.problems) > known and not self.grammar.shift(self.stack, "_DEDENT"):
             raise RulesError()
-        self._mark("_DEDENT")
+        self._take_layout_token("_DEDENT")
 
-    def _mark(self, terminal: str) -> None:
+    def _take_layout_token(self, terminal: str) -> None:
+        """`_NL`, `_INDENT` or `_DEDENT`, which have no text."""
         end = self.tokens[-1].end_pos
         self._take(Token(terminal, "", end, end_pos=end))
 
     def _feed(self, tokens: list[Token], after: str | None) -> None:
+        """Takes the tokens of a line, which `after` will follow.
+
+        A keyword is read as a name, and text in quotes as a quoted name, only if more of the line then fits.
+        """
         kinds = [token.type for token in tokens] + ([after] if after else [])
         for at, token in enumerate(tokens):
             if token.type in self.grammar.keywords:
                 ahead = kinds[at + 1 : at + LOOKAHEAD]
-                if self._reach(self.stack, "NAME", ahead) > self._reach(self.stack, token.type, ahead):
+                if self._tokens_that_fit(self.stack, "NAME", ahead) > self._tokens_that_fit(
+                    self.stack, token.type, ahead
+                ):
                     token.type = "NAME"
             elif token.type == "STRING" and self.grammar.shift(self.stack, "QUOTED_NAME"):
                 ahead = kinds[at + 1 : at + 2 * LOOKAHEAD]
-                if self._reach(self.stack, "QUOTED_NAME", ahead) > self._reach(self.stack, "STRING", ahead):
+                if self._tokens_that_fit(self.stack, "QUOTED_NAME", ahead) > self._tokens_that_fit(
+                    self.stack, "STRING", ahead
+                ):
                     token.type = "QUOTED_NAME"
             self._take(token)
 
-    def _reach(self, stack: Stack, terminal: str, ahead: list[str]) -> int:
-        """How many tokens fit, if the first is read as `terminal`."""
+    def _tokens_that_fit(self, stack: Stack, terminal: str, ahead: list[str]) -> int:
+        """How many of `terminal` and the tokens `ahead` the grammar accepts in a row, under their best reading."""
         after = self.grammar.shift(stack, terminal)
         if after is None or not ahead:
             return 0 if after is None else 1
@@ -199,13 +211,13 @@ class Reader:
             readings.append("NAME")
         elif ahead[0] == "STRING":
             readings.append("QUOTED_NAME")
-        return 1 + max(self._reach(after, reading, ahead[1:]) for reading in readings)
+        return 1 + max(self._tokens_that_fit(after, reading, ahead[1:]) for reading in readings)
 
     def _take(self, token: Token) -> None:
         after = self.grammar.shift(self.stack, token.type)
         if after is None:
             raise self._unexpected(token)
-        if len(after) > 5 * limits.NESTING:
+        if len(after) > _STATES_PER_LEVEL * limits.NESTING:
             raise too_deep(span_of(self.source, token))
         self.stack = after
         self.tokens.append(token)
@@ -216,8 +228,8 @@ class Reader:
         return RulesError(hints.unexpected(self.source, so_far, token, self.stack))
 
 
-class Probe(Reader):
-    """Reads a declaration as far as it makes sense, and notes the state of the parse before each token."""
+class PartialReader(Reader):
+    """For editors: reads as much of a declaration as fits. `before` has the parser's stack at each token."""
 
     def __init__(self, source: Source, lines: list[Line]) -> None:
         super().__init__(source, "declaration")

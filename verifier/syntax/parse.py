@@ -1,4 +1,4 @@
-"""Parsing one file, or one lone piece of text such as a play or a spreadsheet cell."""
+"""Parsing one file, or a fragment such as a play or a spreadsheet cell."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from verifier.syntax import layout
 from verifier.syntax import tree as t
 from verifier.syntax.build import build
 from verifier.syntax.grammar import grammar
-from verifier.syntax.memory import recall, recall_file
+from verifier.syntax.parse_cache import cached_file, cached_tree
 
 LANGUAGE_VERSION = 1
 
@@ -30,7 +30,7 @@ class Parsed:
 
 
 def parse_file(source: Source) -> Parsed:
-    return recall_file(source, _parse_file)
+    return cached_file(source, _parse_file)
 
 
 def _parse_file(source: Source) -> Parsed:
@@ -40,7 +40,9 @@ def _parse_file(source: Source) -> Parsed:
     for number, lines in enumerate(layout.declarations(source)):
         span = Span(source, lines[0].start, lines[-1].start + len(lines[-1].text))
         try:
-            declaration = recall("declaration", span, source.text[span.start : span.end], partial(_read, source, lines))
+            declaration = cached_tree(
+                "declaration", span, source.text[span.start : span.end], partial(_parse_declaration, source, lines)
+            )
         except RulesError as error:
             problems.extend(error.problems)
             damaged.update(word for line in lines for word in re.findall(r"\w+", line.text))
@@ -53,44 +55,47 @@ def _parse_file(source: Source) -> Parsed:
                 message = f"this file is written in language {declaration.version}"
                 hint = f"This ruleproof reads language {LANGUAGE_VERSION}. Install a newer one, or mend this line."
                 raise RulesError(Problem(Code.SYNTAX, message, declaration.span, hint))
-            if number:
+            if number > 0:
                 hint = "Move it to the top of the file."
                 problems.append(Problem(Code.MISPLACED, "`language` must come first", declaration.span, hint))
         declarations.append(declaration)
     return Parsed(tuple(declarations), tuple(problems), frozenset(damaged))
 
 
-def _read(source: Source, lines: list[layout.Line]) -> t.Declaration:
+def _parse_declaration(source: Source, lines: list[layout.Line]) -> t.Declaration:
     tokens = layout.Reader(source, "declaration").read_declaration(lines)
     declaration: t.Declaration = build(source, grammar().tree("declaration", tokens))
     return declaration
 
 
-def _parse_alone(symbol: str, span: Span, text: str) -> t.Node:
+def _parse_fragment(symbol: str, span: Span, text: str) -> t.Node:
+    """`symbol` is the rule of the grammar that the whole of `text` must fit."""
+
     def read() -> t.Node:
         line = layout.Line(span.source, span.start, text)
-        tokens = layout.Reader(span.source, symbol).read_alone(line, span.start + len(text))
+        tokens = layout.Reader(span.source, symbol).read_fragment(line, span.start + len(text))
         node: t.Node = build(span.source, grammar().tree(symbol, tokens))
         return node
 
-    return recall(symbol, span, text, read)
+    return cached_tree(symbol, span, text, read)
 
 
 def parse_play(source: Source) -> tuple[t.Apply, ...]:
     """`roll, die(4)`."""
-    node = _parse_alone("play", Span(source, 0, len(source.text)), source.text)
+    node = _parse_fragment("play", Span(source, 0, len(source.text)), source.text)
     assert isinstance(node, t.Plays)
     return node.steps
 
 
 def parse_expression(span: Span, text: str) -> t.Expr:
     """An expression that stands at `span`, perhaps inside quotes."""
-    node = _parse_alone("lone_cell", span, text)
+    node = _parse_fragment("lone_cell", span, text)
     assert isinstance(node, t.Expr)
     return node
 
 
 def parse_column(span: Span, text: str) -> t.Column:
-    node = _parse_alone("lone_column", span, text)
+    """The heading of a column in a table file."""
+    node = _parse_fragment("lone_column", span, text)
     assert isinstance(node, t.Column)
     return node

@@ -1,6 +1,6 @@
 """The project's folder, which no name in a rules file can leave.
 
-Errors quote the lines that they cannot read, so a file that a stranger's game could name would be shown in the log.
+An error quotes the line that it cannot read. If a stranger's game could name any file, it could print secrets in a log.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ _MARKERS = (MARKER, ".git", ".hg")
 
 
 def real(path: Path) -> Path:
-    """With every link followed. A loop of links, or a name that no file can have, is left for reading to report."""
+    """The path with every link followed. It never raises: a bad path gets its error when the file is read."""
     try:
         return Path(os.path.realpath(path))
     except (OSError, ValueError):
@@ -24,7 +24,7 @@ def real(path: Path) -> Path:
 
 
 class Project:
-    """The nearest folder above a root file that is a repository or has a marker, or else the file's own folder."""
+    """The nearest folder above a root file that is a repository or has a `MARKER`, or else the file's own folder."""
 
     def __init__(self, root: Path) -> None:
         self._root = Path(os.path.abspath(root))
@@ -62,7 +62,7 @@ class Project:
 
 
 def beside(name: str, asked_at: Span) -> Path:
-    """A name is relative to the file in which it stands, and works on every system if it works on one."""
+    """The path for a file name in a rules file: relative to that file, with `/` or `\\`, and in any case."""
     path = Path(asked_at.file).parent
     for part in Path(os.path.normpath(name.replace("\\", "/"))).parts:
         path = Path(os.path.normpath(path / _as_stored(path, part)))
@@ -70,10 +70,10 @@ def beside(name: str, asked_at: Span) -> Path:
 
 
 def _as_stored(folder: Path, name: str) -> str:
-    """Windows and macOS ignore the case of a name, and macOS how its accents are spelt."""
+    """The name as the folder has it. Windows and macOS ignore case, and a game written there must load on Linux."""
     if os.path.lexists(folder / name):
         return name
-    alike = [other for other in listing(folder) if _plain(other) == _plain(name)]
+    alike = [other for other in listing(folder) if _folded(other) == _folded(name)]
     return alike[0] if len(alike) == 1 else name
 
 
@@ -84,5 +84,5 @@ def listing(folder: Path) -> list[str]:
         return []
 
 
-def _plain(name: str) -> str:
+def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()

@@ -10,7 +10,7 @@ from verifier import limits
 from verifier.errors import Code, RulesError, Span, mistake
 from verifier.syntax import cells, row_names
 from verifier.syntax import tree as t
-from verifier.syntax.grid import Entry, Record, within_limits
+from verifier.syntax.grid import Cell, Record, check_size
 from verifier.syntax.parse import parse_column
 from verifier.syntax.spelling import WORD
 
@@ -28,7 +28,7 @@ def fill(table: t.Table, records: list[Record], file: Span) -> t.Table:
     body = [record for record in body if _texts(record) != headings]
     if not body:
         raise mistake(Code.TABLE, "this table has no rows under its header", header.span, "Add one for each member.")
-    within_limits(len(body), 0, len(body) * len(header.cells), body[-1].span)
+    check_size(len(body), 0, len(body) * len(header.cells), body[-1].span)
     places = sorted(header.cells)
     table = _with_types(replace(table, columns=tuple(_column(header.cells[at], header) for at in places)))
     columns = dict(zip(places, table.columns, strict=True))
@@ -47,11 +47,14 @@ def _texts(record: Record) -> dict[int, str]:
 
 
 def _header_at(records: list[Record], table: str) -> int:
-    """A title fills one cell of its row. Other lines above the header are narrower, and set off by an empty row."""
+    """The header is the first row of several cells, unless a wider row of words follows after an empty row.
+
+    A title above it fills one cell. Details such as `Exported,2024-01-02` fill more, and are set off by an empty row.
+    """
     head = records[: limits.TABLE_HEAD]
     wide = [at for at, record in enumerate(records) if len(record.cells) > 1]
     if len(wide) < 2 or wide[0] >= len(head):
-        return _lone_header_at(head, table)
+        return _header_of_one_column(head, table)
     widest = len(records[wide[0]].cells)
     for at in range(wide[0] + 1, len(head)):
         cells = head[at].cells.values()
@@ -61,7 +64,7 @@ def _header_at(records: list[Record], table: str) -> int:
     return wide[0]
 
 
-def _lone_header_at(head: list[Record], table: str) -> int:
+def _header_of_one_column(head: list[Record], table: str) -> int:
     """In a table of one column, a title and a heading look alike."""
     names = [next(iter(record.cells.values())).text.lower() for record in head[:3]]
     for usual in ("name", table.lower()):
@@ -73,7 +76,7 @@ def _lone_header_at(head: list[Record], table: str) -> int:
     return 0
 
 
-def _column(heading: Entry, header: Record) -> t.Column:
+def _column(heading: Cell, header: Record) -> t.Column:
     """`Leads to` names the column `leads_to`, and `Cost (gold)` the column `cost`."""
     words = re.split(r"[(:\[]", heading.text)[0]
     rest = heading.text[len(words) :].rstrip(":")
@@ -106,13 +109,13 @@ def _row(record: Record, columns: dict[int, t.Column], header: Record) -> t.Row:
                 "Else give this column a heading, or put quotes round a cell that holds the separator."
             )
             raise mistake(Code.TABLE, "this cell stands under no heading", entry.span, hint)
-    span, entries = record.span, record.spread | record.cells
+    span, entries = record.span, record.merged | record.cells
     return t.Row(
         span, tuple(_cell(entries[at], each) if at in entries else t.Blank(span) for at, each in columns.items())
     )
 
 
-def _cell(entry: Entry, column: t.Column) -> t.FileCell:
+def _cell(entry: Cell, column: t.Column) -> t.FileCell:
     # Where the column has a type of the game's own, `yes` may be one of its names.
     return cells.read(entry.span, entry.text, column.type is None or column.type.span.text.rstrip("?") == "bool")
 

@@ -17,27 +17,30 @@ from verifier.syntax.project import Project, listing
 from verifier.syntax.writing import write_atomically
 
 Overlay = Callable[[Path], bytes | str | None]
-"""Stands in for the disk. It is given an absolute path, whose links are not followed, and answers with the
+"""Gives files from elsewhere than the disk, such as an editor's buffers or a git revision.
+
+It is given an absolute path, whose links are not followed, and answers with the
 file's content, with None to leave it to the disk, or with `FileNotFoundError`."""
 
-_HEAP_OF_ACCENTS = re.compile(r"[^\w\x00-\x7f]{500}")
-"""Sorting the accents of one letter takes quadratic time, so such a text is left as it is."""
+_LONG_RUN_OF_ACCENTS = re.compile(r"[^\w\x00-\x7f]{500}")
+"""Normalising sorts the accents of each letter in quadratic time, so a line with such a run is left as it is."""
 
 
 @dataclass(frozen=True)
 class Saved:
-    """A file, and the form in which it was saved. `text` differs from the source's in keeping its accents as spelt."""
+    """A file, and the form in which it was saved. Unlike the source's text, `text` has its accents as they were."""
 
     source: Source
     text: str
     encoding: str
-    marked: bool
+    has_byte_order_mark: bool
     line_end: str
 
     def write(self, text: str) -> None:
         """Replaces the file by `text`, whose lines end in `\\n`."""
+        mark = "\ufeff" if self.has_byte_order_mark else ""
         try:
-            content = ("\ufeff" * self.marked + text.replace("\n", self.line_end)).encode(self.encoding)
+            content = (mark + text.replace("\n", self.line_end)).encode(self.encoding)
         except UnicodeEncodeError as error:
             message = f"`{self.source.path}` is saved as {self.encoding}, which has no `{error.object[error.start]}`"
             raise mistake(Code.FILE, message, Span(self.source, 0, 0), "Save it as UTF-8 first.") from None
@@ -45,17 +48,18 @@ class Saved:
 
 
 def normal(name: str, text: str) -> Source:
-    """One kind of line end, and one spelling of each accented letter."""
-    text = _lines(text)
+    """The text with `\\n` for each line end, and with accents composed (Unicode's NFC)."""
+    text = _with_plain_line_ends(text)
     if not text.isascii():
         lines = text.split("\n")
         text = "\n".join(
-            line if _HEAP_OF_ACCENTS.search(line) else unicodedata.normalize("NFC", line) for line in lines
+            line if _LONG_RUN_OF_ACCENTS.search(line) else unicodedata.normalize("NFC", line) for line in lines
         )
     return Source(name, text)
 
 
-def _lines(text: str) -> str:
+def _with_plain_line_ends(text: str) -> str:
+    """Also without a byte-order mark, and without the Ctrl-Z with which DOS programs end a file."""
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -66,10 +70,10 @@ def read(path: Path, asked_at: Span | None = None, overlay: Overlay | None = Non
 
 def read_saved(path: Path, asked_at: Span | None = None, overlay: Overlay | None = None) -> Saved:
     text, encoding = decode(str(path), read_bytes(path, asked_at, overlay, limits.FILE_BYTES))
-    both = text.count("\r\n")
-    ends = {"\n": text.count("\n") - both, "\r\n": both, "\r": text.count("\r") - both}
+    crlf = text.count("\r\n")
+    ends = {"\n": text.count("\n") - crlf, "\r\n": crlf, "\r": text.count("\r") - crlf}
     commonest = max(ends, key=ends.__getitem__)
-    return Saved(normal(str(path), text), _lines(text), encoding, text.startswith("\ufeff"), commonest)
+    return Saved(normal(str(path), text), _with_plain_line_ends(text), encoding, text.startswith("\ufeff"), commonest)
 
 
 def read_bytes(path: Path, asked_at: Span | None, overlay: Overlay | None, most: int) -> bytes:

@@ -45,13 +45,13 @@ class QuotedName(Name):
 
 
 class Words(Node):
-    """Quoted text."""
+    """Text in quotes that people read, such as a sentence or a title."""
 
     text: str
 
 
 class Notes(Frozen):
-    """What a declaration says to people: its paragraphs, `from`, `assumed` and `shown as`."""
+    """The text that goes with a declaration: its paragraphs, and what follows `from`, `assumed` and `shown as`."""
 
     sentences: tuple[Words, ...] = ()
     quotes: tuple[Words, ...] = ()
@@ -316,7 +316,7 @@ class Blank(Node):
 
 
 class FileCell(Node):
-    """A cell of a table file, where text needs no quotes: `formula` is what it says if it is not text."""
+    """A cell of a table file. Text needs no quotes there, so it has both its text and, if it parses, a formula."""
 
     text: str
     formula: Expr | None
@@ -389,7 +389,7 @@ class Start(Node):
 
 
 class Step(Node):
-    """Its span is its head."""
+    """Its span is its first line up to the colon, without the body."""
 
     kind: Literal["move", "must move", "chance", "rule"]
     name: Name

@@ -1,6 +1,6 @@
 """The cells of one sheet of an .xlsx file.
 
-The sheet is written out as a text with one line for each row, so that a place in it names the row.
+Messages point into text, so the sheet is written out as a text with one line for each row.
 """
 
 from __future__ import annotations
@@ -16,13 +16,13 @@ from typing import Any
 from verifier import limits
 from verifier.errors import Code, RulesError, Source, Span, mistake, ticked
 from verifier.syntax import text
-from verifier.syntax.grid import Entry, Record, tidy, within_limits
+from verifier.syntax.grid import Cell, Record, check_size, tidy
 
 SUFFIXES = (".xlsx", ".xlsm")
 
 _LAST_ROW = 1_048_576
-_LOOKED_AT = 5_000_000
-"""Cells, counting those that are only formatted."""
+_MOST_CELLS_VISITED = 5_000_000
+"""It counts empty cells too, which a sheet may have by the million if they are formatted."""
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _VALUE = re.compile(rb"<v>[^<]|<is>")
 _FORMULA = re.compile(rb"<(\w+:)?f[\s>]")
@@ -59,11 +59,11 @@ class _Book:
         self._asked_at = asked_at
         self._parts = self._unpacked(data)
         self._book = self._open(formulas=False)
-        self._looked_at = 0
+        self._cells_visited = 0
 
     def _unpacked(self, data: bytes) -> dict[str, bytes]:
         """The XML without the pictures. The sizes that an archive states are not trusted."""
-        parts, room = {}, limits.WORKBOOK_XML_BYTES
+        parts, bytes_left = {}, limits.WORKBOOK_XML_BYTES
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             for member in archive.infolist():
                 if not member.filename.endswith((".xml", ".rels")):
@@ -71,9 +71,9 @@ class _Book:
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise ValueError("it is not packed as a spreadsheet would")
                 with archive.open(member) as file:
-                    content = file.read(room + 1)
-                room -= len(content) + 1_000
-                if room < 0:
+                    content = file.read(bytes_left + 1)
+                bytes_left -= len(content) + 1_000
+                if bytes_left < 0:
                     raise self._too_large()
                 if b"<!DOCTYPE" in content.replace(b"\0", b""):
                     raise ValueError("it declares XML entities")
@@ -106,8 +106,10 @@ class _Book:
             ] or sheets[:1]
             if len(sheets) == 1:
                 return sheets[0]
-        wanted = {_key(name)} if name else {_key(table), f"{_key(table)}s"}
-        fitting = [sheet for sheet in sheets if sheet.title == name] or [s for s in sheets if _key(s.title) in wanted]
+        wanted = {_letters_only(name)} if name else {_letters_only(table), f"{_letters_only(table)}s"}
+        fitting = [sheet for sheet in sheets if sheet.title == name] or [
+            s for s in sheets if _letters_only(s.title) in wanted
+        ]
         if len(fitting) == 1:
             return fitting[0]
         titles = [sheet.title for sheet in sheets]
@@ -118,8 +120,8 @@ class _Book:
     def _cells(self, sheet: Any) -> Iterator[Any]:
         sheet.reset_dimensions()  # Some programs state a wrong size, and cells outside it would be lost.
         for row in itertools.islice(sheet.iter_rows(), _LAST_ROW):
-            self._looked_at += len(row) + 1
-            if self._looked_at > _LOOKED_AT:
+            self._cells_visited += len(row) + 1
+            if self._cells_visited > _MOST_CELLS_VISITED:
                 raise self._too_large()
             yield from row
 
@@ -127,7 +129,7 @@ class _Book:
         xml = self._parts[sheet._worksheet_path]
         # Counting in the XML refuses most sheets that are too large in a fraction of the time that reading takes.
         filled = [count for row in xml.split(b"</row>") if (count := len(_VALUE.findall(row)))]
-        within_limits(len(filled) - limits.TABLE_HEAD, 0, sum(filled), self._asked_at)
+        check_size(len(filled) - limits.TABLE_HEAD, 0, sum(filled), self._asked_at)
         values: _Values = {}
         rows: set[int] = set()
         empty_results = set()
@@ -138,11 +140,11 @@ class _Book:
             elif shown := _shown(cell):
                 values[cell.row, cell.column] = shown
                 rows.add(cell.row)
-                within_limits(len(rows) - limits.TABLE_HEAD, cell.column, len(values), self._asked_at)
+                check_size(len(rows) - limits.TABLE_HEAD, cell.column, len(values), self._asked_at)
         if _FORMULA.search(xml):
             self._check_formulas(sheet, values, empty_results)
         found = _records(self._path, values)
-        self._merge(found, xml)
+        self._add_merged_cells(found, xml)
         return list(found.values())
 
     def _check_formulas(self, sheet: Any, values: _Values, empty_results: set[str]) -> None:
@@ -168,21 +170,21 @@ class _Book:
                 )
                 raise mistake(Code.TABLE, message, self._asked_at, hint)
 
-    def _merge(self, found: dict[int, Record], xml: bytes) -> None:
+    def _add_merged_cells(self, found: dict[int, Record], xml: bytes) -> None:
         """A merged cell counts for every row and column that it covers."""
         from openpyxl.worksheet.cell_range import CellRange
 
         for reference in _MERGED.findall(xml):
             left, top, right, bottom = CellRange(reference.decode()).bounds
             entry = found[top].cells.get(left) if top in found else None
-            self._looked_at += (bottom - top + 1) * (right - left + 1) if entry else 0
-            if self._looked_at > _LOOKED_AT:
+            self._cells_visited += (bottom - top + 1) * (right - left + 1) if entry else 0
+            if self._cells_visited > _MOST_CELLS_VISITED:
                 raise self._too_large()
             for row in range(top, bottom + 1):
                 if entry is None:
                     break
                 if row in found:
-                    found[row].spread |= dict.fromkeys(range(left, right + 1), entry)
+                    found[row].merged |= dict.fromkeys(range(left, right + 1), entry)
 
 
 def _is_like_zero(shown: str) -> bool:
@@ -190,12 +192,12 @@ def _is_like_zero(shown: str) -> bool:
     return not shown.strip("0%:")
 
 
-def _key(name: str) -> str:
+def _letters_only(name: str) -> str:
     return re.sub(r"[\W_]", "", text.normal("", name).text.casefold())
 
 
 def _shown(cell: Any) -> str:
-    """The value as the spreadsheet shows it. A date or a share stays text: it must not pass for a number."""
+    """The value as text. A date or a percentage is written as one, so that it is not taken for a plain number."""
     value = cell.value
     if isinstance(value, bool):
         return str(value).upper()
@@ -215,7 +217,7 @@ def _records(path: str, values: _Values) -> dict[int, Record]:
     starts = {}
     length, line = 0, 1
     for (row, column), value in sorted(values.items()):
-        lead = "\n" * (row - line) or " | " * bool(pieces)
+        lead = " | " if pieces and row == line else "\n" * (row - line)
         starts[row, column] = length + len(lead)
         pieces.append(lead + value)
         length, line = length + len(pieces[-1]), row
@@ -224,5 +226,5 @@ def _records(path: str, values: _Values) -> dict[int, Record]:
     for (row, column), start in starts.items():
         value = values[row, column]
         record = found.setdefault(row, Record(after_gap=row - 1 not in found))
-        record.cells[column] = Entry(Span(source, start, start + len(value)), value)
+        record.cells[column] = Cell(Span(source, start, start + len(value)), value)
     return found

@@ -1,4 +1,4 @@
-"""What is looked for in a rules file before it is parsed: sheer size, and layout that only looks one way."""
+"""Checks on a rules file before it is parsed: its size, and white space that an editor may show in another way."""
 
 from __future__ import annotations
 
@@ -15,17 +15,17 @@ _TEXT_OR_COMMENT = re.compile(r'["\u201c\u201e#]')
 _OTHER_TAB_WIDTHS = (8, 2)
 
 
-def screen(source: Source) -> None:
+def precheck(source: Source) -> None:
     """Raises if the file is past a limit, or might not mean what its author sees."""
-    _sizes(source)
+    _check_sizes(source)
     if soft := _SOFT_BREAK.search(source.text):
         hint = "It comes from a word processor, and does not end a line here. Delete it, and press Enter in its place."
         raise mistake(Code.SYNTAX, "this line holds a soft line break", Span(source, *soft.span()), hint)
     if "\t" in source.text:
-        _tabs(source)
+        _check_tabs(source)
 
 
-def _sizes(source: Source) -> None:
+def _check_sizes(source: Source) -> None:
     if source.text.count("\n") > limits.LINES:
         hint = f"A rules file has at most {limits.LINES:,} lines."
         raise mistake(Code.LIMIT, "this file has too many lines", Span(Source(source.path, ""), 0, 0), hint)
@@ -41,22 +41,23 @@ def _sizes(source: Source) -> None:
         code = _TEXT_OR_COMMENT.split(line, maxsplit=1)[0]
         opened = sum(map(code.count, "([{")) - sum(map(line.count, ")]}"))
         brackets = opened + (brackets if line[:1].isspace() else 0)
-        if brackets > limits.NESTING:  # Fewer than the parser will count, but known without reading on.
+        if brackets > limits.NESTING:  # A rough count, which spares parsing a huge file only to refuse it.
             raise too_deep(Span(source, start, start))
 
 
-def _tabs(source: Source) -> None:
-    """Tabs may stand beside spaces, unless another usual width of a tab makes another well-formed game of the file."""
+def _check_tabs(source: Source) -> None:
+    """Tabs and spaces may be mixed, unless the file would also parse, with other blocks, at another width of a tab."""
     margins = list(_MARGIN.finditer(source.text))
-    ours = _depths(margins, TAB_WIDTH)
+    as_read = _depths(margins, TAB_WIDTH)
     for width in _OTHER_TAB_WIDTHS:
-        moved = [margin for margin, a, b in zip(margins, ours, _depths(margins, width), strict=True) if a != b]
+        moved = [margin for margin, a, b in zip(margins, as_read, _depths(margins, width), strict=True) if a != b]
         if moved and not parse_file(Source(source.path, source.text.expandtabs(width))).problems:
             message = "tabs and spaces are mixed here, so the block of this line depends on how wide a tab is"
             raise mistake(Code.SYNTAX, message, Span(source, *moved[0].span()), "Indent with one of them only.")
 
 
 def _depths(margins: list[re.Match[str]], tab_width: int) -> list[int]:
+    """For each line, how many blocks it stands in."""
     depths: list[int] = []
     above: list[int] = []
     for margin in margins:

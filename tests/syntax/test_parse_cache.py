@@ -4,8 +4,8 @@ from tests.support import DICEBRIDGE
 from verifier.errors import Source, Span
 from verifier.syntax import layout
 from verifier.syntax import tree as t
-from verifier.syntax.memory import Memory
 from verifier.syntax.parse import parse_file
+from verifier.syntax.parse_cache import ParseCache
 
 
 def whole(item):
@@ -15,14 +15,14 @@ def whole(item):
 
 
 def test_only_the_edited_declaration_is_parsed_again_and_the_trees_are_those_of_a_fresh_parse(monkeypatch):
-    text, memory = DICEBRIDGE.read_text(encoding="utf-8"), Memory()
-    with memory.in_use():
+    text, cache = DICEBRIDGE.read_text(encoding="utf-8"), ParseCache()
+    with cache.in_use():
         parse_file(Source("old.rules", text))
     edited = Source("new.rules", f"def added = 1\n{text}")
     fresh = parse_file(edited)
     read, real = [], layout.Reader.read_declaration
     monkeypatch.setattr(layout.Reader, "read_declaration", lambda self, lines: read.append(lines) or real(self, lines))
-    with memory.in_use():
+    with cache.in_use():
         recalled = parse_file(edited)
     assert len(read) == 1
     assert whole(recalled.declarations) == whole(fresh.declarations)

@@ -1,4 +1,4 @@
-"""Remembering what has been parsed, so that after an edit only the edited declaration is parsed again."""
+"""A cache of parsed text, so that after an edit only the edited declaration is parsed again."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from verifier.syntax import tree as t
 N = TypeVar("N", bound=t.Node)
 P = TypeVar("P")
 
-_MOST = 5_000
+_MOST_TREES = 5_000
 
 
-class Memory:
-    """Trees by their text, each with the place where it was last seen, and the last reading of each file."""
+class ParseCache:
+    """The tree of each piece of text, with the offset at which it last stood, and the last parse of each file."""
 
     def __init__(self) -> None:
         self._trees: OrderedDict[tuple[str, str], tuple[int, Any]] = OrderedDict()
@@ -26,42 +26,43 @@ class Memory:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """All parsing inside this block draws on the memory, and adds to it."""
+        """All parsing inside this block uses this cache."""
         token = _IN_USE.set(self)
         try:
             yield
         finally:
             _IN_USE.reset(token)
 
-    def recall(self, symbol: str, span: Span, text: str, parse: Callable[[], N]) -> N:
+    def cached_tree(self, symbol: str, span: Span, text: str, parse: Callable[[], N]) -> N:
         known = self._trees.pop((symbol, text), None)
         tree: N = _moved(known[1], span.source, span.start - known[0]) if known else parse()
         self._trees[symbol, text] = (span.start, tree)
-        if len(self._trees) > _MOST:
+        if len(self._trees) > _MOST_TREES:
             self._trees.popitem(last=False)
         return tree
 
-    def recall_file(self, source: Source, parse: Callable[[Source], P]) -> P:
+    def cached_file(self, source: Source, parse: Callable[[Source], P]) -> P:
         if source.path not in self._files or self._files[source.path][0] != source.text:
             self._files[source.path] = (source.text, parse(source))
         parsed: P = self._files[source.path][1]
         return parsed
 
 
-_IN_USE: ContextVar[Memory | None] = ContextVar("memory", default=None)
+_IN_USE: ContextVar[ParseCache | None] = ContextVar("parse_cache", default=None)
 
 
-def recall(symbol: str, span: Span, text: str, parse: Callable[[], N]) -> N:
-    memory = _IN_USE.get()
-    return memory.recall(symbol, span, text, parse) if memory else parse()
+def cached_tree(symbol: str, span: Span, text: str, parse: Callable[[], N]) -> N:
+    cache = _IN_USE.get()
+    return cache.cached_tree(symbol, span, text, parse) if cache else parse()
 
 
-def recall_file(source: Source, parse: Callable[[Source], P]) -> P:
-    memory = _IN_USE.get()
-    return memory.recall_file(source, parse) if memory else parse(source)
+def cached_file(source: Source, parse: Callable[[Source], P]) -> P:
+    cache = _IN_USE.get()
+    return cache.cached_file(source, parse) if cache else parse(source)
 
 
 def _moved(item: Any, source: Source, by: int) -> Any:
+    """A copy of a tree whose spans are in `source`, and `by` characters further on."""
     if isinstance(item, Span):
         return Span(source, item.start + by, item.end + by)
     if isinstance(item, tuple):
