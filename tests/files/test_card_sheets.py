@@ -52,6 +52,9 @@ def rows(folder, sheet, clauses=""):
         ("Copies,Suit,Rank\n2,sun,1\n2,sun,2\n3,moon,1\n", "", '{"sun 1", "sun 2", "moon 1"}'),
         ("Suit,Rank\nsun,1\nsun,1\nsun,2\n", "", '{"sun 1 (1)", "sun 1 (2)", "sun 2"}'),
         ("Id,Name\nC-1,Old Mill\nC-2,Inn\n", "", '{"Old Mill", Inn}'),
+        ("Name\nBig A\nBig a\n", "named by name", '{"Big A", "Big a"}'),
+        ("Set,Name\nbase,mill\n(promo),inn\n", "", "{mill, inn}"),
+        ("Name\nA\na\n", "", "{A, a}"),
         ("Qty,Card\n4,Ferry\n2,Inn\n", "named by card", "{Ferry, Inn}"),
         # A first column of words or numbers that all differ names the rows, whatever else could.
         ("Qty,Card\n4,Ferry\n2,Inn\n", "", "{4, 2}"),
@@ -125,6 +128,7 @@ def test_the_rules_read_the_cells(tmp_path, sheet, clauses, claim):
         (COUNTED + "10,Total,\n", "where cost > 0", "true", "adds up the others"),
         (UNNAMED + ",6,12\n", "", "true", "adds up the others"),
         (UNNAMED.replace("moon,1", "Subtotal,,5\nmoon,1"), "", "true", "adds up the others"),
+        (LONG + "HALF-ELF,1\n", "", "true", "`HALF-ELF` and `Half-Elf` are nearly the same name"),
         (LONG + "#REF!,1\n", "", "true", "cannot be the name of a row"),
         (TWINS + ",1,1\n", "", "true", "cannot be the name of a row"),
     ],

@@ -72,6 +72,7 @@ def test_a_saved_form_reads_like_the_clean_file_and_is_kept(tmp_path, form):
         (CLEAN.replace("é", "è").encode("mac-roman"), 1, "neither Unicode nor Windows-1252"),
         (CLEAN.encode("utf-16")[:-1], 1, "cut short"),
         (CLEAN.replace("start", "st\0art").encode(), 4, "zero byte"),
+        (CLEAN.replace("wait\n", "wait\0\n\0").encode(), 4, "zero byte"),
         (CLEAN.replace("never", "# the claim\u2028never").encode(), 12, "soft line break"),
         (CLEAN.replace("        ", "\t").encode(), 10, "how wide a tab is"),
     ],

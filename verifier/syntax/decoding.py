@@ -52,10 +52,10 @@ def decode(name: str, data: bytes) -> tuple[str, str]:
 
 
 def _is_text(match: CharsetMatch) -> bool:
-    """Nearly any bytes are valid UTF-16. Without a byte-order mark, only real text comes out with line ends in it."""
+    """Nearly any bytes are valid UTF-16. Without a byte-order mark, only real text has many Latin letters that way."""
     text = str(match)
-    is_guess = match.encoding in ("utf_16_le", "utf_16_be")
-    return "\0" not in text and (not is_guess or text.isascii() or "\n" in text or "\r" in text)
+    is_guess, start = match.encoding in ("utf_16_le", "utf_16_be"), text[:200]
+    return "\0" not in text and (not is_guess or 3 * sum(char <= "\xff" for char in start) > len(start))
 
 
 def _refused(name: str, before: bytes, what: str, hint: str) -> RulesError:

@@ -91,9 +91,11 @@ def choose_columns(table: t.Table) -> tuple[int, ...]:
     """Those that name the rows of a table file. docs/files.md gives the order in which they are tried."""
     if table.named_by:
         return tuple(position_of(table, column) for column in table.named_by)
-    if has_simple_names(table, 0) and all_differ(table.rows, 0):
-        return (0,)
     headings, own = [column.name.text for column in table.columns], as_word(table.name.text)
+    firsts = (cell.text for row in table.rows if isinstance(cell := row.cells[0], t.FileCell))
+    yields_to_name = "name" in headings and any(text.startswith("(") for text in firsts)  # Such as `(promo)`.
+    if has_simple_names(table, 0) and all_differ(table.rows, 0) and not yields_to_name:
+        return (0,)
     for usual in ("name", f"{own}_name", "card_name", own, "card", *_HEADINGS_OF_NAMES):
         if usual in headings:
             return (headings.index(usual),)

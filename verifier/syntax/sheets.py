@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -39,6 +40,7 @@ def fill(table: t.Table, records: list[Record], file: Span) -> t.Table:
     else:
         _refuse_notes(table, body)
         _refuse_totals(table)
+        _refuse_near_namesakes(table)
     return table
 
 
@@ -142,6 +144,19 @@ def _refuse_notes(table: t.Table, body: list[Record]) -> None:
         if len(record.cells) == 1:
             hint = "If it is a heading or a note, remove it. If it is a member of the table, put `-` in another cell."
             raise mistake(Code.TABLE, "this row has only one cell filled in", record.span, hint)
+
+
+def _refuse_near_namesakes(table: t.Table) -> None:
+    """`Archer` and `ARCHER` may be meant as one name. A rule about `Archer` would then miss a row, unnoticed."""
+    seen: dict[str, t.Name] = {}
+    for row in () if table.named_by else table.rows:
+        if name := row_names.name_of(row, table.name_columns):
+            first = seen.setdefault(unicodedata.normalize("NFKC", name.text).casefold().rstrip("."), name)
+            if first.text != name.text:
+                columns = ", ".join(table.columns[at].name.text for at in table.name_columns)
+                message = f"`{name.text}` and `{first.text}` are nearly the same name"
+                hint = f"Spell them alike. If they are meant to differ, add `named by {columns}` after the file's name."
+                raise mistake(Code.TABLE, message, name.span, hint, first.span)
 
 
 def _refuse_last_total(table: t.Table, names_at: int) -> None:
