@@ -69,22 +69,26 @@ class Rules:
     def tracer(self) -> Tracer:
         return Tracer(self.parsed.declarations, self.drafts)
 
-    @property
+    @cached_property
+    def _resolver(self) -> readings.Resolver:
+        return readings.Resolver(self.parsed)
+
+    @cached_property
     def questions(self) -> dict[str, t.Question]:
         return {node.name.text: node for node in self.parsed.declarations if isinstance(node, t.Question)}
 
     def outline(self, choices: readings.Choices) -> Outline:
         """The declarations under some readings. It is for `load` to report the mistakes in the file."""
-        return readings.resolve(self.parsed, choices, [])
+        return self._resolver.outline(choices)
 
     def load(self, request: Request, leaving_out: tuple[type, ...] = ()) -> Loaded:
         """Every size that is asked for. Raises one `RulesError` with the mistakes at all of them.
 
         Who builds many games can save time by `leaving_out` kinds of declaration that they have no use for.
         """
-        problems = list(self.parsed.problems)
+        problems = [*self.parsed.problems, *self._resolver.problems]
         try:
-            outline = readings.resolve(self.parsed, request.choices, problems)
+            outline = self.outline(request.choices)
             outline = replace(outline, entries=[e for e in outline.entries if not isinstance(e.node, leaving_out)])
             asked = sizes.select(outline, request.size, request.settings)
             extra = []

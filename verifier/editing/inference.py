@@ -57,7 +57,7 @@ class Inference:
 
     def _scope(self, under: Under) -> Scope:
         if under not in self._scopes:
-            outline = readings.resolve(self._parsed, readings.Choices(self._needed(under)), [])
+            outline = readings.Resolver(self._parsed).outline(readings.Choices(self._needed(under)))
             players = next((max(node.least, 1) for node in outline.all(t.Players)), 2)
             scope = Scope(Names(outline, constant, [], ty.IntType((1, players), "Player")), expressions.infer)
             declarations.declare_all(scope, {})

@@ -99,8 +99,9 @@ class Machine:
             self._bodies[nobody_moves.step] = _Body([], then, None)
 
         items = self._seated(phase)
+        depends_on = {step: self._depends_on(step) for step in phase.steps}
         for item in items:
-            self._offers[item] = self.frame.remembering(self._depends_on(item[0]), self._offer_of(*item))
+            self._offers[item] = self.frame.remembering(depends_on[item[0]], self._offer_of(*item))
         offers = [self._offers[item] for item in items]
         # Most moments offer just what some earlier moment did, and can share its menu.
         menus: dict[tuple[Offer, ...], Menu] = {}
@@ -114,11 +115,11 @@ class Machine:
                 found = menus[offered] = menu_of(phase, dict(zip(items, offered, strict=True)), nobody_moves)
             return found
 
-        return self.frame.remembering({slot for step in phase.steps for slot in self._depends_on(step)}, menu)
+        return self.frame.remembering(set[int]().union(*depends_on.values()), menu)
 
     def _depends_on(self, step: Step) -> set[int]:
         head = (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight)
-        arguments = effects.locals_read(head).intersection(step.phase.parameters)
+        arguments = effects.locals_read(head).intersection(step.phase.parameters) if step.phase.parameters else ()
         slots = self.frame.slots_of(effects.reads(head)) | set(map(self.frame.slot, arguments))
         return slots | {SPENT} if step.once else slots
 

@@ -6,6 +6,7 @@ This happens before types are checked, so nothing later knows that there were qu
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -42,31 +43,56 @@ class _Reading:
         return all(a is b or a.question != b.question for a, b in pairs)
 
 
-def resolve(parsed: Parsed, choices: Choices, problems: list[Problem]) -> Outline:
-    """Applies the chosen readings. Mistakes in any reading, applied or not, are added to `problems`."""
-    questions = [node for node in parsed.declarations if isinstance(node, t.Question)]
-    body = list(flatten(parsed.declarations))
-    readings = _gather(questions, parsed.damaged, problems)
-    every = body + [entry for reading in readings for entry in reading.added]
-    for reading in readings:
-        for change in reading.node.changes:
-            try:
-                reading.changes.append((change, _target(change, reading, body, readings, parsed.damaged)))
-            except RulesError as error:
-                problems += error.problems
-        every += [Entry(change.new, entry.home) for change, entry in reading.changes if isinstance(change, t.Replace)]
-    problems += _overlaps(readings)
+class Resolver:
+    """The readings of one file. All that does not depend on the choice among them is worked out once."""
 
-    picked = _pick(questions, choices, parsed.damaged)
-    wanted = [reading for reading in readings if picked.get(reading.question) == reading.node.name.text]
-    applied = [reading for reading in wanted if all(base in wanted for base in reading.base)]
-    remarks = tuple(
-        f"The reading {reading.label} is off, because it needs {', '.join(b.label for b in reading.base)}."
-        for reading in wanted
-        if reading not in applied and reading.question in choices.readings
-    )
-    in_force = dict.fromkeys(picked) | {reading.question: reading.node.name.text for reading in applied}
-    return Outline(_apply(body, applied), every, parsed.damaged, in_force, remarks)
+    def __init__(self, parsed: Parsed) -> None:
+        self.problems: list[Problem] = []
+        """Mistakes in any reading, applied or not."""
+        self._damaged = parsed.damaged
+        questions = [node for node in parsed.declarations if isinstance(node, t.Question)]
+        self._offered = {q.name.text: [reading.name.text for reading in q.readings] for q in questions}
+        self._rulings = {q.name.text: q.ruling.reading.text if q.ruling else None for q in questions}
+        self._body = list(flatten(parsed.declarations))
+        self._readings = readings = _gather(questions, parsed.damaged, self.problems)
+        self._every = self._body + [entry for reading in readings for entry in reading.added]
+        changeable = [entry for entry in self._body if not isinstance(entry.node, t.Question)]
+        for reading in readings:
+            for change in reading.node.changes:
+                try:
+                    reading.changes.append((change, _target(change, reading, changeable, readings, parsed.damaged)))
+                except RulesError as error:
+                    self.problems += error.problems
+            self._every += [Entry(c.new, entry.home) for c, entry in reading.changes if isinstance(c, t.Replace)]
+        self.problems += _overlaps(readings)
+
+    def outline(self, choices: Choices) -> Outline:
+        """Applies the chosen readings."""
+        picked = self._pick(choices)
+        wanted = {reading: None for reading in self._readings if picked[reading.question] == reading.node.name.text}
+        applied = {reading: None for reading in wanted if not reading.base or wanted.keys() >= set(reading.base)}
+        remarks = tuple(
+            f"The reading {reading.label} is off, because it needs {', '.join(b.label for b in reading.base)}."
+            for reading in wanted
+            if reading not in applied and reading.question in choices.readings
+        )
+        in_force = dict.fromkeys(picked) | {reading.question: reading.node.name.text for reading in applied}
+        return Outline(_apply(self._body, list(applied)), self._every, self._damaged, in_force, remarks)
+
+    def _pick(self, choices: Choices) -> dict[str, str | None]:
+        offered, damaged = self._offered, self._damaged
+        for name in (*choices.without, *choices.readings):
+            if name not in offered and name not in damaged:
+                known = f"Its questions are {ticked(sorted(offered))}." if offered else "It has no questions."
+                raise mistake(Code.USAGE, f"this game has no question `{name}`", None, suggest(name, offered, known))
+        for name, reading in choices.readings.items():
+            if name in choices.without:
+                raise mistake(Code.USAGE, f"`{name}` is both lifted and given a reading", None, "Keep one of the two.")
+            if reading not in offered.get(name, [reading]):
+                hint = suggest(reading, offered[name], f"Its readings are {ticked(offered[name])}.")
+                raise mistake(Code.USAGE, f"the question `{name}` has no reading `{reading}`", None, hint)
+        rulings = dict.fromkeys(self._rulings) if choices.as_written else self._rulings
+        return rulings | dict.fromkeys(choices.without) | dict(choices.readings)
 
 
 def _gather(questions: list[t.Question], damaged: frozenset[str], problems: list[Problem]) -> list[_Reading]:
@@ -147,12 +173,20 @@ def _overlaps(readings: list[_Reading]) -> list[Problem]:
     problems = []
     hint = "Merge them, or let one reading build on the other with `needs question is reading`."
     changes = [(reading, change, entry) for reading in readings for change, entry in reading.changes]
-    for (first, a, entry), (second, b, other) in itertools.combinations(changes, 2):
-        inside = any(
-            isinstance(change, t.Remove) and isinstance(whole.node, t.Phase) and part.home == whole.name
-            for change, whole, part in ((a, entry, other), (b, other, entry))
-        )
-        if not (entry is other or inside) or not first.goes_with(second):
+    # Only changes to one declaration, or to a phase and what is in it, can clash. One of them replaces or removes.
+    related: defaultdict[Entry | str | None, list[int]] = defaultdict(list)
+    for at, (_, _, entry) in enumerate(changes):
+        related[entry].append(at)
+        related[entry.home].append(at)
+    pairs = {
+        (min(at, other), max(at, other))
+        for at, (_, change, entry) in enumerate(changes)
+        if isinstance(change, t.Remove | t.Replace)
+        for other in related[entry] + (related[entry.name] if isinstance(entry.node, t.Phase) else [])
+        if other != at
+    }
+    for (first, a, entry), (second, b, _) in ((changes[at], changes[to]) for at, to in sorted(pairs)):
+        if not first.goes_with(second):
             continue
         if first in second.base and not isinstance(a, t.Remove):
             continue
@@ -163,68 +197,68 @@ def _overlaps(readings: list[_Reading]) -> list[Problem]:
         ):
             message = f"`{first.label}` and `{second.label}` both change `{entry.label}`"
             problems.append(Problem(Code.READING, message, b.target.span, hint, (a.target.span,)))
-    added = [(reading, entry) for reading in readings for entry in reading.added if entry.name]
-    for (first, entry), (second, other) in itertools.combinations(added, 2):
-        alike = entry.label == other.label and type(entry.node) is type(other.node)
-        if alike and first is not second and first not in second.base and first.goes_with(second):
+    alike: defaultdict[tuple[str, type], list[tuple[_Reading, Entry]]] = defaultdict(list)
+    for reading in readings:
+        for entry in (entry for entry in reading.added if entry.name):
+            alike[entry.label, type(entry.node)].append((reading, entry))
+    for (first, entry), (second, other) in (
+        pair for same in alike.values() for pair in itertools.combinations(same, 2)
+    ):
+        if first is not second and first not in second.base and first.goes_with(second):
             message = f"`{first.label}` and `{second.label}` both add `{entry.label}`"
             problems.append(Problem(Code.READING, message, other.node.span, hint, (entry.node.span,)))
     return problems
 
 
-def _pick(questions: list[t.Question], choices: Choices, damaged: frozenset[str]) -> dict[str, str | None]:
-    offered = {question.name.text: [reading.name.text for reading in question.readings] for question in questions}
-    for name in (*choices.without, *choices.readings):
-        if name not in offered and name not in damaged:
-            known = f"Its questions are {ticked(sorted(offered))}." if offered else "It has no questions."
-            raise mistake(Code.USAGE, f"this game has no question `{name}`", None, suggest(name, offered, known))
-    for name, reading in choices.readings.items():
-        if name in choices.without:
-            raise mistake(Code.USAGE, f"`{name}` is both lifted and given a reading", None, "Keep one of the two.")
-        if reading not in offered.get(name, [reading]):
-            hint = suggest(reading, offered[name], f"Its readings are {ticked(offered[name])}.")
-            raise mistake(Code.USAGE, f"the question `{name}` has no reading `{reading}`", None, hint)
-    rulings = {q.name.text: q.ruling.reading.text if q.ruling and not choices.as_written else None for q in questions}
-    return rulings | dict.fromkeys(choices.without) | dict(choices.readings)
-
-
 def _apply(body: list[Entry], applied: list[_Reading]) -> list[Entry]:
     now = {entry: entry for entry in itertools.chain(body, *(reading.added for reading in applied))}
-    changes = [(reading, change, entry) for reading in applied for change, entry in reading.changes]
-    # Replacements go first, so that what narrows or extends a step holds for its replacement too.
-    for reading, change, entry in sorted(changes, key=lambda item: not isinstance(item[1], t.Replace)):
-        if entry not in now:
-            continue
-        if isinstance(change, t.Remove):
-            whole_phase = isinstance(entry.node, t.Phase)
-            now = {k: v for k, v in now.items() if k is not entry and not (whole_phase and k.home == entry.name)}
-        else:
-            old = now[entry]
-            now[entry] = Entry(_changed(old.node, change, reading.label), old.home, old.old_names | {str(old.name)})
-    return list(now.values())
+    removed: set[Entry] = set()
+    amendments: defaultdict[Entry, list[tuple[t.Narrow | t.Extend, _Reading]]] = defaultdict(list)
+    for reading in applied:
+        for change, entry in reading.changes:
+            if isinstance(change, t.Remove):
+                removed.add(entry)
+            elif not isinstance(change, t.Replace):
+                amendments[entry].append((change, reading))
+            elif old := now.get(entry):
+                now[entry] = _with_node(old, _replaced(old.node, change))
+    # These come after the replacements, so that what narrows or extends a step holds for its replacement too.
+    for entry in amendments.keys() & now.keys():
+        now[entry] = _with_node(now[entry], _amended(now[entry].node, amendments[entry]))
+    phases = {entry.name for entry in removed if isinstance(entry.node, t.Phase) and entry in now}
+    return [new for entry, new in now.items() if entry not in removed and entry.home not in phases]
 
 
-def _changed(old: t.Declaration, change: t.Replace | t.Narrow | t.Extend, reading: str) -> t.Declaration:
+def _with_node(old: Entry, node: t.Declaration) -> Entry:
+    return Entry(node, old.home, old.old_names | {str(old.name)})
+
+
+def _replaced(old: t.Declaration, change: t.Replace) -> t.Declaration:
     assert isinstance(old, t.Step | t.Action | t.Function)
-    if isinstance(change, t.Replace):
-        new = change.new
-        notes = replace(new.notes, quotes=old.notes.quotes + new.notes.quotes)
-        if isinstance(new, t.Function) or isinstance(old, t.Function):
-            return replace(new, notes=notes)
-        same_parameters = [p.name.text for p in old.parameters] == [p.name.text for p in new.parameters]
-        if same_parameters and not new.body and not notes.labels:
-            notes = replace(notes, labels=old.notes.labels)
-        if isinstance(new, t.Step) and isinstance(old, t.Step):
-            new = replace(new, phases=new.phases or old.phases)
-        return replace(new, body=new.body or old.body, notes=notes)
+    new = change.new
+    notes = replace(new.notes, quotes=old.notes.quotes + new.notes.quotes)
+    if isinstance(new, t.Function) or isinstance(old, t.Function):
+        return replace(new, notes=notes)
+    same_parameters = [p.name.text for p in old.parameters] == [p.name.text for p in new.parameters]
+    if same_parameters and not new.body and not notes.labels:
+        notes = replace(notes, labels=old.notes.labels)
+    if isinstance(new, t.Step) and isinstance(old, t.Step):
+        new = replace(new, phases=new.phases or old.phases)
+    return replace(new, body=new.body or old.body, notes=notes)
+
+
+def _amended(old: t.Declaration, changes: Sequence[tuple[t.Narrow | t.Extend, _Reading]]) -> t.Declaration:
+    assert isinstance(old, t.Step | t.Action)
+    said = [old.notes, *(change.notes for change, _ in changes)]
     notes = t.Notes(
-        old.notes.sentences + change.notes.sentences,
-        old.notes.quotes + change.notes.quotes,
-        old.notes.assumptions + change.notes.assumptions,
-        change.notes.labels or old.notes.labels,
+        tuple(words for each in said for words in each.sentences),
+        tuple(words for each in said for words in each.quotes),
+        tuple(words for each in said for words in each.assumptions),
+        next((each.labels for each in reversed(said) if each.labels), ()),
     )
-    if isinstance(change, t.Narrow):
-        assert isinstance(old, t.Step)
-        return replace(old, narrowings=(*old.narrowings, change.condition), notes=notes)
-    assert not isinstance(old, t.Function)
-    return replace(old, extensions=(*old.extensions, t.Extension(change.span, reading, change.body)), notes=notes)
+    extensions = [t.Extension(c.span, reading.label, c.body) for c, reading in changes if isinstance(c, t.Extend)]
+    new = replace(old, extensions=(*old.extensions, *extensions), notes=notes)
+    if conditions := [change.condition for change, _ in changes if isinstance(change, t.Narrow)]:
+        assert isinstance(new, t.Step)
+        return replace(new, narrowings=(*new.narrowings, *conditions))
+    return new
