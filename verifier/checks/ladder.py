@@ -16,6 +16,7 @@ from verifier.model import types as ty
 from verifier.model.game import Game
 from verifier.model.outline import Outline
 from verifier.model.readings import Choices
+from verifier.model.sharing import SharingBuilder
 from verifier.model.values import count_values
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_rules
@@ -140,6 +141,7 @@ class Workshop:
 
     def __init__(self) -> None:
         self.prints = Fingerprints()
+        self._builder = SharingBuilder()
         self._outlines: dict[Hashable, Outline] = {}
         self._variants: dict[Hashable, Variant] = {}
         self._sides: dict[Game, Side] = {}
@@ -151,7 +153,8 @@ class Workshop:
         """Raises `RulesError` if this version cannot be played at that size."""
         key = (_key(version), rung.size, frozenset(rung.values.items()))
         if key not in self._variants:
-            self._variants[key] = version.rules.load(self._request(version, rung), FOR_READERS + CLAIMS).variants[0]
+            loaded = version.rules.load(self._request(version, rung), FOR_READERS + CLAIMS, self._builder.build)
+            self._variants[key] = loaded.variants[0]
         return self._variants[key]
 
     def side(self, version: Version, rung: Rung) -> Side:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,10 +13,13 @@ from verifier.interpreter.closures import constant
 from verifier.model import readings, sizes
 from verifier.model.build import build
 from verifier.model.game import Game
+from verifier.model.names import Evaluate
 from verifier.model.outline import Outline
 from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.files import parse_game, read_named
+
+Builder = Callable[[Source, Outline, sizes.Size, Evaluate], Game]
 
 FOR_READERS = (t.Book, t.View, t.Section)
 """Declarations that no check looks at."""
@@ -65,6 +68,13 @@ class Rules:
         names = [node.path for node in self.parsed.declarations if isinstance(node, t.Draft)]
         self.drafts = list({draft.path: draft for draft in (read_named(name, overlay) for name in names)}.values())
 
+    def extended(self, declarations: Sequence[t.Declaration]) -> Rules:
+        """The same file with these at its end. What has been worked out about this one is not taken over."""
+        other = object.__new__(Rules)
+        other.source, other.drafts = self.source, self.drafts
+        other.parsed = replace(self.parsed, declarations=(*self.parsed.declarations, *declarations))
+        return other
+
     @cached_property
     def tracer(self) -> Tracer:
         return Tracer(self.parsed.declarations, self.drafts)
@@ -81,10 +91,11 @@ class Rules:
         """The declarations under some readings. It is for `load` to report the mistakes in the file."""
         return self._resolver.outline(choices)
 
-    def load(self, request: Request, leaving_out: tuple[type, ...] = ()) -> Loaded:
+    def load(self, request: Request, leaving_out: tuple[type, ...] = (), builder: Builder = build) -> Loaded:
         """Every size that is asked for. Raises one `RulesError` with the mistakes at all of them.
 
-        Who builds many games can save time by `leaving_out` kinds of declaration that they have no use for.
+        Who builds many games can save time by `leaving_out` kinds of declaration that they have no use for, and
+        with a `builder` that shares work between them.
         """
         problems = [*self.parsed.problems, *self._resolver.problems]
         try:
@@ -102,7 +113,7 @@ class Rules:
         for size in (*asked, *extra):
             try:
                 with self._depth_guard():
-                    variants.append(self._variant(outline, size, request.choices))
+                    variants.append(self._variant(outline, size, request.choices, builder))
             except RulesError as error:
                 places = {problem.span for problem in problems}
                 problems += [_at_size(problem, size) for problem in error.problems if problem.span not in places]
@@ -120,13 +131,13 @@ class Rules:
             raise mistake(Code.USAGE, f"that stands for {len(loaded.variants)} sizes, and one is needed", None, hint)
         return loaded
 
-    def _variant(self, outline: Outline, size: sizes.Size, choices: readings.Choices) -> Variant:
+    def _variant(self, outline: Outline, size: sizes.Size, choices: readings.Choices, builder: Builder) -> Variant:
         flags = [] if size.name == sizes.DEFAULT else ["--size", size.name]
         flags += [word for pin in size.pinned for word in ("--set", pin)]
         flags += ["--as-written"] * choices.as_written
         flags += [word for question in choices.without for word in ("--without", question)]
         flags += [word for pair in choices.readings.items() for word in ("--reading", "=".join(pair))]
-        return Variant(build(self.source, outline, size, constant), _label(size), tuple(flags))
+        return Variant(builder(self.source, outline, size, constant), _label(size), tuple(flags))
 
     @contextmanager
     def _depth_guard(self) -> Iterator[None]:

@@ -6,7 +6,6 @@ and so is one that fills a gap with a fault of its own.
 
 from __future__ import annotations
 
-import copy
 import itertools
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -230,8 +229,7 @@ class _Proposal:
         added = parse_file(Source("(question)", f"{head}\n{block}\n"))
         if added.problems:
             return False
-        rules, request = copy.copy(self._loaded.rules), self._loaded.request
-        rules.parsed = replace(rules.parsed, declarations=(*rules.parsed.declarations, *added.declarations))
+        rules, request = self._loaded.rules.extended(added.declarations), self._loaded.request
         asked = replace(request.choices, readings={**request.choices.readings, question: reading})
         size = self._variant.game.size
         try:

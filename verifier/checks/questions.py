@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.checks.comparing import Budget, compare, look, shown
@@ -22,7 +22,7 @@ from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
 from verifier.explore.sample import LONGEST_GAME
 from verifier.explore.search import Progress
 from verifier.jobs.pool import WorkerPool
-from verifier.model.game import FindingKind
+from verifier.model.game import FindingKind, Game
 from verifier.system import memory
 
 GAMES = 200
@@ -141,6 +141,8 @@ class _Work:
         self._rules, self._request, self._budget = rules, request, budget
         self._versions = {name: versions_of(rules, name, request) for name in names}
         self._workshop = Workshop()
+        self._sides: dict[Game, Side] = {}
+        """For random games. They are kept from one batch to the next."""
         self._rungs = rungs(rules.outline(request.choices), request)
         self.at_the_table = self._rungs[0]
 
@@ -156,6 +158,7 @@ class _Work:
             if len(versions := self._versions[job]) < 2:
                 return _Verdict(Compared(Likeness.SAME, "it has only one reading"))
             report("a first look")
+            self._sides.clear()
             ladder = self._workshop.in_order(versions[0], self._rungs)
             with memory.monitored(None):
                 compared = compare(self._workshop, versions, ladder, self._budget, report)
@@ -174,22 +177,20 @@ class _Work:
         self, names: Sequence[str], rung: Rung, seeds: Sequence[str], steps: int, longest: int = LONGEST_GAME
     ) -> dict[str, sampling.Tally]:
         """Questions that set out from the same game, as all with a ruling do, share its random games."""
-        sides: dict[Hashable, Side] = {}
-        prints = self._workshop.prints
         watches: defaultdict[Side, dict[str, sampling.Watch]] = defaultdict(dict)
         for name in names:
-            first, *others = self._versions[name]
             with contextlib.suppress(RulesError):  # The question's own job says why.
-                variant = self._workshop.variant(first, rung)
-                if variant.game not in sides:
-                    sides[variant.game] = Side(variant.game, remembers=False)
-                games = [self._workshop.variant(other, rung).game for other in others]
-                rivals = [Comparison(sides[variant.game], Side(game, remembers=False), prints) for game in games]
-                if rivals:
-                    watches[sides[variant.game]][name] = sampling.Watch(rivals)
+                first, *others = (self._side(self._workshop.variant(each, rung).game) for each in self._versions[name])
+                if others:
+                    watches[first][name] = sampling.Watch([Comparison(first, o, self._workshop.prints) for o in others])
         for side, own in watches.items():
             sampling.play(side, list(own.values()), seeds, steps, longest)
         return {name: watch.tally for own in watches.values() for name, watch in own.items()}
+
+    def _side(self, game: Game) -> Side:
+        if game not in self._sides:
+            self._sides[game] = Side(game, remembers=False)
+        return self._sides[game]
 
     def answer(self, name: str, verdict: _Verdict, tally: sampling.Tally, accepted: bool) -> Answer:
         question, versions, rung = self._rules.questions[name], self._versions[name], self.at_the_table

@@ -7,7 +7,7 @@ comparisons go by them.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import fields
 
 from verifier.errors import Span
@@ -47,6 +47,7 @@ class Fingerprints:
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
         self._known: dict[object, int] = {}
+        self._known_narrowings: dict[tuple[ir.Local, ...], dict[ir.Expr, Hashable]] = {}
 
     def phase(self, phase: Phase) -> int:
         if phase not in self._known:
@@ -72,6 +73,8 @@ class Fingerprints:
                 return tuple(self._form(part, locals_) for part in item)
             case ir.Const():
                 return ("constant", shape(item.type), item.value)
+            case ir.Logic(op="every"):
+                return self._number(("every", *self._narrowings(item.operands, locals_)))
             case ir.Node() | Step() | Parameter():
                 parts = (getattr(item, field.name) for field in fields(item) if field.name not in _WORDING)
                 return self._number((type(item).__name__, *(self._form(part, locals_) for part in parts)))
@@ -83,6 +86,14 @@ class Fingerprints:
                 return (type(item).__name__, self._known[item])
         assert not isinstance(item, Span)
         return shape(item) if isinstance(item, ty.Type) else item
+
+    def _narrowings(self, conditions: Sequence[ir.Expr], locals_: dict[ir.Local, int]) -> list[Hashable]:
+        """Games of one file share these. Each numbers the locals that it binds by itself, as no other can see them."""
+        known = self._known_narrowings.setdefault(tuple(locals_), {})
+        for condition in conditions:
+            if condition not in known:
+                known[condition] = self._form(condition, dict(locals_))
+        return [known[condition] for condition in conditions]
 
     def _declared(self, item: ir.Function | ir.Action | ir.Variable | ir.PhaseHead) -> int:
         if isinstance(item, ir.Function | ir.Action):

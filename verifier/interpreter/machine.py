@@ -119,7 +119,7 @@ class Machine:
 
     def _depends_on(self, step: Step) -> set[int]:
         head = (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight)
-        arguments = effects.locals_read(head).intersection(step.phase.parameters) if step.phase.parameters else ()
+        arguments = effects.locals_read(head).intersection(step.phase.parameters)
         slots = self.frame.slots_of(effects.reads(head)) | set(map(self.frame.slot, arguments))
         return slots | {SPENT} if step.once else slots
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -28,26 +29,43 @@ _REQUIRED: dict[type, tuple[str, str]] = {
 }
 
 
+@dataclass(frozen=True)
+class Declared:
+    """The part of a game that its steps build on. Any mistakes in it are among the `problems` of the scope's names."""
+
+    scope: Scope
+    title: t.Node | None
+    start: t.Node | None
+    settings: tuple[game.Setting, ...]
+    variables: tuple[ir.Variable, ...]
+    audiences: tuple[game.Audience, ...]
+
+
 def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) -> game.Game:
+    return finish(declare(root, outline, size, evaluate), size)
+
+
+def _each(names: Names, nodes: Iterable[N], read: Callable[[N], R]) -> tuple[R, ...]:
+    found = []
+    for node in nodes:
+        with names.attempt():
+            found.append(read(node))
+    return tuple(found)
+
+
+def declare(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) -> Declared:
     problems: list[Problem] = []
     title, players, start = (_single(root, outline, kind, problems) for kind in (t.Title, t.Players, t.Start))
     count = _player_count(players if isinstance(players, t.Players) else None, size, problems)
     names = Names(outline, evaluate, problems, ty.IntType((1, count), "Player"))
     scope = Scope(names, expressions.infer)
 
-    def each(nodes: Iterable[N], read: Callable[[N], R]) -> tuple[R, ...]:
-        found = []
-        for node in nodes:
-            with names.attempt():
-                found.append(read(node))
-        return tuple(found)
-
     with names.attempt():
         sizes.check_declared(outline)
     declarations.declare_all(scope, size.values)
-    settings = each(outline.all(t.Setting), partial(_setting, scope))
+    settings = _each(names, outline.all(t.Setting), partial(_setting, scope))
     known = len(problems)
-    each(outline.all(t.Require), partial(_require, scope))
+    _each(names, outline.all(t.Require), partial(_require, scope))
     if any(problem.code is Code.SETTING for problem in problems[known:]):
         raise RulesError(*problems)  # What else is wrong at such a size would only distract.
     spaces: list[Mapping[str, Lazy[object]]] = [names.values, *names.columns.values(), names.phases, names.actions]
@@ -55,39 +73,50 @@ def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) 
         for lazy in space.values():
             with names.attempt():
                 lazy.get()
-    states = each(outline.all(t.State), lambda node: (node, _variable(scope, node)))
+    states = _each(names, outline.all(t.State), lambda node: (node, _variable(scope, node)))
     variables = tuple(variable for _, variable in states)
-    audiences = each(
-        (node for node, _ in states if node.secret), lambda n: declarations.audience(scope, n, _variable(scope, n))
+    audiences = _each(
+        names,
+        (node for node, _ in states if node.secret),
+        lambda n: declarations.audience(scope, n, _variable(scope, n)),
     )
+    return Declared(scope, title, start, (game.Setting("players", ty.INT, count), *settings), variables, audiences)
 
+
+def finish(declared: Declared, size: sizes.Size) -> game.Game:
+    scope, title, names = declared.scope, declared.title, declared.scope.names
+    outline, problems = names.outline, names.problems
     phases, written_steps = read_phases(scope)
     steps = [step for instances in written_steps.values() for step in instances]
-    begin = each(outline.all(t.Start), lambda node: ir.Go(node.span, statements.target(scope, node.target), None))
+    begin = _each(
+        names, outline.all(t.Start), lambda node: ir.Go(node.span, statements.target(scope, node.target), None)
+    )
     for named in (outline.all(t.Property), outline.all(t.Question)):
         with names.attempt():
             distinct([node.name for node in named])
-    properties = each(outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
+    properties = _each(names, outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
     measures = (game.PropertyKind.ODDS, game.PropertyKind.AVERAGE)
     progress = None
     with names.attempt():
         progress = claims.read_progress(scope, outline.all(t.Progress))
     own_examples = [e for e in outline.all(t.Example) if (e.size.text if e.size else sizes.DEFAULT) == size.name]
-    examples = each([] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
-    accepts = each(outline.all(t.Accept), partial(claims.read_accept, scope))
-    sections = each(outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes)))
+    examples = _each(names, [] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
+    accepts = _each(names, outline.all(t.Accept), partial(claims.read_accept, scope))
+    sections = _each(
+        names, outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes))
+    )
     notes, manual = _notes(scope), read_manual(scope)
     if problems or outline.damaged:
         raise RulesError(*problems)
-    assert isinstance(title, t.Title) and start
+    assert isinstance(title, t.Title) and declared.start
     return game.Game(
         title=title.title.text,
         span=title.span,
         size=size.name,
-        players=count,
-        settings=(game.Setting("players", ty.INT, count), *settings),
-        variables=variables,
-        audiences=audiences,
+        players=declared.settings[0].value,
+        settings=declared.settings,
+        variables=declared.variables,
+        audiences=declared.audiences,
         start=begin[0],
         phases=phases,
         properties=tuple(claim for claim in properties if claim.kind not in measures),
@@ -162,6 +191,8 @@ def _require(scope: Scope, node: t.Require) -> None:
 def _notes(scope: Scope) -> dict[str, ir.Notes]:
     found = {}
     for entry in scope.names.outline.entries:
+        if isinstance(entry.node, t.Question):
+            continue
         with scope.names.attempt():
             match entry.node:
                 case t.Title() | t.Players() | t.Start() as node:

@@ -25,6 +25,7 @@ class Scales:
 
     def __init__(self) -> None:
         self._known: dict[ir.Function | ir.Action, Bulk] = {}
+        self._narrowings: dict[ir.Expr, Bulk] = {}
 
     def admit(self, root: object, name: str, span: Span) -> Bulk:
         bulk = self._weigh(root)
@@ -57,6 +58,10 @@ class Scales:
         if isinstance(item, ir.Pick):
             # Plain cells are data, however many they are.
             return _together(self._weigh(cell) for cell in item.cells if not isinstance(cell, ir.Const))
+        if narrowings := ir.narrowings_in(item):
+            self._narrowings |= {each: self._weigh(each) for each in narrowings if each not in self._narrowings}
+            parts, depth, work = _together(map(self._narrowings.__getitem__, narrowings))
+            return Bulk(parts + 1, depth + 1, work + 1)
         if not isinstance(item, ir.Node):
             return Bulk(0, 0, 0)
         parts, depth, work = _together(map(self._weigh, vars(item).values()))

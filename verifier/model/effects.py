@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -14,12 +15,14 @@ from verifier.model import ir
 def reads(root: object) -> frozenset[ir.Variable | ir.Control]:
     """The state that some expressions read, also through the functions that they call."""
     found: set[ir.Variable | ir.Control] = set()
-    for node in ir.walk(root):
+    for node in ir.walk(root, into_narrowings=False):
         match node:
             case ir.Read():
                 found.add(node.variable)
             case ir.Call():
                 found |= node.function.reads
+            case ir.Logic():
+                found.update(*map(_reads_of_narrowing, ir.narrowings_in(node)))
             case ir.Winners() | ir.GameOver() | ir.InPhase():
                 found.add(ir.Control.CONTROL)
     return frozenset(found)
@@ -30,7 +33,16 @@ def reads_secret(root: object) -> bool:
 
 
 def locals_read(root: object) -> frozenset[ir.Local]:
-    return frozenset(node.local for node in ir.walk(root) if isinstance(node, ir.Get))
+    found: set[ir.Local] = set()
+    for node in ir.walk(root, into_narrowings=False):
+        if isinstance(node, ir.Get):
+            found.add(node.local)
+        found.update(*map(_locals_of_narrowing, ir.narrowings_in(node)))
+    return frozenset(found)
+
+
+_reads_of_narrowing = functools.lru_cache(maxsize=4096)(reads)
+_locals_of_narrowing = functools.lru_cache(maxsize=4096)(locals_read)
 
 
 def exits(block: ir.Block) -> Iterator[ir.Go | ir.Resume | ir.End]:

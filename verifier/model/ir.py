@@ -20,17 +20,22 @@ class Node(Frozen):
     span: Span
 
 
-def walk(root: object) -> Iterator[Node]:
+def walk(root: object, into_narrowings: bool = True) -> Iterator[Node]:
     """Every node in a node or a tuple of nodes, without entering the functions and actions that they call."""
     waiting = [root]
     while waiting:
         item = waiting.pop()
         if isinstance(item, Node):
             yield item
-            if not isinstance(item, Const):
+            if not isinstance(item, Const) and (into_narrowings or not narrowings_in(item)):
                 waiting.extend(reversed(vars(item).values()))
         elif isinstance(item, tuple):
             waiting.extend(reversed(item))
+
+
+def narrowings_in(item: object) -> tuple[Expr, ...]:
+    """The operands of an `every`. The games of one file share them, so what is known of each is worth keeping."""
+    return item.operands if isinstance(item, Logic) and item.op == "every" else ()
 
 
 # ---- What expressions refer to

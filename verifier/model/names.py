@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest
@@ -76,6 +76,8 @@ class Names:
     actions: dict[str, Lazy[ir.Action]] = field(default_factory=dict)
     scales: Scales = field(default_factory=Scales)
     listed_values: dict[ty.Type, tuple[Value, ...]] = field(default_factory=dict)
+    parts_of_steps: dict[Hashable, Any] = field(default_factory=dict)
+    """Their parameters and narrowings, which games that share these names need not check again."""
     listed_items: int = 0
     places: int = 0
     overworked: bool = False

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from verifier.errors import Code, Problem, RulesError, mistake, suggest, ticked
@@ -53,6 +53,9 @@ class Resolver:
         questions = [node for node in parsed.declarations if isinstance(node, t.Question)]
         self._offered = {q.name.text: [reading.name.text for reading in q.readings] for q in questions}
         self._rulings = {q.name.text: q.ruling.reading.text if q.ruling else None for q in questions}
+        self._changed: dict[Hashable, Entry] = {}
+        """So that the same changes to a declaration give the very same entry in every outline."""
+        self._latest: tuple[Choices, Outline] | None = None
         self._body = list(flatten(parsed.declarations))
         self._readings = readings = _gather(questions, parsed.damaged, self.problems)
         self._every = self._body + [entry for reading in readings for entry in reading.added]
@@ -68,6 +71,11 @@ class Resolver:
 
     def outline(self, choices: Choices) -> Outline:
         """Applies the chosen readings."""
+        if self._latest is None or self._latest[0] is not choices:
+            self._latest = (choices, self._outline(choices))
+        return self._latest[1]
+
+    def _outline(self, choices: Choices) -> Outline:
         picked = self._pick(choices)
         wanted = {reading: None for reading in self._readings if picked[reading.question] == reading.node.name.text}
         applied = {reading: None for reading in wanted if not reading.base or wanted.keys() >= set(reading.base)}
@@ -77,7 +85,7 @@ class Resolver:
             if reading not in applied and reading.question in choices.readings
         )
         in_force = dict.fromkeys(picked) | {reading.question: reading.node.name.text for reading in applied}
-        return Outline(_apply(self._body, list(applied)), self._every, self._damaged, in_force, remarks)
+        return Outline(_apply(self._body, list(applied), self._changed), self._every, self._damaged, in_force, remarks)
 
     def _pick(self, choices: Choices) -> dict[str, str | None]:
         offered, damaged = self._offered, self._damaged
@@ -210,7 +218,7 @@ def _overlaps(readings: list[_Reading]) -> list[Problem]:
     return problems
 
 
-def _apply(body: list[Entry], applied: list[_Reading]) -> list[Entry]:
+def _apply(body: list[Entry], applied: list[_Reading], known: dict[Hashable, Entry]) -> list[Entry]:
     now = {entry: entry for entry in itertools.chain(body, *(reading.added for reading in applied))}
     removed: set[Entry] = set()
     amendments: defaultdict[Entry, list[tuple[t.Narrow | t.Extend, _Reading]]] = defaultdict(list)
@@ -221,10 +229,13 @@ def _apply(body: list[Entry], applied: list[_Reading]) -> list[Entry]:
             elif not isinstance(change, t.Replace):
                 amendments[entry].append((change, reading))
             elif old := now.get(entry):
-                now[entry] = _with_node(old, _replaced(old.node, change))
+                now[entry] = known.setdefault((old, change), _with_node(old, _replaced(old.node, change)))
     # These come after the replacements, so that what narrows or extends a step holds for its replacement too.
     for entry in amendments.keys() & now.keys():
-        now[entry] = _with_node(now[entry], _amended(now[entry].node, amendments[entry]))
+        old, changes = now[entry], amendments[entry]
+        if (key := (old, *(change for change, _ in changes))) not in known:
+            known[key] = _with_node(old, _amended(old.node, changes))
+        now[entry] = known[key]
     phases = {entry.name for entry in removed if isinstance(entry.node, t.Phase) and entry in now}
     return [new for entry, new in now.items() if entry not in removed and entry.home not in phases]
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from verifier import limits
 from verifier.errors import Code, RulesError, mistake
@@ -13,9 +14,12 @@ from verifier.model.bulk import known_length
 from verifier.model.declarations import players_in
 from verifier.model.game import Parameter, Step, StepKind
 from verifier.model.names import distinct
+from verifier.model.outline import N
 from verifier.model.scope import Scope, convert, wrong
 from verifier.model.typeexprs import named_type, read_type, values_of
 from verifier.syntax import tree as t
+
+R = TypeVar("R")
 
 
 def shared(lists: Sequence[Sequence[ir.Local]]) -> set[str]:
@@ -41,7 +45,10 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
     parameters: list[Parameter] = []
     draws: list[ir.Store] = []
     for written in node.parameters:
-        parameters.append(_draw(scope, written, draws) if written.how == "from" else parameter(scope, written))
+        if written.how == "from":
+            parameters.append(_draw(scope, written, draws))
+        else:
+            parameters += _read_once(scope, phase, [written], parameter)
         scope = scope.having(parameters[-1].local)
 
     if math.prod(known_length(parameter.source) for parameter in parameters) > limits.VALUES:
@@ -52,7 +59,7 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
     with names.attempt():
         by = scope.expect(node.by, names.player, "the player after `by`") if node.by else None
     with names.attempt():
-        when = _condition(scope, node)
+        when = _condition(scope, node, phase)
     with names.attempt():
         weight = scope.number(node.weight) if node.weight else None
     with names.attempt():
@@ -109,9 +116,18 @@ def _check_head(node: t.Step) -> None:
             raise misplaced("only `chance` can draw", drawn, "To choose an item write `in`, and take it out with `-=`.")
 
 
-def _condition(scope: Scope, node: t.Step) -> ir.Expr | None:
+def _read_once(scope: Scope, phase: ir.PhaseHead, nodes: Sequence[N], read: Callable[[Scope, N], R]) -> list[R]:
+    """Each node as it was read before in this phase and with the very same locals, or else anew."""
+    known: dict[N, R] = scope.names.parts_of_steps.setdefault((phase, *scope.locals.values()), {})
+    for node in nodes:
+        if node not in known:
+            known[node] = read(scope, node)
+    return [known[node] for node in nodes]
+
+
+def _condition(scope: Scope, node: t.Step, phase: ir.PhaseHead) -> ir.Expr | None:
     parts = [scope.condition(node.when)] if node.when else []
-    added = tuple(map(scope.condition, node.narrowings))
+    added = tuple(_read_once(scope, phase, node.narrowings, Scope.condition))
     if added:
         parts.append(added[0] if len(added) == 1 else ir.Logic(added[0].span, ty.BOOL, "every", added))
     if len(parts) > 1:
