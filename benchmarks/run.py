@@ -21,10 +21,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import verifier
-from verifier.explore.compiled import library
-from verifier.explore.compiled.model import build
-from verifier.explore.compiled.search import CompiledSearch
 from verifier.interpreter.machine import Machine
+from verifier.native.compiler import library
+from verifier.native.model import build
+from verifier.native.search import CompiledSearch
 from verifier.system.programs import cores
 
 HERE = Path(__file__).resolve().parent

@@ -14,15 +14,15 @@ MB = 2**20
 WIDE = """
     game "Long Fence"
     players 1
-    type Post = 1..20000
+    type Post = 1..50000
     state painted[post: Post]: bool = false
     state brush: Post = 1
     start work
     phase work:
-      {step} when brush < 20000:
+      {step} when brush < 50000:
         painted[brush] = true
         brush += 1
-      rule done when brush == 20000: end with winner 1
+      rule done when brush == 50000: end with winner 1
 """
 TWO_WAYS = """
     question tidy "Tidy?":
@@ -60,7 +60,9 @@ def run_within(megabytes, *arguments):
     ],
     ids=["random play", "a run of rules", "comparing readings"],
 )
-def test_a_wide_game_stays_near_max_memory(tmp_path, rules):
+@pytest.mark.parametrize("compiler", ["", "none"], ids=["compiled", "interpreted"])
+def test_a_wide_game_stays_near_max_memory(tmp_path, monkeypatch, rules, compiler):
+    monkeypatch.setenv("RULEPROOF_CC", compiler)
     arguments = ("check", write(tmp_path, rules), "--max-memory", "100M", "--jobs", 1, "--format", "json")
     code, out, err, peak = run_within(2000, *arguments)
     gap = next(result for result in json.loads(out)["results"] if result["check"] == "gap")

@@ -8,13 +8,13 @@ from pathlib import Path
 from unittest import mock
 
 import verifier
-from verifier.checks import survey
-from verifier.explore.compiled.model import build
-from verifier.explore.compiled.sample import CompiledSampler
-from verifier.explore.compiled.search import CompiledSearch
+from verifier.engines.engine import Interpreter
 from verifier.explore.lookout import Lookout
 from verifier.explore.search import Search
 from verifier.interpreter.machine import Machine
+from verifier.native.model import build
+from verifier.native.playout import CompiledSampler
+from verifier.native.search import CompiledSearch
 
 
 def said(path, **options):
@@ -44,8 +44,8 @@ def conclusions(reach, lookout):
 
 def agree(game, most=3000):
     """Gives whether the game was small enough for everything to be compared."""
-    from verifier.explore.compiled.graph import Graph
     from verifier.explore.reach import Reach
+    from verifier.native.graph import Graph
 
     machine = Machine(game)
     reference = Search(machine, expected := Lookout(machine))
@@ -53,7 +53,7 @@ def agree(game, most=3000):
     model = build(machine, game.properties, leaks=True)
     tables = []
     for threads in (1, 4):
-        search = CompiledSearch(model, keeps_graph=True, threads=threads, max_memory=2**28)
+        search = CompiledSearch(model, keeps_graph=True, takes_notes=True, threads=threads, max_memory=2**28)
         search.run(most // 7 + 1)
         search.run(most)
         tables.append((search.counts(), search.notes, [search.position(n) for n in range(search.found)]))
@@ -80,7 +80,7 @@ def agree(game, most=3000):
 def agree_on_verdicts(path, **options):
     with mock.patch.dict("os.environ", RULEPROOF_CC="none"):
         expected = said(path, **options)
-    with mock.patch.object(survey, "first_look", return_value=False):
+    with mock.patch.object(Interpreter, "search_if_small", return_value=False):
         assert said(path, **options) == expected
 
 

@@ -13,6 +13,8 @@ from tests.explore.agreement import agree, agree_on_verdicts
 from tests.generated.games import games, make_game
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, write
 from verifier import limits
+from verifier.codegen import expressions, unit
+from verifier.native import model
 
 HERE = ROOT / "tests/explore"
 POINTS = sorted([*ROOT.glob("tests/rules/*.rules"), *HERE.glob("*.rules")])
@@ -39,10 +41,16 @@ def test_rules_that_follow_each_other_for_too_long(monkeypatch):
     assert not verifier.explore(HERE / "long-runs.rules").complete
 
 
-@settings(max_examples=10)
-@given(games())
-def test_generated_games(tmp_path_factory, game):
-    agree(verifier.load(write(tmp_path_factory.mktemp("game"), game.text)), 500)
+@pytest.mark.parametrize("batch", range(10))
+def test_generated_games(tmp_path, monkeypatch, batch):
+    """Small games would have all their loops written out, so half the batches keep them. Optimising takes most time."""
+    if batch % 2:
+        monkeypatch.setattr(unit, "_MOST_REPEATED", 0)
+        monkeypatch.setattr(expressions, "_FEW_ROUNDS", 0)
+    if batch > 1:
+        monkeypatch.setattr(model, "_LONGEST_OPTIMISED", 0)
+    for seed in range(20 * batch, 20 * batch + 20):
+        agree(verifier.load(write(tmp_path, make_game(random.Random(seed)).text, f"{seed}.rules")), 300)
 
 
 @pytest.mark.slow

@@ -15,13 +15,13 @@ from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof, small, spaw
 from verifier.checks.effort import Effort
 from verifier.checks.survey import Survey
 from verifier.errors import InternalError
-from verifier.explore.compiled.graph import Graph
-from verifier.explore.compiled.model import build
-from verifier.explore.compiled.native import Note, Told
-from verifier.explore.compiled.sample import CompiledSampler
-from verifier.explore.compiled.search import CompiledSearch
 from verifier.explore.lookout import Lookout
 from verifier.interpreter.machine import Machine
+from verifier.native.graph import Graph
+from verifier.native.library import Event, Note
+from verifier.native.model import build
+from verifier.native.playout import CompiledSampler
+from verifier.native.search import CompiledSearch
 
 BRIDGE = ROOT / "benchmarks/bridge-round.rules"
 
@@ -135,9 +135,9 @@ def test_a_position_with_more_choices_than_the_budget_ends_the_search(tmp_path):
 
 def test_a_note_that_the_interpreter_cannot_confirm_is_an_internal_error():
     machine = Machine(bridge(3))
-    search = CompiledSearch(build(machine, machine.game.properties), keeps_graph=True)
+    search = CompiledSearch(build(machine, machine.game.properties), keeps_graph=True, takes_notes=True)
     search.run(100)
-    search.notes.append(Note(Told.GAP, 0, 0, 0, time=21, other=0))
+    search.notes.append(Note(Event.GAP, 0, 0, 0, time=21, other=0))
     with pytest.raises(InternalError, match="disagree"):
         Graph(search).fill(Lookout(machine))
 

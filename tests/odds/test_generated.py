@@ -15,16 +15,16 @@ from tests.odds import plain
 from tests.support import write
 from verifier.api.odds import odds
 from verifier.checks.loading import Request, Rules
-from verifier.explore.compiled import Unavailable
 from verifier.explore.search import Search
 from verifier.interpreter.frame import ARGUMENTS, PHASE, WINNERS
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.interpreter.words import named
+from verifier.native.compiler import Unavailable
 from verifier.odds import solve
 from verifier.odds.graph import interpreted
 from verifier.odds.results import NoOdds
-from verifier.odds.simulate import Plan, Table
+from verifier.odds.simulate import Plan, Simulator
 from verifier.odds.steps import Obstacle
 from verifier.syntax import text
 
@@ -45,7 +45,7 @@ def generated(folder, seed):
 
 
 def table_of(path, seed=0, max_steps=100_000):
-    return Table(Rules(text.read(path)), Request(), (), Plan(seed, max_steps, frozenset(), 1))
+    return Simulator(Rules(text.read(path)), Request(), (), Plan(seed, max_steps, frozenset(), 1))
 
 
 def sound(folder, seeds, most=150):
@@ -199,7 +199,7 @@ def test_compiled_code_makes_the_same_graph_or_meets_the_same_obstacle(tmp_path,
     for seed in seeds:
         table = table_of(path := generated(tmp_path, seed))
         try:
-            compiled = outcome(lambda table=table: table.compiled.graph(3000, True))
+            compiled = outcome(lambda table=table: table.in_compiled_code.graph(3000, True))
         except Unavailable:
             continue
         if reference := outcome(lambda table=table: interpreted(table.stepper, 3000)):

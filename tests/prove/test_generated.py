@@ -14,8 +14,8 @@ from verifier.checks.effort import Effort
 from verifier.checks.loading import Request, Rules
 from verifier.checks.survey import Survey
 from verifier.checks.telling import situation
-from verifier.core.board import OVER
-from verifier.explore.slots import Slots
+from verifier.prove.slots import Slots
+from verifier.smt.state import OVER
 from verifier.syntax import text
 
 FED = {"moments": 600, "claim": 2_000_000, "trap": 2_000_000, "play": 200_000}

@@ -7,11 +7,11 @@ import pytest
 
 import verifier
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
-from verifier.core.lower import Program
 from verifier.interpreter.machine import Machine
 from verifier.prove import hazards
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Prover
+from verifier.smt.lower import Program
 
 LESSON = ROOT / "examples/proofs/hopeless-cards.rules"
 CARDS = """
@@ -51,7 +51,7 @@ def test_the_lesson_says_why_neither_card_can_be_completed_and_cvc5_agrees(tmp_p
     report = verifier.check(LESSON, engine="z3", smt=tmp_path)
     failed = {result.name: result for result in report.failed}
     assert sorted(failed) == ["full_hand", "low_sixes"] and not report.undecided
-    assert "in turn: (height[t] - top[t]) % 6 is different for each t in Tower" in failed["low_sixes"].reasons
+    assert "in turn: no two (height[t] - top[t]) % 6 are the same" in failed["low_sixes"].reasons
     assert all(
         result.by == "z3" and result.play is None and 1 <= len(result.reasons) <= 4 for result in failed.values()
     )

@@ -10,8 +10,8 @@ import z3
 import verifier
 from tests.prove.budgets import budgets
 from tests.support import write
-from verifier.core.terms import Terms
 from verifier.prove import solver
+from verifier.smt.terms import Terms
 from verifier.system import memory
 
 # That no two cubes add up to a third is more than Z3 can show.

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from verifier.api.loading import PathName, load, positive
 from verifier.checks.size import collector_paused
-from verifier.explore.census import Census
+from verifier.engines.counting import Census
 from verifier.explore.search import Counts
 from verifier.model.game import Game
 
@@ -25,6 +25,6 @@ def explore(
     census = Census(game if isinstance(game, Game) else load(game), max_memory, jobs)
     with collector_paused():
         census.run(max_positions, progress)
-    if census.advice:
-        warnings.warn(census.advice, RuntimeWarning, stacklevel=2)
+    if census.interpreter.advice:
+        warnings.warn(census.interpreter.advice, RuntimeWarning, stacklevel=2)
     return census.search.counts()

@@ -16,7 +16,7 @@ from typing import Any
 
 from verifier.checks.loading import Request, Rules
 from verifier.errors import Span
-from verifier.explore.compiled.compiler import has_compiler
+from verifier.native.compiler import has_compiler
 from verifier.syntax import tree as t
 from verifier.system import cache
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from verifier.checks import findings, telling
 from verifier.checks.loading import Variant
 from verifier.checks.replies import Key, Replies, Reply, shortage_note
 from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
 from verifier.checks.survey import Survey
+from verifier.engines.engine import Reachability
 from verifier.errors import Span
 from verifier.explore.lookout import Finding, Sighting, Trace, Watch
 from verifier.explore.sample import shortened
@@ -20,10 +21,6 @@ from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKind, StepKind
 from verifier.model.values import show
-
-if TYPE_CHECKING:
-    from verifier.explore.compiled.graph import Graph
-    from verifier.explore.reach import Reach
 
 R = TypeVar("R")
 
@@ -74,7 +71,7 @@ class Judge:
             yield from self._property([(lookout.watches[at], by) for lookout, by in self._lookouts])
 
     @cached_property
-    def _reach(self) -> Reach | Graph | None:
+    def _reach(self) -> Reachability | None:
         return None if self._survey.interrupted or not self._survey.positions else self._survey.reach()
 
     @cached_property
@@ -83,7 +80,7 @@ class Judge:
         troubles = (finding.trouble for finding in self._survey.searched.findings.values())
         return any(trouble.kind is FindingKind.IMPOSSIBLE and not trouble.steps for trouble in troubles)
 
-    def _from_graph(self, ask: Callable[[Reach | Graph], R], unknown: R) -> R:
+    def _from_graph(self, ask: Callable[[Reachability], R], unknown: R) -> R:
         """What the graph of the search says, if there is one and memory is left for asking it."""
         try:
             return ask(self._reach) if self._reach else unknown

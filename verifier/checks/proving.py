@@ -14,18 +14,18 @@ from verifier.checks import telling
 from verifier.checks.replies import Key, Replies, Reply, parts_of_game, reached_by
 from verifier.checks.results import Engine, Shortage
 from verifier.checks.survey import Survey
-from verifier.core.lower import Program
-from verifier.core.terms import Unsupported
 from verifier.errors import InternalError
 from verifier.explore.lookout import Lookout
 from verifier.explore.search import Progress
 from verifier.interpreter import words
+from verifier.kernel import Unsupported
 from verifier.model.game import FindingKind, Property, PropertyKind, StepKind
 from verifier.model.values import Value
 from verifier.prove import hazards
 from verifier.prove.hazards import Hazard
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Outcome, Prover, Unproved
+from verifier.smt.lower import Program
 from verifier.syntax.writing import write_atomically
 
 _SAFETY = (

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from verifier.checks.effort import Effort
 from verifier.checks.results import Shortage
+from verifier.engines.choice import with_best_engine
+from verifier.engines.engine import BreadthFirstSearch, Engine, Interpreter, RandomPlay, Reachability, Task
 from verifier.errors import counted
-from verifier.explore.census import ROOM_TO_COMPILE, first_look, slow_note
-from verifier.explore.lookout import Lookout
-from verifier.explore.reach import Reach
-from verifier.explore.sample import Sampler
-from verifier.explore.search import AS_MEMORY_ALLOWS, Limit, Progress, Search
+from verifier.explore.search import AS_MEMORY_ALLOWS, Limit, Progress
 from verifier.interpreter.machine import Machine
+from verifier.kernel import Unsupported
 from verifier.model.game import Game
+from verifier.native.compiler import CompilerFailed, OutOfMemory
 from verifier.system import memory
 
 if TYPE_CHECKING:
-    from verifier.core.lower import Program
-    from verifier.explore.compiled.graph import Graph
-    from verifier.explore.compiled.sample import CompiledSampler
-    from verifier.explore.compiled.search import CompiledSearch
+    from verifier.smt.lower import Program
 
 
 class _Budget(NamedTuple):
@@ -52,24 +48,28 @@ class Survey:
 
     def __init__(self, game: Game, effort: Effort) -> None:
         self.machine = Machine(game)
-        self.searched = Lookout(self.machine)
-        self.sampled = Lookout(self.machine)
         self.interrupted = False
-        self.advice = ""
-        """One line on why the game was not compiled, if it should have been."""
         self.shortages: set[Shortage] = set()
         self._effort = effort
-        self._reference = Search(self.machine, self.searched, effort.max_memory)
-        self._search: Search | CompiledSearch = self._reference
-        self._reference_sampler = Sampler(self.machine, self.sampled, effort.seed)
-        self._sampler: Sampler | CompiledSampler = self._reference_sampler
-        self._graph: Graph | None = None
+        task = Task(checking=True, threads=effort.threads, max_memory=effort.max_memory, seed=effort.seed)
+        self._interpreter = Interpreter(self.machine, task)
+        self._searcher: Engine = self._interpreter
+        self._sampler: RandomPlay = self._interpreter.random_play
+        self.searched = self._interpreter.seen_by_search()
+        self.sampled = self._interpreter.seen_by_random_play(self.searched)
+
+    @property
+    def advice(self) -> str:
+        return self._interpreter.advice
+
+    @property
+    def _search(self) -> BreadthFirstSearch:
+        return self._searcher.search
 
     @cached_property
     def program(self) -> Program | None:
-        """The game in `core`, unless it is too large for that."""
-        from verifier.core.lower import Program
-        from verifier.core.terms import Unsupported
+        """The game as formulas, unless it is too large for that."""
+        from verifier.smt.lower import Program
 
         with contextlib.suppress(Unsupported):
             return Program(self.machine.game)
@@ -81,76 +81,41 @@ class Survey:
         except MemoryError:
             self.shortages.add(Shortage.MEMORY)
         finally:
-            self._reference_sampler.forget()
-            if self._search.limit is Limit.MEMORY or self._sampler.out_of_memory:
+            self._interpreter.random_play.forget()
+            reason = self._interpreter.stands_in
+            if self._search.limit is Limit.MEMORY or self._sampler.out_of_memory or isinstance(reason, OutOfMemory):
                 self.shortages.add(Shortage.MEMORY)
-
-    def _run(self, progress: Progress | None) -> None:
-        effort = self._effort
-        if effort.engine == "z3":
-            return
-        if first_look(self._reference, effort.max_positions, progress) and (
-            self._reference.exhausted or effort.engine == "search"
-        ):
-            return
-        if compiled := self._compiled():
-            self._run_compiled(*compiled, progress)
-        else:
-            self._spend(self._search, self._sampler, _INTERPRETED, progress)
-
-    def _compiled(self) -> tuple[CompiledSearch, CompiledSampler] | None:
-        from verifier.explore.compiled.compiler import SOURCES, CompilerFailed, Unavailable, begin, library
-
-        effort = self._effort
-        try:
-            memory.require(ROOM_TO_COMPILE)
-            for name in ("search.c", "sample.c", "reach.c"):
-                begin(SOURCES / name)
-            from verifier.explore.compiled.model import build
-            from verifier.explore.compiled.sample import CompiledSampler
-            from verifier.explore.compiled.search import CompiledSearch
-
-            model = build(self.machine, self.machine.game.properties, leaks=True)
-            importlib.import_module("numpy")  # The graph needs it. Should there be no room, now is the time to know.
-            search = CompiledSearch(model, keeps_graph=True, threads=effort.threads, max_memory=effort.max_memory)
-            library(SOURCES / "reach.c")  # Should it fail, now is the time to know.
-            return search, CompiledSampler(model, effort.seed, effort.max_memory)
-        except Unavailable as reason:
-            self.advice = slow_note(reason)
             if isinstance(reason, CompilerFailed):
                 self.shortages.add(Shortage.COMPILER)
-        except MemoryError:
-            self.advice = slow_note("there is too little memory for the compiled search")
-            self.shortages.add(Shortage.MEMORY)
-        return None
 
-    def _run_compiled(self, search: CompiledSearch, sampler: CompiledSampler, progress: Progress | None) -> None:
-        """What compiled code has covered counts only once the interpreter has seen all that it noted."""
-        from verifier.explore.compiled.graph import Graph
+    def _run(self, progress: Progress | None) -> None:
+        effort, interpreter = self._effort, self._interpreter
+        if effort.engine == "z3":
+            return
+        if interpreter.search_if_small(effort.max_positions, progress) and (
+            interpreter.search.exhausted or effort.engine == "search"
+        ):
+            return
+        with_best_engine(interpreter, ["search.c", "playout.c", "graph.c"], partial(self._run_on, progress=progress))
 
+    def _run_on(self, engine: Engine, progress: Progress | None) -> None:
+        search, sampler = engine.search, engine.random_play
         try:
-            self._spend(search, sampler, _COMPILED, progress)
+            self._spend(search, sampler, _COMPILED if engine.model else _INTERPRETED, progress)
         except KeyboardInterrupt:
             self.interrupted = True
         if progress:
             progress("retracing what was found")
         with memory.monitored(self._effort.max_memory):  # What was found is not to be lost to a full table.
-            if search.found >= self._reference.found:
-                searched, graph = Lookout(self.machine), Graph(search)
-                graph.fill(searched, with_leaks=not self.interrupted)
-                self.searched, self._search, self._graph = searched, search, graph
+            if search.found >= self._search.found:
+                self.searched, self._searcher = engine.seen_by_search(with_leaks=not self.interrupted), engine
             if not search.exhausted:
-                sampler.fill(self.sampled, self.searched)
-                self._sampler = sampler
+                self.sampled, self._sampler = engine.seen_by_random_play(self.searched), sampler
         if self.interrupted:
             raise KeyboardInterrupt
 
     def _spend(
-        self,
-        search: Search | CompiledSearch,
-        sampler: Sampler | CompiledSampler,
-        budget: _Budget,
-        progress: Progress | None,
+        self, search: BreadthFirstSearch, sampler: RandomPlay, budget: _Budget, progress: Progress | None
     ) -> None:
         effort = self._effort
         if effort.engine == "search" or effort.max_positions:
@@ -184,10 +149,8 @@ class Survey:
         """Whether random play had to stand in for the rest of the search."""
         return bool(self._sampler.games) and not self._search.exhausted
 
-    def reach(self) -> Reach | Graph:
-        if self._graph:
-            return self._graph
-        return Reach(self._reference)
+    def reach(self) -> Reachability:
+        return self._searcher.reachability
 
     @property
     def covered(self) -> str:

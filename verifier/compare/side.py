@@ -14,9 +14,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verifier import limits
+from verifier.engines.choice import QuickestMachine
 from verifier.explore.sample import choose
 from verifier.interpreter.frame import Config
-from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph
@@ -146,7 +146,7 @@ class Side:
 
     def __init__(self, game: Game, remembers: bool = True) -> None:
         self.game = game
-        self.machine = Machine(game)
+        self.machine = QuickestMachine(game)
         self.stands: dict[Config, Stand] = {}
         self._remembers = remembers
         self._options: dict[Menu, Options] = {}

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import assert_never
 
 from verifier import limits
-from verifier.errors import Code, Span, mistake
+from verifier.errors import Code, mistake
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Frame
 from verifier.interpreter.operations import Fault, check, manageable, operation, too_many
 from verifier.model import ir
@@ -22,7 +22,7 @@ _WORTH_REMEMBERING = 20
 def constant(expr: ir.Expr) -> Value:
     """The value of an expression that reads no state, for building a game."""
     try:
-        return _Metered(expr.span).of(expr)()
+        return Metered().value(expr, {}, limits.CONSTANT_WORK)
     except Fault as fault:
         code = Code.LIMIT if fault.beyond else Code.CONSTANT
         hint = "This is worked out before play begins. Check it against the settings."
@@ -278,7 +278,9 @@ class Closures:
                 raise too_many(node.span)
             slots[slot] = first()
             for _ in range(rounds):
-                slots[slot] = value = onward()
+                if (value := onward()) == slots[slot]:
+                    break  # Every later round would give the same.
+                slots[slot] = value
                 if numbers and value is not NONE:
                     manageable(value, node.span)
             return slots[slot]
@@ -286,13 +288,18 @@ class Closures:
         return repeat
 
 
-class _Metered(Closures):
-    """Counts its work and gives up at a limit, so that no file takes long to load."""
+class Metered(Closures):
+    """Works out expressions that read no state. It gives up at a limit, so that no file takes long to load."""
 
-    def __init__(self, span: Span) -> None:
+    def __init__(self) -> None:
         super().__init__(Frame())
-        self._span = span
-        self._left = limits.CONSTANT_WORK
+        self.work_left = 0
+        self._asked: ir.Expr
+
+    def value(self, expr: ir.Expr, bound: Mapping[ir.Local, Value], most_work: int) -> Value:
+        self._asked, self.work_left = expr, most_work
+        self.frame.bind(bound, bound.values())
+        return self.of(expr)()
 
     def _make(self, node: ir.Expr) -> Thunk:
         work = super()._make(node)
@@ -301,9 +308,9 @@ class _Metered(Closures):
 
         def metered() -> Value:
             value = work()
-            self._left -= 1 + len(value) // items_per_unit if type(value) is tuple else 1
-            if self._left < 0:
-                raise Fault(f"`{self._span.text}` takes too long to work out", self._span, beyond=True)
+            self.work_left -= 1 + len(value) // items_per_unit if type(value) is tuple else 1
+            if self.work_left < 0:
+                raise Fault(f"`{self._asked.span.text}` takes too long to work out", self._asked.span, beyond=True)
             return value
 
         return metered

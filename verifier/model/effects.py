@@ -45,16 +45,19 @@ _reads_of_narrowing = functools.lru_cache(maxsize=4096)(reads)
 _locals_of_narrowing = functools.lru_cache(maxsize=4096)(locals_read)
 
 
-def exits(block: ir.Block) -> Iterator[ir.Go | ir.Resume | ir.End]:
-    """Every `go`, `resume` and `end` in some statements, also in the actions that they do."""
+def with_actions(block: ir.Block) -> Iterator[ir.Node]:
+    """Every node in some statements, and in the actions that they do."""
     waiting, seen = [block], set()
     while waiting:
         for node in ir.walk(waiting.pop()):
-            if isinstance(node, ir.Go | ir.Resume | ir.End):
-                yield node
-            elif isinstance(node, ir.Do) and node.action not in seen:
+            yield node
+            if isinstance(node, ir.Do) and node.action not in seen:
                 seen.add(node.action)
                 waiting.append(node.action.body)
+
+
+def exits(block: ir.Block) -> Iterator[ir.Go | ir.Resume | ir.End]:
+    return (node for node in with_actions(block) if isinstance(node, ir.Go | ir.Resume | ir.End))
 
 
 @dataclass(frozen=True)

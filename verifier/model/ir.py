@@ -38,6 +38,19 @@ def narrowings_in(item: object) -> tuple[Expr, ...]:
     return item.operands if isinstance(item, Logic) and item.op == "every" else ()
 
 
+def children(node: Node) -> Iterator[Node]:
+    """The nodes right inside a node, in the order in which they are written."""
+    for field in () if isinstance(node, Const) else vars(node).values():
+        yield from (part for part in (field if isinstance(field, tuple) else (field,)) if isinstance(part, Node))
+
+
+def locals_bound(node: Node) -> list[Local]:
+    """The locals to which an expression gives values, for the expressions inside it."""
+    if isinstance(node, Fold):
+        return [clause.local for clause in node.clauses if isinstance(clause, Over)]
+    return [node.local] if isinstance(node, Let | Next | Repeat) else []
+
+
 # ---- What expressions refer to
 
 

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.explore.compiled import Unavailable, library
+from verifier.native.compiler import Unavailable, library
+from verifier.native.library import Mirror
 from verifier.odds.problem import Problem
 
 Bounds = NDArray[np.float64]
 """A row for each node: its lowest and its highest worth. NaN for a node that the worth of the start does not need."""
 
+C_FILE = Path(__file__).parent / "c" / "bounds.c"
 SWEEPS = 500
 LEAST_BUDGET = 3_000_000_000
 """Sweeps may look at each edge `SWEEPS` times, or at this many edges in all if that is more."""
@@ -24,7 +26,8 @@ _RANGE = 2**400
 _ARRAYS = "first to label picks stops chances amounts worth order stack path next flags widest".split()  # noqa: SIM905
 
 
-class _Problem(ctypes.Structure):
+class _Problem(Mirror):
+    c_type = C_FILE, "Problem"
     _fields_ = (
         *((name, ctypes.c_void_p) for name in _ARRAYS),
         *((name, ctypes.c_double) for name in ("forever", "beyond")),
@@ -37,7 +40,7 @@ def bounds(problem: Problem, budget: int | None = None) -> Bounds:
     graph, nodes = problem.graph, len(problem.picks)
     if any(abs(amount) > _RANGE for amount in problem.amounts) or any(c * _RANGE < 1 for c, _ in graph.labels):
         raise Unavailable("a weight or an amount has too many digits")
-    solve = library(Path(__file__).parent / "c" / "bounds.c").solve
+    solve = library(C_FILE).solve
     solve.restype = None
     worth = np.full((nodes, 2), np.nan)
     arrays: tuple[NDArray[Any], ...] = (

@@ -5,21 +5,24 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import cast, get_args
 
+from verifier.checks import results
 from verifier.checks.judge import blank_result
 from verifier.checks.loading import Loaded
-from verifier.checks.results import Engine
+from verifier.engines.choice import with_best_engine
+from verifier.engines.engine import Engine
 from verifier.errors import Code, counted, mistake, suggest, ticked
-from verifier.explore.compiled import Unavailable
 from verifier.explore.search import Progress
 from verifier.model.game import Game
+from verifier.native.compiler import Unavailable
+from verifier.odds import bounds
 from verifier.odds import effort as defaults
-from verifier.odds import native
+from verifier.odds.compiled import C_FILE, CompiledOdds
 from verifier.odds.effort import Effort
 from verifier.odds.graph import Graph, interpreted
 from verifier.odds.intervals import Totals
 from verifier.odds.obstacles import refusal
 from verifier.odds.results import Odds
-from verifier.odds.simulate import Plan, Table
+from verifier.odds.simulate import Plan, Simulator
 from verifier.odds.solve import Play, Solution
 from verifier.odds.steps import Obstacle
 from verifier.system import memory
@@ -35,30 +38,30 @@ def find(loaded: Loaded, effort: Effort, progress: Progress | None = None) -> Od
     """Raises `NoOdds` if play meets a finding, and `RulesError` if the call cannot be answered."""
     variant = loaded.variants[0]
     searching = _searching(variant.game, effort)
-    table = Table(
+    simulator = Simulator(
         loaded.rules, loaded.request, effort.only, Plan(effort.seed, effort.max_steps, searching, effort.think)
     )
-    table.variant = variant
+    simulator.variant = variant
     play = effort.play if effort.play in get_args(Play) or searching else "random"
     blank = Odds(variant.game.title, blank_result(variant, "", "").settings, "".join(play.split()), ())
     if effort.simulate or searching:
-        return _simulated(blank, table, effort, bool(searching), progress)
+        return _simulated(blank, simulator, effort, bool(searching), progress)
 
     try:
         with memory.monitored(None):
-            graph, why_not = _graph(table, effort, progress)
+            graph, why_not = _graph(simulator, effort, progress)
             if graph:
-                return _solved(blank, table, graph, effort, progress)
+                return _solved(blank, simulator, graph, effort, progress)
     except MemoryError:
         why_not = "there is too little memory to solve this game"
     except Obstacle as obstacle:
-        raise refusal(variant, table.stepper.machine, obstacle, Engine.SEARCH) from None
+        raise refusal(variant, simulator.stepper.machine, obstacle, results.Engine.SEARCH) from None
     except Unavailable as reason:
         why_not = f"this game is too large for fractions, and bounds need compiled code, but {reason}"
     if play != "random":
         hint = f"{_SMALLER} `--play search` shows good play at any size."
         raise mistake(Code.LIMIT, f"{play} play cannot be worked out: {why_not}", None, hint)
-    odds = _simulated(blank, table, effort, False, progress)
+    odds = _simulated(blank, simulator, effort, False, progress)
     return replace(odds, notes=(f"These figures are simulated, since {why_not}.", *odds.notes))
 
 
@@ -100,22 +103,30 @@ def _require_open_duel(game: Game) -> None:
         raise mistake(Code.USAGE, message, at_once[0].span, "Use `--play search`.")
 
 
-def _graph(table: Table, effort: Effort, progress: Progress | None) -> tuple[Graph | None, str]:
+def _graph(simulator: Simulator, effort: Effort, progress: Progress | None) -> tuple[Graph | None, str]:
     """The graph, or else why there is none."""
     most = effort.max_positions or defaults.POSITIONS
-    graph, remark = interpreted(table.stepper, min(_FIRST_LOOK, most)), ""
-    if graph is None and most > _FIRST_LOOK:
-        try:
-            native.prepare("engine.c", "bounds.c")
-            graph = table.compiled.graph(most, effort.max_positions is not None, progress)
-        except Unavailable as reason:
-            most, remark = effort.max_positions or defaults.INTERPRETED_POSITIONS, f", and {reason}"
-            graph = interpreted(table.stepper, most, progress)
-    return graph, f"this game is too large to solve within {counted(most, 'position')}{remark}"
+    if (graph := interpreted(simulator.stepper, min(_FIRST_LOOK, most))) or most <= _FIRST_LOOK:
+        return graph, _too_large(most)
+
+    def search(engine: Engine) -> tuple[Graph | None, str]:
+        if engine.model:
+            odds = CompiledOdds(engine, simulator.stepper.sheet)
+            return odds.graph(most, effort.max_positions is not None, progress), _too_large(most)
+        fewer = effort.max_positions or defaults.INTERPRETED_POSITIONS
+        return interpreted(
+            simulator.stepper, fewer, progress
+        ), f"{_too_large(fewer)}, and {simulator.interpreter.stands_in}"
+
+    return with_best_engine(simulator.interpreter, ["search.c", C_FILE, bounds.C_FILE], search)
 
 
-def _solved(blank: Odds, table: Table, graph: Graph, effort: Effort, progress: Progress | None) -> Odds:
-    sheet, game = table.stepper.sheet, table.variant.game
+def _too_large(most: int) -> str:
+    return f"this game is too large to solve within {counted(most, 'position')}"
+
+
+def _solved(blank: Odds, simulator: Simulator, graph: Graph, effort: Effort, progress: Progress | None) -> Odds:
+    sheet, game = simulator.stepper.sheet, simulator.variant.game
     if progress:
         progress(f"{graph.positions:,} positions, {blank.play} play")
     solution, figures, notes = Solution(graph, sheet, cast(Play, blank.play)), [], []
@@ -138,18 +149,20 @@ def _solved(blank: Odds, table: Table, graph: Graph, effort: Effort, progress: P
     return replace(blank, figures=tuple(figures), positions=graph.positions, lengths=lengths, notes=tuple(notes))
 
 
-def _simulated(blank: Odds, table: Table, effort: Effort, searching: bool, progress: Progress | None) -> Odds:
-    sheet, notes = table.stepper.sheet, []
-    if not searching:
-        try:
-            native.prepare("engine.c")
-            table.in_c = table.compiled is not None
-            totals = _played(table, effort.simulate or defaults.GAMES, effort, progress)
-        except Unavailable as reason:
-            table.in_c = False
-            notes.append(f"The interpreter played these games, which is slow: {reason}.")
-    if not table.in_c:
-        totals = _played(table, effort.simulate or defaults.SLOW_GAMES, effort, progress)
+def _simulated(blank: Odds, simulator: Simulator, effort: Effort, searching: bool, progress: Progress | None) -> Odds:
+    sheet, notes = simulator.stepper.sheet, []
+
+    def play(engine: Engine) -> Totals:
+        simulator.in_c = bool(engine.model)
+        if simulator.in_c:
+            simulator.in_compiled_code = CompiledOdds(engine, sheet)
+        return _played(
+            simulator, effort.simulate or (defaults.GAMES if simulator.in_c else defaults.SLOW_GAMES), effort, progress
+        )
+
+    totals = play(simulator.interpreter) if searching else with_best_engine(simulator.interpreter, [C_FILE], play)
+    if not searching and not simulator.in_c:
+        notes.append(f"The interpreter played these games, which is slow: {simulator.interpreter.stands_in}.")
     if totals.cut_off:
         notes.append(
             f"{counted(totals.cut_off, 'game')} had to be cut off, after {counted(effort.max_steps, 'step')} or at an "
@@ -166,10 +179,10 @@ def _simulated(blank: Odds, table: Table, effort: Effort, searching: bool, progr
     )
 
 
-def _played(table: Table, games: int, effort: Effort, progress: Progress | None) -> Totals:
+def _played(simulator: Simulator, games: int, effort: Effort, progress: Progress | None) -> Totals:
     each = min(games // _JOBS + 1, _LARGEST_JOB)
     jobs, totals = [range(first, min(first + each, games)) for first in range(0, games, each)], Totals()
-    for more in effort.pool.run(table, jobs):
+    for more in effort.pool.run(simulator, jobs):
         totals.add(more)
         if progress:
             progress(f"{totals.games:,} of {counted(games, 'game')}")

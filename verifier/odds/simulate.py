@@ -13,17 +13,19 @@ from numpy.typing import NDArray
 
 from verifier.checks.loading import Request, Rules, Variant
 from verifier.checks.results import Engine
+from verifier.engines.engine import Interpreter, Task
 from verifier.explore.lookout import Trace
 from verifier.explore.sample import pick
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
-from verifier.odds import native
+from verifier.odds import compiled
 from verifier.odds.graph import FIRST_POSITION, NOBODY, Graph, interpreted
 from verifier.odds.intervals import Totals
 from verifier.odds.obstacles import refusal
 from verifier.odds.steps import Obstacle, Stepper
 from verifier.odds.tallies import Sheet, Tallies
+from verifier.system.programs import cores
 
 if TYPE_CHECKING:
     from verifier.odds.player import SearchPlayer
@@ -42,7 +44,7 @@ class Plan:
     think: int
 
 
-class Table:
+class Simulator:
     """Plays the games with given numbers. It can be sent to another process, where it builds its game anew."""
 
     def __init__(self, rules: Rules, request: Request, only: tuple[str, ...], plan: Plan) -> None:
@@ -51,7 +53,7 @@ class Table:
         self.in_c = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, self._recipe, {"in_c": self.in_c}
+        return Simulator, self._recipe, {"in_c": self.in_c}
 
     @cached_property
     def variant(self) -> Variant:
@@ -64,8 +66,15 @@ class Table:
         return Stepper(machine, Sheet(machine, self._recipe[2]))
 
     @cached_property
-    def compiled(self) -> native.Compiled:
-        return native.Compiled(self.stepper.machine, self.stepper.sheet)
+    def interpreter(self) -> Interpreter:
+        return Interpreter(self.stepper.machine, Task(quantities=self.stepper.sheet.quantities, threads=cores()))
+
+    @cached_property
+    def in_compiled_code(self) -> compiled.CompiledOdds:
+        """Raises `Unavailable` in a process that cannot compile the game."""
+        from verifier.engines.compiled import Compiled  # Slow to import, and a tiny game needs none.
+
+        return compiled.CompiledOdds(Compiled(self.stepper.machine, self.interpreter.task), self.stepper.sheet)
 
     @cached_property
     def player(self) -> SearchPlayer:
@@ -77,7 +86,7 @@ class Table:
         totals = Totals(len(games))
         try:
             if self.in_c:
-                self._count(totals, self.compiled.play(self._plan.seed % 2**64, games, self._plan.max_steps))
+                self._count(totals, self.in_compiled_code.play(self._plan.seed % 2**64, games, self._plan.max_steps))
             for game in () if self.in_c else games:
                 self._play(totals, random.Random(f"{self._plan.seed} {game}"))
         except Obstacle as obstacle:
@@ -86,18 +95,20 @@ class Table:
 
     # ---- In compiled code
 
-    def _count(self, totals: Totals, played: native.Played) -> None:
+    def _count(self, totals: Totals, played: compiled.Played) -> None:
         sheet, results = self.stepper.sheet, played.results
-        outcomes, winners, steps = (results[:, at] for at in (native.OUTCOME, native.WON_BY, native.STEPS))
-        ended, cut_off = outcomes == native.ENDED, outcomes == native.CUT_OFF
+        outcomes, winners, steps = (results[:, at] for at in (compiled.OUTCOME, compiled.WON_BY, compiled.STEPS))
+        ended, cut_off = outcomes == compiled.ENDED, outcomes == compiled.CUT_OFF
         wins = [winners >> seat & 1 for seat in range(sheet.players)]
-        for number, values in enumerate([*wins, ended & (winners == 0), steps, *results[:, native.COUNTED :].T]):
+        for number, values in enumerate([*wins, ended & (winners == 0), steps, *results[:, compiled.COUNTED :].T]):
             totals.count(number, _counted(values).items())
             totals.unsettled[number] = int((values[cut_off] == 0).sum())
-        totals.cut_off, totals.stuck = int(cut_off.sum()), int((outcomes == native.STUCK).sum())
+        totals.cut_off, totals.stuck = int(cut_off.sum()), int((outcomes == compiled.STUCK).sum())
         totals.lengths = _counted(steps[ended])
-        for number, ways in enumerate([native.GROWS * bool(totals.stuck), *played.endless.tolist()], sheet.length):
-            totals.endless |= {(number, sign) for way, sign in ((native.GROWS, 1), (native.SHRINKS, -1)) if ways & way}
+        for number, ways in enumerate([compiled.GROWS * bool(totals.stuck), *played.endless.tolist()], sheet.length):
+            totals.endless |= {
+                (number, sign) for way, sign in ((compiled.GROWS, 1), (compiled.SHRINKS, -1)) if ways & way
+            }
 
     # ---- In the interpreter
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.explore.compiled import Unavailable
+from verifier.native.compiler import Unavailable
 from verifier.odds.bounds import Bounds, bounds
 from verifier.odds.fractional import Solver, TooHard
 from verifier.odds.graph import ROOT, Graph

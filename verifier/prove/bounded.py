@@ -9,9 +9,6 @@ import contextlib
 import itertools
 from collections.abc import Sequence
 
-from verifier.core.board import PHASE
-from verifier.core.evaluate import Moment
-from verifier.core.terms import T, Term, high, low, parameters_in
 from verifier.explore.lookout import Trace
 from verifier.interpreter.frame import Config
 from verifier.interpreter.menu import Choice
@@ -20,6 +17,9 @@ from verifier.prove.hazards import Hazard
 from verifier.prove.samples import Samples
 from verifier.prove.solver import Solver
 from verifier.prove.system import System
+from verifier.smt.evaluate import Moment
+from verifier.smt.state import PHASE
+from verifier.smt.terms import T, Term, high, low, parameters_in
 
 DEPTH = 60
 """Steps, rules included."""

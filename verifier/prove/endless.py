@@ -10,12 +10,12 @@ from collections.abc import Iterator
 
 import networkx as nx
 
-from verifier.core.terms import T, slots_in
 from verifier.prove.features import measure
 from verifier.prove.hazards import Hazard
 from verifier.prove.induction import Failure, Induction
 from verifier.prove.pool import Lemma
 from verifier.prove.system import System, Transition
+from verifier.smt.terms import T, slots_in
 
 _MOST_AMOUNTS = 80
 

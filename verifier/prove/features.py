@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+import enum
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from verifier.core.board import OVER, Frame
-from verifier.core.layout import Form, Place
-from verifier.core.terms import T, Term, high, low
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, show
 from verifier.prove.system import System
+from verifier.smt.layout import Form, Place
+from verifier.smt.state import OVER, Frame
+from verifier.smt.terms import T, Term, high, low
 
 _MOST_PLACES = 64
 """Of a variable with more, only the total is measured."""
 _MOST_VALUES = 32
+
+
+class Measure(enum.Enum):
+    VALUE = enum.auto()
+    SIZE = enum.auto()
+    REMEMBERED_PHASE = enum.auto()
+    """One that `then` remembers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +38,12 @@ class Feature:
     present: T = 1
     most: int | None = None
     """For a size, the limit of its type."""
+    measure: Measure = Measure.VALUE
+    denial: str = ""
+    """For a truth, how to say that it is false, if not with `not`."""
+
+    def says(self, truth: int) -> str:
+        return self.words if truth else self.denial or f"not {self.words}"
 
     @property
     def is_number(self) -> bool:
@@ -37,6 +52,14 @@ class Feature:
     def shown(self, number: int) -> str:
         is_none = isinstance(self.type, ty.MaybeType) and number == lowest(self.type)
         return show(NONE if is_none else number, self.type)
+
+
+def _is_there(term: T, name: str, present: T) -> Feature:
+    return Feature(term, f"{name} != none", ty.BOOL, present, denial=f"{name} == none")
+
+
+def _is_in(term: T, item: str, whole: str, present: T) -> Feature:
+    return Feature(term, f"{item} in {whole}", ty.BOOL, present, denial=f"{item} not in {whole}")
 
 
 def lowest(type_: ty.Type) -> int:
@@ -66,6 +89,8 @@ class Features:
     families: list[Family] = field(default_factory=list)
     counts: list[list[Feature]] = field(default_factory=list)
     """For each value that several variables can hold, how often each holds it."""
+    combined: list[Family] = field(default_factory=list)
+    """Sums and differences of two families with the same indexes, counted round as on a die or a circular track."""
 
     @property
     def every(self) -> list[Feature]:
@@ -95,11 +120,33 @@ class _Measurer:
                 self._variable(variable, list(places.values()), pointers)
                 self._count(variable, list(places.values()), counts)
         found.counts = [own for own in counts.values() if len(own) > 1]
+        found.combined = [each for pair in itertools.combinations(found.families, 2) for each in self._combined(*pair)]
+
+    def _combined(self, a: Family, b: Family) -> Iterator[Family]:
+        terms, firsts = self._terms, (a.members[0], b.members[0])
+        if [index.type for index in a.variable.indexes] != [index.type for index in b.variable.indexes]:
+            return
+        modulus = min(high(first.term) - max(low(first.term), lowest(first.type)) + 1 for first in firsts)
+        if not (all(first.is_number for first in firsts) and 1 < modulus <= _MOST_VALUES):
+            return
+        for factor, sign in ((-1, "-"), (1, "+")):
+            members = [
+                Feature(
+                    terms.remainder(terms.linear(((1, x.term), (factor, y.term))), modulus),
+                    f"({x.words} {sign} {y.words}) % {modulus}",
+                    ty.NamesType("remainder", tuple(map(str, range(modulus)))),
+                    terms.and_(x.present, y.present),
+                )
+                for x, y in zip(a.members, b.members, strict=True)
+            ]
+            yield Family(a.variable, f"({a.words} {sign} {b.words}) % {modulus}", members)
 
     def _frame(self, system: System, frame: Frame, location: int) -> None:
         slot = system.program.slots[frame.phase]
         if isinstance(self._state[frame.phase], Term):
-            self.features.single.append(Feature(self._state[frame.phase], slot.name, slot.type))
+            self.features.single.append(
+                Feature(self._state[frame.phase], slot.name, slot.type, measure=Measure.REMEMBERED_PHASE)
+            )
         for place in frame.places.values():
             if any(isinstance(term, Term) for term in place.of(self._state)):
                 own = list(self._of(place.form, place.name, place.of(self._state)))
@@ -113,26 +160,28 @@ class _Measurer:
             yield Feature(slots[0], name, type_, present)
             if isinstance(type_, ty.MaybeType):
                 some = terms.less(form.bounds[0], slots[0])
-                yield Feature(some, f"{name} != none", ty.BOOL, present)
+                yield _is_there(some, name, present)
                 if (number := Feature(slots[0], name, type_.inner, terms.and_(present, some))).is_number:
                     yield number
         elif isinstance(type_, ty.MaybeType):
-            yield Feature(slots[0], f"{name} != none", ty.BOOL, present)
+            yield _is_there(slots[0], name, present)
             yield from self._of(form.parts[0], name, slots[1:], terms.and_(present, slots[0]))
         elif isinstance(type_, ty.RecordType):
             for (part, run), (word, _) in zip(form.runs(), type_.fields, strict=True):
                 yield from self._of(part, f"{name}.{word}", slots[run], present)
         else:
             assert isinstance(type_, ty.CollectionType)
-            yield Feature(self._size(form, slots), f"size({name})", ty.INT, present, type_.limit)
+            yield Feature(self._size(form, slots), f"size({name})", ty.INT, present, type_.limit, Measure.SIZE)
             if type_.kind == "list":
                 for at, (part, run) in enumerate(list(form.runs())[:4]):
                     there = terms.and_(present, terms.less(at, slots[0]))
                     yield from self._of(part, f"{name}[{at + 1}]", slots[run], there)
             elif type_.kind != "pile" and len(form.values) <= 6:
-                pattern, kind = ("{} in {}", ty.BOOL) if type_.kind == "set" else ("copies({}, {})", ty.INT)
                 for value, slot in zip(form.values, slots, strict=True):
-                    yield Feature(slot, pattern.format(show(value, type_.item), name), kind, present)
+                    if type_.kind == "set":
+                        yield _is_in(slot, show(value, type_.item), name, present)
+                    else:
+                        yield Feature(slot, f"copies({show(value, type_.item)}, {name})", ty.INT, present)
 
     def _size(self, form: Form, slots: Sequence[T]) -> T:
         if form.headed:
@@ -176,7 +225,7 @@ class _Measurer:
             shown = show(value, type_)
             if len(own) > 1:
                 somewhere = self._terms.any(self._terms.less(0, copies) for copies in own)
-                counts[str(type_), value].append(Feature(somewhere, f"{shown} in {variable.name}", ty.BOOL))
+                counts[str(type_), value].append(_is_in(somewhere, shown, variable.name, 1))
             counts[str(type_), value].append(Feature(self._terms.sum(own), f"copies({shown}, {variable.name})", ty.INT))
 
     def _held(self, form: Form, slots: Sequence[T], present: T) -> Iterator[tuple[ty.Type, Value, T]]:

@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verifier.core.evaluate import Moments
-from verifier.core.terms import T, Term, high, low
 from verifier.errors import listed
 from verifier.model import types as ty
-from verifier.prove.features import Family, Feature, Features, lowest
+from verifier.prove.features import Family, Feature, Features, Measure
 from verifier.prove.laws import linear_laws
 from verifier.prove.system import System
+from verifier.smt.evaluate import Moments
+from verifier.smt.terms import Op, T, Term, high, low
 
 _MOST_PAIRED = 40
 _MOST_TUPLES = 100
+_MOST_DISTINCT = 16
 _NEAR = 12
 
 
@@ -61,10 +62,10 @@ class Guesser:
         yield from self._pairs(few[:_MOST_PAIRED])
         yield from self._implications(varying)
         yield from self._by_case(few)
-        for family in features.families:
+        for family in (*features.families, *features.combined):
             yield from self._distinct(family)
-        for a, b in itertools.combinations(features.families, 2):
-            yield from self._in_step(a, b)
+        for family in features.combined:
+            yield from self._few_values(family)
 
     def _varies(self, term: T) -> bool:
         column = self._moments(term)
@@ -88,13 +89,13 @@ class Guesser:
             seen = np.unique(self._moments(term)[rows]).tolist()
             if not isinstance(term, Term) or not seen:
                 continue
-            whole = feature in self._features.totals or words.startswith("size(")
+            whole = feature in self._features.totals or feature.measure is Measure.SIZE
             tier = Tier.RELATION if given != 1 else Tier.WHOLE if whole else Tier.SIMPLE
             forms: list[tuple[T, str, Tier]] = []
             if len(seen) == 1:
                 says = f"{words} == {feature.shown(seen[0])}"
                 forms.append(
-                    (terms.equal(term, seen[0]), _flag(words, seen[0]) if feature.type == ty.BOOL else says, tier)
+                    (terms.equal(term, seen[0]), feature.says(seen[0]) if feature.type == ty.BOOL else says, tier)
                 )
             if feature.most is not None and given == 1:
                 forms.append((terms.at_most(term, feature.most), f"{words} <= {feature.most}", Tier.WHOLE))
@@ -127,7 +128,7 @@ class Guesser:
                         (
                             among,
                             f"{words} is {listed(map(feature.shown, seen), 'or')}",
-                            tier if words.endswith("phase") else Tier.LONG_SHOT,
+                            tier if feature.measure is Measure.REMEMBERED_PHASE else Tier.LONG_SHOT,
                         )
                     )
                 for value in missing if len(missing) <= 8 else missing[:2]:
@@ -202,7 +203,7 @@ class Guesser:
         flags: list[tuple[T, str, str]] = []
         for feature in features:
             if feature.type == ty.BOOL:
-                flags.append((feature.term, _flag(feature.words, 1), _flag(feature.words, 0)))
+                flags.append((feature.term, feature.says(1), feature.says(0)))
             elif feature.is_number and feature.present == 1:
                 least = low(feature.term)
                 flags.append(
@@ -219,21 +220,40 @@ class Guesser:
 
     def _by_case(self, features: Sequence[Feature]) -> Iterator[Guess]:
         """What holds for one of the phases that `then` may remember."""
-        for subject in features:
-            if subject.words == "then.phase":
-                for value in np.unique(self._moments(subject.term)).tolist():
-                    given, prefix = (
-                        self._terms.equal(subject.term, value),
-                        f"if play resumes in {subject.shown(value)}: ",
-                    )
-                    yield from self._alone(features, given, prefix)
-                    yield from self._pairs(features[:_MOST_PAIRED], given, prefix)
+        subject = next((feature for feature in features if feature.measure is Measure.REMEMBERED_PHASE), None)
+        for value in np.unique(self._moments(subject.term)).tolist() if subject else ():
+            assert subject
+            given, prefix = self._terms.equal(subject.term, value), f"if play resumes in {subject.shown(value)}: "
+            yield from self._alone(features, given, prefix)
+            yield from self._pairs(features[:_MOST_PAIRED], given, prefix)
+
+    def _equal(self, a: T, b: T) -> T:
+        """Z3 reasons far better about one remainder of a difference than about two remainders."""
+        terms = self._terms
+        match a, b:
+            case Term(op=Op.REMAINDER, args=(x, modulus)), Term(op=Op.REMAINDER, args=(y, other)) if modulus == other:
+                return terms.equal(terms.remainder(terms.subtract(x, y), modulus), 0)
+        return terms.equal(a, b)
+
+    def _few_values(self, family: Family) -> Iterator[Guess]:
+        """A place takes at most half of the values that it could."""
+        terms = self._terms
+        for member in family.members if len(family.members) <= _MOST_DISTINCT else ():
+            seen = np.unique(self._moments(member.term)[self._moments(member.present) != 0]).tolist()
+            if 0 < 2 * len(seen) <= high(member.term) - low(member.term) + 1:
+                among = terms.any(terms.equal(member.term, value) for value in seen)
+                words = f"{member.words} is {listed(map(member.shown, seen), 'or')}"
+                yield Guess([terms.implies(member.present, among)], words, Tier.LONG_SHOT)
 
     def _distinct(self, family: Family) -> Iterator[Guess]:
         """No two places hold the same, but for a few values, and perhaps but for the place that an argument names."""
         terms, members, variable = self._terms, family.members, family.variable
         first = members[0]
-        if first.type == ty.BOOL or not 1 < len(members) <= 16 or not any(self._varies(m.term) for m in members):
+        if (
+            first.type == ty.BOOL
+            or not 1 < len(members) <= _MOST_DISTINCT
+            or not any(self._varies(m.term) for m in members)
+        ):
             return
         pointers = [
             own[0] for _, own in self._features.arguments if [own[0].type] == [i.type for i in variable.indexes]
@@ -244,7 +264,7 @@ class Guesser:
                 for member, key in zip(members, variable.keys, strict=True)
             ]
             pairs = list(itertools.combinations(range(len(members)), 2))
-            same = [terms.and_(counted[i], counted[j], terms.equal(members[i].term, members[j].term)) for i, j in pairs]
+            same = [terms.and_(counted[i], counted[j], self._equal(members[i].term, members[j].term)) for i, j in pairs]
             shared = {
                 value
                 for (i, _), term in zip(pairs, same, strict=True)
@@ -259,40 +279,3 @@ class Guesser:
                     parts, words + (f", leaving aside that of {pointer.words}" if pointer else ""), Tier.RELATION
                 )
                 return
-
-    def _in_step(self, a: Family, b: Family) -> Iterator[Guess]:
-        """Two numbers of each place that move together: their difference or sum keeps its remainder."""
-        terms, first, second = self._terms, a.members[0], b.members[0]
-        indexes = [[index.type for index in family.variable.indexes] for family in (a, b)]
-        if indexes[0] != indexes[1] or len(a.members) > 16 or not (first.is_number and second.is_number):
-            return
-        modulus = min(
-            high(f.term) - max(low(f.term), lowest(f.type) if f.type != ty.INT else 0) + 1 for f in (first, second)
-        )
-        there = [terms.and_(x.present, y.present) for x, y in zip(a.members, b.members, strict=True)]
-        for factor, sign in ((-1, "-"), (1, "+")) if 1 < modulus <= 32 else ():
-            joint = [terms.linear(((1, x.term), (factor, y.term))) for x, y in zip(a.members, b.members, strict=True)]
-            rests = [terms.remainder(term, modulus) for term in joint]
-            parts = []
-            for i, j in itertools.combinations(range(len(joint)), 2):
-                alike = terms.equal(terms.remainder(terms.subtract(joint[i], joint[j]), modulus), 0)
-                parts.append(terms.not_(terms.and_(there[i], there[j], alike)))
-            if parts and all(map(self._holds, parts)):
-                words = f"({a.words} {sign} {b.words}) % {modulus} is different {a.over.replace('for', 'for each')}"
-                yield Guess(parts, words, Tier.RELATION)
-            for rest, present, x, y in zip(rests, there, a.members, b.members, strict=True):
-                seen = np.unique(self._moments(rest)[self._moments(present) != 0]).tolist()
-                if 0 < len(seen) <= modulus // 2:
-                    words = f"({x.words} {sign} {y.words}) % {modulus} is {listed(map(str, seen), 'or')}"
-                    yield Guess(
-                        [terms.implies(present, terms.any(terms.equal(rest, v) for v in seen))], words, Tier.LONG_SHOT
-                    )
-
-
-def _flag(words: str, value: int) -> str:
-    if value:
-        return words
-    for sign, opposite in ((" != ", " == "), (" in ", " not in ")):
-        if sign in words:
-            return words.replace(sign, opposite)
-    return f"not {words}"

@@ -6,13 +6,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from verifier.core.board import OVER, PHASE
-from verifier.core.faults import Faults, ends_with, fails
-from verifier.core.program import Reading
-from verifier.core.terms import Op, T, Term, parameters_in
 from verifier.model.game import FindingKind, Property, PropertyKind, Step, StepKind
 from verifier.model.values import Value
 from verifier.prove.system import System, Transition
+from verifier.smt.faults import Faults, ends_with, fails
+from verifier.smt.program import Reading
+from verifier.smt.state import OVER, PHASE
+from verifier.smt.terms import Op, T, Term, parameters_in
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,14 +15,14 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from verifier.core.board import PHASE
-from verifier.core.evaluate import Column, Moment
-from verifier.core.terms import Op, T, Term, inside, parameters_in, slots_in
 from verifier.prove.guesses import Guess, Tier
 from verifier.prove.hazards import Hazard, conjuncts
 from verifier.prove.pool import Doubt, Fact, Lemma, Pool, Standing
 from verifier.prove.solver import Solver
 from verifier.prove.system import System, Transition
+from verifier.smt.evaluate import Column, Moment
+from verifier.smt.state import PHASE
+from verifier.smt.terms import Op, T, Term, inside, parameters_in, slots_in
 
 QUESTION_LIMIT = 1_500_000
 """Z3's `rlimit` for one question."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from verifier.core.evaluate import Moments
-from verifier.core.terms import T, Terms
 from verifier.model import types as ty
 from verifier.prove.features import Feature
+from verifier.smt.evaluate import Moments
+from verifier.smt.terms import T, Terms
 
 _MOST_FEATURES = 60
 _MOST_PARTS = 12

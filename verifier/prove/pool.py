@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from verifier.core.evaluate import Column, Moment, Moments
-from verifier.core.terms import T, inside, slots_in
 from verifier.prove.features import measure
 from verifier.prove.guesses import Guess, Guesser, Tier
 from verifier.prove.system import System, Transition
+from verifier.smt.evaluate import Column, Moment, Moments
+from verifier.smt.terms import T, inside, slots_in
 
 _LARGE = 120
 _MOST_DISTRUST = 4

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from verifier.core.board import OVER, PHASE
-from verifier.core.terms import Op, T, Term
 from verifier.errors import listed
 from verifier.prove.induction import facts_under
 from verifier.prove.pool import Fact, Lemma
 from verifier.prove.smt import Script, name_of
 from verifier.prove.system import System
+from verifier.smt.state import OVER, PHASE
+from verifier.smt.terms import Op, T, Term
 
 _HEAD = """\
 Each problem below is to be `unsat`. The goals say that the check holds wherever some invariants do.

@@ -6,13 +6,12 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from verifier.core.lower import Program
-from verifier.core.terms import Unsupported, parameters_in
 from verifier.errors import ticked
 from verifier.explore.lookout import Lookout
 from verifier.interpreter import words
 from verifier.interpreter.frame import Config
 from verifier.interpreter.machine import Machine
+from verifier.kernel import Unsupported
 from verifier.model.game import Property, PropertyKind
 from verifier.model.values import Value
 from verifier.prove import hazards, spacer
@@ -28,6 +27,8 @@ from verifier.prove.solver import OutOfBudget, Solver
 from verifier.prove.spelling import spelt
 from verifier.prove.system import System
 from verifier.prove.traps import Regions
+from verifier.smt.lower import Program
+from verifier.smt.terms import parameters_in
 
 BUDGET = 150_000_000
 """Z3's `rlimit` for one game at one size."""

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.core.evaluate import Column, Moments
-from verifier.core.terms import Op, T, Term, high, inside, low
 from verifier.prove.features import measure
 from verifier.prove.system import System
+from verifier.smt.evaluate import Column, Moments
+from verifier.smt.terms import Op, T, Term, high, inside, low
 
 Mask = NDArray[np.bool_]
 

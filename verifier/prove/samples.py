@@ -12,18 +12,18 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from verifier.core.board import PHASE
-from verifier.core.evaluate import Column
 from verifier.explore.lookout import Lookout, Trace
 from verifier.explore.sample import choose
-from verifier.explore.slots import Slots
 from verifier.interpreter.frame import Config
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import settle
 from verifier.model.game import Step
+from verifier.prove.slots import Slots
 from verifier.prove.system import System
+from verifier.smt.evaluate import Column
+from verifier.smt.state import PHASE
 
 MOMENTS = 14_000
 _WALK = 60

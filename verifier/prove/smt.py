@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from verifier.core.terms import Op, T, Term, high, low
+from verifier.smt.terms import Op, T, Term, high, low
 
 _CONDITIONS = frozenset({Op.EQUAL, Op.AT_MOST, Op.NOT, Op.AND, Op.OR})
 _BY_BOUNDS = 24

@@ -18,10 +18,10 @@ from typing import Any, Literal
 
 import z3
 
-from verifier.core.terms import T, Term, Terms
 from verifier.errors import InternalError
 from verifier.prove import horn
 from verifier.prove.smt import Script, name_of
+from verifier.smt.terms import T, Term, Terms
 from verifier.system import memory, programs
 
 Answer = Literal["sat", "unsat", "unknown"]

@@ -9,12 +9,13 @@ from typing import Any
 
 import z3
 
-from verifier.core.board import PHASE
-from verifier.core.terms import T, Term, Terms, Unsupported
+from verifier.kernel import Unsupported
 from verifier.prove.hazards import Hazard, conjuncts
 from verifier.prove.smt import Script
 from verifier.prove.solver import Solver
 from verifier.prove.system import System
+from verifier.smt.state import PHASE
+from verifier.smt.terms import T, Term, Terms
 
 MOST_SLOTS = 80
 _LIMIT = 1_500_000

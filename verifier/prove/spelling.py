@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verifier.core.layout import Slot
-from verifier.core.terms import Op, T, Term, inside
 from verifier.model import types as ty
 from verifier.prove.features import Feature
+from verifier.smt.layout import Slot
+from verifier.smt.terms import Op, T, Term, inside
 
 _LONGEST = 120
 _SIGNS = {Op.AND: "and", Op.OR: "or", Op.PRODUCT: "*", Op.QUOTIENT: "/", Op.REMAINDER: "%"}

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from verifier.core.board import OVER, PHASE
-from verifier.core.faults import Fault, Faults, fails, only_if
-from verifier.core.lower import Program
-from verifier.core.menu import Menu
-from verifier.core.program import Effect, Phase, Step
-from verifier.core.terms import T, Term, high, low, parameters_in
 from verifier.model.game import StepKind
+from verifier.smt.faults import Fault, Faults, fails, only_if
+from verifier.smt.lower import Program
+from verifier.smt.menu import Menu
+from verifier.smt.program import Effect, Phase, Step
+from verifier.smt.state import OVER, PHASE
+from verifier.smt.terms import T, Term, high, low, parameters_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,10 @@ class Transition:
 class System:
     def __init__(self, program: Program) -> None:
         self.program, self.terms, self.game = program, program.terms, program.game
-        self.menus = {number: Menu(self.terms, program.phases[number]) for number in sorted(program.board.stacks)}
+        self.menus = {
+            number: Menu(self.terms, program.phases[number], self.game.players)
+            for number in sorted(program.board.stacks)
+        }
         self.locations = [*self.menus, OVER]
         """The phases to which some `go` leads, and the end."""
         self.fixed = {location: program.board.fixed(location) for location in self.locations}

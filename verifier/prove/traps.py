@@ -16,14 +16,14 @@ import itertools
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from verifier.core.board import OVER, PHASE
-from verifier.core.evaluate import Moment
-from verifier.core.terms import T, inside, parameters_in
 from verifier.prove.hazards import Hazard
 from verifier.prove.induction import Failure, Induction
 from verifier.prove.pool import Doubt, Lemma
 from verifier.prove.regions import Ground, Role
 from verifier.prove.system import Transition
+from verifier.smt.evaluate import Moment
+from verifier.smt.state import OVER, PHASE
+from verifier.smt.terms import T, inside, parameters_in
 
 _MOST_INSTANCES = 2_000
 _FEW_INSTANCES = 24

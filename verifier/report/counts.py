@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from verifier.engines.counting import Census
 from verifier.errors import counted
-from verifier.explore.census import Census
 from verifier.explore.search import Counts, Limit
 
 

@@ -9,7 +9,7 @@ from verifier.checks.size import collector_paused
 from verifier.cli.arguments import count, formats, load_one, memory, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import complain, progress_line, say, say_data
-from verifier.explore.census import COMPILED_POSITIONS, Census
+from verifier.engines.counting import COMPILED_POSITIONS, Census
 from verifier.report import counts, data
 from verifier.syntax.overwriting import note_output
 
@@ -44,9 +44,9 @@ def run(options: argparse.Namespace) -> Exit:
     except KeyboardInterrupt:
         interrupted = True
     if options.graph and not interrupted:
-        export.write(census.reference, options.graph)
-    if census.advice:
-        complain(census.advice)
+        export.write(census.interpreter.search, options.graph)
+    if census.interpreter.advice:
+        complain(census.interpreter.advice)
     if options.format == "json":
         say_data(data.explore(census.search.counts()))
     else:

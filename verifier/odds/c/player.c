@@ -3,7 +3,7 @@
  * It is given positions that its player cannot tell apart, and begins each descent in the next of them. A node stands
  * for the steps that led to it, so what is learnt there is shared by all. If nothing is hidden, a node is one
  * position, and one whose every continuation is known gets its true worth. */
-#include "dice.h"
+#include "random.h"
 
 enum { MOST_PLAYERS = 64, DEEPEST = 256 };
 #define PATIENCE 0.999 /* What is left of a gain or a loss that comes one step later. */
@@ -13,7 +13,6 @@ typedef struct {
     int64_t word, shift, mask, equals;
 } Feature;
 
-/* player.py mirrors this. */
 typedef struct {
     const Model *model;
     const Word *positions;
@@ -22,27 +21,29 @@ typedef struct {
     const double *roots, *widths; /* For each n up to `work`: 1 / sqrt(n), and sqrt(log(n)). */
     int64_t position_count, feature_count, players, seat, open, horizon, work;
     uint64_t seed;
-    int64_t step, code; /* The answer. `step` stays -1 if there is none. */
+    int64_t step; /* These two are the answer. `step` stays -1 if there is none. */
+    Word code;
 } Question;
 
 typedef struct {
-    uint32_t step, code, player;
+    Word code;
+    uint32_t step, player;
     uint32_t child, sibling, visits, offered;
     uint32_t known; /* Where its true worth stands in `worths`, or 0. */
     double total;   /* Of what its player gained. */
-} Twig;
+} TreeNode;
 
 typedef struct {
     Walker walker;
     Menu menu;
-    Array twigs, worths;
+    Array nodes, worths;
     const Question *question;
-    uint64_t dice;
+    uint64_t random;
     double boldness;
 } Tree;
 
-#define TWIG(number) (ITEMS(Twig, tree->twigs) + (number))
-#define WORTH(twig) (ITEMS(double, tree->worths) + (twig)->known)
+#define NODE(number) (ITEMS(TreeNode, tree->nodes) + (number))
+#define WORTH(node) (ITEMS(double, tree->worths) + (node)->known)
 
 static double logistic(double x) {
     double power = 1 - (x > 30 ? 30 : x < -30 ? -30 : x) / 256;
@@ -71,16 +72,16 @@ static void guess(const Question *question, const Word *position, double *worth)
 
 /* Gives 0 if play stops there, as it may in a position that is only imagined. */
 static int step_on(Tree *tree, Word *position, const Choice *choice) {
-    walk(&tree->walker, position, &tree->menu, choice);
-    if (!arrive(&tree->walker, &tree->dice, position)) return 0;
-    menu_in(tree->walker.model, position, &tree->menu);
+    int has_menu = walk_on(&tree->walker, position, &tree->menu, choice);
+    if (!arrive(&tree->walker, &tree->random, position)) return 0;
+    if (!has_menu) menu_in(tree->walker.model, position, &tree->menu);
     return 1;
 }
 
 static void roll_out(Tree *tree, Word *position, double *worth) {
     Choice choice;
     for (int64_t steps = 0; steps < tree->question->horizon && tree->menu.move_count; steps++) {
-        choose(&tree->menu, &tree->dice, &choice);
+        choose(&tree->menu, &tree->random, &choice);
         if (!step_on(tree, position, &choice)) break;
     }
     if (tree->menu.offers.phase == OVER) reward(tree->question, tree->walker.model->winners(position), worth);
@@ -88,30 +89,30 @@ static void roll_out(Tree *tree, Word *position, double *worth) {
 }
 
 static uint32_t child_of(Tree *tree, uint32_t parent, uint32_t after, const Instance *move) {
-    uint32_t next = after ? TWIG(after)->sibling : TWIG(parent)->child, last = 0;
-    if (next && TWIG(next)->step == move->step && TWIG(next)->code == move->code) return next;
-    for (next = TWIG(parent)->child; next; last = next, next = TWIG(next)->sibling)
-        if (TWIG(next)->step == move->step && TWIG(next)->code == move->code) return next;
-    next = (uint32_t)tree->twigs.count;
-    *ADD(&tree->walker.purse, Twig, tree->twigs) =
-        (Twig){.step = move->step, .code = move->code, .player = move->player};
-    *(last ? &TWIG(last)->sibling : &TWIG(parent)->child) = next;
+    uint32_t next = after ? NODE(after)->sibling : NODE(parent)->child, last = 0;
+    if (next && NODE(next)->step == move->step && NODE(next)->code == move->code) return next;
+    for (next = NODE(parent)->child; next; last = next, next = NODE(next)->sibling)
+        if (NODE(next)->step == move->step && NODE(next)->code == move->code) return next;
+    next = (uint32_t)tree->nodes.count;
+    *ADD(&tree->walker.budget, TreeNode, tree->nodes) =
+        (TreeNode){.step = move->step, .code = move->code, .player = move->player};
+    *(last ? &NODE(last)->sibling : &NODE(parent)->child) = next;
     return next;
 }
 
-/* The player's move whose worth could be highest, and its twig. One that was never tried comes first. */
+/* The player's move whose worth could be highest, and its node. One that was never tried comes first. */
 static uint32_t most_hopeful(Tree *tree, uint32_t parent, uint32_t player, uint32_t *pick) {
     const Question *question = tree->question;
     uint32_t best = 0, number = 0, untried = 0;
     double highest = -1;
     for (uint32_t at = 0; (at = move_by(&tree->menu, player, at)) < tree->menu.move_count; at++) {
         number = child_of(tree, parent, number, &tree->menu.moves[at]);
-        Twig *twig = TWIG(number);
-        twig->offered++;
-        double hope = !twig->visits ? (below(&tree->dice, ++untried) ? -1 : 1e9 + untried)
-                      : twig->known ? WORTH(twig)[player - 1]
-                                    : twig->total / twig->visits;
-        if (twig->visits) hope += tree->boldness * question->widths[twig->offered] * question->roots[twig->visits];
+        TreeNode *node = NODE(number);
+        node->offered++;
+        double hope = !node->visits ? (below(&tree->random, ++untried) ? -1 : 1e9 + untried)
+                      : node->known ? WORTH(node)[player - 1]
+                                    : node->total / node->visits;
+        if (node->visits) hope += tree->boldness * question->widths[node->offered] * question->roots[node->visits];
         if (hope > highest) highest = hope, best = number, *pick = at;
     }
     tree->walker.work += tree->menu.move_count / 8;
@@ -125,18 +126,18 @@ static void wait_a_step(const Question *question, double *worth) {
 
 static void make_known(Tree *tree, uint32_t number, const double *worth) {
     size_t players = (size_t)tree->question->players;
-    TWIG(number)->known = (uint32_t)tree->worths.count;
-    memcpy(array_add(&tree->walker.purse, &tree->worths, players, sizeof(double)), worth, players * sizeof(double));
+    NODE(number)->known = (uint32_t)tree->worths.count;
+    memcpy(array_add(&tree->walker.budget, &tree->worths, players, sizeof(double)), worth, players * sizeof(double));
 }
 
 /* Where one player chooses, the worth is known once that of every move is, or of one that is sure to win. */
 static void try_to_know(Tree *tree, uint32_t number) {
-    const Twig *best = NULL;
+    const TreeNode *best = NULL;
     int all = 1;
-    for (uint32_t child = TWIG(number)->child; child; child = TWIG(child)->sibling) {
-        const Twig *twig = TWIG(child);
-        all &= twig->known != 0;
-        if (twig->known && (!best || WORTH(twig)[twig->player - 1] > WORTH(best)[twig->player - 1])) best = twig;
+    for (uint32_t child = NODE(number)->child; child; child = NODE(child)->sibling) {
+        const TreeNode *node = NODE(child);
+        all &= node->known != 0;
+        if (node->known && (!best || WORTH(node)[node->player - 1] > WORTH(best)[node->player - 1])) best = node;
     }
     if (!best || !(all || WORTH(best)[best->player - 1] > 0.75)) return;
     double worth[MOST_PLAYERS];
@@ -157,8 +158,8 @@ static double descend(Tree *tree, const Word *from) {
     Choice choice;
     copy_words(position, from, model->words);
     menu_in(model, position, menu);
-    for (int going = 1; going && menu->move_count && depth < DEEPEST && !TWIG(path[depth])->known;) {
-        choose(menu, &tree->dice, &choice);
+    for (int going = 1; going && menu->move_count && depth < DEEPEST && !NODE(path[depth])->known;) {
+        choose(menu, &tree->random, &choice);
         alone[depth] = question->open && choice.count == 1 && menu->moves[choice.picks[0]].player;
         /* Where all pick at once, the searching player does so first, and the others at random. */
         for (int own = 1; own >= 0; own--) {
@@ -170,21 +171,21 @@ static double descend(Tree *tree, const Word *from) {
                 depth++;
             }
         }
-        going = step_on(tree, position, &choice) && TWIG(path[depth])->visits;
+        going = step_on(tree, position, &choice) && NODE(path[depth])->visits;
     }
 
-    if (TWIG(path[depth])->known) {
-        memcpy(worth, WORTH(TWIG(path[depth])), (size_t)question->players * sizeof(double));
+    if (NODE(path[depth])->known) {
+        memcpy(worth, WORTH(NODE(path[depth])), (size_t)question->players * sizeof(double));
     } else {
         int over = menu->offers.phase == OVER;
         roll_out(tree, position, worth);
         if (over && question->open) make_known(tree, path[depth], worth);
     }
     for (; depth; depth--) {
-        Twig *twig = TWIG(path[depth]);
-        twig->visits++;
-        if (twig->player) twig->total += worth[twig->player - 1];
-        if (twig->known && alone[depth - 1]) try_to_know(tree, path[depth - 1]);
+        TreeNode *node = NODE(path[depth]);
+        node->visits++;
+        if (node->player) node->total += worth[node->player - 1];
+        if (node->known && alone[depth - 1]) try_to_know(tree, path[depth - 1]);
         wait_a_step(question, worth);
     }
     return worth[question->seat - 1];
@@ -197,28 +198,28 @@ static double root_of(double x) {
 }
 
 /* The move that was tried most, unless another is known to be better. */
-static const Twig *answer(const Tree *tree) {
-    const Twig *tried = NULL, *known = NULL;
+static const TreeNode *answer(const Tree *tree) {
+    const TreeNode *tried = NULL, *known = NULL;
     size_t own = (size_t)tree->question->seat - 1;
-    for (uint32_t number = TWIG(0)->child; number; number = TWIG(number)->sibling) {
-        const Twig *twig = TWIG(number);
-        if (twig->known && (!known || WORTH(twig)[own] > WORTH(known)[own])) known = twig;
-        if (!twig->known && twig->visits &&
-            (!tried || twig->visits + twig->total / twig->visits > tried->visits + tried->total / tried->visits))
-            tried = twig;
+    for (uint32_t number = NODE(0)->child; number; number = NODE(number)->sibling) {
+        const TreeNode *node = NODE(number);
+        if (node->known && (!known || WORTH(node)[own] > WORTH(known)[own])) known = node;
+        if (!node->known && node->visits &&
+            (!tried || node->visits + node->total / node->visits > tried->visits + tried->total / tried->visits))
+            tried = node;
     }
-    return known && (!tried || TWIG(0)->known || WORTH(known)[own] >= tried->total / tried->visits) ? known : tried;
+    return known && (!tried || NODE(0)->known || WORTH(known)[own] >= tried->total / tried->visits) ? known : tried;
 }
 
 static void search(Tree *tree, Question *question) {
-    if (setjmp(tree->walker.purse.escape)) return;
-    tree->walker.purse.left = SIZE_MAX / 2;
+    if (setjmp(tree->walker.budget.escape)) return;
+    tree->walker.budget.left = SIZE_MAX / 2;
     walker_open(&tree->walker, question->model, tell_nobody);
-    menu_open(&tree->walker.purse, question->model, &tree->menu);
-    *ADD(&tree->walker.purse, Twig, tree->twigs) = (Twig){0};
-    *ADD(&tree->walker.purse, double, tree->worths) = 0;
+    menu_open(&tree->walker.workspace, question->model, &tree->menu);
+    *ADD(&tree->walker.budget, TreeNode, tree->nodes) = (TreeNode){0};
+    *ADD(&tree->walker.budget, double, tree->worths) = 0;
     double sum = 0, squares = 0;
-    for (int64_t count = 1; count < question->work && tree->walker.work < (uint64_t)question->work && !TWIG(0)->known;
+    for (int64_t count = 1; count < question->work && tree->walker.work < (uint64_t)question->work && !NODE(0)->known;
          count++) {
         double gain = descend(tree, question->positions + count % question->position_count * question->model->words);
         sum += gain, squares += gain * gain;
@@ -231,12 +232,13 @@ static void search(Tree *tree, Question *question) {
 }
 
 EXPORT void think(Question *question) {
-    Tree own = {.question = question, .dice = dice_for(question->seed, 0)}, *tree = &own;
+    Tree own = {.question = question, .random = random_for(question->seed, 0)}, *tree = &own;
     search(tree, question);
-    const Twig *best = tree->twigs.count ? answer(tree) : NULL;
+    const TreeNode *best = tree->nodes.count ? answer(tree) : NULL;
     question->step = best ? (int64_t)best->step : -1;
-    question->code = best ? (int64_t)best->code : 0;
-    Array *arrays[] = {&tree->twigs, &tree->worths, &tree->menu.room};
-    for (size_t at = 0; at < sizeof arrays / sizeof *arrays; at++) array_free(&tree->walker.purse, arrays[at]);
+    question->code = best ? best->code : 0;
+    Array *arrays[] = {&tree->nodes, &tree->worths};
+    menu_close(&tree->menu);
+    for (size_t at = 0; at < sizeof arrays / sizeof *arrays; at++) array_free(&tree->walker.budget, arrays[at]);
     walker_close(&tree->walker);
 }

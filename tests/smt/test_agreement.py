@@ -1,0 +1,100 @@
+"""`core` and the interpreter share no evaluation code. At every moment that is visited, they must say the same."""
+
+import random
+
+import pytest
+
+import verifier
+from tests.generated.games import make_game
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, write
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.operations import Fault
+from verifier.model.game import StepKind
+from verifier.prove.slots import Slots
+from verifier.smt.evaluate import Moment
+from verifier.smt.lower import Program
+from verifier.smt.menu import Menu
+
+
+def first_fault(moment, faults):
+    return next(((fault.span, fault.beyond) for fault in faults if moment(fault.when)), None)
+
+
+def carried_out(effects, numbers):
+    for effect, binding in effects:
+        moment = Moment(numbers, binding)
+        if fault := first_fault(moment, effect.faults):
+            return fault
+        numbers = [moment(effect.updates.get(slot, old)) for slot, old in enumerate(numbers)]
+    return numbers
+
+
+def outcome(work):
+    try:
+        return work()
+    except Fault as fault:
+        return fault.span, fault.beyond
+
+
+def agree(game, moments, rng):
+    machine, program = Machine(game), Program(game)
+    slots, menus = Slots(machine, program.board), [Menu(program.terms, phase, game.players) for phase in program.phases]
+    assert carried_out([(program.start, {})], program.first) == outcome(lambda: slots.of(machine.start()))
+    if program.start.faults:
+        return
+    claims = [
+        (c, dict(zip(c.parameters, case, strict=True))) for c in game.properties if not c.scopes for case in c.cases
+    ]
+    readings = [program.read(claim.condition, bound) for claim, bound in claims]
+    waiting, seen = [machine.start()], set()
+    while waiting and len(seen) < moments:
+        config = waiting.pop(-1 if rng.random() < 0.9 else rng.randrange(len(waiting)))
+        if config in seen:
+            continue
+        seen.add(config)
+        numbers, menu = slots.of(config), machine.menu(config)
+        here = Moment(numbers)
+        assert slots.config(numbers) == config
+        assert all(numbers[slot] == value for slot, value in program.board.fixed(config[0]).items())
+        for (claim, bound), reading in zip(claims, readings, strict=True):
+            expected = outcome(lambda: machine.evaluate(claim.condition, config, bound))  # noqa: B023
+            assert (first_fault(here, reading.faults) or here(reading.value)) == expected
+        if not menu.phase:
+            continue
+        phase, ours = program.phases[config[0]], menus[config[0]]
+        assert (here(ours.sound), here(ours.at_rest)) == (not menu.faults, menu.is_position)
+        found = {}
+        for step in (step for step in phase.steps if here(ours.applies(step))):
+            for indexes, offered in zip(step.indexes(), ours.offers[step], strict=True):
+                if here(offered):
+                    moment = Moment(numbers, step.binding(indexes))
+                    assert moment(step.offered)
+                    key = (step.source, step.arguments(indexes), moment(step.player), moment(step.weight))
+                    found[key] = (step.effect, step.binding(indexes))
+        if here(ours.nobody_moves):
+            found[tuple(menu.rules[0])] = (phase.then, {})
+        assert set(found) == set(menu.rules + menu.moves)
+        choices = [*menu.choices(), *zip(menu.rules)] if menu.moves else list(zip(menu.rules))
+        for choice in rng.sample(choices, min(len(choices), 6)):
+            effects = [found[instance] for instance in choice]
+            effects += [(phase.then, {})] * bool(phase.then and choice[0].step.kind is StepKind.MOVE)
+            expected = outcome(lambda: slots.of(machine.apply(config, choice)))  # noqa: B023
+            assert carried_out(effects, numbers) == expected
+            if isinstance(expected, list):
+                waiting.append(slots.config(expected))
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(50), range(50, 100), pytest.param(range(100, 1500), marks=pytest.mark.slow)], ids=str
+)
+def test_generated_games(tmp_path, seeds):
+    for seed in seeds:
+        print(seed)
+        agree(verifier.load(write(tmp_path, make_game(random.Random(seed)).text)), 40, random.Random(0))
+
+
+@pytest.mark.parametrize(
+    "path", [DICEBRIDGE, DREAM_SCHOOL, *sorted(ROOT.glob("examples/**/*.rules"))], ids=lambda p: p.stem
+)
+def test_shipped_games(path):
+    agree(verifier.load(path), 150, random.Random(0))

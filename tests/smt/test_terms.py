@@ -1,0 +1,139 @@
+"""Random formulas are worth what Python says: as terms, after substitution, and to Z3."""
+
+import itertools
+import operator
+import random
+
+import numpy as np
+import pytest
+
+from verifier.prove.solver import Solver
+from verifier.smt.evaluate import Moment, Moments
+from verifier.smt.terms import Term, Terms, high, low
+
+RANGES = [(-3, 2), (0, 1), (1, 4), (-14, 13)]
+"""The last is too wide for a product or a quotient to be written by cases."""
+ROWS = list(itertools.product(*(range(least, most + 1) for least, most in RANGES)))
+
+NUMBERS = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": lambda a, b: a // (b or 1),
+    "remainder": lambda a, b: a % (b or 1),
+}
+COMPARISONS = {"equal": operator.eq, "at_most": operator.le, "less": operator.lt}
+JUNCTIONS = {"all": all, "any": any, "any_merged": any}
+
+
+class Formulas:
+    """Each is a term, with a plain function from a row to its value. Parts recur, so that simplifications meet them."""
+
+    def __init__(self, seed):
+        self.dice, self.terms = random.Random(seed), Terms()
+        self.slots = [self.terms.slot(at, *bounds) for at, bounds in enumerate(RANGES)]
+        self.numbers = [(slot, operator.itemgetter(at)) for at, slot in enumerate(self.slots)]
+        self.truths = [self.numbers[1]]
+
+    def constant(self):
+        value = self.dice.randint(-3, 4)
+        return value, lambda _: value
+
+    def number(self):
+        return self.constant() if self.dice.random() < 0.3 else self.dice.choice(self.numbers)
+
+    def truth(self):
+        return self.dice.choice(self.truths)
+
+    def made(self, make, plain, parts):
+        term = make(*(term for term, _ in parts))
+        known = {}
+
+        def value(row):
+            if row not in known:
+                known[row] = int(plain(*(part(row) for _, part in parts)))
+            return known[row]
+
+        if isinstance(term, Term) and term.high - term.low < 1_000:
+            self.numbers.append((term, value))
+            self.truths += [(term, value)] * ((term.low, term.high) == (0, 1))
+        return term, value
+
+    def new(self):
+        dice, terms = self.dice, self.terms
+        name = dice.choice([*NUMBERS, *COMPARISONS, *JUNCTIONS, "not_", "if_", "select", "table", "narrow", "window"])
+        if name in NUMBERS | COMPARISONS:
+            return self.made(getattr(terms, name), (NUMBERS | COMPARISONS)[name], [self.number(), self.number()])
+        if name in JUNCTIONS:
+            parts = [self.truth() for _ in range(dice.randint(2, 5))]
+            return self.made(lambda *own: getattr(terms, name)(own), lambda *own: JUNCTIONS[name](own), parts)
+        if name == "not_":
+            return self.made(terms.not_, operator.not_, [self.truth()])
+        if name == "if_":
+            return self.made(terms.if_, lambda c, a, b: a if c else b, [self.truth(), self.number(), self.number()])
+        least = dice.randint(-3, 2)
+        most = least + dice.randint(0, 3)
+        if name == "narrow":
+            return self.made(
+                lambda a: terms.narrow(a, least, most), lambda a: min(max(a, least), most), [self.number()]
+            )
+        if name == "window":
+            return self.made(
+                lambda a: terms.and_(terms.at_most(least, a), terms.at_most(a, most), terms.not_(terms.equal(a, 0))),
+                lambda a: least <= a <= most and a != 0,
+                [self.number()],
+            )
+        options = [self.constant() if name == "table" else self.number() for _ in range(dice.randint(1, 5))]
+        return self.made(
+            lambda at, *own: terms.select(at, own),
+            lambda at, *own: own[min(max(at, 0), len(own) - 1)],
+            [self.number(), *options],
+        )
+
+
+def sample(seed):
+    formulas = Formulas(seed)
+    return formulas, [formulas.new() for _ in range(60)], formulas.dice.sample(ROWS, 30)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_terms_have_their_values_and_keep_to_their_intervals(seed):
+    _, made, rows = sample(seed)
+    many, each = Moments(np.array(rows, dtype=np.int64)), [Moment(row) for row in rows]
+    for term, value in made:
+        expected = [value(row) for row in rows]
+        assert [moment(term) for moment in each] == many(term).tolist() == expected
+        assert low(term) <= min(expected) and max(expected) <= high(term)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_substitution_keeps_values(seed):
+    formulas, made, rows = sample(seed)
+    terms, roots = formulas.terms, [term for term, _ in made]
+    new = {slot: terms.narrow(formulas.number()[0], slot.low, slot.high) for slot in formulas.slots}
+    substituted = terms.substitute(roots, new)
+    for row in rows:
+        moment = Moment(row)
+        after = tuple(map(moment, new.values()))
+        assert list(map(moment, substituted)) == [value(after) for _, value in made]
+    for row in rows[:3]:
+        assert terms.substitute(roots, dict(zip(new, row, strict=True))) == [value(row) for _, value in made]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_z3_reads_terms_as_they_are_meant(seed):
+    formulas, made, rows = sample(seed)
+    solver = Solver(formulas.terms)
+    solver.budget = 10**12
+    for row in rows[:3]:
+        solver.begin()
+        script = solver.script
+
+        def all_are(pairs, script=script):
+            return f"(and {' '.join(f'(= (+ {script.integer(t)} {max(-v, 0)}) {max(v, 0)})' for t, v in pairs)})"
+
+        script.claim(all_are(zip(formulas.slots, row, strict=True)))
+        right = all_are([(term, value(row)) for term, value in made])
+        assert solver.check(10**7) == "sat"
+        script.claim(f"(not {right})")
+        assert solver.check(10**7) == "unsat"

@@ -1,0 +1,147 @@
+"""What an engine does for an analysis: it takes steps, searches a game, plays it at random, and tells what it saw."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from verifier.explore.lookout import Finding, Lookout, Watch
+from verifier.explore.reach import Reach
+from verifier.explore.sample import Sampler
+from verifier.explore.search import Counts, Limit, Progress, Search
+from verifier.interpreter.frame import Config
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Choice, Menu
+from verifier.model.game import Property
+
+if TYPE_CHECKING:
+    from verifier.native.model import Model
+
+SMALL_POSITIONS = 6_000
+SMALL_STEPS = 50_000
+"""A game within both is searched by the interpreter in less time than a compiler would need."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """What an engine is wanted for."""
+
+    checking: bool = False
+    """Whether it looks out for findings and judges the game's properties."""
+    quantities: Sequence[Property] | None = None
+    """What it counts, if it is wanted for the odds."""
+    threads: int = 1
+    max_memory: int | None = None
+    seed: int = 0
+
+
+class Steps(Protocol):
+    """The steps from one moment. `interpreter.machine.Machine` says what each part means."""
+
+    def menu(self, config: Config) -> Menu: ...
+    def apply(self, config: Config, choice: Choice) -> Config: ...
+
+
+class BreadthFirstSearch(Protocol):
+    """It visits positions, nearest first. `explore.search.Search` says what each part means."""
+
+    limit: Limit | None
+
+    def run(self, max_positions: int, progress: Progress | None = None) -> None: ...
+    def counts(self) -> Counts: ...
+    @property
+    def found(self) -> int: ...
+    @property
+    def depth(self) -> int: ...
+    @property
+    def exhausted(self) -> bool: ...
+    @property
+    def complete(self) -> bool: ...
+    @property
+    def went_beyond(self) -> bool: ...
+    @property
+    def stopped(self) -> bool: ...
+
+
+class RandomPlay(Protocol):
+    out_of_memory: bool
+
+    def run(self, budget: int, progress: Progress | None = None) -> None: ...
+    def estimate(self) -> int: ...
+    @property
+    def games(self) -> int: ...
+    @property
+    def steps(self) -> int: ...
+
+
+class Reachability(Protocol):
+    """What can still be reached from where, among the positions that a search has found."""
+
+    def traps(self) -> tuple[list[Finding], bool]: ...
+    def always_possible(self, watch: Watch) -> set[int]: ...
+
+
+class Engine(Protocol):
+    machine: Machine
+
+    @property
+    def model(self) -> Model | None:
+        """The compiled game, for analyses that have loops of their own in C. None for the interpreter."""
+
+    @property
+    def steps(self) -> Steps: ...
+    @property
+    def search(self) -> BreadthFirstSearch: ...
+    @property
+    def random_play(self) -> RandomPlay: ...
+    @property
+    def reachability(self) -> Reachability: ...
+
+    def seen_by_search(self, with_leaks: bool = True) -> Lookout:
+        """All that the search has met so far, as the interpreter sees it."""
+
+    def seen_by_random_play(self, known: Lookout) -> Lookout:
+        """The same for random play. It may leave out what is `known` already."""
+
+
+class Interpreter:
+    """The engine that needs no compiler."""
+
+    model = None
+
+    def __init__(self, machine: Machine, task: Task) -> None:
+        self.machine = self.steps = machine
+        self.task = task
+        self.stands_in: Exception | None = None
+        """Why it had to do work that was meant for compiled code."""
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.machine, Lookout(self.machine) if self.task.checking else None, self.task.max_memory)
+
+    @cached_property
+    def random_play(self) -> Sampler:
+        return Sampler(self.machine, Lookout(self.machine), self.task.seed)
+
+    @cached_property
+    def reachability(self) -> Reach:
+        return Reach(self.search)
+
+    def seen_by_search(self, with_leaks: bool = True) -> Lookout:
+        assert self.search.lookout
+        return self.search.lookout
+
+    def seen_by_random_play(self, known: Lookout) -> Lookout:
+        return self.random_play.lookout
+
+    def search_if_small(self, max_positions: int | None, progress: Progress | None) -> bool:
+        """Searches as far as a small game goes. Says whether that was all that is wanted."""
+        self.search.run(min(max_positions or SMALL_POSITIONS, SMALL_POSITIONS), progress, SMALL_STEPS)
+        return self.search.exhausted or self.search.found == max_positions
+
+    @property
+    def advice(self) -> str:
+        """One line for the user, if the game should have been compiled."""
+        return f"Searched by the interpreter, which is far slower, as {self.stands_in}." if self.stands_in else ""

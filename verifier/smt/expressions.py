@@ -1,0 +1,326 @@
+"""What an expression is worth, as a shape over the slots. Loops are written out, and constants worked out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar, assert_never
+
+from verifier.kernel import Unsupported
+from verifier.model import ir
+from verifier.model import types as ty
+from verifier.model.values import Value, count_values
+from verifier.smt import shapes
+from verifier.smt.containers import Collections, Member, collection, room
+from verifier.smt.faults import Fault, exclusive, fails, merged, only_if
+from verifier.smt.layout import Place
+from verifier.smt.operations import Doomed, Operations
+from verifier.smt.shapes import Maybe, Record, Shape, lift, scalar
+from verifier.smt.state import OVER, PHASE, Board
+from verifier.smt.terms import T, Terms, high, low
+
+R = TypeVar("R")
+
+MOST_WORK = 4_000_000
+"""Expressions worked out for one game."""
+_TABLE = 3_000
+"""A `def` that reads no state becomes a table, if its arguments have at most so many values."""
+_ROUNDS = 500
+
+
+class Expressions:
+    """It notes each way to fail in `faults`, and raises `Doomed` where no value is left to go on with."""
+
+    def __init__(self, terms: Terms, board: Board) -> None:
+        self.terms = terms
+        self.board = board
+        self.state: tuple[T, ...] = ()
+        self.locals: dict[ir.Local, Shape] = {}
+        self.faults: list[Fault] = []
+        self.collections = Collections(terms)
+        self._operations = Operations(terms, self.collections, self.note)
+        self._calls: dict[Hashable, tuple[Shape | None, Sequence[Fault], object]] = {}
+        self._constants: dict[ir.Const, Shape] = {}
+        self._work = 0
+
+    def note(self, fault: Fault) -> None:
+        if fault.when != 0:
+            self.faults.append(fault)
+        if fault.when == 1:
+            raise Doomed
+
+    def apart(self, work: Callable[[], R]) -> tuple[R | None, list[Fault]]:
+        """The result of some work, if it can have one, and its own faults."""
+        outer, self.faults = self.faults, []
+        try:
+            return work(), self.faults
+        except Doomed:
+            return None, self.faults
+        finally:
+            self.faults = outer
+
+    def provided(self, condition: T, work: Callable[[], R]) -> R | None:
+        """Work that is done only where a condition holds."""
+        if isinstance(condition, int):
+            return work() if condition else None
+        result, faults = self.apart(work)
+        self.faults += only_if(self.terms, condition, merged(self.terms, faults))
+        return result
+
+    def number(self, node: ir.Expr) -> T:
+        return scalar(self.of(node))
+
+    def of(self, node: ir.Expr) -> Shape:
+        self._work += 1
+        if self._work > MOST_WORK:
+            raise Unsupported("its rules are too large to write out")
+        terms = self.terms
+        match node:
+            case ir.Get():
+                return self.locals[node.local]
+            case ir.Const():
+                if node not in self._constants:
+                    self._constants[node] = lift(node.value, node.type)
+                return self._constants[node]
+            case ir.Apply():
+                return self._operations.apply(node, self.of)
+            case ir.Read():
+                index, places = self.places(node.variable, node.indexes)
+                columns = zip(*(place.of(self.state) for place in places), strict=True)
+                return places[0].form.read(terms, [terms.select(index, column) for column in columns])
+            case ir.Check():
+                return self._operations.check(node, self.of(node.value))
+            case ir.Call():
+                return self._call(node.function, [self.of(argument) for argument in node.arguments])
+            case ir.Logic(op="every"):
+                return self._every(node.operands)
+            case ir.Logic():
+                tests = ((1, partial(self.number, operand)) for operand in node.operands)
+                return self._until(tests, int(node.op == "or"))
+            case ir.If():
+                return self._pick(self.number(node.condition), (node.otherwise, node.then))
+            case ir.Pick():
+                return self._pick(self.number(node.row), node.cells)
+            case ir.Let():
+                self.locals[node.local] = self.of(node.value)
+                return self.of(node.body)
+            case ir.Fold():
+                return self._fold(node)
+            case ir.Next():
+                return self._next(node)
+            case ir.Repeat():
+                return self._repeat(node)
+            case ir.Winners():
+                return self.held(self.board.winners)
+            case ir.GameOver():
+                return terms.equal(self.state[PHASE], OVER)
+            case ir.InPhase():
+                there = terms.equal(self.state[PHASE], node.phase.number)
+                return terms.and_(there, self.provided(there, partial(self._has_arguments, node)) or 0)
+        assert_never(node)
+
+    def held(self, place: Place) -> Shape:
+        return place.form.read(self.terms, place.of(self.state))
+
+    def _has_arguments(self, node: ir.InPhase) -> T:
+        pairs = [
+            (self.of(a), self.board.now.place(p)) for a, p in zip(node.arguments, node.phase.parameters, strict=False)
+        ]
+        return self.terms.all(shapes.equal(self.terms, wanted, self.held(place)) for wanted, place in pairs)
+
+    def places(self, variable: ir.Variable, indexes: Sequence[ir.Expr]) -> tuple[T, list[Place]]:
+        """The places that might be meant, and the index of the one that is."""
+        index, keys = shapes.numbered(self.terms, Record(tuple(self.of(each) for each in indexes)))
+        own = self.board.places[variable]
+        found = [own.get(key) for key in keys]
+        spare = next(filter(None, found), None)
+        if spare is None:
+            raise Doomed  # No index is of its type, so a check has failed.
+        return index, [place or spare for place in found]
+
+    def _pick(self, index: T, options: Sequence[ir.Expr]) -> Shape:
+        results = [
+            self.provided(self.terms.equal(index, at), partial(self.of, option))
+            if low(index) <= at <= high(index)
+            else None
+            for at, option in enumerate(options)
+        ]
+        return _alive(shapes.choose(self.terms, index, results))
+
+    # ---- Calls
+
+    def _call(self, function: ir.Function, arguments: list[Shape]) -> Shape:
+        result, faults = self._called(function, arguments)
+        self.faults += faults
+        return _alive(result)
+
+    def _called(self, function: ir.Function, arguments: Sequence[Shape]) -> tuple[Shape | None, Sequence[Fault]]:
+        key = (function, id(self.state) if function.reads else 0, *map(shapes.identity, arguments))
+        if key not in self._calls:
+            result, faults = self._tabulated(function, arguments) or self._entered(function, arguments)
+            # The state is kept so that no later one can have its id.
+            self._calls[key] = (result, merged(self.terms, faults), self.state)
+        return self._calls[key][:2]
+
+    def _entered(self, function: ir.Function, arguments: Sequence[Shape]) -> tuple[Shape | None, list[Fault]]:
+        self.locals.update(zip(function.parameters, arguments, strict=True))
+        return self.apart(partial(self.of, function.body))
+
+    def _tabulated(self, function: ir.Function, arguments: Sequence[Shape]) -> tuple[Shape | None, list[Fault]] | None:
+        if function.reads or all(isinstance(argument, int) for argument in arguments):
+            return None
+        if not any(isinstance(node, ir.Fold | ir.Repeat | ir.Next | ir.Call) for node in ir.walk(function.body)):
+            return None
+        try:
+            index, rows = shapes.numbered(self.terms, Record(tuple(arguments)), _TABLE)
+        except Unsupported:
+            return None
+        if isinstance(index, int):
+            return None
+        results, faults = [], []
+        for at, row in enumerate(rows):
+            result, own = self._called(
+                function, [lift(v, p.type) for v, p in zip(row, function.parameters, strict=True)]
+            )
+            results.append(result)
+            faults += only_if(self.terms, self.terms.equal(index, at), own) if own else []
+        return shapes.choose(self.terms, index, results), faults
+
+    # ---- Conditions that stop early
+
+    def _until(self, tests: Iterator[tuple[T, Callable[[], T]]], wanted: int) -> T:
+        """Runs each test where its guard holds, until one gives `wanted`. Gives that, or else its opposite."""
+        terms = self.terms
+        hits: list[T] = []
+        for guard, test in tests:
+            value, faults = self.apart(test)
+            if faults:
+                reached = terms.and_(guard, terms.not_(terms.any(hits)))
+                self.faults += only_if(terms, reached, merged(terms, faults))
+                if value is None and reached == 1:
+                    raise Doomed
+            if value is not None:
+                hits.append(terms.and_(guard, value if wanted else terms.not_(value)))
+                if hits[-1] == 1:
+                    break
+        return terms.any(hits) if wanted else terms.all(map(terms.not_, hits))
+
+    def _every(self, operands: Sequence[ir.Expr]) -> T:
+        terms = self.terms
+        results = [self.apart(partial(self.number, operand)) for operand in operands]
+        holds = terms.all(terms.or_(fails(terms, faults), value or 0) for value, faults in results)
+        every = [fault for _, faults in results for fault in exclusive(terms, faults)]
+        self.faults += only_if(terms, holds, sorted(every, key=lambda fault: not fault.beyond))
+        return holds
+
+    def members(self, source: ir.Expr) -> tuple[list[Member], int]:
+        """What a loop runs through, and how many items that is at most."""
+        whole = collection(self.of(source))
+        assert isinstance(source.type, ty.CollectionType)
+        return list(self.collections.members(whole, source.type.item)), room(whole)
+
+    def _search(self, clauses: Sequence[ir.Over | ir.Expr], body: ir.Expr, wanted: int) -> T:
+        terms = self.terms
+        if not clauses:
+            return self.number(body)
+        clause, rest = clauses[0], partial(self._search, clauses[1:], body, wanted)
+        if not isinstance(clause, ir.Over):
+            holds = self.number(clause)
+            return 1 - wanted if holds == 0 else self._until(iter([(holds, rest)]), wanted)
+
+        def rounds(over: ir.Over) -> Iterator[tuple[T, Callable[[], T]]]:
+            for item, copies in self.members(over.source)[0]:
+                self.locals[over.local] = item
+                yield terms.less(0, copies), rest
+
+        return self._until(rounds(clause), wanted)
+
+    # ---- Loops
+
+    def _visit(self, clauses: Sequence[ir.Over | ir.Expr], body: ir.Expr, in_order: bool) -> tuple[list[Member], int]:
+        """The values of the body, each with the times that it comes up; and how many that is at most."""
+        terms = self.terms
+        if not clauses:
+            return [Member(self.of(body), 1)], 1
+        clause, rest = clauses[0], partial(self._visit, clauses[1:], body, in_order)
+        if not isinstance(clause, ir.Over):
+            holds = self.number(clause)
+            inner, most = self.provided(holds, rest) or ([], 0)
+            return [Member(item, terms.if_(holds, copies, 0)) for item, copies in inner], most
+        members, rounds = self.members(clause.source)
+        if in_order and any(isinstance(later, ir.Over) for later in clauses[1:]):
+            members = list(self.collections.singly(members))
+        found, widest = [], 0
+        for self.locals[clause.local], times in members:
+            inner, most = self.provided(terms.less(0, times), rest) or ([], 0)
+            found += [Member(item, terms.multiply(times, copies)) for item, copies in inner]
+            widest = max(widest, most)
+        return found, rounds * widest
+
+    def _fold(self, node: ir.Fold) -> Shape:
+        terms = self.terms
+        if node.kind in ("any", "all"):
+            return self._search(node.clauses, node.body, int(node.kind == "any"))
+        kind = node.type.kind if node.kind == "collect" and isinstance(node.type, ty.CollectionType) else None
+        found, most = self._visit(node.clauses, node.body, kind == "list")
+        found = [member for member in found if member.copies != 0]
+        if kind:
+            return self.collections.gather(found, kind, most)
+        if node.kind == "sum":
+            return terms.sum(terms.multiply(copies, scalar(item)) for item, copies in found)
+        there = [terms.less(0, copies) for _, copies in found]
+        enough = terms.equal(terms.sum(copies for _, copies in found), 1) if node.kind == "the" else terms.any(there)
+        self.note(Fault(terms.not_(enough), node.span, False))
+        best, any_yet = found[0].item, there[0]
+        for (item, _), present in zip(found[1:], there[1:], strict=True):
+            better = present
+            if node.kind != "the":
+                pair = (scalar(item), scalar(best))
+                beats = terms.less(*(pair if node.kind == "min" else pair[::-1]))
+                better = terms.and_(present, terms.implies(any_yet, beats))
+            best, any_yet = shapes.either(terms, better, item, best), terms.or_(any_yet, present)
+        return best
+
+    def _next(self, node: ir.Next) -> Shape:
+        terms, type_ = self.terms, node.local.type
+        first, count = type_.bounds[0] if isinstance(type_, ty.IntType) and type_.bounds else 0, count_values(type_)
+        start = self.number(node.start)
+        tried: list[tuple[T, T]] = []
+
+        def attempt(distance: int) -> T:
+            candidate = terms.add(terms.remainder(terms.add(start, distance - first), count), first)
+            self.locals[node.local] = candidate
+            tried.append((candidate, self.number(node.condition)))
+            return tried[-1][1]
+
+        some = self._until(((1, partial(attempt, distance)) for distance in range(1, count + 1)), 1)
+        if not tried:
+            return Maybe(0, None)
+        found = tried[-1][0]
+        for candidate, holds in tried[-2::-1]:
+            found = terms.if_(holds, candidate, found)
+        return found if some == 1 else Maybe(some, found)
+
+    def _repeat(self, node: ir.Repeat) -> Shape:
+        terms, times = self.terms, self.number(node.times)
+        self.note(Fault(terms.less(times, 0), node.span, False))
+        if high(times) - max(low(times), 0) > _ROUNDS or high(times) > 1000 * _ROUNDS:
+            raise Unsupported("a `repeat` can have too many rounds", node.span)
+        value = result = self.of(node.first)
+        for done in range(high(times)):
+            self.locals[node.local] = value
+            goes_on = terms.less(done, times)
+            onward = self.provided(goes_on, partial(self.of, node.onward))
+            if onward is None or shapes.identity(onward) == shapes.identity(value):
+                break
+            value, result = onward, shapes.either(terms, goes_on, onward, result)
+        return result
+
+    def bind(self, locals_: Sequence[ir.Local], values: Sequence[Value]) -> None:
+        self.locals.update((local, lift(value, local.type)) for local, value in zip(locals_, values, strict=True))
+
+
+def _alive(shape: Shape | None) -> Shape:
+    if shape is None:
+        raise Doomed
+    return shape

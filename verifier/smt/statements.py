@@ -1,0 +1,125 @@
+"""What a body does: the state after it, as terms over the state before."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import assert_never
+
+from verifier.model import ir
+from verifier.smt import shapes
+from verifier.smt.containers import collection
+from verifier.smt.expressions import Expressions
+from verifier.smt.faults import Fault
+from verifier.smt.shapes import Record, Shape
+from verifier.smt.state import OVER, Frame
+from verifier.smt.terms import T
+
+
+class Statements(Expressions):
+    def run(self, block: ir.Block) -> bool:
+        """True, for `provided` to tell it from work that is doomed."""
+        for statement in block:
+            self._statement(statement)
+        return True
+
+    def _statement(self, node: ir.Statement) -> None:
+        terms = self.terms
+        match node:
+            case ir.Store():
+                self._store(node.place, self.of(node.value))
+            case ir.Reset():
+                self._reset(node)
+            case ir.Bind():
+                self.locals[node.local] = self.of(node.value)
+            case ir.Branch():
+                self._branch(
+                    self.number(node.condition), partial(self.run, node.then), partial(self.run, node.otherwise)
+                )
+            case ir.Loop():
+                for item, present in self.collections.singly(self.members(node.source)[0]):
+                    self.locals[node.local] = item
+                    self._branch(present, partial(self.run, node.body), partial(self.run, ()))
+            case ir.Do():
+                arguments = [self.of(argument) for argument in node.arguments]
+                self.locals.update(zip(node.action.parameters, arguments, strict=True))
+                self.run(node.action.body)
+            case ir.Go():
+                self._go(node)
+            case ir.Resume():
+                self._resume(node)
+            case ir.End():
+                winners, place = self.of(node.winners), self.board.winners
+                if node.shared:
+                    self.note(Fault(terms.equal(self.collections.size(collection(winners)), 0), node.span, False))
+                self._leave(zip(place.slots, place.form.write(terms, winners), strict=True))
+            case _:
+                assert_never(node)
+
+    def write(self, changes: Iterable[tuple[int, T]]) -> None:
+        state = list(self.state)
+        for slot, value in changes:
+            state[slot] = value
+        self.state = tuple(state)
+
+    def _branch(self, condition: T, then: Callable[[], bool], otherwise: Callable[[], bool]) -> None:
+        terms, before = self.terms, self.state
+        ours = self.state if self.provided(condition, then) else None
+        self.state = before
+        theirs = self.state if self.provided(terms.not_(condition), otherwise) else None
+        if ours and theirs:
+            self.state = tuple([a if a is b else terms.if_(condition, a, b) for a, b in zip(ours, theirs, strict=True)])
+        else:
+            self.state = ours or theirs or before
+
+    def _store(self, target: ir.Read, value: Shape) -> None:
+        terms, own = self.terms, self.board.places[target.variable]
+        meant = shapes.cases(terms, Record(tuple(self.of(index) for index in target.indexes)))
+        places = [(own[key], is_meant) for key, is_meant in meant.items() if key in own]
+        numbers = places[0][0].form.write(terms, value) if places else []
+        self.write(
+            (slot, terms.if_(is_meant, number, self.state[slot]))
+            for place, is_meant in places
+            for slot, number in zip(place.slots, numbers, strict=True)
+        )
+
+    def _reset(self, node: ir.Reset) -> None:
+        terms = self.terms
+        meant = shapes.cases(terms, Record(tuple(self.of(index) for index in node.indexes)))
+        self.write(
+            (slot, terms.if_(meant.get(key[: len(node.indexes)], 0), number, self.state[slot]))
+            for (key, place), first in zip(self.board.places[node.variable].items(), node.variable.first, strict=True)
+            for slot, number in zip(place.slots, place.form.encode(first), strict=True)
+        )
+
+    def _leave(self, control: Iterable[tuple[int, T]]) -> None:
+        """Makes all that says where play stands blank, but for these slots."""
+        self.write([*((slot, self.board.slots[slot].low) for slot in self.board.control), *control])
+
+    def _filled(self, frame: Frame, phase: ir.PhaseHead, arguments: list[Shape]) -> list[tuple[int, T]]:
+        filled: list[tuple[int, T]] = [(frame.phase, phase.number)]
+        for parameter, argument in zip(phase.parameters, arguments, strict=True):
+            place = frame.place(parameter)
+            filled += zip(place.slots, place.form.write(self.terms, argument), strict=True)
+        return filled
+
+    def _moved(self, source: Frame, target: Frame) -> list[tuple[int, T]]:
+        moved = [(target.phase, self.state[source.phase])]
+        for key, place in source.places.items():
+            moved += zip(target.places[key].slots, place.of(self.state), strict=True)
+        return moved
+
+    def _go(self, node: ir.Go) -> None:
+        later = self.board.later
+        control = []
+        if node.then:
+            control += self._filled(later[0], node.then.phase, [self.of(argument) for argument in node.then.arguments])
+            control += [change for pair in itertools.pairwise(later) for change in self._moved(*pair)]
+        target = node.target
+        self._leave(control + self._filled(self.board.now, target.phase, [self.of(a) for a in target.arguments]))
+
+    def _resume(self, node: ir.Resume) -> None:
+        frames = (self.board.now, *self.board.later)
+        self.note(Fault(self.terms.equal(self.state[frames[1].phase], OVER) if frames[1:] else 1, node.span, False))
+        self._leave([change for target, source in itertools.pairwise(frames) for change in self._moved(source, target)])
