@@ -1,9 +1,10 @@
 PYTHON ?= python3
+PYTEST_FLAGS ?= -n auto
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 GAMES := dicebridge dream-school
 
-.PHONY: check check-all books check-books test test-slow lint soak mutants fuzz bench clean
+.PHONY: check check-all books check-books test test-slow test-lowest lint soak mutants fuzz bench clean
 
 check: .venv/installed
 	$(BIN)/ruleproof check spec
@@ -23,6 +24,14 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -n auto -q -m slow
+
+# In an environment of its own, with each `name>=version` of pyproject.toml installed as `name==version`.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	grep -oE '"[a-z0-9-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-lowest/constraints.txt
+	.venv-lowest/bin/python -m pip install --quiet --disable-pip-version-check \
+	  --constraint .venv-lowest/constraints.txt --editable '.[dev]'
+	.venv-lowest/bin/pytest -q $(PYTEST_FLAGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -48,7 +57,7 @@ bench: .venv/installed-dev
 	  $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 clean:
-	rm -rf .venv .tools dist .hypothesis .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+	rm -rf .venv .venv-lowest .tools dist .hypothesis .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

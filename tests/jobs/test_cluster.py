@@ -69,8 +69,8 @@ def test_a_check_survives_a_stopped_worker_and_needs_no_files(tmp_path, cluster)
 @pytest.mark.parametrize(
     ("package", "version", "named"),
     [
-        ("distributed", "2024.1.0", "distributed 2024.1.0"),
-        ("dask", "2024.1.0", "dask 2024.1.0"),
+        ("distributed", "2023.1.0", "distributed 2023.1.0"),
+        ("dask", "2023.1.0", "dask 2023.1.0"),
         ("python", "3.9.2.final.0", "Python 3.9"),
     ],
 )
@@ -85,8 +85,8 @@ def test_a_scheduler_of_another_version_is_a_mistake_in_the_call(tmp_path, clust
 
 
 def test_a_scheduler_that_does_not_understand_the_first_request_is_a_mistake_in_the_call(tmp_path, cluster):
-    """An old one knows fewer arguments."""
-    with mock.patch.dict(cluster.scheduler.handlers, identity=lambda: {"type": "Scheduler"}):
+    """One of another version takes other arguments."""
+    with mock.patch.dict(cluster.scheduler.handlers, identity=lambda unknown_to_the_client: {"type": "Scheduler"}):
         run = ruleproof("check", write(tmp_path, GAME), "--cluster", cluster.scheduler_address)
     assert run.code == 2 and "the same version of Dask" in run.err
 
