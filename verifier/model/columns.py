@@ -8,9 +8,9 @@ row, and `wood; clay` a list.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
-from verifier.errors import Code, RulesError, Span, mistake
+from verifier.errors import Code, Problem, RulesError, Span, mistake
 from verifier.model import cells, effects, ir
 from verifier.model import types as ty
 from verifier.model.names import Lazy
@@ -34,14 +34,20 @@ class Column:
     def function(self, row_type: ty.NamesType, rows: Sequence[t.Row]) -> ir.Function:
         """From a row to its cell."""
         function = self._function(row_type, rows, self._is_text)
-        values = Lazy(self._node.name, lambda: self._function(row_type, rows, as_text=False))
+        as_values = partial(self._function, row_type, rows, as_text=False)
+        values = Lazy(self._node.name, as_values)
 
         def reread(use: ir.Expr, as_collection: bool) -> ir.Expr:
+            nonlocal values
             assert isinstance(use, ir.Call)
             self._check_use(use, as_collection, rows)
             if not self._is_text:
                 return use
-            return ir.Call(use.span, values.get(use.span).body.type, values.get(), use.arguments)
+            try:
+                return ir.Call(use.span, values.get(use.span).body.type, values.get(), use.arguments)
+            except RulesError:
+                values = Lazy(self._node.name, as_values)  # Each use reports it: the first may be only a trial.
+                raise
 
         if not self._node.type:
             self._scope.names.rereadings[function] = reread
@@ -67,12 +73,15 @@ class Column:
         parameters = typed_parameters(self._scope, node.parameters)
         scope = self._scope.having(*parameters)
         values: list[ir.Expr] = []
+        problems: list[Problem] = []
         for cell in (each.cells[self._at] for each in rows):
-            with scope.names.attempt():
+            try:
                 first = values[0].type if values else None
                 values.append(self._text(cell) if as_text else self._value(scope, cell, first))
+            except RulesError as error:
+                problems += error.problems
         if len(values) < len(rows):
-            raise RulesError()
+            raise RulesError(*problems)
         body = ir.Pick(node.span, self._declared or joined(values), ir.Get(node.span, row_type, row), tuple(values))
         name = f"{row_type.name}.{self._name}"
         function = ir.Function(name, node.span, (row, *parameters), body, effects.reads(body), ir.Notes())

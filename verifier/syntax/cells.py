@@ -6,15 +6,14 @@ only once the game uses its column as a value, so a column of prices or dates th
 
 from __future__ import annotations
 
-import contextlib
 import re
 import unicodedata
 from decimal import Decimal
 
 from verifier import limits
-from verifier.errors import RulesError, Span
+from verifier.errors import Span
 from verifier.syntax import tree as t
-from verifier.syntax.parse import parse_expression
+from verifier.syntax.parse import expression_or_none
 from verifier.syntax.spelling import WORD
 
 _TRUTHS = {"true": "true", "yes": "true", "false": "false", "no": "false"}
@@ -39,8 +38,7 @@ def read(span: Span, text: str, may_be_truth: bool = True) -> t.FileCell:
     elif (number := whole_number(text)) is not None:
         formula = t.Number(span, number)
     elif "#" not in text and len(text) <= limits.LINE_LENGTH and not _NOT_ARITHMETIC.fullmatch(text):
-        with contextlib.suppress(RulesError):
-            formula = parse_expression(span, text)
+        formula = expression_or_none(span, text)
     return t.FileCell(span, text, formula)
 
 

@@ -228,6 +228,13 @@ class Reader:
         return RulesError(hints.unexpected(self.source, so_far, token, self.stack))
 
 
+class SilentReader(Reader):
+    """Raises errors with no message. Finding the right one takes most of the time that a cell of text costs."""
+
+    def _unexpected(self, token: Token) -> RulesError:
+        return RulesError()
+
+
 class PartialReader(Reader):
     """For editors: reads as much of a declaration as fits. `before` has the parser's stack at each token."""
 

@@ -68,12 +68,12 @@ def _parse_declaration(source: Source, lines: list[layout.Line]) -> t.Declaratio
     return declaration
 
 
-def _parse_fragment(symbol: str, span: Span, text: str) -> t.Node:
+def _parse_fragment(symbol: str, span: Span, text: str, reader: type[layout.Reader] = layout.Reader) -> t.Node:
     """`symbol` is the rule of the grammar that the whole of `text` must fit."""
 
     def read() -> t.Node:
         line = layout.Line(span.source, span.start, text)
-        tokens = layout.Reader(span.source, symbol).read_fragment(line, span.start + len(text))
+        tokens = reader(span.source, symbol).read_fragment(line, span.start + len(text))
         node: t.Node = build(span.source, grammar().tree(symbol, tokens))
         return node
 
@@ -90,6 +90,16 @@ def parse_play(source: Source) -> tuple[t.Apply, ...]:
 def parse_expression(span: Span, text: str) -> t.Expr:
     """An expression that stands at `span`, perhaps inside quotes."""
     node = _parse_fragment("lone_cell", span, text)
+    assert isinstance(node, t.Expr)
+    return node
+
+
+def expression_or_none(span: Span, text: str) -> t.Expr | None:
+    """For a cell of a table file, which may just as well be text."""
+    try:
+        node = _parse_fragment("lone_cell", span, text, layout.SilentReader)
+    except RulesError:
+        return None
     assert isinstance(node, t.Expr)
     return node
 
