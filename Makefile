@@ -2,9 +2,10 @@ PYTHON ?= python3
 PYTEST_FLAGS ?= -n auto
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+WINDOWS := $(CURDIR)/.tools-windows/python
 GAMES := dicebridge dream-school
 
-.PHONY: check check-all books check-books test test-slow test-lowest lint soak mutants fuzz bench clean
+.PHONY: check check-all books check-books test test-slow test-lowest test-windows lint soak mutants fuzz bench clean
 
 check: .venv/installed
 	$(BIN)/ruleproof check spec
@@ -33,6 +34,17 @@ test-lowest:
 	  --constraint .venv-lowest/constraints.txt --editable '.[dev]'
 	.venv-lowest/bin/pytest -q $(PYTEST_FLAGS)
 
+# Needs micromamba, and from Debian: apt-get install wine wine64 gcc-mingw-w64-x86-64-win32
+# Wine 8 lacks functions that later versions of numpy call.
+test-windows: .venv/installed-dev $(WINDOWS)/python.exe
+	$(PIP) --upgrade --target $(WINDOWS)/Lib/site-packages --platform win_amd64 --python-version 3.12 \
+	  --only-binary :all: . 'numpy==1.26.*'
+	RULEPROOF_WINDOWS_PYTHON=$(WINDOWS)/python.exe WINEPREFIX=$(CURDIR)/.tools-windows/wine WINEDEBUG=-all \
+	  WINEDLLOVERRIDES=winedbg.exe=d LC_ALL=C.UTF-8 $(BIN)/pytest -q -m slow tests/windows
+
+$(WINDOWS)/python.exe:
+	micromamba create -y -p $(WINDOWS) --platform win-64 -c conda-forge python=3.12
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -57,7 +69,7 @@ bench: .venv/installed-dev
 	  $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 clean:
-	rm -rf .venv .venv-lowest .tools dist .hypothesis .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+	rm -rf .venv .venv-lowest .tools .tools-windows dist .hypothesis .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,11 +7,11 @@ import ctypes
 import functools
 import importlib.util
 import os
-import platform
 import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -49,13 +49,15 @@ class _Compiler(NamedTuple):
 
     def identity(self) -> str:
         status = self.program.stat()
-        return repr((self.command, status.st_size, status.st_mtime_ns, sys.platform, platform.machine()))
+        return repr((self.command, status.st_size, status.st_mtime_ns, sysconfig.get_platform()))
 
     def calls(self, folder: Path, flags: Sequence[str], includes: Sequence[Path]) -> list[list[str]]:
         common = [*flags, "-std=gnu11", "-w", "-fPIC", "-fvisibility=hidden", *(f"-I{path}" for path in includes)]
         source, built = str(folder / "source.c"), str(folder / f"built{_SUFFIX}")
         if not self.is_zig:
-            return [[*self.command, *common, "-pipe", "-shared", source, "-o", built]]
+            # Windows does not look for MinGW's own libraries on the `PATH` when Python loads ours.
+            alone = ["-static-libgcc"] if os.name == "nt" else []
+            return [[*self.command, *common, *alone, "-pipe", "-shared", source, "-o", built]]
         # Zig would first build a C library of its own to link with. On Linux, Python's serves as well.
         lean = ["-nostdlib"] if sys.platform == "linux" else []
         return [

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-import platform
+import sysconfig
 from collections.abc import Sequence
 
 from verifier.codegen import forms
@@ -23,7 +23,7 @@ _LONGEST_OPTIMISED = 1_500_000
 _FLAGS = (
     "-fwrapv",
     "-fno-strict-aliasing",
-    *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
+    *(["-mpopcnt"] if sysconfig.get_platform().endswith(("x86_64", "amd64")) else []),
 )
 
 
