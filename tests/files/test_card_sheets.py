@@ -236,3 +236,10 @@ def test_the_editor_renames_the_items_of_a_list_and_no_title(tmp_path):
     ]
     path = game(tmp_path, "Key,Title\nold_mill,Old Mill\ninn,Inn\n", "def f = old_mill")
     assert [span.text for span in renaming.rename(*cursor(path, "old_mill"), "mill")] == ["old_mill", "old_mill"]
+
+
+def test_the_editor_takes_rows_that_a_where_chooses_between_for_one(tmp_path):
+    path = game(tmp_path, TWINS, "def f = Guard", "where seats <= players")
+    workspace, _, at = cursor(path, "Guard")
+    assert [span.line for span in renaming.rename(workspace, path, at, "Warden")] == [2, 4, 2]
+    assert '"Guard (1)"' not in {offer.word for offer in completing.complete(workspace, path, at)}

@@ -119,7 +119,8 @@ class Catalogue:
             case t.Table():
                 readable = (at for at in range(len(node.columns)) if row_names.is_readable(node, at, node.name_columns))
                 parts = [("column", node.columns[at].name, node.columns[at]) for at in readable]
-                for row, name in row_names.spellings(node, node.name_columns):
+                # With a `where`, rows of one name are mostly one thing at different sizes, and need no numbers.
+                for row, name in (row_names.as_written if node.where else row_names.spellings)(node, node.name_columns):
                     if not NUMBER.fullmatch(name.text):
                         self._define(("value", name.text), Definition("member", name, row, typed, node))
             case _:

@@ -122,7 +122,10 @@ class Sight:
         match node:
             case t.QuotedName(text=written):
                 spelt = self.types.ask(self.under, lambda scope: scope.names.spellings.find(node))
-                self.index.refer(node, self.space("value"), spelt[0] if spelt and len(spelt) == 1 else written)
+                declared = spelt[0] if spelt and len(spelt) == 1 else written
+                if declared not in self.space("value"):
+                    declared = re.sub(r" \(\d+\)$", "", declared)  # `Archer (2)`, in a table with a `where`.
+                self.index.refer(node, self.space("value"), declared)
             case t.Name():
                 self.index.refer(node, ChainMap(self.locals, self.catalogue.spaces["value",]))
             case t.Apply():

@@ -54,10 +54,15 @@ def numbered(names: Sequence[t.Name]) -> list[t.Name]:
     return found
 
 
+def as_written(table: t.Table, columns: Sequence[int]) -> list[tuple[t.Row, t.Name]]:
+    """Each row that has a name, with that name."""
+    whole = (row for row in table.rows if len(row.cells) == len(table.columns))
+    return [(row, name) for row in whole if (name := name_of(row, columns))]
+
+
 def spellings(table: t.Table, columns: Sequence[int]) -> list[tuple[t.Row, t.Name]]:
     """Each name by which a game can ask for a row, with that row."""
-    whole = (row for row in table.rows if len(row.cells) == len(table.columns))
-    named = [(row, name) for row in whole if (name := name_of(row, columns))]
+    named = as_written(table, columns)
     apart = zip(named, numbered([name for _, name in named]), strict=True)
     return named + [(row, with_number) for (row, name), with_number in apart if with_number is not name]
 
