@@ -79,7 +79,7 @@ def test_a_worker_does_not_outlive_a_parent_that_is_killed(stalled):
     wait_for(lambda: not any(map(is_alive, its_own)))
 
 
-@pytest.mark.parametrize("module", ["argparse", "lark", "verifier.checks.run"])
+@pytest.mark.parametrize("module", ["verifier.cli.exits", "argparse", "lark", "verifier.checks.run"])
 def test_ctrl_c_during_the_start_prints_no_traceback(module):
     script = f"""
 import signal, sys
@@ -89,3 +89,12 @@ run()
 """
     run = subprocess.run([sys.executable, "-c", script, "--version"], cwd=ROOT, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (130, "Interrupted.\n")
+
+
+def test_sigterm_ends_the_language_server():
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}})
+    with spawn("lsp", stdin=subprocess.PIPE) as process:
+        print(f"Content-Length: {len(body)}\r\n\r\n{body}", end="", file=process.stdin, flush=True)
+        assert process.stdout.readline().startswith("Content-Length")
+        process.terminate()
+        assert process.wait(100) == 130

@@ -3,13 +3,8 @@
 This module imports next to nothing, so that Ctrl-C is handled from the first moment.
 """
 
-from __future__ import annotations
-
 import gc
 import sys
-from collections.abc import Sequence
-
-from verifier.cli import signals
 
 _RECURSION_LIMIT = 20_000
 """Room for the deepest nesting that `limits` allows."""
@@ -19,7 +14,13 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 def run() -> None:
     """The entry point. It ends with `sys.exit`."""
-    signals.exit_at_once()
+    try:
+        from verifier.cli import signals
+
+        signals.exit_at_once()
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
     from verifier.cli.exits import Exit
 
     try:
@@ -48,7 +49,7 @@ def run() -> None:
     sys.exit(code)
 
 
-def main(argv: Sequence[str]) -> int:
+def main(argv: list[str]) -> int:
     """Runs a command inside a process that is not its own, and gives the exit code."""
     from verifier.cli import dispatch
 

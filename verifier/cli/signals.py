@@ -24,7 +24,7 @@ def _handle_with(handler: Callable[[int, object], None]) -> None:
 
 
 def exit_at_once() -> None:
-    """For the start, when there is nothing to report or to remove."""
+    """For as long as there is nothing to report or to remove, as at the start."""
 
     def leave(number: int, frame: object) -> None:
         with contextlib.suppress(OSError):

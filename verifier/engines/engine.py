@@ -138,7 +138,8 @@ class Interpreter:
 
     def search_if_small(self, max_positions: int | None, progress: Progress | None) -> bool:
         """Searches as far as a small game goes. Says whether that was all that is wanted."""
-        self.search.run(min(max_positions or SMALL_POSITIONS, SMALL_POSITIONS), progress, SMALL_STEPS)
+        # Its positions stay in memory while compiled code searches.
+        self.search.run(min(max_positions or SMALL_POSITIONS, SMALL_POSITIONS), progress, SMALL_STEPS, memory_share=0.2)
         return self.search.exhausted or self.search.found == max_positions
 
     @property

@@ -111,9 +111,15 @@ class Search:
         """Whether every play has been followed as far as it goes."""
         return self.exhausted and not self.went_beyond
 
-    def run(self, max_positions: int, progress: Progress | None = None, max_steps: int | None = None) -> None:
+    def run(
+        self,
+        max_positions: int,
+        progress: Progress | None = None,
+        max_steps: int | None = None,
+        memory_share: float = 1,
+    ) -> None:
         """Goes on until nothing is left or the budget is used up. It can be called again with a larger one."""
-        self._room = min(max_positions, allowance(self._max_memory) // self._position_bytes)
+        self._room = min(max_positions, int(allowance(self._max_memory) * memory_share) // self._position_bytes)
         self.limit, max_steps = None, max_steps or step_budget(max_positions)
         began, before = time.monotonic(), self.found
         next_report = self.steps + _REPORT_EVERY

@@ -15,6 +15,7 @@ from pathlib import Path
 from verifier.checks.results import Location, Result
 from verifier.errors import RulesError, Source, Span
 from verifier.syntax import text
+from verifier.system import programs
 
 _LONGEST_ANSWER = 2**28
 
@@ -75,9 +76,8 @@ class Checker:
         for path in files:
             with contextlib.suppress(RulesError):
                 texts[str(path)] = text.read(path).text
-        # `-P`: a game's folder may come from a stranger, so no module is to be imported from it.
-        command = [sys.executable, "-P", "-m", "verifier.lsp.worker", root, self.depth, str(sys.getrecursionlimit())]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        command = [sys.executable, "-m", "verifier.lsp.worker", root, self.depth, str(sys.getrecursionlimit())]
+        environment = os.environ | programs.python_path()
         pipe = asyncio.subprocess.PIPE
         worker = await asyncio.create_subprocess_exec(
             *map(str, command), stdin=pipe, stdout=pipe, env=environment, limit=_LONGEST_ANSWER

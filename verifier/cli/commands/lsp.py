@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import importlib.util
 
+from verifier.cli import signals
 from verifier.cli.exits import Exit
 from verifier.errors import Code, mistake
 
@@ -21,4 +22,5 @@ def run(options: argparse.Namespace) -> Exit:
         raise mistake(Code.USAGE, "the language server needs the package `pygls`", None, hint)
     from verifier.lsp.server import serve
 
+    signals.exit_at_once()  # It has nothing to report, and a thread that waits for input would keep it alive.
     return Exit(serve())
