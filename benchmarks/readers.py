@@ -19,7 +19,7 @@ from verifier.book.nouns import capital
 from verifier.book.worked import Narrator
 from verifier.explore.sample import pick
 from verifier.interpreter import words
-from verifier.interpreter.frame import OVER, PHASE, Config
+from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Event, Playthrough
 from verifier.model import effects, ir
@@ -70,11 +70,11 @@ class Quiz:
             if each.step.notes.label or each.step.kind is not StepKind.RULE
         ]
 
-    def table(self, config: Config) -> dict[str, str]:
+    def table(self, moment: Moment) -> dict[str, str]:
         nouns, found = self.english.nouns, {}
         for variable, key, slot in self.places:
             indexes = [nouns.value(value, index.type) for value, index in zip(key, variable.indexes, strict=True)]
-            value, type_ = config[slot], ty.certain(variable.type)
+            value, type_ = moment[slot], ty.certain(variable.type)
             text = nouns.value(value, variable.type)
             if isinstance(type_, ty.CollectionType) and type_.kind == "pile":
                 text = f"{len(items_of(value, 'pile'))} cards"

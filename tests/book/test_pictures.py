@@ -42,7 +42,7 @@ def scene(folder, view, play="give(ruby), give(jade)", viewers=(1,)):
     playthrough = Playthrough(machine := Machine(game))
     playthrough.follow(game.read_play(normal("play", play)))
     scenes = Scenes(machine)
-    return [scenes.position(playthrough.config, viewer) for viewer in viewers][-1]
+    return [scenes.position(playthrough.moment, viewer) for viewer in viewers][-1]
 
 
 HANDS = "for p in Player:\n  for i in 1..size(hand[p]):\n    card at 30 * p, i showing sorted(hand[p])[i]"

@@ -22,14 +22,14 @@ WORDS = re.compile(r'^\s*(#|"|from |shown as |assumed )')
 def glimpses(game, seed):
     """What the players meet at each real choice of a random game, and at its end."""
     machine, dice = Machine(game), random.Random(seed)
-    names, config = {variable.name for variable in game.variables}, machine.start()
+    names, moment = {variable.name for variable in game.variables}, machine.start()
     while True:
-        ((config, menu),) = settle(machine, config).positions
+        ((moment, menu),) = settle(machine, moment).positions
         if len(menu.moves) != 1:
-            yield table(machine, config, names), config[WINNERS], [(m.player, words.call(m)) for m in menu.moves]
+            yield table(machine, moment, names), moment[WINNERS], [(m.player, words.call(m)) for m in menu.moves]
         if not menu.moves:
             return
-        config = machine.apply(config, choose(menu, dice))
+        moment = machine.apply(moment, choose(menu, dice))
 
 
 @pytest.mark.slow

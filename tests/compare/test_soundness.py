@@ -45,8 +45,8 @@ def renamed(text, *kinds):
     return text
 
 
-def table(machine, config, names):
-    return {p.name: show(config[p.slot], p.variable.type) for p in words.places(machine) if p.variable.name in names}
+def table(machine, moment, names):
+    return {p.name: show(moment[p.slot], p.variable.type) for p in words.places(machine) if p.variable.name in names}
 
 
 def stands(side):
@@ -68,7 +68,7 @@ def alike(a, b):
 
     def look(side, stand):
         seen = stand.kind in (Kind.CHOICE, Kind.OVER)
-        return stand.kind, seen and (stand.config[WINNERS], table(side.machine, stand.config, shared))
+        return stand.kind, seen and (stand.moment[WINNERS], table(side.machine, stand.moment, shared))
 
     def options(graph, stand):
         names = [tuple(map(words.call, stand.options.picks(n))) for n in range(len(stand.ways))]
@@ -103,8 +103,8 @@ def alike(a, b):
 def endings(game, names):
     search = Search(machine := Machine(game))
     search.run(20_000)
-    ends = [config for config in search.numbers if config[PHASE] == OVER]
-    return {(config[WINNERS], frozenset(table(machine, config, names).items())) for config in ends}
+    ends = [moment for moment in search.numbers if moment[PHASE] == OVER]
+    return {(moment[WINNERS], frozenset(table(machine, moment, names).items())) for moment in ends}
 
 
 def run_seeds(seeds):

@@ -9,7 +9,7 @@ from unittest import mock
 
 import verifier
 from verifier.engines.engine import Interpreter
-from verifier.explore.lookout import Lookout
+from verifier.explore.monitor import Monitor
 from verifier.explore.search import Search
 from verifier.interpreter.machine import Machine
 from verifier.native.model import build
@@ -23,23 +23,23 @@ def said(path, **options):
     return sorted(repr((r.size, r.check, r.name, r.verdict, r.covered, r.where, r.steps, r.shortest)) for r in results)
 
 
-def kept(lookout):
-    def length(sighting):
-        return len(sighting.trace.route())
+def kept(monitor):
+    def length(witness):
+        return len(witness.trace.route())
 
     return {
-        "findings": {key: length(finding) for key, finding in lookout.findings.items()},
-        "stops": (bool(lookout.beyond), lookout.blind),
-        "use": (lookout.phases, lookout.steps, [watch.reached for watch in lookout.watches]),
-        "sightings": [{case: length(each) for case, each in watch.sightings.items()} for watch in lookout.watches],
-        "errors": [({case: length(e) for case, e in w.errors.items()}, set(w.beyond)) for w in lookout.watches],
+        "findings": {key: length(finding) for key, finding in monitor.findings.items()},
+        "stops": (bool(monitor.beyond), monitor.blind),
+        "use": (monitor.phases, monitor.steps, [watch.reached for watch in monitor.watches]),
+        "witnesses": [{case: length(each) for case, each in watch.witnesses.items()} for watch in monitor.watches],
+        "errors": [({case: length(e) for case, e in w.errors.items()}, set(w.beyond)) for w in monitor.watches],
     }
 
 
-def conclusions(reach, lookout):
+def conclusions(reach, monitor):
     traps, all_can_end = reach.traps()
-    holding = [reach.always_possible(w) for w in lookout.watches if w.property.kind == "always possible"]
-    return [(t.phases, set(t.trouble.steps), len(t.trace.route())) for t in traps], all_can_end, holding, kept(lookout)
+    holding = [reach.always_possible(w) for w in monitor.watches if w.property.kind == "always possible"]
+    return [(t.phases, set(t.trouble.steps), len(t.trace.route())) for t in traps], all_can_end, holding, kept(monitor)
 
 
 def agree(game, most=3000):
@@ -48,7 +48,7 @@ def agree(game, most=3000):
     from verifier.native.graph import Graph
 
     machine = Machine(game)
-    reference = Search(machine, expected := Lookout(machine))
+    reference = Search(machine, expected := Monitor(machine))
     reference.run(most)
     model = build(machine, game.properties, leaks=True)
     tables = []
@@ -59,10 +59,10 @@ def agree(game, most=3000):
         tables.append((search.counts(), search.notes, [search.position(n) for n in range(search.found)]))
     assert tables[0] == tables[1]
     assert search.counts().by_depth == reference.counts().by_depth
-    graph, found = Graph(search), Lookout(machine)
+    graph, found = Graph(search), Monitor(machine)
     graph.fill(found)
 
-    sampler, sampled = CompiledSampler(model, seed=1), Lookout(machine)
+    sampler, sampled = CompiledSampler(model, seed=1), Monitor(machine)
     sampler.run(2000)
     sampler.fill(sampled)
     if not reference.exhausted:

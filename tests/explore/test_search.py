@@ -13,9 +13,9 @@ import pytest
 import verifier
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof, small, spawn
 from verifier.checks.effort import Effort
-from verifier.checks.survey import Survey
+from verifier.checks.exploration import Exploration
 from verifier.errors import InternalError
-from verifier.explore.lookout import Lookout
+from verifier.explore.monitor import Monitor
 from verifier.interpreter.machine import Machine
 from verifier.native.graph import Graph
 from verifier.native.library import Event, Note
@@ -139,7 +139,7 @@ def test_a_note_that_the_interpreter_cannot_confirm_is_an_internal_error():
     search.run(100)
     search.notes.append(Note(Event.GAP, 0, 0, 0, time=21, other=0))
     with pytest.raises(InternalError, match="disagree"):
-        Graph(search).fill(Lookout(machine))
+        Graph(search).fill(Monitor(machine))
 
 
 def test_no_word_of_a_game_reaches_the_c_source(tmp_path):
@@ -185,7 +185,7 @@ def test_random_play_finds_a_fault_far_beyond_the_search(tmp_path):
             clock += 1
           rule never_mind when clock > 30: end with no winner
         """
-    survey = Survey(verifier.load(small(tmp_path, text)), Effort(max_positions=7000))
-    survey.run(None)
-    (fault,) = survey.sampled.findings.values()
-    assert (fault.trouble.kind, len(fault.trace.route()) - 1, survey.searched.findings) == ("impossible", 31, {})
+    exploration = Exploration(verifier.load(small(tmp_path, text)), Effort(max_positions=7000))
+    exploration.run(None)
+    (fault,) = exploration.sampled.findings.values()
+    assert (fault.trouble.kind, len(fault.trace.route()) - 1, exploration.searched.findings) == ("impossible", 31, {})

@@ -7,7 +7,7 @@ from verifier.checks.positions import position_of
 from verifier.explore.sample import choose
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
-from verifier.interpreter.secrets import Eyes
+from verifier.interpreter.secrets import Visibility
 from verifier.syntax import text
 
 CHOICES = 600
@@ -28,8 +28,10 @@ def ends_apart(games, difference):
     for game, branch in zip(games, difference.branches, strict=True):
         play = Playthrough(Machine(game))
         play.follow(game.read_play(text.normal("play", ", ".join(branch.play))))
-        eyes = Eyes(play.machine) if "see a secret" in difference.message else None
-        ends.append((table(play), eyes and [eyes.view(play.config, seat + 1) for seat in range(game.players)]))
+        visibility = Visibility(play.machine) if "see a secret" in difference.message else None
+        ends.append(
+            (table(play), visibility and [visibility.view(play.moment, seat + 1) for seat in range(game.players)])
+        )
     return ends[0] != ends[1]
 
 

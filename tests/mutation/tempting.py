@@ -10,9 +10,9 @@ from unittest import mock
 
 from tests.prove.budgets import budgets
 from verifier.checks.effort import Effort
+from verifier.checks.exploration import Exploration
 from verifier.checks.proving import Proving
 from verifier.checks.replies import Replies
-from verifier.checks.survey import Survey
 from verifier.prove.prover import Prover
 from verifier.prove.samples import Samples
 
@@ -31,11 +31,11 @@ def layout(program):
 
 @cache
 def samples_of(game):
-    survey = Survey(game, Effort("z3"))
-    prover = Prover(survey.program, survey.machine, 0)
+    exploration = Exploration(game, Effort("z3"))
+    prover = Prover(exploration.program, exploration.machine, 0)
     with budgets(moments=6_000):
         prover._samples.gather()
-    return layout(survey.program), {at: prover._samples.rows(at) for at in prover.system.locations}
+    return layout(exploration.program), {at: prover._samples.rows(at) for at in prover.system.locations}
 
 
 class Narrowed(Proving):
@@ -54,14 +54,14 @@ class Narrowed(Proving):
 
 def tempt(original, game, checks):
     """For each check, as a pair of its kind and name: `proved`, `refused`, or `not tried`."""
-    survey, replies = Survey(game, Effort("z3")), Replies()
+    exploration, replies = Exploration(game, Effort("z3")), Replies()
     slots, rows = samples_of(original)
     with ExitStack() as stack:
         # If a bound has changed, the original's samples do not fit, and there are next to none.
         stack.enter_context(budgets(moments=3, **BUDGETS))
-        if layout(survey.program) == slots:
+        if layout(exploration.program) == slots:
             stack.enter_context(mock.patch.object(Samples, "gather", lambda _: None))
             stack.enter_context(mock.patch.object(Samples, "rows", lambda _, at: rows[at]))
-        Narrowed(survey, survey.program, replies, 0, lambda _: None).ask(checks)
+        Narrowed(exploration, exploration.program, replies, 0, lambda _: None).ask(checks)
     given = {check: replies.given.get(key_of(*check)) for check in checks}
     return {check: "not tried" if not r else "proved" if r.ruled_out else "refused" for check, r in given.items()}

@@ -20,18 +20,18 @@ GAMES = [*sorted(SOUND.glob("*.rules")), *sorted((ROOT / "tests/native").glob("*
 def play_side_by_side(game, steps):
     machine, dice = Machine(game), random.Random(0)
     model = build(machine, game.properties, leaks=True)
-    compiled, config = CompiledSteps(model), machine.start()
+    compiled, moment = CompiledSteps(model), machine.start()
     for _ in range(steps):
-        assert model.unpack(model.pack(config)) == config
-        ours, theirs = compiled.menu(config), machine.menu(config)
+        assert model.unpack(model.pack(moment)) == moment
+        ours, theirs = compiled.menu(moment), machine.menu(moment)
         assert (ours.rules, ours.moves) == (theirs.rules, theirs.moves)
         if not theirs.phase:
-            config = machine.start()
+            moment = machine.start()
             continue
         picked = theirs.rules[:1] or choose(theirs, dice)
-        after = machine.apply(config, picked)
-        assert compiled.apply(config, picked) == after
-        config = after
+        after = machine.apply(moment, picked)
+        assert compiled.apply(moment, picked) == after
+        moment = after
 
 
 @pytest.mark.parametrize("path", GAMES, ids=lambda path: path.stem)

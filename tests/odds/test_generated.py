@@ -67,28 +67,28 @@ class Walk:
         self.machine, self.edges, self.movers = Machine(game), {}, {}
         start = Playthrough(self.machine)
         start.follow()
-        self.edges[0] = [(Fraction(1), self.gains(start, 0), start.config)]
-        waiting = [start.config]
-        for config in waiting:
-            if config not in self.edges:
-                self.edges[config] = list(self.transitions(config))
-                waiting += [to for _, _, to in self.edges[config]]
+        self.edges[0] = [(Fraction(1), self.gains(start, 0), start.moment)]
+        waiting = [start.moment]
+        for moment in waiting:
+            if moment not in self.edges:
+                self.edges[moment] = list(self.transitions(moment))
+                waiting += [to for _, _, to in self.edges[moment]]
 
-    def transitions(self, config):
-        groups = self.machine.menu(config).by_player
-        self.movers[config] = set(groups) - {0}
+    def transitions(self, moment):
+        groups = self.machine.menu(moment).by_player
+        self.movers[moment] = set(groups) - {0}
         for picks in itertools.product(*groups.values()) if groups else ():
-            play, chance = Playthrough(self.machine, config), Fraction(1)
+            play, chance = Playthrough(self.machine, moment), Fraction(1)
             for pick in picks:
                 own = groups[pick.player]
                 alike = sum(other.step is pick.step for other in own) * len({other.step for other in own})
                 chance *= Fraction(1, alike) if pick.player else Fraction(pick.weight, sum(o.weight for o in own))
                 play.take(pick)
             play.follow()
-            yield chance, self.gains(play, 1), play.config
+            yield chance, self.gains(play, 1), play.moment
 
     def gains(self, play, steps):
-        gains, end = Counter(length=steps), play.config
+        gains, end = Counter(length=steps), play.moment
         if not play.menu.phase:
             gains.update([f"wins({seat})" for seat in end[WINNERS]] or ["no_winner"])
         for quantity in self.machine.game.quantities:
@@ -97,13 +97,13 @@ class Walk:
                 happened = [
                     (e.before, (*i.arguments, i.player)) for e in play.events for i in e.choice if i.step is scope.step
                 ]
-                for config, own in happened if scope.step else [(end, ())] * (end[PHASE] == scope.phase.number):
-                    values = (*config[ARGUMENTS:][: len(scope.phase.parameters)], *own)
-                    moments.append((config, [values[at] for at in scope.positions]))
-            for (config, seen), case in itertools.product(moments, quantity.cases):
+                for moment, own in happened if scope.step else [(end, ())] * (end[PHASE] == scope.phase.number):
+                    values = (*moment[ARGUMENTS:][: len(scope.phase.parameters)], *own)
+                    moments.append((moment, [values[at] for at in scope.positions]))
+            for (moment, seen), case in itertools.product(moments, quantity.cases):
                 bound = dict(zip(quantity.seen + quantity.parameters, (*seen, *case), strict=True))
                 gains[named(quantity.name, case, quantity.parameters)] += self.machine.evaluate(
-                    quantity.condition, config, bound
+                    quantity.condition, moment, bound
                 )
         return gains
 

@@ -11,7 +11,7 @@ from verifier.api.odds import odds
 from verifier.explore.sample import choose
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.rules import settle
-from verifier.interpreter.secrets import Eyes
+from verifier.interpreter.secrets import Visibility
 from verifier.odds.player import SearchPlayer
 
 TIC_TAC_TOE = ROOT / "examples/tic-tac-toe.rules"
@@ -43,25 +43,25 @@ def test_it_beats_a_random_player_at_dream_school(play, loser):
 
 def random_positions(machine, dice, games, longest=400):
     for _ in range(games):
-        config = machine.start()
+        moment = machine.start()
         for _ in range(longest):
-            ((config, menu),) = settle(machine, config).positions
+            ((moment, menu),) = settle(machine, moment).positions
             if not menu.moves:
                 break
-            yield config, menu
-            config = machine.apply(config, choose(menu, dice))
+            yield moment, menu
+            moment = machine.apply(moment, choose(menu, dice))
 
 
 def test_it_chooses_alike_in_positions_that_look_alike():
     machine = Machine(verifier.load(LOVE_LETTER, settings={"open_cards": 3}))
-    eyes, alike = Eyes(machine), defaultdict(set)
-    for config, menu in random_positions(machine, random.Random(1), 1200, longest=10):
+    visibility, alike = Visibility(machine), defaultdict(set)
+    for moment, menu in random_positions(machine, random.Random(1), 1200, longest=10):
         for seat, moves in menu.by_player.items():
             if seat and len(moves) > 1:
-                alike[seat, eyes.view(config, seat)].add(config)
-    groups = [(seat, configs) for (seat, _), configs in alike.items() if len(configs) > 1][:40]
+                alike[seat, visibility.view(moment, seat)].add(moment)
+    groups = [(seat, moments) for (seat, _), moments in alike.items() if len(moments) > 1][:40]
     player = SearchPlayer(machine, think=1000)
-    choices = [{player.choose(config, seat, seed) for config in configs} for seed, (seat, configs) in enumerate(groups)]
+    choices = [{player.choose(moment, seat, seed) for moment in moments} for seed, (seat, moments) in enumerate(groups)]
     assert len(groups) == 40 and all(len(own) == 1 for own in choices)
     assert len(set().union(*choices)) > 4
 
@@ -69,23 +69,25 @@ def test_it_chooses_alike_in_positions_that_look_alike():
 @SLOW
 def test_at_dream_school_it_goes_by_the_cubes_that_it_has_seen_and_by_no_others():
     machine, dice = Machine(verifier.load(DREAM_SCHOOL)), random.Random(2)
-    eyes, player = Eyes(machine), SearchPlayer(machine)
+    visibility, player = Visibility(machine), SearchPlayer(machine)
     places = {variable.name: (variable, slots) for variable, slots in machine.frame.places.items()}
     (picture, slots), wanted = places["picture"], places["wanted"][1][0]
     tried = Counter()
-    for config, menu in random_positions(machine, dice, 25):
+    for moment, menu in random_positions(machine, dice, 25):
         seat, guessing = menu.moves[0].player, all(move.step.name == "guess" for move in menu.moves)
         if not seat or len(menu.moves) < 2 or not (guessing or dice.random() < 0.01):
             continue
-        hidden = [at for key, at in zip(picture.keys, slots, strict=True) if not eyes.sees(config, seat, picture, key)]
-        mixed = dict(zip(hidden, dice.sample([config[at] for at in hidden], len(hidden)), strict=True))
-        other = tuple(mixed.get(at, value) for at, value in enumerate(config))
-        choice = player.choose(config, seat, 7)
-        assert eyes.view(other, seat) == eyes.view(config, seat) and player.choose(other, seat, 7) == choice
-        tried["mixed"] += other != config
-        if guessing and all(config[at] != config[wanted] for at in hidden):
+        hidden = [
+            at for key, at in zip(picture.keys, slots, strict=True) if not visibility.sees(moment, seat, picture, key)
+        ]
+        mixed = dict(zip(hidden, dice.sample([moment[at] for at in hidden], len(hidden)), strict=True))
+        other = tuple(mixed.get(at, value) for at, value in enumerate(moment))
+        choice = player.choose(moment, seat, 7)
+        assert visibility.view(other, seat) == visibility.view(moment, seat) and player.choose(other, seat, 7) == choice
+        tried["mixed"] += other != moment
+        if guessing and all(moment[at] != moment[wanted] for at in hidden):
             tried["known"] += 1
-            assert config[slots[choice.arguments[0] - 1]] == config[wanted]
+            assert moment[slots[choice.arguments[0] - 1]] == moment[wanted]
     assert tried["mixed"] > 40 and tried["known"] > 5
 
 

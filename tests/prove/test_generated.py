@@ -11,8 +11,8 @@ from tests.prove.against_search import compare
 from tests.prove.budgets import budgets
 from tests.support import write
 from verifier.checks.effort import Effort
+from verifier.checks.exploration import Exploration
 from verifier.checks.loading import Request, Rules
-from verifier.checks.survey import Survey
 from verifier.checks.telling import situation
 from verifier.prove.slots import Slots
 from verifier.smt.state import OVER
@@ -47,10 +47,12 @@ def test_most_of_what_is_true_gets_proved(tmp_path):
 @given(game=games(), dice=st.randoms(use_true_random=True))
 def test_any_state_that_z3_may_come_up_with_can_be_shown(tmp_path_factory, game, dice):
     (variant,) = Rules(text.read(write(tmp_path_factory.mktemp("game"), game.text))).load_one(Request()).variants
-    survey = Survey(variant.game, Effort("z3"))
-    board = survey.program.board
-    slots = Slots(survey.machine, board)
-    for phase in [*board.stacks, OVER] * 5:
-        numbers = [board.fixed(phase).get(at, dice.randint(slot.low, slot.high)) for at, slot in enumerate(board.slots)]
-        where = situation(survey.machine, slots.config(numbers))[0]
+    exploration = Exploration(variant.game, Effort("z3"))
+    layout = exploration.program.layout
+    slots = Slots(exploration.machine, layout)
+    for phase in [*layout.stacks, OVER] * 5:
+        numbers = [
+            layout.fixed(phase).get(at, dice.randint(slot.low, slot.high)) for at, slot in enumerate(layout.slots)
+        ]
+        where = situation(exploration.machine, slots.moment(numbers))[0]
         assert phase == OVER or where.startswith(f"phase: {variant.game.phases[phase].head.name}")

@@ -11,21 +11,21 @@ from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.model.game import StepKind
 from verifier.prove.slots import Slots
-from verifier.smt.evaluate import Moment
+from verifier.smt.evaluate import Evaluator
 from verifier.smt.lower import Program
 from verifier.smt.menu import Menu
 
 
-def first_fault(moment, faults):
-    return next(((fault.span, fault.beyond) for fault in faults if moment(fault.when)), None)
+def first_fault(values, faults):
+    return next(((fault.span, fault.beyond) for fault in faults if values(fault.when)), None)
 
 
 def carried_out(effects, numbers):
     for effect, binding in effects:
-        moment = Moment(numbers, binding)
-        if fault := first_fault(moment, effect.faults):
+        values = Evaluator(numbers, binding)
+        if fault := first_fault(values, effect.faults):
             return fault
-        numbers = [moment(effect.updates.get(slot, old)) for slot, old in enumerate(numbers)]
+        numbers = [values(effect.updates.get(slot, old)) for slot, old in enumerate(numbers)]
     return numbers
 
 
@@ -38,7 +38,10 @@ def outcome(work):
 
 def agree(game, moments, rng):
     machine, program = Machine(game), Program(game)
-    slots, menus = Slots(machine, program.board), [Menu(program.terms, phase, game.players) for phase in program.phases]
+    slots, menus = (
+        Slots(machine, program.layout),
+        [Menu(program.terms, phase, game.players) for phase in program.phases],
+    )
     assert carried_out([(program.start, {})], program.first) == outcome(lambda: slots.of(machine.start()))
     if program.start.faults:
         return
@@ -48,28 +51,28 @@ def agree(game, moments, rng):
     readings = [program.read(claim.condition, bound) for claim, bound in claims]
     waiting, seen = [machine.start()], set()
     while waiting and len(seen) < moments:
-        config = waiting.pop(-1 if rng.random() < 0.9 else rng.randrange(len(waiting)))
-        if config in seen:
+        moment = waiting.pop(-1 if rng.random() < 0.9 else rng.randrange(len(waiting)))
+        if moment in seen:
             continue
-        seen.add(config)
-        numbers, menu = slots.of(config), machine.menu(config)
-        here = Moment(numbers)
-        assert slots.config(numbers) == config
-        assert all(numbers[slot] == value for slot, value in program.board.fixed(config[0]).items())
+        seen.add(moment)
+        numbers, menu = slots.of(moment), machine.menu(moment)
+        here = Evaluator(numbers)
+        assert slots.moment(numbers) == moment
+        assert all(numbers[slot] == value for slot, value in program.layout.fixed(moment[0]).items())
         for (claim, bound), reading in zip(claims, readings, strict=True):
-            expected = outcome(lambda: machine.evaluate(claim.condition, config, bound))  # noqa: B023
+            expected = outcome(lambda: machine.evaluate(claim.condition, moment, bound))  # noqa: B023
             assert (first_fault(here, reading.faults) or here(reading.value)) == expected
         if not menu.phase:
             continue
-        phase, ours = program.phases[config[0]], menus[config[0]]
+        phase, ours = program.phases[moment[0]], menus[moment[0]]
         assert (here(ours.sound), here(ours.at_rest)) == (not menu.faults, menu.is_position)
         found = {}
         for step in (step for step in phase.steps if here(ours.applies(step))):
             for indexes, offered in zip(step.indexes(), ours.offers[step], strict=True):
                 if here(offered):
-                    moment = Moment(numbers, step.binding(indexes))
-                    assert moment(step.offered)
-                    key = (step.source, step.arguments(indexes), moment(step.player), moment(step.weight))
+                    values = Evaluator(numbers, step.binding(indexes))
+                    assert values(step.offered)
+                    key = (step.source, step.arguments(indexes), values(step.player), values(step.weight))
                     found[key] = (step.effect, step.binding(indexes))
         if here(ours.nobody_moves):
             found[tuple(menu.rules[0])] = (phase.then, {})
@@ -78,10 +81,10 @@ def agree(game, moments, rng):
         for choice in rng.sample(choices, min(len(choices), 6)):
             effects = [found[instance] for instance in choice]
             effects += [(phase.then, {})] * bool(phase.then and choice[0].step.kind is StepKind.MOVE)
-            expected = outcome(lambda: slots.of(machine.apply(config, choice)))  # noqa: B023
+            expected = outcome(lambda: slots.of(machine.apply(moment, choice)))  # noqa: B023
             assert carried_out(effects, numbers) == expected
             if isinstance(expected, list):
-                waiting.append(slots.config(expected))
+                waiting.append(slots.moment(expected))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from verifier.prove.solver import Solver
-from verifier.smt.evaluate import Moment, Moments
+from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.terms import Term, Terms, high, low
 
 RANGES = [(-3, 2), (0, 1), (1, 4), (-14, 13)]
@@ -99,7 +99,7 @@ def sample(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_terms_have_their_values_and_keep_to_their_intervals(seed):
     _, made, rows = sample(seed)
-    many, each = Moments(np.array(rows, dtype=np.int64)), [Moment(row) for row in rows]
+    many, each = BatchEvaluator(np.array(rows, dtype=np.int64)), [Evaluator(row) for row in rows]
     for term, value in made:
         expected = [value(row) for row in rows]
         assert [moment(term) for moment in each] == many(term).tolist() == expected
@@ -113,7 +113,7 @@ def test_substitution_keeps_values(seed):
     new = {slot: terms.narrow(formulas.number()[0], slot.low, slot.high) for slot in formulas.slots}
     substituted = terms.substitute(roots, new)
     for row in rows:
-        moment = Moment(row)
+        moment = Evaluator(row)
         after = tuple(map(moment, new.values()))
         assert list(map(moment, substituted)) == [value(after) for _, value in made]
     for row in rows[:3]:

@@ -10,7 +10,7 @@ from tests.support import DICEBRIDGE, DREAM_SCHOOL
 from verifier.checks.examples import run_examples
 from verifier.checks.loading import Request, Rules
 from verifier.checks.results import Verdict
-from verifier.explore.lookout import Lookout
+from verifier.explore.monitor import Monitor
 from verifier.explore.sample import Sampler
 from verifier.interpreter.machine import Machine
 from verifier.model.game import PropertyKind
@@ -65,12 +65,12 @@ def failed_examples(loaded):
 def play_at_random(game, steps):
     """How many games ended, and what went wrong on the way."""
     machine = Machine(game)
-    lookout = Lookout(machine)
-    sampler = Sampler(machine, lookout, seed=0)
+    monitor = Monitor(machine)
+    sampler = Sampler(machine, monitor, seed=0)
     sampler.run(steps)
     claims = (PropertyKind.ALWAYS, PropertyKind.NEVER)
-    broken = [w.property.name for w in lookout.watches if w.errors or (w.property.kind in claims and w.sightings)]
-    troubles = [finding.trouble for finding in lookout.findings.values()]
+    broken = [w.property.name for w in monitor.watches if w.errors or (w.property.kind in claims and w.witnesses)]
+    troubles = [finding.trouble for finding in monitor.findings.values()]
     return sampler.finished, broken + [(each.kind.value, *(step.label for step in each.steps)) for each in troubles]
 
 

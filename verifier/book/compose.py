@@ -201,15 +201,15 @@ class _Composer:
         return [sentence(text) for notes in every for text in self._english.paragraphs(notes)]
 
     def _picture(self, picture: manual.Picture, part: Part) -> list[d.Block]:
-        config = first_time_in(self._machine, picture.phase)
-        if config is None:
+        moment = first_time_in(self._machine, picture.phase)
+        if moment is None:
             if self._brief.draft or self._game.manual.plan is None or self._game in self._brief.other_counts:
                 return []
             message = f"random play does not come to `{picture.phase.name}`, so there is nothing to draw"
             raise mistake(Code.PLAY, message, picture.span, "Print an `example` that is given this position.")
         caption = " ".join(self._english.paragraphs(picture.notes)) or "The table, ready for play."
         caption, self._legend = f"{caption} {self._legend}".strip(), ""
-        return self._figures.position(part.title, config, caption)
+        return self._figures.position(part.title, moment, caption)
 
     def _examples(self, title: str) -> Iterator[tuple[d.Block, int]]:
         for game in (self._game, *self._brief.other_sizes):

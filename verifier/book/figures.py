@@ -1,4 +1,4 @@
-"""A position, or a change of position, for one pair of eyes: as pictures if the game has a view, else as a table."""
+"""A position, or a change of position, for one viewer: as pictures if the game has a view, else as a table."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from verifier.book.scenes import Mark, Scenes
 from verifier.book.sight import ONLOOKER, Sight
 from verifier.errors import counted
 from verifier.interpreter import words
-from verifier.interpreter.frame import PHASE, Config
+from verifier.interpreter.frame import PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.interpreter.secrets import sizes
@@ -30,12 +30,12 @@ _ROWS = 8
 """Places of one state that a table lists one by one, whatever they hold."""
 
 
-def first_time_in(machine: Machine, phase: ir.PhaseHead) -> Config | None:
+def first_time_in(machine: Machine, phase: ir.PhaseHead) -> Moment | None:
     """The table when a seeded play first comes to a phase."""
     dice, game = random.Random(1), Playthrough(machine)
     for _ in range(_LONGEST_WAY):
-        if game.config[PHASE] == phase.number:
-            return game.config
+        if game.moment[PHASE] == phase.number:
+            return game.moment
         if options := () if game.menu.faults else game.options():
             # `random()` alone is promised to give the same numbers in every version of Python.
             ticket = int(dice.random() * sum(option.weight for option in options))
@@ -54,43 +54,43 @@ class Figures:
     def legend(self) -> str:
         return " ".join(text for view in self._scenes.views for text in self._english.paragraphs(view.notes))
 
-    def images(self, configs: Sequence[Config], viewers: Sequence[int], labels: Sequence[str]) -> list[Image]:
+    def images(self, moments: Sequence[Moment], viewers: Sequence[int], labels: Sequence[str]) -> list[Image]:
         """Pictures of one size. Each after the first points out what is new in it."""
-        scenes = [self._scenes.position(config, viewer) for config, viewer in zip(configs, viewers, strict=True)]
+        scenes = [self._scenes.position(moment, viewer) for moment, viewer in zip(moments, viewers, strict=True)]
         frame = svg.frame_of(mark for marks in scenes for mark in marks)
         images = []
         for at, marks in enumerate(scenes):
             same_eyes = at and viewers[at] == viewers[at - 1]
-            before = scenes[at - 1] if same_eyes else self._scenes.position(configs[max(at - 1, 0)], viewers[at])
+            before = scenes[at - 1] if same_eyes else self._scenes.position(moments[max(at - 1, 0)], viewers[at])
             images.append(svg.picture(marks, labels[at], frame, svg.news(before, marks)))
         return images
 
-    def position(self, name: str, config: Config, caption: str) -> list[Block]:
+    def position(self, name: str, moment: Moment, caption: str) -> list[Block]:
         if not self.has_view:
-            table = self.state(config, ONLOOKER)
+            table = self.state(moment, ONLOOKER)
             rows = tuple(row for row in table.rows if row[1] != "empty")
             return [Table(("At the start", ""), rows)] if rows else []
-        return [Figure(name, (Panel(self.images([config], [ONLOOKER], [caption])[0]),), caption)]
+        return [Figure(name, (Panel(self.images([moment], [ONLOOKER], [caption])[0]),), caption)]
 
-    def only_adds(self, before: Config, after: Config, viewer: int) -> bool:
+    def only_adds(self, before: Moment, after: Moment, viewer: int) -> bool:
         """Whether the second picture has all that the first has."""
         return self.has_view and set(self._scenes.position(before, viewer)) <= set(self._scenes.position(after, viewer))
 
-    def change(self, name: str, before: Config, after: Config, viewer: int) -> list[Block]:
-        private = any(self._hidden(config, viewer) != self._hidden(config, ONLOOKER) for config in (before, after))
-        eyes = f", as Player {viewer} sees it" if private else ""
+    def change(self, name: str, before: Moment, after: Moment, viewer: int) -> list[Block]:
+        private = any(self._hidden(moment, viewer) != self._hidden(moment, ONLOOKER) for moment in (before, after))
+        visibility = f", as Player {viewer} sees it" if private else ""
         if not self.has_view:
             old, new = self._values(before, viewer), self._values(after, viewer)
             rows = tuple((self._name(place), old[place], new[place]) for place in old if old[place] != new[place])
-            return [Table((f"What changes{eyes}", "Before", "After"), rows)] if rows else []
+            return [Table((f"What changes{visibility}", "Before", "After"), rows)] if rows else []
         if self._scenes.position(before, viewer) == self._scenes.position(after, viewer):
-            return [Figure(name, (Panel(self.images([before], [viewer], [name])[0], capital(eyes[2:])),))]
-        labels = [f"Before{eyes}", f"After{eyes}"]
+            return [Figure(name, (Panel(self.images([before], [viewer], [name])[0], capital(visibility[2:])),))]
+        labels = [f"Before{visibility}", f"After{visibility}"]
         images = self.images([before, after], [viewer, viewer], [f"{name}. {label}." for label in labels])
         return [Figure(name, tuple(map(Panel, images, labels)))]
 
-    def state(self, config: Config, viewer: int) -> Table:
-        values, rows = self._values(config, viewer), []
+    def state(self, moment: Moment, viewer: int) -> Table:
+        values, rows = self._values(moment, viewer), []
         most_players = self._machine.game.manual.outline.all(t.Players)[0].most
         for variable in self._machine.game.variables:
             own = {place: text for place, text in values.items() if place.variable is variable}
@@ -110,8 +110,8 @@ class Figures:
             rows += [(self._name(place), text) for place, text in own.items()] + rest
         return Table(("What", "How it stands"), tuple(rows))
 
-    def _hidden(self, config: Config, viewer: int) -> set[int]:
-        self._sight.look(config, viewer)
+    def _hidden(self, moment: Moment, viewer: int) -> set[int]:
+        self._sight.look(moment, viewer)
         return self._sight.hidden
 
     def _name(self, place: Place) -> str:
@@ -119,10 +119,10 @@ class Figures:
         name = self._nouns.place(place.variable, [self._nouns.value(value, index.type) for value, index in pairs])
         return capital(name.removeprefix("the "))
 
-    def _values(self, config: Config, viewer: int) -> dict[Place, str]:
-        hidden, found = self._hidden(config, viewer), {}
+    def _values(self, moment: Moment, viewer: int) -> dict[Place, str]:
+        hidden, found = self._hidden(moment, viewer), {}
         for place in words.places(self._machine):
-            value, type_ = config[place.slot], place.variable.type
+            value, type_ = moment[place.slot], place.variable.type
             whole = ty.certain(type_)
             if isinstance(whole, ty.CollectionType) and (place.slot in hidden or whole.kind == "pile"):
                 count = sizes(value, type_)

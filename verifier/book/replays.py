@@ -17,7 +17,7 @@ from verifier.book.worked import Narrator
 from verifier.checks.loading import Request, Rules
 from verifier.errors import RulesError
 from verifier.interpreter import words
-from verifier.interpreter.frame import OVER, PHASE, Config
+from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Event, Playthrough
 from verifier.model.readings import Choices
@@ -29,19 +29,19 @@ MOST_WAYS = 4
 
 
 @dataclass(frozen=True)
-class Moment:
+class Snapshot:
     """`number` counts the moments of the whole play, of which the first is 1."""
 
     number: int
     told: str
-    eyes: str
+    visibility: str
     table: Block
 
 
 @dataclass(frozen=True)
 class Replay:
-    moments: list[Moment]
-    ways: list[Moment]
+    moments: list[Snapshot]
+    ways: list[Snapshot]
     """Where the rules fork at its end, what each of them would do first."""
 
 
@@ -55,7 +55,7 @@ class Replays:
         try:
             machine = self._machine(path, flags)
             game = Playthrough(machine)
-            first = game.config
+            first = game.moment
             game.follow(machine.game.read_play(text.normal("play", ", ".join(play))))
         except RulesError:
             return None
@@ -66,8 +66,8 @@ class Replays:
         ways = []
         for rule in game.options()[:MOST_WAYS] if not game.stop and not game.menu.is_position else ():
             (branch := game.copy()).take(rule)
-            way = (narrator.told(game.config, rule, ONLOOKER), branch.config, ONLOOKER)
-            ways.append(_moments(machine, figures, [("", game.config, ONLOOKER), way], 0)[1])
+            way = (narrator.told(game.moment, rule, ONLOOKER), branch.moment, ONLOOKER)
+            ways.append(_moments(machine, figures, [("", game.moment, ONLOOKER), way], 0)[1])
         return Replay(moments, ways)
 
     def _machine(self, path: str, flags: Sequence[str]) -> Machine:
@@ -78,22 +78,24 @@ class Replays:
         return self._machines[path, *flags]
 
 
-def _moments(machine: Machine, figures: Figures, shown: Sequence[tuple[str, Config, int]], first: int) -> list[Moment]:
-    lines, configs, viewers = zip(*shown, strict=True)
+def _moments(
+    machine: Machine, figures: Figures, shown: Sequence[tuple[str, Moment, int]], first: int
+) -> list[Snapshot]:
+    lines, moments, viewers = zip(*shown, strict=True)
     tables: list[Block] = []
     # A view may rely on the very thing that has gone wrong.
     with contextlib.suppress(RulesError):
-        images = figures.images(configs, viewers, lines) if figures.has_view else []
+        images = figures.images(moments, viewers, lines) if figures.has_view else []
         tables = [Figure("", (Panel(image),)) for image in images]
-    tables = tables or [figures.state(config, viewer) for _, config, viewer in shown]
+    tables = tables or [figures.state(moment, viewer) for _, moment, viewer in shown]
     secrets = any(variable.secret for variable in machine.game.variables)
     return [
-        Moment(number, line, _eyes(viewer) if secrets else "", table)
+        Snapshot(number, line, _visibility(viewer) if secrets else "", table)
         for number, ((line, _, viewer), table) in enumerate(zip(shown, tables, strict=True), first)
     ]
 
 
-def _told(events: Sequence[Event], narrator: Narrator, machine: Machine) -> Iterator[tuple[str, Config, int]]:
+def _told(events: Sequence[Event], narrator: Narrator, machine: Machine) -> Iterator[tuple[str, Moment, int]]:
     """Each is seen by the player who acts in it. A rule that changes nothing and has no words is passed over."""
     for choice, before, after, named in events:
         viewer = choice[0].player if len(choice) == 1 else ONLOOKER
@@ -108,7 +110,7 @@ def _told(events: Sequence[Event], narrator: Narrator, machine: Machine) -> Iter
             )
 
 
-def _eyes(viewer: int) -> str:
+def _visibility(viewer: int) -> str:
     return f"As Player {viewer} sees it." if viewer else "As an onlooker sees it."
 
 

@@ -9,7 +9,7 @@ from typing import assert_never
 from verifier.book.nouns import Nouns
 from verifier.book.sight import ONLOOKER, UNSEEN, Sight
 from verifier.errors import Code, mistake
-from verifier.interpreter.frame import PHASE, Config
+from verifier.interpreter.frame import PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.model import ir, manual
@@ -58,9 +58,9 @@ class Scenes:
         self._marks: list[Mark] = []
         self._steps = 0
 
-    def position(self, config: Config, viewer: int) -> list[Mark]:
+    def position(self, moment: Moment, viewer: int) -> list[Mark]:
         """Raises `RulesError` if the view asks for what is not there."""
-        self._sight.look(config, viewer)
+        self._sight.look(moment, viewer)
         return self._run([drawing for view in self.views for drawing in view.body], {})
 
     def row(self, view: manual.View, row: Value) -> list[Mark]:
@@ -98,7 +98,7 @@ class Scenes:
                     for item in () if items is UNSEEN or not drawing.body else items:
                         self._block(drawing.body, {**bound, drawing.local: item})
                 case manual.During():
-                    if self._sight.config[PHASE] == drawing.phase.number:
+                    if self._sight.moment[PHASE] == drawing.phase.number:
                         self._block(drawing.body, bound)
                 case _:
                     assert_never(drawing)

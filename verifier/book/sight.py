@@ -1,4 +1,4 @@
-"""Working out expressions with one player's eyes. Whatever needs a secret that they do not see has no value."""
+"""Working out expressions as one player would. Whatever needs a secret that they do not see has no value."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from functools import partial
 
 from verifier.interpreter.closures import Closures, Thunk
-from verifier.interpreter.frame import Config, Frame
+from verifier.interpreter.frame import Frame, Moment
 from verifier.interpreter.machine import Machine
-from verifier.interpreter.secrets import Eyes, hidden_by_default
+from verifier.interpreter.secrets import Visibility, hidden_by_default
 from verifier.model import effects, ir
 from verifier.model.types import CollectionType
 from verifier.model.values import Value, items_of
@@ -33,21 +33,21 @@ class Sight:
     """One position as one player sees it, until `look` is called again."""
 
     def __init__(self, machine: Machine) -> None:
-        self._machine, self._eyes = machine, Eyes(machine)
+        self._machine, self._visibility = machine, Visibility(machine)
         game = machine.game
         self._closures = _Guarded(Frame([phase.head for phase in game.phases], game.variables))
         self.look(machine.frame.blank, ONLOOKER)
 
-    def look(self, config: Config, viewer: int) -> None:
-        self.config = config
+    def look(self, moment: Moment, viewer: int) -> None:
+        self.moment = moment
         self.hidden = self._closures.hidden = {
             slot
             for variable, slots in self._machine.frame.places.items()
             if variable.secret
             for key, slot in zip(variable.keys, slots, strict=True)
-            if not hidden_by_default(partial(self._eyes.sees, config, viewer, variable, key))
+            if not hidden_by_default(partial(self._visibility.sees, moment, viewer, variable, key))
         }
-        self._closures.frame.load(config)
+        self._closures.frame.load(moment)
 
     def value(self, expr: ir.Expr, bound: Mapping[ir.Local, Value]) -> Value:
         """Gives `UNSEEN` if the value rests on a secret. Raises `Fault`."""
@@ -86,7 +86,7 @@ class _Guarded(Closures):
                     place = self.place(pile)
                     return lambda: len(items_of(slots[place()], "pile"))
             case ir.Call() if effects.reads_secret(node.function.body):
-                # A remembered result might have been worked out for other eyes.
+                # A remembered result might have been worked out for other visibility.
                 return self.passing(node.arguments, node.function.parameters, self.of(node.function.body))
         return super().of(node)
 

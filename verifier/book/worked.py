@@ -16,12 +16,12 @@ from verifier.book.verbs import conjugated
 from verifier.checks.examples import objection_to
 from verifier.errors import RulesError, listed
 from verifier.interpreter import words
-from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, Config
+from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, Moment
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.plays import Event, Playthrough
-from verifier.interpreter.secrets import Eyes, hidden_by_default
+from verifier.interpreter.secrets import Visibility, hidden_by_default
 from verifier.model import effects, ir
 from verifier.model.game import Allowed, Example, Game, Illegal, Named, Play, StepKind
 from verifier.model.values import misfit
@@ -31,33 +31,33 @@ class Narrator:
     """Says what happened, as far as one player may know."""
 
     def __init__(self, machine: Machine, english: English) -> None:
-        self._machine, self._english, self._eyes = machine, english, Eyes(machine)
+        self._machine, self._english, self._visibility = machine, english, Visibility(machine)
 
-    def told(self, config: Config, instance: Instance, viewer: int) -> str:
-        deed = self.deed(config, instance, viewer)
+    def told(self, moment: Moment, instance: Instance, viewer: int) -> str:
+        deed = self.deed(moment, instance, viewer)
         if not instance.player:
             return sentence(deed)
         deed = re.sub(r"\byour\b", "their", deed)
         verb = conjugated(deed)
         return sentence(f"Player {instance.player} {verb}" if verb else f"Player {instance.player}: {deed}")
 
-    def deed(self, config: Config, instance: Instance, viewer: int) -> str:
+    def deed(self, moment: Moment, instance: Instance, viewer: int) -> str:
         step, nouns = instance.step, self._english.nouns
-        if not hidden_by_default(partial(self._eyes.sees_arguments, config, viewer, instance)):
+        if not hidden_by_default(partial(self._visibility.sees_arguments, moment, viewer, instance)):
             return f"{spaced(step.name)}, in secret"
         if step.notes.label:
-            return "".join(self._piece(part, config, instance) for part in step.notes.label)
+            return "".join(self._piece(part, moment, instance) for part in step.notes.label)
         pairs = [
             (p.local, nouns.value(v, p.local.type)) for p, v in zip(step.parameters, instance.arguments, strict=True)
         ]
         given = listed(text if len(pairs) == 1 else nouns.index(local, text) for local, text in pairs)
         return spaced(step.name) + (f"{'' if instance.player else ':'} {given}" if given else "")
 
-    def _piece(self, part: str | ir.Expr, config: Config, instance: Instance) -> str:
+    def _piece(self, part: str | ir.Expr, moment: Moment, instance: Instance) -> str:
         if isinstance(part, str):
             return part
         try:
-            value = self._machine.evaluate(part, config, bindings_of(instance))
+            value = self._machine.evaluate(part, moment, bindings_of(instance))
         except Fault:
             return self._english.text((part,))
         return self._english.nouns.value(value, part.type, bare=True)
@@ -93,7 +93,7 @@ class Worked:
         alone = first and second and first.choice[0].step is not second.choice[0].step
         if alone and first and first.after and first.choice[0].step.kind is StepKind.CHANCE:
             start = first.after if self._figures.only_adds(start, first.after, viewer) else start
-        blocks = self._figures.change(example.title, start, game.config, viewer)
+        blocks = self._figures.change(example.title, start, game.moment, viewer)
         if own:
             blocks.insert(0, Paragraph(own, aside=" ".join(told) if literal else ""))
         elif told:
@@ -117,7 +117,7 @@ class Worked:
             elif isinstance(line, Allowed | Illegal):
                 if game.stop or objection_to(game, line):
                     return False
-            elif game.stop or (line and not self._machine.evaluate(line.condition, game.config)):
+            elif game.stop or (line and not self._machine.evaluate(line.condition, game.moment)):
                 return False
         return True
 
@@ -131,18 +131,18 @@ class Worked:
         options = game.options()
         for step, arguments in named.arguments.items():
             if (
-                step.phase.number == game.config[PHASE]
+                step.phase.number == game.moment[PHASE]
                 and (step.by or step.each)
                 and not effects.reads_secret(arguments)
             ):
                 player = options[0].player if options else 0
                 try:
-                    values = tuple(self._machine.evaluate(argument, game.config) for argument in arguments)
+                    values = tuple(self._machine.evaluate(argument, game.moment) for argument in arguments)
                     if any(misfit(value, p.local.type) for value, p in zip(values, step.parameters, strict=True)):
                         return None
                 except Fault:
                     return None
-                deed = self._narrator.deed(game.config, Instance(step, values, player), viewer)
+                deed = self._narrator.deed(game.moment, Instance(step, values, player), viewer)
                 deed = spaced(step.name) if "," in deed and not values else deed
                 if player and conjugated(deed):
                     return sentence(f"Player {player} may not {re.sub(r'(?<![a-z])your ', 'their ', deed)}")
@@ -150,14 +150,14 @@ class Worked:
         return None
 
     def _next(self, game: Playthrough) -> list[str]:
-        if game.config[PHASE] == OVER:
-            return [sentence(words.outcome(game.config))]
-        if not game.events or game.config[RESUMES]:
+        if game.moment[PHASE] == OVER:
+            return [sentence(words.outcome(game.moment))]
+        if not game.events or game.moment[RESUMES]:
             return []
-        head = self._machine.game.phases[game.config[PHASE]].head
+        head = self._machine.game.phases[game.moment[PHASE]].head
         players = {option.player for option in game.options()} - {0} or {
             value
-            for local, value in zip(head.parameters, game.config[ARGUMENTS:], strict=False)
+            for local, value in zip(head.parameters, game.moment[ARGUMENTS:], strict=False)
             if self._english.nouns.is_player(local.type) and isinstance(value, int)
         }
         title = quoted(self._contents.title(head))

@@ -6,7 +6,7 @@ import itertools
 from collections import deque
 from collections.abc import Iterable
 
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
 from verifier.interpreter.operations import Fault
@@ -16,12 +16,12 @@ from verifier.model.game import FindingKind
 _MOST_CHOICES = 1000
 
 
-def goes_wrong(machine: Machine, gap: Config, rule: str, adds_pieces: bool) -> bool:
+def goes_wrong(machine: Machine, gap: Moment, rule: str, adds_pieces: bool) -> bool:
     """Whether the rule takes part in a finding, or shuts play in for ever.
 
     What other steps do wrong later on was only hidden by the gap, unless the rule `adds_pieces` that find no room.
     """
-    seen: set[Config] = set()
+    seen: set[Moment] = set()
     waiting, left, way_out = deque([gap]), _MOST_CHOICES, False
     while waiting:
         settled = settle(machine, waiting.popleft())
@@ -30,16 +30,16 @@ def goes_wrong(machine: Machine, gap: Config, rule: str, adds_pieces: bool) -> b
             if trouble.kind and (own or (adds_pieces and trouble.kind is FindingKind.IMPOSSIBLE)):
                 return True
             way_out |= trouble.stops
-        for config, menu in settled.positions:
-            if config in seen:
+        for moment, menu in settled.positions:
+            if moment in seen:
                 continue
-            seen.add(config)
+            seen.add(moment)
             way_out |= not menu.moves
             for choice in _choices(menu):
                 if not (left := left - 1):
                     return False
                 try:
-                    waiting.append(machine.apply(config, choice))
+                    waiting.append(machine.apply(moment, choice))
                 except Fault as fault:
                     if adds_pieces and not fault.beyond:
                         return True

@@ -123,12 +123,12 @@ def _played(side: Side, log: Sequence[Choice]) -> Playthrough:
 def _replayed(game: Playthrough, stand: Stand) -> tuple[str, ...]:
     play = tuple(game.written()) if game.events else ()
     again = Playthrough(game.machine)
-    passed = [again.config]
+    passed = [again.moment]
     try:
         again.follow(game.machine.game.read_play(normal("play", ", ".join(play))))
     except RulesError as error:
         raise InternalError(f"a play that was found does not replay: {error}") from error
-    if stand.config not in (*passed, *(event.after for event in again.events)):
+    if stand.moment not in (*passed, *(event.after for event in again.events)):
         raise InternalError(f"a play that was found leads elsewhere when replayed: {', '.join(play)}")
     return play
 
@@ -149,7 +149,7 @@ def _contrast(comparison: Comparison, ours: Stand, theirs: Stand) -> tuple[str, 
         state[_MOST - 1 :] = [(f"and {len(state) - _MOST + 1} more",) * 2]
     if len(kinds) > 1:
         return "the game is over in one, and goes on in the other", [*state, status]
-    if ours.config[WINNERS] != theirs.config[WINNERS]:
+    if ours.moment[WINNERS] != theirs.moment[WINNERS]:
         return "the winners differ", [*state, status]
     if state:
         return "the table differs", state + [status] * (status[0] != status[1])
@@ -185,8 +185,8 @@ def _options(comparison: Comparison, ours: Stand, theirs: Stand) -> tuple[str, l
 
 def _state(comparison: Comparison, ours: Stand, theirs: Stand) -> Iterator[Row]:
     for shared in comparison.overlap.places:
-        a, b = (ours.config[shared.ours.slot], shared.ours.variable.type)
-        c, d = (theirs.config[shared.theirs.slot], shared.theirs.variable.type)
+        a, b = (ours.moment[shared.ours.slot], shared.ours.variable.type)
+        c, d = (theirs.moment[shared.theirs.slot], shared.theirs.variable.type)
         if neutral(a, b) != neutral(c, d):
             yield f"{shared.ours.name} is {show(a, b)}", f"{shared.theirs.name} is {show(c, d)}"
 
@@ -198,7 +198,7 @@ def _status(stand: Stand) -> str:
             who = _who(stand.options)
             return f"{who} {'pick' if ' and ' in who else 'picks'} from {among}"
         case Kind.OVER:
-            return f"The game is over: {words.outcome(stand.config)}"
+            return f"The game is over: {words.outcome(stand.moment)}"
         case Kind.GAP:
             return "The game is not over, and nothing applies"
         case Kind.ENDLESS:

@@ -31,16 +31,16 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
         result = replace(blank, name=example.title, by=Engine.INTERPRETER, where=(Location.of(example.span),))
         game = None
         try:
-            config = machine.start()
+            moment = machine.start()
             for given in example.givens:
-                config = machine.run(config, given)
+                moment = machine.run(moment, given)
             play: list[Named] = []
             for line in (*example.lines, None):
                 if isinstance(line, Play):
                     play += line.steps
                     continue
                 # Played anew each time, since the next step may name a rule that has already happened by itself.
-                game = Playthrough(machine, config)
+                game = Playthrough(machine, moment)
                 _play(game, play, example)
                 if isinstance(line, Expect):
                     _expect(game, line)
@@ -48,7 +48,7 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
                     if objection := objection_to(game, line):
                         raise _Failure(objection, line.step.span)
                 elif line:
-                    _illegal(game, Playthrough(machine, config), play, line)
+                    _illegal(game, Playthrough(machine, moment), play, line)
         except (Fault, _Failure) as failure:
             if isinstance(failure, Fault) and failure.beyond:
                 yield replace(result, message=f"not checked beyond {failure.span}, where {failure.message}")
@@ -56,7 +56,7 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
             story = Story(hint="Mend the rules, or the example if it is out of date.")
             if game:
                 story = replace(
-                    story, beats=telling.beats(machine, game.events), table=telling.situation(machine, game.config)
+                    story, beats=telling.beats(machine, game.events), table=telling.situation(machine, game.moment)
                 )
             # A `given` need not be reachable, so a play that starts from one cannot be replayed.
             written = tuple(game.written()) if game and not example.givens else None
@@ -69,15 +69,15 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
 
 
 def _expect(game: Playthrough, line: Expect) -> None:
-    if not game.machine.evaluate(line.condition, game.config):
-        reason = reasons.why_false(game.machine, line.condition, game.config, {})
+    if not game.machine.evaluate(line.condition, game.moment):
+        reason = reasons.why_false(game.machine, line.condition, game.moment, {})
         raise _Failure(f"what it expects is not so: {reason}", line.condition.span)
 
 
 def objection_to(game: Playthrough, line: Allowed | Illegal) -> str | None:
     """Why the moves and outcomes on offer are not as the line says, if so. Raises `Fault` at an error in the line."""
     machine, name = game.machine, f"`{line.step.span.text}`"
-    player = cast("int", machine.evaluate(line.by, game.config)) if line.by else 0
+    player = cast("int", machine.evaluate(line.by, game.moment)) if line.by else 0
     moves, seat = game.menu.moves, 0
     if game.menu.simultaneous:
         seat = player or game.options()[0].player
@@ -91,13 +91,13 @@ def objection_to(game: Playthrough, line: Allowed | Illegal) -> str | None:
     if not matches:
         if line.step.arguments and all(step.kind is StepKind.RULE for step in line.step.arguments):
             return f"{name} is a rule, which nobody chooses: to say that it happens, write `play`"
-        why = reasons.why_not(machine, game.config, line.step, seat)
+        why = reasons.why_not(machine, game.moment, line.step, seat)
         return f"{name} is not allowed {f'for Player {seat}' if seat else 'here'}: {why}"
     actors = listed(dict.fromkeys(f"Player {move.player}" if move.player else "chance" for move in matches), "and")
     if not theirs:
         return f"{name} is up to {actors}, not to Player {player}"
     if line.chance:
-        ways, out_of = (cast("int", machine.evaluate(number, game.config)) for number in line.chance)
+        ways, out_of = (cast("int", machine.evaluate(number, game.moment)) for number in line.chance)
         if any(move.player for move in matches):
             return f"{name} is up to {actors}, not to chance"
         weight, total = (sum(move.weight for move in some) for some in (matches, game.menu.by_player[0]))
@@ -111,7 +111,7 @@ def _illegal(game: Playthrough, trial: Playthrough, play: list[Named], line: Ill
     step = line.step
     for arguments in step.arguments.values():
         for argument in arguments:
-            game.machine.evaluate(argument, game.config)  # An error in the example is no sign that the step is illegal.
+            game.machine.evaluate(argument, game.moment)  # An error in the example is no sign that the step is illegal.
     if line.by:
         if objection := objection_to(game, line):
             raise _Failure(objection, step.span)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from verifier.checks import telling
 from verifier.errors import Span, listed, ticked
-from verifier.explore.lookout import Finding
+from verifier.explore.monitor import Finding
 from verifier.interpreter import reasons, words
-from verifier.interpreter.frame import OVER, PHASE, WINNERS, Config
+from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph, Trouble, settle
@@ -47,8 +47,8 @@ def sites(machine: Machine, finding: Finding) -> set[str]:
     return found if trouble.at[PHASE] == OVER else found | {_phase(machine, trouble.at).head.name}
 
 
-def _phase(machine: Machine, config: Config) -> Phase:
-    phase: Phase = machine.game.phases[config[PHASE]]
+def _phase(machine: Machine, moment: Moment) -> Phase:
+    phase: Phase = machine.game.phases[moment[PHASE]]
     return phase
 
 
@@ -112,8 +112,8 @@ def _impossible(machine: Machine, trouble: Trouble) -> Account:
 
 
 def _leak(machine: Machine, finding: Finding, where: tuple[Span, ...]) -> Account:
-    assert finding.other and finding.other.config
-    here, there, move = finding.trouble.at, finding.other.config, finding.trouble.instances[0]
+    assert finding.other and finding.other.moment
+    here, there, move = finding.trouble.at, finding.other.moment, finding.trouble.instances[0]
     allowed = move in machine.menu(here).moves
     details = (
         f"Here {telling.contrast(machine, here, there)}, and {words.call(move)} is {'' if allowed else 'not '}allowed.",
@@ -143,26 +143,26 @@ def _ways(machine: Machine, trouble: Trouble) -> tuple[str, ...]:
     return ("Now it can go two ways:", *(f"  {name:<{width}}   {text}" for name, text in ways))
 
 
-def _against(machine: Machine, ours: Config, theirs: Config | str) -> str:
+def _against(machine: Machine, ours: Moment, theirs: Moment | str) -> str:
     return "play goes on" if isinstance(theirs, str) else telling.contrast(machine, ours, theirs)
 
 
-def _ends(machine: Machine, result: Config | Fault) -> list[Config | str]:
+def _ends(machine: Machine, result: Moment | Fault) -> list[Moment | str]:
     if isinstance(result, Fault):
         return [f"play stops: {result.message}"]
     settled = settle(machine, result)
     stops = [
         f"play stops: {t.fault.message if t.fault else 'rules go round for ever'}" for t in settled.troubles if t.stops
     ]
-    return [*(config for config, _ in settled.positions), *stops]
+    return [*(moment for moment, _ in settled.positions), *stops]
 
 
-def _key(end: Config | str) -> object:
+def _key(end: Moment | str) -> object:
     return end[WINNERS] if not isinstance(end, str) and end[PHASE] == OVER else end
 
 
-def why_nothing_applies(machine: Machine, config: Config) -> tuple[str, ...]:
-    steps = sorted(_phase(machine, config).steps, key=lambda step: (step.span.file, step.span.start))
+def why_nothing_applies(machine: Machine, moment: Moment) -> tuple[str, ...]:
+    steps = sorted(_phase(machine, moment).steps, key=lambda step: (step.span.file, step.span.start))
     if not steps:
         return ("This phase has no steps.",)
-    return ("No step applies:", *(f"  {step.name}: {reasons.why_never(machine, config, step)}" for step in steps))
+    return ("No step applies:", *(f"  {step.name}: {reasons.why_never(machine, moment, step)}" for step in steps))

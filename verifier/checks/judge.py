@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import TypeVar
 
 from verifier.checks import findings, telling
+from verifier.checks.exploration import Exploration
 from verifier.checks.loading import Variant
 from verifier.checks.replies import Key, Replies, Reply, shortage_note
 from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
-from verifier.checks.survey import Survey
 from verifier.engines.engine import Reachability
 from verifier.errors import Span
-from verifier.explore.lookout import Finding, Sighting, Trace, Watch
+from verifier.explore.monitor import ClaimMonitor, Finding, Trace, Witness
 from verifier.explore.sample import shortened
 from verifier.interpreter import reasons, words
 from verifier.model import effects, ir
@@ -50,15 +50,15 @@ def blank_result(variant: Variant, check: str, covered: str) -> Result:
 
 
 class Judge:
-    def __init__(self, variant: Variant, survey: Survey, replies: Replies) -> None:
+    def __init__(self, variant: Variant, exploration: Exploration, replies: Replies) -> None:
         self._variant = variant
         self._replies = replies
-        self._lookouts = replies.all_lookouts(survey)
-        self._survey = survey
+        self._monitors = replies.all_monitors(exploration)
+        self._exploration = exploration
         self._game = variant.game
-        self._machine = survey.machine
-        self._replayer = telling.Replayer(survey.machine)
-        self.complete = survey.complete
+        self._machine = exploration.machine
+        self._replayer = telling.Replayer(exploration.machine)
+        self.complete = exploration.complete
         self.used_accepts: set[Accept] = set()
         self.decided: set[FindingKind] = set()
         """The kinds of finding of which every one has been seen."""
@@ -68,16 +68,16 @@ class Judge:
         for kind in findings.NONE_FOUND:
             yield from self._findings(kind)
         for at in range(len(self._game.properties)):
-            yield from self._property([(lookout.watches[at], by) for lookout, by in self._lookouts])
+            yield from self._property([(monitor.watches[at], by) for monitor, by in self._monitors])
 
     @cached_property
     def _reach(self) -> Reachability | None:
-        return None if self._survey.interrupted or not self._survey.positions else self._survey.reach()
+        return None if self._exploration.interrupted or not self._exploration.positions else self._exploration.reach()
 
     @cached_property
     def _has_faulty_seen_by(self) -> bool:
         """An error in no step is in a `seen by`, unless it is in `start`, and then there is no position to see."""
-        troubles = (finding.trouble for finding in self._survey.searched.findings.values())
+        troubles = (finding.trouble for finding in self._exploration.searched.findings.values())
         return any(trouble.kind is FindingKind.IMPOSSIBLE and not trouble.steps for trouble in troubles)
 
     def _from_graph(self, ask: Callable[[Reachability], R], unknown: R) -> R:
@@ -89,21 +89,21 @@ class Judge:
             return unknown
 
     def _blank(self, check: str) -> Result:
-        survey = self._survey
-        blank = blank_result(self._variant, check, survey.covered)
-        return replace(blank, by=Engine.RANDOM_PLAY) if survey.at_random else blank
+        exploration = self._exploration
+        blank = blank_result(self._variant, check, exploration.covered)
+        return replace(blank, by=Engine.RANDOM_PLAY) if exploration.at_random else blank
 
     def _undecided(self, blank: Result, seen: str, key: Key) -> Result:
-        if beyond := next((lookout.beyond for lookout, _ in self._lookouts if lookout.beyond), None):
+        if beyond := next((monitor.beyond for monitor, _ in self._monitors if monitor.beyond), None):
             assert beyond.trouble.fault
             fault = beyond.trouble.fault
             return replace(blank, message=f"{seen}; not checked beyond {fault.span}, where {fault.message}")
-        if self.complete and self._survey.stopped:
+        if self.complete and self._exploration.stopped:
             return replace(blank, message=f"{seen}, but some plays stop at a fault")
-        if self.complete and self._survey.searched.blind and self._has_faulty_seen_by:
+        if self.complete and self._exploration.searched.blind and self._has_faulty_seen_by:
             return replace(blank, message=f"{seen}, but a `seen by` cannot be worked out")
         if self.complete:
-            why = "it was interrupted" if self._survey.interrupted else "memory ran short"
+            why = "it was interrupted" if self._exploration.interrupted else "memory ran short"
             return replace(blank, message=f"{seen}, but {why} before all positions were looked at for this")
         message, reply = f"{seen} in what was covered", self._replies.given.get(key)
         shortage = shortage_note(self._replies.shortages)
@@ -136,7 +136,7 @@ class Judge:
             trace = shortened(self._machine, trace)
         replayed = self._replayer.confirm(trace)
         result = replace(result, by=by, play=replayed.play, shortest=by is Engine.SEARCH)
-        at = trace.config or (trace.parent and trace.parent.config)
+        at = trace.moment or (trace.parent and trace.parent.moment)
         if not tell:
             return result
         table = telling.situation(self._machine, at) if at else ()
@@ -147,16 +147,16 @@ class Judge:
     # ---- Findings
 
     def _findings(self, kind: FindingKind) -> Iterator[Result]:
-        survey, blank = self._survey, self._blank(kind.value)
-        found = {key: (each, by) for lookout, by in self._lookouts[::-1] for key, each in lookout.findings.items()}
+        exploration, blank = self._exploration, self._blank(kind.value)
+        found = {key: (each, by) for monitor, by in self._monitors[::-1] for key, each in monitor.findings.items()}
         own = [pair for pair in found.values() if pair[0].trouble.kind is kind]
         decided = self.complete
 
-        if kind is FindingKind.IMPOSSIBLE and survey.searched.blind:
+        if kind is FindingKind.IMPOSSIBLE and exploration.searched.blind:
             # Some `seen by` was not worked out: it has an error, it passes an `open` bound, or it was never tried.
-            decided = decided and self._has_faulty_seen_by and not survey.searched.beyond
+            decided = decided and self._has_faulty_seen_by and not exploration.searched.beyond
         if kind is FindingKind.LEAK:
-            decided = decided and not survey.searched.blind
+            decided = decided and not exploration.searched.blind
             if not self._game.audiences or (not decided and moves_ignore_secrets(self._game)):
                 self.decided.add(kind)
                 yield replace(
@@ -171,7 +171,7 @@ class Judge:
             traps, all_can_end = self._from_graph(lambda graph: graph.traps(), (list[Finding](), False))
             own = [(trap, Engine.SEARCH) for trap in traps]
             stops = any(finding.trouble.stops for finding, _ in found.values())
-            decided = decided and bool(survey.positions) and (all_can_end or (bool(own) and not stops))
+            decided = decided and bool(exploration.positions) and (all_can_end or (bool(own) and not stops))
             if not stops and not has_an_end(self._game):
                 self.decided.add(kind)
                 yield self._no_end(blank)
@@ -228,7 +228,7 @@ class Judge:
 
     # ---- Properties
 
-    def _property(self, watches: Sequence[tuple[Watch, Engine]]) -> Iterator[Result]:
+    def _property(self, watches: Sequence[tuple[ClaimMonitor, Engine]]) -> Iterator[Result]:
         searched = watches[0][0]
         claim = searched.property
         everywhere = set(range(len(claim.cases)))
@@ -238,18 +238,18 @@ class Judge:
             name = words.named(claim.name, case, claim.parameters)
             blank = replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),))
             errors = [(watch.errors[number], by) for watch, by in watches if number in watch.errors]
-            sightings = [(watch.sightings[number], by) for watch, by in watches if number in watch.sightings]
+            witnesses = [(watch.witnesses[number], by) for watch, by in watches if number in watch.witnesses]
             beyond = next((watch.beyond[number] for watch, _ in watches if number in watch.beyond), None)
             proof, doubt = self._replies.proof(("property", name)), self._replies.given.get(("errors", name))
             searched_out = self.complete and number in everywhere
-            if errors or (sightings and claim.kind is not PropertyKind.POSSIBLE):
-                sighting, by = (errors or sightings)[0]
-                yield self._shown(self._broken(blank, claim, number, sighting), sighting.trace, by)
-            elif sightings and doubt and not doubt.ruled_out:
+            if errors or (witnesses and claim.kind is not PropertyKind.POSSIBLE):
+                witness, by = (errors or witnesses)[0]
+                yield self._shown(self._broken(blank, claim, number, witness), witness.trace, by)
+            elif witnesses and doubt and not doubt.ruled_out:
                 yield self._undecided(blank, "a play shows it, and it has no error", ("errors", name))
-            elif sightings:
+            elif witnesses:
                 witnessed = replace(blank, verdict=Verdict.PROVED, message="this play shows it")
-                yield self._shown(witnessed, sightings[0][0].trace, sightings[0][1], tell=False)
+                yield self._shown(witnessed, witnesses[0][0].trace, witnesses[0][1], tell=False)
             elif beyond:
                 yield replace(blank, message=f"not checked beyond {beyond.span}, where {beyond.message}")
             elif not (searched_out or proof):
@@ -265,8 +265,8 @@ class Judge:
 
     def _out_of_reach(self, blank: Result, proof: Reply | None) -> Result:
         hint = "Change the rules so that it can happen, or the property if it asks too much."
-        stops = any(finding.trouble.stops for lookout, _ in self._lookouts for finding in lookout.findings.values())
-        hint += AFTER_STOPS * (self._survey.stopped or stops)
+        stops = any(finding.trouble.stops for monitor, _ in self._monitors for finding in monitor.findings.values())
+        hint += AFTER_STOPS * (self._exploration.stopped or stops)
         message, details = f"no play leads to `{blank.name}`", []
         if proof and proof.reasons:
             more = [f"and {len(proof.reasons) - _REASONS} more, which `--explain` prints"] * (
@@ -282,24 +282,24 @@ class Judge:
             blank, verdict=Verdict.FAILED, message=message, story=story, invariants=invariants, reasons=reasons_
         )
 
-    def _broken(self, blank: Result, claim: Property, number: int, sighting: Sighting) -> Result:
-        config, machine = sighting.trace.config, self._machine
-        assert config
-        bound = dict(zip((*claim.parameters, *claim.seen), (*claim.cases[number], *sighting.seen), strict=True))
-        when = f"Just before {words.call(sighting.instance)}" if sighting.instance else "Here"
+    def _broken(self, blank: Result, claim: Property, number: int, witness: Witness) -> Result:
+        moment, machine = witness.trace.moment, self._machine
+        assert moment
+        bound = dict(zip((*claim.parameters, *claim.seen), (*claim.cases[number], *witness.seen), strict=True))
+        when = f"Just before {words.call(witness.instance)}" if witness.instance else "Here"
         hint = "Mend the rules that lead here, or the property if it asks too much."
         where: tuple[Span, ...] = ()
-        if sighting.fault:
-            message, detail = f"`{blank.name}` cannot be worked out", sighting.fault.message
+        if witness.fault:
+            message, detail = f"`{blank.name}` cannot be worked out", witness.fault.message
             hint = "Guard that part with `and` or `if`, or say where the property applies with `in` or `at`."
-            where = (sighting.fault.span,) if sighting.fault.span.line != claim.span.line else ()
+            where = (witness.fault.span,) if witness.fault.span.line != claim.span.line else ()
         elif claim.kind is PropertyKind.ALWAYS:
             message, detail = (
                 f"`{blank.name}` does not hold",
-                reasons.why_false(machine, claim.condition, config, bound),
+                reasons.why_false(machine, claim.condition, moment, bound),
             )
         elif claim.kind is PropertyKind.NEVER:
-            message, detail = f"`{blank.name}` happens", reasons.values_in(machine, claim.condition, config, bound)
+            message, detail = f"`{blank.name}` happens", reasons.values_in(machine, claim.condition, moment, bound)
         else:
             message, detail = f"`{blank.name}` is no longer possible", "no play leads to it any more"
         story = Story(details=(f"{when} {detail}.",) if detail else (), hint=hint)

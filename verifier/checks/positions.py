@@ -37,14 +37,14 @@ def finding_at(game: Playthrough) -> str | None:
 
 
 def position_of(game: Playthrough) -> Position:
-    config, phase = game.config, game.menu.phase
-    arguments = zip(phase.head.parameters if phase else (), config[ARGUMENTS:], strict=False)
+    moment, phase = game.moment, game.menu.phase
+    arguments = zip(phase.head.parameters if phase else (), moment[ARGUMENTS:], strict=False)
     return Position(
         phase=phase.head.name if phase else None,
         arguments={local.name: show(value, local.type) for local, value in arguments},
-        state={place.name: show(config[place.slot], place.variable.type) for place in words.places(game.machine)},
+        state={place.name: show(moment[place.slot], place.variable.type) for place in words.places(game.machine)},
         to_move=tuple(sorted({option.player for option in game.options()} - {0})),
         options=tuple(map(words.call, game.options())),
-        winners=None if phase or game.stop else config[WINNERS],
+        winners=None if phase or game.stop else moment[WINNERS],
         finding=finding_at(game),
     )

@@ -66,10 +66,10 @@ class _Proposal:
         self._machine = Machine(variant.game)
         game = Playthrough(self._machine)
         game.follow(variant.game.read_play(text.normal("play", ", ".join(result.play or ()))))
-        self._at = game.config
+        self._at = game.moment
         self._filler = _fresh("stuck", {str(entry.name) for entry in self._outline.every})
         """The name of a rule that fills a gap."""
-        self._phase = None if game.config[PHASE] == OVER else variant.game.phases[game.config[PHASE]].head
+        self._phase = None if game.moment[PHASE] == OVER else variant.game.phases[game.moment[PHASE]].head
 
     def question(self, taken: set[str]) -> str:
         if self._kind is FindingKind.GAP and self._phase:

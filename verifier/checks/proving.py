@@ -11,11 +11,11 @@ from functools import partial
 from pathlib import Path
 
 from verifier.checks import telling
+from verifier.checks.exploration import Exploration
 from verifier.checks.replies import Key, Replies, Reply, parts_of_game, reached_by
 from verifier.checks.results import Engine, Shortage
-from verifier.checks.survey import Survey
 from verifier.errors import InternalError
-from verifier.explore.lookout import Lookout
+from verifier.explore.monitor import Monitor
 from verifier.explore.search import Progress
 from verifier.interpreter import words
 from verifier.kernel import Unsupported
@@ -44,10 +44,12 @@ Task = tuple[Key, Sequence[Hazard], Callable[[], Outcome]]
 class Proving:
     """It fills in `replies` as it goes, so that an interruption keeps what has been proved."""
 
-    def __init__(self, survey: Survey, program: Program, replies: Replies, seed: int, progress: Progress) -> None:
-        self._survey, self._replies, self._progress = survey, replies, progress
-        self._game = survey.machine.game
-        self._prover = Prover(program, survey.machine, seed)
+    def __init__(
+        self, exploration: Exploration, program: Program, replies: Replies, seed: int, progress: Progress
+    ) -> None:
+        self._exploration, self._replies, self._progress = exploration, replies, progress
+        self._game = exploration.machine.game
+        self._prover = Prover(program, exploration.machine, seed)
         self._system = self._prover.system
         self._limits = Proof(self._system, ())
         self._open: dict[Key, Sequence[Hazard]] = {}
@@ -65,9 +67,9 @@ class Proving:
 
     def _run(self, only_possible: bool) -> None:
         self._progress("sampling plays to guess invariants from")
-        prover, complete = self._prover, self._survey.complete
+        prover, complete = self._prover, self._exploration.complete
         if not complete:
-            self._replies.lookouts += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
+            self._replies.monitors += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
         prover.sample()
         only_possible |= complete
         # What should never happen is first put to induction. What should is first looked for.
@@ -98,11 +100,11 @@ class Proving:
         if group and key not in self.proofs:
             self._open[key] = group
 
-    def _lookouts(self) -> list[Lookout]:
-        return [lookout for lookout, _ in self._replies.all_lookouts(self._survey)]
+    def _monitors(self) -> list[Monitor]:
+        return [monitor for monitor, _ in self._replies.all_monitors(self._exploration)]
 
     def _within_limits(self) -> bool:
-        if self._system.program.start.faults or any(lookout.beyond for lookout in self._lookouts()):
+        if self._system.program.start.faults or any(monitor.beyond for monitor in self._monitors()):
             return False
         group = hazards.beyond_limits(self._system)
         outcome = self._prover.rule_out(group)
@@ -127,11 +129,11 @@ class Proving:
         """The state that Z3 could not exclude, without the parts that play no role."""
         if outcome.moment is None:
             return ()
-        places = self._system.program.board.places
+        places = self._system.program.layout.places
         idle = {v.name for v, own in places.items() if all(outcome.slots.isdisjoint(p.slots) for p in own.values())}
         lines: list[str] = []
         keep = True
-        for line in telling.situation(self._survey.machine, outcome.moment):
+        for line in telling.situation(self._exploration.machine, outcome.moment):
             keep = keep if line.startswith(" ") else not lines or line.partition(":")[0] not in idle
             lines += [line] * keep
         return tuple(lines)
@@ -145,11 +147,11 @@ class Proving:
 
     def _unsettled(self, *kinds: PropertyKind) -> Iterator[tuple[Property, tuple[Value, ...], str, bool]]:
         """The cases in which no play has shown an error, each with whether one has shown the case itself."""
-        lookouts = self._lookouts()
+        monitors = self._monitors()
         for at, claim, number, case, name in sorted(self._cases(), key=lambda each: each[1].name):
-            watches = [lookout.watches[at] for lookout in lookouts]
+            watches = [monitor.watches[at] for monitor in monitors]
             if claim.kind in kinds and not any(number in w.errors or number in w.beyond for w in watches):
-                yield claim, case, name, any(number in watch.sightings for watch in watches)
+                yield claim, case, name, any(number in watch.witnesses for watch in watches)
 
     def _properties(self) -> Iterator[Task]:
         cases = (each for each in self._unsettled(PropertyKind.ALWAYS, PropertyKind.NEVER) if not each[3])
@@ -164,7 +166,7 @@ class Proving:
 
     def _errors(self) -> Iterator[Task]:
         """A play that shows a `possible` is not enough if another could meet an error in it."""
-        for claim, case, name, _ in () if self._survey.complete else self._unsettled(PropertyKind.POSSIBLE):
+        for claim, case, name, _ in () if self._exploration.complete else self._unsettled(PropertyKind.POSSIBLE):
             if group := hazards.errors_in(self._system, claim, case, name):
                 self._replies.given["errors", name] = Reply(False, "Z3 cannot rule one out")
                 yield ("errors", name), group, partial(self._prover.rule_out, group)
@@ -189,7 +191,7 @@ class Proving:
         return {phase, *(name for step in hazard.steps for name in (step.label, f"{phase}.{step.name}"))}
 
     def _unused(self) -> Iterator[tuple[Key, Sequence[Hazard]]]:
-        reached = frozenset[Key]().union(*map(reached_by, self._lookouts()))
+        reached = frozenset[Key]().union(*map(reached_by, self._monitors()))
         for key in parts_of_game(self._game):
             if key not in reached:
                 yield key, hazards.reaching(self._system, *key)
@@ -198,7 +200,7 @@ class Proving:
         """That there is no trap; and so, that what holds at every end is always possible."""
         no_fault = self.proofs.get(("finding", FindingKind.IMPOSSIBLE.value))
         if not no_fault or any(
-            finding.trouble.stops for lookout in self._lookouts() for finding in lookout.findings.values()
+            finding.trouble.stops for monitor in self._monitors() for finding in monitor.findings.values()
         ):
             return
         self._progress("Z3: trap")
@@ -219,7 +221,7 @@ class Proving:
     # ---- What plays have shown
 
     def _found(self, kind: FindingKind) -> bool:
-        return any(f.trouble.kind is kind for lookout in self._lookouts() for f in lookout.findings.values())
+        return any(f.trouble.kind is kind for monitor in self._monitors() for f in monitor.findings.values())
 
     def _is_shown(self, key: Key) -> bool:
         what, name = key
@@ -227,9 +229,9 @@ class Proving:
             return self._found(FindingKind(name))
         if what in ("property", "errors"):
             at, number = next((at, number) for at, _, number, _, own in self._cases() if own == name)
-            watches = [lookout.watches[at] for lookout in self._lookouts()]
-            return any(number in w.errors or (what == "property" and number in w.sightings) for w in watches)
-        return any(key in reached_by(lookout) for lookout in self._lookouts())
+            watches = [monitor.watches[at] for monitor in self._monitors()]
+            return any(number in w.errors or (what == "property" and number in w.witnesses) for w in watches)
+        return any(key in reached_by(monitor) for monitor in self._monitors())
 
     def _cross_check(self) -> None:
         for key in self.proofs:
@@ -252,10 +254,10 @@ def file_name(words: str) -> str:
 
 
 def prove(
-    survey: Survey, program: Program, replies: Replies, seed: int, only_possible: bool, progress: Progress
+    exploration: Exploration, program: Program, replies: Replies, seed: int, only_possible: bool, progress: Progress
 ) -> Proving | None:
     try:
-        proving = Proving(survey, program, replies, seed, progress)
+        proving = Proving(exploration, program, replies, seed, progress)
         proving.run(only_possible)
     except Unsupported as reason:
         replies.excuse = f"Z3 cannot be asked, since {reason}"

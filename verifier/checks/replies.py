@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from verifier.checks.exploration import Exploration
 from verifier.checks.results import Engine, Shortage
-from verifier.checks.survey import Survey
-from verifier.explore.lookout import Lookout
+from verifier.explore.monitor import Monitor
 from verifier.model.game import Game
 
 Key = tuple[str, str]
@@ -42,26 +42,26 @@ class Reply:
 @dataclass
 class Replies:
     given: dict[Key, Reply] = field(default_factory=dict)
-    lookouts: list[tuple[Lookout, Engine]] = field(default_factory=list)
+    monitors: list[tuple[Monitor, Engine]] = field(default_factory=list)
     """Those of the plays that were made on the way."""
     excuse: str = ""
     """Why nothing could be proved, if that is so."""
     shortages: set[Shortage] = field(default_factory=set)
 
-    def all_lookouts(self, survey: Survey) -> list[tuple[Lookout, Engine]]:
+    def all_monitors(self, exploration: Exploration) -> list[tuple[Monitor, Engine]]:
         """The one with the best plays first."""
-        return [(survey.searched, Engine.SEARCH), (survey.sampled, Engine.RANDOM_PLAY), *self.lookouts]
+        return [(exploration.searched, Engine.SEARCH), (exploration.sampled, Engine.RANDOM_PLAY), *self.monitors]
 
     def proof(self, key: Key) -> Reply | None:
         reply = self.given.get(key)
         return reply if reply and reply.ruled_out else None
 
 
-def reached_by(lookout: Lookout) -> frozenset[Key]:
+def reached_by(monitor: Monitor) -> frozenset[Key]:
     return frozenset(
-        {("step", label) for label in lookout.steps}
-        | {("phase", name) for name in lookout.phases}
-        | {("scope", watch.property.name) for watch in lookout.watches if watch.reached}
+        {("step", label) for label in monitor.steps}
+        | {("phase", name) for name in monitor.phases}
+        | {("scope", watch.property.name) for watch in monitor.watches if watch.reached}
     )
 
 

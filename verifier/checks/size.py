@@ -10,11 +10,11 @@ from pathlib import Path
 
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
+from verifier.checks.exploration import Exploration
 from verifier.checks.judge import Judge
 from verifier.checks.loading import Variant
 from verifier.checks.replies import Replies
 from verifier.checks.results import Coverage, Result, Shortage
-from verifier.checks.survey import Survey
 from verifier.checks.unused import Usage, usage
 from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
 from verifier.model.game import PropertyKind
@@ -50,50 +50,52 @@ def check_size(variant: Variant, effort: Effort, progress: Progress | None = Non
             progress(f"{variant.game.title}, {variant.label}: {message}")
 
     def judged() -> Checked:
-        judge = Judge(variant, survey, replies)
+        judge = Judge(variant, exploration, replies)
         with memory.monitored(effort.max_memory):  # The engines may have used up their budget.
             results = tuple(judge.results())
-        results += tuple(run_examples(variant, survey.machine))
-        covered = "Z3 alone, with the plays that it samples" if effort.engine == "z3" else survey.covered
-        shortages = frozenset(survey.shortages | replies.shortages | judge.shortages)
+        results += tuple(run_examples(variant, exploration.machine))
+        covered = "Z3 alone, with the plays that it samples" if effort.engine == "z3" else exploration.covered
+        shortages = frozenset(exploration.shortages | replies.shortages | judge.shortages)
         if effort.engine == "z3" and Shortage.MEMORY in shortages:
             covered += AS_MEMORY_ALLOWS
         game = variant.game
-        coverage = Coverage(game.span.file, game.size, variant.label, covered, judge.complete, survey.advice, shortages)
-        return Checked(coverage, results, usage(survey, replies, judge), survey.interrupted)
+        coverage = Coverage(
+            game.span.file, game.size, variant.label, covered, judge.complete, exploration.advice, shortages
+        )
+        return Checked(coverage, results, usage(exploration, replies, judge), exploration.interrupted)
 
-    survey, replies = Survey(variant.game, effort), Replies()
+    exploration, replies = Exploration(variant.game, effort), Replies()
     with collector_paused():
         try:
             with memory.monitored(effort.max_memory):
-                survey.run(report)
-                if effort.engine != "search" and _needs_z3(survey):
-                    _prove(variant, effort, survey, replies, report)
+                exploration.run(report)
+                if effort.engine != "search" and _needs_z3(exploration):
+                    _prove(variant, effort, exploration, replies, report)
             report("weighing what was found")
             return judged()
         except KeyboardInterrupt:
-            survey.interrupted = True
+            exploration.interrupted = True
             return judged()
 
 
-def _needs_z3(survey: Survey) -> bool:
+def _needs_z3(exploration: Exploration) -> bool:
     """After a whole search, it only has to say why a `possible` is not. Past an `open` bound, it can prove nothing."""
-    if not survey.complete:
-        return not survey.searched.beyond
-    possible = (watch for watch in survey.searched.watches if watch.property.kind is PropertyKind.POSSIBLE)
-    return any(len(watch.sightings.keys() | watch.errors.keys()) < len(watch.property.cases) for watch in possible)
+    if not exploration.complete:
+        return not exploration.searched.beyond
+    possible = (watch for watch in exploration.searched.watches if watch.property.kind is PropertyKind.POSSIBLE)
+    return any(len(watch.witnesses.keys() | watch.errors.keys()) < len(watch.property.cases) for watch in possible)
 
 
-def _prove(variant: Variant, effort: Effort, survey: Survey, replies: Replies, progress: Progress) -> None:
+def _prove(variant: Variant, effort: Effort, exploration: Exploration, replies: Replies, progress: Progress) -> None:
     try:
         with memory.shortage_as_memory_error():
-            program = survey.program
+            program = exploration.program
             if program is None:
                 replies.excuse = "Z3 cannot be asked, since the game is too large to write out"
                 return
             from verifier.checks.proving import file_name, prove  # Z3 and numpy are slow to import.
 
-            proving = prove(survey, program, replies, effort.seed, effort.only_possible, progress)
+            proving = prove(exploration, program, replies, effort.seed, effort.only_possible, progress)
     except MemoryError:
         replies.shortages.add(Shortage.MEMORY)
         return

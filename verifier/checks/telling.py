@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from verifier.checks.results import Beat
 from verifier.errors import InternalError, RulesError, listed
-from verifier.explore.lookout import Trace
+from verifier.explore.monitor import Trace
 from verifier.interpreter import plays, words
-from verifier.interpreter.frame import OVER, PHASE, Config
+from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Event, Playthrough
 from verifier.interpreter.words import Place
@@ -41,8 +41,8 @@ class Replayer:
     def confirm(self, trace: Trace) -> Replayed:
         machine = self._machine
         game = Playthrough(machine)
-        first = game.config
-        if trace.parent is None and trace.config is None and game.stop:
+        first = game.moment
+        if trace.parent is None and trace.moment is None and game.stop:
             return Replayed((), [])
         play = plays.write(machine, trace.route())
         try:
@@ -52,7 +52,7 @@ class Replayer:
         # Rules may go on past the moment, so it is looked for from the last named step onward.
         last_named = max((at for at, event in enumerate(game.events) if event.named), default=-1)
         for at in range(last_named, len(game.events)):
-            if (game.events[at].after if at >= 0 else first) == trace.config:
+            if (game.events[at].after if at >= 0 else first) == trace.moment:
                 return Replayed(tuple(play), game.events[: at + 1])
         raise InternalError(f"a play that was found leads elsewhere when replayed: {', '.join(play)}")
 
@@ -81,8 +81,8 @@ def beats(machine: Machine, events: Sequence[Event], last: int = TOLD) -> tuple[
     return tuple(told)
 
 
-def table(machine: Machine, config: Config) -> Iterator[str]:
-    return lines({place: show(config[place.slot], place.variable.type) for place in words.places(machine)})
+def table(machine: Machine, moment: Moment) -> Iterator[str]:
+    return lines({place: show(moment[place.slot], place.variable.type) for place in words.places(machine)})
 
 
 def lines(values: Mapping[Place, str]) -> Iterator[str]:
@@ -101,7 +101,7 @@ def lines(values: Mapping[Place, str]) -> Iterator[str]:
             )
 
 
-def _grid(name: str, indexes: Sequence[ir.Local], cells: dict[Config, str]) -> Iterator[str]:
+def _grid(name: str, indexes: Sequence[ir.Local], cells: dict[Moment, str]) -> Iterator[str]:
     """The first index runs across and the second down."""
     across, down = (list(dict.fromkeys(key[at] for key in cells)) for at in (0, 1))
     rows = [["", *(show(x, indexes[0].type) for x in across)]]
@@ -112,13 +112,13 @@ def _grid(name: str, indexes: Sequence[ir.Local], cells: dict[Config, str]) -> I
         yield f"  {head:>{width}} {'|' if number else ' '} " + " ".join(text.rjust(width) for text in rest)
 
 
-def situation(machine: Machine, config: Config) -> tuple[str, ...]:
+def situation(machine: Machine, moment: Moment) -> tuple[str, ...]:
     """Where play stands, and the table."""
-    where = words.outcome(config) if config[PHASE] == OVER else f"phase: {words.standing(machine, config)}"
-    return (where, *table(machine, config))
+    where = words.outcome(moment) if moment[PHASE] == OVER else f"phase: {words.standing(machine, moment)}"
+    return (where, *table(machine, moment))
 
 
-def contrast(machine: Machine, ours: Config, theirs: Config) -> str:
+def contrast(machine: Machine, ours: Moment, theirs: Moment) -> str:
     """What holds at one moment and not at another."""
     if ours[PHASE] == OVER:
         return words.outcome(ours)

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from verifier.checks.exploration import Exploration
 from verifier.checks.judge import AFTER_STOPS, Judge, blank_result
 from verifier.checks.loading import Variant
 from verifier.checks.replies import Key, Replies, reached_by, shortage_note
 from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
-from verifier.checks.survey import Survey
 from verifier.errors import Span, counted, listed
 from verifier.model.game import Accept, FindingKind, Game
 
@@ -27,13 +27,13 @@ class Usage:
     z3_shortages: frozenset[Shortage]
 
 
-def usage(survey: Survey, replies: Replies, judge: Judge) -> Usage:
-    lookouts = replies.all_lookouts(survey)
-    reached = {key: by for lookout, by in lookouts[::-1] for key in reached_by(lookout)}
+def usage(exploration: Exploration, replies: Replies, judge: Judge) -> Usage:
+    monitors = replies.all_monitors(exploration)
+    reached = {key: by for monitor, by in monitors[::-1] for key in reached_by(monitor)}
     reached |= {_key(accept): Engine.SEARCH for accept in judge.used_accepts}
     unreachable = frozenset(key for key in replies.given if replies.proof(key))
-    stops = any(finding.trouble.stops for lookout, _ in lookouts for finding in lookout.findings.values())
-    stopped, shortages = survey.stopped or stops, frozenset(replies.shortages)
+    stops = any(finding.trouble.stops for monitor, _ in monitors for finding in monitor.findings.values())
+    stopped, shortages = exploration.stopped or stops, frozenset(replies.shortages)
     return Usage(reached, unreachable, judge.complete, frozenset(judge.decided), stopped, shortages)
 
 

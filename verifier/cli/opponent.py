@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import RulesError
 from verifier.explore.sample import pick
-from verifier.interpreter.frame import OVER, PHASE, WINNERS, Config
+from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.rules import Moment, settle
+from verifier.interpreter.rules import MomentWithMenu, settle
 
 if TYPE_CHECKING:
     from verifier.odds.player import SearchPlayer
@@ -36,13 +36,13 @@ class Opponent:
             return SearchPlayer(self._machine)
         return None
 
-    def choose(self, config: Config, options: Sequence[Instance]) -> Instance:
+    def choose(self, moment: Moment, options: Sequence[Instance]) -> Instance:
         if len(options) > 1 and self._searcher:
-            return self._searcher.choose(config, options[0].player, self._dice.getrandbits(64))
-        return _modestly(self._machine, config, options, self._dice)
+            return self._searcher.choose(moment, options[0].player, self._dice.getrandbits(64))
+        return _modestly(self._machine, moment, options, self._dice)
 
 
-def _modestly(machine: Machine, config: Config, options: Sequence[Instance], dice: random.Random) -> Instance:
+def _modestly(machine: Machine, moment: Moment, options: Sequence[Instance], dice: random.Random) -> Instance:
     """Takes a win, gives the next player none, and otherwise picks at random.
 
     Where there are secrets or simultaneous picks, looking ahead would be cheating, and it does not.
@@ -50,23 +50,23 @@ def _modestly(machine: Machine, config: Config, options: Sequence[Instance], dic
     if machine.game.audiences or options[0].step.each or len(options) > _MOST_MOVES:
         return pick(options, dice)
     worth = {
-        move: min((_worth(machine, moment, move.player) for moment in _after(machine, config, move)), default=-2)
+        move: min((_worth(machine, position, move.player) for position in _after(machine, moment, move)), default=-2)
         for move in options
     }
     return pick([move for move in options if worth[move] == max(worth.values())], dice)
 
 
-def _after(machine: Machine, config: Config, move: Instance) -> Iterator[Moment]:
+def _after(machine: Machine, moment: Moment, move: Instance) -> Iterator[MomentWithMenu]:
     try:
-        yield from settle(machine, machine.apply(config, (move,))).positions
+        yield from settle(machine, machine.apply(moment, (move,))).positions
     except Fault:
         return
 
 
-def _worth(machine: Machine, moment: Moment, player: int) -> int:
-    config, menu = moment
-    if config[PHASE] == OVER:
-        return 1 if player in config[WINNERS] else -2 if config[WINNERS] else 0
+def _worth(machine: Machine, position: MomentWithMenu, player: int) -> int:
+    moment, menu = position
+    if moment[PHASE] == OVER:
+        return 1 if player in moment[WINNERS] else -2 if moment[WINNERS] else 0
     replies = [] if menu.simultaneous else [move for move in menu.moves if move.player not in (0, player)]
-    ends = (end for reply in replies[:_MOST_MOVES] for end, _ in _after(machine, config, reply))
+    ends = (end for reply in replies[:_MOST_MOVES] for end, _ in _after(machine, moment, reply))
     return -1 if any(end[WINNERS] and player not in end[WINNERS] for end in ends) else 0

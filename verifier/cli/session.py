@@ -17,7 +17,7 @@ from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.plays import Playthrough
-from verifier.interpreter.secrets import Eyes
+from verifier.interpreter.secrets import Visibility
 from verifier.model.game import Named, Step
 from verifier.report import options as menus
 from verifier.report.pieces import told, wrapped
@@ -51,7 +51,7 @@ class Session:
         self._people = [seat for seat in range(1, machine.game.players + 1) if seat not in computers]
         self._automatic = {*computers, *([] if own_dice else [0])}
         """Who is not asked. 0 is chance."""
-        self._eyes = Eyes(machine)
+        self._visibility = Visibility(machine)
         steps = [step for phase in machine.game.phases for step in phase.steps]
         self._has_secrets = not show_secrets and any(
             (machine.game.audiences, *(step.seen_by or step.each for step in steps))
@@ -67,7 +67,7 @@ class Session:
     def welcome(self) -> None:
         game = self._machine.game
         say(f"{game.title}, for {game.players} player{'s' * (game.players > 1)}. Type a number to choose, or `help`.")
-        self._print(wrapped(words.sentence(self._machine, game.notes["(game)"], self._game.config, {}), 0, 0))
+        self._print(wrapped(words.sentence(self._machine, game.notes["(game)"], self._game.moment, {}), 0, 0))
 
     def recount(self) -> None:
         """Tells a replayed play. Whoever wrote it knows its secrets, so they are shown."""
@@ -75,7 +75,7 @@ class Session:
         self._print(told(telling.beats(self._machine, game.events, len(game.events)), 2))
         self._told = dict.fromkeys(range(self._machine.game.players + 1), len(game.events))
         self._print(["", "How things stand:"])
-        self._print([row for line in telling.situation(self._machine, game.config) for row in wrapped(line, 2)])
+        self._print([row for line in telling.situation(self._machine, game.moment) for row in wrapped(line, 2)])
         if options := [words.call(option) for option in game.options()]:
             more = [f"{len(options) - 12} more"] * (len(options) > 12)
             start = f"{_AMBIGUOUS[kind]} ({kind})" if (kind := finding_at(game)) else "Next"
@@ -121,12 +121,12 @@ class Session:
 
     @property
     def _seat(self) -> Seat:
-        return Seat(self._machine, self._eyes, self._watching if self._secretive else None)
+        return Seat(self._machine, self._visibility, self._watching if self._secretive else None)
 
     @property
     def _shared_seat(self) -> Seat:
         """What all the people at the keyboard may see."""
-        return Seat(self._machine, self._eyes, self._people[0] if len(self._people) == 1 else 0)
+        return Seat(self._machine, self._visibility, self._people[0] if len(self._people) == 1 else 0)
 
     def _play_is_secret(self) -> bool:
         game, seat = self._game, self._shared_seat
@@ -141,7 +141,7 @@ class Session:
             if not options or finding_at(game) or options[0].player not in self._automatic:
                 return
             by_chance = not options[0].player
-            game.take(pick(options, self._dice) if by_chance else self._opponent.choose(game.config, options))
+            game.take(pick(options, self._dice) if by_chance else self._opponent.choose(game.moment, options))
             game.follow()
 
     def _hand_over(self) -> None:
@@ -193,10 +193,10 @@ class Session:
         elif game.menu.phase:
             say("The game is not over, and the rules do not say what happens now (gap).")
             self._print(
-                [row for line in findings.why_nothing_applies(self._machine, game.config) for row in wrapped(line, 0)]
+                [row for line in findings.why_nothing_applies(self._machine, game.moment) for row in wrapped(line, 0)]
             )
         else:
-            say(f"The game is over. {words.outcome(game.config)}.")
+            say(f"The game is over. {words.outcome(game.moment)}.")
         self._outcome_shown = True
 
     def _show_play(self) -> None:
@@ -207,7 +207,7 @@ class Session:
         options = sorted(self._game.options(), key=lambda option: _as_written(option.step))
         if options or not self._outcome_shown:
             turned_up = self._has_secrets and not options and bool(self._machine.game.audiences)
-            self._print(["", *["Everything is turned face up:"] * turned_up, *self._seat.table(self._game.config)])
+            self._print(["", *["Everything is turned face up:"] * turned_up, *self._seat.table(self._game.moment)])
         if not options:
             if not self._outcome_shown:
                 self._show_outcome()
@@ -216,7 +216,7 @@ class Session:
         chosen: Sequence[Instance] | None = options
         while chosen is not None:
             chosen = self._ask(
-                menus.rows(self._machine, self._game.config, chosen), whole=chosen is options, options=options
+                menus.rows(self._machine, self._game.moment, chosen), whole=chosen is options, options=options
             )
             if chosen is not None and len(chosen) == 1:
                 self._earlier.append(self._game.copy())
@@ -233,7 +233,7 @@ class Session:
             say(f"{_AMBIGUOUS[kind]} ({kind}). Pick a way to go on:")
         else:
             self._introduce()
-            say(f"{words.actor(options[0])}, in {words.standing(self._machine, self._game.config)}:")
+            say(f"{words.actor(options[0])}, in {words.standing(self._machine, self._game.moment)}:")
         for number, (text, _) in enumerate(rows, 1):
             say(f"  {number:>{len(str(len(rows)))}}. {text}")
         if not whole:
@@ -264,7 +264,7 @@ class Session:
         if phase and phase.head.name not in self._introduced:
             self._introduced.add(phase.head.name)
             for text in phase.notes.sentences[:1]:
-                self._print(wrapped(words.fill(self._machine, text, self._game.config, {}), 0, 0))
+                self._print(wrapped(words.fill(self._machine, text, self._game.moment, {}), 0, 0))
 
     def _command(self, word: str) -> bool:
         """Carries it out, and tells whether the game has changed."""
@@ -280,17 +280,17 @@ class Session:
             case "undo" | "u":
                 say("There is nothing to take back.")
             case "table":
-                self._print(self._seat.table(game.config))
+                self._print(self._seat.table(game.moment))
             case "play" if self._play_is_secret():
                 say("The play would give secrets away. You can ask for it when you quit.")
             case "play":
                 self._show_play()
             case "rules":
                 phase, examples = game.menu.phase, {option.step: option for option in reversed(game.options())}
-                said = [words.sentence(self._machine, phase.notes, game.config, {})] if phase else []
+                said = [words.sentence(self._machine, phase.notes, game.moment, {})] if phase else []
                 for step in self._steps():
                     bound = bindings_of(examples[step]) if sum(o.step is step for o in game.options()) == 1 else {}
-                    sentence = words.sentence(self._machine, step.notes, game.config, bound)
+                    sentence = words.sentence(self._machine, step.notes, game.moment, bound)
                     said.append(f"{step.name}: {sentence or step.span.text}")
                 self._print([row for line in said for row in wrapped(line, 2)])
             case _:
@@ -339,7 +339,7 @@ class Session:
             return
         barred = [step for step in asked if all(option.step is not step for option in options)]
         for step in barred:
-            reason = reasons.why_never(self._machine, game.config, step, options[0].player, self._secretive)
+            reason = reasons.why_never(self._machine, game.moment, step, options[0].player, self._secretive)
             self._print(wrapped(f"`{step.name}` is not allowed: {reason}.", 0))
         if not asked:
             say("Nobody has a move to make now.")

@@ -1,4 +1,4 @@
-"""Where everything lies in the machine words of a moment, and the way from the interpreter's moments and back."""
+"""Where everything lies in the machine words of a words, and the way from the interpreter's moments and back."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 
 from verifier.codegen import forms
 from verifier.codegen.forms import WORD, Array, Form, Group, Part, decode, encode
-from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, SPENT, WINNERS, Config, Frame
+from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, SPENT, WINNERS, Frame, Moment
 from verifier.kernel import Unsupported
 from verifier.kernel.bounds import Bounds, item_of, numbers
 from verifier.kernel.control import Control
@@ -112,25 +112,25 @@ class Layout:
         """The bits before `start`."""
         return sum(encode(variable.first, form) << offset for variable, (offset, form) in self.variables.items())
 
-    def pack(self, config: Config, frame: Frame) -> bytes:
+    def pack(self, moment: Moment, frame: Frame) -> bytes:
         bits = 0
         for variable, (offset, form) in self.variables.items():
-            bits |= encode(config[frame.places[variable].start : frame.places[variable].stop], form) << offset
-        now = (config[PHASE], (config[WINNERS],) if config[PHASE] == OVER else config[ARGUMENTS:])
-        for (number, values), (phase, arguments) in zip([now, *config[RESUMES][::-1]], self.frames, strict=False):
+            bits |= encode(moment[frame.places[variable].start : frame.places[variable].stop], form) << offset
+        now = (moment[PHASE], (moment[WINNERS],) if moment[PHASE] == OVER else moment[ARGUMENTS:])
+        for (number, values), (phase, arguments) in zip([now, *moment[RESUMES][::-1]], self.frames, strict=False):
             bits |= encode(number, phase.form) << phase.offset
             bits |= encode(values, self.arguments[number]) << arguments.offset
         for step, (offset, _) in self.flags.items():
-            for name, values in config[SPENT]:
-                if (step.phase.number, step.name) == (config[PHASE], name):
+            for name, values in moment[SPENT]:
+                if (step.phase.number, step.name) == (moment[PHASE], name):
                     bits |= 1 << offset + encode(values, self.codes[step])
         return word_array("Q", self.split(bits)).tobytes()
 
-    def unpack(self, moment: bytes, frame: Frame, like: tuple[bytes, Config] | None = None) -> Config:
+    def unpack(self, words: bytes, frame: Frame, like: tuple[bytes, Moment] | None = None) -> Moment:
         """`like` is a moment in both forms. Only the places in which this one differs from it are read."""
-        bits, control = join(moment), ARGUMENTS + frame.argument_slots
-        known, config = (join(like[0]), like[1]) if like else (self.first, frame.blank)
-        slots = [*frame.blank[:control], *config[control:]]
+        bits, control = join(words), ARGUMENTS + frame.argument_slots
+        known, moment = (join(like[0]), like[1]) if like else (self.first, frame.blank)
+        slots = [*frame.blank[:control], *moment[control:]]
         for variable, (offset, form) in self.variables.items():
             assert isinstance(form, Array)
             differing = (bits ^ known) >> offset & (1 << form.width) - 1
@@ -140,27 +140,27 @@ class Layout:
                 differing &= (1 << at * form.stride) - 1
         return self._with_control(slots, bits, frame)
 
-    def _with_control(self, config: list[Value], bits: int, frame: Frame) -> Config:
+    def _with_control(self, moment: list[Value], bits: int, frame: Frame) -> Moment:
         standing: list[tuple[int, tuple[Value, ...]]] = []
         for phase, arguments in self.frames:
             number = decode(bits >> phase.offset, phase.form)
             standing.append((number, decode(bits >> arguments.offset, self.arguments[number])))
         if standing[0][0] == OVER:
-            (config[WINNERS],) = standing[0][1]
-            return tuple(config)
+            (moment[WINNERS],) = standing[0][1]
+            return tuple(moment)
         padded = [(number, (*own, *[0] * (frame.argument_slots - len(own)))) for number, own in standing]
-        config[PHASE], config[ARGUMENTS : ARGUMENTS + frame.argument_slots] = padded[0]
-        config[RESUMES] = tuple(each for each in padded[:0:-1] if each[0] != OVER)
-        config[SPENT] = tuple(
+        moment[PHASE], moment[ARGUMENTS : ARGUMENTS + frame.argument_slots] = padded[0]
+        moment[RESUMES] = tuple(each for each in padded[:0:-1] if each[0] != OVER)
+        moment[SPENT] = tuple(
             sorted(
                 (step.name, decode(code, self.codes[step]))
                 for step, (offset, form) in self.flags.items()
-                if step.phase.number == config[PHASE]
+                if step.phase.number == moment[PHASE]
                 for code in range(form.width)
                 if bits >> offset + code & 1
             )
         )
-        return tuple(config)
+        return tuple(moment)
 
     def split(self, bits: int, words: int | None = None) -> list[int]:
         data = bits.to_bytes(8 * (words or self.words), "little")

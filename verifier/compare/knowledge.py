@@ -17,10 +17,10 @@ from typing import NamedTuple
 from verifier.compare.pairing import Comparison, Link, Pair
 from verifier.compare.side import Kind, Stand
 from verifier.interpreter import words
-from verifier.interpreter.frame import OVER, PHASE, RESUMES, Config
+from verifier.interpreter.frame import OVER, PHASE, RESUMES, Moment
 from verifier.interpreter.menu import Choice, Instance
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.secrets import Eyes
+from verifier.interpreter.secrets import Visibility
 
 
 class _Edge(NamedTuple):
@@ -47,7 +47,7 @@ class _Knowledge:
     def __init__(self, comparison: Comparison, pairs: Sequence[Pair]) -> None:
         self._comparison, self._overlap = comparison, comparison.overlap
         self._sides = (comparison.ours, comparison.theirs)
-        self._eyes = [Eyes(side.machine) for side in self._sides]
+        self._visibility = [Visibility(side.machine) for side in self._sides]
         self._has_secrets = any(side.game.audiences for side in self._sides)
         self._all = set(pairs)
         self._pairs = [pair for pair in pairs if pair[0].kind is Kind.CHOICE]
@@ -78,7 +78,7 @@ class _Knowledge:
             if not links:
                 return False
         stand = self._sides[1].choice_at(self._their_config(pair))
-        mirrored = self._overlap.one_table and self._overlap.in_step(ours.config, stand.config)
+        mirrored = self._overlap.one_table and self._overlap.in_step(ours.moment, stand.moment)
         return not (mirrored and all(self._is_mirrored(ours, stand, link) for link in links))
 
     def _is_mirrored(self, ours: Stand, theirs: Stand, link: Link) -> bool:
@@ -91,9 +91,9 @@ class _Knowledge:
             for a, b in zip(*passages, strict=True)
         )
 
-    def _shown(self, side: int, config: Config, choice: Choice) -> list[object]:
-        sees, players = self._eyes[side].sees_arguments, range(1, self._sides[side].game.players + 1)
-        hidden = [[sees(config, player, pick) for player in players] for pick in choice if pick.step.seen_by]
+    def _shown(self, side: int, moment: Moment, choice: Choice) -> list[object]:
+        sees, players = self._visibility[side].sees_arguments, range(1, self._sides[side].game.players + 1)
+        hidden = [[sees(moment, player, pick) for player in players] for pick in choice if pick.step.seen_by]
         return [hidden, *((pick.step.name, pick.player, pick.arguments, not pick.step.seen_by) for pick in choice)]
 
     def _groups(self, touched: Sequence[Pair], player: int) -> Iterator[list[Pair]]:
@@ -101,16 +101,16 @@ class _Knowledge:
         if not self._has_secrets:
             yield from ([pair] for pair in touched)
             return
-        wanted = {self._view(0, pair[0].config, player) for pair in touched}
+        wanted = {self._view(0, pair[0].moment, player) for pair in touched}
         groups: defaultdict[Hashable, list[Pair]] = defaultdict(list)
         for pair in self._pairs if wanted else ():
-            if (ours := self._view(0, pair[0].config, player)) in wanted:
+            if (ours := self._view(0, pair[0].moment, player)) in wanted:
                 groups[ours, self._view(1, self._their_config(pair), player)].append(pair)
         yield from groups.values()
 
-    def _their_config(self, pair: Pair) -> Config:
+    def _their_config(self, pair: Pair) -> Moment:
         ours, theirs = pair
-        return self._overlap.theirs(ours.config, theirs) if isinstance(theirs, tuple) else theirs.config
+        return self._overlap.theirs(ours.moment, theirs) if isinstance(theirs, tuple) else theirs.moment
 
     def _edges(self, pair: Pair) -> Iterator[_Edge]:
         stands = (pair[0], self._sides[1].choice_at(self._their_config(pair)))
@@ -122,8 +122,8 @@ class _Knowledge:
             spread = chance and uses[0][a] > 1 and uses[1][b] > 1
             yield _Edge((pair, self._comparison.follow(pair, (a, b))), stands, (a, b), None if spread else chance)
 
-    def _view(self, side: int, config: Config, player: int) -> Hashable:
-        return self._eyes[side].view(config, player), config[RESUMES]
+    def _view(self, side: int, moment: Moment, player: int) -> Hashable:
+        return self._visibility[side].view(moment, player), moment[RESUMES]
 
     def _other_news(self, edges: Sequence[_Edge], player: int) -> _Edge | None:
         """An edge on which what the player sees in one version tells more than in the other."""
@@ -145,7 +145,7 @@ class _Knowledge:
 
     def _news(self, side: int, edge: _Edge, player: int) -> Iterator[Hashable]:
         """All that the player sees up to the next real choice, of steps without an alternative too."""
-        sees = self._eyes[side].sees_arguments
+        sees = self._visibility[side].sees_arguments
         for before, choice, after in self._sides[side].passage(edge.stands[side], edge.link[side]):
             for pick in choice:
                 yield pick.step, pick.player, pick.arguments if sees(before, player, pick) else None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from verifier.compare.fingerprint import Fingerprints, layout
 from verifier.compare.side import Side, neutral
 from verifier.interpreter import words
-from verifier.interpreter.frame import ARGUMENTS, PHASE, RESUMES, SPENT, Config, picker
+from verifier.interpreter.frame import ARGUMENTS, PHASE, RESUMES, SPENT, Moment, picker
 from verifier.interpreter.words import Place
 from verifier.model import effects, ir
 from verifier.model.game import Game
@@ -75,30 +75,30 @@ class Overlap:
         copied |= {slot: ours.machine.frame.width + at for at, slot in enumerate(self._own)}
         self._sources = [copied[slot] for slot in state]
 
-    def state(self, side: int, config: Config) -> Hashable:
+    def state(self, side: int, moment: Moment) -> Hashable:
         """Equal for a moment of ours (side 0) and one of theirs (side 1) if the state that both have is."""
-        exact: Hashable = self._pickers[side](config)
+        exact: Hashable = self._pickers[side](moment)
         if not self._converted:
             return exact
-        return exact, tuple(neutral(config[p[side].slot], p[side].variable.type) for p in self._converted)
+        return exact, tuple(neutral(moment[p[side].slot], p[side].variable.type) for p in self._converted)
 
-    def in_step(self, ours: Config, theirs: Config) -> bool:
+    def in_step(self, ours: Moment, theirs: Moment) -> bool:
         """Whether two unfinished games have the same state and stand in the same place."""
         control = self._control(ours) if self._phases[ours[PHASE]] == theirs[PHASE] else None
         return (
             control is not None and control == theirs[: len(control)] and self.state(0, ours) == self.state(1, theirs)
         )
 
-    def their_own(self, theirs: Config) -> Config:
+    def their_own(self, theirs: Moment) -> Moment:
         return tuple([theirs[slot] for slot in self._own])
 
-    def theirs(self, ours: Config, own: Config) -> Config:
+    def theirs(self, ours: Moment, own: Moment) -> Moment:
         """Their moment that is in step with ours."""
         control, both = self._control(ours), ours + own
         assert control
         return control + tuple([both[source] for source in self._sources])
 
-    def _control(self, ours: Config) -> Config | None:
+    def _control(self, ours: Moment) -> Moment | None:
         phase, resumes = self._phases[ours[PHASE]], ours[RESUMES]
         if resumes:
             resumes = tuple((self._phases[later], self._fitted(arguments)) for later, arguments in resumes)

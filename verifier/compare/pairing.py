@@ -18,11 +18,11 @@ from verifier.compare.fingerprint import Fingerprints
 from verifier.compare.overlap import Overlap, Shared
 from verifier.compare.side import Kind, Options, Side, Stand
 from verifier.interpreter import words
-from verifier.interpreter.frame import WINNERS, Config
+from verifier.interpreter.frame import WINNERS, Moment
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.secrets import Eyes
+from verifier.interpreter.secrets import Visibility
 
-Pair = tuple[Stand, Stand | Config]
+Pair = tuple[Stand, Stand | Moment]
 """Where both stand. While they are in step in a phase that both have, theirs is given by its own slots alone."""
 
 Link = tuple[int, int]
@@ -66,10 +66,10 @@ class Comparison:
         if isinstance(theirs, tuple):
             if not phases & self._changed:
                 return to, theirs
-            theirs = self.theirs.choice_at(self.overlap.theirs(ours.config, theirs))
+            theirs = self.theirs.choice_at(self.overlap.theirs(ours.moment, theirs))
         if to.options.menu.moves and not to.options.phase & self._changed:
             # Once in step with ours, theirs has the same menu, and working out a menu is most of the cost of a step.
-            way = self.theirs.after_until(theirs, link[1], partial(self.overlap.in_step, to.config))
+            way = self.theirs.after_until(theirs, link[1], partial(self.overlap.in_step, to.moment))
         else:
             way = self.theirs.after(theirs, link[1])
         self.work += way.steps
@@ -80,9 +80,9 @@ class Comparison:
         if (
             ours.kind is theirs.kind is Kind.CHOICE
             and not ours.options.phase & self._changed
-            and self.overlap.in_step(ours.config, theirs.config)
+            and self.overlap.in_step(ours.moment, theirs.moment)
         ):
-            return ours, self.overlap.their_own(theirs.config)
+            return ours, self.overlap.their_own(theirs.moment)
         return ours, theirs
 
     def match(self, pair: Pair) -> Match:
@@ -114,7 +114,7 @@ class Comparison:
     def _look(self, side: int, stand: Stand) -> Hashable:
         """Where play stops at a fault, it does not matter how far it got."""
         if stand.kind in (Kind.CHOICE, Kind.OVER):
-            return stand.kind, self.overlap.state(side, stand.config), stand.config[WINNERS]
+            return stand.kind, self.overlap.state(side, stand.moment), stand.moment[WINNERS]
         return stand.kind
 
     def named(self, ours: Options, theirs: Options) -> Match:
@@ -147,7 +147,7 @@ class Comparison:
         def unlikelihood(link: Link) -> tuple[bool, bool]:
             a, b = ahead[0][link[0]].to, ahead[1][link[1]].to
             here = a.kind is not Kind.CHOICE or (
-                words.standing(self.ours.machine, a.config) == words.standing(self.theirs.machine, b.config)
+                words.standing(self.ours.machine, a.moment) == words.standing(self.theirs.machine, b.moment)
             )
             return not here, ours.options.arguments[link[0]] != theirs.options.arguments[link[1]]
 
@@ -175,22 +175,22 @@ class Comparison:
     # ---- Who sees what
 
     @cached_property
-    def _eyes(self) -> tuple[Eyes, Eyes]:
-        return Eyes(self.ours.machine), Eyes(self.theirs.machine)
+    def _visibility(self) -> tuple[Visibility, Visibility]:
+        return Visibility(self.ours.machine), Visibility(self.theirs.machine)
 
     def _players(self, side: int) -> range:
         return range(1, (self.theirs if side else self.ours).game.players + 1)
 
     def viewers(self, side: int, stand: Stand, shared: Shared) -> list[int]:
-        sees, place = self._eyes[side].sees, shared[side]
+        sees, place = self._visibility[side].sees, shared[side]
         players = self._players(side)
-        return [p for p in players if _is_seen(partial(sees, stand.config, p, place.variable, place.key))]
+        return [p for p in players if _is_seen(partial(sees, stand.moment, p, place.variable, place.key))]
 
     def onlookers(self, side: int, stand: Stand, number: int) -> list[list[int]]:
         """For each pick of an option, the players who see its arguments."""
-        sees, players = self._eyes[side].sees_arguments, self._players(side)
+        sees, players = self._visibility[side].sees_arguments, self._players(side)
         return [
-            [p for p in players if not pick.arguments or _is_seen(partial(sees, stand.config, p, pick))]
+            [p for p in players if not pick.arguments or _is_seen(partial(sees, stand.moment, p, pick))]
             for pick in stand.options.picks(number)
         ]
 
@@ -216,7 +216,7 @@ def _is_seen(question: Callable[[], bool]) -> bool:
 def identity(pair: Pair) -> Hashable:
     """Equal for two pairs at the same moments, even if their sides do not remember their stands."""
     ours, theirs = pair
-    return ours.config, ours.kind, theirs if isinstance(theirs, tuple) else (theirs.config, theirs.kind)
+    return ours.moment, ours.kind, theirs if isinstance(theirs, tuple) else (theirs.moment, theirs.kind)
 
 
 def _chances(options: Options, numbers: Sequence[int]) -> dict[int, Fraction]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from verifier import limits
 from verifier.engines.choice import QuickestMachine
 from verifier.explore.sample import choose
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph
@@ -126,10 +126,10 @@ _NONE = Options(Menu(None))
 class Stand:
     """It has options only if it is a choice. `ways` remembers where they lead."""
 
-    __slots__ = ("config", "fault", "kind", "options", "ways")
+    __slots__ = ("fault", "kind", "moment", "options", "ways")
 
-    def __init__(self, config: Config, kind: Kind, options: Options = _NONE, fault: Fault | None = None) -> None:
-        self.config, self.kind, self.options, self.fault = config, kind, options, fault
+    def __init__(self, moment: Moment, kind: Kind, options: Options = _NONE, fault: Fault | None = None) -> None:
+        self.moment, self.kind, self.options, self.fault = moment, kind, options, fault
         self.ways: list[Way | None] = [None] * len(options.choices)
 
 
@@ -147,38 +147,38 @@ class Side:
     def __init__(self, game: Game, remembers: bool = True) -> None:
         self.game = game
         self.machine = QuickestMachine(game)
-        self.stands: dict[Config, Stand] = {}
+        self.stands: dict[Moment, Stand] = {}
         self._remembers = remembers
         self._options: dict[Menu, Options] = {}
         self._graph: RuleGraph | None = None
 
     def start(self, log: list[Choice] | None = None) -> Stand:
         try:
-            config = self.machine.start()
+            moment = self.machine.start()
         except Fault as fault:
             return _stopped(self.machine.frame.blank, fault)
-        return self._onward(config, None, 0, log).to
+        return self._onward(moment, None, 0, log).to
 
     def after(self, stand: Stand, number: int) -> Way:
         way = stand.ways[number]
         if way is None:
-            way = stand.ways[number] = self._onward(stand.config, stand.options.choices[number], stand.options.phase)
+            way = stand.ways[number] = self._onward(stand.moment, stand.options.choices[number], stand.options.phase)
         return way
 
-    def after_until(self, stand: Stand, number: int, known: Callable[[Config], bool]) -> Way:
+    def after_until(self, stand: Stand, number: int, known: Callable[[Moment], bool]) -> Way:
         """The same, but it ends at a moment that is `known` to be a real choice, without working out its options."""
-        return self._onward(stand.config, stand.options.choices[number], 0, known=known)
+        return self._onward(stand.moment, stand.options.choices[number], 0, known=known)
 
-    def passage(self, stand: Stand, number: int) -> list[tuple[Config, Choice, Config]]:
+    def passage(self, stand: Stand, number: int) -> list[tuple[Moment, Choice, Moment]]:
         """An option and all that follows it silently, each with the moments before and after it."""
         log: list[Choice] = []
-        moments = [stand.config]
+        moments = [stand.moment]
 
-        def note(moment: Config) -> bool:
+        def note(moment: Moment) -> bool:
             moments.append(moment)
             return False
 
-        self._onward(stand.config, stand.options.choices[number], 0, log, note)
+        self._onward(stand.moment, stand.options.choices[number], 0, log, note)
         return list(zip(moments, log, moments[1:], strict=False))
 
     def retrace(self, numbers: Iterable[int]) -> tuple[Stand, list[Choice], int]:
@@ -187,15 +187,15 @@ class Side:
         stand, before_last = self.start(log), 0
         for number in numbers:
             before_last = len(log)
-            stand = self._onward(stand.config, stand.options.choices[number], 0, log).to
+            stand = self._onward(stand.moment, stand.options.choices[number], 0, log).to
         return stand, log, before_last
 
-    def choice_at(self, config: Config) -> Stand:
+    def choice_at(self, moment: Moment) -> Stand:
         """The stand at a moment that is known to be a real choice."""
-        return self.stands.get(config) or Stand(config, Kind.CHOICE, self._options_at(config))
+        return self.stands.get(moment) or Stand(moment, Kind.CHOICE, self._options_at(moment))
 
-    def _options_at(self, config: Config) -> Options:
-        menu = self.machine.menu(config)
+    def _options_at(self, moment: Moment) -> Options:
+        menu = self.machine.menu(moment)
         options = self._options.get(menu)
         if options is None:
             if len(self._options) > _REMEMBERED:
@@ -205,62 +205,62 @@ class Side:
 
     def _onward(
         self,
-        config: Config,
+        moment: Moment,
         choice: Choice | None,
         phases: int,
         log: list[Choice] | None = None,
-        known: Callable[[Config], bool] | None = None,
+        known: Callable[[Moment], bool] | None = None,
     ) -> Way:
         steps = 0
-        seen: set[Config] = set()
+        seen: set[Moment] = set()
         while True:
             if choice:
                 steps += 1
                 if log is not None:
                     log.append(choice)
                 try:
-                    config = self.machine.apply(config, choice)
+                    moment = self.machine.apply(moment, choice)
                 except Fault as fault:
-                    return Way(_stopped(config, fault), phases, steps)
-            if known and known(config):
-                return Way(Stand(config, Kind.CHOICE), phases, steps)
-            options = self._options_at(config)
+                    return Way(_stopped(moment, fault), phases, steps)
+            if known and known(moment):
+                return Way(Stand(moment, Kind.CHOICE), phases, steps)
+            options = self._options_at(moment)
             menu, choice = options.menu, options.only
             phases |= options.phase
             if choice is None and menu.rules and not menu.moves:
-                graph = self._rules_from(config)
+                graph = self._rules_from(moment)
                 for other in graph.menus.values():
                     phases |= 1 << other.phase.head.number if other.phase else 0
                 if len(graph.after) < len(graph.menus):
-                    return Way(Stand(config, Kind.BEYOND), phases, steps + limits.RULES_IN_A_ROW)
-                choice = options.choices[0] if graph.has_one_result(config) else None
+                    return Way(Stand(moment, Kind.BEYOND), phases, steps + limits.RULES_IN_A_ROW)
+                choice = options.choices[0] if graph.has_one_result(moment) else None
             if choice is None:
-                return Way(self._stand(config, options), phases, steps)
+                return Way(self._stand(moment, options), phases, steps)
             if steps > _SHORT_RUN:
-                if config in seen or steps > limits.RULES_IN_A_ROW:
-                    return Way(Stand(config, Kind.ENDLESS if config in seen else Kind.BEYOND), phases, steps)
-                seen.add(config)
+                if moment in seen or steps > limits.RULES_IN_A_ROW:
+                    return Way(Stand(moment, Kind.ENDLESS if moment in seen else Kind.BEYOND), phases, steps)
+                seen.add(moment)
 
-    def _rules_from(self, config: Config) -> RuleGraph:
+    def _rules_from(self, moment: Moment) -> RuleGraph:
         graph = self._graph
-        if not (graph and config in graph.after and len(graph.after) == len(graph.menus)):
-            graph = self._graph = RuleGraph(self.machine, config)
+        if not (graph and moment in graph.after and len(graph.after) == len(graph.menus)):
+            graph = self._graph = RuleGraph(self.machine, moment)
         return graph
 
-    def _stand(self, config: Config, options: Options) -> Stand:
-        if self._remembers and (known := self.stands.get(config)):
+    def _stand(self, moment: Moment, options: Options) -> Stand:
+        if self._remembers and (known := self.stands.get(moment)):
             return known
         menu = options.menu
         if menu.faults:
-            stand = _stopped(config, menu.faults[0][1])
+            stand = _stopped(moment, menu.faults[0][1])
         elif options.choices:
-            stand = Stand(config, Kind.CHOICE, options)
+            stand = Stand(moment, Kind.CHOICE, options)
         else:
-            stand = Stand(config, Kind.BEYOND if options.too_many else Kind.GAP if menu.phase else Kind.OVER)
+            stand = Stand(moment, Kind.BEYOND if options.too_many else Kind.GAP if menu.phase else Kind.OVER)
         if self._remembers:
-            self.stands[config] = stand
+            self.stands[moment] = stand
         return stand
 
 
-def _stopped(config: Config, fault: Fault) -> Stand:
-    return Stand(config, Kind.BEYOND if fault.beyond else Kind.IMPOSSIBLE, fault=fault)
+def _stopped(moment: Moment, fault: Fault) -> Stand:
+    return Stand(moment, Kind.BEYOND if fault.beyond else Kind.IMPOSSIBLE, fault=fault)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from verifier.engines.engine import Engine, Interpreter, Steps, Task
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
 from verifier.model.game import Game
@@ -53,18 +53,18 @@ class QuickestMachine(Machine):
         self.steps = cast(Steps, super())
         self._seconds, self._applied = 0.0, 0
 
-    def menu(self, config: Config) -> Menu:
+    def menu(self, moment: Moment) -> Menu:
         began = time.perf_counter()
-        menu = self.steps.menu(config)
+        menu = self.steps.menu(moment)
         self._seconds += time.perf_counter() - began
         return menu
 
-    def apply(self, config: Config, choice: Choice) -> Config:
+    def apply(self, moment: Moment, choice: Choice) -> Moment:
         self._applied += 1
         if self._seconds > _PATIENCE and self._seconds > _SLOW_STEP * self._applied:
             self._seconds = -math.inf
             self.steps = with_best_engine(Interpreter(Machine(self.game), Task()), ["steps.c"], lambda each: each.steps)
         began = time.perf_counter()
-        after = self.steps.apply(config, choice)
+        after = self.steps.apply(moment, choice)
         self._seconds += time.perf_counter() - began
         return after

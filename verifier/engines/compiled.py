@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verifier.engines.engine import Task
-from verifier.explore.lookout import Lookout
+from verifier.explore.monitor import Monitor
 from verifier.interpreter.machine import Machine
 from verifier.native.model import build
 from verifier.native.playout import CompiledSampler
@@ -54,12 +54,12 @@ class Compiled:
 
         return Graph(self.search)
 
-    def seen_by_search(self, with_leaks: bool = True) -> Lookout:
-        lookout = Lookout(self.machine)
-        self.reachability.fill(lookout, with_leaks)
-        return lookout
+    def seen_by_search(self, with_leaks: bool = True) -> Monitor:
+        monitor = Monitor(self.machine)
+        self.reachability.fill(monitor, with_leaks)
+        return monitor
 
-    def seen_by_random_play(self, known: Lookout) -> Lookout:
-        lookout = Lookout(self.machine)
-        self.random_play.fill(lookout, known)
-        return lookout
+    def seen_by_random_play(self, known: Monitor) -> Monitor:
+        monitor = Monitor(self.machine)
+        self.random_play.fill(monitor, known)
+        return monitor

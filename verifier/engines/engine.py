@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from verifier.explore.lookout import Finding, Lookout, Watch
+from verifier.explore.monitor import ClaimMonitor, Finding, Monitor
 from verifier.explore.reach import Reach
 from verifier.explore.sample import Sampler
 from verifier.explore.search import Counts, Limit, Progress, Search
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
 from verifier.model.game import Property
@@ -40,8 +40,8 @@ class Task:
 class Steps(Protocol):
     """The steps from one moment. `interpreter.machine.Machine` says what each part means."""
 
-    def menu(self, config: Config) -> Menu: ...
-    def apply(self, config: Config, choice: Choice) -> Config: ...
+    def menu(self, moment: Moment) -> Menu: ...
+    def apply(self, moment: Moment, choice: Choice) -> Moment: ...
 
 
 class BreadthFirstSearch(Protocol):
@@ -80,7 +80,7 @@ class Reachability(Protocol):
     """What can still be reached from where, among the positions that a search has found."""
 
     def traps(self) -> tuple[list[Finding], bool]: ...
-    def always_possible(self, watch: Watch) -> set[int]: ...
+    def always_possible(self, watch: ClaimMonitor) -> set[int]: ...
 
 
 class Engine(Protocol):
@@ -99,10 +99,10 @@ class Engine(Protocol):
     @property
     def reachability(self) -> Reachability: ...
 
-    def seen_by_search(self, with_leaks: bool = True) -> Lookout:
+    def seen_by_search(self, with_leaks: bool = True) -> Monitor:
         """All that the search has met so far, as the interpreter sees it."""
 
-    def seen_by_random_play(self, known: Lookout) -> Lookout:
+    def seen_by_random_play(self, known: Monitor) -> Monitor:
         """The same for random play. It may leave out what is `known` already."""
 
 
@@ -119,22 +119,22 @@ class Interpreter:
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.machine, Lookout(self.machine) if self.task.checking else None, self.task.max_memory)
+        return Search(self.machine, Monitor(self.machine) if self.task.checking else None, self.task.max_memory)
 
     @cached_property
     def random_play(self) -> Sampler:
-        return Sampler(self.machine, Lookout(self.machine), self.task.seed)
+        return Sampler(self.machine, Monitor(self.machine), self.task.seed)
 
     @cached_property
     def reachability(self) -> Reach:
         return Reach(self.search)
 
-    def seen_by_search(self, with_leaks: bool = True) -> Lookout:
-        assert self.search.lookout
-        return self.search.lookout
+    def seen_by_search(self, with_leaks: bool = True) -> Monitor:
+        assert self.search.monitor
+        return self.search.monitor
 
-    def seen_by_random_play(self, known: Lookout) -> Lookout:
-        return self.random_play.lookout
+    def seen_by_random_play(self, known: Monitor) -> Monitor:
+        return self.random_play.monitor
 
     def search_if_small(self, max_positions: int | None, progress: Progress | None) -> bool:
         """Searches as far as a small game goes. Says whether that was all that is wanted."""

@@ -31,20 +31,20 @@ def labelled(search: Search) -> nx.MultiDiGraph[int]:
     machine = search.machine
     places = list(words.places(machine))
     graph: nx.MultiDiGraph[int] = nx.MultiDiGraph()
-    for config, number in search.numbers.items():
+    for moment, number in search.numbers.items():
         menu = search.menus[number]
-        differing = (place for place in places if config[place.slot] != machine.frame.blank[place.slot])
+        differing = (place for place in places if moment[place.slot] != machine.frame.blank[place.slot])
         graph.add_node(
             number,
-            label=words.standing(machine, config) if menu.phase else words.outcome(config),
-            state=", ".join(f"{place.name} = {show(config[place.slot], place.variable.type)}" for place in differing),
+            label=words.standing(machine, moment) if menu.phase else words.outcome(moment),
+            state=", ".join(f"{place.name} = {show(moment[place.slot], place.variable.type)}" for place in differing),
             finished=menu.phase is None,
             depth=search.depths[number],
         )
-    for config, number in search.numbers.items():
+    for moment, number in search.numbers.items():
         for choice in search.menus[number].choices() if number < search.expanded else ():
             try:
-                positions = settle(machine, machine.apply(config, choice)).positions
+                positions = settle(machine, machine.apply(moment, choice)).positions
             except Fault:
                 continue
             for position, _ in positions:

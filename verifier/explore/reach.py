@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from verifier.explore.lookout import Finding, Sighting, Watch
+from verifier.explore.monitor import ClaimMonitor, Finding, Witness
 from verifier.explore.search import Search
 from verifier.interpreter.rules import Trouble, settle
 from verifier.model.game import FindingKind
@@ -51,12 +51,12 @@ class Reach:
         findings = []
         for phases, group in sorted(caught.items()):
             trace = search.traces[min(self._leading_to(group) & set(doomed))]
-            assert trace.config
+            assert trace.moment
             steps = {move.step: None for n in sorted(group) for move in search.menus[n].moves}
-            findings.append(Finding(Trouble(FindingKind.TRAP, trace.config, tuple(steps)), trace, phases=phases))
+            findings.append(Finding(Trouble(FindingKind.TRAP, trace.moment, tuple(steps)), trace, phases=phases))
         return findings, not cannot_end
 
-    def always_possible(self, watch: Watch) -> set[int]:
+    def always_possible(self, watch: ClaimMonitor) -> set[int]:
         """Notes in the watch where a case fails. Gives the cases that hold from every known position in scope."""
         search, cases = self._search, range(len(watch.property.cases))
         holding = set(cases)
@@ -67,38 +67,38 @@ class Reach:
             targets: defaultdict[int, list[int]] = defaultdict(list)
             for number in sorted(relevant):
                 trace = search.traces[number]
-                assert trace.config
-                for case, fault in watch.hits(trace.config, seen):
+                assert trace.moment
+                for case, fault in watch.hits(trace.moment, seen):
                     if fault:
-                        watch.note(case, Sighting(trace, seen, None, fault))
+                        watch.note(case, Witness(trace, seen, None, fault))
                     else:
                         targets[case].append(number)
             for case in cases:
                 good = self._can_reach(targets[case])
-                stuck = sources or [([n], False, Sighting(search.traces[n], ())) for n in sorted(relevant - good)]
-                for starts, unsure, sighting in stuck:
+                stuck = sources or [([n], False, Witness(search.traces[n], ())) for n in sorted(relevant - good)]
+                for starts, unsure, witness in stuck:
                     if good.isdisjoint(starts):
                         holding.discard(case)
                         if not unsure and self._unsure.isdisjoint(starts) and case not in watch.beyond:
-                            self._note_failure(watch, case, sighting)
+                            self._note_failure(watch, case, witness)
                             break
         return holding
 
-    def _note_failure(self, watch: Watch, case: int, sighting: Sighting) -> None:
-        earlier = watch.sightings.get(case)
-        if earlier is None or len(sighting.trace.route()) < len(earlier.trace.route()):
-            watch.sightings[case] = sighting
+    def _note_failure(self, watch: ClaimMonitor, case: int, witness: Witness) -> None:
+        earlier = watch.witnesses.get(case)
+        if earlier is None or len(witness.trace.route()) < len(earlier.trace.route()):
+            watch.witnesses[case] = witness
 
-    def _sources(self, watch: Watch) -> dict[tuple[Value, ...], list[tuple[list[int], bool, Sighting]]]:
+    def _sources(self, watch: ClaimMonitor) -> dict[tuple[Value, ...], list[tuple[list[int], bool, Witness]]]:
         """By the arguments in sight: the positions that each moment in scope leads to, and whether that is all."""
         if not watch.property.scopes:
             return {(): []}
         sources = defaultdict(list)
-        for (seen, config), sighting in watch.sources.items():
-            settled = settle(self._search.machine, config)
+        for (seen, moment), witness in watch.sources.items():
+            settled = settle(self._search.machine, moment)
             numbers = [self._search.numbers.get(position) for position, _ in settled.positions]
             unsure = None in numbers or any(trouble.stops for trouble in settled.troubles)
-            sources[seen].append(([n for n in numbers if n is not None], unsure, sighting))
+            sources[seen].append(([n for n in numbers if n is not None], unsure, witness))
         return sources
 
 

@@ -6,9 +6,9 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from verifier.explore.lookout import Lookout, Trace
+from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.search import Progress
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
@@ -38,9 +38,9 @@ def choose(menu: Menu, dice: random.Random) -> Choice:
 
 
 class Sampler:
-    def __init__(self, machine: Machine, lookout: Lookout, seed: int) -> None:
+    def __init__(self, machine: Machine, monitor: Monitor, seed: int) -> None:
         self.machine = machine
-        self.lookout = lookout
+        self.monitor = monitor
         self.games = 0
         self.finished = 0
         self.steps = 0
@@ -50,8 +50,8 @@ class Sampler:
         """Those and rules, which is what the budget counts."""
         self._dice = random.Random(seed)
         self._now: tuple[Trace, Menu, int] | None = None
-        self._last_game: dict[Config, int] = {}
-        self._games_with: Counter[Config] = Counter()
+        self._last_game: dict[Moment, int] = {}
+        self._games_with: Counter[Moment] = Counter()
 
     def run(self, budget: int, progress: Progress | None = None) -> None:
         """Plays until that many steps are taken in all. A later call goes on with the same game."""
@@ -80,22 +80,22 @@ class Sampler:
         machine, self._now = self.machine, None
         self._work += 1
         try:
-            after = machine.apply(parent.config, choice) if parent and parent.config else machine.start()
+            after = machine.apply(parent.moment, choice) if parent and parent.moment else machine.start()
         except Fault as fault:
-            self.lookout.failed(parent, choice, fault)
+            self.monitor.failed(parent, choice, fault)
             return
         settled = settle(machine, after)
         self._work += len(settled.passed)
-        self.lookout.between(parent, choice, settled)
+        self.monitor.between(parent, choice, settled)
         if not settled.positions:
             return
-        config, menu = settled.positions[0] if len(settled.positions) == 1 else self._dice.choice(settled.positions)
-        trace = Trace(parent, choice, config)
-        if self._last_game.get(config) != self.games:
-            if config not in self._last_game:
-                self.lookout.position(trace, menu)
-            self._last_game[config] = self.games
-            self._games_with[config] += 1
+        moment, menu = settled.positions[0] if len(settled.positions) == 1 else self._dice.choice(settled.positions)
+        trace = Trace(parent, choice, moment)
+        if self._last_game.get(moment) != self.games:
+            if moment not in self._last_game:
+                self.monitor.position(trace, menu)
+            self._last_game[moment] = self.games
+            self._games_with[moment] += 1
         if not menu.phase:
             self.finished += 1
         elif menu.moves and length < LONGEST_GAME:
@@ -124,23 +124,23 @@ def shortened(machine: Machine, trace: Trace) -> Trace:
         link = link.parent
     chain.reverse()
     # The last links may be moments between rules, which only their own parents lead to.
-    whole = [link for link in chain if link.config and machine.menu(link.config).is_position]
-    latest = {link.config: at for at, link in enumerate(whole)}
+    whole = [link for link in chain if link.moment and machine.menu(link.moment).is_position]
+    latest = {link.moment: at for at, link in enumerate(whole)}
     if not whole:
         return trace
-    short, at = chain[0], latest[chain[0].config]
+    short, at = chain[0], latest[chain[0].moment]
     while at < len(whole) - 1:
-        assert short.config
-        best = (latest[whole[at + 1].config], whole[at + 1].choice)
-        menu = machine.menu(short.config)
+        assert short.moment
+        best = (latest[whole[at + 1].moment], whole[at + 1].choice)
+        menu = machine.menu(short.moment)
         for choice in () if menu.simultaneous else menu.choices():
             try:
-                positions = settle(machine, machine.apply(short.config, choice)).positions
+                positions = settle(machine, machine.apply(short.moment, choice)).positions
             except Fault:
                 continue
-            best = max([best, *((latest.get(config, -1), choice) for config, _ in positions)], key=lambda pair: pair[0])
+            best = max([best, *((latest.get(moment, -1), choice) for moment, _ in positions)], key=lambda pair: pair[0])
         at = best[0]
-        short = Trace(short, best[1], whole[at].config)
+        short = Trace(short, best[1], whole[at].moment)
     for link in chain[len(whole) :]:
-        short = Trace(short, link.choice, link.config)
+        short = Trace(short, link.choice, link.moment)
     return short

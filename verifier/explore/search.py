@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from verifier.explore.lookout import Lookout, Trace
-from verifier.interpreter.frame import OVER, PHASE, Config
+from verifier.explore.monitor import Monitor, Trace
+from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
 from verifier.interpreter.operations import Fault
@@ -64,10 +64,10 @@ class Counts:
 class Search:
     """Positions are numbered as they are found. The first `expanded` of them have all their successors."""
 
-    def __init__(self, machine: Machine, lookout: Lookout | None = None, max_memory: int | None = None) -> None:
+    def __init__(self, machine: Machine, monitor: Monitor | None = None, max_memory: int | None = None) -> None:
         self.machine = machine
-        self.lookout = lookout
-        self.numbers: dict[Config, int] = {}
+        self.monitor = monitor
+        self.numbers: dict[Moment, int] = {}
         self.traces: list[Trace] = []
         self.menus: list[Menu] = []
         self.depths: list[int] = []
@@ -78,8 +78,8 @@ class Search:
         self.steps = 0
         self.limit: Limit | None = None
         self._max_memory = max_memory
-        self._position_bytes = (1_500 if lookout else 600) + 16 * machine.frame.width
-        """A generous guess. With a lookout it includes the graphs that are made to find traps."""
+        self._position_bytes = (1_500 if monitor else 600) + 16 * machine.frame.width
+        """A generous guess. With a monitor it includes the graphs that are made to find traps."""
         self._started = False
         self._room = 0
 
@@ -149,14 +149,14 @@ class Search:
             self.limit = Limit.MEMORY
 
     def _follow(self, parent: Trace | None, choice: Choice, number: int, successors: list[int]) -> None:
-        machine, lookout = self.machine, self.lookout
+        machine, monitor = self.machine, self.monitor
         self.steps += 1
         try:
-            after = machine.apply(parent.config, choice) if parent and parent.config else machine.start()
+            after = machine.apply(parent.moment, choice) if parent and parent.moment else machine.start()
         except Fault as fault:
             self._stop(number, fault.beyond)
-            if lookout:
-                lookout.failed(parent, choice, fault)
+            if monitor:
+                monitor.failed(parent, choice, fault)
             return
         known = self.numbers.get(after)
         if known is not None and not self.menus[known].rules:
@@ -168,11 +168,11 @@ class Search:
             for trouble in settled.troubles:
                 if trouble.stops:
                     self._stop(number, trouble.kind is None)
-            if lookout:
-                lookout.between(parent, choice, settled)
-        for config, menu in settled.positions:
-            known = self.numbers.get(config)
-            successors.append(self._add(Trace(parent, choice, config), menu, number) if known is None else known)
+            if monitor:
+                monitor.between(parent, choice, settled)
+        for moment, menu in settled.positions:
+            known = self.numbers.get(moment)
+            successors.append(self._add(Trace(parent, choice, moment), menu, number) if known is None else known)
 
     def _stop(self, number: int, beyond: bool) -> None:
         self.went_beyond |= beyond
@@ -182,18 +182,18 @@ class Search:
         number = len(self.menus)
         if number >= self._room:
             raise _OutOfBudget
-        assert trace.config
-        if self.lookout:
-            self.lookout.position(trace, menu)
+        assert trace.moment
+        if self.monitor:
+            self.monitor.position(trace, menu)
         # A position counts once it has its menu. Should memory run out before, the next one takes its place.
         self.traces[number:] = [trace]
         self.depths[number:] = [self.depths[parent] + 1 if parent >= 0 else 0]
         self.menus.append(menu)
-        self.numbers[trace.config] = number
+        self.numbers[trace.moment] = number
         return number
 
     def counts(self) -> Counts:
-        phases = Counter(config[PHASE] for config in self.numbers)
+        phases = Counter(moment[PHASE] for moment in self.numbers)
         return Counts(
             positions=len(self.numbers),
             finished=phases[OVER],

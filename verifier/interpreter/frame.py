@@ -1,6 +1,6 @@
 """Where the interpreter keeps things: one flat list of slots.
 
-The first slots are a `Config`: where play stands, and the state. The rest hold locals. Nothing in
+The first slots are a `Moment`: where play stands, and the state. The rest hold locals. Nothing in
 the language is recursive, so each local can have one slot for good.
 """
 
@@ -15,7 +15,7 @@ from verifier.model.values import Value
 
 R = TypeVar("R")
 
-Config = tuple[Value, ...]
+Moment = tuple[Value, ...]
 """A moment of play. One in which no rule is left to happen is a position."""
 
 PHASE = 0
@@ -45,7 +45,7 @@ class Frame:
             self.places[variable] = range(len(self.slots), len(self.slots) + len(variable.keys))
             self.slots += variable.first
         self.width = len(self.slots)
-        self.blank: Config = tuple(self.slots)
+        self.blank: Moment = tuple(self.slots)
 
     def slot(self, local: ir.Local) -> int:
         if local not in self._locals:
@@ -53,8 +53,8 @@ class Frame:
             self.slots.append(None)
         return self._locals[local]
 
-    def load(self, config: Config) -> None:
-        self.slots[: self.width] = config
+    def load(self, moment: Moment) -> None:
+        self.slots[: self.width] = moment
 
     def bind(self, locals_: Iterable[ir.Local], values: Iterable[Value]) -> None:
         for local, value in zip(locals_, values, strict=True):
@@ -82,5 +82,5 @@ class Frame:
 
 
 def picker(slots: Sequence[int]) -> Callable[[Sequence[Value]], Value]:
-    """A function that picks these slots out of a frame or a config, as one value."""
+    """A function that picks these slots out of a frame or a moment, as one value."""
     return itemgetter(*slots) if slots else lambda _: ()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verifier import limits
 from verifier.interpreter.closures import Closures
-from verifier.interpreter.frame import OVER, PHASE, SPENT, Config, Frame
+from verifier.interpreter.frame import OVER, PHASE, SPENT, Frame, Moment
 from verifier.interpreter.menu import Choice, Instance, Menu, Offer, Seated, menu_of
 from verifier.interpreter.operations import Fault, too_many
 from verifier.interpreter.statements import Bodies, Run
@@ -38,40 +38,40 @@ class Machine:
         self._offers: dict[Seated, Callable[[], Offer]] = {}
         self._menus = [self._menu_of(phase) for phase in game.phases]
 
-    def start(self) -> Config:
+    def start(self) -> Moment:
         """The moment after `start`, before any rule."""
         return self.run(self.frame.blank, (self.game.start,))
 
-    def run(self, config: Config, block: ir.Block) -> Config:
+    def run(self, moment: Moment, block: ir.Block) -> Moment:
         run = self._statements.of(block)
-        self.frame.load(config)
+        self.frame.load(moment)
         run()
         return tuple(self.frame.slots[: self.frame.width])
 
-    def evaluate(self, expr: ir.Expr, config: Config, bound: Mapping[ir.Local, Value] | None = None) -> Value:
+    def evaluate(self, expr: ir.Expr, moment: Moment, bound: Mapping[ir.Local, Value] | None = None) -> Value:
         thunk = self.closures.of(expr)
-        self.frame.load(config)
+        self.frame.load(moment)
         if bound:
             self.frame.bind(bound, bound.values())
         return thunk()
 
-    def menu(self, config: Config) -> Menu:
-        phase = config[PHASE]
+    def menu(self, moment: Moment) -> Menu:
+        phase = moment[PHASE]
         if phase == OVER:
             return _FINISHED
-        self.frame.slots[: self.frame.width] = config
+        self.frame.slots[: self.frame.width] = moment
         return self._menus[phase]()
 
-    def offers(self, config: Config) -> dict[Seated, Offer]:
+    def offers(self, moment: Moment) -> dict[Seated, Offer]:
         """What each step of the phase would offer, were it alone."""
-        self.frame.load(config)
-        return {item: self._offers[item]() for item in self._seated(self.game.phases[config[PHASE]])}
+        self.frame.load(moment)
+        return {item: self._offers[item]() for item in self._seated(self.game.phases[moment[PHASE]])}
 
-    def apply(self, config: Config, choice: Choice) -> Config:
+    def apply(self, moment: Moment, choice: Choice) -> Moment:
         """The moment right after a choice, before any rule. Raises `Fault` if its body cannot be done."""
         memory.check()
         slots, width = self.frame.slots, self.frame.width
-        slots[:width] = config
+        slots[:width] = moment
         for step, arguments, player, _ in choice:
             targets, run, then = self._bodies[step]
             if targets:

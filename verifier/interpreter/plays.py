@@ -15,7 +15,7 @@ from typing import NamedTuple
 from verifier import limits
 from verifier.errors import Code, RulesError, listed, mistake
 from verifier.interpreter import reasons, words
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
@@ -27,25 +27,25 @@ class Event(NamedTuple):
     """A choice or a rule that happened. `after` is None if its body could not be done."""
 
     choice: Choice
-    before: Config
-    after: Config | None
+    before: Moment
+    after: Moment | None
     named: bool
 
 
 class Playthrough:
     """One game in progress. It rests at a position, at a fork between rules, or at a `stop`."""
 
-    def __init__(self, machine: Machine, start: Config | None = None) -> None:
+    def __init__(self, machine: Machine, start: Moment | None = None) -> None:
         self.machine = machine
         self.events: list[Event] = []
         self.picks: Choice = ()
         """Where all pick at once, the picks made so far."""
         self.stop: Trouble | None = None
-        self.config = start or machine.frame.blank
+        self.moment = start or machine.frame.blank
         try:
-            self.config = start or machine.start()
+            self.moment = start or machine.start()
         except Fault as fault:
-            self.stop = failure(self.config, None, fault)
+            self.stop = failure(self.moment, None, fault)
 
     def copy(self) -> Playthrough:
         other = copy.copy(self)
@@ -54,7 +54,7 @@ class Playthrough:
 
     @property
     def menu(self) -> Menu:
-        return self.machine.menu(self.config)
+        return self.machine.menu(self.moment)
 
     def options(self) -> tuple[Instance, ...]:
         """What could be named next."""
@@ -69,7 +69,7 @@ class Playthrough:
         for instance in self.options() if among is None else among:
             if (arguments := named.arguments.get(instance.step)) is not None:
                 with contextlib.suppress(Fault):
-                    if instance.arguments == tuple(self.machine.evaluate(a, self.config) for a in arguments):
+                    if instance.arguments == tuple(self.machine.evaluate(a, self.moment) for a in arguments):
                         return instance
         return None
 
@@ -92,39 +92,39 @@ class Playthrough:
             self.picks = choice
             return
         try:
-            after = self.machine.apply(self.config, choice)
+            after = self.machine.apply(self.moment, choice)
         except Fault as fault:
-            self.events.append(Event(choice, self.config, None, named))
-            self.stop = failure(self.config, instance.step, fault, choice)
+            self.events.append(Event(choice, self.moment, None, named))
+            self.stop = failure(self.moment, instance.step, fault, choice)
             return
-        self.events.append(Event(choice, self.config, after, named))
-        self.config = after
+        self.events.append(Event(choice, self.moment, after, named))
+        self.moment = after
 
     def _follow_rules(self, waiting: deque[Named]) -> None:
-        seen: dict[Config, int] = {}
+        seen: dict[Moment, int] = {}
         graph = None
         while not self.stop:
             menu = self.menu
             if menu.faults:
-                self.stop = failure(self.config, *menu.faults[0])
+                self.stop = failure(self.moment, *menu.faults[0])
             elif waiting and (rule := self.find(waiting[0], menu.rules)):
                 waiting.popleft()
                 seen.clear()
                 self.take(rule)
             elif menu.is_position:
                 return
-            elif self.config in seen:
-                cycle = tuple(event.choice[0] for event in self.events[seen[self.config] :])
-                self.stop = Trouble(FindingKind.ENDLESS, self.config, tuple({i.step: None for i in cycle}), cycle)
+            elif self.moment in seen:
+                cycle = tuple(event.choice[0] for event in self.events[seen[self.moment] :])
+                self.stop = Trouble(FindingKind.ENDLESS, self.moment, tuple({i.step: None for i in cycle}), cycle)
             elif len(seen) > limits.RULES_IN_A_ROW:
                 step = menu.rules[0].step
-                self.stop = failure(self.config, step, Fault("rules follow each other for too long", step.span, True))
+                self.stop = failure(self.moment, step, Fault("rules follow each other for too long", step.span, True))
             else:
                 if not menu.forced:
-                    graph = graph if graph and self.config in graph.after else RuleGraph(self.machine, self.config)
-                    if graph.order_matters(self.config):
+                    graph = graph if graph and self.moment in graph.after else RuleGraph(self.machine, self.moment)
+                    if graph.order_matters(self.moment):
                         return
-                seen[self.config] = len(self.events)
+                seen[self.moment] = len(self.events)
                 self.take(menu.rules[0], named=False)
 
     def why_not(self, named: Named, discreet: bool = False) -> str:
@@ -133,7 +133,7 @@ class Playthrough:
         options = self.options()
         if not self.menu.is_position:
             return f"the rules fork here, so the play must first name {listed(map(_quoted, options[:6]), 'or')}"
-        return reasons.why_not(self.machine, self.config, named, options[0].player if options else 0, discreet)
+        return reasons.why_not(self.machine, self.moment, named, options[0].player if options else 0, discreet)
 
     def _refusal(self, named: Named, number: int) -> RulesError:
         options = self.options()
@@ -149,7 +149,7 @@ class Playthrough:
 
     def written(self) -> list[str]:
         """The play so far, as it would be replayed."""
-        hops = [Hop((), self.events[0].before if self.events else self.config)]
+        hops = [Hop((), self.events[0].before if self.events else self.moment)]
         return write(self.machine, hops + [Hop(event.choice, event.after) for event in self.events], exact=True) + [
             words.call(pick) for pick in self.picks
         ]
@@ -166,40 +166,40 @@ class Hop(NamedTuple):
     """
 
     choice: Choice
-    to: Config | None
+    to: Moment | None
 
 
 def write(machine: Machine, route: Sequence[Hop], exact: bool = False) -> list[str]:
     """The play that goes along a route. If `exact`, the route lists every rule as a hop of its own."""
-    happenings: list[tuple[Config, Instance]] = []
-    config: Config | None = None
+    happenings: list[tuple[Moment, Instance]] = []
+    moment: Moment | None = None
     for choice, to in route:
-        if config is not None:
-            happenings += [(config, instance) for instance in choice]
+        if moment is not None:
+            happenings += [(moment, instance) for instance in choice]
         if to is not None and not exact:
-            after = machine.start() if config is None else machine.apply(config, choice)
+            after = machine.start() if moment is None else machine.apply(moment, choice)
             happenings += _rules_between(machine, after, to)
-        config = to
+        moment = to
 
     play: list[str] = []
     graph = None
-    for config, instance in happenings[::-1]:
-        menu = machine.menu(config)
+    for moment, instance in happenings[::-1]:
+        menu = machine.menu(moment)
         # An unnamed rule must not be mistaken for the next step that is named.
         needed = (
             bool(menu.moves) or instance != menu.rules[0] or (bool(play) and play[-1] in map(words.call, menu.rules))
         )
         if not needed and not menu.forced:
-            graph = graph if graph and config in graph.after else RuleGraph(machine, config)
-            needed = not graph.has_one_result(config)
+            graph = graph if graph and moment in graph.after else RuleGraph(machine, moment)
+            needed = not graph.has_one_result(moment)
         if needed:
             play.append(words.call(instance))
     return play[::-1]
 
 
-def _rules_between(machine: Machine, config: Config, to: Config) -> list[tuple[Config, Instance]]:
+def _rules_between(machine: Machine, moment: Moment, to: Moment) -> list[tuple[Moment, Instance]]:
     path = []
-    while config != to and (forced := machine.menu(config).forced):
-        path.append((config, forced[0]))
-        config = machine.apply(config, forced)
-    return path if config == to else path + RuleGraph(machine, config).path_to(to)
+    while moment != to and (forced := machine.menu(moment).forced):
+        path.append((moment, forced[0]))
+        moment = machine.apply(moment, forced)
+    return path if moment == to else path + RuleGraph(machine, moment).path_to(to)

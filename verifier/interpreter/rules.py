@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verifier import limits
-from verifier.interpreter.frame import OVER, PHASE, WINNERS, Config
+from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance, Menu
 from verifier.interpreter.operations import Fault
@@ -24,7 +24,7 @@ class Trouble(NamedTuple):
     """Something amiss at the moment `at`. With no `kind`, play has only gone beyond what can be checked."""
 
     kind: FindingKind | None
-    at: Config
+    at: Moment
     steps: tuple[Step, ...]
     instances: tuple[Instance, ...] = ()
     fault: Fault | None = None
@@ -34,70 +34,70 @@ class Trouble(NamedTuple):
         return self.kind in (None, FindingKind.GAP, FindingKind.IMPOSSIBLE, FindingKind.ENDLESS)
 
 
-def failure(at: Config, step: Step | None, fault: Fault, instances: tuple[Instance, ...] = ()) -> Trouble:
+def failure(at: Moment, step: Step | None, fault: Fault, instances: tuple[Instance, ...] = ()) -> Trouble:
     """`instances` are those whose body failed; there are none if a `when` did."""
     return Trouble(None if fault.beyond else FindingKind.IMPOSSIBLE, at, (step,) if step else (), instances, fault)
 
 
-Moment = tuple[Config, Menu]
+MomentWithMenu = tuple[Moment, Menu]
 
 
 class Settled(NamedTuple):
-    positions: Sequence[Moment]
-    passed: Sequence[Moment]
+    positions: Sequence[MomentWithMenu]
+    passed: Sequence[MomentWithMenu]
     """The moments on the way, at which a rule could happen or a `when` failed."""
     troubles: Sequence[Trouble]
 
 
-def settle(machine: Machine, start: Config) -> Settled:
+def settle(machine: Machine, start: Moment) -> Settled:
     """Where rules take the game from here. Nearly always that is a short run with no fork."""
-    passed: list[Moment] = []
-    config, menu = start, machine.menu(start)
+    passed: list[MomentWithMenu] = []
+    moment, menu = start, machine.menu(start)
     try:
         while menu.forced and len(passed) < _SHORT_RUN:
-            passed.append((config, menu))
-            config = machine.apply(config, menu.forced)
-            menu = machine.menu(config)
+            passed.append((moment, menu))
+            moment = machine.apply(moment, menu.forced)
+            menu = machine.menu(moment)
     except Fault:
         pass
     if menu.rules or menu.faults:
         return RuleGraph(machine, start).settled()
-    return Settled(((config, menu),), passed, ())
+    return Settled(((moment, menu),), passed, ())
 
 
 class RuleGraph:
     """Every moment that rules alone can reach from `start`, nearest first."""
 
-    def __init__(self, machine: Machine, start: Config) -> None:
+    def __init__(self, machine: Machine, start: Moment) -> None:
         self.start = start
-        self.menus: dict[Config, Menu] = {start: machine.menu(start)}
-        self.after: dict[Config, dict[Instance, Config | Fault]] = {}
-        self._came_by: dict[Config, tuple[Config, Instance]] = {}
+        self.menus: dict[Moment, Menu] = {start: machine.menu(start)}
+        self.after: dict[Moment, dict[Instance, Moment | Fault]] = {}
+        self._came_by: dict[Moment, tuple[Moment, Instance]] = {}
         waiting, followed = deque([start]), 0
         while waiting and followed <= limits.RULES_IN_A_ROW:
-            config = waiting.popleft()
-            results = self.after[config] = {}
-            for rule in self.menus[config].rules:
+            moment = waiting.popleft()
+            results = self.after[moment] = {}
+            for rule in self.menus[moment].rules:
                 followed += 1
                 try:
-                    results[rule] = result = machine.apply(config, (rule,))
+                    results[rule] = result = machine.apply(moment, (rule,))
                 except Fault as fault:
                     results[rule] = fault
                     continue
                 if result not in self.menus:
                     self.menus[result] = machine.menu(result)
-                    self._came_by[result] = (config, rule)
+                    self._came_by[result] = (moment, rule)
                     waiting.append(result)
-        for config in waiting:
-            if not self.menus[config].rules:
-                self.after[config] = {}
+        for moment in waiting:
+            if not self.menus[moment].rules:
+                self.after[moment] = {}
 
-    def path_to(self, config: Config) -> list[tuple[Config, Instance]]:
+    def path_to(self, moment: Moment) -> list[tuple[Moment, Instance]]:
         """The fewest rules that lead there, each with the moment at which it happens."""
         path = []
-        while config != self.start:
-            path.append(self._came_by[config])
-            config = path[-1][0]
+        while moment != self.start:
+            path.append(self._came_by[moment])
+            moment = path[-1][0]
         return path[::-1]
 
     def settled(self) -> Settled:
@@ -106,51 +106,51 @@ class RuleGraph:
         passed = [moment for moment in moments if moment[1].rules or moment[1].faults]
         return Settled(positions, passed, [*self._stops(), *self._cycles(), *self._forks()])
 
-    def has_one_result(self, config: Config) -> bool:
-        return len(self._results[config]) == 1
+    def has_one_result(self, moment: Moment) -> bool:
+        return len(self._results[moment]) == 1
 
-    def order_matters(self, config: Config) -> bool:
+    def order_matters(self, moment: Moment) -> bool:
         """Does it make a difference which of the rules here happens first?"""
-        return len({self._compared(result) for result in self.after[config].values()}) > 1
+        return len({self._compared(result) for result in self.after[moment].values()}) > 1
 
-    def _children(self, config: Config) -> list[Config]:
-        return [result for result in self.after.get(config, {}).values() if not isinstance(result, Fault)]
+    def _children(self, moment: Moment) -> list[Moment]:
+        return [result for result in self.after.get(moment, {}).values() if not isinstance(result, Fault)]
 
     @cached_property
-    def _components(self) -> list[list[Config]]:
+    def _components(self) -> list[list[Moment]]:
         """Groups of moments that lead to each other. Each comes after all the groups that it leads to."""
-        children = {config: self._children(config) for config in self.menus}
+        children = {moment: self._children(moment) for moment in self.menus}
         try:
-            return [[config] for config in graphlib.TopologicalSorter(children).static_order()]
+            return [[moment] for moment in graphlib.TopologicalSorter(children).static_order()]
         except graphlib.CycleError:
             import networkx as nx  # Slow to import, and `play` seldom needs it.
 
             groups = nx.condensation(nx.DiGraph(children))
-            nearness = {config: at for at, config in enumerate(self.menus)}
+            nearness = {moment: at for at, moment in enumerate(self.menus)}
             members = (groups.nodes[group]["members"] for group in nx.topological_sort(groups))
             return [sorted(group, key=nearness.__getitem__) for group in members][::-1]
 
-    def _is_cycle(self, group: list[Config]) -> bool:
+    def _is_cycle(self, group: list[Moment]) -> bool:
         return len(group) > 1 or group[0] in self._children(group[0])
 
     @cached_property
-    def _results(self) -> dict[Config, frozenset[Hashable]]:
+    def _results(self) -> dict[Moment, frozenset[Hashable]]:
         """For each moment, all that can come of it: positions, and the ways in which play stops."""
-        results: dict[Config, frozenset[Hashable]] = {}
+        results: dict[Moment, frozenset[Hashable]] = {}
         for group in self._components:
             own: set[Hashable] = {_ENDLESS} if self._is_cycle(group) else set()
-            for config in group:
-                menu = self.menus[config]
+            for moment in group:
+                menu = self.menus[moment]
                 own.update(_stop(fault) for _, fault in menu.faults)
-                own.update(_stop(result) for result in self.after.get(config, {}).values() if isinstance(result, Fault))
-                own.update([config] * menu.is_position + [_UNKNOWN] * (config not in self.after))
-            later = {results[child] for config in group for child in self._children(config) if child in results}
+                own.update(_stop(result) for result in self.after.get(moment, {}).values() if isinstance(result, Fault))
+                own.update([moment] * menu.is_position + [_UNKNOWN] * (moment not in self.after))
+            later = {results[child] for moment in group for child in self._children(moment) if child in results}
             results |= dict.fromkeys(
                 group, later.pop() if len(later) == 1 and not own else frozenset(own.union(*later))
             )
         return results
 
-    def _compared(self, result: Config | Fault) -> frozenset[Hashable]:
+    def _compared(self, result: Moment | Fault) -> frozenset[Hashable]:
         """The same, with finished games told apart by their winners alone."""
         if isinstance(result, Fault):
             return frozenset([_stop(result)])
@@ -160,43 +160,43 @@ class RuleGraph:
         )
 
     def _stops(self) -> Iterator[Trouble]:
-        for config, menu in self.menus.items():
-            yield from (failure(config, step, fault) for step, fault in menu.faults)
-            for rule, result in self.after.get(config, {}).items():
+        for moment, menu in self.menus.items():
+            yield from (failure(moment, step, fault) for step, fault in menu.faults)
+            for rule, result in self.after.get(moment, {}).items():
                 if isinstance(result, Fault):
-                    yield failure(config, rule.step, result, (rule,))
-        for config in itertools.islice((config for config in self.menus if config not in self.after), 1):
-            step = self.menus[config].rules[0].step
+                    yield failure(moment, rule.step, result, (rule,))
+        for moment in itertools.islice((moment for moment in self.menus if moment not in self.after), 1):
+            step = self.menus[moment].rules[0].step
             message = f"more than {limits.RULES_IN_A_ROW:,} rules follow each other, counting every order"
             yield failure(self.start, step, Fault(message, step.span, beyond=True))
 
     def _cycles(self) -> Iterator[Trouble]:
         for group in filter(self._is_cycle, self._components):
             inside = set(group)
-            rules = {rule: None for config in group for rule, result in self.after[config].items() if result in inside}
+            rules = {rule: None for moment in group for rule, result in self.after[moment].items() if result in inside}
             yield Trouble(FindingKind.ENDLESS, group[0], tuple({rule.step: None for rule in rules}), tuple(rules))
 
     def _forks(self) -> Iterator[Trouble]:
         reported: set[tuple[Step, Step]] = set()
-        for config, results in self.after.items():
-            if len(results) < 2 or len(self._compared(config)) < 2:
+        for moment, results in self.after.items():
+            if len(results) < 2 or len(self._compared(moment)) < 2:
                 continue
             by_step = [list(rules) for _, rules in itertools.groupby(results, key=lambda rule: rule.step)]
             for ours, theirs in itertools.combinations_with_replacement(by_step, 2):
                 steps = (ours[0].step, theirs[0].step)
                 pairs = itertools.combinations(ours, 2) if ours is theirs else itertools.product(ours, theirs)
-                if steps not in reported and (pair := next((p for p in pairs if self._differ(config, *p)), None)):
+                if steps not in reported and (pair := next((p for p in pairs if self._differ(moment, *p)), None)):
                     reported.add(steps)
                     kind = FindingKind.OPEN_CHOICE if ours is theirs else FindingKind.CONFLICT
-                    yield Trouble(kind, config, tuple(dict.fromkeys(steps)), pair)
+                    yield Trouble(kind, moment, tuple(dict.fromkeys(steps)), pair)
 
-    def _differ(self, config: Config, a: Instance, b: Instance) -> bool:
-        one_way, other_way = self._compared(self.in_turn(config, a, b)), self._compared(self.in_turn(config, b, a))
+    def _differ(self, moment: Moment, a: Instance, b: Instance) -> bool:
+        one_way, other_way = self._compared(self.in_turn(moment, a, b)), self._compared(self.in_turn(moment, b, a))
         return one_way != other_way and _UNKNOWN not in one_way | other_way
 
-    def in_turn(self, config: Config, first: Instance, second: Instance) -> Config | Fault:
+    def in_turn(self, moment: Moment, first: Instance, second: Instance) -> Moment | Fault:
         """This one, then the other if it still applies."""
-        between = self.after[config][first]
+        between = self.after[moment][first]
         if not isinstance(between, Fault):
             for rule, result in self.after.get(between, {}).items():
                 if rule.step.label == second.step.label and rule.arguments == second.arguments:

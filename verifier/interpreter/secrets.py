@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from functools import partial
 
-from verifier.interpreter.frame import ARGUMENTS, PHASE, SPENT, Config, picker
+from verifier.interpreter.frame import ARGUMENTS, PHASE, SPENT, Moment, picker
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
@@ -15,7 +15,7 @@ from verifier.model.game import Audience, StepKind
 from verifier.model.values import NONE, Value, items_of
 
 
-class Eyes:
+class Visibility:
     """A `seen by` that has an error raises `Fault`."""
 
     def __init__(self, machine: Machine) -> None:
@@ -35,25 +35,25 @@ class Eyes:
             for player in range(1, game.players + 1)
         }
 
-    def view(self, config: Config, player: int) -> Hashable:
+    def view(self, moment: Moment, player: int) -> Hashable:
         """Equal for two positions exactly if they look alike to the player. Moves used `once` were seen to happen."""
-        self._machine.frame.load(config)
-        spent = config[SPENT] and tuple(used for used in config[SPENT] if used[0] in self._moves[config[PHASE]])
-        return (self._public(config), spent, *[secret() for secret in self._secrets[player]])
+        self._machine.frame.load(moment)
+        spent = moment[SPENT] and tuple(used for used in moment[SPENT] if used[0] in self._moves[moment[PHASE]])
+        return (self._public(moment), spent, *[secret() for secret in self._secrets[player]])
 
-    def sees(self, config: Config, player: int, variable: ir.Variable, key: tuple[Value, ...]) -> bool:
+    def sees(self, moment: Moment, player: int, variable: ir.Variable, key: tuple[Value, ...]) -> bool:
         """Player 0 is an onlooker, who sees what all the players see."""
         if not variable.secret:
             return True
         if not player:
-            return all(self.sees(config, each, variable, key) for each in self._secrets)
-        self._machine.frame.load(config)
+            return all(self.sees(moment, each, variable, key) for each in self._secrets)
+        self._machine.frame.load(moment)
         return self._sees(self._audiences[variable], player, key)
 
-    def sees_arguments(self, config: Config, player: int, instance: Instance) -> bool:
+    def sees_arguments(self, moment: Moment, player: int, instance: Instance) -> bool:
         if instance.step.seen_by is None or (player and instance.player == player):
             return True
-        seen_by = self._machine.evaluate(instance.step.seen_by, config, bindings_of(instance))
+        seen_by = self._machine.evaluate(instance.step.seen_by, moment, bindings_of(instance))
         return player in seen_by if player else all(each in seen_by for each in self._secrets)
 
     def _sees(self, audience: Audience, player: int, key: tuple[Value, ...]) -> bool:

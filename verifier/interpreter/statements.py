@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import assert_never
 
 from verifier.interpreter.closures import Closures
-from verifier.interpreter.frame import ARGUMENTS, OVER, RESUMES, Config
+from verifier.interpreter.frame import ARGUMENTS, OVER, RESUMES, Moment
 from verifier.interpreter.operations import Fault
 from verifier.model import ir
 from verifier.model.values import Value
@@ -70,7 +70,7 @@ class Bodies:
 
     def _reset(self, node: ir.Reset) -> Run:
         slots, variable, indexes = self._frame.slots, node.variable, self._closures.several(node.indexes)
-        firsts: defaultdict[Config, list[tuple[int, Value]]] = defaultdict(list)
+        firsts: defaultdict[Moment, list[tuple[int, Value]]] = defaultdict(list)
         for key, slot, first in zip(variable.keys, self._frame.places[variable], variable.first, strict=True):
             firsts[key[: len(node.indexes)]].append((slot, first))
 
@@ -80,7 +80,7 @@ class Bodies:
 
         return reset
 
-    def _arguments(self, target: ir.Target) -> Callable[[], Config]:
+    def _arguments(self, target: ir.Target) -> Callable[[], Moment]:
         values, unused = self._closures.several(target.arguments), self._frame.argument_slots - len(target.arguments)
         padding = (0,) * unused
         return (lambda: values() + padding) if unused else values

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from verifier.errors import listed
-from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Config
+from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
@@ -35,11 +35,11 @@ def places(machine: Machine) -> Iterator[Place]:
         yield from (Place(variable, key, slot) for key, slot in zip(variable.keys, slots, strict=True))
 
 
-def changed(machine: Machine, before: Config, after: Config) -> list[Place]:
+def changed(machine: Machine, before: Moment, after: Moment) -> list[Place]:
     return [place for place in places(machine) if before[place.slot] != after[place.slot]]
 
 
-def change(place: Place, before: Config, after: Config) -> str:
+def change(place: Place, before: Moment, after: Moment) -> str:
     """`top[3]: 3 -> 4`. For a long collection, only what came and went."""
     old, new, type_ = before[place.slot], after[place.slot], place.variable.type
     text = f"{show(old, type_)} -> {show(new, type_)}"
@@ -81,16 +81,16 @@ def spoken(value: Value, type_: ty.Type) -> str:
     return show(value, type_)
 
 
-def fill(machine: Machine, text: ir.Text, config: Config, bound: Mapping[ir.Local, Value], blank: str = "") -> str:
+def fill(machine: Machine, text: ir.Text, moment: Moment, bound: Mapping[ir.Local, Value], blank: str = "") -> str:
     """A sentence with its placeholders filled in. One that has no value here becomes `blank`, or stays as written."""
-    known = {*bound, *(() if config[PHASE] == OVER else machine.game.phases[config[PHASE]].head.parameters)}
+    known = {*bound, *(() if moment[PHASE] == OVER else machine.game.phases[moment[PHASE]].head.parameters)}
 
     def piece(part: str | ir.Expr) -> str:
         if isinstance(part, str):
             return part
         try:
             if all(node.local in known for node in ir.walk(part) if isinstance(node, ir.Get)):
-                return spoken(machine.evaluate(part, config, bound), part.type)
+                return spoken(machine.evaluate(part, moment, bound), part.type)
         except Fault:
             pass
         return blank or f"{{{part.span.text}}}"
@@ -98,21 +98,21 @@ def fill(machine: Machine, text: ir.Text, config: Config, bound: Mapping[ir.Loca
     return "".join(map(piece, text))
 
 
-def sentence(machine: Machine, notes: ir.Notes, config: Config, bound: Mapping[ir.Local, Value]) -> str:
-    return " ".join(fill(machine, text, config, bound) for text in notes.sentences)
+def sentence(machine: Machine, notes: ir.Notes, moment: Moment, bound: Mapping[ir.Local, Value]) -> str:
+    return " ".join(fill(machine, text, moment, bound) for text in notes.sentences)
 
 
-def label(machine: Machine, config: Config, instance: Instance) -> str:
+def label(machine: Machine, moment: Moment, instance: Instance) -> str:
     """Its `shown as`, or else its name and arguments."""
     text = instance.step.notes.label
-    return fill(machine, text, config, bindings_of(instance)) if text else call(instance)
+    return fill(machine, text, moment, bindings_of(instance)) if text else call(instance)
 
 
-def veiled(machine: Machine, config: Config, instance: Instance) -> str:
+def veiled(machine: Machine, moment: Moment, instance: Instance) -> str:
     """The same for those who do not see its arguments."""
     step = instance.step
     if step.notes.label:
-        return fill(machine, step.notes.label, config, {step.each: instance.player} if step.each else {}, "???")
+        return fill(machine, step.notes.label, moment, {step.each: instance.player} if step.each else {}, "???")
     return step.name + "(?)" * bool(instance.arguments)
 
 
@@ -122,17 +122,17 @@ def actor(instance: Instance) -> str:
     )
 
 
-def standing(machine: Machine, config: Config) -> str:
+def standing(machine: Machine, moment: Moment) -> str:
     """`decide(turn = 1, total = 4)`."""
-    head = machine.game.phases[config[PHASE]].head
-    pairs = zip(head.parameters, config[ARGUMENTS:], strict=False)
+    head = machine.game.phases[moment[PHASE]].head
+    pairs = zip(head.parameters, moment[ARGUMENTS:], strict=False)
     arguments = ", ".join(f"{local.name} = {show(value, local.type)}" for local, value in pairs)
     return f"{head.name}({arguments})" if arguments else head.name
 
 
-def outcome(config: Config) -> str:
+def outcome(moment: Moment) -> str:
     """`Player 1 wins`, for a finished game."""
-    winners = config[WINNERS]
+    winners = moment[WINNERS]
     if len(winners) > 1:
         return f"Players {listed(map(str, winners))} share the win"
     return f"Player {winners[0]} wins" if winners else "Nobody wins"

@@ -1,6 +1,6 @@
 """What the graph of a compiled search shows: findings, leaks, traps and `always possible`.
 
-It gives the same answers as `Lookout` and `Reach` do for the reference search.
+It gives the same answers as `Monitor` and `Reach` do for the reference search.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.explore.lookout import Finding, Lookout, Sighting, Watch
+from verifier.explore.monitor import ClaimMonitor, Finding, Monitor, Witness
 from verifier.interpreter.frame import OVER
 from verifier.interpreter.rules import Trouble
 from verifier.model.game import FindingKind
@@ -50,23 +50,23 @@ class Graph:
         finally:
             self._library.call("pass_close", address)
 
-    def fill(self, lookout: Lookout, with_leaks: bool = True) -> None:
-        """Shows a fresh lookout all that it would have kept, had it seen every position."""
-        notes = [*self._search.notes, *self._leaks(lookout, with_leaks)]
-        note_use(self._model, notes, lookout)
-        for watch in lookout.watches:
+    def fill(self, monitor: Monitor, with_leaks: bool = True) -> None:
+        """Shows a fresh monitor all that it would have kept, had it seen every position."""
+        notes = [*self._search.notes, *self._leaks(monitor, with_leaks)]
+        note_use(self._model, notes, monitor)
+        for watch in monitor.watches:
             watch.reached |= not watch.property.scopes and bool(self._search.found)
         times = [note.time for note in notes if note.what not in MERE_USE]
-        self._retracer.revisit(times + [note.other for note in notes if note.what is Event.LEAK], lookout)
-        confirm(notes, lookout)
+        self._retracer.revisit(times + [note.other for note in notes if note.what is Event.LEAK], monitor)
+        confirm(notes, monitor)
 
-    def _leaks(self, lookout: Lookout, wanted: bool) -> list[Note]:
+    def _leaks(self, monitor: Monitor, wanted: bool) -> list[Note]:
         if not self._model.may_leak or not wanted:
-            lookout.blind = self._model.may_leak
+            monitor.blind = self._model.may_leak
             return []
         with self._pass() as address:
             parts = stretches(0, self._search.found)
-            lookout.blind = not all(
+            monitor.blind = not all(
                 self._library.managed("find_leaks", address, self._search.address, *p) for p in parts
             )
             return earliest(self._library.notes("pass_notes", address))
@@ -119,14 +119,14 @@ class Graph:
         doomed, findings = ~self._can_end & ~self._unsure, []
         for phases, group in sorted(self._caught(doomed).items()) if doomed.any() else ():
             trace = self._retracer.trace(int(np.argmax(self._leading_to(group) & doomed)))
-            assert trace.config
+            assert trace.moment
             with self._pass() as address:
                 self._library.managed("find_moves", address, self._search.address, group.ctypes.data)
                 steps = {
                     self._model.instance(note.a, 0).step: None
                     for note in earliest(self._library.notes("pass_notes", address))
                 }
-            findings.append(Finding(Trouble(FindingKind.TRAP, trace.config, tuple(steps)), trace, phases=phases))
+            findings.append(Finding(Trouble(FindingKind.TRAP, trace.moment, tuple(steps)), trace, phases=phases))
         return findings, False
 
     def _caught(self, doomed: Positions) -> dict[tuple[str, ...], Positions]:
@@ -158,22 +158,22 @@ class Graph:
 
     # ---- `always possible`
 
-    def always_possible(self, watch: Watch) -> set[int]:
+    def always_possible(self, watch: ClaimMonitor) -> set[int]:
         """Notes in the watch where a case fails. Gives the cases that hold from every known position in scope."""
         number = self._model.machine.game.properties.index(watch.property)
         return (self._from_scope if watch.property.scopes else self._from_everywhere)(watch, number)
 
-    def _from_everywhere(self, watch: Watch, number: int) -> set[int]:
+    def _from_everywhere(self, watch: ClaimMonitor, number: int) -> set[int]:
         holding = set()
         for case in range(len(watch.property.cases)):
             stuck = ~self._can_meet(watch, number, case, np.zeros(0, np.int64), np.ones_like(self._can_end))
             if not stuck.any():
                 holding.add(case)
             elif (stuck := stuck & ~self._unsure).any() and case not in watch.beyond:
-                watch.sightings[case] = Sighting(self._retracer.trace(int(np.argmax(stuck))), ())
+                watch.witnesses[case] = Witness(self._retracer.trace(int(np.argmax(stuck))), ())
         return holding
 
-    def _from_scope(self, watch: Watch, number: int) -> set[int]:
+    def _from_scope(self, watch: ClaimMonitor, number: int) -> set[int]:
         cases, sources = range(len(watch.property.cases)), self._sources(number)
         holding = set(cases)
         failures: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
@@ -191,10 +191,12 @@ class Graph:
                     first = int(failing[np.argmin(sources.lengths[failing])])
                     failures[case].append((int(sources.lengths[first]), first))
         for case, firsts in failures.items():
-            watch.sightings[case] = self._sighting(number, sources, min(firsts)[1])
+            watch.witnesses[case] = self._witness(number, sources, min(firsts)[1])
         return holding
 
-    def _can_meet(self, watch: Watch, number: int, case: int, seen: NDArray[np.int64], among: Positions) -> Positions:
+    def _can_meet(
+        self, watch: ClaimMonitor, number: int, case: int, seen: NDArray[np.int64], among: Positions
+    ) -> Positions:
         """The positions that lead to one where the case holds. Errors on the way are noted in the watch."""
         targets, errors = among.copy(), np.zeros(2, np.uint32)
         arguments = (number, case, seen.ctypes.data, targets.ctypes.data, errors.ctypes.data)
@@ -203,10 +205,10 @@ class Graph:
                 raise MemoryError
         for position in errors[errors != NO_POSITION].tolist():
             trace, values = self._retracer.trace(position), self._seen(number, seen)
-            assert trace.config
-            if not (fault := dict(watch.hits(trace.config, values)).get(case)):
+            assert trace.moment
+            if not (fault := dict(watch.hits(trace.moment, values)).get(case)):
                 raise disagreement(f"only the first sees an error in `{watch.property.name}`")
-            watch.note(case, Sighting(trace, values, None, fault))
+            watch.note(case, Witness(trace, values, None, fault))
         return self._can_end if np.array_equal(targets, self._phases == OVER) else self._leading_to(targets)
 
     def _seen(self, number: int, seen: NDArray[np.int64]) -> tuple[Value, ...]:
@@ -224,13 +226,13 @@ class Graph:
             starts = np.frombuffer(self._library.array("pass_starts", address).read(4), np.uint32)
         return _Sources(rows, starts, width, self._search.within)
 
-    def _sighting(self, number: int, sources: _Sources, row: int) -> Sighting:
-        lookout = Lookout(self._model.machine)
-        self._retracer.revisit([int(sources.times[row])], lookout)
+    def _witness(self, number: int, sources: _Sources, row: int) -> Witness:
+        monitor = Monitor(self._model.machine)
+        self._retracer.revisit([int(sources.times[row])], monitor)
         moment = self._seen(number, sources.seen[row]), self._model.unpack(sources.moments[row].tobytes())
-        if moment not in lookout.watches[number].sources:
-            raise disagreement(f"only the first sees the scope of `{lookout.watches[number].property.name}`")
-        return lookout.watches[number].sources[moment]
+        if moment not in monitor.watches[number].sources:
+            raise disagreement(f"only the first sees the scope of `{monitor.watches[number].property.name}`")
+        return monitor.watches[number].sources[moment]
 
 
 class _Sources:

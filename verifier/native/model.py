@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from verifier.codegen import forms
 from verifier.codegen.generate import Generated, generate
 from verifier.codegen.layout import join
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
 from verifier.kernel import Unsupported
@@ -50,11 +50,11 @@ class Model:
         self.machine = machine
         self.words = self.layout.words
 
-    def pack(self, config: Config) -> bytes:
-        return self.layout.pack(config, self.machine.frame)
+    def pack(self, moment: Moment) -> bytes:
+        return self.layout.pack(moment, self.machine.frame)
 
-    def unpack(self, moment: bytes, like: tuple[bytes, Config] | None = None) -> Config:
-        return self.layout.unpack(moment, self.machine.frame, like)
+    def unpack(self, words: bytes, like: tuple[bytes, Moment] | None = None) -> Moment:
+        return self.layout.unpack(words, self.machine.frame, like)
 
     def instance(self, number: int, code: int, player: int | None = None, weight: int = 1) -> Instance:
         """Without a player, it gets the step's seat."""

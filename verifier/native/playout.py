@@ -7,7 +7,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Iterator
 
-from verifier.explore.lookout import Lookout, Trace
+from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.sample import LONGEST_GAME, estimate
 from verifier.explore.search import Progress
 from verifier.interpreter.menu import Choice
@@ -76,16 +76,16 @@ class CompiledSampler:
         """From the first `run` alone, as counting takes memory."""
         return estimate(self._c.positions, self._c.once, self._c.twice)
 
-    def fill(self, lookout: Lookout, known: Lookout | None = None) -> None:
-        """Shows a fresh lookout each thing that was noted, in the shortest play that had it.
+    def fill(self, monitor: Monitor, known: Monitor | None = None) -> None:
+        """Shows a fresh monitor each thing that was noted, in the shortest play that had it.
 
-        Cases of properties that `known` has sighted are passed over, as these plays can be long.
+        Cases of properties that `known` has witnessed are passed over, as these plays can be long.
         """
         notes = earliest(self._library.notes("sampler_notes", self._address))
-        note_use(self._model, notes, lookout)
+        note_use(self._model, notes, monitor)
         if known:
             notes = [
-                note for note in notes if note.what is not Event.HIT or note.b not in known.watches[note.a].sightings
+                note for note in notes if note.what is not Event.HIT or note.b not in known.watches[note.a].witnesses
             ]
         times = [
             divmod(time, 2**32)
@@ -101,11 +101,11 @@ class CompiledSampler:
         for moment, game in times:
             trace = games[game][moment // 2]
             if moment % 2:
-                assert trace.config
-                lookout.position(trace, machine.menu(trace.config))
+                assert trace.moment
+                monitor.position(trace, machine.menu(trace.moment))
             else:
-                follow(machine, trace.parent, trace.choice, lookout)
-        confirm(notes, lookout)
+                follow(machine, trace.parent, trace.choice, monitor)
+        confirm(notes, monitor)
 
     def game(self, number: int, length: int) -> list[Trace]:
         """The way to each position of a game, as the interpreter plays it. The last may lead to none."""
@@ -117,16 +117,16 @@ class CompiledSampler:
             parent, picks = traces[-1] if traces else None, route[at + 1 : at + 1 + 2 * route[at]]
             choice = self._choice(parent, list(zip(picks[::2], picks[1::2], strict=True)))
             at += len(picks) + 2 + model.words
-            positions = [config for config, _ in follow(model.machine, parent, choice)]
+            positions = [moment for moment, _ in follow(model.machine, parent, choice)]
             if len(positions) != route[at - model.words - 1]:
                 raise disagreement("a step of a random game leads elsewhere")
             forked = len(positions) > 1
-            config = model.unpack(route[at - model.words : at].tobytes()) if forked else next(iter(positions), None)
-            traces.append(Trace(parent, choice, config))
+            moment = model.unpack(route[at - model.words : at].tobytes()) if forked else next(iter(positions), None)
+            traces.append(Trace(parent, choice, moment))
         return traces
 
     def _choice(self, parent: Trace | None, picks: list[tuple[int, int]]) -> Choice:
-        moves = self._model.machine.menu(parent.config).moves if parent and parent.config else ()
+        moves = self._model.machine.menu(parent.moment).moves if parent and parent.moment else ()
         choice = []
         for pick in picks:
             wanted = self._model.instance(*pick)

@@ -1,4 +1,4 @@
-"""From the notes of compiled code to a `Lookout`.
+"""From the notes of compiled code to a `Monitor`.
 
 Compiled code only says where something first showed. The interpreter plays its way there and looks for itself, so
 every finding is the interpreter's own, and one that it cannot see is a fault in ruleproof.
@@ -10,12 +10,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from verifier.errors import InternalError
-from verifier.explore.lookout import Lookout, Trace
-from verifier.interpreter.frame import Config
+from verifier.explore.monitor import Monitor, Trace
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.rules import Moment, settle
+from verifier.interpreter.rules import MomentWithMenu, settle
 from verifier.model.game import FindingKind
 from verifier.native.library import Event, Note
 from verifier.native.model import Model
@@ -28,17 +28,19 @@ def disagreement(what: str) -> InternalError:
     return InternalError(f"the compiled game and the interpreter disagree: {what}")
 
 
-def follow(machine: Machine, parent: Trace | None, choice: Choice, lookout: Lookout | None = None) -> Sequence[Moment]:
+def follow(
+    machine: Machine, parent: Trace | None, choice: Choice, monitor: Monitor | None = None
+) -> Sequence[MomentWithMenu]:
     """The positions after a choice, or after the start."""
     try:
-        after = machine.apply(parent.config, choice) if parent and parent.config else machine.start()
+        after = machine.apply(parent.moment, choice) if parent and parent.moment else machine.start()
     except Fault as fault:
-        if lookout:
-            lookout.failed(parent, choice, fault)
+        if monitor:
+            monitor.failed(parent, choice, fault)
         return ()
     settled = settle(machine, after)
-    if lookout:
-        lookout.between(parent, choice, settled)
+    if monitor:
+        monitor.between(parent, choice, settled)
     return settled.positions
 
 
@@ -50,7 +52,7 @@ class Retracer:
         self._machine = search.model.machine
         self._traces: dict[int, Trace | None] = {-1: None}
 
-    def config(self, number: int) -> Config:
+    def moment(self, number: int) -> Moment:
         return self._search.model.unpack(self._search.position(number))
 
     def trace(self, number: int) -> Trace:
@@ -63,8 +65,8 @@ class Retracer:
         assert trace
         return trace
 
-    def revisit(self, times: Iterable[int], lookout: Lookout) -> None:
-        """Shows the lookout these times, in the order in which the reference search would come to them."""
+    def revisit(self, times: Iterable[int], monitor: Monitor) -> None:
+        """Shows the monitor these times, in the order in which the reference search would come to them."""
         children: defaultdict[int, set[int]] = defaultdict(set)
         for time in times:
             if time % 2:
@@ -74,49 +76,49 @@ class Retracer:
         for parent in sorted(children):
             if parent >= 0:
                 self.trace(parent)
-            self._leave(parent, children[parent], lookout)
+            self._leave(parent, children[parent], monitor)
 
-    def _leave(self, number: int, children: Collection[int], lookout: Lookout | None) -> None:
-        parent, wanted = self._traces[number], {self.config(child): child for child in children}
-        for choice in self._machine.menu(parent.config).choices() if parent and parent.config else [()]:
-            for config, menu in follow(self._machine, parent, choice, lookout):
-                if (child := wanted.pop(config, None)) is not None:
-                    self._traces[child] = trace = Trace(parent, choice, config)
-                    if lookout:
-                        lookout.position(trace, menu)
-            if not wanted and not lookout:
+    def _leave(self, number: int, children: Collection[int], monitor: Monitor | None) -> None:
+        parent, wanted = self._traces[number], {self.moment(child): child for child in children}
+        for choice in self._machine.menu(parent.moment).choices() if parent and parent.moment else [()]:
+            for moment, menu in follow(self._machine, parent, choice, monitor):
+                if (child := wanted.pop(moment, None)) is not None:
+                    self._traces[child] = trace = Trace(parent, choice, moment)
+                    if monitor:
+                        monitor.position(trace, menu)
+            if not wanted and not monitor:
                 return
         if wanted:
             raise disagreement("a position cannot be reached as the search says")
 
 
-def note_use(model: Model, notes: Iterable[Note], lookout: Lookout) -> None:
-    """Tells the lookout which phases, steps and scopes play has come to."""
+def note_use(model: Model, notes: Iterable[Note], monitor: Monitor) -> None:
+    """Tells the monitor which phases, steps and scopes play has come to."""
     rested_in, applied = set(), set()
     for note in notes:
         if note.what is Event.MET_PHASE:
             rested_in.add(note.a)
-            lookout.phases.add(model.machine.game.phases[note.a].head.name)
+            monitor.phases.add(model.machine.game.phases[note.a].head.name)
         elif note.what in (Event.MET_STEP, Event.BAD_HEAD):
             item = model.steps[note.a]
-            lookout.phases.add(item.phase.head.name)
+            monitor.phases.add(item.phase.head.name)
             if note.what is Event.MET_STEP:
-                lookout.steps.add(item.label)
+                monitor.steps.add(item.label)
                 applied.update([item.step] if item.step else [])
-    for watch in lookout.watches:
+    for watch in monitor.watches:
         scopes = watch.property.scopes
         watch.reached |= any(s.step in applied if s.step else s.phase.number in rested_in for s in scopes)
 
 
-def confirm(notes: Iterable[Note], lookout: Lookout) -> None:
-    """Makes sure that the lookout has seen what was noted. Were it lost, a check might pass."""
-    found = {finding.trouble.kind for finding in lookout.findings.values()}
+def confirm(notes: Iterable[Note], monitor: Monitor) -> None:
+    """Makes sure that the monitor has seen what was noted. Were it lost, a check might pass."""
+    found = {finding.trouble.kind for finding in monitor.findings.values()}
     for note in notes:
         match note.what:
             case Event.HIT:
-                seen = note.b in lookout.watches[note.a].sightings
+                seen = note.b in monitor.watches[note.a].witnesses
             case Event.CLAIM_FAILS:
-                seen = note.b in (lookout.watches[note.a].beyond if note.value else lookout.watches[note.a].errors)
+                seen = note.b in (monitor.watches[note.a].beyond if note.value else monitor.watches[note.a].errors)
             case Event.GAP | Event.ENDLESS | Event.LEAK:
                 seen = FindingKind[note.what.name] in found
             case Event.CLASH:
@@ -124,9 +126,9 @@ def confirm(notes: Iterable[Note], lookout: Lookout) -> None:
             case Event.FORK:
                 seen = (FindingKind.OPEN_CHOICE if note.a == note.b else FindingKind.CONFLICT) in found
             case Event.BAD_HEAD | Event.BAD_BODY | Event.TOO_LONG:
-                seen = bool(lookout.beyond) if note.b % 2 else FindingKind.IMPOSSIBLE in found
+                seen = bool(monitor.beyond) if note.b % 2 else FindingKind.IMPOSSIBLE in found
             case Event.BAD_VIEW:
-                seen = lookout.blind
+                seen = monitor.blind
             case _:
                 seen = True
         if not seen:

@@ -67,7 +67,7 @@ class CompiledSearch:
     """Positions are numbered as they are found, alike for any number of threads.
 
     With `keeps_graph` it also keeps transitions and parents, and leaves part of the memory for the questions that are
-    put to that graph. With `takes_notes` it notes all that a `Lookout` would. Raises `OutOfMemory` if it cannot begin.
+    put to that graph. With `takes_notes` it notes all that a `Monitor` would. Raises `OutOfMemory` if it cannot begin.
     """
 
     def __init__(

@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verifier.interpreter.frame import ARGUMENTS, PHASE, RESUMES, SPENT, Config
+from verifier.interpreter.frame import ARGUMENTS, PHASE, RESUMES, SPENT, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.secrets import Eyes, sizes
+from verifier.interpreter.secrets import Visibility, sizes
 from verifier.model import effects
 from verifier.model import types as ty
 from verifier.model.game import PropertyKind, StepKind
@@ -60,15 +60,15 @@ class Stock(NamedTuple):
 class Seen(NamedTuple):
     """A position with None for all that is hidden, and what shows of each hidden place."""
 
-    slots: Config
+    slots: Moment
     sizes: dict[int, Hashable]
     used: tuple[Value, ...]
     """The moves that were seen to happen `once`."""
 
 
 class Beliefs:
-    def __init__(self, machine: Machine, sample: Sequence[Config]) -> None:
-        self._machine, self._eyes, game = machine, Eyes(machine), machine.game
+    def __init__(self, machine: Machine, sample: Sequence[Moment]) -> None:
+        self._machine, self._visibility, game = machine, Visibility(machine), machine.game
         self._states = [Holder(machine.frame.places[v], v.type, v.secret) for v in game.variables]
         self._types = {slot: holder.type for holder in self._states if holder.secret for slot in holder.slots}
         secrets = {audience.variable for audience in game.audiences}
@@ -76,27 +76,30 @@ class Beliefs:
         self._laws = [claim for claim in claims if not secrets.isdisjoint(effects.reads(claim.condition))]
         self._sample = list(sample) or [machine.frame.blank]
         self._numbers: defaultdict[Hashable, int] = defaultdict(itertools.count().__next__)
-        self._values = np.array([[self._numbers[value] for value in config] for config in self._sample])
+        self._values = np.array([[self._numbers[value] for value in moment] for moment in self._sample])
         self._sizes = np.array(
             [
-                [self._numbers[sizes(config[slot], type_)] for slot, type_ in self._types.items()]
-                for config in self._sample
+                [self._numbers[sizes(moment[slot], type_)] for slot, type_ in self._types.items()]
+                for moment in self._sample
             ]
         )
         self._stocks = cache(self._find_stocks)
 
-    def imagine(self, config: Config, seat: int, count: int, dice: random.Random) -> list[Config]:
+    def imagine(self, moment: Moment, seat: int, count: int, dice: random.Random) -> list[Moment]:
         """Up to that many. The real position is read only for what the player sees, and for the moves on offer."""
-        view, moves = self._eyes.view(config, seat), self._machine.menu(config).by_player[seat]
-        seen = self._seen(config, seat)
+        view, moves = self._visibility.view(moment, seat), self._machine.menu(moment).by_player[seat]
+        seen = self._seen(moment, seat)
         alike = self._alike(seen)
-        sound: list[Config] = []
-        doubtful: list[Config] = []
+        sound: list[Moment] = []
+        doubtful: list[Moment] = []
         for _ in range(_TRIES * count):
             distance, model = dice.choice(alike)
             guess = self._filled(seen, model, distance > 0, dice)
             try:
-                if self._eyes.view(guess, seat) == view and self._machine.menu(guess).by_player.get(seat) == moves:
+                if (
+                    self._visibility.view(guess, seat) == view
+                    and self._machine.menu(guess).by_player.get(seat) == moves
+                ):
                     (sound if self._is_lawful(guess) else doubtful).append(guess)
             except Fault:
                 continue
@@ -104,21 +107,21 @@ class Beliefs:
                 break
         return sound or doubtful[:count]
 
-    def _seen(self, config: Config, seat: int) -> Seen:
+    def _seen(self, moment: Moment, seat: int) -> Seen:
         machine = self._machine
         hidden = {
-            slot: sizes(config[slot], variable.type)
+            slot: sizes(moment[slot], variable.type)
             for variable in machine.game.variables
             for key, slot in zip(variable.keys, machine.frame.places[variable], strict=True)
-            if not self._eyes.sees(config, seat, variable, key)
+            if not self._visibility.sees(moment, seat, variable, key)
         }
-        slots = tuple(None if slot in hidden or slot in (RESUMES, SPENT) else v for slot, v in enumerate(config))
-        return Seen(slots, hidden, tuple(used for used in config[SPENT] if not self._is_rule(config, used[0])))
+        slots = tuple(None if slot in hidden or slot in (RESUMES, SPENT) else v for slot, v in enumerate(moment))
+        return Seen(slots, hidden, tuple(used for used in moment[SPENT] if not self._is_rule(moment, used[0])))
 
-    def _is_rule(self, config: Config, name: str) -> bool:
-        return any(s.name == name and s.kind is StepKind.RULE for s in self._machine.game.phases[config[PHASE]].steps)
+    def _is_rule(self, moment: Moment, name: str) -> bool:
+        return any(s.name == name and s.kind is StepKind.RULE for s in self._machine.game.phases[moment[PHASE]].steps)
 
-    def _alike(self, seen: Seen) -> list[tuple[int, Config]]:
+    def _alike(self, seen: Seen) -> list[tuple[int, Moment]]:
         """The positions of the sample that differ least in what shows, each with how much it does."""
         shown = [slot for slot, value in enumerate(seen.slots) if value is not None]
         weights = np.where(np.array(shown) == PHASE, 10_000, 1)
@@ -131,7 +134,7 @@ class Beliefs:
             closest = np.argsort(distances, kind="stable")[:_ALIKE]
         return [(int(distances[at]), self._sample[at]) for at in closest]
 
-    def _filled(self, seen: Seen, model: Config, deal: bool, dice: random.Random) -> Config:
+    def _filled(self, seen: Seen, model: Moment, deal: bool, dice: random.Random) -> Moment:
         slots = [model[slot] if value is None else value for slot, value in enumerate(seen.slots)]
         same_phase = model[PHASE] == slots[PHASE]
         rules = [used for used in model[SPENT] if same_phase and self._is_rule(model, used[0])]
@@ -146,7 +149,7 @@ class Beliefs:
     def _resized(self, slot: int, size: Hashable, dice: random.Random) -> Value:
         """Something for a hidden place that shows this size, out of what has lain there in random games."""
         type_, whole = self._types[slot], ty.certain(self._types[slot])
-        values = [config[slot] for config in dice.choices(self._sample, k=4 * _ALIKE)]
+        values = [moment[slot] for moment in dice.choices(self._sample, k=4 * _ALIKE)]
         if fitting := [value for value in values if sizes(value, type_) == size]:
             return fitting[0]
         items = [item for value in values for item in Holder((), type_, True).items(value)]
@@ -155,17 +158,17 @@ class Beliefs:
         items = list(dict.fromkeys(items)) if whole.kind == "set" else items
         return collect(dice.sample(items, size) if size <= len(items) else dice.choices(items, k=size), whole.kind)
 
-    def _is_lawful(self, config: Config) -> bool:
+    def _is_lawful(self, moment: Moment) -> bool:
         """Whether it keeps the file's `always` and `never`, which any player could know."""
         return all(
-            self._machine.evaluate(law.condition, config, dict(zip(law.parameters, case, strict=True)))
+            self._machine.evaluate(law.condition, moment, dict(zip(law.parameters, case, strict=True)))
             == (law.kind is PropertyKind.ALWAYS)
             for law in self._laws
             for case in law.cases
         )
 
     def _find_stocks(self, phase: int) -> list[Stock]:
-        sample, holders = [config for config in self._sample if config[PHASE] == phase], list(self._states)
+        sample, holders = [moment for moment in self._sample if moment[PHASE] == phase], list(self._states)
         if len(sample) >= _ENOUGH:
             parameters = self._machine.game.phases[phase].head.parameters
             holders += [Holder([ARGUMENTS + at], local.type, False) for at, local in enumerate(parameters)]
@@ -175,7 +178,7 @@ class Beliefs:
         stocks: list[Stock] = []
         for item in dict.fromkeys(holder.item for holder in holders if holder.secret):
             own = sorted((h for h in holders if ty.join(h.item, item)), key=lambda h: not h.secret)[:_MOST_HOLDERS]
-            held = [[Counter(x for slot in h.slots for x in h.items(config[slot])) for config in sample] for h in own]
+            held = [[Counter(x for slot in h.slots for x in h.items(moment[slot])) for moment in sample] for h in own]
             kinds = list({kind: None for counts in held for count in counts for kind in count})
             counts = np.array([[[count[kind] for kind in kinds] for count in each] for each in held])
             taken: set[int] = {at for at, h in enumerate(own) if any(h in stock.holders for stock in stocks)}

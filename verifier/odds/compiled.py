@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from verifier.engines.engine import Engine
 from verifier.explore.search import Limit, Progress
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.native.compiler import Unavailable
 from verifier.native.library import Array, Constants, Library, Mirror, numbers, pointers
 from verifier.native.search import CompiledSearch, stretches
@@ -87,7 +87,7 @@ class CompiledOdds:
         self._adds = np.array(sheet.adds[sheet.built_in :] if sheet else [], np.int64)
         self._columns = _Columns(self.model.address, self._offsets.ctypes.data, self._adds.ctypes.data, len(self._adds))
 
-    def config(self, words: NDArray[np.uint64]) -> Config:
+    def moment(self, words: NDArray[np.uint64]) -> Moment:
         return self.model.unpack(words.tobytes())
 
     # ---- The graph
@@ -140,7 +140,7 @@ class CompiledOdds:
         # The 10 keeps a few lucky or unlucky games from deciding.
         return float((times == 1).sum()) ** 2 / (2 * float((times == 2).sum()) + 10)
 
-    def _refuse(self, status: int, path: Iterator[Config]) -> None:
+    def _refuse(self, status: int, path: Iterator[Moment]) -> None:
         if status == _Status.NO_MEMORY:
             raise MemoryError
         if status == _Status.TOO_LARGE:
@@ -160,7 +160,7 @@ class CompiledOdds:
                 steps = int(played.results[call.game - games.start, STEPS])
                 again = self._blank(1, steps)
                 self._play(self._call(again, seed, range(call.game, call.game + 1), max_steps))
-                self._refuse(status, map(self.config, again.kept[0]))
+                self._refuse(status, map(self.moment, again.kept[0]))
         return played
 
     def sample(self, games: int, steps: int, keep: int) -> Played:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.explore.lookout import Trace
+from verifier.explore.monitor import Trace
 from verifier.explore.search import Progress
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.menu import Menu
 from verifier.odds.steps import Arrival, Stepper, chances
 from verifier.odds.tallies import Tallies
@@ -55,7 +55,7 @@ def interpreted(
     stepper: Stepper, max_positions: int, progress: Progress | None = None, start: Trace | None = None
 ) -> Graph | None:
     """All that can follow the start, or the position `start`. None if that is too much. Raises `Obstacle`."""
-    numbers: dict[Config, int] = {}
+    numbers: dict[Moment, int] = {}
     traces: list[Trace] = []
     labels: dict[Label, int] = {}
     shares: dict[Menu, list[Fraction]] = {}
@@ -64,10 +64,10 @@ def interpreted(
 
     def add(chance: Fraction, arrival: Arrival) -> None:
         trace = arrival.trace
-        if trace and trace.config and trace.config not in numbers:
-            numbers[trace.config] = FIRST_POSITION + len(traces)
+        if trace and trace.moment and trace.moment not in numbers:
+            numbers[trace.moment] = FIRST_POSITION + len(traces)
             traces.append(trace)
-        to.append(numbers[trace.config] if trace and trace.config else BEYOND)
+        to.append(numbers[trace.moment] if trace and trace.moment else BEYOND)
         label.append(labels.setdefault(Label(chance, arrival.tallies), len(labels)))
 
     add(Fraction(1), Arrival(start, (0,) * len(stepper.sheet.columns)) if start else stepper.take(None))

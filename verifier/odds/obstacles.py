@@ -11,20 +11,20 @@ from verifier.checks.judge import blank_result
 from verifier.checks.loading import Variant
 from verifier.checks.results import Engine, Location, Story, Verdict
 from verifier.errors import InternalError, listed
-from verifier.explore.lookout import Trace
+from verifier.explore.monitor import Trace
 from verifier.explore.sample import shortened
 from verifier.interpreter import words
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.odds.results import NoOdds
 from verifier.odds.steps import Obstacle, Stepper
 
 
-def retrace(stepper: Stepper, positions: Iterable[Config]) -> NoReturn:
+def retrace(stepper: Stepper, positions: Iterable[Moment]) -> NoReturn:
     """Compiled code has met an obstacle at or after the last of these positions. Raises it from the interpreter."""
     trace = stepper.take(None).trace
-    for config in list(positions)[1:]:
-        trace = next((after for after in _successors(stepper, trace) if after and after.config == config), None)
+    for moment in list(positions)[1:]:
+        trace = next((after for after in _successors(stepper, trace) if after and after.moment == moment), None)
     for _ in _successors(stepper, trace):
         pass
     raise InternalError("compiled code met a fault in the rules that the interpreter does not meet")
@@ -49,7 +49,7 @@ def refusal(variant: Variant, machine: Machine, obstacle: Obstacle, by: Engine) 
 
     trace = shortened(machine, finding.trace) if by is Engine.RANDOM_PLAY else finding.trace
     replayed = telling.Replayer(machine).confirm(trace)
-    at = trace.config or (trace.parent and trace.parent.config)
+    at = trace.moment or (trace.parent and trace.parent.moment)
     story = Story(
         telling.beats(machine, replayed.events),
         telling.situation(machine, at) if at else (),

@@ -12,7 +12,7 @@ from verifier.engines.choice import with_best_engine
 from verifier.engines.engine import Engine, Interpreter, Task
 from verifier.errors import Code, mistake
 from verifier.explore.sample import pick
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
@@ -69,17 +69,17 @@ class SearchPlayer:
 
     @cached_property
     def _beliefs(self) -> Beliefs:
-        return Beliefs(self._machine, [self._compiled.config(words) for words in self._sample.positions()[1]])
+        return Beliefs(self._machine, [self._compiled.moment(words) for words in self._sample.positions()[1]])
 
-    def choose(self, config: Config, seat: int, seed: int) -> Instance:
+    def choose(self, moment: Moment, seat: int, seed: int) -> Instance:
         """One of the seat's moves in a position."""
         machine, model, dice = self._machine, self._compiled.model, random.Random(seed)
-        moves = machine.menu(config).by_player[seat]
+        moves = machine.menu(moment).by_player[seat]
         if len(moves) == 1:
             return moves[0]
         secretive = bool(machine.game.audiences)
         try:
-            positions = self._beliefs.imagine(config, seat, _IMAGINED, dice) if secretive else [config]
+            positions = self._beliefs.imagine(moment, seat, _IMAGINED, dice) if secretive else [moment]
         except Fault:
             positions = []
         if not positions:

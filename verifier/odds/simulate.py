@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from verifier.checks.loading import Request, Rules, Variant
 from verifier.checks.results import Engine
 from verifier.engines.engine import Interpreter, Task
-from verifier.explore.lookout import Trace
+from verifier.explore.monitor import Trace
 from verifier.explore.sample import pick
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
@@ -136,9 +136,9 @@ class Simulator:
             totals.count(number, [(tally, 1)])
 
     def _choose(self, trace: Trace, menu: Menu, dice: random.Random) -> Choice:
-        assert trace.config
+        assert trace.moment
         return tuple(
-            self.player.choose(trace.config, seat, dice.getrandbits(64))
+            self.player.choose(trace.moment, seat, dice.getrandbits(64))
             if seat in self._plan.searching
             else pick(options, dice)
             for seat, options in menu.by_player.items()

@@ -9,8 +9,8 @@ from fractions import Fraction
 from math import prod
 from typing import NamedTuple
 
-from verifier.explore.lookout import Finding, Trace
-from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Config
+from verifier.explore.monitor import Finding, Trace
+from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
@@ -66,17 +66,17 @@ class Stepper:
 
     def menu(self, trace: Trace) -> Menu:
         """What can be chosen in a position. Raises `Obstacle` if nothing can, or it is not clear who chooses."""
-        assert trace.config
-        menu = self.machine.menu(trace.config)
+        assert trace.moment
+        menu = self.machine.menu(trace.moment)
         for kind, instances in menu.clashes:
-            raise Obstacle(Trouble(kind, trace.config, tuple({i.step: None for i in instances}), instances), trace)
+            raise Obstacle(Trouble(kind, trace.moment, tuple({i.step: None for i in instances}), instances), trace)
         return menu
 
     def take(self, parent: Trace | None, choice: Choice = ()) -> Arrival:
         """Where a choice leads, or with no `parent` the start. Raises `Obstacle` if that is not one position."""
         machine, sheet = self.machine, self.sheet
         tallies = self._one_step if parent else self._nothing
-        before = parent.config if parent and parent.config else machine.frame.blank
+        before = parent.moment if parent and parent.moment else machine.frame.blank
         for instance in choice if parent else ():
             assert parent
             tallies = self._at_instance(tallies, parent, instance)
@@ -90,11 +90,11 @@ class Stepper:
         for trouble in sorted(settled.troubles, key=lambda trouble: trouble.kind is None):
             trace = Trace(parent, choice, trouble.at)
             self._stop(trouble, Trace(trace, trouble.instances, None) if trouble.fault and trouble.instances else trace)
-        for config, menu in settled.passed:
+        for moment, menu in settled.passed:
             if not menu.forced:
-                return self._after_fork(tallies, Trace(parent, choice, config), settled)
+                return self._after_fork(tallies, Trace(parent, choice, moment), settled)
             if menu.forced[0].step in self._scoped:
-                tallies = self._at_instance(tallies, Trace(parent, choice, config), menu.forced[0])
+                tallies = self._at_instance(tallies, Trace(parent, choice, moment), menu.forced[0])
         if settled.troubles:
             return Arrival(None, tallies)
         trace = Trace(parent, choice, settled.positions[0][0])
@@ -108,56 +108,56 @@ class Stepper:
 
     def _after_fork(self, tallies: Tallies, fork: Trace, settled: Settled) -> Arrival:
         """Every order of the rules leads to the same game. It must come to the same tallies, too."""
-        assert fork.config
-        for config, menu in settled.positions:
+        assert fork.moment
+        for moment, menu in settled.positions:
             if menu.rules:
-                self.menu(fork._replace(config=config))
+                self.menu(fork._replace(moment=moment))
         if settled.troubles:
             return Arrival(None, tallies)
-        graph, ahead = RuleGraph(self.machine, fork.config), dict[Config, Tallies]()
+        graph, ahead = RuleGraph(self.machine, fork.moment), dict[Moment, Tallies]()
         onward = {
-            config: {rule: to for rule, to in results.items() if not isinstance(to, Fault)}
-            for config, results in graph.after.items()
+            moment: {rule: to for rule, to in results.items() if not isinstance(to, Fault)}
+            for moment, results in graph.after.items()
         }
-        for config in graphlib.TopologicalSorter({c: rules.values() for c, rules in onward.items()}).static_order():
-            trace = fork._replace(config=config)
-            ways = {self._at_instance(ahead[to], trace, rule): rule for rule, to in onward[config].items()}
+        for moment in graphlib.TopologicalSorter({c: rules.values() for c, rules in onward.items()}).static_order():
+            trace = fork._replace(moment=moment)
+            ways = {self._at_instance(ahead[to], trace, rule): rule for rule, to in onward[moment].items()}
             if len(ways) > 1:
                 (ours, a), (theirs, b) = list(ways.items())[:2]
                 name = next(c.name for c, x, y in zip(self.sheet.columns, ours, theirs, strict=True) if x != y)
                 kind = FindingKind.OPEN_CHOICE if a.step is b.step else FindingKind.CONFLICT
-                raise Obstacle(Trouble(kind, config, tuple({a.step: None, b.step: None}), (a, b)), trace, name)
-            ahead[config] = next(iter(ways)) if ways else self._at_position(trace)
-        trace = fork._replace(config=settled.positions[0][0])
-        return Arrival(trace, self.sheet.joined(tallies, ahead[fork.config]))
+                raise Obstacle(Trouble(kind, moment, tuple({a.step: None, b.step: None}), (a, b)), trace, name)
+            ahead[moment] = next(iter(ways)) if ways else self._at_position(trace)
+        trace = fork._replace(moment=settled.positions[0][0])
+        return Arrival(trace, self.sheet.joined(tallies, ahead[fork.moment]))
 
     def _at_position(self, trace: Trace) -> Tallies:
-        config, tallies = trace.config, self._nothing
-        assert config
-        if config[PHASE] == OVER:
-            tallies = self.sheet.row(0, config[WINNERS], tallies[self.sheet.built_in :])
+        moment, tallies = trace.moment, self._nothing
+        assert moment
+        if moment[PHASE] == OVER:
+            tallies = self.sheet.row(0, moment[WINNERS], tallies[self.sheet.built_in :])
         for offset, quantity in self._everywhere:
             tallies = self._count(tallies, trace, offset, quantity, ())
-        for offset, quantity, places in self._scoped.get(config[PHASE], ()):
-            tallies = self._count(tallies, trace, offset, quantity, [config[ARGUMENTS + at] for at in places])
+        for offset, quantity, places in self._scoped.get(moment[PHASE], ()):
+            tallies = self._count(tallies, trace, offset, quantity, [moment[ARGUMENTS + at] for at in places])
         return tallies
 
     def _at_instance(self, tallies: Tallies, trace: Trace, instance: Instance) -> Tallies:
-        assert trace.config
+        assert trace.moment
         for offset, quantity, places in self._scoped.get(instance.step, ()):
-            arguments = trace.config[ARGUMENTS : ARGUMENTS + len(instance.step.phase.parameters)]
+            arguments = trace.moment[ARGUMENTS : ARGUMENTS + len(instance.step.phase.parameters)]
             values = (*arguments, *instance.arguments, instance.player)
             tallies = self._count(tallies, trace, offset, quantity, [values[at] for at in places])
         return tallies
 
     def _count(self, tallies: Tallies, trace: Trace, offset: int, quantity: Property, seen: Sequence[Value]) -> Tallies:
-        assert trace.config
+        assert trace.moment
         more = list(self._nothing)
         for at, case in enumerate(quantity.cases, offset):
             bound = dict(zip((*quantity.seen, *quantity.parameters), (*seen, *case), strict=True))
             try:
-                more[at] = int(self.machine.evaluate(quantity.condition, trace.config, bound))
+                more[at] = int(self.machine.evaluate(quantity.condition, trace.moment, bound))
             except Fault as fault:
-                trouble = Trouble(FindingKind.IMPOSSIBLE, trace.config, (), (), fault)
+                trouble = Trouble(FindingKind.IMPOSSIBLE, trace.moment, (), (), fault)
                 raise Obstacle(trouble, trace, self.sheet.columns[at].name) from None
         return self.sheet.joined(tallies, more) if any(more) else tallies

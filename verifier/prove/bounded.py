@@ -1,6 +1,6 @@
 """Bounded model checking: Z3 looks for a short play to a hazard that random play has missed.
 
-The play is then gone through in the interpreter, whose lookout says what it shows.
+The play is then gone through in the interpreter, whose monitor says what it shows.
 """
 
 from __future__ import annotations
@@ -9,15 +9,15 @@ import contextlib
 import itertools
 from collections.abc import Sequence
 
-from verifier.explore.lookout import Trace
-from verifier.interpreter.frame import Config
+from verifier.explore.monitor import Trace
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.menu import Choice
 from verifier.interpreter.operations import Fault
 from verifier.prove.hazards import Hazard
 from verifier.prove.samples import Samples
 from verifier.prove.solver import Solver
 from verifier.prove.system import System
-from verifier.smt.evaluate import Moment
+from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import PHASE
 from verifier.smt.terms import T, Term, high, low, parameters_in
 
@@ -28,12 +28,12 @@ _MOST_CHOICES = 5_000
 
 
 class Unrolling:
-    """The plays from `origin`, or from the start. `walker` has the lookout that is to see them."""
+    """The plays from `origin`, or from the start. `walker` has the monitor that is to see them."""
 
     def __init__(self, system: System, solver: Solver, walker: Samples, origin: Trace | None) -> None:
         self._system, self._terms, self._solver = system, system.terms, solver
         self._walker, self._origin = walker, origin
-        first = walker.slots.of(origin.config) if origin and origin.config else system.start
+        first = walker.slots.of(origin.moment) if origin and origin.moment else system.start
         self._states: list[list[T]] = [list(first)]
         self._locations = [first[PHASE]]
 
@@ -50,7 +50,7 @@ class Unrolling:
                     return
                 if answer == "unsat":
                     break
-                values = Moment((), solver.model())
+                values = Evaluator((), solver.model())
                 self._show([[values(term) for term in state] for state in self._states])
                 wanted[:] = [group for group, target in zip(wanted, targets, strict=True) if not values(target)]
                 targets = [target for target in targets if not values(target)]
@@ -94,22 +94,22 @@ class Unrolling:
 
     def _show(self, states: list[list[int]]) -> None:
         walker, machine = self._walker, self._walker.machine
-        configs = [walker.slots.config(state) for state in states]
+        moments = [walker.slots.moment(state) for state in states]
         moves = [
-            (config, choice) for config, after in itertools.pairwise(configs) if (choice := self._move(config, after))
+            (moment, choice) for moment, after in itertools.pairwise(moments) if (choice := self._move(moment, after))
         ]
-        stops = [*(config for config, _ in moves), configs[-1]]
+        stops = [*(moment for moment, _ in moves), moments[-1]]
         trace = self._origin or walker.follow(None, (), stops[0])
         for (_, choice), toward in zip(moves, stops[1:], strict=True):
             trace = trace and walker.follow(trace, choice, toward)
-        if trace and trace.config == configs[-1]:
-            for choice in itertools.islice(machine.menu(configs[-1]).choices(), _MOST_CHOICES):
+        if trace and trace.moment == moments[-1]:
+            for choice in itertools.islice(machine.menu(moments[-1]).choices(), _MOST_CHOICES):
                 walker.follow(trace, choice)
 
-    def _move(self, config: Config, after: Config) -> Choice | None:
+    def _move(self, moment: Moment, after: Moment) -> Choice | None:
         machine = self._walker.machine
-        for choice in itertools.islice(machine.menu(config).choices(), _MOST_CHOICES):
+        for choice in itertools.islice(machine.menu(moment).choices(), _MOST_CHOICES):
             with contextlib.suppress(Fault):
-                if machine.apply(config, choice) == after:
+                if machine.apply(moment, choice) == after:
                     return choice
         return None

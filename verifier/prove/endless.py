@@ -78,7 +78,7 @@ class Circles:
         system, terms = self._system, self._system.terms
         found: dict[T, str] = {}
         for rule in rules:
-            if rule.step and (flags := system.program.board.spent.get(rule.step.source)):
+            if rule.step and (flags := system.program.layout.spent.get(rule.step.source)):
                 spent = terms.sum(system.program.state[slot] for slot in flags.values())
                 found[terms.subtract(0, spent)] = f"the instances of `{rule.name}` that have yet to happen"
         for phase in dict.fromkeys(rule.phase for rule in rules):

@@ -103,19 +103,19 @@ def measure(system: System, location: int) -> Features:
 
 class _Measurer:
     def __init__(self, system: System, location: int) -> None:
-        self._terms, board = system.terms, system.program.board
+        self._terms, layout = system.terms, system.program.layout
         self._state = [system.fixed[location].get(slot, term) for slot, term in enumerate(system.program.state)]
         self.features = found = Features()
-        for frame in (board.now, *board.later):
+        for frame in (layout.now, *layout.later):
             self._frame(system, frame, location)
         if location == OVER:
-            found.single += self._of(board.winners.form, "winners", board.winners.of(self._state))
-        for flags in board.spent.values():
+            found.single += self._of(layout.winners.form, "winners", layout.winners.of(self._state))
+        for flags in layout.spent.values():
             slots = (slot for slot in flags.values() if isinstance(self._state[slot], Term))
-            found.single += [Feature(self._state[slot], board.slots[slot].name, ty.BOOL) for slot in slots][:8]
+            found.single += [Feature(self._state[slot], layout.slots[slot].name, ty.BOOL) for slot in slots][:8]
         pointers = list(found.single)
         counts: defaultdict[tuple[str, Value], list[Feature]] = defaultdict(list)
-        for variable, places in board.places.items():
+        for variable, places in layout.places.items():
             if places:
                 self._variable(variable, list(places.values()), pointers)
                 self._count(variable, list(places.values()), counts)
@@ -151,7 +151,7 @@ class _Measurer:
             if any(isinstance(term, Term) for term in place.of(self._state)):
                 own = list(self._of(place.form, place.name, place.of(self._state)))
                 self.features.single += own
-                if frame is system.program.board.now:
+                if frame is system.program.layout.now:
                     self.features.arguments.append((place, own))
 
     def _of(self, form: Form, name: str, slots: Sequence[T], present: T = 1) -> Iterator[Feature]:

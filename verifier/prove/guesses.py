@@ -14,7 +14,7 @@ from verifier.model import types as ty
 from verifier.prove.features import Family, Feature, Features, Measure
 from verifier.prove.laws import linear_laws
 from verifier.prove.system import System
-from verifier.smt.evaluate import Moments
+from verifier.smt.evaluate import BatchEvaluator
 from verifier.smt.terms import Op, T, Term, high, low
 
 _MOST_PAIRED = 40
@@ -44,7 +44,7 @@ class Guess(NamedTuple):
 
 
 class Guesser:
-    def __init__(self, system: System, features: Features, moments: Moments) -> None:
+    def __init__(self, system: System, features: Features, moments: BatchEvaluator) -> None:
         self._system, self._terms, self._features, self._moments = system, system.terms, features, moments
 
     def guesses(self) -> Iterator[Guess]:
@@ -76,7 +76,7 @@ class Guesser:
 
     def _untouched(self) -> Iterator[Guess]:
         program, rows = self._system.program, self._moments.rows
-        for variable, places in program.board.places.items():
+        for variable, places in program.layout.places.items():
             slots = [slot for place in places.values() for slot in place.slots]
             if slots and (rows[:, slots] == [program.first[slot] for slot in slots]).all():
                 same = self._terms.all(self._terms.equal(program.state[slot], program.first[slot]) for slot in slots)

@@ -10,7 +10,7 @@ from verifier.model.game import FindingKind, Property, PropertyKind, Step, StepK
 from verifier.model.values import Value
 from verifier.prove.system import System, Transition
 from verifier.smt.faults import Faults, ends_with, fails
-from verifier.smt.program import Reading
+from verifier.smt.program import Evaluation
 from verifier.smt.state import OVER, PHASE
 from verifier.smt.terms import Op, T, Term, parameters_in
 
@@ -161,7 +161,7 @@ def _order_matters(system: System, a: Transition, b: Transition) -> T:
 
     (clean, one), (also_clean, other) = in_turn(a, b), in_turn(b, a)
     same = {slot: terms.equal(one[slot], other[slot]) for slot in slots}
-    same_winners = [same[slot] for slot in system.program.board.winners.slots if slot in same]
+    same_winners = [same[slot] for slot in system.program.layout.winners.slots if slot in same]
     over = terms.and_(terms.equal(one[PHASE], OVER), same[PHASE], *same_winners)
     alike = terms.and_(clean, also_clean, terms.or_(over, terms.all(same.values())))
     return terms.and_(a.allowed, b.allowed, terms.not_(alike))
@@ -170,7 +170,7 @@ def _order_matters(system: System, a: Transition, b: Transition) -> T:
 # ---- Properties, and what play reaches
 
 
-def readings(system: System, claim: Property, case: Sequence[Value]) -> Iterator[tuple[int, T, Reading]]:
+def readings(system: System, claim: Property, case: Sequence[Value]) -> Iterator[tuple[int, T, Evaluation]]:
     """Wherever a property is judged: the location, the condition under which it is, and what it is worth."""
     program = system.program
     if not claim.scopes:
@@ -186,7 +186,7 @@ def readings(system: System, claim: Property, case: Sequence[Value]) -> Iterator
             yield location, judged, program.read_in_scope(claim, case, scope, step)
 
 
-def parts_of(system: System, claim: Property, reading: Reading) -> list[T]:
+def parts_of(system: System, claim: Property, reading: Evaluation) -> list[T]:
     """Conditions that together say that an `always` is true, or that any other property is false, without an error."""
     terms, value = system.terms, reading.value
     wanted = value if claim.kind is PropertyKind.ALWAYS else terms.not_(value)

@@ -20,7 +20,7 @@ from verifier.prove.hazards import Hazard, conjuncts
 from verifier.prove.pool import Doubt, Fact, Lemma, Pool, Standing
 from verifier.prove.solver import Solver
 from verifier.prove.system import System, Transition
-from verifier.smt.evaluate import Column, Moment
+from verifier.smt.evaluate import Column, Evaluator
 from verifier.smt.state import PHASE
 from verifier.smt.terms import Op, T, Term, inside, parameters_in, slots_in
 
@@ -125,7 +125,7 @@ class Induction:
         """Whether it holds at the start and every step keeps it, given facts that still stand. If not, drops it."""
         start = self.system.start
         if fact.lemmas is None:
-            if start[PHASE] == fact.location and not Moment(start)(fact.term):
+            if start[PHASE] == fact.location and not Evaluator(start)(fact.term):
                 fact.standing = Standing.DROPPED
                 return False
             fact.lemmas = list(self._lemmas(fact))
@@ -177,7 +177,7 @@ class Induction:
         if failure.doubt and failure.firm and not fact.derived and self._widenings < _WIDENINGS:
             self._widenings += 1
             self.solver.spent += _PER_WIDENING
-            before = Moment(failure.doubt.slots, failure.parameters)
+            before = Evaluator(failure.doubt.slots, failure.parameters)
             after = [before(transition.after.get(slot, old)) for slot, old in enumerate(failure.doubt.slots)]
             self.pools[fact.location].widen(after)
 
@@ -253,7 +253,7 @@ class Induction:
             mentioned = {term.data: value for term, value in model.items() if term.op is Op.SLOT}
             for slot, value in mentioned.items():
                 slots[slot] = value
-            broken = pool.broken(Moment(slots), mentioned, usable, focus)
+            broken = pool.broken(Evaluator(slots), mentioned, usable, focus)
             if not broken:
                 return Failure(Doubt(slots, own), True, {t: v for t, v in model.items() if t.op is Op.PARAMETER})
             broken.sort(key=lambda fact: (fact.slots.isdisjoint(own), len(fact.slots - own)))
@@ -269,7 +269,7 @@ class Induction:
 
         `split` has what has been split so far, and is None if nothing may be. A case gets a larger limit.
         """
-        terms, arguments = self._terms, self.system.program.board.now.slots
+        terms, arguments = self._terms, self.system.program.layout.now.slots
         unknowns = [t for t in inside([denial]) if t.op is Op.PARAMETER or (t.op is Op.SLOT and t.data in arguments)]
         small = [unknown for unknown in unknowns if unknown.high - unknown.low < _MOST_CASES]
         small = [unknown for unknown in small if unknown not in (split or ())]

@@ -8,7 +8,7 @@ import numpy as np
 
 from verifier.model import types as ty
 from verifier.prove.features import Feature
-from verifier.smt.evaluate import Moments
+from verifier.smt.evaluate import BatchEvaluator
 from verifier.smt.terms import T, Terms
 
 _MOST_FEATURES = 60
@@ -16,7 +16,7 @@ _MOST_PARTS = 12
 _LARGEST_FACTOR = 10
 
 
-def linear_laws(terms: Terms, features: Sequence[Feature], moments: Moments) -> Iterator[tuple[T, str]]:
+def linear_laws(terms: Terms, features: Sequence[Feature], moments: BatchEvaluator) -> Iterator[tuple[T, str]]:
     """One for each feature that follows from those before it. Floating point only finds them: it proves nothing."""
     varying = [feature for feature in features if np.ptp(moments(feature.term))][:_MOST_FEATURES]
     if len(varying) < 2:

@@ -13,7 +13,7 @@ import numpy as np
 from verifier.prove.features import measure
 from verifier.prove.guesses import Guess, Guesser, Tier
 from verifier.prove.system import System, Transition
-from verifier.smt.evaluate import Column, Moment, Moments
+from verifier.smt.evaluate import BatchEvaluator, Column, Evaluator
 from verifier.smt.terms import T, inside, slots_in
 
 _LARGE = 120
@@ -100,7 +100,7 @@ class Pool:
         """`distrust` counts, for each slot, the guesses about it that were dropped. Its samples must be few."""
         self._distrust = distrust
         self.location = location
-        self.samples = Moments(rows)
+        self.samples = BatchEvaluator(rows)
         self.facts: dict[T, Fact] = {}
         self._system = system
         self._about: defaultdict[int, list[Fact]] = defaultdict(list)
@@ -149,7 +149,7 @@ class Pool:
     def inherit(self, earlier: Pool) -> None:
         """Where no sample has got, the broad guesses of a phase that leads there are the best to be had."""
         earlier.guess()
-        control = frozenset(self._system.program.board.control)
+        control = frozenset(self._system.program.layout.control)
         for fact in earlier.facts.values():
             if fact.tier in (Tier.WHOLE, Tier.LAW) and not fact.derived and control.isdisjoint(fact.slots):
                 self.add(Guess(fact.parts, fact.words, fact.tier))
@@ -159,9 +159,9 @@ class Pool:
         self._extra.append(moment)
         if not len(self.samples):
             self.usual = list(moment)
-        self._fit(Moments(np.concatenate([self.samples.rows, np.array(self._extra, dtype=np.int64)])))
+        self._fit(BatchEvaluator(np.concatenate([self.samples.rows, np.array(self._extra, dtype=np.int64)])))
 
-    def _fit(self, moments: Moments) -> None:
+    def _fit(self, moments: BatchEvaluator) -> None:
         if not len(moments):
             self.add(Guess([0], "no play gets here", Tier.RELATION))
             return
@@ -171,7 +171,7 @@ class Pool:
                 self.add(guess)
 
     def broken(
-        self, moment: Moment, slots: Iterable[int], usable: Callable[[Fact], bool], focus: frozenset[int]
+        self, moment: Evaluator, slots: Iterable[int], usable: Callable[[Fact], bool], focus: frozenset[int]
     ) -> list[Fact]:
         """Of the facts about these slots that the moment breaks, those that are the most worth trying.
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import ticked
-from verifier.explore.lookout import Lookout
+from verifier.explore.monitor import Monitor
 from verifier.interpreter import words
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.kernel import Unsupported
 from verifier.model.game import Property, PropertyKind
@@ -45,7 +45,7 @@ class Unproved:
     """`why` is a clause. If it has a `moment`, it goes on with "in this state", of which the `slots` matter."""
 
     why: str
-    moment: Config | None = None
+    moment: Moment | None = None
     slots: frozenset[int] = frozenset()
 
 
@@ -53,11 +53,11 @@ Outcome = Proof | Unproved
 
 
 class Prover:
-    """`sampled` and `solved` are the lookouts of the plays that it samples, and of those that Z3 finds."""
+    """`sampled` and `solved` are the monitors of the plays that it samples, and of those that Z3 finds."""
 
     def __init__(self, program: Program, machine: Machine, seed: int) -> None:
         self.system, self._machine, self._seed = System(program), machine, seed
-        self.sampled, self.solved = Lookout(machine), Lookout(machine)
+        self.sampled, self.solved = Monitor(machine), Monitor(machine)
         self._samples = Samples(self.system, machine, self.sampled, seed)
         self._solver = Solver(program.terms)
         self._spacer_tries = _SPACER_TRIES
@@ -132,7 +132,7 @@ class Prover:
         if doubt is None:
             return Unproved(f"Z3 gave up on whether {what}")
         why = f"after `{doubt.step.name}`, {what}" if doubt.step else what
-        return Unproved(why, self._samples.slots.config(doubt.slots), doubt.about)
+        return Unproved(why, self._samples.slots.moment(doubt.slots), doubt.about)
 
     def holds(self, claim: Property, case: Sequence[Value], group: Sequence[Hazard]) -> Outcome:
         """That an `always` or a `never` does."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from verifier.prove.features import measure
 from verifier.prove.system import System
-from verifier.smt.evaluate import Column, Moments
+from verifier.smt.evaluate import BatchEvaluator, Column
 from verifier.smt.terms import Op, T, Term, high, inside, low
 
 Mask = NDArray[np.bool_]
@@ -36,14 +36,14 @@ class Ground:
     def __init__(self, system: System, location: int, samples: Column) -> None:
         self._system, self._terms, self._location = system, system.terms, location
         self.rows = samples[:: len(samples) // _POINTS + 1]
-        self.points = Moments(self.rows)
+        self.points = BatchEvaluator(self.rows)
         self.roles = Role.PASSING + self.points(system.at_rest(location))
         self.regions: list[T] = []
         self.covered: T = 0
 
     def add(self, moment: Sequence[int], role: Role) -> None:
         self.rows, self.roles = np.concatenate([self.rows, [moment]]), np.append(self.roles, role)
-        self.points = Moments(self.rows)
+        self.points = BatchEvaluator(self.rows)
 
     def include(self, region: T, replacing: Sequence[T] = ()) -> None:
         """The regions that it is `replacing` lie within it."""

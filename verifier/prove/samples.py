@@ -12,9 +12,9 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from verifier.explore.lookout import Lookout, Trace
+from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.sample import choose
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
@@ -31,25 +31,25 @@ _TRIED = 8
 _STALE = 12
 """Walks in a row that meet no new moment, after which the game is taken to be small."""
 _KEPT = 1_200
-"""Moments for each phase, beside those that showed something new."""
+"""BatchEvaluator for each phase, beside those that showed something new."""
 
 
 class Samples:
-    def __init__(self, system: System, machine: Machine, lookout: Lookout, seed: int) -> None:
-        self.machine, self.lookout = machine, lookout
-        self.slots = Slots(machine, system.program.board)
+    def __init__(self, system: System, machine: Machine, monitor: Monitor, seed: int) -> None:
+        self.machine, self.monitor = machine, monitor
+        self.slots = Slots(machine, system.program.layout)
         self.novel: list[Trace] = []
         """Positions that showed something new, in the order of their finding."""
         self._system = system
         self._dice = random.Random(seed)
-        self._seen: set[Config] = set()
+        self._seen: set[Moment] = set()
         self._shown: set[Hashable] = set()
         self._rows: defaultdict[tuple[int, bool], list[list[int]]] = defaultdict(list)
         self._ways: defaultdict[Step, Counter[Hashable]] = defaultdict(Counter)
         """For each step, how often it has led to each set of steps."""
-        board = system.program.board
-        self._control = len(board.now.slots) + sum(len(frame.slots) for frame in board.later)
-        runs = ([place.slots for place in places.values()] for places in board.places.values())
+        layout = system.program.layout
+        self._control = len(layout.now.slots) + sum(len(frame.slots) for frame in layout.later)
+        runs = ([place.slots for place in places.values()] for places in layout.places.values())
         self._variables = [slice(own[0].start, own[-1].stop) for own in runs if own]
         self._work = 0
 
@@ -76,13 +76,13 @@ class Samples:
         trace = trace or self.follow(None, ())
         for _ in range(length):
             if self._work >= MOMENTS or not (
-                trace and trace.config and (menu := self.machine.menu(trace.config)).moves
+                trace and trace.moment and (menu := self.machine.menu(trace.moment)).moves
             ):
                 return None
-            trace = self.follow(trace, self._rare(trace.config, menu) if eager else choose(menu, self._dice))
+            trace = self.follow(trace, self._rare(trace.moment, menu) if eager else choose(menu, self._dice))
         return trace
 
-    def _rare(self, config: Config, menu: Menu) -> Choice:
+    def _rare(self, moment: Moment, menu: Menu) -> Choice:
         """A step that has seldom been taken, with arguments that lead to steps that it has seldom led to."""
         dice, choice = self._dice, choose(menu, self._dice)
         if menu.simultaneous:
@@ -95,7 +95,7 @@ class Samples:
         ways: dict[Hashable, Instance] = {}
         for move in dice.sample(own, min(len(own), _TRIED if len(known) > 1 or known.total() < 30 else 1)):
             with contextlib.suppress(Fault):
-                after = self.machine.menu(self.machine.apply(config, (move,)))
+                after = self.machine.menu(self.machine.apply(moment, (move,)))
                 ways[frozenset(onward.step for onward in after.rules + after.moves)] = move
         if not ways:
             return (own[0],)
@@ -103,33 +103,33 @@ class Samples:
         known[way] += 1
         return (ways[way],)
 
-    def follow(self, parent: Trace | None, choice: Choice, toward: Config | None = None) -> Trace | None:
-        """Shows the lookout all that a choice leads to, and gives one position: `toward`, if that is among them."""
+    def follow(self, parent: Trace | None, choice: Choice, toward: Moment | None = None) -> Trace | None:
+        """Shows the monitor all that a choice leads to, and gives one position: `toward`, if that is among them."""
         machine = self.machine
         self._work += 1
         try:
-            after = machine.apply(parent.config, choice) if parent and parent.config else machine.start()
+            after = machine.apply(parent.moment, choice) if parent and parent.moment else machine.start()
         except Fault as fault:
-            self.lookout.failed(parent, choice, fault)
+            self.monitor.failed(parent, choice, fault)
             return None
         settled = settle(machine, after)
         self._work += len(settled.passed)
-        self.lookout.between(parent, choice, settled)
-        news = [self._note(config) for config, menu in settled.passed if not menu.is_position]
-        traces = [Trace(parent, choice, config) for config, _ in settled.positions]
-        for trace, (config, menu) in zip(traces, settled.positions, strict=True):
-            if config not in self._seen:
-                self.lookout.position(trace, menu)
-                if (self._note(config) or any(news)) and menu.moves:
+        self.monitor.between(parent, choice, settled)
+        news = [self._note(moment) for moment, menu in settled.passed if not menu.is_position]
+        traces = [Trace(parent, choice, moment) for moment, _ in settled.positions]
+        for trace, (moment, menu) in zip(traces, settled.positions, strict=True):
+            if moment not in self._seen:
+                self.monitor.position(trace, menu)
+                if (self._note(moment) or any(news)) and menu.moves:
                     self.novel.append(trace)
-        meant = [trace for trace in traces if trace.config == toward]
+        meant = [trace for trace in traces if trace.moment == toward]
         return self._dice.choice(meant or traces) if traces else None
 
-    def _note(self, config: Config) -> bool:
-        if config in self._seen:
+    def _note(self, moment: Moment) -> bool:
+        if moment in self._seen:
             return False
-        self._seen.add(config)
-        row, known = self.slots.of(config), len(self._shown)
+        self._seen.add(moment)
+        row, known = self.slots.of(moment), len(self._shown)
         self._shown.update(enumerate(row))
         self._shown.update([("total", run.start, sum(row[run])) for run in self._variables], [("in", row[PHASE])])
         is_new = len(self._shown) > known

@@ -37,11 +37,11 @@ class System:
         self.program, self.terms, self.game = program, program.terms, program.game
         self.menus = {
             number: Menu(self.terms, program.phases[number], self.game.players)
-            for number in sorted(program.board.stacks)
+            for number in sorted(program.layout.stacks)
         }
         self.locations = [*self.menus, OVER]
         """The phases to which some `go` leads, and the end."""
-        self.fixed = {location: program.board.fixed(location) for location in self.locations}
+        self.fixed = {location: program.layout.fixed(location) for location in self.locations}
         self.start = [low(program.start.updates.get(slot, first)) for slot, first in enumerate(program.first)]
         self.transitions = {location: list(self._transitions(location)) for location in self.menus}
         self.transitions[OVER] = []
@@ -59,7 +59,7 @@ class System:
         return 1 if location == OVER else self.menus[location].at_rest
 
     def targets(self, transition: Transition) -> dict[int, T]:
-        within_reach = sorted({transition.phase, OVER, *self.program.board.onward[transition.phase]})
+        within_reach = sorted({transition.phase, OVER, *self.program.layout.onward[transition.phase]})
         conditions = {location: self.terms.equal(transition.after[PHASE], location) for location in within_reach}
         return {location: condition for location, condition in conditions.items() if condition != 0}
 

@@ -21,7 +21,7 @@ from verifier.prove.induction import Failure, Induction
 from verifier.prove.pool import Doubt, Lemma
 from verifier.prove.regions import Ground, Role
 from verifier.prove.system import Transition
-from verifier.smt.evaluate import Moment
+from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import OVER, PHASE
 from verifier.smt.terms import T, inside, parameters_in
 
@@ -99,7 +99,7 @@ class Regions:
         parameters = parameters_in([when])
         choices = itertools.product(*(range(parameter.low, parameter.high + 1) for parameter in parameters))
         for values in itertools.islice(choices, _MOST_INSTANCES):
-            if (moment := Moment(row, dict(zip(parameters, values, strict=True))))(when):
+            if (moment := Evaluator(row, dict(zip(parameters, values, strict=True))))(when):
                 yield [moment(transition.after.get(slot, old)) for slot, old in enumerate(row)]
                 return
 
@@ -120,21 +120,21 @@ class Regions:
         waiting, left = deque([moment]), _FOLLOWED
         while waiting and left > 0:
             for after in self._successors(waiting.popleft()):
-                if (phase := self._phases.get(after[PHASE])) and not Moment(after)(phase.covered):
+                if (phase := self._phases.get(after[PHASE])) and not Evaluator(after)(phase.covered):
                     phase.add(after, Role.PASSING)
                     waiting.append(after)
                     left -= 1
 
     def _successors(self, row: Sequence[int]) -> Iterator[list[int]]:
         """One for each step that applies."""
-        here, menu = Moment(row), self._system.menus[row[PHASE]]
+        here, menu = Evaluator(row), self._system.menus[row[PHASE]]
         for transition in self._system.transitions[row[PHASE]]:
             moment, step = here, transition.step
             if step and here(menu.applies(step)):
                 offered = (
                     indexes for indexes, offer in zip(step.indexes(), menu.offers[step], strict=True) if here(offer)
                 )
-                moment = Moment(row, step.binding(next(offered)))
+                moment = Evaluator(row, step.binding(next(offered)))
             if moment(transition.guard):
                 yield [moment(transition.after.get(slot, old)) for slot, old in enumerate(row)]
 
@@ -209,7 +209,7 @@ class Regions:
                 self.lemmas.append(outcome)
                 return self._add(transition, where)
             if outcome.doubt and outcome.parameters is not None:
-                before = Moment(outcome.doubt.slots, outcome.parameters)
+                before = Evaluator(outcome.doubt.slots, outcome.parameters)
                 after = [before(transition.after.get(slot, old)) for slot, old in enumerate(before.slots)]
                 if after[PHASE] in self._phases:
                     self._phases[after[PHASE]].add(after, Role.PASSING)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from verifier.interpreter import words
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
 
@@ -21,11 +21,11 @@ class Row(NamedTuple):
     options: Sequence[Instance]
 
 
-def rows(machine: Machine, config: Config, options: Sequence[Instance]) -> list[Row]:
+def rows(machine: Machine, moment: Moment, options: Sequence[Instance]) -> list[Row]:
     """One row for each option if they are few. Otherwise the step is chosen first, and then its arguments."""
     several = len({option.player for option in options}) > 1
     groups = _groups(options)
-    labels = {own[0]: words.label(machine, config, own[0]) for _, own in groups if len(own) == 1}
+    labels = {own[0]: words.label(machine, moment, own[0]) for _, own in groups if len(own) == 1}
     times = Counter(labels.values())
 
     def text(option: Instance) -> str:

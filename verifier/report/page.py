@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from verifier.book import html
-from verifier.book.replays import Moment, Replays
+from verifier.book.replays import Replays, Snapshot
 from verifier.book.svg import escaped
 from verifier.checks.results import GameReport, Report, Result, Verdict
 from verifier.errors import Problem, listed
@@ -89,14 +89,18 @@ def _fault(game: GameReport, same: Sequence[Result], replays: Replays) -> Iterat
     yield _pre("\n".join(verdicts.fault(game, same))) + "</details>"
 
 
-def _stepper(name: str, moments: Sequence[Moment]) -> Iterator[str]:
+def _stepper(name: str, moments: Sequence[Snapshot]) -> Iterator[str]:
     """Without scripts, and on paper, it is a plain list of all the moments."""
     total = moments[-1].number
     yield f'<div class="play" role="group" aria-label="{escaped(name)}"><p class="title">{escaped(name)}</p>'
     yield '<div class="controls" hidden><button type="button" data-by="-1">Back</button>'
-    yield f'<input type="range" min="0" max="{len(moments) - 1}" value="{len(moments) - 1}" aria-label="Moment">'
+    yield f'<input type="range" min="0" max="{len(moments) - 1}" value="{len(moments) - 1}" aria-label="Snapshot">'
     yield '<button type="button" data-by="1">Next</button></div><div class="moments" aria-live="polite">'
     for moment in moments:
         yield f'<div class="moment"><p class="told"><b>{moment.number} of {total}.</b> {escaped(moment.told)}</p>'
-        yield html.block(moment.table) + (f'<p class="label">{moment.eyes}</p>' if moment.eyes else "") + "</div>"
+        yield (
+            html.block(moment.table)
+            + (f'<p class="label">{moment.visibility}</p>' if moment.visibility else "")
+            + "</div>"
+        )
     yield "</div></div>"

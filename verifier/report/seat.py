@@ -10,11 +10,11 @@ from functools import partial
 from verifier.checks import telling
 from verifier.checks.results import Beat
 from verifier.interpreter import words
-from verifier.interpreter.frame import Config
+from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.plays import Event
-from verifier.interpreter.secrets import Eyes, hidden_by_default, sizes
+from verifier.interpreter.secrets import Visibility, hidden_by_default, sizes
 from verifier.interpreter.words import Place
 from verifier.model import types as ty
 from verifier.model.game import Step, StepKind
@@ -25,26 +25,26 @@ from verifier.report.pieces import WIDTH, told, wrapped
 class Seat:
     """Player 0 is an onlooker, and None sees everything."""
 
-    def __init__(self, machine: Machine, eyes: Eyes, player: int | None) -> None:
-        self._machine, self._eyes, self._player = machine, eyes, player
+    def __init__(self, machine: Machine, visibility: Visibility, player: int | None) -> None:
+        self._machine, self._visibility, self._player = machine, visibility, player
 
-    def _sees(self, config: Config, place: Place) -> bool:
+    def _sees(self, moment: Moment, place: Place) -> bool:
         return self._player is None or hidden_by_default(
-            partial(self._eyes.sees, config, self._player, place.variable, place.key)
+            partial(self._visibility.sees, moment, self._player, place.variable, place.key)
         )
 
-    def _value(self, config: Config, place: Place) -> str:
-        value, type_ = config[place.slot], place.variable.type
-        if not self._sees(config, place):
+    def _value(self, moment: Moment, place: Place) -> str:
+        value, type_ = moment[place.slot], place.variable.type
+        if not self._sees(moment, place):
             size = sizes(value, type_)
             return f"({size} hidden)" if isinstance(size, int) else "?"
         if isinstance(type_, ty.CollectionType) and type_.kind == "pile":
             return f"({sizes(value, type_)} face down)"
         return show(value, type_)
 
-    def table(self, config: Config) -> Iterator[str]:
+    def table(self, moment: Moment) -> Iterator[str]:
         """States that have the same one index stand side by side in columns, where those fit."""
-        values = {place: self._value(config, place) for place in words.places(self._machine)}
+        values = {place: self._value(moment, place) for place in words.places(self._machine)}
         by_index: defaultdict[ty.Type, list[Place]] = defaultdict(list)
         for place in values:
             if len(place.key) == 1:
@@ -60,7 +60,7 @@ class Seat:
         for number, block in enumerate(filter(None, (rest, *blocks))):
             yield from ("", *block) if number else block
 
-    def changes(self, before: Config, after: Config) -> tuple[str, ...]:
+    def changes(self, before: Moment, after: Moment) -> tuple[str, ...]:
         """What has changed, or come into sight. A hidden change that does not show is not mentioned."""
         found = []
         for place in words.places(self._machine):
@@ -83,9 +83,9 @@ class Seat:
                 beats += [beat for event in run for beat in self._beats(event)]
         return told(beats, 0)
 
-    def sees_arguments(self, config: Config, instance: Instance) -> bool:
+    def sees_arguments(self, moment: Moment, instance: Instance) -> bool:
         return self._player is None or hidden_by_default(
-            partial(self._eyes.sees_arguments, config, self._player, instance)
+            partial(self._visibility.sees_arguments, moment, self._player, instance)
         )
 
     def _hidden_outcome(self, event: Event) -> Step | None:

@@ -29,7 +29,7 @@ def _fill(known: dict[Any, Any], roots: Iterable[T], work: Callable[[Term, list[
             known[waiting.pop()] = work(term, [known.get(arg, arg) for arg in term.args])
 
 
-class Moment:
+class Evaluator:
     """One moment. A parameter that is not given has its lowest value."""
 
     def __init__(self, slots: Sequence[int], parameters: dict[Term, Any] | None = None) -> None:
@@ -84,7 +84,7 @@ _ON_MANY = _ON_ONE | {
 }
 
 
-class Moments:
+class BatchEvaluator:
     """Many moments, one to a row. In each, a parameter has a value that looks random and is the same in every run."""
 
     def __init__(self, rows: Column) -> None:

@@ -14,9 +14,9 @@ from verifier.smt import shapes
 from verifier.smt.containers import Collections, Member, collection, room
 from verifier.smt.faults import Fault, exclusive, fails, merged, only_if
 from verifier.smt.layout import Place
-from verifier.smt.operations import Doomed, Operations
+from verifier.smt.operations import CertainFault, Operations
 from verifier.smt.shapes import Maybe, Record, Shape, lift, scalar
-from verifier.smt.state import OVER, PHASE, Board
+from verifier.smt.state import OVER, PHASE, StateLayout
 from verifier.smt.terms import T, Terms, high, low
 
 R = TypeVar("R")
@@ -29,11 +29,11 @@ _ROUNDS = 500
 
 
 class Expressions:
-    """It notes each way to fail in `faults`, and raises `Doomed` where no value is left to go on with."""
+    """It notes each way to fail in `faults`, and raises `CertainFault` where no value is left to go on with."""
 
-    def __init__(self, terms: Terms, board: Board) -> None:
+    def __init__(self, terms: Terms, layout: StateLayout) -> None:
         self.terms = terms
-        self.board = board
+        self.layout = layout
         self.state: tuple[T, ...] = ()
         self.locals: dict[ir.Local, Shape] = {}
         self.faults: list[Fault] = []
@@ -47,14 +47,14 @@ class Expressions:
         if fault.when != 0:
             self.faults.append(fault)
         if fault.when == 1:
-            raise Doomed
+            raise CertainFault
 
     def apart(self, work: Callable[[], R]) -> tuple[R | None, list[Fault]]:
         """The result of some work, if it can have one, and its own faults."""
         outer, self.faults = self.faults, []
         try:
             return work(), self.faults
-        except Doomed:
+        except CertainFault:
             return None, self.faults
         finally:
             self.faults = outer
@@ -111,7 +111,7 @@ class Expressions:
             case ir.Repeat():
                 return self._repeat(node)
             case ir.Winners():
-                return self.held(self.board.winners)
+                return self.held(self.layout.winners)
             case ir.GameOver():
                 return terms.equal(self.state[PHASE], OVER)
             case ir.InPhase():
@@ -124,18 +124,18 @@ class Expressions:
 
     def _has_arguments(self, node: ir.InPhase) -> T:
         pairs = [
-            (self.of(a), self.board.now.place(p)) for a, p in zip(node.arguments, node.phase.parameters, strict=False)
+            (self.of(a), self.layout.now.place(p)) for a, p in zip(node.arguments, node.phase.parameters, strict=False)
         ]
         return self.terms.all(shapes.equal(self.terms, wanted, self.held(place)) for wanted, place in pairs)
 
     def places(self, variable: ir.Variable, indexes: Sequence[ir.Expr]) -> tuple[T, list[Place]]:
         """The places that might be meant, and the index of the one that is."""
         index, keys = shapes.numbered(self.terms, Record(tuple(self.of(each) for each in indexes)))
-        own = self.board.places[variable]
+        own = self.layout.places[variable]
         found = [own.get(key) for key in keys]
         spare = next(filter(None, found), None)
         if spare is None:
-            raise Doomed  # No index is of its type, so a check has failed.
+            raise CertainFault  # No index is of its type, so a check has failed.
         return index, [place or spare for place in found]
 
     def _pick(self, index: T, options: Sequence[ir.Expr]) -> Shape:
@@ -198,7 +198,7 @@ class Expressions:
                 reached = terms.and_(guard, terms.not_(terms.any(hits)))
                 self.faults += only_if(terms, reached, merged(terms, faults))
                 if value is None and reached == 1:
-                    raise Doomed
+                    raise CertainFault
             if value is not None:
                 hits.append(terms.and_(guard, value if wanted else terms.not_(value)))
                 if hits[-1] == 1:
@@ -322,5 +322,5 @@ class Expressions:
 
 def _alive(shape: Shape | None) -> Shape:
     if shape is None:
-        raise Doomed
+        raise CertainFault
     return shape

@@ -16,9 +16,9 @@ from verifier.model.values import Value
 from verifier.smt import shapes
 from verifier.smt.containers import collection
 from verifier.smt.faults import Fault, fails, merged, only_if
-from verifier.smt.program import Effect, Parameter, Phase, Reading, Step
+from verifier.smt.program import Effect, Evaluation, Parameter, Phase, Step
 from verifier.smt.shapes import Bag, Record, Shape, lift
-from verifier.smt.state import OVER, Board
+from verifier.smt.state import OVER, StateLayout
 from verifier.smt.statements import Statements
 from verifier.smt.terms import T, Terms
 
@@ -31,20 +31,20 @@ class Program:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.terms = Terms()
-        self.board = Board(game)
-        self._run = Statements(self.terms, self.board)
+        self.layout = StateLayout(game)
+        self._run = Statements(self.terms, self.layout)
         self._arguments: dict[Step, list[Shape]] = {}
         self._states: dict[int | None, tuple[T, ...]] = {}
         for step in (step for phase in game.phases for step in phase.steps if step.once and not step.each):
             self._enter(step.phase.number)
             parameters, on_offer, _, _ = self._parameters(step)
             if on_offer != 0:
-                self.board.add_spent(step, itertools.product(*(parameter.values for parameter in parameters)))
+                self.layout.add_spent(step, itertools.product(*(parameter.values for parameter in parameters)))
             self._states.clear()
-        self.slots = self.board.slots
+        self.slots = self.layout.slots
         self.state = self._state(None)
         """A term for each slot."""
-        self.first = self.board.first()
+        self.first = self.layout.first()
         """The slots before `start`."""
         self._run.state = tuple(self.first)
         self.start = self._effect((game.start,), self._run.state)
@@ -53,10 +53,10 @@ class Program:
 
     def _state(self, phase: int | None) -> tuple[T, ...]:
         if phase not in self._states:
-            fixed = {} if phase is None else self.board.fixed(phase)
+            fixed = {} if phase is None else self.layout.fixed(phase)
             self._states[phase] = tuple(
                 fixed[number] if number in fixed else self.terms.slot(number, slot.low, slot.high)
-                for number, slot in enumerate(self.board.slots)
+                for number, slot in enumerate(self.layout.slots)
             )
         return self._states[phase]
 
@@ -64,16 +64,16 @@ class Program:
         run = self._run
         run.state = self._state(phase)
         for local in self.game.phases[phase].head.parameters if phase is not None and phase != OVER else ():
-            run.locals[local] = run.held(self.board.now.place(local))
+            run.locals[local] = run.held(self.layout.now.place(local))
 
     def _phase(self, phase: model.Phase) -> Phase:
         number = phase.head.number
-        if number not in self.board.stacks:
-            return Phase(phase, (), None, self.board.fixed(number))  # No `go` leads there.
+        if number not in self.layout.stacks:
+            return Phase(phase, (), None, self.layout.fixed(number))  # No `go` leads there.
         steps = tuple(itertools.starmap(self._step, seated_steps(phase, self.game.players)))
         self._enter(number)
         then = self._effect((phase.then,), self._run.state) if phase.then else None
-        return Phase(phase, steps, then, self.board.fixed(number))
+        return Phase(phase, steps, then, self.layout.fixed(number))
 
     def _effect(self, block: ir.Block, before: Sequence[T]) -> Effect:
         run = self._run
@@ -129,7 +129,7 @@ class Program:
             so_far = terms.and_(so_far, terms.not_(fails(terms, own))) if value is not None else 0
             return default if value is None else value
 
-        flags = list(self.board.spent.get(step, {}).values())
+        flags = list(self.layout.spent.get(step, {}).values())
         instance = shapes.numbered(terms, Record(tuple(p.index for p in parameters)), MOST_INSTANCES)[0] if flags else 0
         if flags:
             so_far = terms.and_(so_far, terms.not_(terms.select(instance, [before[flag] for flag in flags])))
@@ -151,20 +151,22 @@ class Program:
 
     # ---- Readings
 
-    def read(self, expr: ir.Expr, bound: Mapping[ir.Local, Value], phase: int | None = None) -> Reading:
+    def read(self, expr: ir.Expr, bound: Mapping[ir.Local, Value], phase: int | None = None) -> Evaluation:
         """A number or a condition at any moment, or at any in one phase. That may be OVER."""
         self._enter(phase)
         self._run.bind(list(bound), list(bound.values()))
         return self._reading(expr)
 
-    def _reading(self, expr: ir.Expr) -> Reading:
+    def _reading(self, expr: ir.Expr) -> Evaluation:
         value, faults = self._run.apart(partial(self._run.number, expr))
-        return Reading(0 if value is None else value, merged(self.terms, faults))
+        return Evaluation(0 if value is None else value, merged(self.terms, faults))
 
-    def read_in_scope(self, claim: Property, case: Sequence[Value], scope: Scope, step: Step | None = None) -> Reading:
+    def read_in_scope(
+        self, claim: Property, case: Sequence[Value], scope: Scope, step: Step | None = None
+    ) -> Evaluation:
         """A property in one of its scopes. If that is a step, `step` is one made from it, whose parameters it sees."""
         if step and step.offered == 0:
-            return Reading(0, ())
+            return Evaluation(0, ())
         run = self._run
         self._enter(scope.phase.number)
         in_sight = [run.locals[local] for local in scope.phase.parameters]
@@ -173,14 +175,14 @@ class Program:
         run.bind(claim.parameters, case)
         return self._reading(claim.condition)
 
-    def read_with(self, claim: Property, case: Sequence[Value], seen: Sequence[Shape]) -> Reading:
+    def read_with(self, claim: Property, case: Sequence[Value], seen: Sequence[Shape]) -> Evaluation:
         """A property at any moment, with these as the arguments in sight."""
         self._enter(None)
         self._run.locals.update(zip(claim.seen, seen, strict=True))
         self._run.bind(claim.parameters, case)
         return self._reading(claim.condition)
 
-    def sees(self, audience: model.Audience, player: int, key: Sequence[Value], phase: int | None = None) -> Reading:
+    def sees(self, audience: model.Audience, player: int, key: Sequence[Value], phase: int | None = None) -> Evaluation:
         """Whether a player sees one place of a secret."""
         locals_ = (audience.viewer, *audience.variable.indexes)
         return self.read(audience.condition, dict(zip(locals_, (player, *key), strict=True)), phase)

@@ -20,7 +20,7 @@ Misfits = list[tuple[T, bool]]
 """Conditions under which a value is not of a type, each with whether only an `open` bound is passed."""
 
 
-class Doomed(Exception):
+class CertainFault(Exception):
     """A fault is certain here, and has been noted."""
 
 
@@ -141,7 +141,7 @@ class Operations:
                     return Row(row.length, tuple(changed))
                 if (item_there := shapes.choose(terms, at, row.items)) is None:
                     self._note(Fault(1, node.span, False))
-                    raise Doomed
+                    raise CertainFault
                 return item_there
         raise AssertionError(node.op)
 
@@ -153,7 +153,7 @@ class Operations:
                 Fault(self._terms.any(when for when, is_open in misfits if is_open == beyond), node.span, beyond)
             )
         if fitted is None:
-            raise Doomed
+            raise CertainFault
         return fitted
 
     def _fit(self, shape: Shape, type_: ty.Type, misfits: Misfits) -> Shape | None:

@@ -77,7 +77,7 @@ class Phase:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Evaluation:
     """What an expression is worth, unless one of the faults happens."""
 
     value: T

@@ -37,7 +37,7 @@ class Frame:
         return [self.phase, *(slot for place in self.places.values() for slot in place.slots)]
 
 
-class Board:
+class StateLayout:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.slots: list[Slot] = []

@@ -50,7 +50,7 @@ class Statements(Expressions):
             case ir.Resume():
                 self._resume(node)
             case ir.End():
-                winners, place = self.of(node.winners), self.board.winners
+                winners, place = self.of(node.winners), self.layout.winners
                 if node.shared:
                     self.note(Fault(terms.equal(self.collections.size(collection(winners)), 0), node.span, False))
                 self._leave(zip(place.slots, place.form.write(terms, winners), strict=True))
@@ -74,7 +74,7 @@ class Statements(Expressions):
             self.state = ours or theirs or before
 
     def _store(self, target: ir.Read, value: Shape) -> None:
-        terms, own = self.terms, self.board.places[target.variable]
+        terms, own = self.terms, self.layout.places[target.variable]
         meant = shapes.cases(terms, Record(tuple(self.of(index) for index in target.indexes)))
         places = [(own[key], is_meant) for key, is_meant in meant.items() if key in own]
         numbers = places[0][0].form.write(terms, value) if places else []
@@ -89,13 +89,13 @@ class Statements(Expressions):
         meant = shapes.cases(terms, Record(tuple(self.of(index) for index in node.indexes)))
         self.write(
             (slot, terms.if_(meant.get(key[: len(node.indexes)], 0), number, self.state[slot]))
-            for (key, place), first in zip(self.board.places[node.variable].items(), node.variable.first, strict=True)
+            for (key, place), first in zip(self.layout.places[node.variable].items(), node.variable.first, strict=True)
             for slot, number in zip(place.slots, place.form.encode(first), strict=True)
         )
 
     def _leave(self, control: Iterable[tuple[int, T]]) -> None:
         """Makes all that says where play stands blank, but for these slots."""
-        self.write([*((slot, self.board.slots[slot].low) for slot in self.board.control), *control])
+        self.write([*((slot, self.layout.slots[slot].low) for slot in self.layout.control), *control])
 
     def _filled(self, frame: Frame, phase: ir.PhaseHead, arguments: list[Shape]) -> list[tuple[int, T]]:
         filled: list[tuple[int, T]] = [(frame.phase, phase.number)]
@@ -111,15 +111,15 @@ class Statements(Expressions):
         return moved
 
     def _go(self, node: ir.Go) -> None:
-        later = self.board.later
+        later = self.layout.later
         control = []
         if node.then:
             control += self._filled(later[0], node.then.phase, [self.of(argument) for argument in node.then.arguments])
             control += [change for pair in itertools.pairwise(later) for change in self._moved(*pair)]
         target = node.target
-        self._leave(control + self._filled(self.board.now, target.phase, [self.of(a) for a in target.arguments]))
+        self._leave(control + self._filled(self.layout.now, target.phase, [self.of(a) for a in target.arguments]))
 
     def _resume(self, node: ir.Resume) -> None:
-        frames = (self.board.now, *self.board.later)
+        frames = (self.layout.now, *self.layout.later)
         self.note(Fault(self.terms.equal(self.state[frames[1].phase], OVER) if frames[1:] else 1, node.span, False))
         self._leave([change for target, source in itertools.pairwise(frames) for change in self._moved(source, target)])

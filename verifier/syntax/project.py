@@ -46,7 +46,7 @@ class Project:
             )
             how = "is a link that leads" if os.path.islink(path) else "leads"
             raise mistake(Code.FILE, f"`{name}` {how} out of the project's folder", asked_at, hint)
-        # `.git/config` and `.env` are in the project, and hold passwords.
+        # `.git/moment` and `.env` are in the project, and hold passwords.
         if any(part.startswith(".") and part not in self._root.parts for part in target.relative_to(self.folder).parts):
             hint = "Give the file and its folders names that do not start with a dot."
             raise mistake(Code.FILE, f"`{name}` leads to a hidden file", asked_at, hint)

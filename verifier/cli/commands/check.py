@@ -8,8 +8,8 @@ from pathlib import Path
 
 from verifier.api.checking import check
 from verifier.checks.effort import ENGINES
+from verifier.checks.exploration import POSITIONS
 from verifier.checks.results import Interrupted
-from verifier.checks.survey import POSITIONS
 from verifier.cli import reports
 from verifier.cli.arguments import count, memory, which_game
 from verifier.cli.exits import Exit

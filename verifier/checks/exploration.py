@@ -40,8 +40,8 @@ _COMPILED = _Budget(30_000_000, 500_000, 1_000_000, 0.2, 5_000_000)
 POSITIONS = _COMPILED.positions
 
 
-class Survey:
-    """Search and random play each keep their own lookout, since only search finds shortest plays.
+class Exploration:
+    """Search and random play each keep their own monitor, since only search finds shortest plays.
 
     The interpreter begins. If the game proves not to be small, compiled code takes over where it can.
     """

@@ -6,13 +6,13 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from verifier.interpreter.frame import ARGUMENTS, PHASE, Config
+from verifier.interpreter.frame import ARGUMENTS, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.plays import Hop
 from verifier.interpreter.rules import Settled, Trouble, failure
-from verifier.interpreter.secrets import Eyes
+from verifier.interpreter.secrets import Visibility
 from verifier.model import effects
 from verifier.model.game import FindingKind, Property, PropertyKind, Scope
 from verifier.model.values import Value
@@ -23,13 +23,13 @@ class Trace(NamedTuple):
 
     parent: Trace | None
     choice: Choice
-    config: Config | None
+    moment: Moment | None
 
     def route(self) -> list[Hop]:
         hops = []
         trace: Trace | None = self
         while trace:
-            hops.append(Hop(trace.choice, trace.config))
+            hops.append(Hop(trace.choice, trace.moment))
             trace = trace.parent
         return hops[::-1]
 
@@ -45,7 +45,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Witness:
     """A moment that decides one case of a property: it breaks it, shows it possible, or has an error in it."""
 
     trace: Trace
@@ -57,16 +57,16 @@ class Sighting:
 Hits = tuple[tuple[int, Fault | None], ...]
 
 
-class Watch:
-    """One property, with the first sighting of each kind for each of its cases."""
+class ClaimMonitor:
+    """One property, with the first witness of each kind for each of its cases."""
 
     def __init__(self, machine: Machine, property_: Property) -> None:
         self.property = property_
         self.reached = False
-        self.sightings: dict[int, Sighting] = {}
-        self.errors: dict[int, Sighting] = {}
+        self.witnesses: dict[int, Witness] = {}
+        self.errors: dict[int, Witness] = {}
         self.beyond: dict[int, Fault] = {}
-        self.sources: dict[tuple[tuple[Value, ...], Config], Sighting] = {}
+        self.sources: dict[tuple[tuple[Value, ...], Moment], Witness] = {}
         """For `always possible` with a scope: the moments from which it must be."""
         self._frame = frame = machine.frame
         self._holds = machine.closures.of(property_.condition)
@@ -85,34 +85,34 @@ class Watch:
                 hits.append((number, fault))
         return tuple(hits)
 
-    def hits(self, config: Config, seen: tuple[Value, ...]) -> Hits:
+    def hits(self, moment: Moment, seen: tuple[Value, ...]) -> Hits:
         """The cases that are false here for an `always`, and true for any other; and those with an error."""
         slots = self._frame.slots
-        slots[: self._frame.width] = config
+        slots[: self._frame.width] = moment
         if seen:
             for slot, value in zip(self._seen_slots, seen, strict=True):
                 slots[slot] = value
         return self._hits()
 
     def judge(self, trace: Trace, seen: tuple[Value, ...] = (), instance: Instance | None = None) -> None:
-        assert trace.config
+        assert trace.moment
         self.reached = True
         if self.property.kind is PropertyKind.ALWAYS_POSSIBLE:
-            if self.property.scopes and (seen, trace.config) not in self.sources:
-                self.sources[seen, trace.config] = Sighting(trace, seen, instance)
+            if self.property.scopes and (seen, trace.moment) not in self.sources:
+                self.sources[seen, trace.moment] = Witness(trace, seen, instance)
             return
-        for number, fault in self.hits(trace.config, seen):
-            if fault or number not in self.sightings:
-                self.note(number, Sighting(trace, seen, instance, fault))
+        for number, fault in self.hits(trace.moment, seen):
+            if fault or number not in self.witnesses:
+                self.note(number, Witness(trace, seen, instance, fault))
 
-    def note(self, number: int, sighting: Sighting) -> None:
-        if sighting.fault and sighting.fault.beyond:
-            self.beyond.setdefault(number, sighting.fault)
+    def note(self, number: int, witness: Witness) -> None:
+        if witness.fault and witness.fault.beyond:
+            self.beyond.setdefault(number, witness.fault)
         else:
-            (self.errors if sighting.fault else self.sightings).setdefault(number, sighting)
+            (self.errors if witness.fault else self.witnesses).setdefault(number, witness)
 
 
-class Lookout:
+class Monitor:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.findings: dict[Hashable, Finding] = {}
@@ -124,41 +124,41 @@ class Lookout:
         self.phases: set[str] = set()
         self.steps: set[str] = set()
         """Those that applied somewhere. One whose `when` could not be worked out did not apply there."""
-        self.watches = [Watch(machine, property_) for property_ in machine.game.properties]
+        self.watches = [ClaimMonitor(machine, property_) for property_ in machine.game.properties]
         self._met: set[Menu] = set()
-        self._eyes = Eyes(machine) if machine.game.audiences else None
+        self._visibility = Visibility(machine) if machine.game.audiences else None
         self._views: dict[Hashable, tuple[tuple[Instance, ...], Trace]] = {}
         self._everywhere: list[Callable[[Trace], None]] = [w.judge for w in self.watches if not w.property.scopes]
-        self._scoped: dict[int, list[tuple[Watch, Scope]]] = {}
+        self._scoped: dict[int, list[tuple[ClaimMonitor, Scope]]] = {}
         for watch in self.watches:
             for scope in watch.property.scopes:
                 self._scoped.setdefault(scope.phase.number, []).append((watch, scope))
 
     def position(self, trace: Trace, menu: Menu) -> None:
-        config = trace.config
-        assert config
+        moment = trace.moment
+        assert moment
         if menu not in self._met:
             self._meet(menu)
             for kind, instances in menu.clashes:
-                self.trouble(Trouble(kind, config, tuple({i.step: None for i in instances}), instances), trace)
+                self.trouble(Trouble(kind, moment, tuple({i.step: None for i in instances}), instances), trace)
         for judge in self._everywhere:
             judge(trace)
-        for watch, scope in self._scoped.get(config[PHASE], ()):
+        for watch, scope in self._scoped.get(moment[PHASE], ()):
             if scope.step:
                 self._judge_at(watch, scope, trace, menu.moves)
             else:
-                watch.judge(trace, tuple([config[ARGUMENTS + at] for at in scope.positions]))
-        if self._eyes:
-            self._look_for_leak(self._eyes, trace, config, menu)
+                watch.judge(trace, tuple([moment[ARGUMENTS + at] for at in scope.positions]))
+        if self._visibility:
+            self._look_for_leak(self._visibility, trace, moment, menu)
 
     def between(self, parent: Trace | None, choice: Choice, settled: Settled) -> None:
         """Looks at what lay between a choice and the positions that follow."""
-        for config, menu in settled.passed:
+        for moment, menu in settled.passed:
             if not menu.is_position and menu not in self._met:
                 self._meet(menu)
-            for watch, scope in self._scoped.get(config[PHASE], ()):
+            for watch, scope in self._scoped.get(moment[PHASE], ()):
                 if scope.step:
-                    self._judge_at(watch, scope, Trace(parent, choice, config), menu.rules)
+                    self._judge_at(watch, scope, Trace(parent, choice, moment), menu.rules)
         for trouble in settled.troubles:
             trace = Trace(parent, choice, trouble.at)
             self.trouble(
@@ -167,7 +167,7 @@ class Lookout:
 
     def failed(self, parent: Trace | None, choice: Choice, fault: Fault) -> None:
         """Notes that the body of a choice, or the start, cannot be done."""
-        at = parent.config if parent and parent.config else self.machine.frame.blank
+        at = parent.moment if parent and parent.moment else self.machine.frame.blank
         self.trouble(failure(at, choice[0].step if choice else None, fault, choice), Trace(parent, choice, None))
 
     def trouble(self, trouble: Trouble, trace: Trace, other: Trace | None = None) -> None:
@@ -184,30 +184,30 @@ class Lookout:
             self.phases.add(menu.phase.head.name)
             self.steps.update(instance.step.label for instance in menu.rules + menu.moves)
 
-    def _judge_at(self, watch: Watch, scope: Scope, trace: Trace, instances: tuple[Instance, ...]) -> None:
-        assert trace.config
-        arguments = trace.config[ARGUMENTS : ARGUMENTS + len(scope.phase.parameters)]
+    def _judge_at(self, watch: ClaimMonitor, scope: Scope, trace: Trace, instances: tuple[Instance, ...]) -> None:
+        assert trace.moment
+        arguments = trace.moment[ARGUMENTS : ARGUMENTS + len(scope.phase.parameters)]
         for instance in instances:
             if instance.step is scope.step:
                 values = (*arguments, *instance.arguments, instance.player)
                 watch.judge(trace, tuple([values[at] for at in scope.positions]), instance)
 
-    def _look_for_leak(self, eyes: Eyes, trace: Trace, config: Config, menu: Menu) -> None:
+    def _look_for_leak(self, visibility: Visibility, trace: Trace, moment: Moment, menu: Menu) -> None:
         for player, moves in menu.by_player.items():
             if not player:
                 continue
             try:
-                view = (player, eyes.view(config, player))
+                view = (player, visibility.view(moment, player))
             except Fault as fault:
                 self.blind = True
-                self.trouble(failure(config, None, fault), trace)
+                self.trouble(failure(moment, None, fault), trace)
                 continue
             earlier, other = self._views.setdefault(view, (moves, trace))
             if earlier != moves:
                 odd = [move for move in moves if move not in earlier] + [move for move in earlier if move not in moves]
                 for step in {move.step: None for move in odd}:
                     instances = tuple(move for move in odd if move.step is step)
-                    self.trouble(Trouble(FindingKind.LEAK, config, (step,), instances), trace, other)
+                    self.trouble(Trouble(FindingKind.LEAK, moment, (step,), instances), trace, other)
 
 
 def _identity(trouble: Trouble) -> Hashable:
