@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 
 import verifier
-from verifier.checks.size import collector_paused
 from verifier.explore.search import Search
 from verifier.interpreter.machine import Machine
 from verifier.model.expressions import BUILT_IN_NAMES
+from verifier.system.memory import collector_paused
 
 ROOT = Path(__file__).parents[1]
 RUNS = 3

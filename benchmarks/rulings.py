@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 from verifier.api.odds import odds
-from verifier.checks.loading import Rules
-from verifier.compare.readings import versions
 from verifier.errors import RuleproofError
+from verifier.loading.readings import versions
+from verifier.loading.rules import Rules
 from verifier.model.readings import Choices
 from verifier.odds.results import Figure
 from verifier.syntax import text

@@ -6,9 +6,9 @@ import pytest
 import verifier
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ruleproof, write
 from verifier import questions
-from verifier.checks.loading import Request, Rules
-from verifier.checks.questions import rates
+from verifier.compare.questions import rates
 from verifier.compare.sampling import Tally
+from verifier.loading.rules import Request, Rules
 from verifier.syntax import text
 
 GAME = """

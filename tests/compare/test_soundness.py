@@ -9,8 +9,7 @@ import networkx as nx
 import pytest
 
 from tests.generated.games import make_game
-from verifier.checks.differences import describe
-from verifier.checks.loading import CLAIMS, Request, Rules
+from verifier.compare.differences import describe
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import PairSearch
 from verifier.compare.side import Kind, Side
@@ -19,6 +18,7 @@ from verifier.explore.search import Search
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, WINNERS
 from verifier.interpreter.machine import Machine
+from verifier.loading.rules import CLAIMS, Request, Rules
 from verifier.model.values import show
 
 SWAPS = [("==", "!="), (" < ", " <= "), (" > ", " >= "), (" and ", " or "), (" + ", " - "), ("true", "false")]
@@ -52,10 +52,10 @@ def table(machine, moment, names):
 def stands(side):
     found, waiting = {}, [side.start()]
     while waiting and len(found) <= 150:
-        if (stand := waiting.pop()) not in found:
-            found[stand] = [side.after(stand, number).to for number in range(len(stand.ways))]
-            waiting += found[stand]
-    return None if waiting or any(stand.kind is Kind.BEYOND for stand in found) else found
+        if (node := waiting.pop()) not in found:
+            found[node] = [side.after(node, number).to for number in range(len(node.edges))]
+            waiting += found[node]
+    return None if waiting or any(node.kind is Kind.BEYOND for node in found) else found
 
 
 def alike(a, b):
@@ -66,16 +66,16 @@ def alike(a, b):
         return None
     shared = {v.name for v in a.variables} & {v.name for v in b.variables}
 
-    def look(side, stand):
-        seen = stand.kind in (Kind.CHOICE, Kind.OVER)
-        return stand.kind, seen and (stand.moment[WINNERS], table(side.machine, stand.moment, shared))
+    def look(side, node):
+        seen = node.kind in (Kind.CHOICE, Kind.OVER)
+        return node.kind, seen and (node.moment[WINNERS], table(side.machine, node.moment, shared))
 
-    def options(graph, stand):
-        names = [tuple(map(words.call, stand.options.picks(n))) for n in range(len(stand.ways))]
-        keys = zip(stand.options.actors, names, strict=True)
-        return dict(zip(keys, zip(graph[stand], stand.options.chances, strict=True), strict=True))
+    def options(graph, node):
+        names = [tuple(map(words.call, node.options.picks(n))) for n in range(len(node.edges))]
+        keys = zip(node.options.actors, names, strict=True)
+        return dict(zip(keys, zip(graph[node], node.options.chances, strict=True), strict=True))
 
-    looks = [{stand: look(side, stand) for stand in graph} for side, graph in zip(sides, graphs, strict=True)]
+    looks = [{node: look(side, node) for node in graph} for side, graph in zip(sides, graphs, strict=True)]
     related = {(x, y) for x, y in itertools.product(*graphs) if looks[0][x] == looks[1][y]}
 
     def holds(x, y):

@@ -11,7 +11,7 @@ from distributed import LocalCluster
 from distributed.versions import get_versions
 
 import verifier
-from tests.compare.test_all_readings import GAME
+from tests.checks.test_all_readings import GAME
 from tests.jobs.work import Stalling, wait_for
 from tests.support import ruleproof, write
 from verifier.jobs import cluster as on_dask

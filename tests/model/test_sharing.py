@@ -6,8 +6,8 @@ import pytest
 
 import verifier
 from tests.support import DICEBRIDGE, write
-from verifier.checks.loading import CLAIMS, Request, Rules
 from verifier.compare.fingerprint import Fingerprints
+from verifier.loading.rules import CLAIMS, Request, Rules
 from verifier.model import expressions
 from verifier.model.readings import Choices
 from verifier.model.sharing import SharingBuilder

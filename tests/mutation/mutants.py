@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.checks.loading import Rules
 from verifier.errors import Span
+from verifier.loading.rules import Rules
 from verifier.model.readings import Choices
 from verifier.syntax import text
 from verifier.syntax import tree as t

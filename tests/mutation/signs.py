@@ -3,11 +3,11 @@
 import random
 from fractions import Fraction
 
-from verifier.checks.positions import position_of
 from verifier.explore.sample import choose
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.interpreter.secrets import Visibility
+from verifier.results.positions import position_of
 from verifier.syntax import text
 
 CHOICES = 600

@@ -12,7 +12,7 @@ from tests.prove.budgets import budgets
 from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
 from verifier.checks.proving import Proving
-from verifier.checks.replies import Replies
+from verifier.checks.z3_results import Z3Results
 from verifier.prove.prover import Prover
 from verifier.prove.samples import Samples
 
@@ -54,7 +54,7 @@ class Narrowed(Proving):
 
 def tempt(original, game, checks):
     """For each check, as a pair of its kind and name: `proved`, `refused`, or `not tried`."""
-    exploration, replies = Exploration(game, Effort("z3")), Replies()
+    exploration, z3_results = Exploration(game, Effort("z3")), Z3Results()
     slots, rows = samples_of(original)
     with ExitStack() as stack:
         # If a bound has changed, the original's samples do not fit, and there are next to none.
@@ -62,6 +62,6 @@ def tempt(original, game, checks):
         if layout(exploration.program) == slots:
             stack.enter_context(mock.patch.object(Samples, "gather", lambda _: None))
             stack.enter_context(mock.patch.object(Samples, "rows", lambda _, at: rows[at]))
-        Narrowed(exploration, exploration.program, replies, 0, lambda _: None).ask(checks)
-    given = {check: replies.given.get(key_of(*check)) for check in checks}
+        Narrowed(exploration, exploration.program, z3_results, 0, lambda _: None).ask(checks)
+    given = {check: z3_results.given.get(key_of(*check)) for check in checks}
     return {check: "not tried" if not r else "proved" if r.ruled_out else "refused" for check, r in given.items()}

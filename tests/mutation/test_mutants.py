@@ -12,7 +12,7 @@ import verifier
 from tests.mutation import run, trial
 from tests.mutation.tempting import tempt
 from tests.mutation.trial import Fate
-from verifier.checks.differences import Compared, Likeness, Look
+from verifier.compare.differences import Compared, ComparedSize, Likeness
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Prover
 
@@ -70,7 +70,7 @@ def test_a_wrong_proof_is_an_alarm():
 
 
 def test_a_wrong_same_is_an_alarm():
-    same = Compared(Likeness.SAME, "", (Look("quick", {}, "quick", "the logic is the same, step for step"),))
+    same = Compared(Likeness.SAME, "", (ComparedSize("quick", {}, "quick", "the logic is the same, step for step"),))
     with mock.patch.object(trial, "compare", return_value=same):
         found = fate("dicebridge", "pass_turn", "thrower = next_thrower", "")
     assert found.alarms == ["diff says `same`, but random games go differently"]

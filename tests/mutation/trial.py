@@ -6,18 +6,19 @@ from functools import cached_property
 from tests.mutation import signs
 from tests.mutation.mutants import mutants_of
 from tests.mutation.tempting import tempt
-from verifier.checks.comparing import Budget, compare
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
-from verifier.checks.ladder import Version, Workshop, rungs
-from verifier.checks.loading import FOR_READERS, Request, Rules
-from verifier.checks.results import Verdict
-from verifier.checks.size import check_size, collector_paused
+from verifier.checks.size import check_size
+from verifier.compare.likeness import Budget, compare
+from verifier.compare.versions import GameCache, Version, common_sizes
 from verifier.errors import RulesError
 from verifier.interpreter.machine import Machine
+from verifier.loading.rules import FOR_READERS, Request, Rules
 from verifier.model.readings import Choices
+from verifier.results.verdicts import Verdict
 from verifier.syntax import text
 from verifier.syntax.parse_cache import ParseCache
+from verifier.system.memory import collector_paused
 
 QUICK = Request("quick", {"players": "2"})
 FULL = Request("default", {"players": "3"})
@@ -53,7 +54,7 @@ class Original:
     """A game, and all that is worked out once for all its mutants."""
 
     def __init__(self, root):
-        self.root, self._memory, self._workshop = root, ParseCache(), Workshop()
+        self.root, self._memory, self._cache = root, ParseCache(), GameCache()
         with self._memory.in_use():
             self.rules = Rules(text.read(root))
         self.mutants = mutants_of(self.rules)
@@ -88,12 +89,12 @@ class Original:
 
     def _diff(self, rules, request, budget, fate):
         """What `verifier.diff` does at one size, except that the original's positions are kept between calls."""
-        versions, workshop = [self._version, Version("new", rules, Choices())], self._workshop
-        (rung,) = rungs(self.rules.outline(Choices()), request)
+        versions, cache = [self._version, Version("new", rules, Choices())], self._cache
+        (common,) = common_sizes(self.rules.outline(Choices()), request)
         with collector_paused():
-            compared = compare(workshop, versions, [rung], budget, None)
+            compared = compare(cache, versions, [common], budget, None)
         if compared.difference and all(branch.play is not None for branch in compared.difference.branches):
-            games = [workshop.variant(version, rung).game for version in versions]
+            games = [cache.variant(version, common).game for version in versions]
             if not signs.ends_apart(games, compared.difference):
                 fate.alarms.append(f"diff says that {compared.message}, but its two plays end alike")
         return compared

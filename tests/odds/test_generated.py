@@ -14,12 +14,12 @@ from tests.generated.games import make_game
 from tests.odds import plain
 from tests.support import write
 from verifier.api.odds import odds
-from verifier.checks.loading import Request, Rules
 from verifier.explore.search import Search
 from verifier.interpreter.frame import ARGUMENTS, PHASE, WINNERS
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.interpreter.words import named
+from verifier.loading.rules import Request, Rules
 from verifier.native.compiler import Unavailable
 from verifier.odds import solve
 from verifier.odds.graph import interpreted

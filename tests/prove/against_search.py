@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 
 from verifier.checks.effort import Effort
-from verifier.checks.loading import Request, Rules
-from verifier.checks.results import GameReport
 from verifier.checks.size import check_size
 from verifier.checks.unused import judge_unused
+from verifier.loading.rules import Request, Rules
 from verifier.model.game import FindingKind
+from verifier.results.verdicts import GameReport
 from verifier.syntax import text
 
 FINDINGS = {kind.value for kind in FindingKind}

@@ -12,9 +12,9 @@ from tests.prove.budgets import budgets
 from tests.support import write
 from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
-from verifier.checks.loading import Request, Rules
-from verifier.checks.telling import situation
+from verifier.loading.rules import Request, Rules
 from verifier.prove.slots import Slots
+from verifier.results.narration import situation
 from verifier.smt.state import OVER
 from verifier.syntax import text
 

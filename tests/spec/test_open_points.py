@@ -8,13 +8,13 @@ import pytest
 
 from tests.support import DICEBRIDGE, DREAM_SCHOOL
 from verifier.checks.examples import run_examples
-from verifier.checks.loading import Request, Rules
-from verifier.checks.results import Verdict
 from verifier.explore.monitor import Monitor
 from verifier.explore.sample import Sampler
 from verifier.interpreter.machine import Machine
+from verifier.loading.rules import Request, Rules
 from verifier.model.game import PropertyKind
 from verifier.model.readings import Choices
+from verifier.results.verdicts import Verdict
 from verifier.syntax import text
 
 POINTS = {

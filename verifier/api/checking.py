@@ -9,9 +9,10 @@ from verifier.api.loading import PathName, Settings, positive, request
 from verifier.checks import run
 from verifier.checks.combinations import check_all_readings
 from verifier.checks.effort import ENGINES, Effort, EngineChoice
-from verifier.checks.results import Report
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
+from verifier.loading.several import load_all
+from verifier.results.verdicts import Report
 from verifier.syntax import overwriting
 
 
@@ -41,6 +42,6 @@ def check(
         raise mistake(Code.USAGE, "a cluster cannot write files to this machine", None, "Use `--smt` without it.")
     positive(max_positions=max_positions, jobs=jobs)
     with overwriting.guarded() as files:
-        games = run.load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
+        games = load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
     effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None, files=files)
     return (check_all_readings if all_readings else run.check_games)(games, effort, WorkerPool(jobs, cluster), progress)

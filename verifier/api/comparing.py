@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from verifier.api.loading import PathName, Settings, positive, request
-from verifier.checks import diffing, history
-from verifier.checks.comparing import Budget
-from verifier.checks.differences import Compared
-from verifier.checks.loading import Rules
-from verifier.checks.questions import Answers, examine
+from verifier.compare import diff as diffing
+from verifier.compare.differences import Compared
+from verifier.compare.likeness import Budget
+from verifier.compare.questions import Answers, examine
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
+from verifier.loading import history
+from verifier.loading.rules import Rules
 from verifier.syntax import text
 
 

@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Callable
 
 from verifier.api.loading import PathName, load, positive
-from verifier.checks.size import collector_paused
 from verifier.engines.counting import Census
 from verifier.explore.search import Counts
 from verifier.model.game import Game
+from verifier.system.memory import collector_paused
 
 
 def explore(

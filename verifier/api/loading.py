@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from verifier.checks.loading import Request, Rules
 from verifier.errors import Code, mistake
+from verifier.loading.rules import Request, Rules
 from verifier.model.game import Game
 from verifier.model.readings import Choices
 from verifier.syntax import text

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from verifier.api.loading import PathName, Settings, positive, request
-from verifier.checks.loading import Rules
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
+from verifier.loading.rules import Rules
 from verifier.odds.effort import MAX_STEPS, MOST_THINK, THINK, Effort
 from verifier.odds.results import Odds
 from verifier.syntax import text

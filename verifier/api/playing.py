@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from verifier.api.loading import PathName, load
-from verifier.checks.positions import Position, position_of
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.model.game import Game
+from verifier.results.positions import Position, position_of
 from verifier.syntax import text
 
 

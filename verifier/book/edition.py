@@ -11,10 +11,9 @@ from verifier.book.contents import topics
 from verifier.book.document import Document
 from verifier.book.memory import recalled
 from verifier.book.vetting import Verdict
-from verifier.checks.ladder import player_counts
-from verifier.checks.loading import Loaded
-from verifier.checks.questions import rates
+from verifier.compare.questions import rates
 from verifier.errors import RulesError, counted
+from verifier.loading.rules import Loaded, player_counts
 from verifier.model.game import Game
 from verifier.model.sizes import DEFAULT
 from verifier.syntax import tree as t

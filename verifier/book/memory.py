@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from verifier.checks.loading import Request, Rules
 from verifier.errors import Span
+from verifier.loading.rules import Request, Rules
 from verifier.native.compiler import has_compiler
 from verifier.syntax import tree as t
 from verifier.system import cache

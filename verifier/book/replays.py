@@ -14,12 +14,12 @@ from verifier.book.figures import Figures
 from verifier.book.nouns import sentence
 from verifier.book.sight import ONLOOKER
 from verifier.book.worked import Narrator
-from verifier.checks.loading import Request, Rules
 from verifier.errors import RulesError
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Event, Playthrough
+from verifier.loading.rules import Request, Rules
 from verifier.model.readings import Choices
 from verifier.syntax import text
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 from verifier.book.memory import recalled
-from verifier.checks.loading import Request, Rules
-from verifier.checks.results import Report, Result
+from verifier.loading.rules import Request, Rules
 from verifier.model.game import Game
+from verifier.results.verdicts import Report, Result
 
 
 @dataclass(frozen=True)

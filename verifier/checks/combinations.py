@@ -8,18 +8,27 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.checks.effort import Effort
-from verifier.checks.judge import blank_result
-from verifier.checks.ladder import bulk
-from verifier.checks.loading import FOR_READERS, Loaded, Request, Variant
-from verifier.checks.results import Coverage, Engine, Interrupted, Location, Report, Result, Story, Verdict
 from verifier.checks.run import game_report, shared_out
 from verifier.checks.size import check_size
-from verifier.compare import readings
+from verifier.compare.versions import bulk
 from verifier.errors import Code, RulesError, listed
 from verifier.explore.search import Progress
 from verifier.jobs.pool import WorkerPool
+from verifier.loading import readings
+from verifier.loading.rules import FOR_READERS, Loaded, Request, Variant
 from verifier.model import sizes
 from verifier.model.game import PropertyKind
+from verifier.results.verdicts import (
+    Coverage,
+    Engine,
+    Interrupted,
+    Location,
+    Report,
+    Result,
+    Story,
+    Verdict,
+    blank_result,
+)
 from verifier.syntax import tree as t
 
 CHECK = "readings"

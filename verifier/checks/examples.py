@@ -7,16 +7,15 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
-from verifier.checks import telling
-from verifier.checks.judge import blank_result
-from verifier.checks.loading import Variant
-from verifier.checks.results import Engine, Location, Result, Story, Verdict
 from verifier.errors import RulesError, Span, listed
 from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.plays import Playthrough
+from verifier.loading.rules import Variant
 from verifier.model.game import Allowed, Example, Expect, Illegal, Named, Play, StepKind
+from verifier.results import narration
+from verifier.results.verdicts import Engine, Location, Result, Story, Verdict, blank_result
 
 
 class _Failure(Exception):
@@ -56,7 +55,7 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
             story = Story(hint="Mend the rules, or the example if it is out of date.")
             if game:
                 story = replace(
-                    story, beats=telling.beats(machine, game.events), table=telling.situation(machine, game.moment)
+                    story, beats=narration.beats(machine, game.events), table=narration.situation(machine, game.moment)
                 )
             # A `given` need not be reachable, so a play that starts from one cannot be replayed.
             written = tuple(game.written()) if game and not example.givens else None

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from verifier.checks.effort import Effort
-from verifier.checks.results import Shortage
 from verifier.engines.choice import with_best_engine
 from verifier.engines.engine import BreadthFirstSearch, Engine, Interpreter, RandomPlay, Reachability, Task
 from verifier.errors import counted
@@ -16,6 +15,7 @@ from verifier.interpreter.machine import Machine
 from verifier.kernel import Unsupported
 from verifier.model.game import Game
 from verifier.native.compiler import CompilerFailed, OutOfMemory
+from verifier.results.verdicts import Shortage
 from verifier.system import memory
 
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from verifier.checks import telling
 from verifier.errors import Span, listed, ticked
 from verifier.explore.monitor import Finding
 from verifier.interpreter import reasons, words
@@ -13,6 +12,7 @@ from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph, Trouble, settle
 from verifier.model.game import FindingKind, Phase, StepKind
+from verifier.results import narration
 
 Kind = FindingKind
 
@@ -116,8 +116,9 @@ def _leak(machine: Machine, finding: Finding, where: tuple[Span, ...]) -> Accoun
     here, there, move = finding.trouble.at, finding.other.moment, finding.trouble.instances[0]
     allowed = move in machine.menu(here).moves
     details = (
-        f"Here {telling.contrast(machine, here, there)}, and {words.call(move)} is {'' if allowed else 'not '}allowed.",
-        f"After another play {telling.contrast(machine, there, here)}, and it is{' not' if allowed else ''}.",
+        f"Here {narration.contrast(machine, here, there)}, "
+        f"and {words.call(move)} is {'' if allowed else 'not '}allowed.",
+        f"After another play {narration.contrast(machine, there, here)}, and it is{' not' if allowed else ''}.",
         f"To Player {move.player} the two look alike.",
     )
     hint = "Let the move be tried in both, and settle in its body what comes of it; or let the player see the secret."
@@ -144,7 +145,7 @@ def _ways(machine: Machine, trouble: Trouble) -> tuple[str, ...]:
 
 
 def _against(machine: Machine, ours: Moment, theirs: Moment | str) -> str:
-    return "play goes on" if isinstance(theirs, str) else telling.contrast(machine, ours, theirs)
+    return "play goes on" if isinstance(theirs, str) else narration.contrast(machine, ours, theirs)
 
 
 def _ends(machine: Machine, result: Moment | Fault) -> list[Moment | str]:

@@ -7,20 +7,19 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
-from verifier.checks import findings, telling
+from verifier.checks import findings
 from verifier.checks.exploration import Exploration
-from verifier.checks.loading import Variant
-from verifier.checks.replies import Key, Replies, Reply, shortage_note
-from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
+from verifier.checks.z3_results import Key, Z3Result, Z3Results, shortage_note
 from verifier.engines.engine import Reachability
 from verifier.errors import Span
 from verifier.explore.monitor import ClaimMonitor, Finding, Trace, Witness
 from verifier.explore.sample import shortened
 from verifier.interpreter import reasons, words
+from verifier.loading.rules import Variant
 from verifier.model import effects, ir
-from verifier.model import types as ty
 from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKind, StepKind
-from verifier.model.values import show
+from verifier.results import narration
+from verifier.results.verdicts import Engine, Location, Result, Shortage, Story, Verdict, blank_result
 
 R = TypeVar("R")
 
@@ -28,36 +27,15 @@ AFTER_STOPS = " Some plays stop at a fault; mend those first."
 _REASONS = 8
 
 
-def blank_result(variant: Variant, check: str, covered: str) -> Result:
-    """An undecided result, to be filled in."""
-    game = variant.game
-    settings = {
-        s.name: s.value if isinstance(s.type, ty.IntType | ty.BoolType) else show(s.value, s.type)
-        for s in game.settings
-    }
-    return Result(
-        game.span.file,
-        game.size,
-        settings,
-        check,
-        None,
-        Verdict.UNDECIDED,
-        Engine.SEARCH,
-        covered,
-        "",
-        flags=variant.flags,
-    )
-
-
 class Judge:
-    def __init__(self, variant: Variant, exploration: Exploration, replies: Replies) -> None:
+    def __init__(self, variant: Variant, exploration: Exploration, z3_results: Z3Results) -> None:
         self._variant = variant
-        self._replies = replies
-        self._monitors = replies.all_monitors(exploration)
+        self._z3_results = z3_results
+        self._monitors = z3_results.all_monitors(exploration)
         self._exploration = exploration
         self._game = variant.game
         self._machine = exploration.machine
-        self._replayer = telling.Replayer(exploration.machine)
+        self._replayer = narration.Replayer(exploration.machine)
         self.complete = exploration.complete
         self.used_accepts: set[Accept] = set()
         self.decided: set[FindingKind] = set()
@@ -105,22 +83,27 @@ class Judge:
         if self.complete:
             why = "it was interrupted" if self._exploration.interrupted else "memory ran short"
             return replace(blank, message=f"{seen}, but {why} before all positions were looked at for this")
-        message, reply = f"{seen} in what was covered", self._replies.given.get(key)
-        shortage = shortage_note(self._replies.shortages)
-        if not (reply and reply.table):
-            why = reply.why if reply else self._replies.excuse
+        message, z3_result = f"{seen} in what was covered", self._z3_results.given.get(key)
+        shortage = shortage_note(self._z3_results.shortages)
+        if not (z3_result and z3_result.table):
+            why = z3_result.why if z3_result else self._z3_results.excuse
             return replace(blank, message=(f"{message}; {why}" if why else message) + shortage)
-        doubt = f"Z3 cannot rule out a state in which {reply.why}"
+        doubt = f"Z3 cannot rule out a state in which {z3_result.why}"
         hint = "If play cannot get there, add an `always` that says why not: Z3 will prove it, and then use it."
         if key[1] == FindingKind.TRAP:
             hint += " If it can, give `progress` one more amount."
-        message = f"{message}; {doubt}: {'; '.join(reply.table)}{shortage}"
-        return replace(blank, message=message, story=Story(table=reply.table, details=(f"{doubt}.",), hint=hint))
+        message = f"{message}; {doubt}: {'; '.join(z3_result.table)}{shortage}"
+        return replace(blank, message=message, story=Story(table=z3_result.table, details=(f"{doubt}.",), hint=hint))
 
-    def _proved(self, blank: Result, reply: Reply, message: str) -> Result:
-        covered = "every position, by induction" if reply.invariants else "every position"
+    def _proved(self, blank: Result, z3_result: Z3Result, message: str) -> Result:
+        covered = "every position, by induction" if z3_result.invariants else "every position"
         return replace(
-            blank, verdict=Verdict.PROVED, by=Engine.Z3, covered=covered, message=message, invariants=reply.invariants
+            blank,
+            verdict=Verdict.PROVED,
+            by=Engine.Z3,
+            covered=covered,
+            message=message,
+            invariants=z3_result.invariants,
         )
 
     def _shown(self, result: Result, trace: Trace, by: Engine, tell: bool = True) -> Result:
@@ -139,9 +122,9 @@ class Judge:
         at = trace.moment or (trace.parent and trace.parent.moment)
         if not tell:
             return result
-        table = telling.situation(self._machine, at) if at else ()
+        table = narration.situation(self._machine, at) if at else ()
         return replace(
-            result, story=replace(result.story, beats=telling.beats(self._machine, replayed.events), table=table)
+            result, story=replace(result.story, beats=narration.beats(self._machine, replayed.events), table=table)
         )
 
     # ---- Findings
@@ -178,7 +161,7 @@ class Judge:
                 return
 
         key = ("others" if own else "finding", kind.value)
-        proof = self._replies.proof(key)
+        proof = self._z3_results.proof(key)
         if decided or (proof and not own):
             self.decided.add(kind)
         results = [self._finding(blank, finding, by) for finding, by in own]
@@ -240,7 +223,7 @@ class Judge:
             errors = [(watch.errors[number], by) for watch, by in watches if number in watch.errors]
             witnesses = [(watch.witnesses[number], by) for watch, by in watches if number in watch.witnesses]
             beyond = next((watch.beyond[number] for watch, _ in watches if number in watch.beyond), None)
-            proof, doubt = self._replies.proof(("property", name)), self._replies.given.get(("errors", name))
+            proof, doubt = self._z3_results.proof(("property", name)), self._z3_results.given.get(("errors", name))
             searched_out = self.complete and number in everywhere
             if errors or (witnesses and claim.kind is not PropertyKind.POSSIBLE):
                 witness, by = (errors or witnesses)[0]
@@ -263,7 +246,7 @@ class Judge:
                 message = "it holds" if searched.reached else "it holds only because no play reaches its scope"
                 yield replace(blank, verdict=Verdict.PROVED, message=message)
 
-    def _out_of_reach(self, blank: Result, proof: Reply | None) -> Result:
+    def _out_of_reach(self, blank: Result, proof: Z3Result | None) -> Result:
         hint = "Change the rules so that it can happen, or the property if it asks too much."
         stops = any(finding.trouble.stops for monitor, _ in self._monitors for finding in monitor.findings.values())
         hint += AFTER_STOPS * (self._exploration.stopped or stops)

@@ -11,19 +11,19 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from verifier.checks.aftermath import goes_wrong
-from verifier.checks.loading import CLAIMS, FOR_READERS, Loaded, Request, Variant
-from verifier.checks.results import Result, Verdict
+from verifier.checks.lookahead import goes_wrong
 from verifier.errors import RulesError, Source, Span, ticked
 from verifier.interpreter import words
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
+from verifier.loading.rules import CLAIMS, FOR_READERS, Loaded, Request, Variant
 from verifier.model import types as ty
 from verifier.model.game import FindingKind, Game
 from verifier.model.outline import Entry
 from verifier.model.readings import Choices
 from verifier.model.values import NONE, items_of
+from verifier.results.verdicts import Result, Verdict
 from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_file

@@ -10,10 +10,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from verifier.checks import telling
 from verifier.checks.exploration import Exploration
-from verifier.checks.replies import Key, Replies, Reply, parts_of_game, reached_by
-from verifier.checks.results import Engine, Shortage
+from verifier.checks.z3_results import Key, Z3Result, Z3Results, parts_of_game, reached_by
 from verifier.errors import InternalError
 from verifier.explore.monitor import Monitor
 from verifier.explore.search import Progress
@@ -25,6 +23,8 @@ from verifier.prove import hazards
 from verifier.prove.hazards import Hazard
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Outcome, Prover, Unproved
+from verifier.results import narration
+from verifier.results.verdicts import Engine, Shortage
 from verifier.smt.lower import Program
 from verifier.syntax.writing import write_atomically
 
@@ -42,12 +42,12 @@ Task = tuple[Key, Sequence[Hazard], Callable[[], Outcome]]
 
 
 class Proving:
-    """It fills in `replies` as it goes, so that an interruption keeps what has been proved."""
+    """It fills in `z3_results` as it goes, so that an interruption keeps what has been proved."""
 
     def __init__(
-        self, exploration: Exploration, program: Program, replies: Replies, seed: int, progress: Progress
+        self, exploration: Exploration, program: Program, z3_results: Z3Results, seed: int, progress: Progress
     ) -> None:
-        self._exploration, self._replies, self._progress = exploration, replies, progress
+        self._exploration, self._z3_results, self._progress = exploration, z3_results, progress
         self._game = exploration.machine.game
         self._prover = Prover(program, exploration.machine, seed)
         self._system = self._prover.system
@@ -59,17 +59,17 @@ class Proving:
         try:
             self._run(only_possible)
         except MemoryError:
-            self._replies.shortages.add(Shortage.MEMORY)
+            self._z3_results.shortages.add(Shortage.MEMORY)
         finally:
             if self._prover.stopped_by_clock:
-                self._replies.shortages.add(Shortage.TIME)
+                self._z3_results.shortages.add(Shortage.TIME)
         self._cross_check()
 
     def _run(self, only_possible: bool) -> None:
         self._progress("sampling plays to guess invariants from")
         prover, complete = self._prover, self._exploration.complete
         if not complete:
-            self._replies.monitors += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
+            self._z3_results.monitors += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
         prover.sample()
         only_possible |= complete
         # What should never happen is first put to induction. What should is first looked for.
@@ -101,7 +101,7 @@ class Proving:
             self._open[key] = group
 
     def _monitors(self) -> list[Monitor]:
-        return [monitor for monitor, _ in self._replies.all_monitors(self._exploration)]
+        return [monitor for monitor, _ in self._z3_results.all_monitors(self._exploration)]
 
     def _within_limits(self) -> bool:
         if self._system.program.start.faults or any(monitor.beyond for monitor in self._monitors()):
@@ -111,7 +111,7 @@ class Proving:
         proof = outcome if isinstance(outcome, Proof) else self._prover.with_spacer(group)
         if not isinstance(proof, Proof):
             self._open["limits", ""] = group
-            self._replies.excuse = "Z3 cannot rule out that play goes beyond an `open` bound"
+            self._z3_results.excuse = "Z3 cannot rule out that play goes beyond an `open` bound"
         else:
             self._limits = proof
         return isinstance(proof, Proof)
@@ -119,11 +119,11 @@ class Proving:
     def _note(self, key: Key, outcome: Outcome) -> None:
         if isinstance(outcome, Proof):
             whole = self.proofs[key] = replace(outcome, goals=[*outcome.goals, *self._limits.goals])
-            self._replies.given[key] = Reply(
+            self._z3_results.given[key] = Z3Result(
                 True, invariants=tuple(whole.invariants()), reasons=tuple(outcome.reasons())
             )
             return
-        self._replies.given[key] = Reply(False, outcome.why, self._table(outcome))
+        self._z3_results.given[key] = Z3Result(False, outcome.why, self._table(outcome))
 
     def _table(self, outcome: Unproved) -> tuple[str, ...]:
         """The state that Z3 could not exclude, without the parts that play no role."""
@@ -133,7 +133,7 @@ class Proving:
         idle = {v.name for v, own in places.items() if all(outcome.slots.isdisjoint(p.slots) for p in own.values())}
         lines: list[str] = []
         keep = True
-        for line in telling.situation(self._exploration.machine, outcome.moment):
+        for line in narration.situation(self._exploration.machine, outcome.moment):
             keep = keep if line.startswith(" ") else not lines or line.partition(":")[0] not in idle
             lines += [line] * keep
         return tuple(lines)
@@ -168,7 +168,7 @@ class Proving:
         """A play that shows a `possible` is not enough if another could meet an error in it."""
         for claim, case, name, _ in () if self._exploration.complete else self._unsettled(PropertyKind.POSSIBLE):
             if group := hazards.errors_in(self._system, claim, case, name):
-                self._replies.given["errors", name] = Reply(False, "Z3 cannot rule one out")
+                self._z3_results.given["errors", name] = Z3Result(False, "Z3 cannot rule one out")
                 yield ("errors", name), group, partial(self._prover.rule_out, group)
 
     def _findings(self) -> Iterator[Task]:
@@ -254,12 +254,17 @@ def file_name(words: str) -> str:
 
 
 def prove(
-    exploration: Exploration, program: Program, replies: Replies, seed: int, only_possible: bool, progress: Progress
+    exploration: Exploration,
+    program: Program,
+    z3_results: Z3Results,
+    seed: int,
+    only_possible: bool,
+    progress: Progress,
 ) -> Proving | None:
     try:
-        proving = Proving(exploration, program, replies, seed, progress)
+        proving = Proving(exploration, program, z3_results, seed, progress)
         proving.run(only_possible)
     except Unsupported as reason:
-        replies.excuse = f"Z3 cannot be asked, since {reason}"
+        z3_results.excuse = f"Z3 cannot be asked, since {reason}"
         return None
     return proving

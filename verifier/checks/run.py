@@ -5,66 +5,24 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
-from verifier.checks.ladder import player_counts, rung_of
-from verifier.checks.loading import Loaded, Request, Rules
 from verifier.checks.proposals import with_questions
-from verifier.checks.results import Coverage, GameReport, Interrupted, Location, Report, Result, Tracing
 from verifier.checks.size import Checked, check_size
 from verifier.checks.unclear import with_unclear
 from verifier.checks.unused import judge_unused
-from verifier.errors import Problem, RulesError, counted, listed
+from verifier.compare.versions import common_size
+from verifier.errors import counted, listed
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
 from verifier.jobs.pool import WorkerPool
+from verifier.loading.rules import Loaded, player_counts
 from verifier.model.sizes import ALL, select
-from verifier.syntax import files, project, text
+from verifier.results.verdicts import Coverage, GameReport, Interrupted, Location, Report, Result, Tracing
 from verifier.system.memory import allowance, monitored
 
 _NO_EXAMPLES = "Examples are written for their own sizes, and are not run with --set."
-
-
-def load_all(paths: Sequence[Path], request: Request) -> list[Loaded]:
-    """Reads every game before any is checked. Of several games, each takes the questions that it has."""
-    problems: list[Problem] = []
-
-    @contextlib.contextmanager
-    def attempt() -> Iterator[None]:
-        try:
-            yield
-        except RulesError as error:
-            problems.extend(error.problems)
-
-    roots: dict[Path, Path] = {}
-    for path in paths:
-        with attempt():
-            roots |= {project.real(root): root for root in (files.find_games(path) if path.is_dir() else [path])}
-    games = []
-    for root in roots.values():
-        with attempt():
-            games.append(Rules(text.read(root)))
-    loaded = []
-    for rules in games:
-        problems += rules.tracer.misquotes()
-        with attempt():
-            loaded.append(rules.load(own_request(request, rules, games)))
-    if problems:
-        raise RulesError(*problems)
-    return loaded
-
-
-def own_request(request: Request, rules: Rules, games: Sequence[Rules]) -> Request:
-    """Without the questions that only others of the games have."""
-    foreign = {question for other in games for question in other.questions} - rules.questions.keys()
-    choices = replace(
-        request.choices,
-        readings={question: r for question, r in request.choices.readings.items() if question not in foreign},
-        without=[question for question in request.choices.without if question not in foreign],
-    )
-    return replace(request, choices=choices)
 
 
 def check_games(games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None = None) -> Report:
@@ -148,7 +106,7 @@ def _other_counts(loaded: Loaded) -> Iterator[str]:
     if missing:
         run = len(missing) > 2 and missing[-1] - missing[0] < len(missing)
         counts = f"{missing[0]} to {missing[-1]}" if run else listed(map(str, missing), "or")
-        declared = {rung_of(outline, size).values["players"] for size in select(outline, ALL, {})}
+        declared = {common_size(outline, size).values["players"] for size in select(outline, ALL, {})}
         written = f"{missing[0]}..{missing[-1]}" if missing[1:] else str(missing[0])
         way = "Use --size all" if declared >= set(map(str, missing)) else f"Add `size more: players = {written}`"
         yield f"not checked for {counts} player{'s' * (missing != [1])}. {way}."

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import gc
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +9,12 @@ from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
 from verifier.checks.exploration import Exploration
 from verifier.checks.judge import Judge
-from verifier.checks.loading import Variant
-from verifier.checks.replies import Replies
-from verifier.checks.results import Coverage, Result, Shortage
 from verifier.checks.unused import Usage, usage
+from verifier.checks.z3_results import Z3Results
 from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
+from verifier.loading.rules import Variant
 from verifier.model.game import PropertyKind
+from verifier.results.verdicts import Coverage, Result, Shortage
 from verifier.syntax import overwriting
 from verifier.system import memory
 
@@ -32,45 +29,33 @@ class Checked:
     interrupted: bool
 
 
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """A search makes millions of tuples and no cycles. Looking for cycles among them would take a third of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 def check_size(variant: Variant, effort: Effort, progress: Progress | None = None) -> Checked:
     def report(message: str) -> None:
         if progress:
             progress(f"{variant.game.title}, {variant.label}: {message}")
 
     def judged() -> Checked:
-        judge = Judge(variant, exploration, replies)
+        judge = Judge(variant, exploration, z3_results)
         with memory.monitored(effort.max_memory):  # The engines may have used up their budget.
             results = tuple(judge.results())
         results += tuple(run_examples(variant, exploration.machine))
         covered = "Z3 alone, with the plays that it samples" if effort.engine == "z3" else exploration.covered
-        shortages = frozenset(exploration.shortages | replies.shortages | judge.shortages)
+        shortages = frozenset(exploration.shortages | z3_results.shortages | judge.shortages)
         if effort.engine == "z3" and Shortage.MEMORY in shortages:
             covered += AS_MEMORY_ALLOWS
         game = variant.game
         coverage = Coverage(
             game.span.file, game.size, variant.label, covered, judge.complete, exploration.advice, shortages
         )
-        return Checked(coverage, results, usage(exploration, replies, judge), exploration.interrupted)
+        return Checked(coverage, results, usage(exploration, z3_results, judge), exploration.interrupted)
 
-    exploration, replies = Exploration(variant.game, effort), Replies()
-    with collector_paused():
+    exploration, z3_results = Exploration(variant.game, effort), Z3Results()
+    with memory.collector_paused():
         try:
             with memory.monitored(effort.max_memory):
                 exploration.run(report)
                 if effort.engine != "search" and _needs_z3(exploration):
-                    _prove(variant, effort, exploration, replies, report)
+                    _prove(variant, effort, exploration, z3_results, report)
             report("weighing what was found")
             return judged()
         except KeyboardInterrupt:
@@ -86,18 +71,20 @@ def _needs_z3(exploration: Exploration) -> bool:
     return any(len(watch.witnesses.keys() | watch.errors.keys()) < len(watch.property.cases) for watch in possible)
 
 
-def _prove(variant: Variant, effort: Effort, exploration: Exploration, replies: Replies, progress: Progress) -> None:
+def _prove(
+    variant: Variant, effort: Effort, exploration: Exploration, z3_results: Z3Results, progress: Progress
+) -> None:
     try:
         with memory.shortage_as_memory_error():
             program = exploration.program
             if program is None:
-                replies.excuse = "Z3 cannot be asked, since the game is too large to write out"
+                z3_results.excuse = "Z3 cannot be asked, since the game is too large to write out"
                 return
             from verifier.checks.proving import file_name, prove  # Z3 and numpy are slow to import.
 
-            proving = prove(exploration, program, replies, effort.seed, effort.only_possible, progress)
+            proving = prove(exploration, program, z3_results, effort.seed, effort.only_possible, progress)
     except MemoryError:
-        replies.shortages.add(Shortage.MEMORY)
+        z3_results.shortages.add(Shortage.MEMORY)
         return
     if proving and proving.proofs and effort.smt:
         words = [Path(variant.game.span.file).stem, *(flag.removeprefix("--") for flag in variant.flags)]

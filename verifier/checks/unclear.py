@@ -6,19 +6,19 @@ import gc
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verifier.checks.comparing import Budget, compare
-from verifier.checks.differences import Compared, Difference, Likeness
 from verifier.checks.effort import Effort
-from verifier.checks.judge import blank_result
-from verifier.checks.ladder import Workshop, is_open, rung_of, versions_of
-from verifier.checks.loading import Loaded
-from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
-from verifier.checks.size import Checked, collector_paused
+from verifier.checks.size import Checked
+from verifier.compare.differences import Compared, Difference, Likeness
+from verifier.compare.likeness import Budget, compare
+from verifier.compare.versions import GameCache, common_size, is_open, versions_of
 from verifier.errors import listed
 from verifier.explore.search import Progress
+from verifier.loading.rules import Loaded
 from verifier.model import sizes
 from verifier.model.game import FindingKind
+from verifier.results.verdicts import Engine, Location, Result, Shortage, Story, Verdict, blank_result
 from verifier.syntax import tree as t
+from verifier.system.memory import collector_paused
 
 
 def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, progress: Progress | None) -> Checked:
@@ -67,14 +67,12 @@ def _compared(
     loaded: Loaded, at: int, questions: list[t.Question], budget: Budget, progress: Progress | None
 ) -> Iterator[Compared]:
     gc.collect()  # The positions of the search are to make room first.
-    request, workshop = loaded.request, Workshop()
+    request, cache = loaded.request, GameCache()
     outline = loaded.rules.outline(request.choices)
-    rung = rung_of(outline, sizes.select(outline, request.size, request.settings)[at])
+    size = common_size(outline, sizes.select(outline, request.size, request.settings)[at])
     for question in questions:
         with collector_paused():
-            compared = compare(
-                workshop, versions_of(loaded.rules, question.name.text, request), [rung], budget, progress
-            )
+            compared = compare(cache, versions_of(loaded.rules, question.name.text, request), [size], budget, progress)
         yield compared
 
 

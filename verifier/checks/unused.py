@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.checks.exploration import Exploration
-from verifier.checks.judge import AFTER_STOPS, Judge, blank_result
-from verifier.checks.loading import Variant
-from verifier.checks.replies import Key, Replies, reached_by, shortage_note
-from verifier.checks.results import Engine, Location, Result, Shortage, Story, Verdict
+from verifier.checks.judge import AFTER_STOPS, Judge
+from verifier.checks.z3_results import Key, Z3Results, reached_by, shortage_note
 from verifier.errors import Span, counted, listed
+from verifier.loading.rules import Variant
 from verifier.model.game import Accept, FindingKind, Game
+from verifier.results.verdicts import Engine, Location, Result, Shortage, Story, Verdict, blank_result
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,13 @@ class Usage:
     z3_shortages: frozenset[Shortage]
 
 
-def usage(exploration: Exploration, replies: Replies, judge: Judge) -> Usage:
-    monitors = replies.all_monitors(exploration)
+def usage(exploration: Exploration, z3_results: Z3Results, judge: Judge) -> Usage:
+    monitors = z3_results.all_monitors(exploration)
     reached = {key: by for monitor, by in monitors[::-1] for key in reached_by(monitor)}
     reached |= {_key(accept): Engine.SEARCH for accept in judge.used_accepts}
-    unreachable = frozenset(key for key in replies.given if replies.proof(key))
+    unreachable = frozenset(key for key in z3_results.given if z3_results.proof(key))
     stops = any(finding.trouble.stops for monitor, _ in monitors for finding in monitor.findings.values())
-    stopped, shortages = exploration.stopped or stops, frozenset(replies.shortages)
+    stopped, shortages = exploration.stopped or stops, frozenset(z3_results.shortages)
     return Usage(reached, unreachable, judge.complete, frozenset(judge.decided), stopped, shortages)
 
 

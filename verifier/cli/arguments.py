@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 
 from verifier.api.loading import request
-from verifier.checks.loading import Loaded, Rules
 from verifier.cli.terminal import complain
 from verifier.errors import Code, mistake
+from verifier.loading.rules import Loaded, Rules
 from verifier.syntax import text
 
 

@@ -7,11 +7,11 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from verifier.checks.results import Report, Shortage
 from verifier.cli.arguments import formats, pair
 from verifier.cli.terminal import command_the_runner, complain, say, say_data
 from verifier.errors import Problem, RulesError, listed
 from verifier.report import data, problems, verdicts
+from verifier.results.verdicts import Report, Shortage
 from verifier.syntax.project import real
 from verifier.syntax.writing import write_atomically
 

@@ -7,8 +7,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 
-from verifier.checks import findings, telling
-from verifier.checks.positions import finding_at
+from verifier.checks import findings
 from verifier.cli.opponent import Opponent
 from verifier.cli.terminal import say
 from verifier.errors import RulesError, listed
@@ -23,6 +22,8 @@ from verifier.report import options as menus
 from verifier.report.pieces import told, wrapped
 from verifier.report.seat import Seat
 from verifier.report.verdicts import play_for_a_shell
+from verifier.results import narration
+from verifier.results.positions import finding_at
 from verifier.syntax.plays import readings_of_typed
 from verifier.syntax.text import normal
 
@@ -72,10 +73,10 @@ class Session:
     def recount(self) -> None:
         """Tells a replayed play. Whoever wrote it knows its secrets, so they are shown."""
         game = self._game
-        self._print(told(telling.beats(self._machine, game.events, len(game.events)), 2))
+        self._print(told(narration.beats(self._machine, game.events, len(game.events)), 2))
         self._told = dict.fromkeys(range(self._machine.game.players + 1), len(game.events))
         self._print(["", "How things stand:"])
-        self._print([row for line in telling.situation(self._machine, game.moment) for row in wrapped(line, 2)])
+        self._print([row for line in narration.situation(self._machine, game.moment) for row in wrapped(line, 2)])
         if options := [words.call(option) for option in game.options()]:
             more = [f"{len(options) - 12} more"] * (len(options) > 12)
             start = f"{_AMBIGUOUS[kind]} ({kind})" if (kind := finding_at(game)) else "Next"

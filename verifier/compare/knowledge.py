@@ -15,7 +15,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from verifier.compare.pairing import Comparison, Link, Pair
-from verifier.compare.side import Kind, Stand
+from verifier.compare.side import Kind, Node
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, RESUMES, Moment
 from verifier.interpreter.menu import Choice, Instance
@@ -27,12 +27,12 @@ class _Edge(NamedTuple):
     """A link from one pair to the next. `chance` is 0 for a move, and None if it is not known."""
 
     ends: tuple[Pair, Pair]
-    stands: tuple[Stand, Stand]
+    nodes: tuple[Node, Node]
     link: Link
     chance: Fraction | None
 
     def picks(self, side: int) -> Choice:
-        return self.stands[side].options.picks(self.link[side])
+        return self.nodes[side].options.picks(self.link[side])
 
 
 def doubt(comparison: Comparison, pairs: Sequence[Pair]) -> str | None:
@@ -77,11 +77,11 @@ class _Knowledge:
             links = [link for link in links if self._sides[0].after(ours, link[0]).phases & self._overlap.changed]
             if not links:
                 return False
-        stand = self._sides[1].choice_at(self._their_config(pair))
-        mirrored = self._overlap.one_table and self._overlap.in_step(ours.moment, stand.moment)
-        return not (mirrored and all(self._is_mirrored(ours, stand, link) for link in links))
+        node = self._sides[1].choice_at(self._their_config(pair))
+        mirrored = self._overlap.one_table and self._overlap.in_step(ours.moment, node.moment)
+        return not (mirrored and all(self._is_mirrored(ours, node, link) for link in links))
 
-    def _is_mirrored(self, ours: Stand, theirs: Stand, link: Link) -> bool:
+    def _is_mirrored(self, ours: Node, theirs: Node, link: Link) -> bool:
         """Whether both take steps of the same names, which the same players see, through the same moments."""
         in_step = self._overlap.in_step
         passages = self._sides[0].passage(ours, link[0]), self._sides[1].passage(theirs, link[1])
@@ -113,14 +113,14 @@ class _Knowledge:
         return self._overlap.theirs(ours.moment, theirs) if isinstance(theirs, tuple) else theirs.moment
 
     def _edges(self, pair: Pair) -> Iterator[_Edge]:
-        stands = (pair[0], self._sides[1].choice_at(self._their_config(pair)))
+        nodes = (pair[0], self._sides[1].choice_at(self._their_config(pair)))
         match = self._comparison.match(pair)
         links = match.links if match.agree else ()
         uses = [Counter(link[side] for link in links) for side in (0, 1)]
         for a, b in links:
-            chance = min(stands[0].options.chances[a] or Fraction(0), stands[1].options.chances[b] or Fraction(0))
+            chance = min(nodes[0].options.chances[a] or Fraction(0), nodes[1].options.chances[b] or Fraction(0))
             spread = chance and uses[0][a] > 1 and uses[1][b] > 1
-            yield _Edge((pair, self._comparison.follow(pair, (a, b))), stands, (a, b), None if spread else chance)
+            yield _Edge((pair, self._comparison.follow(pair, (a, b))), nodes, (a, b), None if spread else chance)
 
     def _view(self, side: int, moment: Moment, player: int) -> Hashable:
         return self._visibility[side].view(moment, player), moment[RESUMES]
@@ -146,7 +146,7 @@ class _Knowledge:
     def _news(self, side: int, edge: _Edge, player: int) -> Iterator[Hashable]:
         """All that the player sees up to the next real choice, of steps without an alternative too."""
         sees = self._visibility[side].sees_arguments
-        for before, choice, after in self._sides[side].passage(edge.stands[side], edge.link[side]):
+        for before, choice, after in self._sides[side].passage(edge.nodes[side], edge.link[side]):
             for pick in choice:
                 yield pick.step, pick.player, pick.arguments if sees(before, player, pick) else None
             yield self._view(side, after, player)
@@ -163,7 +163,7 @@ def _other_power(edges: Sequence[_Edge], player: int) -> _Edge | None:
     partners: dict[Hashable, Hashable] = {}
     own: list[tuple[_Edge, list[Hashable]]] = []
     for edge in edges:
-        if player not in edge.stands[0].options.actors[edge.link[0]]:
+        if player not in edge.nodes[0].options.actors[edge.link[0]]:
             continue
         labels = [_label(next(pick for pick in edge.picks(side) if pick.player == player)) for side in (0, 1)]
         if len(edge.picks(0)) > 1:

@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 from verifier.compare.fingerprint import Fingerprints
 from verifier.compare.overlap import Overlap, Shared
-from verifier.compare.side import Kind, Options, Side, Stand
+from verifier.compare.side import Kind, Node, Options, Side
 from verifier.interpreter import words
 from verifier.interpreter.frame import WINNERS, Moment
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.secrets import Visibility
 
-Pair = tuple[Stand, Stand | Moment]
+Pair = tuple[Node, Node | Moment]
 """Where both stand. While they are in step in a phase that both have, theirs is given by its own slots alone."""
 
 Link = tuple[int, int]
@@ -30,7 +30,7 @@ Link = tuple[int, int]
 
 
 class Match(NamedTuple):
-    """How two stands go together. If they do not `agree`, `ours` and `theirs` are the options that are to blame."""
+    """How two nodes go together. If they do not `agree`, `ours` and `theirs` are the options that are to blame."""
 
     agree: bool
     links: Sequence[Link] = ()
@@ -56,12 +56,12 @@ class Comparison:
         self._one_to_one: dict[int, Match] = {}
         self._by_name: dict[tuple[Options, Options], Match] = {}
 
-    def start(self, ours: Stand | None = None) -> Pair:
+    def start(self, ours: Node | None = None) -> Pair:
         return self._pair(ours or self.ours.start(), self.theirs.start())
 
     def follow(self, pair: Pair, link: Link) -> Pair:
         ours, theirs = pair
-        to, phases, steps = ours.ways[link[0]] or self.ours.after(ours, link[0])
+        to, phases, steps = ours.edges[link[0]] or self.ours.after(ours, link[0])
         self.work += steps
         if isinstance(theirs, tuple):
             if not phases & self._changed:
@@ -69,14 +69,14 @@ class Comparison:
             theirs = self.theirs.choice_at(self.overlap.theirs(ours.moment, theirs))
         if to.options.menu.moves and not to.options.phase & self._changed:
             # Once in step with ours, theirs has the same menu, and working out a menu is most of the cost of a step.
-            way = self.theirs.after_until(theirs, link[1], partial(self.overlap.in_step, to.moment))
+            edge = self.theirs.after_until(theirs, link[1], partial(self.overlap.in_step, to.moment))
         else:
-            way = self.theirs.after(theirs, link[1])
-        self.work += way.steps
-        self.their_work += way.steps
-        return self._pair(to, way.to)
+            edge = self.theirs.after(theirs, link[1])
+        self.work += edge.steps
+        self.their_work += edge.steps
+        return self._pair(to, edge.to)
 
-    def _pair(self, ours: Stand, theirs: Stand) -> Pair:
+    def _pair(self, ours: Node, theirs: Node) -> Pair:
         if (
             ours.kind is theirs.kind is Kind.CHOICE
             and not ours.options.phase & self._changed
@@ -90,7 +90,7 @@ class Comparison:
         if ours.kind is Kind.BEYOND:
             return _UNKNOWN
         if isinstance(theirs, tuple):
-            count = len(ours.ways)
+            count = len(ours.edges)
             if count not in self._one_to_one:
                 self._one_to_one[count] = Match(True, [(number, number) for number in range(count)])
             return self._one_to_one[count]
@@ -111,11 +111,11 @@ class Comparison:
         except Fault:
             return _UNKNOWN  # A `seen by` passes an `open` bound.
 
-    def _look(self, side: int, stand: Stand) -> Hashable:
+    def _look(self, side: int, node: Node) -> Hashable:
         """Where play stops at a fault, it does not matter how far it got."""
-        if stand.kind in (Kind.CHOICE, Kind.OVER):
-            return stand.kind, self.overlap.state(side, stand.moment), stand.moment[WINNERS]
-        return stand.kind
+        if node.kind in (Kind.CHOICE, Kind.OVER):
+            return node.kind, self.overlap.state(side, node.moment), node.moment[WINNERS]
+        return node.kind
 
     def named(self, ours: Options, theirs: Options) -> Match:
         """The links by name and arguments, and the options that are left over."""
@@ -131,18 +131,18 @@ class Comparison:
             known = self._by_name[ours, theirs] = Match(agree, links, left, right)
         return known
 
-    def _rest(self, ours: Stand, theirs: Stand, named: Match) -> Match:
+    def _rest(self, ours: Node, theirs: Node, named: Match) -> Match:
         ahead = (
             {number: self.ours.after(ours, number) for number in named.ours},
             {number: self.theirs.after(theirs, number) for number in named.theirs},
         )
-        self.work += sum(way.steps for ways in ahead for way in ways.values())
-        if any(way.to.kind is Kind.BEYOND for ways in ahead for way in ways.values()):
+        self.work += sum(edge.steps for edges in ahead for edge in edges.values())
+        if any(edge.to.kind is Kind.BEYOND for edges in ahead for edge in edges.values()):
             return Match(True, named.links, unknown=True)
         groups: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for side, stand in enumerate((ours, theirs)):
-            for number, way in ahead[side].items():
-                groups[stand.options.actors[number], self._look(side, way.to)][side].append(number)
+        for side, node in enumerate((ours, theirs)):
+            for number, edge in ahead[side].items():
+                groups[node.options.actors[number], self._look(side, edge.to)][side].append(number)
 
         def unlikelihood(link: Link) -> tuple[bool, bool]:
             a, b = ahead[0][link[0]].to, ahead[1][link[1]].to
@@ -169,7 +169,7 @@ class Comparison:
                 alone[side].extend(sorted(set(numbers) - {link[side] for link in found}))
         return Match(not any(alone), links, *alone, guessed=guessed)
 
-    def _refuted(self, ours: Stand, theirs: Stand) -> bool:
+    def _refuted(self, ours: Node, theirs: Node) -> bool:
         return identity(self._pair(ours, theirs)) in self.refuted
 
     # ---- Who sees what
@@ -181,23 +181,23 @@ class Comparison:
     def _players(self, side: int) -> range:
         return range(1, (self.theirs if side else self.ours).game.players + 1)
 
-    def viewers(self, side: int, stand: Stand, shared: Shared) -> list[int]:
+    def viewers(self, side: int, node: Node, shared: Shared) -> list[int]:
         sees, place = self._visibility[side].sees, shared[side]
         players = self._players(side)
-        return [p for p in players if _is_seen(partial(sees, stand.moment, p, place.variable, place.key))]
+        return [p for p in players if _is_seen(partial(sees, node.moment, p, place.variable, place.key))]
 
-    def onlookers(self, side: int, stand: Stand, number: int) -> list[list[int]]:
+    def onlookers(self, side: int, node: Node, number: int) -> list[list[int]]:
         """For each pick of an option, the players who see its arguments."""
         sees, players = self._visibility[side].sees_arguments, self._players(side)
         return [
-            [p for p in players if not pick.arguments or _is_seen(partial(sees, stand.moment, p, pick))]
-            for pick in stand.options.picks(number)
+            [p for p in players if not pick.arguments or _is_seen(partial(sees, node.moment, p, pick))]
+            for pick in node.options.picks(number)
         ]
 
-    def seen_otherwise(self, ours: Stand, theirs: Stand) -> list[Shared]:
+    def seen_otherwise(self, ours: Node, theirs: Node) -> list[Shared]:
         return [p for p in self.overlap.secrets if self.viewers(0, ours, p) != self.viewers(1, theirs, p)]
 
-    def shown_otherwise(self, ours: Stand, theirs: Stand, links: Sequence[Link]) -> list[Link]:
+    def shown_otherwise(self, ours: Node, theirs: Node, links: Sequence[Link]) -> list[Link]:
         if not (ours.options.hidden or theirs.options.hidden):
             return []
         return [(a, b) for a, b in links if self.onlookers(0, ours, a) != self.onlookers(1, theirs, b)]
@@ -214,7 +214,7 @@ def _is_seen(question: Callable[[], bool]) -> bool:
 
 
 def identity(pair: Pair) -> Hashable:
-    """Equal for two pairs at the same moments, even if their sides do not remember their stands."""
+    """Equal for two pairs at the same moments, even if their sides do not remember their nodes."""
     ours, theirs = pair
     return ours.moment, ours.kind, theirs if isinstance(theirs, tuple) else (theirs.moment, theirs.kind)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import Path, confirmed
-from verifier.compare.side import Side, Stand
+from verifier.compare.side import Node, Side
 from verifier.explore.sample import LONGEST_GAME
 
 _OWN_COST = 15
@@ -73,7 +73,7 @@ def play(
     seeds: Iterable[str],
     budget: int,
     longest: int = LONGEST_GAME,
-    visited: list[Stand] | None = None,
+    visited: list[Node] | None = None,
 ) -> None:
     """One game for each seed. A watch that has used up its budget of steps sits out the games that follow.
 
@@ -90,20 +90,20 @@ def play(
 class _Walk:
     """One rival in one game. `crossed` has their option at each choice at which the two were not in step."""
 
-    def __init__(self, watch: Watch, number: int, start: Stand) -> None:
+    def __init__(self, watch: Watch, number: int, start: Node) -> None:
         self.watch, self.number, self.rival = watch, number, watch.rivals[number]
         self.pair = self.rival.start(start)
         self.crossed: dict[int, int] = {}
         self.guessed = False
 
 
-def _game(side: Side, watches: Sequence[Watch], dice: random.Random, longest: int, visited: list[Stand] | None) -> None:
-    stand = side.start()
+def _game(side: Side, watches: Sequence[Watch], dice: random.Random, longest: int, visited: list[Node] | None) -> None:
+    node = side.start()
     taken: list[int] = []
-    walks = [_Walk(watch, number, stand) for watch in watches for number in range(len(watch.rivals))]
+    walks = [_Walk(watch, number, node) for watch in watches for number in range(len(watch.rivals))]
     together = set(watches)
     while walks:
-        option = stand.options.at_random(dice) if stand.ways and len(taken) < longest else -1
+        option = node.options.at_random(dice) if node.edges and len(taken) < longest else -1
         lost = []
         for walk in walks:
             theirs = option
@@ -122,9 +122,9 @@ def _game(side: Side, watches: Sequence[Watch], dice: random.Random, longest: in
             walks = [walk for walk in walks if walk not in lost and walk.watch in together]
         if walks:
             taken.append(option)
-            stand = side.after(stand, option).to
+            node = side.after(node, option).to
             if visited is not None:
-                visited.append(stand)
+                visited.append(node)
     for watch in watches:
         watch.tally.games += 1
         watch.tally.choices += len(taken) * (watch in together)

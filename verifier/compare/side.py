@@ -123,76 +123,76 @@ def _arguments(instance: Instance) -> Hashable:
 _NONE = Options(Menu(None))
 
 
-class Stand:
-    """It has options only if it is a choice. `ways` remembers where they lead."""
+class Node:
+    """It has options only if it is a choice. `edges` remembers where they lead."""
 
-    __slots__ = ("fault", "kind", "moment", "options", "ways")
+    __slots__ = ("edges", "fault", "kind", "moment", "options")
 
     def __init__(self, moment: Moment, kind: Kind, options: Options = _NONE, fault: Fault | None = None) -> None:
         self.moment, self.kind, self.options, self.fault = moment, kind, options, fault
-        self.ways: list[Way | None] = [None] * len(options.choices)
+        self.edges: list[Edge | None] = [None] * len(options.choices)
 
 
-class Way(NamedTuple):
+class Edge(NamedTuple):
     """Where an option leads, one bit for each phase that had a say in that, and how many steps it took."""
 
-    to: Stand
+    to: Node
     phases: int
     steps: int
 
 
 class Side:
-    """If it `remembers`, each stand is made once, so that the work on it is shared by all who pass it."""
+    """If it `remembers`, each node is made once, so that the work on it is shared by all who pass it."""
 
     def __init__(self, game: Game, remembers: bool = True) -> None:
         self.game = game
         self.machine = QuickestMachine(game)
-        self.stands: dict[Moment, Stand] = {}
+        self.nodes: dict[Moment, Node] = {}
         self._remembers = remembers
         self._options: dict[Menu, Options] = {}
         self._graph: RuleGraph | None = None
 
-    def start(self, log: list[Choice] | None = None) -> Stand:
+    def start(self, log: list[Choice] | None = None) -> Node:
         try:
             moment = self.machine.start()
         except Fault as fault:
             return _stopped(self.machine.frame.blank, fault)
         return self._onward(moment, None, 0, log).to
 
-    def after(self, stand: Stand, number: int) -> Way:
-        way = stand.ways[number]
-        if way is None:
-            way = stand.ways[number] = self._onward(stand.moment, stand.options.choices[number], stand.options.phase)
-        return way
+    def after(self, node: Node, number: int) -> Edge:
+        edge = node.edges[number]
+        if edge is None:
+            edge = node.edges[number] = self._onward(node.moment, node.options.choices[number], node.options.phase)
+        return edge
 
-    def after_until(self, stand: Stand, number: int, known: Callable[[Moment], bool]) -> Way:
+    def after_until(self, node: Node, number: int, known: Callable[[Moment], bool]) -> Edge:
         """The same, but it ends at a moment that is `known` to be a real choice, without working out its options."""
-        return self._onward(stand.moment, stand.options.choices[number], 0, known=known)
+        return self._onward(node.moment, node.options.choices[number], 0, known=known)
 
-    def passage(self, stand: Stand, number: int) -> list[tuple[Moment, Choice, Moment]]:
+    def passage(self, node: Node, number: int) -> list[tuple[Moment, Choice, Moment]]:
         """An option and all that follows it silently, each with the moments before and after it."""
         log: list[Choice] = []
-        moments = [stand.moment]
+        moments = [node.moment]
 
         def note(moment: Moment) -> bool:
             moments.append(moment)
             return False
 
-        self._onward(stand.moment, stand.options.choices[number], 0, log, note)
+        self._onward(node.moment, node.options.choices[number], 0, log, note)
         return list(zip(moments, log, moments[1:], strict=False))
 
-    def retrace(self, numbers: Iterable[int]) -> tuple[Stand, list[Choice], int]:
+    def retrace(self, numbers: Iterable[int]) -> tuple[Node, list[Choice], int]:
         """Where some options lead from the start, all that happens on the way, and how much of it before the last."""
         log: list[Choice] = []
-        stand, before_last = self.start(log), 0
+        node, before_last = self.start(log), 0
         for number in numbers:
             before_last = len(log)
-            stand = self._onward(stand.moment, stand.options.choices[number], 0, log).to
-        return stand, log, before_last
+            node = self._onward(node.moment, node.options.choices[number], 0, log).to
+        return node, log, before_last
 
-    def choice_at(self, moment: Moment) -> Stand:
-        """The stand at a moment that is known to be a real choice."""
-        return self.stands.get(moment) or Stand(moment, Kind.CHOICE, self._options_at(moment))
+    def choice_at(self, moment: Moment) -> Node:
+        """The node at a moment that is known to be a real choice."""
+        return self.nodes.get(moment) or Node(moment, Kind.CHOICE, self._options_at(moment))
 
     def _options_at(self, moment: Moment) -> Options:
         menu = self.machine.menu(moment)
@@ -210,7 +210,7 @@ class Side:
         phases: int,
         log: list[Choice] | None = None,
         known: Callable[[Moment], bool] | None = None,
-    ) -> Way:
+    ) -> Edge:
         steps = 0
         seen: set[Moment] = set()
         while True:
@@ -221,9 +221,9 @@ class Side:
                 try:
                     moment = self.machine.apply(moment, choice)
                 except Fault as fault:
-                    return Way(_stopped(moment, fault), phases, steps)
+                    return Edge(_stopped(moment, fault), phases, steps)
             if known and known(moment):
-                return Way(Stand(moment, Kind.CHOICE), phases, steps)
+                return Edge(Node(moment, Kind.CHOICE), phases, steps)
             options = self._options_at(moment)
             menu, choice = options.menu, options.only
             phases |= options.phase
@@ -232,13 +232,13 @@ class Side:
                 for other in graph.menus.values():
                     phases |= 1 << other.phase.head.number if other.phase else 0
                 if len(graph.after) < len(graph.menus):
-                    return Way(Stand(moment, Kind.BEYOND), phases, steps + limits.RULES_IN_A_ROW)
+                    return Edge(Node(moment, Kind.BEYOND), phases, steps + limits.RULES_IN_A_ROW)
                 choice = options.choices[0] if graph.has_one_result(moment) else None
             if choice is None:
-                return Way(self._stand(moment, options), phases, steps)
+                return Edge(self._node(moment, options), phases, steps)
             if steps > _SHORT_RUN:
                 if moment in seen or steps > limits.RULES_IN_A_ROW:
-                    return Way(Stand(moment, Kind.ENDLESS if moment in seen else Kind.BEYOND), phases, steps)
+                    return Edge(Node(moment, Kind.ENDLESS if moment in seen else Kind.BEYOND), phases, steps)
                 seen.add(moment)
 
     def _rules_from(self, moment: Moment) -> RuleGraph:
@@ -247,20 +247,20 @@ class Side:
             graph = self._graph = RuleGraph(self.machine, moment)
         return graph
 
-    def _stand(self, moment: Moment, options: Options) -> Stand:
-        if self._remembers and (known := self.stands.get(moment)):
+    def _node(self, moment: Moment, options: Options) -> Node:
+        if self._remembers and (known := self.nodes.get(moment)):
             return known
         menu = options.menu
         if menu.faults:
-            stand = _stopped(moment, menu.faults[0][1])
+            node = _stopped(moment, menu.faults[0][1])
         elif options.choices:
-            stand = Stand(moment, Kind.CHOICE, options)
+            node = Node(moment, Kind.CHOICE, options)
         else:
-            stand = Stand(moment, Kind.BEYOND if options.too_many else Kind.GAP if menu.phase else Kind.OVER)
+            node = Node(moment, Kind.BEYOND if options.too_many else Kind.GAP if menu.phase else Kind.OVER)
         if self._remembers:
-            self.stands[moment] = stand
-        return stand
+            self.nodes[moment] = node
+        return node
 
 
-def _stopped(moment: Moment, fault: Fault) -> Stand:
-    return Stand(moment, Kind.BEYOND if fault.beyond else Kind.IMPOSSIBLE, fault=fault)
+def _stopped(moment: Moment, fault: Fault) -> Node:
+    return Node(moment, Kind.BEYOND if fault.beyond else Kind.IMPOSSIBLE, fault=fault)

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from verifier.checks.loading import Request, Rules
 from verifier.editing.resolving import index_of
 from verifier.editing.symbols import Index
 from verifier.errors import Problem, RulesError, Source
+from verifier.loading.rules import Request, Rules
 from verifier.model import sizes
 from verifier.syntax import text
 from verifier.syntax.parse import Parsed, parse_file

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from verifier.checks.results import Location, Result
 from verifier.editing.workspace import Analysis, Workspace, is_rules
 from verifier.errors import Problem, RulesError, Source, Span
 from verifier.lsp.findings import Checked
 from verifier.lsp.places import Places, with_plain_line_ends
+from verifier.results.verdicts import Location, Result
 from verifier.syntax import tree as t
 from verifier.syntax import workbook
 from verifier.syntax.parse import parse_file

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.checks.results import Location, Result
 from verifier.errors import RulesError, Source, Span
+from verifier.results.verdicts import Location, Result
 from verifier.syntax import text
 from verifier.system import programs
 

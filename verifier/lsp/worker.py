@@ -12,9 +12,9 @@ import sys
 import threading
 
 from verifier.api.checking import check
-from verifier.checks.results import Report
 from verifier.errors import RulesError
 from verifier.report.verdicts import faults
+from verifier.results.verdicts import Report
 
 QUICK_POSITIONS = 2_000
 

@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NoReturn
 
-from verifier.checks import findings, telling
-from verifier.checks.judge import blank_result
-from verifier.checks.loading import Variant
-from verifier.checks.results import Engine, Location, Story, Verdict
+from verifier.checks import findings
 from verifier.errors import InternalError, listed
 from verifier.explore.monitor import Trace
 from verifier.explore.sample import shortened
 from verifier.interpreter import words
 from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
+from verifier.loading.rules import Variant
 from verifier.odds.results import NoOdds
 from verifier.odds.steps import Obstacle, Stepper
+from verifier.results import narration
+from verifier.results.verdicts import Engine, Location, Story, Verdict, blank_result
 
 
 def retrace(stepper: Stepper, positions: Iterable[Moment]) -> NoReturn:
@@ -48,11 +48,11 @@ def refusal(variant: Variant, machine: Machine, obstacle: Obstacle, by: Engine) 
         account = findings.Account(message, account.where, (), hint)
 
     trace = shortened(machine, finding.trace) if by is Engine.RANDOM_PLAY else finding.trace
-    replayed = telling.Replayer(machine).confirm(trace)
+    replayed = narration.Replayer(machine).confirm(trace)
     at = trace.moment or (trace.parent and trace.parent.moment)
     story = Story(
-        telling.beats(machine, replayed.events),
-        telling.situation(machine, at) if at else (),
+        narration.beats(machine, replayed.events),
+        narration.situation(machine, at) if at else (),
         account.details,
         account.hint,
         account.question,

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from verifier.checks.results import Result
 from verifier.errors import RuleproofError
+from verifier.results.verdicts import Result
 
 Kind = Literal["chance", "average"]
 

@@ -5,13 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import cast, get_args
 
-from verifier.checks import results
-from verifier.checks.judge import blank_result
-from verifier.checks.loading import Loaded
 from verifier.engines.choice import with_best_engine
 from verifier.engines.engine import Engine
 from verifier.errors import Code, counted, mistake, suggest, ticked
 from verifier.explore.search import Progress
+from verifier.loading.rules import Loaded
 from verifier.model.game import Game
 from verifier.native.compiler import Unavailable
 from verifier.odds import bounds
@@ -25,6 +23,8 @@ from verifier.odds.results import Odds
 from verifier.odds.simulate import Plan, Simulator
 from verifier.odds.solve import Play, Solution
 from verifier.odds.steps import Obstacle
+from verifier.results import verdicts as results
+from verifier.results.verdicts import blank_result
 from verifier.system import memory
 
 _SEATS = ("random", "search")

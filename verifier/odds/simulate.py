@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from verifier.checks.loading import Request, Rules, Variant
-from verifier.checks.results import Engine
 from verifier.engines.engine import Interpreter, Task
 from verifier.explore.monitor import Trace
 from verifier.explore.sample import pick
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
+from verifier.loading.rules import Request, Rules, Variant
 from verifier.odds import compiled
 from verifier.odds.graph import FIRST_POSITION, NOBODY, Graph, interpreted
 from verifier.odds.intervals import Totals
 from verifier.odds.obstacles import refusal
 from verifier.odds.steps import Obstacle, Stepper
 from verifier.odds.tallies import Sheet, Tallies
+from verifier.results.verdicts import Engine
 from verifier.system.programs import cores
 
 if TYPE_CHECKING:

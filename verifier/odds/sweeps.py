@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verifier import limits
-from verifier.checks.loading import Request, Rules
-from verifier.compare.readings import versions
 from verifier.errors import Code, mistake, suggest, ticked
+from verifier.loading.readings import versions
+from verifier.loading.rules import Request, Rules
 from verifier.model import types as ty
 from verifier.model.values import all_values, count_values, show
 from verifier.syntax import tree as t

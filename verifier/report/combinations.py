@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from verifier.checks.combinations import CHECK, named
-from verifier.checks.results import GameReport, Report, Result, Verdict
 from verifier.errors import counted, listed
 from verifier.report import verdicts
 from verifier.report.pieces import wrapped
+from verifier.results.verdicts import GameReport, Report, Result, Verdict
 
 _LISTED = 12
 

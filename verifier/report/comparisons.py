@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from verifier.checks.differences import Branch, Compared, Difference, Likeness, Look
-from verifier.checks.questions import Answer, Answers, Frequency
-from verifier.checks.results import Beat
+from verifier.compare.differences import Branch, Compared, ComparedSize, Difference, Likeness
+from verifier.compare.questions import Answer, Answers, Frequency
 from verifier.errors import counted, listed
 from verifier.report.data import document
 from verifier.report.pieces import WIDTH, told, wrapped
 from verifier.report.verdicts import replay_command
+from verifier.results.verdicts import ToldStep
 
 _SHARED_BEATS, _OWN_BEATS = 12, 6
 _COLUMN = (WIDTH - 7) // 2
@@ -104,7 +104,7 @@ def _cell(text: str) -> list[str]:
     return textwrap.wrap(text[:600], _COLUMN, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _steps(beats: Sequence[Beat]) -> list[str]:
+def _steps(beats: Sequence[ToldStep]) -> list[str]:
     shown = beats if len(beats) <= _OWN_BEATS else beats[: _OWN_BEATS - 1]
     lines = [f"{beat.number}. {beat.text}" if beat.number else beat.text for beat in shown]
     return lines + [f"... and {len(beats) - len(shown)} more steps"] * (len(shown) < len(beats))
@@ -184,7 +184,7 @@ def _compared(compared: Compared) -> dict[str, Any]:
     }
 
 
-def _look(look: Look) -> dict[str, Any]:
+def _look(look: ComparedSize) -> dict[str, Any]:
     return {"size": look.size, "settings": dict(look.settings), "covered": look.covered}
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from verifier.checks.positions import Position
-from verifier.checks.results import Report, Result, Tracing
 from verifier.errors import Problem
 from verifier.explore.search import Counts
+from verifier.results.positions import Position
+from verifier.results.verdicts import Report, Result, Tracing
 
 FORMAT = 1
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from verifier.checks.results import GameReport, Location, Report, Result, Verdict
 from verifier.errors import Problem
 from verifier.report import notices, verdicts
 from verifier.report.inert import inert
 from verifier.report.notices import in_repository
+from verifier.results.verdicts import GameReport, Location, Report, Result, Verdict
 
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.checks.results import GameReport, Location, Report, Result, Verdict
 from verifier.errors import Problem, listed
 from verifier.report import problems, verdicts
+from verifier.results.verdicts import GameReport, Location, Report, Result, Verdict
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from math import inf, isfinite
 from typing import Any, NamedTuple
 
-from verifier.checks.results import GameReport, Report, Result
 from verifier.errors import counted, listed
 from verifier.odds.results import Figure, Odds
 from verifier.report import data, verdicts
 from verifier.report.pieces import WIDTH, wrapped
+from verifier.results.verdicts import GameReport, Report, Result
 
 _DIGITS = 10
 _LONGEST_FRACTION = 25

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from math import gcd, isfinite
 
-from verifier.checks.results import Result
 from verifier.errors import counted
 from verifier.odds.results import Figure, Odds
 from verifier.report import charts
 from verifier.report.charts import Mark
 from verifier.report.odds import Run, cell, detail, headline, hedged, names, remarks, who_plays
 from verifier.report.pieces import harmless
+from verifier.results.verdicts import Result
 
 _OUTCOMES = ("wins", "no_winner", "never_ends")
 _MOST_GROUPED = 4

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from verifier.book import html
 from verifier.book.replays import Replays, Snapshot
 from verifier.book.svg import escaped
-from verifier.checks.results import GameReport, Report, Result, Verdict
 from verifier.errors import Problem, listed
 from verifier.report import problems, verdicts
 from verifier.report.pieces import excerpts
+from verifier.results.verdicts import GameReport, Report, Result, Verdict
 
 
 def check(report: Report) -> str:

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from verifier.checks.results import Beat, Location
+from verifier.results.verdicts import Location, ToldStep
 
 WIDTH = 110
 
@@ -44,7 +44,7 @@ def excerpts(places: Sequence[Location]) -> Iterator[str]:
             yield f"  {number:>{width}} | {textwrap.shorten(line, 300) if len(line) > 300 else line.expandtabs(4)}"
 
 
-def told(beats: Iterable[Beat], indent: int) -> Iterator[str]:
+def told(beats: Iterable[ToldStep], indent: int) -> Iterator[str]:
     beats = list(beats)
     digits = max((len(str(beat.number)) for beat in beats if beat.number), default=1)
     heads = [f"{f'{beat.number}.' if beat.number else '':>{digits + 1}} {beat.text}" for beat in beats]

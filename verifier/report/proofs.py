@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from verifier.checks.results import GameReport, Result, Verdict
 from verifier.report.pieces import wrapped
+from verifier.results.verdicts import GameReport, Result, Verdict
 
 _DOUBTS = 2
 """How many are shown for one game without `--verbose`."""

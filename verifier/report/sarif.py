@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from verifier.checks.results import Location, Report, Verdict
 from verifier.errors import Problem
 from verifier.report import notices
 from verifier.report.inert import inert
 from verifier.report.line_hashes import LineHashes
 from verifier.report.notices import Notice, in_repository
+from verifier.results.verdicts import Location, Report, Verdict
 from verifier.version import __version__
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

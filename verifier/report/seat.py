@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from verifier.checks import telling
-from verifier.checks.results import Beat
 from verifier.interpreter import words
 from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
@@ -20,6 +18,8 @@ from verifier.model import types as ty
 from verifier.model.game import Step, StepKind
 from verifier.model.values import show
 from verifier.report.pieces import WIDTH, told, wrapped
+from verifier.results import narration
+from verifier.results.verdicts import ToldStep
 
 
 class Seat:
@@ -56,7 +56,7 @@ class Seat:
                 blocks.append(block)
                 for place in places:
                     del values[place]
-        rest = [row for line in telling.lines(values) for row in wrapped(line, 2, 4)]
+        rest = [row for line in narration.lines(values) for row in wrapped(line, 2, 4)]
         for number, block in enumerate(filter(None, (rest, *blocks))):
             yield from ("", *block) if number else block
 
@@ -78,7 +78,7 @@ class Seat:
             run = list(group)
             if hidden and len(run) > 2 and run[-1].after:
                 text = f"Chance: {hidden.name.replace('_', ' ')}, {len(run)} times, out of your sight"
-                beats.append(Beat(None, text, self.changes(run[0].before, run[-1].after)))
+                beats.append(ToldStep(None, text, self.changes(run[0].before, run[-1].after)))
             else:
                 beats += [beat for event in run for beat in self._beats(event)]
         return told(beats, 0)
@@ -93,13 +93,13 @@ class Seat:
         hidden = instance.step.kind is StepKind.CHANCE and not self.sees_arguments(event.before, instance)
         return instance.step if hidden else None
 
-    def _beats(self, event: Event) -> Iterator[Beat]:
+    def _beats(self, event: Event) -> Iterator[ToldStep]:
         choice, before, after, named = event
         for instance in choice:
             changes = self.changes(before, after) if after and instance is choice[-1] else ()
             label = words.label if self.sees_arguments(before, instance) else words.veiled
             if named or changes or instance.step.notes.label:
-                yield Beat(None, f"{words.actor(instance)}: {label(self._machine, before, instance)}", changes)
+                yield ToldStep(None, f"{words.actor(instance)}: {label(self._machine, before, instance)}", changes)
 
 
 def _columns(index: ty.Type, values: Mapping[Place, str]) -> list[str]:

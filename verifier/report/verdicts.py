@@ -9,10 +9,10 @@ import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from verifier.checks.results import Engine, GameReport, Report, Result, Verdict
 from verifier.errors import counted, listed
 from verifier.report import proofs
 from verifier.report.pieces import WIDTH, excerpts, told, wrapped
+from verifier.results.verdicts import Engine, GameReport, Report, Result, Verdict
 
 _BEATS = 24
 _LONGEST_COMMAND = 6_000

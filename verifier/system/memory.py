@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import gc
 import os
 import sys
 import time
@@ -165,3 +166,15 @@ def save_address_space() -> None:
         m_arena_max = -8  # glibc reserves 64 MB for each arena, and would make one for each thread.
         with contextlib.suppress(AttributeError):
             ctypes.CDLL(None).mallopt(m_arena_max, 1)
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """A search makes millions of tuples and no cycles. Looking for cycles among them would take a third of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

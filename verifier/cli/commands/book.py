@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from verifier.api.checking import check
-from verifier.checks.loading import Loaded
-from verifier.checks.results import Report
 from verifier.cli.arguments import load_one, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.reports import warn_of_shortages
 from verifier.cli.terminal import complain, progress_line, say
 from verifier.errors import Code, RulesError, counted, listed, mistake, ticked
+from verifier.loading.rules import Loaded
+from verifier.results.verdicts import Report
 from verifier.syntax.overwriting import note_output
 
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from pathlib import Path
 from verifier.api.checking import check
 from verifier.checks.effort import ENGINES
 from verifier.checks.exploration import POSITIONS
-from verifier.checks.results import Interrupted
 from verifier.cli import reports
 from verifier.cli.arguments import count, memory, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.jobs import job_arguments
 from verifier.cli.terminal import progress_line
 from verifier.report import combinations
+from verifier.results.verdicts import Interrupted
 from verifier.syntax.overwriting import note_output
 
 PLACE = 10

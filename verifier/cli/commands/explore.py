@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from verifier.checks.size import collector_paused
 from verifier.cli.arguments import count, formats, load_one, memory, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import complain, progress_line, say, say_data
 from verifier.engines.counting import COMPILED_POSITIONS, Census
 from verifier.report import counts, data
 from verifier.syntax.overwriting import note_output
+from verifier.system.memory import collector_paused
 
 PLACE = 30
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from verifier.api.loading import request
 from verifier.api.odds import checked
-from verifier.checks.loading import Loaded, Rules
 from verifier.cli.arguments import count, formats, load_one, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.jobs import job_arguments
@@ -17,6 +16,7 @@ from verifier.cli.terminal import progress_line, say, say_data
 from verifier.errors import Code, mistake
 from verifier.explore.search import Progress
 from verifier.jobs.pool import WorkerPool
+from verifier.loading.rules import Loaded, Rules
 from verifier.odds.effort import MAX_STEPS, POSITIONS, THINK, Effort
 from verifier.odds.results import NoOdds, Odds
 from verifier.syntax import text

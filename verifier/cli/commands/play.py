@@ -9,7 +9,6 @@ import random
 import sys
 from pathlib import Path
 
-from verifier.checks.positions import position_of
 from verifier.cli.arguments import count, formats, load_one, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.session import Session
@@ -18,6 +17,7 @@ from verifier.errors import Code, mistake
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.report import data
+from verifier.results.positions import position_of
 from verifier.syntax import plays, text
 
 PLACE = 20

@@ -6,13 +6,13 @@ import argparse
 from pathlib import Path
 
 from verifier.api.comparing import questions
-from verifier.checks.differences import Likeness
-from verifier.checks.questions import PartlyAnswered
 from verifier.cli import comparing
 from verifier.cli.arguments import count
 from verifier.cli.exits import Exit
 from verifier.cli.jobs import job_arguments
 from verifier.cli.terminal import progress_line, say, say_data
+from verifier.compare.differences import Likeness
+from verifier.compare.questions import PartlyAnswered
 from verifier.report import comparisons
 
 PLACE = 40

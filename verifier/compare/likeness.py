@@ -13,16 +13,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from verifier.checks.differences import Branch, Compared, Difference, Likeness, Look, describe
-from verifier.checks.judge import blank_result
-from verifier.checks.ladder import Rung, Version, Workshop
-from verifier.checks.loading import Variant
 from verifier.compare import knowledge, sampling
+from verifier.compare.differences import Branch, Compared, ComparedSize, Difference, Likeness, describe
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import PairSearch, Path, shortened
-from verifier.compare.side import Side, Stand
+from verifier.compare.side import Node, Side
+from verifier.compare.versions import CommonSize, GameCache, Version
 from verifier.errors import Code, RulesError, counted, listed
 from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
+from verifier.loading.rules import Variant
+from verifier.results.verdicts import blank_result
 from verifier.system import memory
 
 POSITIONS = 300_000
@@ -47,8 +47,10 @@ class Budget:
 class _Trial:
     """Two versions at one size."""
 
-    def __init__(self, names: Sequence[str], variants: Sequence[Variant], comparison: Comparison, rung: Rung) -> None:
-        self.names, self.variants, self.rung = names, variants, rung
+    def __init__(
+        self, names: Sequence[str], variants: Sequence[Variant], comparison: Comparison, size: CommonSize
+    ) -> None:
+        self.names, self.variants, self.size = names, variants, size
         self.comparison = comparison
         self.identical = self.comparison.overlap.identical
         self.search = PairSearch(self.comparison)
@@ -77,7 +79,7 @@ class _Trial:
         return not (self.identical or self.search.exhausted or self.search.found is not None)
 
     def sample(self, seed: int) -> None:
-        visited: list[Stand] = []
+        visited: list[Node] = []
         seeds = (f"{seed}/{game}" for game in range(_RANDOM_GAMES))
         try:
             sampling.play(self.comparison.ours, [self.watch], seeds, RANDOM_STEPS, _LONGEST_GAME, visited)
@@ -106,65 +108,69 @@ class _Trial:
         return text + AS_MEMORY_ALLOWS if search.out_of_memory else text
 
 
-def look(variant: Variant, rung: Rung, covered: str) -> Look:
-    return Look(rung.size, blank_result(variant, "", "").settings, rung.label, covered)
+def look(variant: Variant, size: CommonSize, covered: str) -> ComparedSize:
+    return ComparedSize(size.name, blank_result(variant, "", "").settings, size.label, covered)
 
 
 def compare(
-    workshop: Workshop, versions: Sequence[Version], ladder: Sequence[Rung], budget: Budget, progress: Progress | None
+    cache: GameCache,
+    versions: Sequence[Version],
+    sizes: Sequence[CommonSize],
+    budget: Budget,
+    progress: Progress | None,
 ) -> Compared:
     """The first is held against each other. Only if none differs from it are the others held against each other."""
     outcomes = []
     for at in range(len(versions) - 1):
-        outcomes.append(_Climb(workshop, versions[at], versions[at + 1 :], budget, progress).run(ladder))
-        workshop.tidy(everything=outcomes[-1].out_of_memory)
+        outcomes.append(_AcrossSizes(cache, versions[at], versions[at + 1 :], budget, progress).run(sizes))
+        cache.tidy(everything=outcomes[-1].out_of_memory)
         if outcomes[-1].difference:
             return outcomes[-1]
     looks = {each.label: each for outcome in outcomes[::-1] for each in (*outcome.sizes, *outcome.looked_at)}
     proved = [each for each in outcomes[0].sizes if all(each.label in (s.label for s in o.sizes) for o in outcomes)]
     looks |= {each.label: each for outcome in outcomes[::-1] for each in outcome.looked_at}
-    rest = tuple(looks[rung.label] for rung in ladder if rung.label in looks.keys() - {each.label for each in proved})
+    rest = tuple(looks[size.label] for size in sizes if size.label in looks.keys() - {each.label for each in proved})
     verdict, message = Likeness.UNDECIDED, "no difference was found, and none ruled out"
     if proved and all(outcome.verdict is Likeness.SAME for outcome in outcomes):
         verdict, message = Likeness.SAME, outcomes[0].message
     return Compared(verdict, message, tuple(proved), rest, out_of_memory=any(each.out_of_memory for each in outcomes))
 
 
-class _Climb:
-    """One version against its rivals, up the ladder of sizes."""
+class _AcrossSizes:
+    """One version against its rivals, at one size after another."""
 
     def __init__(
-        self, workshop: Workshop, first: Version, rivals: Sequence[Version], budget: Budget, progress: Progress | None
+        self, cache: GameCache, first: Version, rivals: Sequence[Version], budget: Budget, progress: Progress | None
     ) -> None:
-        self._workshop, self._first, self._rivals = workshop, first, rivals
+        self._cache, self._first, self._rivals = cache, first, rivals
         self._budget, self._most = budget, budget.max_positions or POSITIONS
         self._progress = progress
         self._refusal: Compared | None = None
-        self._not_begun: list[Look] = []
+        self._not_begun: list[ComparedSize] = []
         """The sizes at which memory ran out before the first choice."""
 
-    def run(self, ladder: Sequence[Rung]) -> Compared:
-        climbed: list[list[_Trial]] = []
-        for rung in ladder:
-            if trials := self._trials(rung):
-                self._glance(trials, LATER_LOOK if climbed else FIRST_LOOK)
-                if not climbed and self._within_reach(trials, 0):
+    def run(self, sizes: Sequence[CommonSize]) -> Compared:
+        by_size: list[list[_Trial]] = []
+        for size in sizes:
+            if trials := self._trials(size):
+                self._glance(trials, LATER_LOOK if by_size else FIRST_LOOK)
+                if not by_size and self._within_reach(trials, 0):
                     self._search(trials, self._most)
                 if _differ(trials):
-                    return self._nearest(trials, climbed[0][0].rung if climbed else rung)
-                climbed.append(trials)
+                    return self._nearest(trials, by_size[0][0].size if by_size else size)
+                by_size.append(trials)
         if self._refusal:
             return self._refusal
         searched = 0
-        for at, trials in enumerate(climbed):
+        for at, trials in enumerate(by_size):
             if at and any(trial.open for trial in trials) and self._within_reach(trials, searched):
                 self._search(trials, self._most)
             if _found(trials):
-                return self._nearest(trials, trials[0].rung)
+                return self._nearest(trials, trials[0].size)
             if any(trial.open for trial in trials):
                 break
             searched += max(trial.search.positions for trial in trials)
-        return _no_difference(climbed, self._not_begun)
+        return _no_difference(by_size, self._not_begun)
 
     def _glance(self, trials: Sequence[_Trial], positions: int) -> None:
         self._search(trials, min(positions, self._most))
@@ -172,7 +178,7 @@ class _Climb:
             if trial.open:
                 trial.sample(self._budget.seed)
 
-    def _nearest(self, trials: Sequence[_Trial], smallest: Rung) -> Compared:
+    def _nearest(self, trials: Sequence[_Trial], smallest: CommonSize) -> Compared:
         """A difference that only a large size has shown often needs just one of its settings, and is nearer then."""
         self._shorten(trials, min(FIRST_LOOK, self._most))
         found = _shown(trials)
@@ -187,9 +193,9 @@ class _Climb:
             for name, value in smallest.values.items()
             if settings.get(name, value) != value
         ]
-        for rung in between if trials[0].rung.size != smallest.size else ():
+        for size in between if trials[0].size.name != smallest.name else ():
             with contextlib.suppress(RulesError):  # The file never asked for this size.
-                own = self._trials(rung)
+                own = self._trials(size)
                 self._glance(own, LATER_LOOK)
                 if _differ(own):
                     trials = own
@@ -213,7 +219,7 @@ class _Climb:
 
         def report(message: str) -> None:
             if self._progress:
-                self._progress(f"{trials[0].rung.label}: {message}")
+                self._progress(f"{trials[0].size.label}: {message}")
 
         budget = 0
         while budget < most:
@@ -223,29 +229,29 @@ class _Climb:
                     nearest = min((len(path) - 1 for _, path in _differ(trials)), default=None)
                     trial.search.run(budget, nearest, report)
 
-    def _trials(self, rung: Rung) -> list[_Trial]:
+    def _trials(self, size: CommonSize) -> list[_Trial]:
         """None, unless all the versions can be played at this size."""
         built: list[Variant | RulesError] = []
         for version in (self._first, *self._rivals):
             try:
-                built.append(self._workshop.variant(version, rung))
+                built.append(self._cache.variant(version, size))
             except RulesError as error:
                 built.append(error)
         first, *others = built
         for rival, other in zip(self._rivals, others, strict=True):
             if isinstance(first, Variant) != isinstance(other, Variant):
-                self._refusal = self._refusal or _refused((self._first, rival), (first, other), rung)
+                self._refusal = self._refusal or _refused((self._first, rival), (first, other), size)
         variants = [each for each in built if isinstance(each, Variant)]
         if len(variants) < len(built):
             return []
-        ours, prints = self._workshop.side(self._first, rung), self._workshop.prints
+        ours, prints = self._cache.side(self._first, size), self._cache.prints
         trials = []
         try:
             for rival, variant in zip(self._rivals, variants[1:], strict=True):
                 comparison = Comparison(ours, Side(variant.game), prints)
-                trials.append(_Trial((self._first.name, rival.name), (variants[0], variant), comparison, rung))
+                trials.append(_Trial((self._first.name, rival.name), (variants[0], variant), comparison, size))
         except MemoryError:
-            self._not_begun.append(look(variants[0], rung, "nothing, as there is too little memory"))
+            self._not_begun.append(look(variants[0], size, "nothing, as there is too little memory"))
             return []
         return trials
 
@@ -255,13 +261,13 @@ def shown(
     path: Path,
     names: Sequence[str],
     variants: Sequence[Variant],
-    rung: Rung,
+    size: CommonSize,
     shortest: bool,
     covered: str,
 ) -> Compared:
     with memory.monitored(None):  # The search may have used up its budget.
         difference = describe(comparison, path, names, variants, shortest)
-    return Compared(Likeness.DIFFER, difference.message, (look(variants[0], rung, covered),), (), difference)
+    return Compared(Likeness.DIFFER, difference.message, (look(variants[0], size, covered),), (), difference)
 
 
 def _differ(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
@@ -271,14 +277,14 @@ def _differ(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
 def _shown(trials: Sequence[_Trial]) -> Compared:
     trial, path = min(_differ(trials), key=lambda found: len(found[1]))
     shortest = all(t.identical or t.search.exhausted or t.search.depth >= len(path) for t in trials)
-    return shown(trial.comparison, path, trial.names, trial.variants, trial.rung, shortest, trial.covered)
+    return shown(trial.comparison, path, trial.names, trial.variants, trial.size, shortest, trial.covered)
 
 
 def _found(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
     return [(trial, trial.search.found) for trial in trials if trial.search.found is not None]
 
 
-def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError], rung: Rung) -> Compared:
+def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError], size: CommonSize) -> Compared:
     """The difference that one version rules out a size. Any other mistake in it is raised."""
 
     def branch(version: Version, outcome: Variant | RulesError) -> Branch:
@@ -293,14 +299,14 @@ def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError],
     first, second = itertools.starmap(branch, zip(versions, built, strict=True))
     difference = Difference("only one can be played at this size", (), True, (), (first, second))
     variant = next(each for each in built if isinstance(each, Variant))
-    return Compared(Likeness.DIFFER, difference.message, (look(variant, rung, "its settings"),), (), difference)
+    return Compared(Likeness.DIFFER, difference.message, (look(variant, size, "its settings"),), (), difference)
 
 
-def _no_difference(climbed: Sequence[Sequence[_Trial]], not_begun: Sequence[Look]) -> Compared:
-    proved, rest = list[Look](), list[Look]()
-    for trials in climbed:
+def _no_difference(by_size: Sequence[Sequence[_Trial]], not_begun: Sequence[ComparedSize]) -> Compared:
+    proved, rest = list[ComparedSize](), list[ComparedSize]()
+    for trials in by_size:
         telling = max(trials, key=lambda trial: (trial.doubted, not trial.proved, trial.search.positions))
-        (proved if telling.proved else rest).append(look(telling.variants[0], telling.rung, telling.covered))
+        (proved if telling.proved else rest).append(look(telling.variants[0], telling.size, telling.covered))
     # That two versions are one and the same game at some size says nothing of the sizes at which they are not.
     same = (
         bool(proved)
@@ -308,12 +314,12 @@ def _no_difference(climbed: Sequence[Sequence[_Trial]], not_begun: Sequence[Look
         and all(
             all(trial.identical for trial in own)
             or (any(trial.search.proved for trial in own) and not any(trial.doubted for trial in own))
-            for own in zip(*climbed, strict=True)
+            for own in zip(*by_size, strict=True)
         )
     )
-    stops = any(trial.search.stops for trials in climbed for trial in trials)
+    stops = any(trial.search.stops for trials in by_size for trial in trials)
     message = f"no play tells them apart at {listed(each.label for each in proved)}"
     message += "; some plays stop at a fault in both" * stops
     verdict = Likeness.SAME if same else Likeness.UNDECIDED
-    out_of_memory = bool(not_begun) or any(trial.search.out_of_memory for trials in climbed for trial in trials)
+    out_of_memory = bool(not_begun) or any(trial.search.out_of_memory for trials in by_size for trial in trials)
     return Compared(verdict, message, tuple(proved), (*rest, *not_begun), out_of_memory=out_of_memory)

@@ -5,7 +5,7 @@ import pytest
 import verifier
 from tests.jobs.work import hold_the_caller_back
 from tests.support import DICEBRIDGE, ruleproof, write
-from verifier.checks.loading import Rules
+from verifier.loading.rules import Rules
 from verifier.syntax import text
 
 GAME = """

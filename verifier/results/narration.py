@@ -6,7 +6,6 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from verifier.checks.results import Beat
 from verifier.errors import InternalError, RulesError, listed
 from verifier.explore.monitor import Trace
 from verifier.interpreter import plays, words
@@ -17,6 +16,7 @@ from verifier.interpreter.words import Place
 from verifier.model import ir
 from verifier.model.game import Named
 from verifier.model.values import show
+from verifier.results.verdicts import ToldStep
 from verifier.syntax.text import normal
 
 TOLD = 60
@@ -62,7 +62,7 @@ class Replayer:
         return self._read[call]
 
 
-def beats(machine: Machine, events: Sequence[Event], last: int = TOLD) -> tuple[Beat, ...]:
+def beats(machine: Machine, events: Sequence[Event], last: int = TOLD) -> tuple[ToldStep, ...]:
     """The end of a play, with every secret shown. A rule that changes nothing and has no `shown as` is left out."""
     number = sum(len(event.choice) for event in events[: max(len(events) - last, 0)] if event.named)
     told = []
@@ -77,7 +77,7 @@ def beats(machine: Machine, events: Sequence[Event], last: int = TOLD) -> tuple[
             own = tuple(changes) if instance is choice[-1] else ()
             if named or own or instance.step.notes.label:
                 text = f"{words.actor(instance)}: {words.label(machine, before, instance)}"
-                told.append(Beat(number if named else None, text, own))
+                told.append(ToldStep(number if named else None, text, own))
     return tuple(told)
 
 

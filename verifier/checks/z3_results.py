@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from verifier.checks.exploration import Exploration
-from verifier.checks.results import Engine, Shortage
 from verifier.explore.monitor import Monitor
 from verifier.model.game import Game
+from verifier.results.verdicts import Engine, Shortage
 
 Key = tuple[str, str]
 """Something that no play should show, by its sort and its name.
@@ -28,7 +28,7 @@ def shortage_note(shortages: Collection[Shortage]) -> str:
 
 
 @dataclass(frozen=True)
-class Reply:
+class Z3Result:
     """If it is not ruled out, `why` says what stands in the way, and `table` shows the state in which that is so."""
 
     ruled_out: bool
@@ -40,8 +40,8 @@ class Reply:
 
 
 @dataclass
-class Replies:
-    given: dict[Key, Reply] = field(default_factory=dict)
+class Z3Results:
+    given: dict[Key, Z3Result] = field(default_factory=dict)
     monitors: list[tuple[Monitor, Engine]] = field(default_factory=list)
     """Those of the plays that were made on the way."""
     excuse: str = ""
@@ -52,9 +52,9 @@ class Replies:
         """The one with the best plays first."""
         return [(exploration.searched, Engine.SEARCH), (exploration.sampled, Engine.RANDOM_PLAY), *self.monitors]
 
-    def proof(self, key: Key) -> Reply | None:
-        reply = self.given.get(key)
-        return reply if reply and reply.ruled_out else None
+    def proof(self, key: Key) -> Z3Result | None:
+        z3_result = self.given.get(key)
+        return z3_result if z3_result and z3_result.ruled_out else None
 
 
 def reached_by(monitor: Monitor) -> frozenset[Key]:

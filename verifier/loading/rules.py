@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from verifier.compare.tracing import Tracer
 from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.interpreter.closures import constant
+from verifier.loading.tracing import Tracer
 from verifier.model import readings, sizes
 from verifier.model.build import build
 from verifier.model.game import Game
@@ -159,3 +159,8 @@ def _at_size(problem: Problem, size: sizes.Size) -> Problem:
     if size.name != sizes.DEFAULT and problem.code in (Code.CONSTANT, Code.SETTING, Code.LIMIT):
         return replace(problem, message=f"at the size {_label(size)}, {problem.message}")
     return problem
+
+
+def player_counts(outline: Outline) -> range:
+    line = outline.all(t.Players)[0]
+    return range(line.least, line.most + 1)

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support import ruleproof, write
-from verifier.compare.drafts import Draft
 from verifier.errors import Source
+from verifier.loading.drafts import Draft
 
 DRAFT = """\
 # Race

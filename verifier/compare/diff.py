@@ -6,17 +6,17 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from verifier.checks.comparing import Budget, compare
-from verifier.checks.differences import Compared
-from verifier.checks.ladder import Rung, Version, Workshop, rungs
-from verifier.checks.loading import Request, Rules
-from verifier.checks.run import own_request
-from verifier.checks.size import collector_paused
+from verifier.compare.differences import Compared
+from verifier.compare.likeness import Budget, compare
+from verifier.compare.versions import CommonSize, GameCache, Version, common_sizes
 from verifier.errors import RulesError
 from verifier.explore.search import Progress
+from verifier.loading.rules import Request, Rules
+from verifier.loading.several import own_request
 from verifier.model import sizes
 from verifier.syntax import tree as t
 from verifier.system import memory
+from verifier.system.memory import collector_paused
 
 
 def diff(
@@ -35,34 +35,36 @@ def diff(
     declared = [{size.name.text for size in outline.all(t.Size)} for outline in (before, after)]
     settings = [{"players", *(setting.name.text for setting in o.all(t.Setting))} for o in (before, after)]
 
-    def asked(side: int) -> list[Rung]:
+    def asked(side: int) -> list[CommonSize]:
         """Those of one file. What the call names may be in the other only."""
         if request.size in declared[1 - side] - declared[side]:
             return []
         own = {k: v for k, v in request.settings.items() if k in settings[side] or k not in settings[1 - side]}
-        size = request.size or (sizes.DEFAULT if request.settings else sizes.ALL)
+        size_name = request.size or (sizes.DEFAULT if request.settings else sizes.ALL)
         outline, other = (after, before) if side else (before, after)
-        wanted = Request(size, own, versions[side].choices)
+        wanted = Request(size_name, own, versions[side].choices)
         with mistakes_of(versions[side].name, not side and old.source.path == new.source.path):
             versions[side].rules.load(wanted)
-        found = rungs(outline, wanted, other)
-        return [replace(rung, values={**request.settings, **rung.values}) for rung in found]
+        found = common_sizes(outline, wanted, other)
+        return [replace(size, values={**request.settings, **size.values}) for size in found]
 
     earlier = asked(0)
-    ladder = list(_with_lost_settings(asked(1), earlier, settings[0] - settings[1]))
-    ladder += [rung for rung in earlier if rung.size not in {each.size for each in ladder}]
-    workshop = Workshop()
+    compared_at = list(_with_lost_settings(asked(1), earlier, settings[0] - settings[1]))
+    compared_at += [size for size in earlier if size.name not in {each.name for each in compared_at}]
+    cache = GameCache()
     with collector_paused(), memory.monitored(None):
-        return compare(workshop, versions, workshop.in_order(versions[0], ladder), budget, progress)
+        return compare(cache, versions, cache.in_order(versions[0], compared_at), budget, progress)
 
 
-def _with_lost_settings(newer: Sequence[Rung], older: Sequence[Rung], lost: set[str]) -> Iterator[Rung]:
+def _with_lost_settings(
+    newer: Sequence[CommonSize], older: Sequence[CommonSize], lost: set[str]
+) -> Iterator[CommonSize]:
     """A setting that the newer file lacks, or has renamed, keeps the values that the older gives it at each size."""
-    for size in dict.fromkeys(rung.size for rung in newer):
-        own, theirs = ([rung for rung in each if rung.size == size] for each in (newer, older))
-        for at, rung in enumerate(own):
+    for size_name in dict.fromkeys(size.name for size in newer):
+        own, theirs = ([size for size in each if size.name == size_name] for each in (newer, older))
+        for at, size in enumerate(own):
             values = theirs[at if len(own) == len(theirs) else 0].values if theirs else {}
-            yield replace(rung, values={name: values[name] for name in values if name in lost} | dict(rung.values))
+            yield replace(size, values={name: values[name] for name in values if name in lost} | dict(size.values))
 
 
 @contextlib.contextmanager

@@ -6,8 +6,8 @@ import difflib
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from verifier.compare.drafts import Draft, Sentence, words_of
 from verifier.errors import Code, Problem, Source, ticked
+from verifier.loading.drafts import Draft, Sentence, words_of
 from verifier.model.outline import Entry, Outline
 from verifier.syntax import tree as t
 

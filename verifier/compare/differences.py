@@ -7,19 +7,19 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from verifier.checks import telling
-from verifier.checks.loading import Variant
-from verifier.checks.results import Beat
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import Path
-from verifier.compare.side import CHANCE, NOBODY, Kind, Options, Side, Stand, neutral
+from verifier.compare.side import CHANCE, NOBODY, Kind, Node, Options, Side, neutral
 from verifier.errors import InternalError, RulesError, listed
 from verifier.interpreter import words
 from verifier.interpreter.frame import WINNERS
 from verifier.interpreter.menu import Choice
 from verifier.interpreter.plays import Playthrough
+from verifier.loading.rules import Variant
 from verifier.model.game import StepKind
 from verifier.model.values import show
+from verifier.results import narration
+from verifier.results.verdicts import ToldStep
 from verifier.syntax.text import normal
 
 _MOST = 6
@@ -32,7 +32,7 @@ class Likeness(enum.StrEnum):
 
 
 @dataclass(frozen=True)
-class Look:
+class ComparedSize:
     """How far versions were compared at one size."""
 
     size: str
@@ -49,7 +49,7 @@ class Branch:
     game: str
     flags: tuple[str, ...]
     play: tuple[str, ...] | None
-    beats: tuple[Beat, ...]
+    beats: tuple[ToldStep, ...]
     facts: tuple[str, ...]
     """How things stand then, as far as they differ. Each goes with the fact at the same place in the other."""
 
@@ -61,7 +61,7 @@ class Difference:
     message: str
     play: tuple[str, ...]
     shortest: bool
-    beats: tuple[Beat, ...]
+    beats: tuple[ToldStep, ...]
     branches: tuple[Branch, Branch]
 
 
@@ -71,8 +71,8 @@ class Compared:
 
     verdict: Likeness
     message: str
-    sizes: tuple[Look, ...] = ()
-    looked_at: tuple[Look, ...] = ()
+    sizes: tuple[ComparedSize, ...] = ()
+    looked_at: tuple[ComparedSize, ...] = ()
     difference: Difference | None = None
     out_of_memory: bool = False
     """Whether a search was stopped for that."""
@@ -84,18 +84,18 @@ def describe(
     """Each version plays its part of the path again by itself, so nothing is shown that does not replay."""
     sides = (comparison.ours, comparison.theirs)
     walks = [side.retrace(link[number] for link in path) for number, side in enumerate(sides)]
-    stands = [stand for stand, _, _ in walks]
-    if comparison.match((stands[0], stands[1])).agree:
+    nodes = [node for node, _, _ in walks]
+    if comparison.match((nodes[0], nodes[1])).agree:
         raise InternalError("a difference that was found does not show when it is played again")
     games = [_played(side, log) for side, (_, log, _) in zip(sides, walks, strict=True)]
-    plays = [_replayed(game, stand) for game, stand in zip(games, stands, strict=True)]
+    plays = [_replayed(game, node) for game, node in zip(games, nodes, strict=True)]
     tails = [_tail(game, cut) for game, (_, _, cut) in zip(games, walks, strict=True)]
     alike = _common(*([(beat.text, beat.changes) for beat in tail] for tail in tails))
 
     _, log, cut = walks[0]
     chosen = len(_played(sides[0], log[: cut + 1]).written()) if path else 0
-    beats = telling.beats(sides[0].machine, games[0].events[:cut]) + tails[0][:alike]
-    message, rows = _contrast(comparison, stands[0], stands[1])
+    beats = narration.beats(sides[0].machine, games[0].events[:cut]) + tails[0][:alike]
+    message, rows = _contrast(comparison, nodes[0], nodes[1])
     first, second = (
         Branch(names[n], variants[n].game.span.file, variants[n].flags, plays[n], tails[n][alike:], facts)
         for n, facts in enumerate(zip(*rows, strict=True))
@@ -107,9 +107,9 @@ def _common(ours: Sequence[object], theirs: Sequence[object]) -> int:
     return len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False))))
 
 
-def _tail(game: Playthrough, cut: int) -> tuple[Beat, ...]:
+def _tail(game: Playthrough, cut: int) -> tuple[ToldStep, ...]:
     after = len(game.events) - cut
-    return telling.beats(game.machine, game.events, min(after, telling.TOLD)) if after > 0 else ()
+    return narration.beats(game.machine, game.events, min(after, narration.TOLD)) if after > 0 else ()
 
 
 def _played(side: Side, log: Sequence[Choice]) -> Playthrough:
@@ -120,7 +120,7 @@ def _played(side: Side, log: Sequence[Choice]) -> Playthrough:
     return game
 
 
-def _replayed(game: Playthrough, stand: Stand) -> tuple[str, ...]:
+def _replayed(game: Playthrough, node: Node) -> tuple[str, ...]:
     play = tuple(game.written()) if game.events else ()
     again = Playthrough(game.machine)
     passed = [again.moment]
@@ -128,7 +128,7 @@ def _replayed(game: Playthrough, stand: Stand) -> tuple[str, ...]:
         again.follow(game.machine.game.read_play(normal("play", ", ".join(play))))
     except RulesError as error:
         raise InternalError(f"a play that was found does not replay: {error}") from error
-    if stand.moment not in (*passed, *(event.after for event in again.events)):
+    if node.moment not in (*passed, *(event.after for event in again.events)):
         raise InternalError(f"a play that was found leads elsewhere when replayed: {', '.join(play)}")
     return play
 
@@ -136,7 +136,7 @@ def _replayed(game: Playthrough, stand: Stand) -> tuple[str, ...]:
 Row = tuple[str, str]
 
 
-def _contrast(comparison: Comparison, ours: Stand, theirs: Stand) -> tuple[str, list[Row]]:
+def _contrast(comparison: Comparison, ours: Node, theirs: Node) -> tuple[str, list[Row]]:
     """What differs, in a few words, and a row for each thing that does."""
     status = (_status(ours), _status(theirs))
     kinds = {ours.kind, theirs.kind}
@@ -163,7 +163,7 @@ def _contrast(comparison: Comparison, ours: Stand, theirs: Stand) -> tuple[str, 
     return _options(comparison, ours, theirs)
 
 
-def _options(comparison: Comparison, ours: Stand, theirs: Stand) -> tuple[str, list[Row]]:
+def _options(comparison: Comparison, ours: Node, theirs: Node) -> tuple[str, list[Row]]:
     a, b = ours.options, theirs.options
     match = comparison.match((ours, theirs))
     if match.ours or match.theirs:
@@ -183,7 +183,7 @@ def _options(comparison: Comparison, ours: Stand, theirs: Stand) -> tuple[str, l
     return "different players see a step", [(_seen(_call(a, i), ones), _seen(_call(b, j), others))]
 
 
-def _state(comparison: Comparison, ours: Stand, theirs: Stand) -> Iterator[Row]:
+def _state(comparison: Comparison, ours: Node, theirs: Node) -> Iterator[Row]:
     for shared in comparison.overlap.places:
         a, b = (ours.moment[shared.ours.slot], shared.ours.variable.type)
         c, d = (theirs.moment[shared.theirs.slot], shared.theirs.variable.type)
@@ -191,19 +191,19 @@ def _state(comparison: Comparison, ours: Stand, theirs: Stand) -> Iterator[Row]:
             yield f"{shared.ours.name} is {show(a, b)}", f"{shared.theirs.name} is {show(c, d)}"
 
 
-def _status(stand: Stand) -> str:
-    match stand.kind:
+def _status(node: Node) -> str:
+    match node.kind:
         case Kind.CHOICE:
-            among = _offered(stand.options, range(len(stand.ways)))
-            who = _who(stand.options)
+            among = _offered(node.options, range(len(node.edges)))
+            who = _who(node.options)
             return f"{who} {'pick' if ' and ' in who else 'picks'} from {among}"
         case Kind.OVER:
-            return f"The game is over: {words.outcome(stand.moment)}"
+            return f"The game is over: {words.outcome(node.moment)}"
         case Kind.GAP:
             return "The game is not over, and nothing applies"
         case Kind.ENDLESS:
             return "Steps follow each other for ever, with no choice"
-    return f"Play stops: {stand.fault.message if stand.fault else 'it cannot be followed further'}"
+    return f"Play stops: {node.fault.message if node.fault else 'it cannot be followed further'}"
 
 
 def _who(options: Options) -> str:

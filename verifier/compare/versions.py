@@ -6,11 +6,11 @@ import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from verifier.checks.loading import CLAIMS, FOR_READERS, Request, Rules, Variant
-from verifier.compare import readings
 from verifier.compare.fingerprint import Fingerprints
 from verifier.compare.side import Side
 from verifier.errors import RulesError
+from verifier.loading import readings
+from verifier.loading.rules import CLAIMS, FOR_READERS, Request, Rules, Variant, player_counts
 from verifier.model import sizes
 from verifier.model import types as ty
 from verifier.model.game import Game
@@ -21,7 +21,7 @@ from verifier.model.values import count_values
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_rules
 
-_REMEMBERED_STANDS = 600_000
+_REMEMBERED_NODES = 600_000
 
 
 @dataclass(frozen=True)
@@ -40,20 +40,20 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Rung:
+class CommonSize:
     """A size: its name, and its settings as `--set` takes them. Those in `shown` tell it from others of that name."""
 
-    size: str
+    name: str
     values: Mapping[str, str]
     shown: tuple[str, ...]
 
     @property
     def label(self) -> str:
         pins = ", ".join(f"{name}={self.values[name]}" for name in self.shown)
-        return f"{self.size} ({pins})" if pins else self.size
+        return f"{self.name} ({pins})" if pins else self.name
 
-    def but(self, name: str, value: str) -> Rung:
-        return Rung(self.size, {**self.values, name: value}, tuple(dict.fromkeys((*self.shown, name))))
+    def but(self, name: str, value: str) -> CommonSize:
+        return CommonSize(self.name, {**self.values, name: value}, tuple(dict.fromkeys((*self.shown, name))))
 
 
 def versions_of(rules: Rules, question: str, request: Request) -> list[Version]:
@@ -66,14 +66,14 @@ def is_open(question: t.Question, request: Request) -> bool:
     return not question.ruling and question.name.text not in request.choices.readings and len(question.readings) > 1
 
 
-def rung_of(outline: Outline, size: sizes.Size) -> Rung:
+def common_size(outline: Outline, size: sizes.Size) -> CommonSize:
     counts = player_counts(outline)
     values = {"players": str(counts.start)} | {name: _written(value) for name, value in size.values.items()}
     shown = ["players"] * (len(counts) > 1) + [pin.partition("=")[0] for pin in size.pinned]
-    return Rung(size.name, values, tuple(dict.fromkeys(shown)))
+    return CommonSize(size.name, values, tuple(dict.fromkeys(shown)))
 
 
-def rungs(outline: Outline, request: Request, other: Outline | None = None) -> list[Rung]:
+def common_sizes(outline: Outline, request: Request, other: Outline | None = None) -> list[CommonSize]:
     """The sizes that a call asks for, each for every player count of either file, unless one is set.
 
     Unless the call picks a size or a setting, each also comes with every other value of a switch that both have.
@@ -82,16 +82,16 @@ def rungs(outline: Outline, request: Request, other: Outline | None = None) -> l
     picked = request.settings or request.size not in (None, sizes.ALL)
     flips = [] if picked else [flip for flip in _switches(outline) if flip in _switches(other or outline)]
     counts = sorted({*players, *player_counts(outline)})
-    found: dict[Hashable, Rung] = {}
-    for size in sizes.select(outline, request.size, request.settings):
-        own = rung_of(outline, size)
+    found: dict[Hashable, CommonSize] = {}
+    for selected in sizes.select(outline, request.size, request.settings):
+        own = common_size(outline, selected)
         varied = len(counts) > 1 and "players" not in request.settings
-        for rung in [own.but("players", str(n)) for n in (own.values["players"], *counts)] if varied else [own]:
-            found.setdefault(frozenset(rung.values.items()), rung)
+        for size in [own.but("players", str(n)) for n in (own.values["players"], *counts)] if varied else [own]:
+            found.setdefault(frozenset(size.values.items()), size)
         for name, value in flips:
             if value != own.values.get(name, _default(outline, name)):
-                rung = own.but(name, value)
-                found.setdefault(frozenset(rung.values.items()), rung)
+                size = own.but(name, value)
+                found.setdefault(frozenset(size.values.items()), size)
     return list(found.values())
 
 
@@ -110,11 +110,6 @@ def _switches(outline: Outline) -> list[tuple[str, str]]:
 
 def _default(outline: Outline, name: str) -> str:
     return next(_written(setting.value) for setting in outline.all(t.Setting) if setting.name.text == name)
-
-
-def player_counts(outline: Outline) -> range:
-    line = outline.all(t.Players)[0]
-    return range(line.least, line.most + 1)
 
 
 def _written(value: t.Expr) -> str:
@@ -136,7 +131,7 @@ def _bits(type_: ty.Type) -> float:
     return math.log2(max(count_values(type_), 1))
 
 
-class Workshop:
+class GameCache:
     """Builds each game once, and keeps what is known of the plays of those that comparisons set out from."""
 
     def __init__(self) -> None:
@@ -146,50 +141,50 @@ class Workshop:
         self._variants: dict[Hashable, Variant] = {}
         self._sides: dict[Game, Side] = {}
 
-    def __reduce__(self) -> tuple[type[Workshop], tuple[()]]:
-        return Workshop, ()
+    def __reduce__(self) -> tuple[type[GameCache], tuple[()]]:
+        return GameCache, ()
 
-    def variant(self, version: Version, rung: Rung) -> Variant:
+    def variant(self, version: Version, size: CommonSize) -> Variant:
         """Raises `RulesError` if this version cannot be played at that size."""
-        key = (_key(version), rung.size, frozenset(rung.values.items()))
+        key = (_key(version), size.name, frozenset(size.values.items()))
         if key not in self._variants:
-            loaded = version.rules.load(self._request(version, rung), FOR_READERS + CLAIMS, self._builder.build)
+            loaded = version.rules.load(self._request(version, size), FOR_READERS + CLAIMS, self._builder.build)
             self._variants[key] = loaded.variants[0]
         return self._variants[key]
 
-    def side(self, version: Version, rung: Rung) -> Side:
-        game = self.variant(version, rung).game
+    def side(self, version: Version, size: CommonSize) -> Side:
+        game = self.variant(version, size).game
         if game not in self._sides:
             self._sides[game] = Side(game)
         return self._sides[game]
 
     def tidy(self, everything: bool = False) -> None:
-        if everything or sum(len(side.stands) for side in self._sides.values()) > _REMEMBERED_STANDS:
+        if everything or sum(len(side.nodes) for side in self._sides.values()) > _REMEMBERED_NODES:
             self._sides.clear()
 
-    def in_order(self, version: Version, unsorted: Iterable[Rung]) -> list[Rung]:
-        def weight(rung: Rung) -> tuple[float, int]:
+    def in_order(self, version: Version, unsorted: Iterable[CommonSize]) -> list[CommonSize]:
+        def weight(size: CommonSize) -> tuple[float, int]:
             try:
-                game = self.variant(version, rung).game
+                game = self.variant(version, size).game
             except RulesError:
                 return math.inf, 0
             return bulk(game), game.players
 
         return sorted(unsorted, key=weight)
 
-    def _request(self, version: Version, rung: Rung) -> Request:
-        """The fewest flags that give this version the rung's settings, as far as it has them."""
+    def _request(self, version: Version, size: CommonSize) -> Request:
+        """The fewest flags that give this version the size's settings, as far as it has them."""
         if _key(version) not in self._outlines:
             self._outlines[_key(version)] = version.rules.outline(version.choices)
         outline = self._outlines[_key(version)]
         known = {"players", *(setting.name.text for setting in outline.all(t.Setting))}
         request = Request(sizes.DEFAULT, {}, version.choices)
         given = {"players": str(player_counts(outline).start)}
-        for size in outline.all(t.Size):
-            own = {name.text: _written(value) for name, value in size.values}
-            if size.name.text == rung.size and own.keys() & known <= rung.values.keys():
-                request, given = replace(request, size=rung.size), given | own
-        changes = {name: value for name, value in rung.values.items() if name in known and given.get(name) != value}
+        for declared in outline.all(t.Size):
+            own = {name.text: _written(value) for name, value in declared.values}
+            if declared.name.text == size.name and own.keys() & known <= size.values.keys():
+                request, given = replace(request, size=size.name), given | own
+        changes = {name: value for name, value in size.values.items() if name in known and given.get(name) != value}
         return replace(request, settings=changes)
 
 

@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from verifier.errors import Span
+from verifier.loading.rules import Variant
+from verifier.model import types as ty
+from verifier.model.values import show
 
 
 class Verdict(enum.StrEnum):
@@ -60,7 +63,7 @@ class Location:
 
 
 @dataclass(frozen=True)
-class Beat:
+class ToldStep:
     """One line of a play as it is told. A rule that the play does not name has no `number`."""
 
     number: int | None
@@ -72,7 +75,7 @@ class Beat:
 class Story:
     """What a person needs beside the message: the play told step by step, how things stand then, and what to do."""
 
-    beats: tuple[Beat, ...] = ()
+    beats: tuple[ToldStep, ...] = ()
     table: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
     hint: str = ""
@@ -170,3 +173,24 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, report: Report) -> None:
         super().__init__()
         self.report = report
+
+
+def blank_result(variant: Variant, check: str, covered: str) -> Result:
+    """An undecided result, to be filled in."""
+    game = variant.game
+    settings = {
+        s.name: s.value if isinstance(s.type, ty.IntType | ty.BoolType) else show(s.value, s.type)
+        for s in game.settings
+    }
+    return Result(
+        game.span.file,
+        game.size,
+        settings,
+        check,
+        None,
+        Verdict.UNDECIDED,
+        Engine.SEARCH,
+        covered,
+        "",
+        flags=variant.flags,
+    )

@@ -8,22 +8,23 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from verifier.checks.comparing import Budget, compare, look, shown
-from verifier.checks.differences import Compared, Likeness, Look
-from verifier.checks.ladder import Rung, Version, Workshop, is_open, rungs, versions_of
-from verifier.checks.loading import Request, Rules
-from verifier.checks.results import Location
-from verifier.checks.size import collector_paused
-from verifier.compare import readings, sampling
+from verifier.compare import sampling
+from verifier.compare.differences import Compared, ComparedSize, Likeness
+from verifier.compare.likeness import Budget, compare, look, shown
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import shortened
 from verifier.compare.side import Side
+from verifier.compare.versions import CommonSize, GameCache, Version, common_sizes, is_open, versions_of
 from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
 from verifier.explore.sample import LONGEST_GAME
 from verifier.explore.search import Progress
 from verifier.jobs.pool import WorkerPool
+from verifier.loading import readings
+from verifier.loading.rules import Request, Rules
 from verifier.model.game import FindingKind, Game
+from verifier.results.verdicts import Location
 from verifier.system import memory
+from verifier.system.memory import collector_paused
 
 GAMES = 200
 STEPS = 320_000
@@ -36,7 +37,7 @@ _STEPS_FOR_RATES, _CHOICES_FOR_RATES = 40_000, 2_000
 class Frequency:
     """In how many random games under the first reading some other parts from it."""
 
-    size: Look
+    size: ComparedSize
     games: int
     share: float
     interval: tuple[float, float]
@@ -131,7 +132,7 @@ class _Verdict:
     """If the readings differ only for another number of players, `with_others` has random games for that number."""
 
     compared: Compared
-    with_others: tuple[Rung, sampling.Tally] | None = None
+    with_others: tuple[CommonSize, sampling.Tally] | None = None
 
 
 class _Work:
@@ -140,11 +141,11 @@ class _Work:
     def __init__(self, rules: Rules, request: Request, names: Sequence[str], budget: Budget) -> None:
         self._rules, self._request, self._budget = rules, request, budget
         self._versions = {name: versions_of(rules, name, request) for name in names}
-        self._workshop = Workshop()
+        self._cache = GameCache()
         self._sides: dict[Game, Side] = {}
         """For random games. They are kept from one batch to the next."""
-        self._rungs = rungs(rules.outline(request.choices), request)
-        self.at_the_table = self._rungs[0]
+        self._sizes = common_sizes(rules.outline(request.choices), request)
+        self.at_the_table = self._sizes[0]
 
     def __call__(self, job: int | str, progress: Progress | None) -> _Verdict | dict[str, sampling.Tally]:
         def report(message: str) -> None:
@@ -159,30 +160,30 @@ class _Work:
                 return _Verdict(Compared(Likeness.SAME, "it has only one reading"))
             report("a first look")
             self._sides.clear()
-            ladder = self._workshop.in_order(versions[0], self._rungs)
+            sizes = self._cache.in_order(versions[0], self._sizes)
             with memory.monitored(None):
-                compared = compare(self._workshop, versions, ladder, self._budget, report)
+                compared = compare(self._cache, versions, sizes, self._budget, report)
             if compared.difference:
-                rung = self.at_the_table.but("players", str(compared.sizes[0].settings["players"]))
-                if rung.values != self.at_the_table.values:
-                    batches = [self._batch(number, [job], rung) for number in range(_BATCHES)]
-                    return _Verdict(compared, (rung, sampling.merged([each[job] for each in batches if each])))
+                size = self.at_the_table.but("players", str(compared.sizes[0].settings["players"]))
+                if size.values != self.at_the_table.values:
+                    batches = [self._batch(number, [job], size) for number in range(_BATCHES)]
+                    return _Verdict(compared, (size, sampling.merged([each[job] for each in batches if each])))
             return _Verdict(compared)
 
-    def _batch(self, number: int, names: Sequence[str], rung: Rung) -> dict[str, sampling.Tally]:
+    def _batch(self, number: int, names: Sequence[str], size: CommonSize) -> dict[str, sampling.Tally]:
         seeds = [f"{self._budget.seed}/{game}" for game in range(number, self._budget.games or GAMES, _BATCHES)]
-        return self.sample(names, rung, seeds, sys.maxsize if self._budget.games else STEPS // _BATCHES)
+        return self.sample(names, size, seeds, sys.maxsize if self._budget.games else STEPS // _BATCHES)
 
     def sample(
-        self, names: Sequence[str], rung: Rung, seeds: Sequence[str], steps: int, longest: int = LONGEST_GAME
+        self, names: Sequence[str], size: CommonSize, seeds: Sequence[str], steps: int, longest: int = LONGEST_GAME
     ) -> dict[str, sampling.Tally]:
         """Questions that set out from the same game, as all with a ruling do, share its random games."""
         watches: defaultdict[Side, dict[str, sampling.Watch]] = defaultdict(dict)
         for name in names:
             with contextlib.suppress(RulesError):  # The question's own job says why.
-                first, *others = (self._side(self._workshop.variant(each, rung).game) for each in self._versions[name])
+                first, *others = (self._side(self._cache.variant(each, size).game) for each in self._versions[name])
                 if others:
-                    watches[first][name] = sampling.Watch([Comparison(first, o, self._workshop.prints) for o in others])
+                    watches[first][name] = sampling.Watch([Comparison(first, o, self._cache.prints) for o in others])
         for side, own in watches.items():
             sampling.play(side, list(own.values()), seeds, steps, longest)
         return {name: watch.tally for own in watches.values() for name, watch in own.items()}
@@ -193,17 +194,17 @@ class _Work:
         return self._sides[game]
 
     def answer(self, name: str, verdict: _Verdict, tally: sampling.Tally, accepted: bool) -> Answer:
-        question, versions, rung = self._rules.questions[name], self._versions[name], self.at_the_table
+        question, versions, size = self._rules.questions[name], self._versions[name], self.at_the_table
         compared, frequency = verdict.compared, None
         if verdict.with_others and verdict.with_others[1].parted and not tally.parted:
-            rung, tally = verdict.with_others
+            size, tally = verdict.with_others
         if tally.games:
-            size = look(self._workshop.variant(versions[0], rung), rung, counted(tally.games, "random game"))
-            frequency = Frequency(size, tally.games, tally.share, tally.interval, tally.rate)
+            played = look(self._cache.variant(versions[0], size), size, counted(tally.games, "random game"))
+            frequency = Frequency(played, tally.games, tally.share, tally.interval, tally.rate)
             if tally.shortest and not compared.difference:
-                compared = self._by_chance((versions[0], versions[1 + tally.shortest[0]]), tally, rung)
+                compared = self._by_chance((versions[0], versions[1 + tally.shortest[0]]), tally, size)
             elif not compared.difference:
-                looks = tuple(_with_games(each, size) for each in compared.looked_at)
+                looks = tuple(_with_games(each, played) for each in compared.looked_at)
                 compared = replace(compared, looked_at=looks)
         said = {node.name.text: " ".join(words.text for words in node.notes.sentences) for node in question.readings}
         return Answer(
@@ -217,14 +218,14 @@ class _Work:
             unclear=bool(compared.difference) and is_open(question, self._request) and not accepted,
         )
 
-    def _by_chance(self, versions: Sequence[Version], tally: sampling.Tally, rung: Rung) -> Compared:
+    def _by_chance(self, versions: Sequence[Version], tally: sampling.Tally, size: CommonSize) -> Compared:
         assert tally.shortest
-        variants = [self._workshop.variant(version, rung) for version in versions]
+        variants = [self._cache.variant(version, size) for version in versions]
         comparison = Comparison(Side(variants[0].game, remembers=False), Side(variants[1].game, remembers=False))
         path, names = shortened(comparison, tally.shortest[1]), [version.name for version in versions]
-        return shown(comparison, path, names, variants, rung, False, counted(tally.games, "random game"))
+        return shown(comparison, path, names, variants, size, False, counted(tally.games, "random game"))
 
 
-def _with_games(each: Look, sampled: Look) -> Look:
+def _with_games(each: ComparedSize, sampled: ComparedSize) -> ComparedSize:
     searched = each.covered.partition(" and ")[0]
     return replace(each, covered=f"{searched} and {sampled.covered}") if each.label == sampled.label else each

@@ -1,0 +1,1 @@
+"""From files and the options of a call to built games, and holding a game against its draft."""
