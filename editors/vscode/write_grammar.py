@@ -25,7 +25,6 @@ GRAMMAR = {
         rule(r"(?<=\.)(?<!\.\.)[^\W\d]\w*", "variable.other.property"),
         rule(highlight.KEYWORD, "keyword.control"),
         rule(highlight.CONSTANT, "constant.language"),
-        rule(highlight.BUILT_IN, "support.function"),
         rule(highlight.TYPE, "entity.name.type"),
         rule(highlight.FUNCTION, "entity.name.function"),
         rule(r"\b[0-9]+", "constant.numeric"),

@@ -176,7 +176,7 @@ class Expressions:
                 )
             case "extreme" if sort in (*ORDERED, "int"):
                 clauses, inner = self.clauses(sight, depth)
-                fold = f"{self.one('min', 'max')}({self.of(sort, inner, depth)} {clauses})"
+                fold = f"{self.one('min', 'max', 'median')}({self.of(sort, inner, depth)} {clauses})"
                 return self.guarded(f"any(true {clauses})", fold, sort, sight)
             case "item" if sort != "int":
                 items, at = self.collection("list", item, sight, depth), self.one("1", "2", self.operand(sight, 0))

@@ -35,10 +35,10 @@ def test_it_agrees_with_the_parser_on_the_shipped_games():
     assert words > 3_000 and wrong / words < 0.005
 
 
-def test_it_knows_every_keyword_and_built_in():
+def test_it_knows_every_keyword_and_built_in_value():
     patterns = (highlight.OPENER + highlight.KEYWORD).replace("colou?r", "colour color")
     assert [word for name in grammar().keywords if (word := grammar().spelling[name]) not in patterns] == []
-    assert all(kinds(f"x = {name}(y)")[2] == (name, token.Name.Builtin) for name in builtins.NAMES)
+    assert all(kinds(f"x = {name}")[2] == (name, token.Name.Constant) for name in builtins.VALUES)
 
 
 @pytest.mark.parametrize("code", ["start = 1", "size[p] += 1", "x = card.state", "start overrides stop"])

@@ -34,7 +34,6 @@ _RELATIONS = {
 }
 _FORMS = {
     Op.NEGATE: "minus {0}",
-    Op.ABS: "{0} without its sign",
     Op.ADD: "{0} plus {1}",
     Op.SUBTRACT: "{0} minus {1}",
     Op.MULTIPLY: "{0} times {1}",
@@ -42,7 +41,6 @@ _FORMS = {
     Op.REMAINDER: "the remainder of {0} divided by {1}",
     Op.RANGE: "the numbers from {0} to {1}",
     Op.SUBSETS: "the ways to pick {0} from {1}",
-    Op.COPIES: "the number of times that {0} is in {1}",
     Op.PLUS: "{0} together with {1}",
     Op.MINUS: "{0} without {1}",
     Op.UNDER: "{0} with {1} under it",
@@ -52,16 +50,16 @@ _FORMS = {
 }
 _ADJECTIVES = ("other", "next", "last", "first", "second", "new", "old", "low", "high", "thrown", "chosen", "drawn")
 _SUMS = (Op.ADD, Op.SUBTRACT)
-_LOOSE = (*_SUMS, Op.MULTIPLY, Op.DIVIDE, Op.REMAINDER, Op.ABS, Op.PLUS, Op.MINUS, Op.UNDER, Op.WITH_ITEM)
+_LOOSE = (*_SUMS, Op.MULTIPLY, Op.DIVIDE, Op.REMAINDER, Op.PLUS, Op.MINUS, Op.UNDER, Op.WITH_ITEM)
 
 
 def bare(expr: ir.Expr) -> ir.Expr:
     """Without the checks and conversions that nobody wrote."""
     while True:
         match expr:
-            case ir.Check(value=inner):
-                expr = inner
-            case ir.Apply(op=Op.CONVERT, operands=(inner,), type=ty.CollectionType(kind=kind)) if kind != "list":
+            case ir.Node(origin=ir.Origin()):
+                return expr
+            case ir.Check(value=inner) | ir.Apply(op=Op.CONVERT, operands=(inner,)):
                 expr = inner
             case ir.Apply(op=Op.ADD, operands=(inner, ir.Const(value=0))):
                 expr = inner
@@ -109,7 +107,7 @@ class English:
         head = f"every {noun}" if every else one(noun)
         if name.startswith("the ") and noun.endswith("s") and not every:
             head = name
-        match source:
+        match None if source.origin else source:
             case ir.Const(value=values) if len(values) == count_values(local.type):
                 if isinstance(local.type, ty.IntType) and not self.nouns.is_player(local.type) and kind not in noun:
                     return f"{head} from {values[0]} to {values[-1]}"
@@ -157,6 +155,9 @@ class English:
         expr = bare(expr)
         if isinstance(expr.type, ty.IntType) and not isinstance(expr, ir.Const) and (fixed := self._fixed(expr)):
             return f"Player {fixed}" if self.nouns.is_player(expr.type) else fixed
+        if expr.origin:
+            text = self._built_in(expr, expr.origin, known)
+            return f"whether {text}" if expr.type == ty.BOOL else text
         match expr:
             case ir.Const(type=ty.CollectionType(kind="set", item=item)) if len(expr.value) == count_values(item) > 1:
                 return f"all the {plural(self.nouns.kind(item))}"
@@ -199,12 +200,36 @@ class English:
     def _tight(self, expr: ir.Expr, known: Known) -> str:
         """A term that cannot be torn apart by the words around it."""
         expr, text = bare(expr), self.term(expr, known)
-        while isinstance(expr, ir.Let) or (isinstance(expr, ir.Call) and self._is_spelt_out(expr.function)):
-            expr = bare(expr.body if isinstance(expr, ir.Let) else expr.function.body)
-        loose = isinstance(expr, ir.If | ir.Fold | ir.Next | ir.Repeat) or (
-            isinstance(expr, ir.Apply) and expr.op in _LOOSE
-        )
+        while not expr.origin and (inner := self._said_as(expr)):
+            expr = bare(inner)
+        if expr.origin:
+            loose = expr.origin.english.startswith("{")
+        else:
+            loose = isinstance(expr, ir.If | ir.Iterates) or (isinstance(expr, ir.Apply) and expr.op in _LOOSE)
         return f"({text})" if loose and " " in text else text
+
+    def _said_as(self, expr: ir.Expr) -> ir.Expr | None:
+        """The body of a `let` or of a short `def`, which is said in its place."""
+        if isinstance(expr, ir.Call) and self._is_spelt_out(expr.function):
+            return expr.function.body
+        return expr.body if isinstance(expr, ir.Let) else None
+
+    def _built_in(self, expr: ir.Expr, origin: ir.Origin, known: Known) -> str:
+        """In the words of its declaration, but for two turns of phrase that English has of its own."""
+        if isinstance(expr, ir.Apply) and expr.op is Op.ABS:
+            match bare(expr.operands[0]):
+                case ir.Apply(op=Op.SUBTRACT, operands=both):
+                    return f"the difference between {listed(self._tight(operand, known) for operand in both)}"
+
+        def fill(placeholder: re.Match[str]) -> str:
+            argument = origin.arguments[placeholder["name"]]
+            if not placeholder["items"]:
+                return self._tight(argument, known)
+            assert isinstance(argument.type, ty.CollectionType)
+            return plural(self.nouns.kind(argument.type.item))
+
+        text = re.sub(r"\{(?P<name>\w+)(?P<items>:items)?\}", fill, origin.english)
+        return re.sub(rf"to the (left|right) of {YOU}$", r"on your \1", text)
 
     def _apply(self, expr: ir.Apply, known: Known) -> str:
         first = bare(expr.operands[0]) if expr.operands else expr
@@ -212,20 +237,8 @@ class English:
             return f"whether {self.condition(expr, known)}"
         parts = [self._tight(operand, known) for operand in expr.operands]
         match expr.op:
-            case Op.LEFT_OF | Op.RIGHT_OF:
-                side = "left" if expr.op is Op.LEFT_OF else "right"
-                return f"the player on your {side}" if parts[0] == YOU else f"the player to the {side} of {parts[0]}"
             case Op.COLLECT:
                 return f"the group of {listed(parts)}" if len(parts) > 1 else "".join(parts) or "nothing"
-            case Op.ABS if isinstance(first, ir.Apply) and first.op is Op.SUBTRACT:
-                return f"the difference between {listed(self._tight(operand, known) for operand in first.operands)}"
-            case Op.CONVERT:
-                return f"{parts[0]} in rising order"
-            case Op.SIZE:
-                assert isinstance(first.type, ty.CollectionType | ty.MaybeType)
-                whole = ty.certain(first.type)
-                item = plural(self.nouns.kind(whole.item)) if isinstance(whole, ty.CollectionType) else "items"
-                return f"the number of {item} in {parts[0]}"
             case Op.RECORD:
                 assert isinstance(expr.type, ty.RecordType)
                 fields = (
@@ -286,7 +299,7 @@ class English:
             return False
         waiting, size = [function], 0
         while waiting and size <= _SPELT_OUT:
-            for node in ir.walk(waiting.pop().body):
+            for node in ir.walk(waiting.pop().body, as_written=True):
                 size += not isinstance(node, ir.Check)
                 if isinstance(node, ir.Call) and not isinstance(node.function.body, ir.Pick):
                     waiting += [] if self.phrase(node.function) else [node.function]
@@ -325,6 +338,9 @@ class English:
         """A clause that says that the condition holds, or that it does not."""
         no = "" if holds else "not "
         match expr := bare(expr):
+            case ir.Node(origin=ir.Origin() as origin):
+                text = self._built_in(expr, origin, known)
+                return text if holds else f"it is not so that {text}"
             case ir.Const():
                 return "this is always so" if expr.value == holds else "this is never so"
             case ir.GameOver():
@@ -387,11 +403,9 @@ class English:
     def _inner(self, expr: ir.Expr, known: Known, holds: bool = True) -> str:
         """A clause among others: in brackets, if its own `and`, `or` or `for` could be taken to reach further."""
         text, expr = self.condition(expr, known, holds), bare(expr)
-        while True:
-            match expr:
-                case ir.Apply(op=Op.NOT, operands=(inner,)) | ir.Let(body=inner):
-                    expr = bare(inner)
-                case ir.Call() if self._is_spelt_out(expr.function):
-                    expr = bare(expr.function.body)
-                case _:
-                    return f"({text})" if isinstance(expr, ir.Logic | ir.If | ir.Fold) else text
+        while not expr.origin:
+            inner = expr.operands[0] if isinstance(expr, ir.Apply) and expr.op is Op.NOT else self._said_as(expr)
+            if inner is None:
+                return f"({text})" if isinstance(expr, ir.Logic | ir.If | ir.Fold) else text
+            expr = bare(inner)
+        return text

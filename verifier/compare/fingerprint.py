@@ -15,7 +15,7 @@ from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Audience, Parameter, Phase, Step
 
-_WORDING = frozenset({"span", "notes", "label", "what"})
+_WORDING = frozenset({"span", "notes", "label", "what", "origin"})
 
 
 def shape(type_: ty.Type) -> Hashable:

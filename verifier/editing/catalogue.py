@@ -10,7 +10,7 @@ from functools import partial
 from verifier.editing import inference
 from verifier.editing.inference import Inference, Typed, Under
 from verifier.editing.symbols import BUILT_IN, Definition, Index, Key, Space
-from verifier.model.expressions import BUILT_IN_NAMES
+from verifier.model import builtins
 from verifier.model.outline import Entry, flatten, matches
 from verifier.syntax import row_names
 from verifier.syntax import tree as t
@@ -36,7 +36,7 @@ class Catalogue:
     def __init__(self, declarations: Sequence[t.Declaration], index: Index, types: Inference) -> None:
         self._index, self._types = index, types
         self.spaces: defaultdict[Key, Names] = defaultdict(dict)
-        self.spaces["value",] = {name: ((BUILT_IN, name),) for name in sorted({*BUILT_IN_NAMES, "bool"})}
+        self.spaces["value",] = {name: ((BUILT_IN, name),) for name in builtins.ALL}
         self.written: list[Written] = []
         self._named: defaultdict[str, list[Written]] = defaultdict(list)
         for entry in flatten(declarations):

@@ -13,34 +13,6 @@ from verifier.model import builtins
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_rules
 
-_BUILT_IN = {
-    "true": "Yes.",
-    "false": "No.",
-    "none": "No value. Only a type with a question mark can hold it.",
-    "nobody": "The empty set of players.",
-    "players": "The number of players.",
-    "first_player": "Player 1.",
-    "winners": "The set of players who have won. It is empty until the game is over.",
-    "game_over": "Whether the game has ended.",
-    "Player": "The players, numbered from 1, clockwise.",
-    "bool": "The type of true and false.",
-    "all": "Whether the condition holds for every item.",
-    "any": "Whether the condition holds for at least one item.",
-    "count": "How many items there are, or for how many a condition holds.",
-    "sum": "The total of the amounts.",
-    "min": "The lowest of the amounts.",
-    "max": "The highest of the amounts.",
-    "the": "The only item that matches. With none or several, the step is impossible.",
-    "size": "How many items a collection holds, counting every copy.",
-    "copies": "How many times an item is in a collection.",
-    "sorted": "The items as a list, the lowest first.",
-    "abs": "The number without its sign.",
-    "left_of": "The next player clockwise.",
-    "right_of": "The next player anticlockwise.",
-    "next": "Goes round from a value, and gives the first that meets the condition, or none.",
-    "repeat": "Starts with a value, and works out the next from it so many times.",
-}
-
 
 @dataclass(frozen=True)
 class Description:
@@ -53,7 +25,7 @@ def describe(index: Index, keys: tuple[Key, ...]) -> list[Description]:
     """One for each different thing that the name may mean."""
     match keys:
         case ((space, name),) if space == BUILT_IN:
-            return [Description(builtins.NAMES.get(name, name), (_BUILT_IN.get(name, "Built in."),))]
+            return [Description(builtins.ALL[name].form, (builtins.ALL[name].help,))]
         case ((space, name),) if space == FINDING:
             return [Description(name, (explaining.pages()[name].summary,))]
     return list(dict.fromkeys(Description(_code(each), tuple(_paragraphs(each))) for each in index.defining(keys)))

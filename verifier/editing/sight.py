@@ -198,7 +198,7 @@ class Sight:
     def _apply(self, node: t.Apply) -> None:
         word = node.name.text
         own = () if word in self.locals else self.index.defining(self.space("value").get(word, ()))
-        if word in builtins.NAMES and not any(_can_be_called(definition.node) for definition in own):
+        if word in builtins.CALLED and not any(_can_be_called(definition.node) for definition in own):
             self.index.refer(node.name, {word: ((BUILT_IN, word),)})
         else:
             self.visit(node.name)

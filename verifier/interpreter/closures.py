@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import assert_never
 
 from verifier import limits
-from verifier.errors import Code, mistake
+from verifier.errors import Code, Span, mistake
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Frame
 from verifier.interpreter.operations import Fault, check, manageable, operation, too_many
-from verifier.model import ir
+from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, all_values, collect
 
@@ -38,7 +38,8 @@ class Closures:
 
     def of(self, node: ir.Expr) -> Thunk:
         if node not in self._made:
-            self._made[node] = self._make(node)
+            thunk, error = self._make(node), node.origin and node.origin.error
+            self._made[node] = _with_message(thunk, node.span, error) if error else thunk
         return self._made[node]
 
     def _make(self, node: ir.Expr) -> Thunk:
@@ -170,9 +171,8 @@ class Closures:
 
     def _function(self, function: ir.Function) -> Thunk:
         if function not in self._functions:
-            body, nodes = self.of(function.body), list(ir.walk(function.body))
-            loops = any(isinstance(node, ir.Fold | ir.Repeat | ir.Next | ir.Call) for node in nodes)
-            if not function.reads or loops or len(nodes) > _WORTH_REMEMBERING:
+            body, size = self.of(function.body), len(list(ir.walk(function.body)))
+            if not function.reads or effects.has_loops_or_calls(function.body) or size > _WORTH_REMEMBERING:
                 depends_on = self.frame.slots_of(function.reads) | set(map(self.frame.slot, function.parameters))
                 body = self.frame.remembering(depends_on, body)
             self._functions[function] = body
@@ -318,6 +318,20 @@ class Metered(Closures):
     def _apply(self, node: ir.Apply) -> Thunk:
         work, operands = operation(node), self.several(node.operands)
         return lambda: work(*operands())
+
+
+def _with_message(expansion: Thunk, span: Span, message: str) -> Thunk:
+    """An error in the expansion of a built-in gets the built-in's own message. One in an argument has another span."""
+
+    def run() -> Value:
+        try:
+            return expansion()
+        except Fault as fault:
+            if fault.span == span and not fault.beyond:
+                raise Fault(message, span) from None
+            raise
+
+    return run
 
 
 def _every(operands: list[Thunk]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import TypeGuard
 
 from verifier.errors import listed, ticked
 from verifier.interpreter import words
@@ -22,21 +23,28 @@ def values_in(machine: Machine, expr: ir.Expr, moment: Moment, bound: Bound, dis
 
     If `discreet`, those that depend on a secret are left out.
     """
-    inner = {node.local for node in ir.walk(expr) if isinstance(node, ir.Over | ir.Let | ir.Next | ir.Repeat)}
+    inner = _bound_in(expr)
     parts: dict[str, str] = {}
-    for node in ir.walk(expr):
-        if not isinstance(node, ir.Get | ir.Read | ir.Call | ir.Fold | ir.Winners | ir.GameOver):
-            continue
-        own = {part.local for part in ir.walk(node) if isinstance(part, ir.Over | ir.Let | ir.Next | ir.Repeat)}
+    for node in filter(_is_worth_showing, ir.walk(expr, as_written=True)):
         if node is expr and not isinstance(node, ir.Read | ir.Get):
             continue
-        if effects.locals_read(node) & (inner - own) or (discreet and effects.reads_secret(node)):
+        if effects.locals_read(node) & (inner - _bound_in(node)) or (discreet and effects.reads_secret(node)):
             continue
         try:
             parts.setdefault(node.span.text, show(machine.evaluate(node, moment, bound), node.type))
         except Fault:
             continue
     return listed([f"`{text}` is {value}" for text, value in parts.items() if len(text) + len(value) < 110][:6])
+
+
+def _bound_in(expr: ir.Expr) -> set[ir.Local]:
+    return {local for node in ir.walk(expr) for local in ir.locals_bound(node)}
+
+
+def _is_worth_showing(node: ir.Node) -> TypeGuard[ir.Expr]:
+    """A name or a call. What a single operation such as `+` or `size` gives shows in the values of its operands."""
+    is_expanded = node.origin is not None and not isinstance(node, ir.Apply)
+    return is_expanded or isinstance(node, ir.Get | ir.Read | ir.Call | ir.Fold | ir.Winners | ir.GameOver)
 
 
 def why_false(machine: Machine, expr: ir.Expr, moment: Moment, bound: Bound, discreet: bool = False) -> str:

@@ -44,7 +44,7 @@ class Constants:
         if isinstance(node, ir.Get):
             return Inputs(frozenset([node.local]), False)
         parts = [self.inputs(child) for child in ir.children(node)]
-        reads = isinstance(node, ir.Read | ir.Winners | ir.GameOver | ir.InPhase)
+        reads = isinstance(node, ir.Read | ir.ReadsControl)
         reads |= isinstance(node, ir.Call) and bool(node.function.reads)
         used = frozenset[ir.Local]().union(*(part.locals for part in parts))
         return Inputs(used.difference(ir.locals_bound(node)), reads or any(part.state for part in parts))

@@ -44,7 +44,7 @@ class Control:
         self.depth = max(len(stack) for own in stacks.values() for stack in own)
 
 
-def _after(way: ir.Go | ir.Resume | ir.End, stack: Stack) -> tuple[int, Stack] | None:
+def _after(way: ir.Exit, stack: Stack) -> tuple[int, Stack] | None:
     if isinstance(way, ir.Go):
         return way.target.phase.number, (way.then.phase.number, *stack) if way.then else ()
     return (stack[0], stack[1:]) if isinstance(way, ir.Resume) and stack else None

@@ -1,153 +1,236 @@
-"""Typing the built-in functions."""
+"""Every built-in name, each declared once. docs/architecture.md shows how to add one."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
-from verifier.errors import Code, RulesError, mistake
-from verifier.model import ir
+from verifier.errors import Span
+from verifier.model import ir, loops, shorthand
 from verifier.model import types as ty
-from verifier.model.operators import alike, item_and_collection, ordered
-from verifier.model.scope import Scope, adapt, convert, fit, joined, mending, wrong
-from verifier.model.typeexprs import values_of
+from verifier.model.operators import item_and_collection, ordered
+from verifier.model.scope import Scope, convert, fit
+from verifier.model.typeexprs import BUILT_IN_TYPES
+from verifier.model.values import NONE, count_values
 from verifier.syntax import tree as t
 
-NAMES = {
-    "all": "all(condition for x in things)",
-    "any": "any(condition for x in things)",
-    "count": "count(x for x in things if condition)",
-    "sum": "sum(amount for x in things)",
-    "min": "min(amount for x in things)",
-    "max": "max(amount for x in things)",
-    "the": "the(x for x in things if condition)",
-    "size": "size(collection)",
-    "copies": "copies(item, collection)",
-    "sorted": "sorted(collection)",
-    "abs": "abs(number)",
-    "left_of": "left_of(player)",
-    "right_of": "right_of(player)",
-    "next": "next(q after turn if condition)",
-    "repeat": "repeat(times, x = first, onward)",
-}
-"""Each with the way in which it is written."""
 
-_FOLDS = ("all", "any", "count", "sum", "min", "max", "the")
-Clauses = tuple[ir.Over | ir.Expr, ...]
+@dataclass(frozen=True)
+class BuiltIn:
+    form: str
+    """How it is written. It begins with its name."""
+    help: str
+    """What it means, as an editor shows it."""
+
+    @property
+    def name(self) -> str:
+        return self.form.partition("(")[0]
 
 
-def call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
-    name, span = node.name.text, node.span
-    match name, node.arguments:
-        case _, [t.Generator() as generator] if name in _FOLDS:
-            inner, over = clauses(scope, generator)
-            return _fold(node, over, inner.infer(generator.body, hint if name == "the" else None))
-        case _, [argument] if name in _FOLDS:
-            return _fold_all(node, scope.collection(argument)[0])
-        case ("min" | "max", [first, second, *rest]):
-            items = [ordered(item) for item in (*alike(scope, first, second), *map(scope.infer, rest))]
-            return _fold_all(
-                node, ir.Apply(span, ty.CollectionType("list", joined(items)), ir.Op.COLLECT, tuple(items))
-            )
-        case "size", [argument]:
-            return ir.Apply(span, ty.INT, ir.Op.SIZE, (scope.collection(argument)[0],))
-        case "copies", [item, whole]:
-            return ir.Apply(span, ty.INT, ir.Op.COPIES, item_and_collection(scope, item, whole))
-        case "sorted", [argument]:
-            if isinstance(argument, t.Generator):
-                argument = t.Collection(argument.span, False, argument)
-            return replace(convert(convert(scope.collection(argument)[0], "bag"), "list"), span=span)
-        case "abs", [argument]:
-            return ir.Apply(span, ty.INT, ir.Op.ABS, (scope.number(argument),))
-        case ("left_of" | "right_of", [argument]):
-            return ir.Apply(span, scope.names.player, ir.Op(name), (scope.expect(argument, scope.names.player),))
-        case "next", [t.After() as after]:
-            return _next(scope, node, after, hint)
-        case "repeat", [times, t.Binding() as binding, onward]:
-            return _repeat(scope, node, scope.number(times), binding, onward, hint)
-    raise _misused(node)
+@dataclass(frozen=True)
+class NamedValue(BuiltIn):
+    """It is written without brackets."""
+
+    means: Callable[[Scope, Span], ir.Expr]
 
 
-def _misused(node: t.Apply) -> RulesError:
-    name = node.name.text
-    hint = f"Write `{NAMES[name]}`."
-    if name == "next" and len(node.arguments) == 1 and isinstance(node.arguments[0], t.Name):
-        hint = f"The next player is `left_of({node.arguments[0].text})`. For anything else, write `{NAMES[name]}`."
-    return mistake(Code.TYPE, f"`{name}` is not written like this", node.span, hint)
+@dataclass(frozen=True)
+class Loop(BuiltIn):
+    """It binds a name of the author's. The book has words for each of the primitive loops that it can become."""
+
+    expand: Callable[[Scope, t.Apply, ty.Type | None], ir.Expr | None]
 
 
-def clauses(scope: Scope, generator: t.Generator) -> tuple[Scope, Clauses]:
-    """The `for`s and `if`s of a generator, and the scope inside them."""
-    found: list[ir.Over | ir.Expr] = []
-    for clause in generator.clauses:
-        if isinstance(clause, t.ForClause):
-            source, type_ = scope.collection(clause.source)
-            local = ir.Local(clause.name.text, type_.item)
-            found.append(ir.Over(clause.span, local, source))
-            scope = scope.having(local)
+@dataclass(frozen=True)
+class Function(BuiltIn):
+    """It takes the values that its `form` names."""
+
+    takes: Callable[..., Sequence[ir.Expr]]
+    """Checks the types of the arguments. It is given the scope, and then each as it is written."""
+    means: str | Callable[..., ir.Expr]
+    """A formula of the rules language, or else a function from the scope, span and arguments to a primitive."""
+    english: str
+    """For the book. `{things}` says that argument, and `{things:items}` what it holds: `cards`."""
+    error: str | None = None
+    """What to say, after its name, where its formula has no value."""
+
+    def expand(self, scope: Scope, call: t.Apply, _: ty.Type | None) -> ir.Expr | None:
+        """None if the call has too few or too many arguments."""
+        _, *parameters = re.findall(r"\w+", self.form)
+        if len(call.arguments) != len(parameters):
+            return None
+        arguments = dict(zip(parameters, self.takes(scope, *call.arguments), strict=True))
+        if isinstance(self.means, str):
+            expr = shorthand.expand(scope, call.span, self.means, arguments)
         else:
-            found.append(scope.condition(clause))
-    return scope, tuple(found)
+            expr = self.means(scope, call.span, *arguments.values())
+        error = self.error and f"`{self.name}` {self.error}"
+        return replace(expr, origin=ir.Origin(arguments, self.english, error))
 
 
-def _fold_all(node: t.Apply, source: ir.Expr) -> ir.Expr:
-    """`sum(things)`, which is `sum(x for x in things)`."""
-    assert isinstance(source.type, ty.CollectionType)
-    local = ir.Local("item", source.type.item)
-    return _fold(node, (ir.Over(source.span, local, source),), ir.Get(source.span, local.type, local))
+# ---- What a function can take
 
 
-def _fold(node: t.Apply, over: Clauses, body: ir.Expr) -> ir.Expr:
-    span, what = node.span, f"`{body.span.text}`"
-    match node.name.text:
-        case "all":
-            return ir.Fold(span, ty.BOOL, "all", over, fit(body, ty.BOOL, what))
-        case "any":
-            return ir.Fold(span, ty.BOOL, "any", over, fit(body, ty.BOOL, what))
-        case "count":
-            # `count(top[t] == 6 for t in Tower)` counts the towers for which that is true.
-            # `count(b for b in flags if not b)` has said what it counts.
-            bound = {clause.local for clause in over if isinstance(clause, ir.Over)}
-            filtered = isinstance(body, ir.Get) and body.local in bound and len(bound) < len(over)
-            filters = (fit(body, ty.BOOL, what),) if ty.certain(body.type) == ty.BOOL and not filtered else ()
-            return ir.Fold(span, ty.INT, "sum", (*over, *filters), ir.Const(span, ty.INT, 1))
-        case "sum":
-            return ir.Fold(span, ty.INT, "sum", over, fit(body, ty.INT, what))
-        case "the":
-            return ir.Fold(span, body.type, "the", over, body)
-    body = ordered(body)
-    return ir.Fold(span, body.type, "min" if node.name.text == "min" else "max", over, body)
+def _each(*checks: Callable[[Scope, t.Expr], ir.Expr]) -> Callable[..., Sequence[ir.Expr]]:
+    """One check for each argument."""
+    return lambda scope, *nodes: [check(scope, node) for check, node in zip(checks, nodes, strict=True)]
 
 
-def _next(scope: Scope, node: t.Apply, after: t.After, hint: ty.Type | None) -> ir.Expr:
-    start = ordered(scope.infer(after.start, hint))
-    type_ = start.type
-    if isinstance(type_, ty.IntType) and type_.name == scope.names.player.name and not type_.bounds:
-        type_ = scope.names.player
-    if type_ == ty.NOTHING or (isinstance(type_, ty.IntType) and not type_.bounds):
-        raise wrong(
-            start, "a value of a declared type", "`next` goes round a type. Pass the number to a `def` that names one."
-        )
-    values_of(scope, type_, after.start.span)
-    start = fit(start, type_, f"`{after.start.span.text}`")
-    local = ir.Local(after.name.text, type_)
-    if after.condition is None:
-        return ir.Next(node.span, type_, local, start, ir.Const(node.span, ty.BOOL, True))
-    return ir.Next(node.span, ty.maybe(type_), local, start, scope.having(local).condition(after.condition))
+def _player(scope: Scope, node: t.Expr) -> ir.Expr:
+    return scope.expect(node, scope.names.player)
 
 
-def _repeat(
-    scope: Scope, node: t.Apply, times: ir.Expr, binding: t.Binding, onward: t.Expr, hint: ty.Type | None
-) -> ir.Expr:
-    first = scope.infer(binding.value, hint)
-    type_ = first.type
-    # The type must hold every round's value. It only ever widens, so this settles within a few tries.
-    for _ in range(5):
-        local = ir.Local(binding.name.text, type_)
-        body = adapt(scope.having(local).infer(onward, type_), type_)
-        wider = ty.join(type_, body.type)
-        if wider is None:
-            break
-        if wider == type_:
-            return ir.Repeat(node.span, type_, times, local, first, body)
-        type_ = wider
-    raise wrong(body, ty.described(first.type), mending(body.type, first.type))
+def _collection(scope: Scope, node: t.Expr) -> ir.Expr:
+    return scope.collection(node)[0]
+
+
+def _bag(scope: Scope, node: t.Expr) -> ir.Expr:
+    """Any collection, or `... for ...`, with all its copies."""
+    if isinstance(node, t.Generator):
+        node = t.Collection(node.span, False, node)
+    return convert(_collection(scope, node), "bag")
+
+
+def _bag_of_ordered(scope: Scope, node: t.Expr) -> ir.Expr:
+    """The same, of numbers, names or rows."""
+    bag = _bag(scope, node)
+    assert isinstance(bag.type, ty.CollectionType)
+    item = ir.Local("item", bag.type.item)
+    return fit(bag, replace(bag.type, item=ordered(ir.Get(bag.span, item.type, item)).type))
+
+
+# ---- Meanings that are one primitive
+
+
+def _number(op: ir.Op) -> Callable[..., ir.Expr]:
+    return lambda _, span, *operands: ir.Apply(span, ty.INT, op, operands)
+
+
+def _seat(op: ir.Op) -> Callable[..., ir.Expr]:
+    return lambda scope, span, player: ir.Apply(span, scope.names.player, op, (player,))
+
+
+def _set_of_players(scope: Scope) -> ty.Type:
+    return ty.CollectionType("set", scope.names.player)
+
+
+# ---- The declarations
+
+_DECLARATIONS = (
+    *(BuiltIn(name, text) for name, text in BUILT_IN_TYPES.items()),
+    NamedValue("true", "Yes.", lambda _, span: ir.Const(span, ty.BOOL, True)),
+    NamedValue("false", "No.", lambda _, span: ir.Const(span, ty.BOOL, False)),
+    NamedValue(
+        "none",
+        "No value. Only a type with a question mark can hold it.",
+        lambda _, span: ir.Const(span, ty.MaybeType(ty.NOTHING), NONE),
+    ),
+    NamedValue("nobody", "The empty set of players.", lambda scope, span: ir.Const(span, _set_of_players(scope), ())),
+    NamedValue(
+        "players",
+        "The number of players.",
+        lambda scope, span: ir.Const(span, ty.INT, count_values(scope.names.player)),
+    ),
+    NamedValue("first_player", "Player 1.", lambda scope, span: ir.Const(span, scope.names.player, 1)),
+    NamedValue(
+        "winners",
+        "The set of players who have won. It is empty until the game is over.",
+        lambda scope, span: ir.Winners(span, _set_of_players(scope)),
+    ),
+    NamedValue("game_over", "Whether the game has ended.", lambda _, span: ir.GameOver(span, ty.BOOL)),
+    Loop("all(condition for x in things)", "Whether the condition holds for every item.", partial(loops.fold, "all")),
+    Loop(
+        "any(condition for x in things)",
+        "Whether the condition holds for at least one item.",
+        partial(loops.fold, "any"),
+    ),
+    Loop(
+        "count(x for x in things if condition)",
+        "How many items there are, or for how many a condition holds.",
+        partial(loops.fold, "count"),
+    ),
+    Loop("sum(amount for x in things)", "The total of the amounts.", partial(loops.fold, "sum")),
+    Loop("min(amount for x in things)", "The lowest of the amounts.", partial(loops.fold, "min")),
+    Loop("max(amount for x in things)", "The highest of the amounts.", partial(loops.fold, "max")),
+    Loop(
+        "the(x for x in things if condition)",
+        "The only item that matches. With none or several, the step is impossible.",
+        partial(loops.fold, "the"),
+    ),
+    Loop(
+        "next(q after turn if condition)",
+        "Goes round from a value, and gives the first that meets the condition, or none.",
+        loops.next_,
+    ),
+    Loop(
+        "repeat(times, x = first, onward)",
+        "Starts with a value, and works out the next from it so many times.",
+        loops.repeat,
+    ),
+    Function(
+        "size(collection)",
+        "How many items a collection holds, counting every copy.",
+        takes=_each(_collection),
+        means=_number(ir.Op.SIZE),
+        english="the number of {collection:items} in {collection}",
+    ),
+    Function(
+        "copies(item, collection)",
+        "How many times an item is in a collection.",
+        takes=item_and_collection,
+        means=_number(ir.Op.COPIES),
+        english="the number of times that {item} is in {collection}",
+    ),
+    Function(
+        "sorted(collection)",
+        "The items as a list, the lowest first.",
+        takes=_each(_bag),
+        means=lambda _, span, bag: replace(convert(bag, "list"), span=span),
+        english="{collection} in rising order",
+    ),
+    Function(
+        "median(collection)",
+        "The middle item in rising order. Of two in the middle, the lower.",
+        takes=_each(_bag_of_ordered),
+        means="sorted(collection)[(size(collection) + 1) / 2]",
+        english="the median of {collection}",
+        error="needs something to choose from, and finds none",
+    ),
+    Function(
+        "abs(number)",
+        "The number without its sign.",
+        takes=_each(Scope.number),
+        means=_number(ir.Op.ABS),
+        english="{number} without its sign",
+    ),
+    Function(
+        "left_of(player)",
+        "The next player clockwise.",
+        takes=_each(_player),
+        means=_seat(ir.Op.LEFT_OF),
+        english="the player to the left of {player}",
+    ),
+    Function(
+        "right_of(player)",
+        "The next player anticlockwise.",
+        takes=_each(_player),
+        means=_seat(ir.Op.RIGHT_OF),
+        english="the player to the right of {player}",
+    ),
+)
+
+ALL = {each.name: each for each in _DECLARATIONS}
+VALUES = {each.name: each for each in _DECLARATIONS if isinstance(each, NamedValue)}
+CALLED = {each.name: each for each in _DECLARATIONS if isinstance(each, Loop | Function)}
+
+
+def names_in(formula: t.Expr | None) -> set[t.Name]:
+    """The names in a formula that could be built-ins where they stand.
+
+    A function counts only with its brackets. So a new one leaves alone the tables that have its name as a word.
+    """
+    parts = list(t.walk(formula))
+    called = {part.name for part in parts if isinstance(part, t.Apply) and part.name.text in CALLED}
+    return called | {part for part in parts if isinstance(part, t.Name) and part.text in (*VALUES, "Player")}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verifier.model.expressions import BUILT_IN_NAMES
+from verifier.model import builtins
 from verifier.model.scope import Scope
 from verifier.syntax import cells
 from verifier.syntax import tree as t
@@ -55,6 +55,9 @@ def _other_names(scope: Scope, formula: t.Expr) -> list[t.Name]:
     """Those in a formula that stand in quotes, or are not declared with that spelling."""
     parts = list(t.walk(formula))
     own = {p.name.text for p in parts if isinstance(p, t.Member | t.ForClause | t.LetIn | t.Binding | t.After)}
-    known = (own, scope.locals, scope.names.values, scope.names.members, BUILT_IN_NAMES)
-    names = (part for part in parts if isinstance(part, t.Name))
-    return [name for name in names if isinstance(name, t.QuotedName) or not any(name.text in space for space in known)]
+    known, built_in = (own, scope.locals, scope.names.values, scope.names.members), builtins.names_in(formula)
+
+    def is_known(name: t.Name) -> bool:
+        return not isinstance(name, t.QuotedName) and (name in built_in or any(name.text in space for space in known))
+
+    return [part for part in parts if isinstance(part, t.Name) and not is_known(part)]

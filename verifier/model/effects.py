@@ -23,7 +23,7 @@ def reads(root: object) -> frozenset[ir.Variable | ir.Control]:
                 found |= node.function.reads
             case ir.Logic():
                 found.update(*map(_reads_of_narrowing, ir.narrowings_in(node)))
-            case ir.Winners() | ir.GameOver() | ir.InPhase():
+            case ir.ReadsControl():
                 found.add(ir.Control.CONTROL)
     return frozenset(found)
 
@@ -45,6 +45,10 @@ _reads_of_narrowing = functools.lru_cache(maxsize=4096)(reads)
 _locals_of_narrowing = functools.lru_cache(maxsize=4096)(locals_read)
 
 
+def has_loops_or_calls(expr: ir.Expr) -> bool:
+    return any(isinstance(node, ir.Iterates | ir.Call) for node in ir.walk(expr))
+
+
 def with_actions(block: ir.Block) -> Iterator[ir.Node]:
     """Every node in some statements, and in the actions that they do."""
     waiting, seen = [block], set()
@@ -56,8 +60,8 @@ def with_actions(block: ir.Block) -> Iterator[ir.Node]:
                 waiting.append(node.action.body)
 
 
-def exits(block: ir.Block) -> Iterator[ir.Go | ir.Resume | ir.End]:
-    return (node for node in with_actions(block) if isinstance(node, ir.Go | ir.Resume | ir.End))
+def exits(block: ir.Block) -> Iterator[ir.Exit]:
+    return (node for node in with_actions(block) if isinstance(node, ir.Exit))
 
 
 @dataclass(frozen=True)

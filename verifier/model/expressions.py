@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import assert_never
 
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
-from verifier.model import builtins, ir, members, operators
+from verifier.model import builtins, ir, loops, members, operators
 from verifier.model import types as ty
 from verifier.model.bulk import modest
 from verifier.model.names import Meaning
 from verifier.model.scope import Scope, adapt, fit, joined, wrong
 from verifier.model.typeexprs import named_type, values_of
-from verifier.model.values import NONE, collect
+from verifier.model.values import collect
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import WORD
 
@@ -96,35 +96,11 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
             return read(scope, node, variable, ())
         case ir.Function():
             return _call(scope, t.Apply(node.span, node, ()), hint)
-    built_in = None if node.text in scope.names.members else _built_in_value(scope, node)
-    if found := built_in or members.find(scope, node, hint):
-        return found
+    if node.text in builtins.VALUES and node.text not in scope.names.members:
+        return builtins.VALUES[node.text].means(scope, node.span)
+    if member := members.find(scope, node, hint):
+        return member
     raise _unknown(scope, node)
-
-
-_BUILT_IN_VALUES = ["true", "false", "none", "nobody", "players", "first_player", "winners", "game_over", "Player"]
-BUILT_IN_NAMES = frozenset({*_BUILT_IN_VALUES, *builtins.NAMES})
-
-
-def _built_in_value(scope: Scope, node: t.Name) -> ir.Expr | None:
-    player = scope.names.player
-    assert player.bounds
-    match node.text:
-        case "true" | "false":
-            return ir.Const(node.span, ty.BOOL, node.text == "true")
-        case "none":
-            return ir.Const(node.span, ty.MaybeType(ty.NOTHING), NONE)
-        case "nobody":
-            return ir.Const(node.span, ty.CollectionType("set", player), ())
-        case "players":
-            return ir.Const(node.span, ty.INT, player.bounds[1])
-        case "first_player":
-            return ir.Const(node.span, player, 1)
-        case "winners":
-            return ir.Winners(node.span, ty.CollectionType("set", player))
-        case "game_over":
-            return ir.GameOver(node.span, ty.BOOL)
-    return None
 
 
 _FROM_ELSEWHERE = {
@@ -142,8 +118,8 @@ _FROM_ELSEWHERE = {
 def _unknown(scope: Scope, node: t.Name) -> RulesError:
     names, word = scope.names, node.text
     homes = [p.name.text for p in names.outline.all(t.Phase) if any(a.name.text == word for a in p.parameters)]
-    if word in builtins.NAMES:
-        return mistake(Code.TYPE, f"`{word}` needs brackets", node.span, f"Write `{builtins.NAMES[word]}`.")
+    if word in builtins.CALLED:
+        return mistake(Code.TYPE, f"`{word}` needs brackets", node.span, f"Write `{builtins.CALLED[word].form}`.")
     if word in ("bag", "list", "pile") and node.span.source.text.startswith(" of ", node.span.end):
         hint = f"Say how many items it can hold: `{word} of ... up to 10`."
         return mistake(Code.MISSING, f"a `{word}` needs an `up to`", node.span, hint)
@@ -162,7 +138,7 @@ def _unknown(scope: Scope, node: t.Name) -> RulesError:
         *names.values,
         *filter(WORD.fullmatch, names.members),
         *names.spellings.words(),
-        *BUILT_IN_NAMES,
+        *builtins.ALL,
     ]
     own = word in names.outline.damaged or any(entry.name == word for entry in names.outline.every)
     usual = [hint for pattern, hint in _FROM_ELSEWHERE.items() if re.fullmatch(pattern, word)]
@@ -181,14 +157,25 @@ def _call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
             fields = tuple(ir.Local(*field) for field in record.fields)
             declared_at = scope.names.values[name].name.span
             return ir.Apply(node.span, record, ir.Op.RECORD, scope.arguments(node, fields, declared_at))
-        case _ if name in builtins.NAMES:
+        case _ if name in builtins.CALLED:
             # What cannot be called does not hide a built-in: a state called `size` leaves `size(hand)` alone.
-            return builtins.call(scope, node, hint)
+            return _built_in(scope, node, hint)
         case ir.Variable(indexes=indexes) if indexes:
             raise mistake(Code.TYPE, f"`{name}` is not a `def`", node.span, f"Use square brackets: `{name}[...]`.")
-        case None if name not in scope.locals and name not in (*scope.names.members, *_BUILT_IN_VALUES):
+        case None if name not in scope.locals and name not in (*scope.names.members, *builtins.ALL):
             raise _unknown(scope, node.name)
     raise mistake(Code.TYPE, f"`{name}` takes no arguments", node.span, "Remove the brackets after it.")
+
+
+def _built_in(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
+    built_in = builtins.CALLED[node.name.text]
+    if expr := built_in.expand(scope, node, hint):
+        return expr
+    advice = f"Write `{built_in.form}`."
+    match built_in.name, node.arguments:
+        case "next", [t.Name(text=player)]:
+            advice = f"The next player is `left_of({player})`. For anything else, write `{built_in.form}`."
+    raise mistake(Code.TYPE, f"`{built_in.name}` is not written like this", node.span, advice)
 
 
 def place_parts(scope: Scope, node: t.Expr) -> tuple[ir.Variable | None, t.Expr, tuple[t.Expr, ...]]:
@@ -270,8 +257,7 @@ def _collection(scope: Scope, node: t.Collection, hint: ty.Type | None) -> ir.Ex
     kind: ty.Kind = wanted.kind if wanted else "set" if node.braces else "list"
     item_hint = wanted.item if wanted else None
     if isinstance(node.items, t.Generator):
-        inner, clauses = builtins.clauses(scope, node.items)
-        body = inner.infer(node.items.body, item_hint)
+        clauses, body = loops.generator(scope, node.items, item_hint)
         return ir.Fold(node.span, modest(ty.CollectionType(kind, body.type), node.span), "collect", clauses, body)
     items = [scope.infer(item, item_hint) for item in node.items]
     type_ = modest(ty.CollectionType(kind, joined(items)), node.span)

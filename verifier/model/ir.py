@@ -7,7 +7,8 @@ of its own. Nothing is recursive, so a call holds the very function that it call
 from __future__ import annotations
 
 import enum
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import field
 from typing import Literal
 
 from verifier.errors import Span
@@ -16,18 +17,34 @@ from verifier.model.values import Value
 from verifier.syntax.tree import Frozen
 
 
+class Origin(Frozen):
+    """What the author wrote, where that is a built-in which has been expanded. No engine looks at it."""
+
+    arguments: Mapping[str, Expr]
+    english: str
+    """With a `{placeholder}` for each argument."""
+    error: str | None
+    """The message for any error that arises in the expansion itself."""
+
+
 class Node(Frozen):
     span: Span
+    origin: Origin | None = field(default=None, kw_only=True)
 
 
-def walk(root: object, into_narrowings: bool = True) -> Iterator[Node]:
-    """Every node in a node or a tuple of nodes, without entering the functions and actions that they call."""
+def walk(root: object, into_narrowings: bool = True, as_written: bool = False) -> Iterator[Node]:
+    """Every node in a node or a tuple of nodes, without entering the functions and actions that they call.
+
+    If `as_written`, it goes into the arguments of a built-in, and not into its expansion.
+    """
     waiting = [root]
     while waiting:
         item = waiting.pop()
         if isinstance(item, Node):
             yield item
-            if not isinstance(item, Const) and (into_narrowings or not narrowings_in(item)):
+            if as_written and item.origin:
+                waiting.append(tuple(item.origin.arguments.values()))
+            elif not isinstance(item, Const) and (into_narrowings or not narrowings_in(item)):
                 waiting.extend(reversed(vars(item).values()))
         elif isinstance(item, tuple):
             waiting.extend(reversed(item))
@@ -40,15 +57,14 @@ def narrowings_in(item: object) -> tuple[Expr, ...]:
 
 def children(node: Node) -> Iterator[Node]:
     """The nodes right inside a node, in the order in which they are written."""
-    for field in () if isinstance(node, Const) else vars(node).values():
-        yield from (part for part in (field if isinstance(field, tuple) else (field,)) if isinstance(part, Node))
+    for value in () if isinstance(node, Const) else vars(node).values():
+        yield from (part for part in (value if isinstance(value, tuple) else (value,)) if isinstance(part, Node))
 
 
 def locals_bound(node: Node) -> list[Local]:
-    """The locals to which an expression gives values, for the expressions inside it."""
-    if isinstance(node, Fold):
-        return [clause.local for clause in node.clauses if isinstance(clause, Over)]
-    return [node.local] if isinstance(node, Let | Next | Repeat) else []
+    """The locals to which a node gives values, for the nodes inside it."""
+    holders = [] if isinstance(node, Get | Over) else [node, *(c for c in children(node) if isinstance(c, Over))]
+    return [value for holder in holders for value in vars(holder).values() if isinstance(value, Local)]
 
 
 # ---- What expressions refer to
@@ -163,6 +179,14 @@ class Typed(Node):
     type: Type
 
 
+class ReadsControl(Typed):
+    """It depends on where play stands."""
+
+
+class Iterates(Typed):
+    """It works out some of its parts many times."""
+
+
 class Const(Typed):
     value: Value
 
@@ -176,15 +200,15 @@ class Read(Typed):
     indexes: tuple[Expr, ...]
 
 
-class Winners(Typed):
+class Winners(ReadsControl):
     pass
 
 
-class GameOver(Typed):
+class GameOver(ReadsControl):
     pass
 
 
-class InPhase(Typed):
+class InPhase(ReadsControl):
     phase: PhaseHead
     arguments: tuple[Expr, ...]
     """Empty if any will do."""
@@ -243,7 +267,7 @@ class Over(Node):
     source: Expr
 
 
-class Fold(Typed):
+class Fold(Iterates):
     """`kind(body for ... if ...)`. `collect` builds a collection of this type."""
 
     kind: Literal["all", "any", "sum", "min", "max", "the", "collect"]
@@ -251,7 +275,7 @@ class Fold(Typed):
     body: Expr
 
 
-class Next(Typed):
+class Next(Iterates):
     """The first value of the local's type that meets the condition, going round from `start` and ending with it."""
 
     local: Local
@@ -259,7 +283,7 @@ class Next(Typed):
     condition: Expr
 
 
-class Repeat(Typed):
+class Repeat(Iterates):
     times: Expr
     local: Local
     first: Expr
@@ -336,5 +360,7 @@ class End(Node):
     """Whether it must not be empty."""
 
 
-Statement = Store | Reset | Bind | Branch | Loop | Do | Go | Resume | End
+Exit = Go | Resume | End
+"""A statement after which play has gone elsewhere."""
+Statement = Store | Reset | Bind | Branch | Loop | Do | Exit
 Block = tuple[Statement, ...]

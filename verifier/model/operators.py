@@ -68,7 +68,7 @@ def ordered(expr: ir.Expr) -> ir.Expr:
         type_ = replace(type_, loose=False)
     elif not isinstance(type_, ty.IntType | ty.NoType):
         raise wrong(expr, "something with an order", mending(type_, ty.INT) or "Numbers, names and rows have one.")
-    return fit(expr, type_, f"`{expr.span.text}`")
+    return fit(expr, type_)
 
 
 def _comparable(node: t.Binary, left: ty.Type, right: ty.Type) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
@@ -74,12 +74,13 @@ class Outline:
     slip of the pen from a name that is only absent for now.
     """
 
-    entries: Sequence[Entry]
-    every: Sequence[Entry]
-    damaged: frozenset[str]
-    readings: dict[str, str | None]
+    entries: Sequence[Entry] = ()
+    every: Sequence[Entry] = ()
+    damaged: frozenset[str] = frozenset()
+    """The names of declarations that could not be parsed. A use of one is no further mistake."""
+    readings: dict[str, str | None] = field(default_factory=dict)
     """The reading that is applied for each question."""
-    remarks: tuple[str, ...]
+    remarks: tuple[str, ...] = ()
 
     def all(self, kind: type[N]) -> list[N]:
         return [entry.node for entry in self.entries if isinstance(entry.node, kind)]

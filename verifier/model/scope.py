@@ -107,8 +107,11 @@ def adapt(expr: ir.Expr, type_: ty.Type | None) -> ir.Expr:
     return expr
 
 
-def fit(expr: ir.Expr, type_: ty.Type, what: str) -> ir.Expr:
-    """The expression as a value of `type_`, checked during play unless it is sure to be one."""
+def fit(expr: ir.Expr, type_: ty.Type, what: str | None = None) -> ir.Expr:
+    """The expression as a value of `type_`, checked during play unless it is sure to be one.
+
+    `what` names it for the message if that check fails, where its own text will not do.
+    """
     expr = adapt(expr, type_)
     if expr.type == ty.MaybeType(ty.NOTHING) and not isinstance(type_, ty.MaybeType):
         raise wrong(expr, "a value", "Only a type with a question mark, such as `Player?`, can be `none`.")
@@ -116,7 +119,7 @@ def fit(expr: ir.Expr, type_: ty.Type, what: str) -> ir.Expr:
         raise wrong(expr, ty.described(type_), mending(expr.type, type_))
     if isinstance(expr, ir.Const) and not misfit(expr.value, type_):
         return ir.Const(expr.span, type_, expr.value)
-    return expr if ty.within(expr.type, type_) else ir.Check(expr.span, type_, expr, what)
+    return expr if ty.within(expr.type, type_) else ir.Check(expr.span, type_, expr, what or f"`{expr.span.text}`")
 
 
 def mending(found: ty.Type, wanted: ty.Type) -> str | None:

@@ -50,7 +50,7 @@ def extended(scope: Scope, extensions: tuple[t.Extension, ...], body: tuple[t.St
 def leaving(root: object) -> ir.Node | None:
     """A statement in there after which play has gone elsewhere."""
     for node in ir.walk(root):
-        if isinstance(node, ir.Go | ir.Resume | ir.End) or (isinstance(node, ir.Do) and node.action.leaves):
+        if isinstance(node, ir.Exit) or (isinstance(node, ir.Do) and node.action.leaves):
             return node
     return None
 

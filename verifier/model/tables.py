@@ -7,10 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 from verifier.errors import Code, RulesError, counted, mistake
-from verifier.model import ir
+from verifier.model import builtins, ir
 from verifier.model import types as ty
 from verifier.model.columns import Column
-from verifier.model.expressions import BUILT_IN_NAMES
 from verifier.model.names import Lazy, Meaning, distinct
 from verifier.model.scope import Scope
 from verifier.syntax import row_names
@@ -52,11 +51,10 @@ class Table:
     def _where_reads_first_column(self) -> bool:
         """It cannot, if that column names the rows by words. A name that is declared elsewhere means that thing."""
         heading, names = self._node.columns[0].name.text, self._scope.names
-        if row_names.is_readable(self._node, 0, (0,)) or any(
-            heading in space for space in (names.values, names.members, BUILT_IN_NAMES)
-        ):
+        if row_names.is_readable(self._node, 0, (0,)) or heading in names.values or heading in names.members:
             return False
-        return any(isinstance(part, t.Name) and part.text == heading for part in t.walk(self._node.where))
+        parts = set(t.walk(self._node.where)) - builtins.names_in(self._node.where)
+        return any(isinstance(part, t.Name) and part.text == heading for part in parts)
 
     def _kept_rows(self) -> list[t.Row]:
         node, names = self._node, self._scope.names

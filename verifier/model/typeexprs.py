@@ -14,6 +14,9 @@ from verifier.model.scope import Scope
 from verifier.model.values import Value, all_values, count_values
 from verifier.syntax import tree as t
 
+BUILT_IN_TYPES = {"bool": "The type of true and false.", "Player": "The players, numbered from 1, clockwise."}
+"""Each with its help for an editor."""
+
 _FORMS = "Write a range such as `1..6`, names such as `red | blue`, `bool`, `Player`, or the name of a `type`."
 _KINDS: dict[str, ty.Kind] = {"set": "set", "bag": "bag", "list": "list", "pile": "pile"}
 
@@ -25,8 +28,9 @@ def named_type(scope: Scope, node: t.TypeExpr) -> ty.Type | None:
     if lazy := scope.names.values.get(node.text):
         meaning = lazy.get(node.span)
         return meaning if isinstance(meaning, ty.Type) else None
-    built_in: dict[str, ty.Type] = {"bool": ty.BOOL, "Player": scope.names.player}
-    return None if node.text in scope.names.members else built_in.get(node.text)
+    if node.text in scope.names.members or node.text not in BUILT_IN_TYPES:
+        return None
+    return scope.names.player if node.text == "Player" else ty.BOOL
 
 
 def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Type:
@@ -37,7 +41,7 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
             if found:
                 return replace(found, name=name) if name and isinstance(found, ty.IntType) else found
             if node.text not in scope.names.values and node.text not in scope.locals:
-                raise scope.names.unknown(node, "type", [*scope.names.values, "bool", "Player"], _FORMS)
+                raise scope.names.unknown(node, "type", [*scope.names.values, *BUILT_IN_TYPES], _FORMS)
         case t.Range():
             low, high = (scope.value_of(scope.number(end)) for end in (node.low, node.high))
             if low > high:

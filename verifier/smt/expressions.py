@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar, assert_never
 
 from verifier.kernel import Unsupported
-from verifier.model import ir
+from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.values import Value, count_values
 from verifier.smt import shapes
@@ -169,7 +169,7 @@ class Expressions:
     def _tabulated(self, function: ir.Function, arguments: Sequence[Shape]) -> tuple[Shape | None, list[Fault]] | None:
         if function.reads or all(isinstance(argument, int) for argument in arguments):
             return None
-        if not any(isinstance(node, ir.Fold | ir.Repeat | ir.Next | ir.Call) for node in ir.walk(function.body)):
+        if not effects.has_loops_or_calls(function.body):
             return None
         try:
             index, rows = shapes.numbered(self.terms, Record(tuple(arguments)), _TABLE)

@@ -32,7 +32,6 @@ _NOT_USED_AS_A_NAME = r"(?![\w\[.(?,)\]]|\s*[-+]?=(?!=))"
 OPENER = rf"^([ \t]*)({_OPENERS}){_NOT_USED_AS_A_NAME}(?! +overrides\b)"
 KEYWORD = rf"(?:\b(?:{_INNER})(?![\w\[.(?,)\]])|\b(?:not|in|and|or|if|when|then|else)(?=[(\[]))"
 CONSTANT = r"\b(?:true|false|none|nobody|players|first_player|winners|game_over)\b"
-BUILT_IN = r"\b(?:all|any|count|sum|min|max|the|size|copies|sorted|abs|left_of|right_of|next|repeat)(?=\()"
 TYPE = r"\b(?:[A-Z]\w*|bool)\b"
 FUNCTION = r"\b[^\W\d]\w*(?=\()"
 PLACEHOLDER = r"\{[^\W\d][\w.]*\}"
@@ -54,7 +53,6 @@ class RulesLexer(RegexLexer):
             (r"(\.)([^\W\d]\w*)", bygroups(token.Punctuation, token.Name.Attribute)),  # type: ignore[no-untyped-call]
             (KEYWORD, token.Keyword),
             (CONSTANT, token.Name.Constant),
-            (BUILT_IN, token.Name.Builtin),
             (TYPE, token.Name.Class),
             (FUNCTION, token.Name.Function),
             (r"[^\W\d]\w*", token.Name),

@@ -61,14 +61,6 @@ def cached_file(source: Source, parse: Callable[[Source], P]) -> P:
     return cache.cached_file(source, parse) if cache else parse(source)
 
 
-def _moved(item: Any, source: Source, by: int) -> Any:
+def _moved(tree: Any, source: Source, by: int) -> Any:
     """A copy of a tree whose spans are in `source`, and `by` characters further on."""
-    if isinstance(item, Span):
-        return Span(source, item.start + by, item.end + by)
-    if isinstance(item, tuple):
-        return tuple([_moved(part, source, by) for part in item])
-    if isinstance(item, t.Frozen):
-        copy = object.__new__(type(item))
-        vars(copy).update({name: _moved(part, source, by) for name, part in vars(item).items()})
-        return copy
-    return item
+    return t.with_spans(tree, lambda span: Span(source, span.start + by, span.end + by))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal, dataclass_transform
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, dataclass_transform
 
 from verifier.errors import Span
 
 
-@dataclass_transform(frozen_default=True, eq_default=False)
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 class Frozen:
     """Makes each subclass a frozen dataclass that compares by identity."""
 
@@ -34,6 +34,19 @@ def walk(root: object) -> Iterator[Node]:
             waiting.extend(reversed(vars(item).values()))
         elif isinstance(item, tuple):
             waiting.extend(reversed(item))
+
+
+def with_spans(item: Any, change: Callable[[Span], Span]) -> Any:
+    """A copy of a tree, with every span changed."""
+    if isinstance(item, Span):
+        return change(item)
+    if isinstance(item, tuple):
+        return tuple([with_spans(part, change) for part in item])
+    if isinstance(item, Frozen):
+        copy = object.__new__(type(item))
+        vars(copy).update({name: with_spans(part, change) for name, part in vars(item).items()})
+        return copy
+    return item
 
 
 class Name(Node):
