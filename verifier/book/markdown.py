@@ -8,7 +8,7 @@ from typing import assert_never
 from urllib.parse import quote
 
 from verifier.book import document as d
-from verifier.book.svg import plain
+from verifier.templating import plain
 
 NOTICE = "<!-- Made by `ruleproof book`. Edit the rules file, not this one. -->"
 

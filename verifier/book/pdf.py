@@ -11,9 +11,8 @@ from pathlib import Path
 from unicodedata import category
 
 from verifier.book import document as d
-from verifier.book.html import asset
-from verifier.book.svg import plain
 from verifier.errors import Code, mistake
+from verifier.templating import asset, plain
 
 _EACH_LETTER = b"""
 #set document(date: datetime(year: 2000, month: 1, day: 1))

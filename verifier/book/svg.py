@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import html
-import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from verifier.book.document import Image
 from verifier.book.scenes import Mark
 from verifier.model.manual import ShapeKind
+from verifier.templating import Element, element, plain
 
 INK = "#22252b"
 ACCENT = "#1d5a78"
@@ -38,7 +39,6 @@ _FILLS = {
 _DARK = ("black", "red", "green", "blue", "purple", "brown")
 _PIPS = {"1": "4", "2": "26", "3": "246", "4": "0268", "5": "02468", "6": "023568", "7": "0234568", "8": "01235678"}
 """Places in a square of nine, row by row."""
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class Frame(NamedTuple):
@@ -46,15 +46,6 @@ class Frame(NamedTuple):
     top: float
     right: float
     bottom: float
-
-
-def plain(text: str) -> str:
-    """Text on one line, without the characters that no format can hold or that would reorder a line."""
-    return _UNPRINTABLE.sub(" ", text)
-
-
-def escaped(text: str) -> str:
-    return html.escape(plain(text))
 
 
 def width_of(text: str, size: float) -> float:
@@ -83,38 +74,33 @@ def fitted(text: str, width: float, height: float, size: float) -> tuple[list[st
         size *= 0.95
 
 
-def number(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
-
-
-def tag(name: str, inside: str | None = None, **attributes: str | float | None) -> str:
-    written = "".join(
-        f' {key.replace("_", "-")}="{escaped(value) if isinstance(value, str) else number(value)}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
-    return f"<{name}{written}/>" if inside is None else f"<{name}{written}>{inside}</{name}>"
-
-
-def lettering(lines: Sequence[str], x: float, y: float, size: float, fill: str = INK, bold: bool = False) -> str:
+def lettering(
+    lines: Sequence[str], x: float, y: float, size: float, fill: str = INK, bold: bool = False
+) -> list[Element]:
     """Lines that are centred on a point."""
     first = y + size * (0.33 - 0.55 * (len(lines) - 1))
     weight, colour = "bold" if bold else None, None if fill == INK else fill
-    return "".join(
-        tag("text", escaped(line), x=x, y=first + at * size * 1.1, font_size=size, fill=colour, font_weight=weight)
+    return [
+        element("text", line, x=x, y=first + at * size * 1.1, font_size=size, fill=colour, font_weight=weight)
         for at, line in enumerate(lines)
-    )
+    ]
 
 
-def image(parts: Iterable[str], frame: Frame, description: str) -> Image:
+def points(*corners: tuple[float, float]) -> str:
+    return " ".join(f"{round(x, 2):g} {round(y, 2):g}" for x, y in corners)
+
+
+def image(parts: Iterable[Element], frame: Frame, description: str) -> Image:
     left, top = frame.left - _MARGIN, frame.top - _MARGIN
     width, height = frame.right + _MARGIN - left, frame.bottom + _MARGIN - top
-    paper = tag("rect", x=left, y=top, width=width, height=height, rx=2, fill="#ffffff")
-    svg = tag(
+    svg = element(
         "svg",
-        "\n".join(["", tag("title", escaped(description)), SIGNATURE, paper, *filter(None, parts), ""]),
+        element("title", description),
+        Markup(SIGNATURE),
+        element("rect", x=left, y=top, width=width, height=height, rx=2, fill="#ffffff"),
+        *parts,
         xmlns="http://www.w3.org/2000/svg",
-        viewBox=" ".join(map(number, (left, top, width, height))),
+        viewBox=points((left, top), (width, height)),
         width=round(width * PIXELS),
         height=round(height * PIXELS),
         role="img",
@@ -122,7 +108,7 @@ def image(parts: Iterable[str], frame: Frame, description: str) -> Image:
         text_anchor="middle",
         fill=INK,
     )
-    return Image(svg + "\n", round(width, 2), round(height, 2), plain(description))
+    return Image(Markup(svg), round(width, 2), round(height, 2), plain(description))
 
 
 def frame_of(marks: Iterable[Mark]) -> Frame:
@@ -141,7 +127,7 @@ def news(before: Collection[Mark], after: Sequence[Mark]) -> set[Mark]:
 
 def picture(marks: Sequence[Mark], description: str, frame: Frame | None = None, new: Collection[Mark] = ()) -> Image:
     rings = [_ring(mark) for mark in dict.fromkeys(marks) if mark in new]
-    return image([*map(_drawn, marks), *rings], frame or frame_of(marks), description)
+    return image([*(part for mark in marks for part in _drawn(mark)), *rings], frame or frame_of(marks), description)
 
 
 def _extent(mark: Mark) -> Frame:
@@ -151,26 +137,24 @@ def _extent(mark: Mark) -> Frame:
     return Frame(min(x, mark.x) - across, min(y, mark.y) - down, max(x, mark.x) + across, max(y, mark.y) + down)
 
 
-def _box(mark: Mark, grow: float, corner: float, **paint: str | float) -> str:
+def _box(mark: Mark, grow: float, corner: float, **paint: str | float) -> Element:
     width, height = mark.width + 2 * grow, mark.height + 2 * grow
-    return tag(
-        "rect", None, x=mark.x - width / 2, y=mark.y - height / 2, width=width, height=height, rx=corner, **paint
-    )
+    return element("rect", x=mark.x - width / 2, y=mark.y - height / 2, width=width, height=height, rx=corner, **paint)
 
 
-def _ring(mark: Mark) -> str:
+def _ring(mark: Mark) -> Element:
     corner = mark.width / 2 + 1.3 if mark.kind is ShapeKind.TOKEN else 2.5
     return _box(mark, 1.3, corner, fill="none", stroke=_RING, stroke_width=0.9, stroke_dasharray="1.8 1.1")
 
 
-def _drawn(mark: Mark) -> str:
+def _drawn(mark: Mark) -> list[Element]:
     x, y, width, height = mark.x, mark.y, mark.width, mark.height
     if mark.kind is ShapeKind.LINE:
         stroke = "#a9adb5" if mark.colour == "grey" else _FILLS.get(mark.colour or "", INK)
         ends = {"x1": x, "y1": y, "x2": mark.to[0], "y2": mark.to[1]}
-        return tag("line", None, **ends, stroke=stroke, stroke_width=width, stroke_linecap="round")
+        return [element("line", **ends, stroke=stroke, stroke_width=width, stroke_linecap="round")]
     if mark.kind is ShapeKind.LABEL:
-        return lettering([mark.text], x, y, width, _FILLS.get(mark.colour or "", INK)) if mark.text else ""
+        return lettering([mark.text], x, y, width, _FILLS.get(mark.colour or "", INK)) if mark.text else []
 
     colour = mark.colour or ("grey" if mark.face_down else "white")
     ink, least = "#ffffff" if colour in _DARK else INK, min(width, height)
@@ -179,9 +163,11 @@ def _drawn(mark: Mark) -> str:
     if mark.kind is ShapeKind.DIE and mark.text in _PIPS:
         spots = [divmod(int(place), 3) for place in _PIPS[mark.text]]
         gap = least * 0.27
-        pips = (tag("circle", cx=x + (c - 1) * gap, cy=y + (r - 1) * gap, r=least * 0.095, fill=ink) for r, c in spots)
-        return body + "".join(pips)
+        pips = (
+            element("circle", cx=x + (c - 1) * gap, cy=y + (r - 1) * gap, r=least * 0.095, fill=ink) for r, c in spots
+        )
+        return [body, *pips]
     token = mark.kind is ShapeKind.TOKEN
     largest = min(least * 0.68, 8) if token else min(least * 0.6, 5.6)
     lines, size = fitted(mark.text, width * (0.78 if token else 0.88), height * 0.86, largest)
-    return body + lettering(lines, x, y, size, ink, bold=token)
+    return [body, *lettering(lines, x, y, size, ink, bold=token)]

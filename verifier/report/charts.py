@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from html import escape
 from itertools import accumulate
 from math import ceil, floor, log10
 from typing import NamedTuple
+
+from verifier.templating import Element, element
 
 COLOURS = 8
 _WIDTH = 760
@@ -42,28 +43,27 @@ class _Scale:
         return round(self._start + share * (self._end - self._start), 1)
 
 
-def _picture(title: str, height: float, parts: Sequence[str]) -> str:
-    return f'<svg viewBox="0 0 {_WIDTH} {height}" role="img" aria-label="{escape(title)}">{"".join(parts)}</svg>'
+def _picture(title: str, height: float, parts: Sequence[Element]) -> Element:
+    return element("svg", *parts, viewBox=f"0 0 {_WIDTH} {height}", role="img", aria_label=title)
 
 
-def _text(x: float, y: float, words: str, anchor: str, style: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" class="{style}">{escape(words)}</text>'
+def _text(x: float, y: float, words: str, anchor: str, style: str | None = None) -> Element:
+    return element("text", words, x=x, y=y, text_anchor=anchor, class_=style)
 
 
-def _line(x1: float, y1: float, x2: float, y2: float, style: str) -> str:
-    return f'<line x1="{x1:.1f}" y1="{y1:.1f}" x2="{x2:.1f}" y2="{y2:.1f}" class="{style}"/>'
+def _line(x1: float, y1: float, x2: float, y2: float, style: str) -> Element:
+    return element("line", x1=x1, y1=y1, x2=x2, y2=y2, class_=style)
 
 
-def _box(x: float, y: float, width: float, height: float, series: int, words: str) -> str:
-    place = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
-    return f'<rect {place} class="s{series % COLOURS}"><title>{escape(words)}</title></rect>'
+def _box(x: float, y: float, width: float, height: float, series: int, words: str) -> Element:
+    return element("rect", element("title", words), x=x, y=y, width=width, height=height, class_=f"s{series % COLOURS}")
 
 
 def _ends(rows: Sequence[Sequence[Mark | None]]) -> list[float]:
     return [end for row in rows for mark in row if mark and mark.value is not None for end in (mark.low, mark.high)]
 
 
-def bars(title: str, labels: Sequence[str], rows: Sequence[Sequence[Mark | None]], tick: Ticks) -> str:
+def bars(title: str, labels: Sequence[str], rows: Sequence[Sequence[Mark | None]], tick: Ticks) -> Element:
     """A group of bars from left to right for each label: one for each series."""
     labels = [label if len(label) <= 36 else f"{label[:35]}\u2026" for label in labels]
     left = max(map(len, labels)) * _LETTER + 16
@@ -90,13 +90,15 @@ def bars(title: str, labels: Sequence[str], rows: Sequence[Sequence[Mark | None]
 _LEFT, _TOP, _BOTTOM, _RIGHT = 64, 10, 250, _WIDTH - 24
 
 
-def _frame(y: _Scale, tick: Ticks, across: str) -> list[str]:
+def _frame(y: _Scale, tick: Ticks, across: str) -> list[Element]:
     parts = [_line(_LEFT, y(value), _RIGHT, y(value), "grid") for value in y.ticks]
     parts += [_text(_LEFT - 8, y(value) + 4, tick(value), "end", "faint") for value in y.ticks]
     return [*parts, _text((_LEFT + _RIGHT) / 2, _BOTTOM + 38, across, "middle")]
 
 
-def lines(title: str, across: str, labels: Sequence[str], series: Sequence[Sequence[Mark | None]], tick: Ticks) -> str:
+def lines(
+    title: str, across: str, labels: Sequence[str], series: Sequence[Sequence[Mark | None]], tick: Ticks
+) -> Element:
     """A line for each series, over evenly spaced labels."""
     y, step = _Scale(_ends(series), _BOTTOM, _TOP), (_RIGHT - _LEFT) / len(labels)
     parts, every = _frame(y, tick, across), ceil((max(map(len, labels)) * _LETTER + 10) / step)
@@ -111,18 +113,18 @@ def lines(title: str, across: str, labels: Sequence[str], series: Sequence[Seque
             if mark and here:
                 parts += [_line(*last, *here, f"{style} course")] if last else []
                 parts.append(_line(x, y(mark.low), x, y(mark.high), f"{style} course"))
-                dot = f'cx="{x:.1f}" cy="{here[1]}" r="3" class="{style}"'
-                parts.append(f"<circle {dot}><title>{escape(mark.words)}</title></circle>")
+                parts.append(element("circle", element("title", mark.words), cx=x, cy=here[1], r=3, class_=style))
             last = here
     return _picture(title, _BOTTOM + 46, parts)
 
 
-def columns(title: str, across: str, labels: Sequence[str], marks: Sequence[Mark], tick: Ticks) -> str:
+def columns(title: str, across: str, labels: Sequence[str], marks: Sequence[Mark], tick: Ticks) -> Element:
     """A histogram."""
     y, step = _Scale(_ends([marks]), _BOTTOM, _TOP), (_RIGHT - _LEFT) / len(labels)
     parts, every = _frame(y, tick, across), ceil((max(map(len, labels)) * _LETTER + 16) / step)
     for at, (label, mark) in enumerate(zip(labels, marks, strict=True)):
         top = y(mark.value or 0)
         parts.append(_box(_LEFT + step * at + 1, top, step - 2, _BOTTOM - top, 0, mark.words))
-        parts += [_text(_LEFT + step * (at + 0.5), _BOTTOM + 18, label, "middle", "faint")] * (at % every == 0)
+        if at % every == 0:
+            parts.append(_text(_LEFT + step * (at + 0.5), _BOTTOM + 18, label, "middle", "faint"))
     return _picture(title, _BOTTOM + 46, parts)
