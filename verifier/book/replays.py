@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +19,6 @@ from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Event, Playthrough
 from verifier.loading.rules import Request, Rules
-from verifier.model.readings import Choices
 from verifier.syntax import text
 
 MOST_MOMENTS = 40
@@ -50,10 +48,10 @@ class Replays:
         self._rules: dict[str, Rules] = {}
         self._machines: dict[tuple[str, ...], Machine] = {}
 
-    def replay(self, path: str, flags: Sequence[str], play: Sequence[str]) -> Replay | None:
+    def replay(self, path: str, request: Request, play: Sequence[str]) -> Replay | None:
         """None, if the file has changed since it was checked and the play no longer fits it."""
         try:
-            machine = self._machine(path, flags)
+            machine = self._machine(path, request)
             game = Playthrough(machine)
             first = game.moment
             game.follow(machine.game.read_play(text.normal("play", ", ".join(play))))
@@ -70,12 +68,12 @@ class Replays:
             ways.append(_moments(machine, figures, [("", game.moment, ONLOOKER), way], 0)[1])
         return Replay(moments, ways)
 
-    def _machine(self, path: str, flags: Sequence[str]) -> Machine:
+    def _machine(self, path: str, request: Request) -> Machine:
         if path not in self._rules:
             self._rules[path] = Rules(text.read(Path(path)))
-        if (path, *flags) not in self._machines:
-            self._machines[path, *flags] = Machine(self._rules[path].load_one(_request(flags)).variants[0].game)
-        return self._machines[path, *flags]
+        if (key := (path, *request.flags)) not in self._machines:
+            self._machines[key] = Machine(self._rules[path].load_one(request).variants[0].game)
+        return self._machines[key]
 
 
 def _moments(
@@ -112,16 +110,3 @@ def _told(events: Sequence[Event], narrator: Narrator, machine: Machine) -> Iter
 
 def _visibility(viewer: int) -> str:
     return f"As Player {viewer} sees it." if viewer else "As an onlooker sees it."
-
-
-def _request(flags: Sequence[str]) -> Request:
-    """The request of which `Variant.flags` is the spelling."""
-
-    def values(flag: str) -> list[str]:
-        return [value for each, value in itertools.pairwise(flags) if each == flag]
-
-    def pairs(flag: str) -> dict[str, str]:
-        return dict(value.split("=", 1) for value in values(flag))
-
-    choices = Choices(pairs("--reading"), values("--without"), "--as-written" in flags)
-    return Request(next(iter(values("--size")), None), pairs("--set"), choices)

@@ -118,8 +118,7 @@ def _smallest(loaded: Loaded) -> Variant:
 def _jobs(number: int, loaded: Loaded) -> Iterator[_Job]:
     """The short ones that tell most come first, so that an interrupted run has something to show."""
     small, request = _smallest(loaded), loaded.request
-    pins = [value for flag, value in zip(small.flags, small.flags[1:], strict=False) if flag == "--set"]
-    at_small = Request(small.game.size, {name: value for name, _, value in (pin.partition("=") for pin in pins)})
+    at_small = Request(small.game.size, small.request.settings)
     at_full = Request(sizes.DEFAULT, request.settings if request.size is None else {})
     singles, pairs = combinations(loaded)
 
@@ -160,7 +159,9 @@ class _Work:
         problem = next((each for each in error.problems if each.code is not Code.SETTING), error.problems[0])
         blank = self._blanks[job.game]
         return replace(
-            replace(blank, size=sizes.DEFAULT, settings={}, flags=()) if job.only_possible else blank,
+            replace(blank, size=sizes.DEFAULT, settings={}, flags=(), request=Request())
+            if job.only_possible
+            else blank,
             verdict=Verdict.UNDECIDED if problem.code is Code.SETTING else Verdict.FAILED,
             by=Engine.ANALYSIS,
             message=f"the game cannot be set up: {problem.message}",
@@ -213,11 +214,14 @@ def _verdict(loaded: Loaded, combination: Combination, tried: Sequence[_Tried], 
             f"; {listed(str(each.name) for each in cramped)} can happen at full size, but not at {cramped[0].size}"
         )
     blank = blank_result(_smallest(loaded), CHECK, covered or "nothing")
+    choices = blank.request.choices
+    request = replace(blank.request, choices=replace(choices, readings={**choices.readings, **dict(combination)}))
     return replace(
         blank,
         name=named(combination),
         verdict=Verdict.UNDECIDED if undecided else Verdict.PROVED,
         message=message,
-        flags=(*blank.flags, *(word for pair in combination for word in ("--reading", "=".join(pair)))),
+        flags=request.flags,
+        request=request,
         readings=dict(combination),
     )

@@ -84,6 +84,7 @@ def _failed(blank: Result, difference: Difference, name: str) -> Result:
     ]
     hint = f'Add a line such as `ruling {first.name} because "..."`. `ruleproof questions` shows how often it matters.'
     played = first if first.play is not None else second
+    request = replace(blank.request, choices=played.request.choices)
     return replace(
         blank,
         verdict=Verdict.FAILED,
@@ -91,11 +92,7 @@ def _failed(blank: Result, difference: Difference, name: str) -> Result:
         message=f"`{name}` has no ruling, and its readings `{first.name}` and `{second.name}` differ",
         play=played.play,
         shortest=difference.shortest,
-        flags=(*blank.flags[: _size_flags(blank.flags)], *played.flags[_size_flags(played.flags) :]),
+        flags=request.flags,
+        request=request,
         story=Story(beats=difference.beats, details=tuple(details), hint=hint),
     )
-
-
-def _size_flags(flags: tuple[str, ...]) -> int:
-    """How many of a variant's flags pick its size. They come first."""
-    return next((at for at in range(0, len(flags), 2) if flags[at] not in ("--size", "--set")), len(flags))

@@ -15,7 +15,7 @@ from verifier.interpreter import words
 from verifier.interpreter.frame import WINNERS
 from verifier.interpreter.menu import Choice
 from verifier.interpreter.plays import Playthrough
-from verifier.loading.rules import Variant
+from verifier.loading.rules import Request, Variant
 from verifier.model.game import StepKind
 from verifier.model.values import show
 from verifier.results import narration
@@ -47,11 +47,15 @@ class Branch:
 
     name: str
     game: str
-    flags: tuple[str, ...]
+    request: Request
     play: tuple[str, ...] | None
     beats: tuple[ToldStep, ...]
     facts: tuple[str, ...]
     """How things stand then, as far as they differ. Each goes with the fact at the same place in the other."""
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self.request.flags
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ def describe(
     beats = narration.beats(sides[0].machine, games[0].events[:cut]) + tails[0][:alike]
     message, rows = _contrast(comparison, nodes[0], nodes[1])
     first, second = (
-        Branch(names[n], variants[n].game.span.file, variants[n].flags, plays[n], tails[n][alike:], facts)
+        Branch(names[n], variants[n].game.span.file, variants[n].request, plays[n], tails[n][alike:], facts)
         for n, facts in enumerate(zip(*rows, strict=True))
     )
     return Difference(message, plays[0][: max(chosen, _common(*plays))], shortest, beats, (first, second))

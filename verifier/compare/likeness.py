@@ -21,7 +21,7 @@ from verifier.compare.side import Node, Side
 from verifier.compare.versions import CommonSize, GameCache, Version
 from verifier.errors import Code, RulesError, counted, listed
 from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
-from verifier.loading.rules import Variant
+from verifier.loading.rules import Request, Variant
 from verifier.results.verdicts import blank_result
 from verifier.system import memory
 
@@ -290,11 +290,11 @@ def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError],
     def branch(version: Version, outcome: Variant | RulesError) -> Branch:
         path = version.rules.source.path
         if isinstance(outcome, Variant):
-            return Branch(version.name, path, outcome.flags, (), (), ("It can be played at this size",))
+            return Branch(version.name, path, outcome.request, (), (), ("It can be played at this size",))
         if any(problem.code is not Code.SETTING for problem in outcome.problems):
             said = f"with {version.told_apart}, "
             raise RulesError(*(replace(problem, message=said + problem.message) for problem in outcome.problems))
-        return Branch(version.name, path, (), None, (), (f"It cannot: {outcome.problems[0].message}",))
+        return Branch(version.name, path, Request(), None, (), (f"It cannot: {outcome.problems[0].message}",))
 
     first, second = itertools.starmap(branch, zip(versions, built, strict=True))
     difference = Difference("only one can be played at this size", (), True, (), (first, second))

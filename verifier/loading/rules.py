@@ -35,14 +35,33 @@ class Request:
     settings: Mapping[str, str] = field(default_factory=dict)
     choices: readings.Choices = field(default_factory=readings.Choices)
 
+    @property
+    def pinned(self) -> list[str]:
+        """Each of `settings` as `name=value`."""
+        return ["=".join(pair) for pair in self.settings.items()]
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The same request on the command line."""
+        flags = ["--size", self.size] if self.size not in (None, sizes.DEFAULT) else []
+        flags += [word for pin in self.pinned for word in ("--set", pin)]
+        flags += ["--as-written"] if self.choices.as_written else []
+        flags += [word for question in self.choices.without for word in ("--without", question)]
+        flags += [word for pair in self.choices.readings.items() for word in ("--reading", "=".join(pair))]
+        return tuple(map(str, flags))
+
 
 @dataclass(frozen=True)
 class Variant:
-    """A game at one size, and the command-line flags that pick it out."""
+    """A game at one size, and the request that picks out just this one."""
 
     game: Game
     label: str
-    flags: tuple[str, ...]
+    request: Request
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self.request.flags
 
 
 @dataclass(frozen=True)
@@ -132,12 +151,8 @@ class Rules:
         return loaded
 
     def _variant(self, outline: Outline, size: sizes.Size, choices: readings.Choices, builder: Builder) -> Variant:
-        flags = [] if size.name == sizes.DEFAULT else ["--size", size.name]
-        flags += [word for pin in size.pinned for word in ("--set", pin)]
-        flags += ["--as-written"] * choices.as_written
-        flags += [word for question in choices.without for word in ("--without", question)]
-        flags += [word for pair in choices.readings.items() for word in ("--reading", "=".join(pair))]
-        return Variant(builder(self.source, outline, size, constant), _label(size), tuple(flags))
+        request = Request(size.name, dict(pin.split("=", 1) for pin in size.pinned), choices)
+        return Variant(builder(self.source, outline, size, constant), _label(size), request)
 
     @contextmanager
     def _depth_guard(self) -> Iterator[None]:

@@ -64,6 +64,6 @@ def _finding(game: GameReport, same: Sequence[Result], replays: Replays) -> _Fin
     replayed = {
         name: replay
         for name, play in ((heading, result.play), ("The other play", result.other_play))
-        if play is not None and (replay := replays.replay(result.game, result.flags, play))
+        if play is not None and (replay := replays.replay(result.game, result.request, play))
     }
     return _Finding(result, [line[2:] for line in excerpts(result.where)], replayed, list(verdicts.fault(game, same)))

@@ -48,7 +48,7 @@ def bare(result: Result) -> str | None:
 
 
 def size_of(result: Result) -> str:
-    pins = [value for flag, value in zip(result.flags, result.flags[1:], strict=False) if flag == "--set"]
+    pins = result.request.pinned
     return f"{result.size} ({', '.join(pins)})" if pins and result.size != "all" else result.size
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from verifier.errors import Span
-from verifier.loading.rules import Variant
+from verifier.loading.rules import Request, Variant
 from verifier.model import types as ty
 from verifier.model.values import show
 
@@ -109,6 +109,8 @@ class Result:
     """What a verdict of Z3's rests on, in the game's own names."""
     reasons: tuple[str, ...] = ()
     """For a `possible` that fails, the few invariants that rule it out."""
+    request: Request = field(default_factory=Request, repr=False, compare=False)
+    """What `flags` spells."""
 
 
 @dataclass(frozen=True)
@@ -193,4 +195,5 @@ def blank_result(variant: Variant, check: str, covered: str) -> Result:
         covered,
         "",
         flags=variant.flags,
+        request=variant.request,
     )
