@@ -5,6 +5,7 @@ import pytest
 
 from tests.book.printing import document, prose, under
 from tests.generated.games import make_game
+from verifier.book import nouns
 
 GAME = """
 game "G"
@@ -90,6 +91,20 @@ def test_conditions(tmp_path, condition, words):
 )
 def test_steps(tmp_path, step, words):
     assert english(tmp_path, step) == words
+
+
+@pytest.mark.parametrize(
+    ("noun", "a", "many"),
+    [
+        ("knife", "a", "knives"),
+        ("hour", "an", "hours"),
+        ("unit", "a", "units"),
+        ("die", "a", "dice"),
+        ("pips", "a", "pips"),
+    ],
+)
+def test_articles_and_plurals(noun, a, many):
+    assert (nouns.one(noun), nouns.plural(noun)) == (f"{a} {noun}", many)
 
 
 def test_a_def_never_takes_the_name_of_its_argument_for_a_variable_of_its_own(tmp_path):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+import inflect
+
 from verifier.errors import listed
 from verifier.model import ir
 from verifier.model import types as ty
@@ -12,6 +14,7 @@ from verifier.model.game import Game
 from verifier.model.values import NONE, Value, items_of, name_of
 from verifier.syntax.spelling import in_a_sentence, needs_quotes
 
+_INFLECT = inflect.engine()
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\Wa-z])")
 
 
@@ -48,18 +51,13 @@ def quoted(text: str) -> str:
 def one(noun: str) -> str:
     if noun.startswith("other "):
         return f"an{noun}"
-    return f"{'an' if noun[:1] in 'aeiou' else 'a'} {noun}"
+    return _INFLECT.a(noun) if noun.strip() else noun
 
 
 def plural(noun: str) -> str:
-    head, of, rest = noun.partition(" of ")
-    if head == "die":
-        head = "dice"
-    elif re.search(r"[^aeiou]y$", head):
-        head = head[:-1] + "ies"
-    else:
-        head += "es" if head.endswith(("ss", "x", "ch", "sh")) else "" if head.endswith("s") else "s"
-    return head + of + rest
+    """A noun that is plural already, such as `pips`, stays as it is."""
+    many = _INFLECT.plural_noun(noun) if noun.strip() else noun
+    return noun if noun.endswith("s") and many == f"{noun}s" else many
 
 
 def joined(pieces: Sequence[tuple[str, str | None]]) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from verifier.book.nouns import plural
+
 _VERBS = frozenset(
     """accept add advance answer ask attack bank bet bid block break build buy call capture carry cast castle challenge
     change check choose claim climb close collect continue count cover cross deal decline defend dig discard do
@@ -16,15 +18,10 @@ _VERBS = frozenset(
 )
 
 
-def _third_person(verb: str) -> str:
-    if verb.endswith("y") and verb[-2] not in "aeiou":
-        return verb[:-1] + "ies"
-    return verb + ("es" if verb.endswith(("s", "sh", "ch", "o", "x")) else "s")
-
-
 def conjugated(deed: str) -> str | None:
     """`take a die` as `takes a die`. None if it does not begin with a verb that is known."""
     if re.split(r"[ ,]", deed, maxsplit=1)[0] not in _VERBS:
         return None
     verbs = re.compile(rf"(^|\band |\bthen )({'|'.join(sorted(_VERBS))})\b")
-    return verbs.sub(lambda found: found[1] + _third_person(found[2]), deed)
+    # The third person of a verb is spelt like the plural of a noun.
+    return verbs.sub(lambda found: found[1] + plural(found[2]), deed)
