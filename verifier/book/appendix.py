@@ -64,7 +64,8 @@ def chapter(game: Game, questions: Questions, verdicts: Sequence[Verdict]) -> li
     for size in dict.fromkeys(verdict.size for verdict in verdicts):
         own = [verdict for verdict in verdicts if verdict.size == size]
         blocks += [d.Heading(3, "At all sizes together" if size == "all" else f"At the size {size}")]
-        blocks += [d.Paragraph(sentence(own[0].settings))] * bool(own[0].settings and size != "all")
+        if own[0].settings and size != "all":
+            blocks.append(d.Paragraph(sentence(own[0].settings)))
         blocks += [d.Table((), tuple(_verdicts(own)))]
     return blocks
 
@@ -113,9 +114,10 @@ def _verdicts(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, str]]:
         kinds = listed((quoted(each.check) for each in group if not each.name), "or")
         claims = Counter((v.check, v.name.partition("(")[0]) for v in group if v.name and v.check != "example")
         examples = sum(each.check == "example" for each in group)
-        parts = [f"That there is no finding of the kind {kinds}"] * bool(kinds)
+        parts = [f"That there is no finding of the kind {kinds}"] if kinds else []
         for (kind, name), count in claims.items():
-            parts.append(f"{kind}: {spaced(name)}" + f" ({count} cases)" * (count > 1))
-        parts += [counted(examples, "example")] * bool(examples) + [f"Covered: {covered}"] * bool(covered)
+            parts.append(f"{kind}: {spaced(name)}" + (f" ({count} cases)" if count > 1 else ""))
+        parts += [counted(examples, "example")] if examples else []
+        parts += [f"Covered: {covered}"] if covered else []
         how = "" if word == "undecided" else f" by {_ENGINES.get(by, by)}"
         yield capital(word + how), " ".join(map(sentence, parts))

@@ -38,11 +38,8 @@ def _follows(contents: Contents, step: Part, steps: Sequence[Part]) -> list[Part
                 ahead += [other for other in contents.flow.next[phase] if other.head in flow.onward(each)]
             elif at_home and home:
                 found.append(home)
-        ahead += [
-            other
-            for other in contents.flow.next[phase]
-            if at_home and phase.then and phase.then.target.phase is other.head
-        ]
+        if at_home and phase.then:
+            ahead += [other for other in contents.flow.next[phase] if other.head is phase.then.target.phase]
         reached = contents.flow.reach(ahead, lambda other: contents.phase_home(other.head) is None)
         found += [home for other in reached if (home := contents.phase_home(other.head))]
     whole = {part: each for each in steps for part in each.parts()}

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field, replace
 from verifier.book import appendix, chart, flow, player_counts
 from verifier.book import document as d
 from verifier.book.answers import Questions
-from verifier.book.contents import Contents, Item, Joint, Part, Remark
+from verifier.book.contents import Contents, Item, Part, Remark, Separator
 from verifier.book.english import English
 from verifier.book.figures import Figures, first_time_in
 from verifier.book.instructions import Instructions
 from verifier.book.nouns import capital, first_sentence, quoted, sentence
 from verifier.book.vetting import Verdict
-from verifier.book.worked import Worked
+from verifier.book.worked import WorkedExamples
 from verifier.errors import Code, listed, mistake
 from verifier.interpreter.machine import Machine
 from verifier.model import ir, manual
@@ -31,8 +31,8 @@ _NAMED = re.compile(r"((?:\w+ ){0,2}\w+:) (.+)")
 
 
 @dataclass(frozen=True)
-class Brief:
-    """What is asked of a book, and what has been found out for it."""
+class Options:
+    """The flags of the call, and the results of the check that the book prints."""
 
     choices: Choices = field(default_factory=Choices)
     literal: bool = False
@@ -48,14 +48,14 @@ class Brief:
     """Whether the call picks the number of players."""
 
 
-def compose(game: Game, brief: Brief) -> d.Document:
+def compose(game: Game, options: Options) -> d.Document:
     """The text is composed for each number of players, since any value in it may depend on that number."""
     illustrations = _Illustrations()
-    games = {each.players: each for each in (game, *brief.other_counts)}
-    books = {count: _Composer(each, brief, illustrations).document() for count, each in games.items()}
+    games = {each.players: each for each in (game, *options.other_counts)}
+    books = {count: _Composer(each, options, illustrations).document() for count, each in games.items()}
     book, counts = books[game.players], sorted(books)
     if any(other != book for other in books.values()) or any(_starts_otherwise(game, each) for each in games.values()):
-        counts = [game.players] if brief.one_count else counts
+        counts = [game.players] if options.one_count else counts
         book = player_counts.merged({count: books[count] for count in counts})
         if len(counts) > 1:
             book = replace(book, blocks=tuple(map(illustrations.with_players, book.blocks)))
@@ -99,15 +99,15 @@ class _Illustrations:
 class _Composer:
     """The book for one number of players."""
 
-    def __init__(self, game: Game, brief: Brief, illustrations: _Illustrations) -> None:
-        self._game, self._brief, self._illustrations = game, brief, illustrations
+    def __init__(self, game: Game, options: Options, illustrations: _Illustrations) -> None:
+        self._game, self._options, self._illustrations = game, options, illustrations
         self._machine = Machine(game)
         self._english = English(self._machine)
-        self._contents = Contents(game, self._english, every_step=brief.literal)
+        self._contents = Contents(game, self._english, every_step=options.literal)
         self._instructions = Instructions(self._english, self._contents)
         self._figures = Figures(self._machine, self._english)
-        self._questions = Questions(game, self._english, brief.choices, brief.frequency)
-        self._holes = appendix.holes(brief.verdicts) if brief.draft else []
+        self._questions = Questions(game, self._english, options.choices, options.frequency)
+        self._holes = appendix.holes(options.verdicts) if options.draft else []
         self._legend = self._figures.legend()
         self._states = {variable.name: variable for variable in game.variables}
 
@@ -117,11 +117,11 @@ class _Composer:
         opening = [*self._questions.house_rules(), *map(appendix.hole, self._holes)]
         answers = self._questions.chapter(contents.is_placed)
         summary = self._summary()
-        notes = appendix.chapter(game, self._questions, self._brief.verdicts) if self._brief.notes else []
-        facts = ["With house rules"] * bool(self._questions.departures) + ["Draft"] * self._brief.draft
+        notes = appendix.chapter(game, self._questions, self._options.verdicts) if self._options.notes else []
+        facts = ["With house rules" if self._questions.departures else "", "Draft" if self._options.draft else ""]
         return d.Document(
             game.title,
-            " \u00b7 ".join(facts),
+            " \u00b7 ".join(filter(None, facts)),
             tuple(self._english.paragraphs(game.notes["(game)"])),
             (*opening, *chapters, *self._terms(), *answers, *summary, *notes),
         )
@@ -131,9 +131,9 @@ class _Composer:
         pieces: list[tuple[d.Block, bool]] = []
         runs_on, line_start = False, 0
         for item in part.items:
-            if isinstance(item, Joint):
-                runs_on = item is Joint.RUN_ON and len(pieces) > line_start and not self._brief.literal
-                line_start = line_start if item is Joint.RUN_ON else len(pieces)
+            if isinstance(item, Separator):
+                runs_on = item is Separator.RUN_ON and len(pieces) > line_start and not self._options.literal
+                line_start = line_start if item is Separator.RUN_ON else len(pieces)
                 continue
             is_rule = isinstance(item, Step) or (isinstance(item, Remark) and not item.opening)
             for block in self._item(item, part, level):
@@ -172,7 +172,7 @@ class _Composer:
                 key, count = (item.span, item.phase.name, part.title), self._game.players
                 return self._illustrations.get(key, lambda: [(block, count) for block in self._picture(item, part)])
             case Topic(kind="table"):
-                return self._figures.table(item.name, self._brief.literal)
+                return self._figures.table(item.name, self._options.literal)
             case Topic(kind="example"):
                 return self._illustrations.get(item.name, lambda: self._examples(item.name))
             case Topic(kind="question"):
@@ -203,7 +203,7 @@ class _Composer:
     def _picture(self, picture: manual.Picture, part: Part) -> list[d.Block]:
         moment = first_time_in(self._machine, picture.phase)
         if moment is None:
-            if self._brief.draft or self._game.manual.plan is None or self._game in self._brief.other_counts:
+            if self._options.draft or self._game.manual.plan is None or self._game in self._options.other_counts:
                 return []
             message = f"random play does not come to `{picture.phase.name}`, so there is nothing to draw"
             raise mistake(Code.PLAY, message, picture.span, "Print an `example` that is given this position.")
@@ -212,18 +212,20 @@ class _Composer:
         return self._figures.position(part.title, moment, caption)
 
     def _examples(self, title: str) -> Iterator[tuple[d.Block, int]]:
-        for game in (self._game, *self._brief.other_sizes):
+        for game in (self._game, *self._options.other_sizes):
             for example in game.examples:
-                if example.title == title and (box := Worked(game, self._contents).box(example, self._brief.literal)):
+                if example.title == title and (
+                    box := WorkedExamples(game, self._contents).box(example, self._options.literal)
+                ):
                     yield box, game.players
 
     # ---- Steps
 
     def _words(self, step: Step) -> str:
-        """The author's, or else those that its logic gives."""
+        """The sentences of a step or, if it has none, English made from its logic."""
         if texts := self._english.paragraphs(step.notes, self._instructions.known_at(step)):
             return " ".join(texts)
-        return "" if self._is_plumbing(step) else self._logic(step)
+        return "" if self._only_leads_on(step) else self._logic(step)
 
     def _logic(self, step: Step) -> str:
         contents, text = self._contents, self._instructions.step(step)
@@ -234,8 +236,8 @@ class _Composer:
             return text
         return f"During {listed(dict.fromkeys(quoted(contents.title(p.head)) for p in phases), 'or')}: {text}"
 
-    def _is_plumbing(self, step: Step) -> bool:
-        """A rule that only hands on, with nothing changed, to what is printed right beside it."""
+    def _only_leads_on(self, step: Step) -> bool:
+        """Whether it is a rule that does nothing but `go` to a phase that is printed under the same heading."""
         match step.body:
             case [ir.Go(target=target, then=None)] if step.kind is StepKind.RULE and not (step.when or step.parameters):
                 same = all(isinstance(argument, ir.Get) for argument in target.arguments)
@@ -243,7 +245,7 @@ class _Composer:
         return False
 
     def _rule(self, step: Step, part: Part) -> list[d.Paragraph]:
-        text, literal = self._words(step), self._brief.literal
+        text, literal = self._words(step), self._options.literal
         if not text and not literal:
             return []
         aside = self._logic(step) if literal and step.notes.sentences else ""
@@ -251,7 +253,7 @@ class _Composer:
         order = [item.label for item in part.items if isinstance(item, Step)]
         lead, see, after = "", [], []
         for winner, loser in pairs:
-            home, said = self._contents.home(winner), self._said_of(winner, loser)
+            home, said = self._contents.home(winner), self._override_sentences(winner, loser)
             follows = winner.label in order and loser.label in order[: order.index(winner.label)]
             if said is not None:
                 bearer = winner if follows or not self._contents.home(loser) else loser
@@ -266,7 +268,7 @@ class _Composer:
         text += f" (Exception: see {listed(dict.fromkeys(see))}.)" if see else ""
         return [d.Paragraph(text, lead, aside), *(d.Paragraph(each, "Exception:") for each in dict.fromkeys(after))]
 
-    def _said_of(self, winner: Step, loser: Step) -> list[str] | None:
+    def _override_sentences(self, winner: Step, loser: Step) -> list[str] | None:
         """What the `overrides` of two steps says, unless the plan prints that elsewhere. None if it has no words."""
         manual_, contents = self._game.manual, self._contents
         for entry in manual_.outline.entries:
@@ -288,7 +290,7 @@ class _Composer:
         return [d.Heading(1, "Terms"), d.Items(items)] if items else []
 
     def _term(self, term: ir.Function | ir.Action) -> d.Paragraph | None:
-        english, literal = self._english, self._brief.literal
+        english, literal = self._english, self._options.literal
         known = english.having({}, term.parameters)
         phrase = isinstance(term, ir.Function) and english.phrase(term)
         if isinstance(term.body, ir.Pick) or (phrase and not literal):
@@ -308,7 +310,7 @@ class _Composer:
         rows = []
         for chapter in self._contents.chapters:
             for part in chapter.parts():
-                if lines := [first_sentence(text) for text in self._reminders(part, chapter) if text]:
+                if lines := [first_sentence(text) for text in self._summary_sentences(part, chapter) if text]:
                     rows.append((f"{part.number}. {part.title}" if part.number else part.title, " ".join(lines)))
         image = chart.turn(self._contents)
         if len(rows) < 3 and not image:
@@ -316,9 +318,10 @@ class _Composer:
         caption = "A turn. Each arrow shows what can come next."
         figure = [d.Figure("A turn", (d.Panel(image),), caption)] if image else []
         heading = d.Heading(1, "Summary", own_page=sum(len(text) for _, text in rows) > 700)
-        return [heading, *figure, *[d.Table((), tuple(rows))] * bool(rows), *self._questions.house_rules()]
+        table = [d.Table((), tuple(rows))] if rows else []
+        return [heading, *figure, *table, *self._questions.house_rules()]
 
-    def _reminders(self, part: Part, chapter: Part) -> Iterator[str]:
+    def _summary_sentences(self, part: Part, chapter: Part) -> Iterator[str]:
         """The summary has no words of its own, and so cannot come to differ from the rules."""
         chosen = self._contents.plan.summary
         for item in part.items:

@@ -15,7 +15,7 @@ from verifier.model.outline import Entry, flatten
 from verifier.syntax import tree as t
 
 
-class Joint(enum.Enum):
+class Separator(enum.Enum):
     """Stands before each topic. What one `print` line names runs on as one paragraph."""
 
     NEW_LINE = enum.auto()
@@ -47,9 +47,9 @@ class Part:
                 yield from item.parts()
 
 
-Item = Part | Remark | Step | Topic | ir.Notes | manual.Picture | Joint | ir.Go
+Item = Part | Remark | Step | Topic | ir.Notes | manual.Picture | Separator | ir.Go
 """An `ir.Go` is where play goes on when all have picked at once."""
-_RUNNING = (Remark, Step, Topic, Joint)
+_RUNNING = (Remark, Step, Topic, Separator)
 
 
 class Contents:
@@ -61,7 +61,7 @@ class Contents:
         self.plan = game.manual.plan or self.flow.plan(english)
         self._phases = {phase.head.name: phase for phase in game.phases}
         self._steps = {step.label: step for phase in self.flow.order[::-1] for step in self.flow.steps[phase]}
-        self._omitted = {topic for topic in self.plan.omitted if self._may_go(topic, every_step)}
+        self._omitted = {topic for topic in self.plan.omitted if self._can_be_omitted(topic, every_step)}
         self._placed = {topic for chapter in self.plan.chapters for topic in topics(chapter)} | self._omitted
         self._added = dict(_additions(game))
         self._remarks = [remark for phase in self.flow.order for remark in self._remarks_on(phase)]
@@ -103,7 +103,7 @@ class Contents:
     def phases_of(self, step: Step) -> list[Phase]:
         return [phase for phase in self.flow.order if any(other.label == step.label for other in phase.steps)]
 
-    def _may_go(self, topic: Topic, every_step: bool) -> bool:
+    def _can_be_omitted(self, topic: Topic, every_step: bool) -> bool:
         """A rule that has words is printed, even if it got them from a reading that the plan did not foresee."""
         if topic.kind == "phase":
             phase = self._phases[topic.name]
@@ -118,7 +118,7 @@ class Contents:
             last = max(at for at, item in enumerate(part.items) if isinstance(item, Step) and item.phase is step.phase)
             if part.items[last] is not step and not step.notes.sentences and not self._is_named(step):
                 end = next((at for at in _line_starts(part) if at > last), len(part.items))
-                part.items[end:end] = [Joint.NEW_LINE, step]
+                part.items[end:end] = [Separator.NEW_LINE, step]
                 part.items.remove(step)
 
     def _remarks_on(self, phase: Phase) -> Iterator[Remark]:
@@ -139,16 +139,16 @@ class Contents:
                 count += item.numbered
                 part.items.append(self._part(item, count if item.numbered else None))
             elif isinstance(item, Topic):
-                part.items.append(Joint.RUN_ON if item.runs_on else Joint.NEW_LINE)
-                part.items += self._housed(self._meaning(item), part)
+                part.items.append(Separator.RUN_ON if item.runs_on else Separator.NEW_LINE)
+                part.items += self._noted_as_in(self._items_of(item), part)
             else:
                 part.items.append(item)
         return part
 
-    def _meaning(self, topic: Topic) -> list[Item]:
+    def _items_of(self, topic: Topic) -> list[Item]:
         match topic.kind:
             case "phase":
-                return self._rest_of(self._phases[topic.name])
+                return self._unplaced_items_of(self._phases[topic.name])
             case "step":
                 return [self._steps[topic.name]] if topic.name in self._steps else []
             case "ruling":
@@ -164,7 +164,7 @@ class Contents:
     def _is_named(self, step: Step) -> bool:
         return Topic("step", step.label) in self._placed or Topic("phase", step.phase.name) in self._omitted
 
-    def _rest_of(self, phase: Phase) -> list[Item]:
+    def _unplaced_items_of(self, phase: Phase) -> list[Item]:
         """All of a phase that has no place of its own, and applies nowhere else."""
         ruled = {e.label for e, topic in self._added.items() if isinstance(e.node, t.Step) and self.is_placed(topic)}
         steps = [s for s in self.flow.steps[phase] if not self._is_named(s) and s.label not in ruled]
@@ -177,7 +177,7 @@ class Contents:
             *filter(None, [phase.then]),
         ]
 
-    def _housed(self, items: list[Item], part: Part) -> list[Item]:
+    def _noted_as_in(self, items: list[Item], part: Part) -> list[Item]:
         for item in items:
             if isinstance(item, Step):
                 self._homes[item.label] = part
@@ -194,7 +194,7 @@ class Contents:
             if phase not in self._phase_homes and Topic("phase", phase.head.name) not in self._omitted:
                 self._find_home(phase, special)
         shared = [step for step in self._steps.values() if len(self.phases_of(step)) > 1 and not self.home(step)]
-        special.items += self._housed([s for s in shared if Topic("step", s.label) not in self._omitted], special)
+        special.items += self._noted_as_in([s for s in shared if Topic("step", s.label) not in self._omitted], special)
         outline = game.manual.outline
         names = [*(setting.name for setting in game.settings), *(node.name.text for node in outline.all(t.Action))]
         loose = [Topic("note", name) for name in ("(players)", "(start)", *names)]
@@ -208,8 +208,8 @@ class Contents:
             self.chapters.append(Part("Examples", None, [Topic("example", title) for title in titles]))
 
     def _find_home(self, phase: Phase, special: Part) -> None:
-        """Round its own steps, or else after a step that leads to it."""
-        opening, *rest = self._rest_of(phase)
+        """Places a phase that the plan does not name: around its own steps, or else after a step that leads to it."""
+        opening, *rest = self._unplaced_items_of(phase)
         own = [step for step in self.flow.steps[phase] if len(self.phases_of(step)) == 1]
         before = [
             step for other in self.flow.order for step in self.flow.steps[other] if phase.head in flow.onward(step)
@@ -223,12 +223,12 @@ class Contents:
         lines = _line_starts(part)
         end = next((at for at in lines if at > max(places or causes, default=-1)), len(part.items))
         start = max((at for at in lines if at <= min(places)), default=0) if places else end
-        part.items[end:end] = self._housed(rest, part)
-        part.items[start:start] = self._housed([opening], part)
+        part.items[end:end] = self._noted_as_in(rest, part)
+        part.items[start:start] = self._noted_as_in([opening], part)
 
 
 def _line_starts(part: Part) -> list[int]:
-    return [at for at, item in enumerate(part.items) if item is Joint.NEW_LINE or not isinstance(item, _RUNNING)]
+    return [at for at, item in enumerate(part.items) if item is Separator.NEW_LINE or not isinstance(item, _RUNNING)]
 
 
 def _additions(game: Game) -> Iterator[tuple[Entry, Topic]]:

@@ -1,4 +1,4 @@
-"""One edition of a game's book: what stands in its way, and gathering what it needs."""
+"""From a loaded game to its book: the faults that stop a book, and the other sizes that it needs."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.book.answers import open_questions
-from verifier.book.compose import Brief, compose
+from verifier.book.compose import Options, compose
 from verifier.book.contents import topics
 from verifier.book.document import Document
 from verifier.book.memory import recalled
@@ -24,7 +24,7 @@ def unsettled(loaded: Loaded) -> list[str]:
 
 
 def faults(loaded: Loaded, verdicts: Sequence[Verdict]) -> tuple[list[str], list[str]]:
-    """The checks that failed, and apart from them the examples that a house rule has overtaken."""
+    """The checks that failed, and apart from them the examples that no longer hold under a house rule."""
     failed = [verdict for verdict in verdicts if verdict.verdict == "failed"]
     outdated = [v for v in failed if v.check == "example" and loaded.request.choices.readings]
     names = (
@@ -44,8 +44,10 @@ def document(
     warn: Callable[[str], None] = lambda message: None,
 ) -> Document:
     game, choices = loaded.variants[0].game, loaded.request.choices
-    brief = Brief(choices, literal, notes, draft, verdicts, _frequency(loaded), [*_other_sizes(loaded)])
-    return compose(game, replace(brief, other_counts=[*_other_counts(loaded, warn)], one_count=_picks_players(loaded)))
+    options = Options(choices, literal, notes, draft, verdicts, _frequency(loaded), [*_other_sizes(loaded)])
+    return compose(
+        game, replace(options, other_counts=[*_other_counts(loaded, warn)], one_count=_picks_players(loaded))
+    )
 
 
 def _picks_players(loaded: Loaded) -> bool:
@@ -66,7 +68,7 @@ def _other_counts(loaded: Loaded, warn: Callable[[str], None]) -> Iterator[Game]
 
 
 def _frequency(loaded: Loaded) -> dict[str, float]:
-    """With three at the table if the game allows it, since for two, left and right are the same."""
+    """How often each question matters in random play. Three play if they can, since for two, left is right."""
     if len(loaded.rules.questions) < 2:
         return {}
     request = loaded.request

@@ -90,7 +90,8 @@ class English:
             noun = self.nouns.kind(local.type)
             alone = [self.nouns.kind(other.type) for other in locals_ if len(other.name) <= 2].count(noun) == 1
             name = f"the {spaced(local.name)}" if len(local.name) > 2 else f"that {noun}" if alone else ""
-            name += f" {noun}" * (local.name in _ADJECTIVES)
+            if local.name in _ADJECTIVES:
+                name += f" {noun}"
             letters = (f"{noun} {local.name[0].upper()}{at or ''}" for at in range(len(known) + 1))
             taken = " | ".join(known.values())
             free = (x for x in (name, *letters) if x and not re.search(rf"{re.escape(x)}\b(?! (on|to)\b)", taken))
@@ -198,7 +199,7 @@ class English:
         assert_never(expr)
 
     def _tight(self, expr: ir.Expr, known: Known) -> str:
-        """A term that cannot be torn apart by the words around it."""
+        """A term inside another: in brackets, unless it is simple."""
         expr, text = bare(expr), self.term(expr, known)
         while not expr.origin and (inner := self._said_as(expr)):
             expr = bare(inner)
@@ -329,7 +330,8 @@ class English:
         owner = f" of {given.pop(0)}" if column else ""
         rest = f" for {listed(given)}" if given else ""
         if function.body.type == ty.BOOL:
-            return f"{'the test ' * column}{quoted(name)}{owner} {'holds' if holds else 'does not hold'}{rest}"
+            subject = f"the test {quoted(name)}" if column else quoted(name)
+            return f"{subject}{owner} {'holds' if holds else 'does not hold'}{rest}"
         return f"the {quoted(name) if function in self.terms else name}{owner}{rest}"
 
     # ---- Conditions

@@ -37,7 +37,7 @@ def first_time_in(machine: Machine, phase: ir.PhaseHead) -> Moment | None:
         if game.moment[PHASE] == phase.number:
             return game.moment
         if options := () if game.menu.faults else game.options():
-            # `random()` alone is promised to give the same numbers in every version of Python.
+            # Of Python's random numbers, only `random()` is the same in every version, as a book must be.
             ticket = int(dice.random() * sum(option.weight for option in options))
             game.take(next(option for option in options if (ticket := ticket - option.weight) < 0))
         else:

@@ -52,20 +52,13 @@ class Flow:
         self._game = game
         written = {entry.label: at for at, entry in enumerate(game.manual.outline.steps())}
         self.steps = {phase: _in_reading_order(phase, written) for phase in game.phases}
-        self.next = {
-            phase: [
-                game.phases[head.number]
-                for head in dict.fromkeys(
-                    [
-                        *(head for step in steps for head in onward(step)),
-                        *([phase.then.target.phase] if phase.then else []),
-                    ]
-                )
-            ]
-            for phase, steps in self.steps.items()
-        }
+        self.next = {phase: [game.phases[head.number] for head in self._heads_after(phase)] for phase in game.phases}
         self.first = game.phases[game.start.target.phase.number]
         self.order = list(dict.fromkeys([*self._each_after_its_causes(), *game.phases]))
+
+    def _heads_after(self, phase: Phase) -> list[ir.PhaseHead]:
+        heads = [head for step in self.steps[phase] for head in onward(step)]
+        return list(dict.fromkeys([*heads, phase.then.target.phase] if phase.then else heads))
 
     def reach(self, starts: Iterable[Phase], through: Callable[[Phase], bool] = lambda _: True) -> list[Phase]:
         found = list(starts)
@@ -74,6 +67,7 @@ class Flow:
         return found
 
     def _each_after_its_causes(self) -> list[Phase]:
+        """Reverse postorder."""
         finished: list[Phase] = []
         seen, path = {self.first}, [(self.first, list(self.next[self.first]))]
         while path:

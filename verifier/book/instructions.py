@@ -50,8 +50,9 @@ class Instructions:
         on_choice = bool(effects.locals_read(step.when) & set(own_locals(step)))
         beside_the_others = all(self._contents.home(s) is self._contents.home(step) for s in self._beside(step))
         joiner = " and " if when and not on_choice else ", "
-        otherwise = "otherwise, " if beside_the_others else f"if no other rule applies{joiner}"
-        opening = otherwise * step.otherwise + (f"if {when}, " if when and not on_choice else "")
+        opening = f"if {when}, " if when and not on_choice else ""
+        if step.otherwise:
+            opening = ("otherwise, " if beside_the_others else f"if no other rule applies{joiner}") + opening
         proviso = f", as long as {when}" if on_choice else ""
         self._here = step
         deeds, self._here = self.block(step.body[drawn:], known), None
@@ -70,18 +71,16 @@ class Instructions:
             who = english.term(step.by, known) if step.by else "each player, at the same time,"
             deed = spaced(step.name) if conjugated(spaced(step.name)) else f"make the move {quoted(spaced(step.name))}"
             verb = "may" if step.kind is StepKind.MOVE else "must"
-            said = [
-                f"{opening}{who} {verb} {deed}{f', choosing {things}' * bool(things)}{proviso}",
-                *deeds,
-            ]
+            choosing = f", choosing {things}" if things else ""
+            said = [f"{opening}{who} {verb} {deed}{choosing}{proviso}", *deeds]
         if step.seen_by:
             said.append(f"this is seen by {english.term(step.seen_by, known)}")
         if step.once:
-            said.append(f"this happens only once here{' for each' * bool(step.parameters)}")
+            said.append("this happens only once here for each" if step.parameters else "this happens only once here")
         return " ".join(map(sentence, said))
 
     def _beside(self, step: Step) -> list[Step]:
-        """The others of its phase, but for those that end the game: they go without saying."""
+        """The steps of its phase, without those that end the game."""
         steps = next(phase.steps for phase in self._contents.phases_of(step) if phase.head is step.phase)
         return [other for other in steps if not always_ends(other.body)]
 
@@ -133,7 +132,7 @@ class Instructions:
                 return [f"for {over}, {self._inside(statement.body, inner)}"]
             case ir.Do(action=action):
                 given = {p: english.term(a, known) for p, a in zip(action.parameters, statement.arguments, strict=True)}
-                if _is_short(action) and not _overtaken(statement):
+                if _is_short(action) and not _changes_its_arguments(statement):
                     return self.block(action.body, given)
                 self.actions[action] = None
                 return [f"carry out {self.action(action, given)}"]
@@ -214,7 +213,7 @@ def _is_short(action: ir.Action) -> bool:
     return size <= _SPELT_OUT
 
 
-def _overtaken(do: ir.Do) -> bool:
-    """Whether an argument would mean something else by the time that the action's words come to it."""
+def _changes_its_arguments(do: ir.Do) -> bool:
+    """Whether the action writes a state that an argument reads. Spelt out, the argument would then be misread."""
     written = {access.variable for access in effects.accesses(do.action.body) if access.mode != "read"}
     return not written.isdisjoint(effects.reads(do.arguments))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import importlib.util
 import json
 import re
-import tempfile
 from dataclasses import fields, is_dataclass
-from pathlib import Path
 from unicodedata import category
+
+from markupsafe import Markup
 
 from verifier.book import document as d
 from verifier.errors import Code, mistake
@@ -35,10 +35,7 @@ def write(document: d.Document) -> bytes:
     data = _json(document)
     # The same book on every machine, unless it needs letters that the fonts of Typst lack.
     own_fonts_suffice = not _without_glyph(data, system_fonts=False)
-    with tempfile.TemporaryDirectory() as folder:
-        template = Path(folder) / "book.typ"
-        template.write_text(asset("book.typ"), encoding="utf-8")
-        return typst.compile(template, sys_inputs={"book": data}, ignore_system_fonts=own_fonts_suffice)
+    return typst.compile(asset("book.typ").encode(), sys_inputs={"book": data}, ignore_system_fonts=own_fonts_suffice)
 
 
 def missing_letters(document: d.Document) -> list[str]:
@@ -67,10 +64,8 @@ def _json(document: d.Document) -> str:
 
 
 def _data(value: object) -> object:
-    if isinstance(value, d.Image):
-        return {"svg": value.svg, "width": value.width, "height": value.height, "description": value.description}
     if is_dataclass(value):
         return {"kind": type(value).__name__, **{f.name: _data(getattr(value, f.name)) for f in fields(value)}}
     if isinstance(value, tuple):
         return [_data(item) for item in value]
-    return plain(value) if isinstance(value, str) else value
+    return plain(value) if not isinstance(value, Markup) and isinstance(value, str) else value

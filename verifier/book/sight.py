@@ -25,7 +25,7 @@ class _Unseen(enum.Enum):
 UNSEEN = _Unseen.UNSEEN
 
 
-class _Peeked(Exception):
+class _SecretRead(Exception):
     pass
 
 
@@ -35,7 +35,7 @@ class Sight:
     def __init__(self, machine: Machine) -> None:
         self._machine, self._visibility = machine, Visibility(machine)
         game = machine.game
-        self._closures = _Guarded(Frame([phase.head for phase in game.phases], game.variables))
+        self._closures = _SecretGuardingClosures(Frame([phase.head for phase in game.phases], game.variables))
         self.look(machine.frame.blank, ONLOOKER)
 
     def look(self, moment: Moment, viewer: int) -> None:
@@ -57,11 +57,11 @@ class Sight:
         self._closures.frame.bind(bound, bound.values())
         try:
             return thunk()
-        except _Peeked:
+        except _SecretRead:
             return UNSEEN
 
 
-class _Guarded(Closures):
+class _SecretGuardingClosures(Closures):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.hidden: set[int] = set()
@@ -86,11 +86,11 @@ class _Guarded(Closures):
                     place = self.place(pile)
                     return lambda: len(items_of(slots[place()], "pile"))
             case ir.Call() if effects.reads_secret(node.function.body):
-                # A remembered result might have been worked out for other visibility.
+                # The interpreter remembers the results of calls, and one may have been worked out for another player.
                 return self.passing(node.arguments, node.function.parameters, self.of(node.function.body))
         return super().of(node)
 
     def _seen(self, slot: int) -> Value:
         if slot in self.hidden:
-            raise _Peeked
+            raise _SecretRead
         return self.frame.slots[slot]

@@ -63,7 +63,7 @@ class Narrator:
         return self._english.nouns.value(value, part.type, bare=True)
 
 
-class Worked:
+class WorkedExamples:
     """`contents` is that of the book, whose game may be of another size than `game`."""
 
     def __init__(self, game: Game, contents: Contents) -> None:
@@ -109,7 +109,7 @@ class Worked:
             known = len(game.events)
             game.follow(waiting)
             waiting = []
-            lines += [told for event in game.events[known:] for told in self._event(event)]
+            lines += [told for event in game.events[known:] for told in self._lines_for(event)]
             if isinstance(line, Illegal) and not line.by:
                 if game.find(line.step):
                     return False
@@ -121,7 +121,7 @@ class Worked:
                 return False
         return True
 
-    def _event(self, event: Event) -> Iterator[Callable[[int], str]]:
+    def _lines_for(self, event: Event) -> Iterator[Callable[[int], str]]:
         for instance in event.choice:
             worth_telling = instance.step.notes.label or instance.step.kind is not StepKind.RULE
             if worth_telling and (instance.player or not self._contents.is_omitted(instance.step)):

@@ -26,7 +26,7 @@ def notes(scope: Scope, written: t.Notes) -> ir.Notes:
 
 
 def text(scope: Scope, words: t.Words, secrets: bool = False) -> ir.Text:
-    """Only a picture may show `secrets`, since it is drawn for one pair of visibility."""
+    """Only a picture may show `secrets`, since it is drawn for one player."""
 
     def resolve(path: str) -> str | ir.Expr:
         with scope.names.attempt():
