@@ -6,7 +6,8 @@ from pathlib import Path
 
 from tests.support import write
 from verifier.book import document as d
-from verifier.book import edition, markdown
+from verifier.book import edition
+from verifier.book.formats import markdown
 from verifier.loading.rules import Request, Rules
 from verifier.model.readings import Choices
 from verifier.syntax import text

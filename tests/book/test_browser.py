@@ -9,7 +9,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.book.printing import RACE, loaded
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof, write
-from verifier.book import edition, html
+from verifier.book import edition
+from verifier.book.formats import html
 
 PHONE = {"width": 360, "height": 740}
 

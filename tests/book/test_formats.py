@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.book.printing import RACE, document
-from verifier.book import html, markdown, pdf
+from verifier.book.formats import html, markdown, pdf
 
 TEXTS = [
     "<script>alert(1)</script> &amp; <b>x</b> </svg> <!-- y",

@@ -7,9 +7,9 @@ import verifier
 from tests.book.printing import document, prose
 from tests.support import write
 from verifier.book import document as d
-from verifier.book import svg
-from verifier.book.scenes import Scenes
-from verifier.book.sight import ONLOOKER
+from verifier.book.pictures import svg
+from verifier.book.pictures.scenes import Scenes
+from verifier.book.pictures.sight import ONLOOKER
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.syntax.text import normal

@@ -9,7 +9,8 @@ import pytest
 from tests.book.printing import headings, loaded, prose
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
 from verifier.book import document as d
-from verifier.book import edition, pdf
+from verifier.book import edition
+from verifier.book.formats import pdf
 from verifier.syntax import tree as t
 
 GAMES = pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)

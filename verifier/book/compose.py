@@ -7,14 +7,15 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from verifier.book import appendix, chart, flow, player_counts
+from verifier.book import appendix, flow, player_counts
 from verifier.book import document as d
 from verifier.book.answers import Questions
 from verifier.book.contents import Contents, Item, Part, Remark, Separator
 from verifier.book.english import English
-from verifier.book.figures import Figures, first_time_in
 from verifier.book.instructions import Instructions
 from verifier.book.nouns import capital, first_sentence, quoted, sentence
+from verifier.book.pictures import chart
+from verifier.book.pictures.figures import Figures, first_time_in
 from verifier.book.vetting import Verdict
 from verifier.book.worked import WorkedExamples
 from verifier.errors import Code, listed, mistake

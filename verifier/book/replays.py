@@ -9,9 +9,9 @@ from pathlib import Path
 
 from verifier.book.document import Block, Figure, Panel
 from verifier.book.english import English
-from verifier.book.figures import Figures
 from verifier.book.nouns import sentence
-from verifier.book.sight import ONLOOKER
+from verifier.book.pictures.figures import Figures
+from verifier.book.pictures.sight import ONLOOKER
 from verifier.book.worked import Narrator
 from verifier.errors import RulesError
 from verifier.interpreter import words

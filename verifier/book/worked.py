@@ -9,9 +9,9 @@ from functools import partial
 from verifier.book.contents import Contents
 from verifier.book.document import Box, Items, Paragraph
 from verifier.book.english import English
-from verifier.book.figures import Figures
 from verifier.book.nouns import quoted, sentence, spaced
-from verifier.book.sight import ONLOOKER
+from verifier.book.pictures.figures import Figures
+from verifier.book.pictures.sight import ONLOOKER
 from verifier.book.verbs import conjugated
 from verifier.checks.examples import objection_to
 from verifier.errors import RulesError, listed

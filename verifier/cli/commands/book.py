@@ -42,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> Exit:
-    from verifier.book import edition, files, pdf
+    from verifier.book import edition
+    from verifier.book.formats import files, pdf
 
     if not options.output:
         example = shlex.join(["ruleproof", "book", str(options.file), "-o", f"{options.file.stem or 'rules'}.html"])

@@ -7,9 +7,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.book import html, markdown, pdf
 from verifier.book.document import Document
-from verifier.book.svg import SIGNATURE
+from verifier.book.formats import html, markdown, pdf
+from verifier.book.pictures.svg import SIGNATURE
 from verifier.errors import Code, mistake
 from verifier.syntax.overwriting import is_input
 from verifier.syntax.writing import write_together

@@ -5,12 +5,13 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 
-from verifier.book import flow, svg
+from verifier.book import flow
 from verifier.book.document import Block, Figure, Gallery, Image, Panel, Paragraph, Table
 from verifier.book.english import English
 from verifier.book.nouns import capital, plural, row_heading, spaced
-from verifier.book.scenes import Mark, Scenes
-from verifier.book.sight import ONLOOKER, Sight
+from verifier.book.pictures import svg
+from verifier.book.pictures.scenes import Mark, Scenes
+from verifier.book.pictures.sight import ONLOOKER, Sight
 from verifier.errors import counted
 from verifier.interpreter import words
 from verifier.interpreter.frame import PHASE, Moment

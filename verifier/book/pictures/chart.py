@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from verifier.book import flow, svg
+from verifier.book import flow
 from verifier.book.contents import Contents, Part
 from verifier.book.document import Image
+from verifier.book.pictures import svg
 from verifier.errors import listed
 from verifier.model.game import Phase
 from verifier.templating import Element, element

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from verifier.book.document import Image
-from verifier.book.scenes import Mark
+from verifier.book.pictures.scenes import Mark
 from verifier.model.manual import ShapeKind
 from verifier.templating import Element, element, plain
 

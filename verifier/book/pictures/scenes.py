@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from verifier.book.nouns import Nouns
-from verifier.book.sight import ONLOOKER, UNSEEN, Sight
+from verifier.book.pictures.sight import ONLOOKER, UNSEEN, Sight
 from verifier.errors import Code, mistake
 from verifier.interpreter.frame import PHASE, Moment
 from verifier.interpreter.machine import Machine

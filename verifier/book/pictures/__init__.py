@@ -1,0 +1,1 @@
+"""Positions, pieces and turns as pictures."""
