@@ -137,6 +137,12 @@ def suggest(word: str, known: Iterable[str], fallback: str) -> str:
     return f"Did you mean `{by_lower[close[0]]}`?" if close else fallback
 
 
+def at_most(words: Iterable[str], most: int, rest: str = "{:,} more") -> list[str]:
+    """No more than `most` items, of which the last may say how many were left out."""
+    items = list(words)
+    return items if len(items) <= most else [*items[: most - 1], rest.format(len(items) - most + 1)]
+
+
 def listed(words: Iterable[str], last: str = "and") -> str:
     """`a`, `a and b`, or `a, b and c`."""
     items = list(words)

@@ -11,6 +11,7 @@ import pytest
 import verifier
 from tests.generated.games import make_game
 from tests.support import ROOT, ruleproof, write
+from verifier.report.wording import words
 
 AMBIGUITIES = ("conflict", "open-choice", "contested", "gap")
 EDGES = sorted(
@@ -150,7 +151,7 @@ def test_no_reading_fills_a_gap_with_a_new_finding(tmp_path, rules, readings):
 def test_the_hint_for_one_endless_rule_speaks_of_one(tmp_path):
     path = write(tmp_path, 'game "G"\nplayers 2\nstart a\nphase a:\n  rule again: go a')
     (result,) = [result for result in verifier.check(path, engine="search").failed if result.check == "endless"]
-    assert result.story.hint.startswith("Let it make")
+    assert words(result).hint.startswith("Let it make")
 
 
 def test_a_pasted_question_is_unclear_until_it_has_a_ruling(tmp_path):
@@ -187,7 +188,7 @@ def test_a_step_that_a_reading_has_added_is_needed(tmp_path):
 def test_a_question_that_is_there_already_is_named(tmp_path):
     path = write(tmp_path, (ROOT / "examples/findings/wild-mark.rules").read_text(encoding="utf-8"))
     (result,) = verifier.check(path).failed
-    assert "`two_lines`" in result.story.hint
+    assert "`two_lines`" in words(result).hint
     assert try_readings(path, result) == ["player_chooses", "by_lot", "lowest", "highest"]
 
 

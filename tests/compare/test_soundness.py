@@ -125,9 +125,9 @@ def run_seeds(seeds):
             search = PairSearch(comparison)
             search.run(50_000)
             if search.found is not None:
-                message = describe(comparison, search.found, "ab", (old, new), True).message
+                aspect = describe(comparison, search.found, "ab", (old, new), True).aspect
                 assert not comparison.overlap.identical, (seed, edit)
-                if " see " in message:
+                if aspect in ("secret", "step"):
                     continue  # The judges know nothing of secrets.
             expected = alike(old.game, new.game)
             if expected is not None:

@@ -28,7 +28,7 @@ def ends_apart(games, difference):
     for game, branch in zip(games, difference.branches, strict=True):
         play = Playthrough(Machine(game))
         play.follow(game.read_play(text.normal("play", ", ".join(branch.play))))
-        visibility = Visibility(play.machine) if "see a secret" in difference.message else None
+        visibility = Visibility(play.machine) if difference.aspect == "secret" else None
         ends.append(
             (table(play), visibility and [visibility.view(play.moment, seat + 1) for seat in range(game.players)])
         )

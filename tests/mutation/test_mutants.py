@@ -12,9 +12,10 @@ import verifier
 from tests.mutation import run, trial
 from tests.mutation.tempting import tempt
 from tests.mutation.trial import Fate
-from verifier.compare.differences import Compared, ComparedSize, Likeness
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Prover
+from verifier.results.comparisons import Compared, ComparedSize, Likeness
+from verifier.results.extents import Whole
 
 original = cache(run.original)
 
@@ -70,7 +71,7 @@ def test_a_wrong_proof_is_an_alarm():
 
 
 def test_a_wrong_same_is_an_alarm():
-    same = Compared(Likeness.SAME, "", (ComparedSize("quick", {}, "quick", "the logic is the same, step for step"),))
+    same = Compared(Likeness.SAME, "", (ComparedSize("quick", {}, "quick", Whole.SAME_LOGIC),))
     with mock.patch.object(trial, "compare", return_value=same):
         found = fate("dicebridge", "pass_turn", "thrower = next_thrower", "")
     assert found.alarms == ["diff says `same`, but random games go differently"]

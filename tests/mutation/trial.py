@@ -15,6 +15,8 @@ from verifier.errors import RulesError
 from verifier.interpreter.machine import Machine
 from verifier.loading.rules import FOR_READERS, Request, Rules
 from verifier.model.readings import Choices
+from verifier.report.extents import covered
+from verifier.results.extents import Whole
 from verifier.results.verdicts import Verdict
 from verifier.syntax import text
 from verifier.syntax.parse_cache import ParseCache
@@ -80,7 +82,7 @@ class Original:
         fate.quick = compared.verdict.value
         if fate.quick == "same" and signs.diary(quick.game) != self._diary:
             fate.alarms.append("diff says `same`, but random games go differently")
-        untouched = fate.quick == "same" and "step for step" in compared.sizes[0].covered
+        untouched = fate.quick == "same" and compared.sizes[0].extent is Whole.SAME_LOGIC
         if (z3 or not fate.examples) and not untouched:
             self._search(quick, fate, z3)
         if fate.quick != "differ" and not fate.caught:
@@ -96,7 +98,9 @@ class Original:
         if compared.difference and all(branch.play is not None for branch in compared.difference.branches):
             games = [cache.variant(version, common).game for version in versions]
             if not signs.ends_apart(games, compared.difference):
-                fate.alarms.append(f"diff says that {compared.message}, but its two plays end alike")
+                fate.alarms.append(
+                    f"diff says that they differ in {compared.difference.aspect}, but its two plays end alike"
+                )
         return compared
 
     def _search(self, quick, fate, z3):
@@ -105,7 +109,7 @@ class Original:
             failed = dict.fromkeys((r.check, r.name) for r in checked.results if r.verdict is Verdict.FAILED)
             fate.properties = [name for _, name in failed if name]
             fate.findings = [check for check, name in failed if not name]
-            fate.positions = checked.coverage.covered * checked.coverage.complete
+            fate.positions = covered(checked.coverage.extent) if checked.coverage.complete else ""
             if checked.coverage.complete or (failed and (fate.examples or fate.properties)):
                 break
         if z3 and (checks := [check for check in failed if check[0] not in FOR_SEARCH_ALONE]):

@@ -7,6 +7,7 @@ from verifier.checks.size import check_size
 from verifier.checks.unused import judge_unused
 from verifier.loading.rules import Request, Rules
 from verifier.model.game import FindingKind
+from verifier.results.facts import Beyond
 from verifier.results.verdicts import GameReport
 from verifier.syntax import text
 
@@ -30,7 +31,7 @@ def compare(path, size=None):
     """Asserts that they agree, and counts Z3's verdicts by what search says."""
     (variant,) = Rules(text.read(path)).load_one(Request(size)).variants
     searched, proved = checked(variant, "search"), checked(variant, "z3")
-    past_a_bound = any("not checked beyond" in r.message for r in searched.results if r.check in FINDINGS)
+    past_a_bound = any(isinstance(r.obstacle, Beyond) for r in searched.results if r.check in FINDINGS)
     truth, ours = verdicts(searched), verdicts(proved)
     tally = Counter()
     for key, said in ours.items():

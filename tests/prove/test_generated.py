@@ -54,5 +54,5 @@ def test_any_state_that_z3_may_come_up_with_can_be_shown(tmp_path_factory, game,
         numbers = [
             layout.fixed(phase).get(at, dice.randint(slot.low, slot.high)) for at, slot in enumerate(layout.slots)
         ]
-        where = situation(exploration.machine, slots.moment(numbers))[0]
-        assert phase == OVER or where.startswith(f"phase: {variant.game.phases[phase].head.name}")
+        where = situation(exploration.machine, slots.moment(numbers))
+        assert phase == OVER or where.phase.startswith(variant.game.phases[phase].head.name)

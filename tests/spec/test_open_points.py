@@ -59,7 +59,7 @@ def failed_examples(loaded):
     variants = [variant for variant in (*loaded.variants, *loaded.for_examples) if variant.game.examples]
     results = [result for variant in variants for result in run_examples(variant, Machine(variant.game))]
     assert results
-    return [(result.name, result.message) for result in results if result.verdict is not Verdict.PROVED]
+    return [(result.name, result.fact) for result in results if result.verdict is not Verdict.PROVED]
 
 
 def play_at_random(game, steps):

@@ -12,7 +12,8 @@ from verifier.checks.effort import ENGINES, Effort, EngineChoice
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
 from verifier.loading.several import load_all
-from verifier.results.verdicts import Report
+from verifier.report.wording import worded_report
+from verifier.results.verdicts import Interrupted, Report
 from verifier.syntax import overwriting
 
 
@@ -44,4 +45,8 @@ def check(
     with overwriting.guarded() as files:
         games = load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
     effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None, files=files)
-    return (check_all_readings if all_readings else run.check_games)(games, effort, WorkerPool(jobs, cluster), progress)
+    analysis = check_all_readings if all_readings else run.check_games
+    report = worded_report(analysis(games, effort, WorkerPool(jobs, cluster), progress))
+    if report.interrupted:
+        raise Interrupted(report)
+    return report

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from verifier.api.loading import PathName, Settings, positive, request
 from verifier.compare import diff as diffing
-from verifier.compare.differences import Compared
 from verifier.compare.likeness import Budget
-from verifier.compare.questions import Answers, examine
+from verifier.compare.questions import examine
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
 from verifier.loading import history
 from verifier.loading.rules import Rules
+from verifier.report.comparisons import worded, worded_answers
+from verifier.results.comparisons import Answers, Compared, PartlyAnswered
 from verifier.syntax import text
 
 
@@ -37,7 +38,11 @@ def questions(
     positive(max_positions=max_positions, games=games, jobs=jobs)
     asked = request(size, settings, readings, without, as_written)
     names = [only] if isinstance(only, str) else list(only)
-    return examine(_rules(path), asked, names, Budget(max_positions, seed, games), WorkerPool(jobs, cluster), progress)
+    budget, pool = Budget(max_positions, seed, games), WorkerPool(jobs, cluster)
+    try:
+        return worded_answers(examine(_rules(path), asked, names, budget, pool, progress))
+    except PartlyAnswered as interruption:
+        raise PartlyAnswered(worded_answers(interruption.answers)) from None
 
 
 def diff(
@@ -67,7 +72,7 @@ def diff(
         hint = "Name the old file and the new one, or one file and `--against` a git revision."
         raise mistake(Code.USAGE, "two versions are needed", None, hint)
     asked = request(size, settings, readings, without, as_written)
-    return diffing.diff(before, after, names, asked, Budget(max_positions, seed), progress)
+    return worded(diffing.diff(before, after, names, asked, Budget(max_positions, seed), progress))
 
 
 def _rules(path: PathName) -> Rules:

@@ -8,9 +8,11 @@ from pathlib import Path
 from verifier.api.loading import PathName, Settings, positive, request
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
-from verifier.loading.rules import Rules
+from verifier.loading.rules import Loaded, Rules
 from verifier.odds.effort import MAX_STEPS, MOST_THINK, THINK, Effort
-from verifier.odds.results import Odds
+from verifier.odds.results import NoOdds, Odds
+from verifier.report.odds import worded as worded_odds
+from verifier.report.wording import worded
 from verifier.syntax import text
 
 
@@ -34,17 +36,20 @@ def odds(
     progress: Callable[[str], None] | None = None,
 ) -> Odds:
     """Who wins how often, how long it takes, and the file's own quantities. Raises `RulesError` or `NoOdds`."""
-    from verifier.odds.run import find
-
     names = (only,) if isinstance(only, str) else tuple(only)
     effort = Effort(play, simulate, names, max_positions, max_steps, think, seed, pool=WorkerPool(jobs, cluster))
     loaded = Rules(text.read(Path(path))).load_one(request(size, settings, readings, without, as_written))
-    return find(loaded, checked(effort), progress)
+    return odds_of(loaded, effort, progress)
 
 
-def checked(effort: Effort) -> Effort:
+def odds_of(loaded: Loaded, effort: Effort, progress: Callable[[str], None] | None) -> Odds:
+    from verifier.odds.run import find  # It imports numpy.
+
     positive(simulate=effort.simulate, max_positions=effort.max_positions, max_steps=effort.max_steps)
     positive(think=effort.think, jobs=effort.pool.size)
     if effort.think > MOST_THINK:
         raise mistake(Code.USAGE, f"`think` cannot be {effort.think:,}", None, f"Make it at most {MOST_THINK:,}.")
-    return effort
+    try:
+        return worded_odds(find(loaded, effort, progress))
+    except NoOdds as refusal:
+        raise NoOdds(worded(refusal.result)) from None

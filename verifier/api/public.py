@@ -7,10 +7,6 @@ from verifier.api.exploring import explore as explore
 from verifier.api.loading import load as load
 from verifier.api.odds import odds as odds
 from verifier.api.playing import replay as replay
-from verifier.compare.differences import Compared as Compared
-from verifier.compare.differences import Likeness as Likeness
-from verifier.compare.questions import Answer as Answer
-from verifier.compare.questions import Answers as Answers
 from verifier.errors import InternalError as InternalError
 from verifier.errors import Problem as Problem
 from verifier.errors import RuleproofError as RuleproofError
@@ -20,9 +16,13 @@ from verifier.model.game import Game as Game
 from verifier.odds.results import Figure as Figure
 from verifier.odds.results import NoOdds as NoOdds
 from verifier.odds.results import Odds as Odds
+from verifier.results.comparisons import Answer as Answer
+from verifier.results.comparisons import Answers as Answers
+from verifier.results.comparisons import Compared as Compared
+from verifier.results.comparisons import Likeness as Likeness
+from verifier.results.places import Location as Location
 from verifier.results.positions import Position as Position
 from verifier.results.verdicts import Interrupted as Interrupted
-from verifier.results.verdicts import Location as Location
 from verifier.results.verdicts import Report as Report
 from verifier.results.verdicts import Result as Result
 from verifier.results.verdicts import Verdict as Verdict

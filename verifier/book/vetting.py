@@ -41,9 +41,8 @@ def _verdict(result: Result, game: Game) -> Verdict:
     heads = [(phase.head.name, phase.head.span) for phase in game.phases]
     heads += [(step.label, step.span) for phase in game.phases for step in phase.steps]
     sites = result.steps or tuple(dict.fromkeys(name for name, span in heads if (span.file, span.line) in lines))
-    pins = result.request.pinned
     return Verdict(
-        size=f"{result.size} ({', '.join(pins)})" if pins and result.size != "all" else result.size,
+        size=result.size_label,
         settings=", ".join(f"{name.replace('_', ' ')} {value}" for name, value in result.settings.items()),
         check=str(result.check),
         name=result.name or "",

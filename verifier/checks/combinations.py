@@ -11,28 +11,27 @@ from verifier.checks.effort import Effort
 from verifier.checks.run import game_report, shared_out
 from verifier.checks.size import check_size
 from verifier.compare.versions import bulk
-from verifier.errors import Code, RulesError, listed
+from verifier.errors import Code, RulesError
 from verifier.explore.search import Progress
 from verifier.jobs.pool import WorkerPool
 from verifier.loading import readings
 from verifier.loading.rules import FOR_READERS, Loaded, Request, Variant
 from verifier.model import sizes
 from verifier.model.game import PropertyKind
+from verifier.results.extents import Several, Whole
+from verifier.results.facts import Cleared, NotBuilt
+from verifier.results.places import Location
 from verifier.results.verdicts import (
+    READINGS,
     Coverage,
     Engine,
-    Interrupted,
-    Location,
     Report,
     Result,
-    Story,
     Verdict,
     blank_result,
+    named,
 )
 from verifier.syntax import tree as t
-
-CHECK = "readings"
-"""The check of a combination as a whole: that it brings no fault of its own."""
 
 Combination = tuple[tuple[str, str], ...]
 """Questions with the readings that they get in place of their rulings, by name."""
@@ -57,7 +56,7 @@ class _Tried:
 
 
 def check_all_readings(games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None) -> Report:
-    """Raises `Interrupted` at Ctrl-C."""
+    """After Ctrl-C, the report has what was covered."""
     jobs = [job for number, loaded in enumerate(games) for job in _jobs(number, loaded)]
     work = _Work(games, shared_out(effort, pool, len(jobs)))
     done: list[_Tried] = []
@@ -67,7 +66,7 @@ def check_all_readings(games: Sequence[Loaded], effort: Effort, pool: WorkerPool
             for tried in outcomes:
                 done.append(tried)
                 if progress:
-                    progress(f"{len(done):,} of {len(jobs):,} checks: {named(jobs[len(done) - 1].combination)}")
+                    progress(f"{len(done):,} of {len(jobs):,} checks: {named(dict(jobs[len(done) - 1].combination))}")
     except KeyboardInterrupt:
         interrupted = True
     # A combination is judged only when all its jobs are done.
@@ -78,13 +77,7 @@ def check_all_readings(games: Sequence[Loaded], effort: Effort, pool: WorkerPool
         if own := [(job, tried) for job, tried in whole if job.game == number]:
             covered = [tried.coverage for job, tried in own if tried.coverage and not job.combination]
             reports.append(game_report(loaded, covered, _blamed(loaded, own)))
-    if interrupted:
-        raise Interrupted(Report(tuple(reports), interrupted=True))
-    return Report(tuple(reports))
-
-
-def named(combination: Combination | Mapping[str, str]) -> str:
-    return ", ".join(map("=".join, dict(combination).items())) or "the rulings"
+    return Report(tuple(reports), interrupted)
 
 
 def combinations(loaded: Loaded) -> tuple[list[Combination], list[Combination]]:
@@ -118,7 +111,6 @@ def _smallest(loaded: Loaded) -> Variant:
 def _jobs(number: int, loaded: Loaded) -> Iterator[_Job]:
     """The short ones that tell most come first, so that an interrupted run has something to show."""
     small, request = _smallest(loaded), loaded.request
-    at_small = Request(small.game.size, small.request.settings)
     at_full = Request(sizes.DEFAULT, request.settings if request.size is None else {})
     singles, pairs = combinations(loaded)
 
@@ -127,16 +119,16 @@ def _jobs(number: int, loaded: Loaded) -> Iterator[_Job]:
         return _Job(number, combination, replace(size, choices=choices), size is at_full)
 
     for combination in ((), *singles):
-        yield job(combination, at_small)
+        yield job(combination, small.request)
         if small.game.size != sizes.DEFAULT:
             yield job(combination, at_full)
-    yield from (job(pair, at_small) for pair in pairs)
+    yield from (job(pair, small.request) for pair in pairs)
 
 
 class _Work:
     def __init__(self, games: Sequence[Loaded], effort: Effort) -> None:
         self._rules = [loaded.rules for loaded in games]
-        self._blanks = [blank_result(_smallest(loaded), CHECK, "its declarations") for loaded in games]
+        self._blanks = [blank_result(_smallest(loaded), READINGS, Whole.DECLARATIONS) for loaded in games]
         self._effort = effort
 
     def __call__(self, job: _Job, progress: Progress | None) -> _Tried:
@@ -159,14 +151,11 @@ class _Work:
         problem = next((each for each in error.problems if each.code is not Code.SETTING), error.problems[0])
         blank = self._blanks[job.game]
         return replace(
-            replace(blank, size=sizes.DEFAULT, settings={}, flags=(), request=Request())
-            if job.only_possible
-            else blank,
+            replace(blank, size=sizes.DEFAULT, settings={}, request=Request()) if job.only_possible else blank,
             verdict=Verdict.UNDECIDED if problem.code is Code.SETTING else Verdict.FAILED,
             by=Engine.ANALYSIS,
-            message=f"the game cannot be set up: {problem.message}",
+            fact=NotBuilt(problem.message, problem.hint),
             where=(Location.of(problem.span),) if problem.span else (),
-            story=Story(hint=problem.hint),
         )
 
 
@@ -194,8 +183,7 @@ def _blamed(loaded: Loaded, outcomes: Sequence[tuple[_Job, _Tried]]) -> Iterator
         roomy = at_full_size.get(combination, frozenset())
         cramped = [r for r in failed if r.check == PropertyKind.POSSIBLE and r.play is None and r.name in roomy]
         if blamed := [result for result in failed if result not in cramped]:
-            said = f"with {named(combination)}, "
-            yield from (replace(each, message=said + each.message, readings=dict(combination)) for each in blamed)
+            yield from (replace(each, readings=dict(combination)) for each in blamed)
         else:
             yield _verdict(loaded, combination, tried[combination], cramped)
 
@@ -203,25 +191,18 @@ def _blamed(loaded: Loaded, outcomes: Sequence[tuple[_Job, _Tried]]) -> Iterator
 def _verdict(loaded: Loaded, combination: Combination, tried: Sequence[_Tried], cramped: Sequence[Result]) -> Result:
     results = [result for outcome in tried for result in outcome.results]
     undecided = [result for result in results if result.verdict is Verdict.UNDECIDED]
-    covered = "; ".join(f"{each.coverage.label}: {each.coverage.covered}" for each in tried if each.coverage)
-    inherits = any(result.verdict is Verdict.FAILED and result not in cramped for result in results)
-    message = "it adds no fault to those of its parts" if inherits else "it breaks nothing"
-    if undecided:
-        names = list(dict.fromkeys(r.message if r.check == CHECK else r.name or r.check for r in undecided))
-        message = f"undecided: {listed(names if len(names) < 5 else [*names[:3], f'{len(names) - 3} more'])}"
-    if cramped:
-        message += (
-            f"; {listed(str(each.name) for each in cramped)} can happen at full size, but not at {cramped[0].size}"
-        )
-    blank = blank_result(_smallest(loaded), CHECK, covered or "nothing")
-    choices = blank.request.choices
-    request = replace(blank.request, choices=replace(choices, readings={**choices.readings, **dict(combination)}))
+    fact = Cleared(
+        inherits_faults=any(result.verdict is Verdict.FAILED and result not in cramped for result in results),
+        undecided=tuple(r.fact if isinstance(r.fact, NotBuilt) else r.name or r.check for r in undecided),
+        cramped=tuple(str(result.name) for result in cramped),
+        small_size=(small := _smallest(loaded)).game.size,
+    )
+    extent = Several(tuple((each.coverage.label, each.coverage.extent) for each in tried if each.coverage))
     return replace(
-        blank,
-        name=named(combination),
+        blank_result(small, READINGS, extent),
+        name=named(dict(combination)),
         verdict=Verdict.UNDECIDED if undecided else Verdict.PROVED,
-        message=message,
-        flags=request.flags,
-        request=request,
+        fact=fact,
+        request=replace(small.request, choices=readings.applying(small.request.choices, dict(combination))),
         readings=dict(combination),
     )

@@ -15,7 +15,10 @@ from verifier.interpreter.plays import Playthrough
 from verifier.loading.rules import Variant
 from verifier.model.game import Allowed, Example, Expect, Illegal, Named, Play, StepKind
 from verifier.results import narration
-from verifier.results.verdicts import Engine, Location, Result, Story, Verdict, blank_result
+from verifier.results.extents import Whole
+from verifier.results.facts import Beyond, ExampleFails, Simple
+from verifier.results.places import Location
+from verifier.results.verdicts import EXAMPLE, Engine, Result, Story, Verdict, blank_result
 
 
 class _Failure(Exception):
@@ -26,7 +29,7 @@ class _Failure(Exception):
 
 def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
     for example in variant.game.examples:
-        blank = blank_result(variant, "example", "its own play")
+        blank = blank_result(variant, EXAMPLE, Whole.OWN_PLAY)
         result = replace(blank, name=example.title, by=Engine.INTERPRETER, where=(Location.of(example.span),))
         game = None
         try:
@@ -50,21 +53,24 @@ def run_examples(variant: Variant, machine: Machine) -> Iterator[Result]:
                     _illegal(game, Playthrough(machine, moment), play, line)
         except (Fault, _Failure) as failure:
             if isinstance(failure, Fault) and failure.beyond:
-                yield replace(result, message=f"not checked beyond {failure.span}, where {failure.message}")
+                yield replace(result, fact=Beyond(Location.of(failure.span), failure.message))
                 continue
-            story = Story(hint="Mend the rules, or the example if it is out of date.")
+            story = Story()
             if game:
-                story = replace(
-                    story, beats=narration.beats(machine, game.events), table=narration.situation(machine, game.moment)
-                )
+                story = Story(narration.told_steps(machine, game.events), narration.situation(machine, game.moment))
             # A `given` need not be reachable, so a play that starts from one cannot be replayed.
             written = tuple(game.written()) if game and not example.givens else None
             where = (*result.where, Location.of(failure.span))
             yield replace(
-                result, verdict=Verdict.FAILED, message=failure.message, where=where, play=written, story=story
+                result,
+                verdict=Verdict.FAILED,
+                fact=ExampleFails(failure.message),
+                where=where,
+                play=written,
+                story=story,
             )
         else:
-            yield replace(result, verdict=Verdict.PROVED, message="it plays as written")
+            yield replace(result, verdict=Verdict.PROVED, fact=Simple.PLAYS_AS_WRITTEN)
 
 
 def _expect(game: Playthrough, line: Expect) -> None:

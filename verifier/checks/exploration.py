@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from verifier.checks.effort import Effort
 from verifier.engines.choice import with_best_engine
 from verifier.engines.engine import BreadthFirstSearch, Engine, Interpreter, RandomPlay, Reachability, Task
-from verifier.errors import counted
-from verifier.explore.search import AS_MEMORY_ALLOWS, Limit, Progress
+from verifier.explore.search import Limit, Progress
 from verifier.interpreter.machine import Machine
 from verifier.kernel import Unsupported
 from verifier.model.game import Game
 from verifier.native.compiler import CompilerFailed, OutOfMemory
-from verifier.results.verdicts import Shortage
+from verifier.results.extents import Explored
+from verifier.results.facts import Shortage
 from verifier.system import memory
 
 if TYPE_CHECKING:
@@ -153,17 +153,16 @@ class Exploration:
         return self._searcher.reachability
 
     @property
-    def covered(self) -> str:
+    def extent(self) -> Explored:
         search, sampler = self._search, self._sampler
-        positions = counted(search.found, "position")
-        if search.complete:
-            return f"all {positions}" if search.found > 1 else positions
-        if search.exhausted:
-            text = f"{positions}, up to a limit"
-        else:
-            why = AS_MEMORY_ALLOWS if search.limit is Limit.MEMORY else ""
-            text = f"the nearest {positions} (every play of {counted(search.depth, 'step')}{why})"
-            if sampler.games:
-                why = AS_MEMORY_ALLOWS if sampler.out_of_memory else ""
-                text += f" and {counted(sampler.games, 'random game')} ({counted(sampler.steps, 'step')}{why})"
-        return f"{text}, then interrupted" if self.interrupted else text
+        return Explored(
+            positions=search.found,
+            depth=search.depth,
+            complete=search.complete,
+            exhausted=search.exhausted,
+            search_out_of_memory=search.limit is Limit.MEMORY,
+            games=sampler.games,
+            steps=sampler.steps,
+            play_out_of_memory=sampler.out_of_memory,
+            interrupted=self.interrupted,
+        )

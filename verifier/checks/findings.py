@@ -1,50 +1,65 @@
-"""A finding in words: what is wrong, how things could go on, and how to mend it."""
+"""From what an engine has met to the facts of a finding, and the replayed play that shows it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 
-from verifier.errors import Span, listed, ticked
-from verifier.explore.monitor import Finding
+from verifier.errors import Span
+from verifier.explore.monitor import Finding, Trace
+from verifier.explore.sample import shortened
 from verifier.interpreter import reasons, words
 from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph, Trouble, settle
 from verifier.model.game import FindingKind, Phase, StepKind
-from verifier.results import narration
-
-Kind = FindingKind
-
-NONE_FOUND = {
-    Kind.GAP: "something applies in every unfinished position",
-    Kind.CONFLICT: "no two duties collide",
-    Kind.OPEN_CHOICE: "no rule leaves a choice open",
-    Kind.CONTESTED: "it is always clear who acts",
-    Kind.ENDLESS: "rules never go round in a circle",
-    Kind.IMPOSSIBLE: "no step demands what cannot be done",
-    Kind.TRAP: "the game can end from every position",
-    Kind.LEAK: "whoever is to move can tell which moves are allowed",
-}
-
-
-@dataclass(frozen=True)
-class Account:
-    message: str
-    where: tuple[Span, ...]
-    details: tuple[str, ...]
-    hint: str
-    question: str = ""
+from verifier.results import facts, narration
+from verifier.results.places import Location
+from verifier.results.verdicts import Engine, Result, Story, Verdict
 
 
 def sites(machine: Machine, finding: Finding) -> set[str]:
     """All that an `accept` could name to mean this finding."""
     trouble = finding.trouble
-    if trouble.kind is Kind.TRAP:
+    if trouble.kind is FindingKind.TRAP:
         return set(finding.phases)  # One finding stands for all that are caught there, whatever their steps.
     found = {*finding.phases, *(step.label for step in trouble.steps)}
     found |= {name for step in trouble.steps for name in (step.phase.name, f"{step.phase.name}.{step.name}")}
     return found if trouble.at[PHASE] == OVER else found | {_phase(machine, trouble.at).head.name}
+
+
+def failed(blank: Result, replayer: narration.Replayer, finding: Finding) -> Result:
+    """The result for a finding, still without its play."""
+    return replace(
+        blank,
+        verdict=Verdict.FAILED,
+        fact=_fact(replayer.machine, finding),
+        where=tuple(map(Location.of, _places(replayer.machine, finding))),
+        steps=tuple(dict.fromkeys(step.label for step in finding.trouble.steps)),
+        other_play=replayer.confirm(finding.other).play if finding.other else None,
+    )
+
+
+def with_play(result: Result, replayer: narration.Replayer, trace: Trace, by: Engine) -> Result:
+    """The result with the play to a moment, which has been replayed. That of a fault is shortened, and has a story."""
+    machine, story = replayer.machine, Story()
+    is_fault = result.verdict is not Verdict.PROVED
+    if is_fault and by is not Engine.SEARCH:
+        trace = shortened(machine, trace)
+    replayed = replayer.confirm(trace)
+    if is_fault:
+        at = trace.moment or (trace.parent and trace.parent.moment)
+        story = Story(narration.told_steps(machine, replayed.events), narration.situation(machine, at) if at else None)
+    return replace(result, by=by, play=replayed.play, shortest=by is Engine.SEARCH, story=story)
+
+
+def gap(machine: Machine, moment: Moment) -> facts.Gap:
+    phase = _phase(machine, moment)
+    steps = sorted(phase.steps, key=lambda step: (step.span.file, step.span.start))
+    refusals = (facts.Refusal(step.name, reasons.why_never(machine, moment, step)) for step in steps)
+    return facts.Gap(phase.head.name, tuple(refusals))
 
 
 def _phase(machine: Machine, moment: Moment) -> Phase:
@@ -52,118 +67,72 @@ def _phase(machine: Machine, moment: Moment) -> Phase:
     return phase
 
 
-def account(machine: Machine, finding: Finding) -> Account:
+def _places(machine: Machine, finding: Finding) -> Iterable[Span]:
     trouble = finding.trouble
-    where = tuple(dict.fromkeys(step.span for step in trouble.steps))
-    names = ticked(dict.fromkeys(step.name for step in trouble.steps))
+    heads = dict.fromkeys(step.span for step in trouble.steps)
+    if trouble.kind is FindingKind.GAP:
+        return [_phase(machine, trouble.at).head.span]
+    if trouble.kind is FindingKind.TRAP:
+        return [phase.head.span for phase in machine.game.phases if phase.head.name in finding.phases]
+    if fault := trouble.fault:
+        return [fault.span, *(head for head in heads if (head.file, head.line) != (fault.span.file, fault.span.line))]
+    return heads
+
+
+def _fact(machine: Machine, finding: Finding) -> facts.Finding:
+    trouble = finding.trouble
+    names, calls = tuple(dict.fromkeys(step.name for step in trouble.steps)), tuple(map(words.call, trouble.instances))
     match trouble.kind:
-        case Kind.GAP:
-            head = _phase(machine, trouble.at).head
-            hint = "Say what happens then: add a step for this case, such as a `rule ... otherwise`."
-            message = f"the game is not over, and nothing applies in `{head.name}`"
-            return Account(message, (head.span,), why_nothing_applies(machine, trouble.at), hint)
-        case Kind.CONFLICT:
-            a, b = (instance.step.name for instance in trouble.instances)
-            hint = f"Say which one gives way (`{a} overrides {b}`, or the reverse), or narrow one of them."
-            return Account(
-                f"{names} both apply, and nothing says which comes first", where, _ways(machine, trouble), hint
-            )
-        case Kind.OPEN_CHOICE:
-            name = trouble.steps[0].name
-            hint = f"Name who chooses (`must move {name} ... by`), leave it to `chance`, or narrow the rule."
-            return Account(f"nobody is named to choose how {names} happens", where, _ways(machine, trouble), hint)
-        case Kind.CONTESTED:
-            who = listed(words.actor(instance).replace("Chance", "chance") for instance in trouble.instances)
-            hint = (
-                "Narrow them so that only one can act, say which `overrides`, or let all pick at once with `by each`."
-            )
-            return Account(f"{who} could both act, and nothing says who does", where, _ways(machine, trouble), hint)
-        case Kind.ENDLESS:
-            circle = listed(words.call(instance) for instance in trouble.instances[:8])
-            message = f"{names} can happen again and again without end"
-            hint = "Let one of them make its own condition false, mark it `once`, or say which `overrides`."
-            if len({step.label for step in trouble.steps}) == 1:
-                hint = "Let it make its own condition false or `go` elsewhere, or mark it `once` if it has no `go`."
-            return Account(message, where, (f"From here, {circle} can lead back to this very moment.",), hint)
-        case Kind.TRAP:
-            heads = [phase.head for phase in machine.game.phases if phase.head.name in finding.phases]
-            detail = f"Whatever is played from here, the game goes on for ever: it comes down to {names}."
-            hint = "Add a rule that ends the game in this case, or keep play from getting here."
-            return Account("from here the game can never end", tuple(head.span for head in heads), (detail,), hint)
-        case Kind.LEAK:
-            return _leak(machine, finding, where)
-    return _impossible(machine, trouble)
+        case FindingKind.GAP:
+            return gap(machine, trouble.at)
+        case FindingKind.CONFLICT | FindingKind.OPEN_CHOICE | FindingKind.CONTESTED:
+            return _fork(machine, trouble)
+        case FindingKind.ENDLESS:
+            return facts.Endless(names, calls)
+        case FindingKind.TRAP:
+            return facts.Trap(names)
+        case FindingKind.LEAK:
+            assert finding.other and finding.other.moment
+            here, there, move = trouble.at, finding.other.moment, trouble.instances[0]
+            contrasts = narration.contrast(machine, here, there), narration.contrast(machine, there, here)
+            return facts.Leak(_way(machine, here, move), move in machine.menu(here).moves, *contrasts)
+    assert trouble.fault
+    return facts.Impossible(trouble.fault.message, trouble.fault.past_a_bound, names[0] if names else None, calls)
 
 
-def _impossible(machine: Machine, trouble: Trouble) -> Account:
-    fault, details = trouble.fault, []
-    assert fault
-    if trouble.instances:
-        details.append(f"{listed(map(words.call, trouble.instances))} is allowed here, and cannot be carried out.")
-    elif trouble.steps:
-        details.append(f"So nobody can tell whether `{trouble.steps[0].name}` applies.")
-    heads = [
-        step.span for step in trouble.steps if (step.span.file, step.span.line) != (fault.span.file, fault.span.line)
-    ]
-    hint = "Say what happens in this case, or rule it out with a `when`."
-    if "outside" in fault.message or "at most" in fault.message:
-        hint += " If the limit is too tight, widen it; if the real game has none, mark it `open`."
-    return Account(fault.message, (fault.span, *heads), tuple(details), hint)
+def _way(machine: Machine, moment: Moment, instance: Instance) -> facts.Way:
+    label = words.label(machine, moment, instance)
+    return facts.Way(instance.step.name, words.call(instance), words.actor(instance), label)
 
 
-def _leak(machine: Machine, finding: Finding, where: tuple[Span, ...]) -> Account:
-    assert finding.other and finding.other.moment
-    here, there, move = finding.trouble.at, finding.other.moment, finding.trouble.instances[0]
-    allowed = move in machine.menu(here).moves
-    details = (
-        f"Here {narration.contrast(machine, here, there)}, "
-        f"and {words.call(move)} is {'' if allowed else 'not '}allowed.",
-        f"After another play {narration.contrast(machine, there, here)}, and it is{' not' if allowed else ''}.",
-        f"To Player {move.player} the two look alike.",
-    )
-    hint = "Let the move be tried in both, and settle in its body what comes of it; or let the player see the secret."
-    return Account(f"whether `{move.step.name}` is allowed gives away a secret", where, details, hint)
-
-
-def _ways(machine: Machine, trouble: Trouble) -> tuple[str, ...]:
+def _fork(machine: Machine, trouble: Trouble) -> facts.Fork:
+    """Of two rules, each way shows an end of the rules that the other order cannot have, if there is one."""
     a, b = trouble.instances
-    if a.step.kind is StepKind.RULE and b.step.kind is StepKind.RULE:
-        graph = RuleGraph(machine, trouble.at)
-        ends = [_ends(machine, graph.in_turn(trouble.at, *order)) for order in ((a, b), (b, a))]
-        picked = [
-            next((end for end in ours if _key(end) not in map(_key, theirs)), ours[0])
-            for ours, theirs in (ends, ends[::-1])
-        ]
-        ways = [
-            (f"{words.call(first)} first", ours if isinstance(ours, str) else _against(machine, ours, theirs))
-            for first, (ours, theirs) in ((a, picked), (b, picked[::-1]))
-        ]
-    else:
-        ways = [(words.call(i), f"{words.actor(i)}: {words.label(machine, trouble.at, i)}") for i in (a, b)]
-    width = max(len(name) for name, _ in ways)
-    return ("Now it can go two ways:", *(f"  {name:<{width}}   {text}" for name, text in ways))
-
-
-def _against(machine: Machine, ours: Moment, theirs: Moment | str) -> str:
-    return "play goes on" if isinstance(theirs, str) else narration.contrast(machine, ours, theirs)
-
-
-def _ends(machine: Machine, result: Moment | Fault) -> list[Moment | str]:
-    if isinstance(result, Fault):
-        return [f"play stops: {result.message}"]
-    settled = settle(machine, result)
-    stops = [
-        f"play stops: {t.fault.message if t.fault else 'rules go round for ever'}" for t in settled.troubles if t.stops
+    ways = [_way(machine, trouble.at, instance) for instance in (a, b)]
+    if not (a.step.kind is b.step.kind is StepKind.RULE):
+        return facts.Fork(tuple(ways))
+    graph = RuleGraph(machine, trouble.at)
+    ends = [_ends(machine, graph.in_turn(trouble.at, *order)) for order in ((a, b), (b, a))]
+    picked = [
+        next((end for end in ours if _identity(end) not in map(_identity, theirs)), ours[0])
+        for ours, theirs in (ends, ends[::-1])
     ]
+    for at, (ours, theirs) in enumerate((picked, picked[::-1])):
+        if isinstance(ours, facts.Stop):
+            ways[at] = ways[at]._replace(leads_to=ours)
+        elif not isinstance(theirs, facts.Stop):
+            ways[at] = ways[at]._replace(leads_to=narration.contrast(machine, ours, theirs))
+    return facts.Fork(tuple(ways))
+
+
+def _ends(machine: Machine, result: Moment | Fault) -> list[Moment | facts.Stop]:
+    if isinstance(result, Fault):
+        return [facts.Stop(result.message)]
+    settled = settle(machine, result)
+    stops = [facts.Stop(each.fault.message if each.fault else None) for each in settled.troubles if each.stops]
     return [*(moment for moment, _ in settled.positions), *stops]
 
 
-def _key(end: Moment | str) -> object:
-    return end[WINNERS] if not isinstance(end, str) and end[PHASE] == OVER else end
-
-
-def why_nothing_applies(machine: Machine, moment: Moment) -> tuple[str, ...]:
-    steps = sorted(_phase(machine, moment).steps, key=lambda step: (step.span.file, step.span.start))
-    if not steps:
-        return ("This phase has no steps.",)
-    return ("No step applies:", *(f"  {step.name}: {reasons.why_never(machine, moment, step)}" for step in steps))
+def _identity(end: Moment | facts.Stop) -> object:
+    """Finished games are the same if their winners are."""
+    return end[WINNERS] if not isinstance(end, facts.Stop) and end[PHASE] == OVER else end

@@ -9,22 +9,23 @@ from typing import TypeVar
 
 from verifier.checks import findings
 from verifier.checks.exploration import Exploration
-from verifier.checks.z3_results import Key, Z3Result, Z3Results, shortage_note
+from verifier.checks.z3_results import Key, Z3Result, Z3Results
 from verifier.engines.engine import Reachability
-from verifier.errors import Span
 from verifier.explore.monitor import ClaimMonitor, Finding, Trace, Witness
-from verifier.explore.sample import shortened
 from verifier.interpreter import reasons, words
 from verifier.loading.rules import Variant
 from verifier.model import effects, ir
 from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKind, StepKind
-from verifier.results import narration
-from verifier.results.verdicts import Engine, Location, Result, Shortage, Story, Verdict, blank_result
+from verifier.results import facts, narration
+from verifier.results.extents import Whole
+from verifier.results.facts import CutShort, Shortage, Simple
+from verifier.results.places import Location
+from verifier.results.verdicts import Engine, Result, Story, Verdict, blank_result
 
 R = TypeVar("R")
 
-AFTER_STOPS = " Some plays stop at a fault; mend those first."
-_REASONS = 8
+_OF_ONE_SIZE = [kind for kind in FindingKind if kind not in (FindingKind.UNUSED, FindingKind.UNCLEAR)]
+"""The other two are judged across sizes, and by comparing readings."""
 
 
 class Judge:
@@ -43,10 +44,15 @@ class Judge:
         self.shortages: set[Shortage] = set()
 
     def results(self) -> Iterator[Result]:
-        for kind in findings.NONE_FOUND:
+        for kind in _OF_ONE_SIZE:
             yield from self._findings(kind)
         for at in range(len(self._game.properties)):
             yield from self._property([(monitor.watches[at], by) for monitor, by in self._monitors])
+
+    @property
+    def some_plays_stop(self) -> bool:
+        found = (finding for monitor, _ in self._monitors for finding in monitor.findings.values())
+        return self._exploration.stopped or any(finding.trouble.stops for finding in found)
 
     @cached_property
     def _reach(self) -> Reachability | None:
@@ -68,64 +74,37 @@ class Judge:
 
     def _blank(self, check: str) -> Result:
         exploration = self._exploration
-        blank = blank_result(self._variant, check, exploration.covered)
+        blank = blank_result(self._variant, check, exploration.extent)
         return replace(blank, by=Engine.RANDOM_PLAY) if exploration.at_random else blank
 
-    def _undecided(self, blank: Result, seen: str, key: Key) -> Result:
+    def _undecided(self, blank: Result, key: Key, in_part: bool = False) -> Result:
+        return replace(blank, fact=facts.NotSeen(self._obstacle(key), in_part))
+
+    def _obstacle(self, key: Key) -> facts.Beyond | facts.Unproved | CutShort:
         if beyond := next((monitor.beyond for monitor, _ in self._monitors if monitor.beyond), None):
             assert beyond.trouble.fault
-            fault = beyond.trouble.fault
-            return replace(blank, message=f"{seen}; not checked beyond {fault.span}, where {fault.message}")
-        if self.complete and self._exploration.stopped:
-            return replace(blank, message=f"{seen}, but some plays stop at a fault")
-        if self.complete and self._exploration.searched.blind and self._has_faulty_seen_by:
-            return replace(blank, message=f"{seen}, but a `seen by` cannot be worked out")
-        if self.complete:
-            why = "it was interrupted" if self._exploration.interrupted else "memory ran short"
-            return replace(blank, message=f"{seen}, but {why} before all positions were looked at for this")
-        message, z3_result = f"{seen} in what was covered", self._z3_results.given.get(key)
-        shortage = shortage_note(self._z3_results.shortages)
-        if not (z3_result and z3_result.table):
-            why = z3_result.why if z3_result else self._z3_results.excuse
-            return replace(blank, message=(f"{message}; {why}" if why else message) + shortage)
-        doubt = f"Z3 cannot rule out a state in which {z3_result.why}"
-        hint = "If play cannot get there, add an `always` that says why not: Z3 will prove it, and then use it."
-        if key[1] == FindingKind.TRAP:
-            hint += " If it can, give `progress` one more amount."
-        message = f"{message}; {doubt}: {'; '.join(z3_result.table)}{shortage}"
-        return replace(blank, message=message, story=Story(table=z3_result.table, details=(f"{doubt}.",), hint=hint))
+            return facts.Beyond(Location.of(beyond.trouble.fault.span), beyond.trouble.fault.message)
+        if not self.complete:
+            z3_result = self._z3_results.given.get(key) or Z3Result(False, self._z3_results.excuse)
+            return facts.Unproved(z3_result.why, z3_result.table, frozenset(self._z3_results.shortages))
+        if self._exploration.stopped:
+            return CutShort.PLAYS_STOP
+        if self._exploration.searched.blind and self._has_faulty_seen_by:
+            return CutShort.FAULTY_SEEN_BY
+        return CutShort.INTERRUPTED if self._exploration.interrupted else CutShort.MEMORY
 
-    def _proved(self, blank: Result, z3_result: Z3Result, message: str) -> Result:
-        covered = "every position, by induction" if z3_result.invariants else "every position"
+    def _proved(self, blank: Result, proof: Z3Result, fact: Simple) -> Result:
+        extent = Whole.POSITIONS_BY_INDUCTION if proof.invariants else Whole.POSITIONS
         return replace(
-            blank,
-            verdict=Verdict.PROVED,
-            by=Engine.Z3,
-            covered=covered,
-            message=message,
-            invariants=z3_result.invariants,
+            blank, verdict=Verdict.PROVED, by=Engine.Z3, extent=extent, fact=fact, invariants=proof.invariants
         )
 
-    def _shown(self, result: Result, trace: Trace, by: Engine, tell: bool = True) -> Result:
-        """The result with the play to a moment, which has been replayed."""
+    def _shown(self, result: Result, trace: Trace, by: Engine) -> Result:
         try:
-            return self._with_play(result, trace, by, tell)
+            return findings.with_play(result, self._replayer, trace, by)
         except MemoryError:
             self.shortages.add(Shortage.MEMORY)
-            return replace(result, by=by, message=f"{result.message} (there is too little memory to show the play)")
-
-    def _with_play(self, result: Result, trace: Trace, by: Engine, tell: bool) -> Result:
-        if by is not Engine.SEARCH and tell:
-            trace = shortened(self._machine, trace)
-        replayed = self._replayer.confirm(trace)
-        result = replace(result, by=by, play=replayed.play, shortest=by is Engine.SEARCH)
-        at = trace.moment or (trace.parent and trace.parent.moment)
-        if not tell:
-            return result
-        table = narration.situation(self._machine, at) if at else ()
-        return replace(
-            result, story=replace(result.story, beats=narration.beats(self._machine, replayed.events), table=table)
-        )
+            return replace(result, by=by, story=Story(too_large=True))
 
     # ---- Findings
 
@@ -142,13 +121,8 @@ class Judge:
             decided = decided and not exploration.searched.blind
             if not self._game.audiences or (not decided and moves_ignore_secrets(self._game)):
                 self.decided.add(kind)
-                yield replace(
-                    blank,
-                    verdict=Verdict.PROVED,
-                    by=Engine.ANALYSIS,
-                    covered="every position",
-                    message="no move depends on a secret" if self._game.audiences else "the game has no secrets",
-                )
+                fact = Simple.NO_MOVE_READS_A_SECRET if self._game.audiences else Simple.NO_SECRETS
+                yield replace(blank, verdict=Verdict.PROVED, by=Engine.ANALYSIS, extent=Whole.POSITIONS, fact=fact)
                 return
         if kind is FindingKind.TRAP:
             traps, all_can_end = self._from_graph(lambda graph: graph.traps(), (list[Finding](), False))
@@ -167,23 +141,14 @@ class Judge:
         results = [self._finding(blank, finding, by) for finding, by in own]
         yield from results
         if not results and decided:
-            yield replace(blank, verdict=Verdict.PROVED, message=findings.NONE_FOUND[kind])
+            yield replace(blank, verdict=Verdict.PROVED, fact=Simple.NO_FINDING)
         elif not results and proof:
-            yield self._proved(blank, proof, findings.NONE_FOUND[kind])
+            yield self._proved(blank, proof, Simple.NO_FINDING)
         elif not (decided or proof) and all(result.verdict is Verdict.ACCEPTED for result in results):
-            yield self._undecided(blank, "no other was found" if results else "none was found", key)
+            yield self._undecided(blank, key, in_part=bool(results))
 
     def _finding(self, blank: Result, finding: Finding, by: Engine) -> Result:
-        account = findings.account(self._machine, finding)
-        result = replace(
-            blank,
-            verdict=Verdict.FAILED,
-            message=account.message,
-            where=tuple(map(Location.of, account.where)),
-            steps=tuple(dict.fromkeys(step.label for step in finding.trouble.steps)),
-            other_play=self._replayer.confirm(finding.other).play if finding.other else None,
-            story=Story(details=account.details, hint=account.hint, question=account.question),
-        )
+        result = findings.failed(blank, self._replayer, finding)
         return self._accepted(self._shown(result, finding.trace, by), findings.sites(self._machine, finding))
 
     def _no_end(self, blank: Result) -> Result:
@@ -191,13 +156,10 @@ class Judge:
             blank,
             verdict=Verdict.FAILED,
             by=Engine.ANALYSIS,
-            message="the game can never end: no step has an `end`",
+            fact=Simple.NO_END,
             where=(Location.of(self._game.start.span),),
             play=(),
             shortest=True,
-            story=Story(
-                hint="Add a rule with `end with winner ...`, `end with shared winners ...` or `end with no winner`."
-            ),
         )
         steps = {step.label for phase in self._game.phases for step in phase.steps}
         return self._accepted(result, steps | {phase.head.name for phase in self._game.phases})
@@ -205,9 +167,7 @@ class Judge:
     def _accepted(self, result: Result, sites: set[str]) -> Result:
         accepts = [accept for accept in self._game.accepts if accept.kind == result.check and accept.sites <= sites]
         self.used_accepts.update(accepts)
-        if not accepts:
-            return result
-        return replace(result, verdict=Verdict.ACCEPTED, message=f"{result.message}. Accepted: {accepts[0].reason}")
+        return replace(result, verdict=Verdict.ACCEPTED, accepted_because=accepts[0].reason) if accepts else result
 
     # ---- Properties
 
@@ -229,66 +189,44 @@ class Judge:
                 witness, by = (errors or witnesses)[0]
                 yield self._shown(self._broken(blank, claim, number, witness), witness.trace, by)
             elif witnesses and doubt and not doubt.ruled_out:
-                yield self._undecided(blank, "a play shows it, and it has no error", ("errors", name))
+                yield self._undecided(blank, ("errors", name), in_part=True)
             elif witnesses:
-                witnessed = replace(blank, verdict=Verdict.PROVED, message="this play shows it")
-                yield self._shown(witnessed, witnesses[0][0].trace, witnesses[0][1], tell=False)
+                witnessed = replace(blank, verdict=Verdict.PROVED, fact=Simple.SHOWN_BY_A_PLAY)
+                yield self._shown(witnessed, witnesses[0][0].trace, witnesses[0][1])
             elif beyond:
-                yield replace(blank, message=f"not checked beyond {beyond.span}, where {beyond.message}")
+                yield replace(blank, fact=facts.Beyond(Location.of(beyond.span), beyond.message))
             elif not (searched_out or proof):
-                seen = "no play shows it" if claim.kind is PropertyKind.POSSIBLE else "no play breaks it"
-                yield self._undecided(blank, seen, ("property", name))
+                yield self._undecided(blank, ("property", name))
             elif claim.kind is PropertyKind.POSSIBLE:
-                yield self._out_of_reach(self._proved(blank, proof, "") if proof and not searched_out else blank, proof)
+                yield self._out_of_reach(
+                    self._proved(blank, proof, Simple.HOLDS) if proof and not searched_out else blank, proof
+                )
             elif proof and not searched_out:
-                yield self._proved(blank, proof, "it holds")
+                yield self._proved(blank, proof, Simple.HOLDS)
             else:
-                message = "it holds" if searched.reached else "it holds only because no play reaches its scope"
-                yield replace(blank, verdict=Verdict.PROVED, message=message)
+                fact = Simple.HOLDS if searched.reached else Simple.HOLDS_EMPTILY
+                yield replace(blank, verdict=Verdict.PROVED, fact=fact)
 
     def _out_of_reach(self, blank: Result, proof: Z3Result | None) -> Result:
-        hint = "Change the rules so that it can happen, or the property if it asks too much."
-        stops = any(finding.trouble.stops for monitor, _ in self._monitors for finding in monitor.findings.values())
-        hint += AFTER_STOPS * (self._exploration.stopped or stops)
-        message, details = f"no play leads to `{blank.name}`", []
-        if proof and proof.reasons:
-            more = [f"and {len(proof.reasons) - _REASONS} more, which `--explain` prints"] * (
-                len(proof.reasons) > _REASONS
-            )
-            details = ["It cannot be done, because these hold in every game:"]
-            details += [f"  {reason}" for reason in (*proof.reasons[:_REASONS], *more)]
-        elif proof:
-            details = ["It cannot be done: the rules and the property contradict each other, whatever is on the table."]
-        story = Story(details=tuple(details), hint=hint)
-        invariants, reasons_ = (proof.invariants, proof.reasons) if proof else ((), ())
-        return replace(
-            blank, verdict=Verdict.FAILED, message=message, story=story, invariants=invariants, reasons=reasons_
-        )
+        fact = facts.OutOfReach(bool(proof), self.some_plays_stop)
+        invariants, why = (proof.invariants, proof.reasons) if proof else ((), ())
+        return replace(blank, verdict=Verdict.FAILED, fact=fact, invariants=invariants, reasons=why)
 
     def _broken(self, blank: Result, claim: Property, number: int, witness: Witness) -> Result:
         moment, machine = witness.trace.moment, self._machine
         assert moment
         bound = dict(zip((*claim.parameters, *claim.seen), (*claim.cases[number], *witness.seen), strict=True))
-        when = f"Just before {words.call(witness.instance)}" if witness.instance else "Here"
-        hint = "Mend the rules that lead here, or the property if it asks too much."
-        where: tuple[Span, ...] = ()
+        where, reason = blank.where, None
         if witness.fault:
-            message, detail = f"`{blank.name}` cannot be worked out", witness.fault.message
-            hint = "Guard that part with `and` or `if`, or say where the property applies with `in` or `at`."
-            where = (witness.fault.span,) if witness.fault.span.line != claim.span.line else ()
+            reason = witness.fault.message
+            if witness.fault.span.line != claim.span.line:
+                where += (Location.of(witness.fault.span),)
         elif claim.kind is PropertyKind.ALWAYS:
-            message, detail = (
-                f"`{blank.name}` does not hold",
-                reasons.why_false(machine, claim.condition, moment, bound),
-            )
+            reason = reasons.why_false(machine, claim.condition, moment, bound)
         elif claim.kind is PropertyKind.NEVER:
-            message, detail = f"`{blank.name}` happens", reasons.values_in(machine, claim.condition, moment, bound)
-        else:
-            message, detail = f"`{blank.name}` is no longer possible", "no play leads to it any more"
-        story = Story(details=(f"{when} {detail}.",) if detail else (), hint=hint)
-        return replace(
-            blank, verdict=Verdict.FAILED, message=message, where=(*blank.where, *map(Location.of, where)), story=story
-        )
+            reason = reasons.values_in(machine, claim.condition, moment, bound)
+        fact = facts.Broken(words.call(witness.instance) if witness.instance else None, reason, bool(witness.fault))
+        return replace(blank, verdict=Verdict.FAILED, fact=fact, where=where)
 
 
 def has_an_end(game: Game) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.checks.lookahead import goes_wrong
-from verifier.errors import RulesError, Source, Span, ticked
+from verifier.errors import RulesError, Source, Span
 from verifier.interpreter import words
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE
 from verifier.interpreter.machine import Machine
@@ -43,17 +43,17 @@ class _Reading:
 
 def with_questions(loaded: Loaded, results: Iterable[Result]) -> Iterator[Result]:
     """The same results, each ambiguity with its question. A fault that shows at several sizes has one for all."""
-    variants = {variant.flags: variant for variant in loaded.variants}
+    variants = {variant.label: variant for variant in loaded.variants}
     taken = set(loaded.rules.questions)
-    known: dict[Hashable, tuple[str, str]] = {}
+    known: dict[Hashable, tuple[str, tuple[str, ...]]] = {}
     for result in results:
         if result.verdict is Verdict.FAILED and result.check in _AMBIGUITIES and result.play is not None:
             key = (result.check, frozenset(result.steps), frozenset(result.where))
             if key not in known:
-                proposal = _Proposal(loaded, variants[result.flags], result)
+                proposal = _Proposal(loaded, variants[result.size_label], result)
                 known[key] = proposal.question(taken), proposal.already_asked()
             question, asked = known[key]
-            result = replace(result, story=replace(result.story, question=question, hint=result.story.hint + asked))
+            result = replace(result, story=replace(result.story, question=question, open_questions=asked))
         yield result
 
 
@@ -102,8 +102,8 @@ class _Proposal:
         taken.add(name)
         return "\n".join((head, *blocks.values())) if blocks else ""
 
-    def already_asked(self) -> str:
-        """A word on the questions that have no reading in force, and that speak of the same steps."""
+    def already_asked(self) -> tuple[str, ...]:
+        """The questions that have no reading in force, and that speak of the same steps."""
         phase = self._phase.name if self._phase and not self._steps else None
 
         def touches(node: t.Node) -> bool:
@@ -115,7 +115,7 @@ class _Proposal:
 
         questions = self._loaded.rules.questions.items()
         names = [n for n, node in questions if not self._outline.readings[n] and any(map(touches, t.walk(node)))]
-        return f" A ruling on {ticked(names, 'or')} may settle it already." if names else ""
+        return tuple(names)
 
     def _for_a_gap(self, phase: str) -> Iterator[_Reading]:
         assert self._phase

@@ -24,7 +24,9 @@ from verifier.prove.hazards import Hazard
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Outcome, Prover, Unproved
 from verifier.results import narration
-from verifier.results.verdicts import Engine, Shortage
+from verifier.results.facts import Shortage
+from verifier.results.places import Situation
+from verifier.results.verdicts import Engine
 from verifier.smt.lower import Program
 from verifier.syntax.writing import write_atomically
 
@@ -125,18 +127,13 @@ class Proving:
             return
         self._z3_results.given[key] = Z3Result(False, outcome.why, self._table(outcome))
 
-    def _table(self, outcome: Unproved) -> tuple[str, ...]:
+    def _table(self, outcome: Unproved) -> Situation | None:
         """The state that Z3 could not exclude, without the parts that play no role."""
         if outcome.moment is None:
-            return ()
+            return None
         places = self._system.program.layout.places
         idle = {v.name for v, own in places.items() if all(outcome.slots.isdisjoint(p.slots) for p in own.values())}
-        lines: list[str] = []
-        keep = True
-        for line in narration.situation(self._exploration.machine, outcome.moment):
-            keep = keep if line.startswith(" ") else not lines or line.partition(":")[0] not in idle
-            lines += [line] * keep
-        return tuple(lines)
+        return narration.situation(self._exploration.machine, outcome.moment, without=idle)
 
     # ---- What is asked
 

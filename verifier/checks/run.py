@@ -13,20 +13,18 @@ from verifier.checks.size import Checked, check_size
 from verifier.checks.unclear import with_unclear
 from verifier.checks.unused import judge_unused
 from verifier.compare.versions import common_size
-from verifier.errors import counted, listed
 from verifier.explore.search import Progress
 from verifier.interpreter.machine import Machine
 from verifier.jobs.pool import WorkerPool
 from verifier.loading.rules import Loaded, player_counts
 from verifier.model.sizes import ALL, select
-from verifier.results.verdicts import Coverage, GameReport, Interrupted, Location, Report, Result, Tracing
+from verifier.results.places import Location
+from verifier.results.verdicts import Coverage, GameReport, Report, Result, Tracing
 from verifier.system.memory import allowance, monitored
-
-_NO_EXAMPLES = "Examples are written for their own sizes, and are not run with --set."
 
 
 def check_games(games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None = None) -> Report:
-    """Each size of each game is a job. Raises `Interrupted` at Ctrl-C."""
+    """Each size of each game is a job. After Ctrl-C, the report has what was covered."""
     jobs = [(number, at) for number, loaded in enumerate(games) for at in range(len(loaded.variants))]
     work = _Sizes(games, shared_out(effort, pool, len(jobs)))
     with contextlib.closing(pool.run(work, jobs, progress, lambda checked: checked.interrupted)) as outcomes:
@@ -83,33 +81,28 @@ def _assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
             results += judge_unused(loaded.variants, [checked.usage for checked in done])
             results = results if interrupted else list(with_questions(loaded, results))
             reports.append(game_report(loaded, (checked.coverage for checked in done), results))
-    if interrupted:
-        raise Interrupted(Report(tuple(reports), interrupted=True))
-    return Report(tuple(reports))
+    return Report(tuple(reports), interrupted)
 
 
 def game_report(loaded: Loaded, sizes: Iterable[Coverage], results: Iterable[Result]) -> GameReport:
-    tracing = _tracing(loaded) if loaded.rules.drafts else None
-    remarks = loaded.remarks + tuple(_other_counts(loaded))
-    remarks += (_NO_EXAMPLES,) * loaded.examples_skipped + (tuple(_loose(tracing)) if tracing else ())
-    title = loaded.variants[0].game.title
-    return GameReport(loaded.source.path, title, tuple(sizes), tuple(results), remarks, tracing)
-
-
-def _other_counts(loaded: Loaded) -> Iterator[str]:
-    """A call that picks no size would otherwise seem to speak for every number of players."""
-    request = loaded.request
-    if request.settings or request.size not in (None, ALL):
-        return
-    outline = loaded.rules.outline(request.choices)
-    missing = sorted(set(player_counts(outline)) - {variant.game.players for variant in loaded.variants})
-    if missing:
-        run = len(missing) > 2 and missing[-1] - missing[0] < len(missing)
-        counts = f"{missing[0]} to {missing[-1]}" if run else listed(map(str, missing), "or")
+    request, outline = loaded.request, loaded.rules.outline(loaded.request.choices)
+    unchecked, declared = set[int](), set[str]()
+    # A call that picks no size would otherwise seem to speak for every number of players.
+    if not request.settings and request.size in (None, ALL):
+        unchecked = set(player_counts(outline)) - {variant.game.players for variant in loaded.variants}
+    if unchecked:
         declared = {common_size(outline, size).values["players"] for size in select(outline, ALL, {})}
-        written = f"{missing[0]}..{missing[-1]}" if missing[1:] else str(missing[0])
-        way = "Use --size all" if declared >= set(map(str, missing)) else f"Add `size more: players = {written}`"
-        yield f"not checked for {counts} player{'s' * (missing != [1])}. {way}."
+    return GameReport(
+        loaded.source.path,
+        loaded.variants[0].game.title,
+        tuple(sizes),
+        tuple(results),
+        loaded.remarks,
+        tracing=_tracing(loaded) if loaded.rules.drafts else None,
+        unchecked_players=tuple(sorted(unchecked)),
+        sizes_on_request_cover_them=declared >= set(map(str, unchecked)),
+        examples_skipped=loaded.examples_skipped,
+    )
 
 
 def _tracing(loaded: Loaded) -> Tracing:
@@ -120,10 +113,3 @@ def _tracing(loaded: Loaded) -> Tracing:
         tuple((each.text, Location(each.file, each.line, 1)) for each in tracer.unformalised()),
         tuple((step.label, Location.of(step.node.span)) for step in steps),
     )
-
-
-def _loose(tracing: Tracing) -> Iterator[str]:
-    quoted = tracing.sentences - len(tracing.unformalised)
-    yield f"draft: the rules quote {quoted:,} of its {counted(tracing.sentences, 'sentence')}"
-    yield from (f'  nothing formalises {at.file}:{at.line}: "{text}"' for text, at in tracing.unformalised)
-    yield from (f"  `{step}` rests on no sentence, ruling or assumption: {at}" for step, at in tracing.unfounded)

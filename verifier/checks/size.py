@@ -11,10 +11,12 @@ from verifier.checks.exploration import Exploration
 from verifier.checks.judge import Judge
 from verifier.checks.unused import Usage, usage
 from verifier.checks.z3_results import Z3Results
-from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
+from verifier.explore.search import Progress
 from verifier.loading.rules import Variant
 from verifier.model.game import PropertyKind
-from verifier.results.verdicts import Coverage, Result, Shortage
+from verifier.results.extents import Z3Alone
+from verifier.results.facts import Shortage
+from verifier.results.verdicts import Coverage, Result
 from verifier.syntax import overwriting
 from verifier.system import memory
 
@@ -39,14 +41,9 @@ def check_size(variant: Variant, effort: Effort, progress: Progress | None = Non
         with memory.monitored(effort.max_memory):  # The engines may have used up their budget.
             results = tuple(judge.results())
         results += tuple(run_examples(variant, exploration.machine))
-        covered = "Z3 alone, with the plays that it samples" if effort.engine == "z3" else exploration.covered
         shortages = frozenset(exploration.shortages | z3_results.shortages | judge.shortages)
-        if effort.engine == "z3" and Shortage.MEMORY in shortages:
-            covered += AS_MEMORY_ALLOWS
-        game = variant.game
-        coverage = Coverage(
-            game.span.file, game.size, variant.label, covered, judge.complete, exploration.advice, shortages
-        )
+        extent = Z3Alone(Shortage.MEMORY in shortages) if effort.engine == "z3" else exploration.extent
+        coverage = Coverage(variant.label, extent, judge.complete, exploration.advice, shortages)
         return Checked(coverage, results, usage(exploration, z3_results, judge), exploration.interrupted)
 
     exploration, z3_results = Exploration(variant.game, effort), Z3Results()
@@ -87,7 +84,7 @@ def _prove(
         z3_results.shortages.add(Shortage.MEMORY)
         return
     if proving and proving.proofs and effort.smt:
-        words = [Path(variant.game.span.file).stem, *(flag.removeprefix("--") for flag in variant.flags)]
+        words = [Path(variant.game.span.file).stem, *(flag.removeprefix("--") for flag in variant.request.flags)]
         folder = effort.smt / file_name(" ".join(word for word in words if word not in ("size", "set", "reading")))
         with overwriting.guarded(effort.files):
             proving.export(folder, f"{variant.game.title}, {variant.label}")

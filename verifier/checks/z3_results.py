@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from verifier.checks.exploration import Exploration
 from verifier.explore.monitor import Monitor
 from verifier.model.game import Game
-from verifier.results.verdicts import Engine, Shortage
+from verifier.results.facts import Shortage
+from verifier.results.places import Situation
+from verifier.results.verdicts import Engine
 
 Key = tuple[str, str]
 """Something that no play should show, by its sort and its name.
@@ -18,22 +20,13 @@ for a `possible` that it comes true. `errors`: an error in a `possible`. `phase`
 """
 
 
-def shortage_note(shortages: Collection[Shortage]) -> str:
-    """For the end of an undecided verdict: why Z3 might decide it in another run."""
-    notes = {
-        Shortage.MEMORY: "; there was too little memory for Z3 to finish",
-        Shortage.TIME: "; the clock stopped Z3 on a question, so a faster machine may decide this",
-    }
-    return "".join(note for shortage, note in notes.items() if shortage in shortages)
-
-
 @dataclass(frozen=True)
 class Z3Result:
     """If it is not ruled out, `why` says what stands in the way, and `table` shows the state in which that is so."""
 
     ruled_out: bool
     why: str = ""
-    table: tuple[str, ...] = ()
+    table: Situation | None = None
     invariants: tuple[str, ...] = ()
     reasons: tuple[str, ...] = ()
     """The few of the invariants from which it follows."""

@@ -11,7 +11,8 @@ from verifier.cli.arguments import formats, pair
 from verifier.cli.terminal import command_the_runner, complain, say, say_data
 from verifier.errors import Problem, RulesError, listed
 from verifier.report import data, problems, verdicts
-from verifier.results.verdicts import Report, Shortage
+from verifier.results.facts import Shortage
+from verifier.results.verdicts import Report
 from verifier.syntax.project import real
 from verifier.syntax.writing import write_atomically
 

@@ -19,6 +19,7 @@ from verifier.interpreter.plays import Playthrough
 from verifier.interpreter.secrets import Visibility
 from verifier.model.game import Named, Step
 from verifier.report import options as menus
+from verifier.report import table, wording
 from verifier.report.pieces import told, wrapped
 from verifier.report.seat import Seat
 from verifier.report.verdicts import play_for_a_shell
@@ -73,10 +74,16 @@ class Session:
     def recount(self) -> None:
         """Tells a replayed play. Whoever wrote it knows its secrets, so they are shown."""
         game = self._game
-        self._print(told(narration.beats(self._machine, game.events, len(game.events)), 2))
+        self._print(told(narration.told_steps(self._machine, game.events, len(game.events)), 2))
         self._told = dict.fromkeys(range(self._machine.game.players + 1), len(game.events))
         self._print(["", "How things stand:"])
-        self._print([row for line in narration.situation(self._machine, game.moment) for row in wrapped(line, 2)])
+        self._print(
+            [
+                row
+                for line in table.situation(narration.situation(self._machine, game.moment))
+                for row in wrapped(line, 2)
+            ]
+        )
         if options := [words.call(option) for option in game.options()]:
             more = [f"{len(options) - 12} more"] * (len(options) > 12)
             start = f"{_AMBIGUOUS[kind]} ({kind})" if (kind := finding_at(game)) else "Next"
@@ -194,7 +201,7 @@ class Session:
         elif game.menu.phase:
             say("The game is not over, and the rules do not say what happens now (gap).")
             self._print(
-                [row for line in findings.why_nothing_applies(self._machine, game.moment) for row in wrapped(line, 0)]
+                [row for line in wording.refusals(findings.gap(self._machine, game.moment)) for row in wrapped(line, 0)]
             )
         else:
             say(f"The game is over. {words.outcome(game.moment)}.")

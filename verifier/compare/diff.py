@@ -6,7 +6,6 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from verifier.compare.differences import Compared
 from verifier.compare.likeness import Budget, compare
 from verifier.compare.versions import CommonSize, GameCache, Version, common_sizes
 from verifier.errors import RulesError
@@ -14,6 +13,7 @@ from verifier.explore.search import Progress
 from verifier.loading.rules import Request, Rules
 from verifier.loading.several import own_request
 from verifier.model import sizes
+from verifier.results.comparisons import Compared
 from verifier.syntax import tree as t
 from verifier.system import memory
 from verifier.system.memory import collector_paused

@@ -21,6 +21,7 @@ from verifier.interpreter.frame import OVER, PHASE, RESUMES, Moment
 from verifier.interpreter.menu import Choice, Instance
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.secrets import Visibility
+from verifier.results.extents import SecrecyDoubt
 
 
 class _Edge(NamedTuple):
@@ -35,12 +36,12 @@ class _Edge(NamedTuple):
         return self.nodes[side].options.picks(self.link[side])
 
 
-def doubt(comparison: Comparison, pairs: Sequence[Pair]) -> str | None:
+def doubt(comparison: Comparison, pairs: Sequence[Pair]) -> SecrecyDoubt | None:
     """What may differ for the players, though all these pairs agree and lead only to each other."""
     try:
         return _Knowledge(comparison, pairs).doubt()
     except Fault:
-        return "a `seen by` has an error"
+        return SecrecyDoubt("seen by")
 
 
 class _Knowledge:
@@ -52,17 +53,17 @@ class _Knowledge:
         self._all = set(pairs)
         self._pairs = [pair for pair in pairs if pair[0].kind is Kind.CHOICE]
 
-    def doubt(self) -> str | None:
+    def doubt(self) -> SecrecyDoubt | None:
         touched = [pair for pair in self._pairs if self._is_touched(pair)]
         for player in range(1, self._sides[0].game.players + 1):
             for group in self._groups(touched, player):
                 edges = [edge for pair in group for edge in self._edges(pair)]
                 if not edges or not all(edge.ends[1] in self._all for edge in edges):
-                    return "their options could not be paired in one way"
+                    return SecrecyDoubt("pairing")
                 if edge := _other_power(edges, player):
-                    return f"with {_call(edge)}, Player {player} may not have the same choice in both"
+                    return SecrecyDoubt("choice", player, tuple(map(words.call, edge.picks(0))))
                 if self._has_secrets and (edge := self._other_news(edges, player)):
-                    return f"after {_call(edge)}, Player {player} may not know the same in both"
+                    return SecrecyDoubt("knowledge", player, tuple(map(words.call, edge.picks(0))))
         return None
 
     def _is_touched(self, pair: Pair) -> bool:
@@ -77,7 +78,7 @@ class _Knowledge:
             links = [link for link in links if self._sides[0].after(ours, link[0]).phases & self._overlap.changed]
             if not links:
                 return False
-        node = self._sides[1].choice_at(self._their_config(pair))
+        node = self._sides[1].choice_at(self._their_moment(pair))
         mirrored = self._overlap.one_table and self._overlap.in_step(ours.moment, node.moment)
         return not (mirrored and all(self._is_mirrored(ours, node, link) for link in links))
 
@@ -105,15 +106,15 @@ class _Knowledge:
         groups: defaultdict[Hashable, list[Pair]] = defaultdict(list)
         for pair in self._pairs if wanted else ():
             if (ours := self._view(0, pair[0].moment, player)) in wanted:
-                groups[ours, self._view(1, self._their_config(pair), player)].append(pair)
+                groups[ours, self._view(1, self._their_moment(pair), player)].append(pair)
         yield from groups.values()
 
-    def _their_config(self, pair: Pair) -> Moment:
+    def _their_moment(self, pair: Pair) -> Moment:
         ours, theirs = pair
         return self._overlap.theirs(ours.moment, theirs) if isinstance(theirs, tuple) else theirs.moment
 
     def _edges(self, pair: Pair) -> Iterator[_Edge]:
-        nodes = (pair[0], self._sides[1].choice_at(self._their_config(pair)))
+        nodes = (pair[0], self._sides[1].choice_at(self._their_moment(pair)))
         match = self._comparison.match(pair)
         links = match.links if match.agree else ()
         uses = [Counter(link[side] for link in links) for side in (0, 1)]
@@ -181,7 +182,3 @@ def _other_power(edges: Sequence[_Edge], player: int) -> _Edge | None:
 
 def _label(pick: Instance) -> Hashable:
     return pick.step, pick.arguments
-
-
-def _call(edge: _Edge) -> str:
-    return " with ".join(f"`{words.call(pick)}`" for pick in edge.picks(0))

@@ -7,22 +7,22 @@ are they searched in full too, smallest first, for as long as they can be finish
 from __future__ import annotations
 
 import contextlib
-import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verifier.compare import knowledge, sampling
-from verifier.compare.differences import Branch, Compared, ComparedSize, Difference, Likeness, describe
+from verifier.compare.differences import describe
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import PairSearch, Path, shortened
 from verifier.compare.side import Node, Side
 from verifier.compare.versions import CommonSize, GameCache, Version
-from verifier.errors import Code, RulesError, counted, listed
-from verifier.explore.search import AS_MEMORY_ALLOWS, Progress
-from verifier.loading.rules import Request, Variant
-from verifier.results.verdicts import blank_result
+from verifier.errors import Code, RulesError
+from verifier.explore.search import Progress
+from verifier.loading.rules import Variant
+from verifier.results.comparisons import Branch, Compared, ComparedSize, Difference, Halt, Likeness
+from verifier.results.extents import Extent, Paired, SecrecyDoubt, Whole
 from verifier.system import memory
 
 POSITIONS = 300_000
@@ -67,12 +67,12 @@ class _Trial:
         return self.search.proved and not self.proved
 
     @cached_property
-    def _doubt(self) -> str | None:
+    def _doubt(self) -> SecrecyDoubt | None:
         try:
             return knowledge.doubt(self.comparison, self.search.pairs)
         except MemoryError:
             self.search.out_of_memory = True
-            return "there is too little memory to compare what the players know"
+            return SecrecyDoubt("memory")
 
     @property
     def open(self) -> bool:
@@ -93,23 +93,16 @@ class _Trial:
         self.estimate = times.total() + times[1] * (times[1] - 1) // (2 * (times[2] + 1))  # Chao's lower bound.
 
     @property
-    def covered(self) -> str:
-        search, choices = self.search, self.watch.tally.choices
-        positions = counted(search.positions, "position")
+    def extent(self) -> Extent:
         if self.identical:
-            return "the logic is the same, step for step"
-        if self.doubted:
-            return f"{positions} that go alike for an umpire, but {self._doubt}"
-        if search.proved:
-            return f"all {positions}" * (search.positions > 1) or positions
-        text = f"{positions}, up to a limit" if search.exhausted else f"the nearest {positions}"
-        if choices:
-            text += f" and {counted(choices, 'choice')} of random play"
-        return text + AS_MEMORY_ALLOWS if search.out_of_memory else text
+            return Whole.SAME_LOGIC
+        search, doubt = self.search, self._doubt if self.doubted else None
+        choices = self.watch.tally.choices
+        return Paired(search.positions, search.proved, search.exhausted, choices, 0, search.out_of_memory, doubt)
 
 
-def look(variant: Variant, size: CommonSize, covered: str) -> ComparedSize:
-    return ComparedSize(size.name, blank_result(variant, "", "").settings, size.label, covered)
+def compared_size(variant: Variant, size: CommonSize, extent: Extent) -> ComparedSize:
+    return ComparedSize(size.name, variant.settings, size.label, extent)
 
 
 def compare(
@@ -130,10 +123,14 @@ def compare(
     proved = [each for each in outcomes[0].sizes if all(each.label in (s.label for s in o.sizes) for o in outcomes)]
     looks |= {each.label: each for outcome in outcomes[::-1] for each in outcome.looked_at}
     rest = tuple(looks[size.label] for size in sizes if size.label in looks.keys() - {each.label for each in proved})
-    verdict, message = Likeness.UNDECIDED, "no difference was found, and none ruled out"
-    if proved and all(outcome.verdict is Likeness.SAME for outcome in outcomes):
-        verdict, message = Likeness.SAME, outcomes[0].message
-    return Compared(verdict, message, tuple(proved), rest, out_of_memory=any(each.out_of_memory for each in outcomes))
+    same = bool(proved) and all(outcome.verdict is Likeness.SAME for outcome in outcomes)
+    return Compared(
+        Likeness.SAME if same else Likeness.UNDECIDED,
+        sizes=tuple(proved),
+        looked_at=rest,
+        out_of_memory=any(outcome.out_of_memory for outcome in outcomes),
+        both_stop=same and outcomes[0].both_stop,
+    )
 
 
 class _AcrossSizes:
@@ -251,7 +248,7 @@ class _AcrossSizes:
                 comparison = Comparison(ours, Side(variant.game), prints)
                 trials.append(_Trial((self._first.name, rival.name), (variants[0], variant), comparison, size))
         except MemoryError:
-            self._not_begun.append(look(variants[0], size, "nothing, as there is too little memory"))
+            self._not_begun.append(compared_size(variants[0], size, Whole.NOTHING_FOR_LACK_OF_MEMORY))
             return []
         return trials
 
@@ -263,11 +260,11 @@ def shown(
     variants: Sequence[Variant],
     size: CommonSize,
     shortest: bool,
-    covered: str,
+    extent: Extent,
 ) -> Compared:
     with memory.monitored(None):  # The search may have used up its budget.
         difference = describe(comparison, path, names, variants, shortest)
-    return Compared(Likeness.DIFFER, difference.message, (look(variants[0], size, covered),), (), difference)
+    return Compared(Likeness.DIFFER, sizes=(compared_size(variants[0], size, extent),), difference=difference)
 
 
 def _differ(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
@@ -277,7 +274,7 @@ def _differ(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
 def _shown(trials: Sequence[_Trial]) -> Compared:
     trial, path = min(_differ(trials), key=lambda found: len(found[1]))
     shortest = all(t.identical or t.search.exhausted or t.search.depth >= len(path) for t in trials)
-    return shown(trial.comparison, path, trial.names, trial.variants, trial.size, shortest, trial.covered)
+    return shown(trial.comparison, path, trial.names, trial.variants, trial.size, shortest, trial.extent)
 
 
 def _found(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
@@ -290,23 +287,22 @@ def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError],
     def branch(version: Version, outcome: Variant | RulesError) -> Branch:
         path = version.rules.source.path
         if isinstance(outcome, Variant):
-            return Branch(version.name, path, outcome.request, (), (), ("It can be played at this size",))
+            return Branch(version.name, path, (), (Halt("size allowed"),), request=outcome.request)
         if any(problem.code is not Code.SETTING for problem in outcome.problems):
             said = f"with {version.told_apart}, "
             raise RulesError(*(replace(problem, message=said + problem.message) for problem in outcome.problems))
-        return Branch(version.name, path, Request(), None, (), (f"It cannot: {outcome.problems[0].message}",))
+        return Branch(version.name, path, None, (Halt("size ruled out", outcome.problems[0].message),))
 
-    first, second = itertools.starmap(branch, zip(versions, built, strict=True))
-    difference = Difference("only one can be played at this size", (), True, (), (first, second))
+    difference = Difference("size", (), True, (), tuple(map(branch, versions, built)))
     variant = next(each for each in built if isinstance(each, Variant))
-    return Compared(Likeness.DIFFER, difference.message, (look(variant, size, "its settings"),), (), difference)
+    return Compared(Likeness.DIFFER, sizes=(compared_size(variant, size, Whole.SETTINGS),), difference=difference)
 
 
 def _no_difference(by_size: Sequence[Sequence[_Trial]], not_begun: Sequence[ComparedSize]) -> Compared:
     proved, rest = list[ComparedSize](), list[ComparedSize]()
     for trials in by_size:
         telling = max(trials, key=lambda trial: (trial.doubted, not trial.proved, trial.search.positions))
-        (proved if telling.proved else rest).append(look(telling.variants[0], telling.size, telling.covered))
+        (proved if telling.proved else rest).append(compared_size(telling.variants[0], telling.size, telling.extent))
     # That two versions are one and the same game at some size says nothing of the sizes at which they are not.
     same = (
         bool(proved)
@@ -317,9 +313,11 @@ def _no_difference(by_size: Sequence[Sequence[_Trial]], not_begun: Sequence[Comp
             for own in zip(*by_size, strict=True)
         )
     )
-    stops = any(trial.search.stops for trials in by_size for trial in trials)
-    message = f"no play tells them apart at {listed(each.label for each in proved)}"
-    message += "; some plays stop at a fault in both" * stops
-    verdict = Likeness.SAME if same else Likeness.UNDECIDED
-    out_of_memory = bool(not_begun) or any(trial.search.out_of_memory for trials in by_size for trial in trials)
-    return Compared(verdict, message, tuple(proved), (*rest, *not_begun), out_of_memory=out_of_memory)
+    searches = [trial.search for trials in by_size for trial in trials]
+    return Compared(
+        Likeness.SAME if same else Likeness.UNDECIDED,
+        sizes=tuple(proved),
+        looked_at=(*rest, *not_begun),
+        out_of_memory=bool(not_begun) or any(search.out_of_memory for search in searches),
+        both_stop=any(search.stops for search in searches),
+    )

@@ -181,16 +181,16 @@ class Comparison:
     def _players(self, side: int) -> range:
         return range(1, (self.theirs if side else self.ours).game.players + 1)
 
-    def viewers(self, side: int, node: Node, shared: Shared) -> list[int]:
+    def viewers(self, side: int, node: Node, shared: Shared) -> tuple[int, ...]:
         sees, place = self._visibility[side].sees, shared[side]
         players = self._players(side)
-        return [p for p in players if _is_seen(partial(sees, node.moment, p, place.variable, place.key))]
+        return tuple(p for p in players if _is_seen(partial(sees, node.moment, p, place.variable, place.key)))
 
-    def onlookers(self, side: int, node: Node, number: int) -> list[list[int]]:
+    def onlookers(self, side: int, node: Node, number: int) -> list[tuple[int, ...]]:
         """For each pick of an option, the players who see its arguments."""
         sees, players = self._visibility[side].sees_arguments, self._players(side)
         return [
-            [p for p in players if not pick.arguments or _is_seen(partial(sees, node.moment, p, pick))]
+            tuple(p for p in players if not pick.arguments or _is_seen(partial(sees, node.moment, p, pick)))
             for pick in node.options.picks(number)
         ]
 

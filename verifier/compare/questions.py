@@ -5,24 +5,25 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from verifier.compare import sampling
-from verifier.compare.differences import Compared, ComparedSize, Likeness
-from verifier.compare.likeness import Budget, compare, look, shown
+from verifier.compare.likeness import Budget, compare, compared_size, shown
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import shortened
 from verifier.compare.side import Side
 from verifier.compare.versions import CommonSize, GameCache, Version, common_sizes, is_open, versions_of
-from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
+from verifier.errors import Code, RulesError, mistake, suggest, ticked
 from verifier.explore.sample import LONGEST_GAME
 from verifier.explore.search import Progress
 from verifier.jobs.pool import WorkerPool
 from verifier.loading import readings
 from verifier.loading.rules import Request, Rules
 from verifier.model.game import FindingKind, Game
-from verifier.results.verdicts import Location
+from verifier.results.comparisons import Answer, Answers, Compared, ComparedSize, Frequency, Likeness, PartlyAnswered
+from verifier.results.extents import Paired
+from verifier.results.places import Location
 from verifier.system import memory
 from verifier.system.memory import collector_paused
 
@@ -31,48 +32,6 @@ STEPS = 320_000
 """The random games of one question end at whichever of the two comes first."""
 _BATCHES = 2
 _STEPS_FOR_RATES, _CHOICES_FOR_RATES = 40_000, 2_000
-
-
-@dataclass(frozen=True)
-class Frequency:
-    """In how many random games under the first reading some other parts from it."""
-
-    size: ComparedSize
-    games: int
-    share: float
-    interval: tuple[float, float]
-    rate: float
-
-
-@dataclass(frozen=True)
-class Answer:
-    name: str
-    text: str
-    where: Location
-    readings: Mapping[str, str]
-    """What each says, first the one in force."""
-    ruling: str | None
-    compared: Compared
-    frequency: Frequency | None
-    unclear: bool
-    """Whether `check` finds it so."""
-
-
-@dataclass(frozen=True)
-class Answers:
-    """Those that matter most come first."""
-
-    game: str
-    title: str
-    questions: tuple[Answer, ...]
-
-
-class PartlyAnswered(KeyboardInterrupt):
-    """Ctrl-C. `answers` has the questions that were done."""
-
-    def __init__(self, answers: Answers) -> None:
-        super().__init__()
-        self.answers = answers
 
 
 def examine(
@@ -157,7 +116,7 @@ class _Work:
                 report(f"random games, part {job + 1} of {_BATCHES}")
                 return self._batch(job, list(self._versions), self.at_the_table)
             if len(versions := self._versions[job]) < 2:
-                return _Verdict(Compared(Likeness.SAME, "it has only one reading"))
+                return _Verdict(Compared(Likeness.SAME))
             report("a first look")
             self._sides.clear()
             sizes = self._cache.in_order(versions[0], self._sizes)
@@ -199,12 +158,14 @@ class _Work:
         if verdict.with_others and verdict.with_others[1].parted and not tally.parted:
             size, tally = verdict.with_others
         if tally.games:
-            played = look(self._cache.variant(versions[0], size), size, counted(tally.games, "random game"))
+            played = compared_size(self._cache.variant(versions[0], size), size, Paired(games=tally.games))
             frequency = Frequency(played, tally.games, tally.share, tally.interval, tally.rate)
             if tally.shortest and not compared.difference:
                 compared = self._by_chance((versions[0], versions[1 + tally.shortest[0]]), tally, size)
             elif not compared.difference:
-                looks = tuple(_with_games(each, played) for each in compared.looked_at)
+                looks = tuple(
+                    _with_games(each, tally.games) if each.label == size.label else each for each in compared.looked_at
+                )
                 compared = replace(compared, looked_at=looks)
         said = {node.name.text: " ".join(words.text for words in node.notes.sentences) for node in question.readings}
         return Answer(
@@ -223,9 +184,11 @@ class _Work:
         variants = [self._cache.variant(version, size) for version in versions]
         comparison = Comparison(Side(variants[0].game, remembers=False), Side(variants[1].game, remembers=False))
         path, names = shortened(comparison, tally.shortest[1]), [version.name for version in versions]
-        return shown(comparison, path, names, variants, size, False, counted(tally.games, "random game"))
+        return shown(comparison, path, names, variants, size, False, Paired(games=tally.games))
 
 
-def _with_games(each: ComparedSize, sampled: ComparedSize) -> ComparedSize:
-    searched = each.covered.partition(" and ")[0]
-    return replace(each, covered=f"{searched} and {sampled.covered}") if each.label == sampled.label else each
+def _with_games(size: ComparedSize, games: int) -> ComparedSize:
+    """The random games of the question take the place of the fewer that the comparison played."""
+    return (
+        replace(size, extent=size.extent._replace(choices=0, games=games)) if isinstance(size.extent, Paired) else size
+    )

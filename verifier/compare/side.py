@@ -23,9 +23,7 @@ from verifier.interpreter.rules import RuleGraph
 from verifier.model import types as ty
 from verifier.model.game import Game, StepKind
 from verifier.model.values import NONE, Value
-
-NOBODY, CHANCE = -1, 0
-"""Who acts, beside the players."""
+from verifier.results.comparisons import NOBODY
 
 _SHORT_RUN = 50
 _REMEMBERED = 50_000

@@ -26,7 +26,6 @@ STEPS_PER_POSITION = 200
 """The budget for moves and rules, which a game with few positions and much between them would use up first."""
 _LEAST_STEPS = 2_000_000
 _REPORT_EVERY = 20_000
-AS_MEMORY_ALLOWS = ", as far as memory allows"
 
 
 class Limit(enum.Enum):

@@ -24,9 +24,11 @@ class Fault(Exception):
     at fault: what follows is just not checked.
     """
 
-    def __init__(self, message: str, span: Span, beyond: bool = False) -> None:
+    def __init__(self, message: str, span: Span, beyond: bool = False, past_a_bound: bool = False) -> None:
         super().__init__(message)
         self.message, self.span, self.beyond = message, span, beyond
+        self.past_a_bound = past_a_bound
+        """Whether a number or a collection has outgrown its type."""
 
 
 def too_many(span: Span) -> Fault:
@@ -37,7 +39,7 @@ def check(value: Value, node: ir.Check) -> Value:
     if problem := misfit(value, node.type):
         verb = "is" if node.what == f"`{node.span.text}`" else "would be"
         reason = "none, where a value is needed" if value is NONE else problem.reason
-        raise Fault(f"{node.what} {verb} {reason}", node.span, problem.open)
+        raise Fault(f"{node.what} {verb} {reason}", node.span, problem.open, problem.past_a_bound)
     return value
 
 

@@ -11,10 +11,12 @@ from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.interpreter.closures import constant
 from verifier.loading.tracing import Tracer
 from verifier.model import readings, sizes
+from verifier.model import types as ty
 from verifier.model.build import build
 from verifier.model.game import Game
 from verifier.model.names import Evaluate
 from verifier.model.outline import Outline
+from verifier.model.values import show
 from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.files import parse_game, read_named
@@ -36,32 +38,41 @@ class Request:
     choices: readings.Choices = field(default_factory=readings.Choices)
 
     @property
-    def pinned(self) -> list[str]:
-        """Each of `settings` as `name=value`."""
-        return ["=".join(pair) for pair in self.settings.items()]
+    def label(self) -> str:
+        """`quick`, or `quick (players=3)`."""
+        settings, name = ", ".join(map("=".join, self.settings.items())), self.size or sizes.DEFAULT
+        return f"{name} ({settings})" if settings else name
 
     @property
     def flags(self) -> tuple[str, ...]:
-        """The same request on the command line."""
-        flags = ["--size", self.size] if self.size not in (None, sizes.DEFAULT) else []
-        flags += [word for pin in self.pinned for word in ("--set", pin)]
-        flags += ["--as-written"] if self.choices.as_written else []
+        """As it is typed on the command line."""
+        flags = [] if self.size in (None, sizes.DEFAULT) else ["--size", str(self.size)]
+        flags += [word for pair in self.settings.items() for word in ("--set", "=".join(pair))]
+        if self.choices.as_written:
+            flags.append("--as-written")
         flags += [word for question in self.choices.without for word in ("--without", question)]
         flags += [word for pair in self.choices.readings.items() for word in ("--reading", "=".join(pair))]
-        return tuple(map(str, flags))
+        return tuple(flags)
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A game at one size, and the request that picks out just this one."""
+    """A game at one size, and the request that picks out just this game."""
 
     game: Game
-    label: str
     request: Request
 
     @property
-    def flags(self) -> tuple[str, ...]:
-        return self.request.flags
+    def label(self) -> str:
+        return self.request.label
+
+    @property
+    def settings(self) -> dict[str, int | bool | str]:
+        """Every setting, as `--set` takes it."""
+        return {
+            each.name: each.value if isinstance(each.type, ty.IntType | ty.BoolType) else show(each.value, each.type)
+            for each in self.game.settings
+        }
 
 
 @dataclass(frozen=True)
@@ -130,12 +141,13 @@ class Rules:
             raise RulesError(*problems, *error.problems) from None
         variants = []
         for size in (*asked, *extra):
+            exact = Request(size.name, dict(pin.split("=", 1) for pin in size.pinned), request.choices)
             try:
                 with self._depth_guard():
-                    variants.append(self._variant(outline, size, request.choices, builder))
+                    variants.append(Variant(builder(self.source, outline, size, constant), exact))
             except RulesError as error:
                 places = {problem.span for problem in problems}
-                problems += [_at_size(problem, size) for problem in error.problems if problem.span not in places]
+                problems += [_at_size(problem, exact) for problem in error.problems if problem.span not in places]
         if problems:
             raise RulesError(*problems)
         skipped = bool(request.settings and outline.all(t.Example))
@@ -146,13 +158,9 @@ class Rules:
         """For the commands that work on one game: the defaults, unless a size is named."""
         loaded = self.load(replace(request, size=request.size or sizes.DEFAULT))
         if len(loaded.variants) > 1:
-            hint = f"Pick one, as with `{' '.join(loaded.variants[0].flags) or '--size default'}`."
+            hint = f"Pick one, as with `{' '.join(loaded.variants[0].request.flags) or '--size default'}`."
             raise mistake(Code.USAGE, f"that stands for {len(loaded.variants)} sizes, and one is needed", None, hint)
         return loaded
-
-    def _variant(self, outline: Outline, size: sizes.Size, choices: readings.Choices, builder: Builder) -> Variant:
-        request = Request(size.name, dict(pin.split("=", 1) for pin in size.pinned), choices)
-        return Variant(builder(self.source, outline, size, constant), _label(size), request)
 
     @contextmanager
     def _depth_guard(self) -> Iterator[None]:
@@ -165,14 +173,10 @@ class Rules:
             ) from None
 
 
-def _label(size: sizes.Size) -> str:
-    return f"{size.name} ({', '.join(size.pinned)})" if size.pinned else size.name
-
-
-def _at_size(problem: Problem, size: sizes.Size) -> Problem:
+def _at_size(problem: Problem, request: Request) -> Problem:
     """A mistake that depends on the settings says at which size it shows."""
-    if size.name != sizes.DEFAULT and problem.code in (Code.CONSTANT, Code.SETTING, Code.LIMIT):
-        return replace(problem, message=f"at the size {_label(size)}, {problem.message}")
+    if request.size != sizes.DEFAULT and problem.code in (Code.CONSTANT, Code.SETTING, Code.LIMIT):
+        return replace(problem, message=f"at the size {request.label}, {problem.message}")
     return problem
 
 

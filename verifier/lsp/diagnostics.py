@@ -13,7 +13,9 @@ from verifier.editing.workspace import Analysis, Workspace, is_rules
 from verifier.errors import Problem, RulesError, Source, Span
 from verifier.lsp.findings import Checked
 from verifier.lsp.places import Places, with_plain_line_ends
-from verifier.results.verdicts import Location, Result
+from verifier.report import wording
+from verifier.results.places import Location
+from verifier.results.verdicts import Result
 from verifier.syntax import tree as t
 from verifier.syntax import workbook
 from verifier.syntax.parse import parse_file
@@ -134,12 +136,12 @@ def _sentence(message: str) -> str:
 
 
 def _told(result: Result) -> str:
-    story, lines = result.story, [_sentence(result.message)]
+    story, said, lines = result.story, wording.words(result), [_sentence(result.message)]
     at_size = "" if result.size in ("default", "all") else f" at the size {result.size}"
-    if story.beats:
+    if story.steps:
         lines.append(f"{'Shortest play' if result.shortest else 'A play'}{at_size}:")
-        lines += ["  ..."] * (len(story.beats) > _MOST_STEPS)
-        lines += [f"  {f'{beat.number}.' if beat.number else '  '} {beat.text}" for beat in story.beats[-_MOST_STEPS:]]
+        lines += ["  ..."] * (len(story.steps) > _MOST_STEPS)
+        lines += [f"  {f'{step.number}.' if step.number else '  '} {step.text}" for step in story.steps[-_MOST_STEPS:]]
     elif result.play == ():
         lines.append(f"This is so right at the start{at_size}.")
-    return "\n".join([*lines, *story.details, story.hint]).strip()
+    return "\n".join([*lines, *said.details, said.hint]).strip()

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verifier.errors import RulesError, Source, Span
-from verifier.results.verdicts import Location, Result
+from verifier.results.places import Location
+from verifier.results.verdicts import Result
 from verifier.syntax import text
 from verifier.system import programs
 

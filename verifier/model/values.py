@@ -17,7 +17,7 @@ import enum
 import itertools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, assert_never
 
 from verifier import limits
@@ -114,6 +114,7 @@ class Misfit:
 
     reason: str
     open: bool = False
+    past_a_bound: bool = False
 
 
 def misfit(value: Value, type_: ty.Type) -> Misfit | None:
@@ -123,16 +124,17 @@ def misfit(value: Value, type_: ty.Type) -> Misfit | None:
         case ty.MaybeType():
             return misfit(value, type_.inner)
         case ty.IntType(bounds=(low, high)) if not low <= value <= high:
-            return Misfit(f"{value}, outside {low}..{high}", type_.open)
+            return Misfit(f"{value}, outside {low}..{high}", type_.open, past_a_bound=True)
         case ty.NamesType(loose=False) if value >= len(type_.members):
             return Misfit(f"{show(value, type_)}, which is not in the game at this size")
         case ty.CollectionType():
             items = items_of(value, type_.kind)
             doubtful = () if type_.item == ty.INT and NONE not in items else items
-            found = [Misfit(f"holding {m.reason}", m.open) for item in doubtful if (m := misfit(item, type_.item))]
+            found = [replace(m, reason=f"holding {m.reason}") for item in doubtful if (m := misfit(item, type_.item))]
             if type_.limit is not None and (len(items) != type_.limit if type_.exact else len(items) > type_.limit):
                 bound = "exactly" if type_.exact else "at most"
-                found.append(Misfit(f"of size {len(items)}, where it holds {bound} {type_.limit}", type_.open))
+                reason = f"of size {len(items)}, where it holds {bound} {type_.limit}"
+                found.append(Misfit(reason, type_.open, past_a_bound=not type_.exact))
             return min(found, key=lambda m: m.open, default=None)
     return None
 

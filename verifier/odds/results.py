@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from verifier.errors import RuleproofError
 from verifier.results.verdicts import Result
@@ -24,6 +24,23 @@ class Figure:
     interval: tuple[float, float] | None = None
     text: str = ""
 
+    @property
+    def family(self) -> str:
+        """`wins`, of `wins(1)`."""
+        return self.name.partition("(")[0]
+
+    @property
+    def arguments(self) -> str:
+        """`1`, of `wins(1)`."""
+        return self.name.partition("(")[2].removesuffix(")")
+
+
+class Caveat(NamedTuple):
+    """Something to bear in mind when reading the figures. `detail` is a reason, or the names of the secrets."""
+
+    kind: Literal["simulated", "interpreted", "cut off", "secrets seen", "beyond"]
+    detail: tuple[str, ...] = ()
+
 
 @dataclass(frozen=True)
 class Odds:
@@ -40,6 +57,9 @@ class Odds:
     lengths: Mapping[int, float] = field(default_factory=dict)
     """The share of all games that end after each number of steps."""
     notes: tuple[str, ...] = ()
+    """The `caveats` in words, which `report.odds.worded` makes."""
+    caveats: tuple[Caveat, ...] = ()
+    max_steps: int | None = None
 
     def __getitem__(self, name: str) -> Figure:
         return {figure.name: figure for figure in self.figures}[name]

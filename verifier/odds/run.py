@@ -7,7 +7,7 @@ from typing import cast, get_args
 
 from verifier.engines.choice import with_best_engine
 from verifier.engines.engine import Engine
-from verifier.errors import Code, counted, mistake, suggest, ticked
+from verifier.errors import Code, counted, mistake, suggest
 from verifier.explore.search import Progress
 from verifier.loading.rules import Loaded
 from verifier.model.game import Game
@@ -19,12 +19,11 @@ from verifier.odds.effort import Effort
 from verifier.odds.graph import Graph, interpreted
 from verifier.odds.intervals import Totals
 from verifier.odds.obstacles import refusal
-from verifier.odds.results import Odds
+from verifier.odds.results import Caveat, Odds
 from verifier.odds.simulate import Plan, Simulator
 from verifier.odds.solve import Play, Solution
 from verifier.odds.steps import Obstacle
 from verifier.results import verdicts as results
-from verifier.results.verdicts import blank_result
 from verifier.system import memory
 
 _SEATS = ("random", "search")
@@ -43,7 +42,7 @@ def find(loaded: Loaded, effort: Effort, progress: Progress | None = None) -> Od
     )
     simulator.variant = variant
     play = effort.play if effort.play in get_args(Play) or searching else "random"
-    blank = Odds(variant.game.title, blank_result(variant, "", "").settings, "".join(play.split()), ())
+    blank = Odds(variant.game.title, variant.settings, "".join(play.split()), ())
     if effort.simulate or searching:
         return _simulated(blank, simulator, effort, bool(searching), progress)
 
@@ -62,7 +61,7 @@ def find(loaded: Loaded, effort: Effort, progress: Progress | None = None) -> Od
         hint = f"{_SMALLER} `--play search` shows good play at any size."
         raise mistake(Code.LIMIT, f"{play} play cannot be worked out: {why_not}", None, hint)
     odds = _simulated(blank, simulator, effort, False, progress)
-    return replace(odds, notes=(f"These figures are simulated, since {why_not}.", *odds.notes))
+    return replace(odds, caveats=(Caveat("simulated", (why_not,)), *odds.caveats))
 
 
 def _searching(game: Game, effort: Effort) -> frozenset[int]:
@@ -129,28 +128,22 @@ def _solved(blank: Odds, simulator: Simulator, graph: Graph, effort: Effort, pro
     sheet, game = simulator.stepper.sheet, simulator.variant.game
     if progress:
         progress(f"{graph.positions:,} positions, {blank.play} play")
-    solution, figures, notes = Solution(graph, sheet, cast(Play, blank.play)), [], []
+    solution, figures, caveats = Solution(graph, sheet, cast(Play, blank.play)), [], []
     for number in sheet.shown:
         if progress:
             progress(f"{graph.positions:,} positions, working out {sheet.column(number).name}")
         figures.append(solution.figure(number))
     one_way = blank.play in ("random", "perfect")
     if not one_way and game.audiences:
-        secrets = ticked(audience.variable.name for audience in game.audiences)
-        notes.append(
-            f"These players choose as if they could see every secret: {secrets}. Real ones cannot, so each figure is "
-            "a limit that they may not reach."
-        )
+        caveats.append(Caveat("secrets seen", tuple(audience.variable.name for audience in game.audiences)))
     if graph.goes_beyond:
-        notes.append(
-            "Some plays go beyond an `open` bound or a limit, and could go on in any way. `check` shows where."
-        )
+        caveats.append(Caveat("beyond"))
     lengths = solution.lengths() if effort.lengths and one_way else {}
-    return replace(blank, figures=tuple(figures), positions=graph.positions, lengths=lengths, notes=tuple(notes))
+    return replace(blank, figures=tuple(figures), positions=graph.positions, lengths=lengths, caveats=tuple(caveats))
 
 
 def _simulated(blank: Odds, simulator: Simulator, effort: Effort, searching: bool, progress: Progress | None) -> Odds:
-    sheet, notes = simulator.stepper.sheet, []
+    sheet, caveats = simulator.stepper.sheet, []
 
     def play(engine: Engine) -> Totals:
         simulator.in_c = bool(engine.model)
@@ -162,20 +155,18 @@ def _simulated(blank: Odds, simulator: Simulator, effort: Effort, searching: boo
 
     totals = play(simulator.interpreter) if searching else with_best_engine(simulator.interpreter, [C_FILE], play)
     if not searching and not simulator.in_c:
-        notes.append(f"The interpreter played these games, which is slow: {simulator.interpreter.stands_in}.")
+        caveats.append(Caveat("interpreted", (str(simulator.interpreter.stands_in),)))
     if totals.cut_off:
-        notes.append(
-            f"{counted(totals.cut_off, 'game')} had to be cut off, after {counted(effort.max_steps, 'step')} or at an "
-            "`open` bound. The intervals allow for any way in which they could have gone on."
-        )
+        caveats.append(Caveat("cut off"))
     return replace(
         blank,
         figures=tuple(totals.figure(sheet, number) for number in sheet.shown),
         games=totals.games,
         cut_off=totals.cut_off,
         seed=effort.seed,
+        max_steps=effort.max_steps,
         lengths={steps: count / totals.games for steps, count in sorted(totals.lengths.items())},
-        notes=tuple(notes),
+        caveats=tuple(caveats),
     )
 
 

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from verifier.checks.combinations import CHECK, named
 from verifier.errors import counted, listed
-from verifier.report import verdicts
+from verifier.report import extents, verdicts, wording
 from verifier.report.pieces import wrapped
-from verifier.results.verdicts import GameReport, Report, Result, Verdict
+from verifier.results.facts import Cleared
+from verifier.results.verdicts import READINGS, GameReport, Report, Result, Verdict, named
 
 _LISTED = 12
 
@@ -40,7 +40,7 @@ def _failed(results: Sequence[Result]) -> list[Result]:
 def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
     yield f"{game.title} ({game.path})"
     for size in game.sizes:
-        yield from wrapped(f"{size.label}, under the rulings: {size.covered}", 2, 4)
+        yield from wrapped(f"{size.label}, under the rulings: {extents.covered(size.extent)}", 2, 4)
     groups = _by_combination(game)
     if broken := {name: failed for name, results in groups.items() if (failed := _failed(results))}:
         yield "  To blame:"
@@ -48,15 +48,17 @@ def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
             yield from wrapped(f"{name}: {'; '.join(_damage(failed))}", 4, 4)
     if doubts := [r.name or r.check for r in game.results if not r.readings and r.verdict is Verdict.UNDECIDED]:
         yield from wrapped(f"Undecided under the rulings: {_some(doubts)}.", 2)
-    rest = [result for result in game.results if result.check == CHECK and result.verdict is not Verdict.FAILED]
-    notable = [r for r in rest if verbose or r.verdict is Verdict.UNDECIDED or ";" in r.message]
+    rest = [result for result in game.results if result.check == READINGS and result.verdict is not Verdict.FAILED]
+    notable = [
+        r for r in rest if verbose or r.verdict is Verdict.UNDECIDED or (isinstance(r.fact, Cleared) and r.fact.cramped)
+    ]
     shown = notable if verbose else notable[:_LISTED]
     if shown:
         yield "  Not to blame, as far as was checked:"
         yield from (row for result in shown for row in wrapped(f"{result.name}: {result.message}", 4, 4))
     if len(shown) < len(notable):
         yield f"    ... and {len(notable) - len(shown):,} more. `--verbose` lists them all."
-    for remark in game.remarks:
+    for remark in wording.remarks(game):
         yield from wrapped(remark, 2)
 
 
@@ -72,7 +74,7 @@ def _damage(failed: Sequence[Result]) -> Iterator[str]:
 
 
 def _title(result: Result) -> str:
-    if result.check == CHECK:
+    if result.check == READINGS:
         return "cannot be set up"
     if result.check == "example":
         return f'fails the example "{result.name}"'

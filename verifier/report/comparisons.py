@@ -6,18 +6,61 @@ import itertools
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from verifier.compare.differences import Branch, Compared, ComparedSize, Difference, Likeness
-from verifier.compare.questions import Answer, Answers, Frequency
 from verifier.errors import counted, listed
+from verifier.report import extents, traits
 from verifier.report.data import document
 from verifier.report.pieces import WIDTH, told, wrapped
 from verifier.report.verdicts import replay_command
-from verifier.results.verdicts import ToldStep
+from verifier.results.comparisons import (
+    Answer,
+    Answers,
+    Branch,
+    Compared,
+    ComparedSize,
+    Difference,
+    Frequency,
+    Likeness,
+)
+from verifier.results.places import ToldStep
 
-_SHARED_BEATS, _OWN_BEATS = 12, 6
+_SHARED_STEPS, _OWN_STEPS = 12, 6
 _COLUMN = (WIDTH - 7) // 2
+
+
+def worded(compared: Compared) -> Compared:
+    """With its `message`, and the words of its sizes and its difference."""
+    if difference := compared.difference:
+        message = traits.ASPECTS[difference.aspect]
+        branches = (
+            replace(each, flags=each.request.flags, facts=traits.of_branch(each)) for each in difference.branches
+        )
+        difference = replace(difference, message=message, branches=tuple(branches))
+    elif compared.verdict is Likeness.UNDECIDED:
+        message = "no difference was found, and none ruled out"
+    elif compared.sizes:
+        message = f"no play tells them apart at {listed(size.label for size in compared.sizes)}"
+        if compared.both_stop:
+            message += "; some plays stop at a fault in both"
+    else:
+        message = "it has only one reading"
+    sizes, looked_at = (tuple(map(_worded_size, each)) for each in (compared.sizes, compared.looked_at))
+    return replace(compared, message=message, sizes=sizes, looked_at=looked_at, difference=difference)
+
+
+def worded_answer(answer: Answer) -> Answer:
+    often = answer.frequency and replace(answer.frequency, size=_worded_size(answer.frequency.size))
+    return replace(answer, compared=worded(answer.compared), frequency=often)
+
+
+def worded_answers(answers: Answers) -> Answers:
+    return replace(answers, questions=tuple(map(worded_answer, answers.questions)))
+
+
+def _worded_size(size: ComparedSize) -> ComparedSize:
+    return replace(size, covered=extents.covered(size.extent))
 
 
 def questions(answers: Answers, brief: bool, interrupted: bool) -> str:
@@ -60,20 +103,20 @@ def _no_difference(compared: Compared) -> Iterator[str]:
             yield f"  {head}:"
         for covered, alike in itertools.groupby(looks, key=lambda each: each.covered):
             yield from wrapped(f"{listed(each.label for each in alike)}: {covered}", 4)
-    if "; " in compared.message:
-        yield f"  {compared.message.partition('; ')[2].capitalize()}. `check` shows where."
+    if compared.both_stop:
+        yield "  Some plays stop at a fault in both. `check` shows where."
 
 
 def _difference(
     compared: Compared, difference: Difference, said: Mapping[str, str], replayable: Sequence[bool]
 ) -> Iterator[str]:
-    size, beats = f"at the size {compared.sizes[0].label}", difference.beats[-_SHARED_BEATS:]
+    size, steps = f"at the size {compared.sizes[0].label}", difference.steps[-_SHARED_STEPS:]
     yield ""
-    if difference.play or beats:
-        first = next((beat.number for beat in beats if beat.number), 1)
+    if difference.play or steps:
+        first = next((step.number for step in steps if step.number), 1)
         kind = "Shortest play" if difference.shortest else "A play found at random"
         yield f"  {kind} {size}{f', from step {first} on' * (first > 1)}:"
-        yield from told(beats, 4)
+        yield from told(steps, 4)
     else:
         yield f"  Right at the start, {size}:"
     yield ""
@@ -94,7 +137,7 @@ def side_by_side(difference: Difference, said: Mapping[str, str], indent: int) -
 
     yield from rows(*([f"{each.name}: {said[each.name]}" if said.get(each.name) else each.name] for each in (a, b)))
     yield f"{'':{indent}}{'':-<{_COLUMN}}-+-{'':-<{_COLUMN}}"
-    yield from rows(_steps(a.beats), _steps(b.beats))
+    yield from rows(_steps(a.steps), _steps(b.steps))
     for ours, theirs in zip(a.facts, b.facts, strict=True):
         yield from rows([ours], [theirs])
 
@@ -104,10 +147,10 @@ def _cell(text: str) -> list[str]:
     return textwrap.wrap(text[:600], _COLUMN, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _steps(beats: Sequence[ToldStep]) -> list[str]:
-    shown = beats if len(beats) <= _OWN_BEATS else beats[: _OWN_BEATS - 1]
-    lines = [f"{beat.number}. {beat.text}" if beat.number else beat.text for beat in shown]
-    return lines + [f"... and {len(beats) - len(shown)} more steps"] * (len(shown) < len(beats))
+def _steps(steps: Sequence[ToldStep]) -> list[str]:
+    shown = steps if len(steps) <= _OWN_STEPS else steps[: _OWN_STEPS - 1]
+    lines = [f"{step.number}. {step.text}" if step.number else step.text for step in shown]
+    return lines + [f"... and {len(steps) - len(shown)} more steps"] * (len(shown) < len(steps))
 
 
 def _percent(share: float) -> str:

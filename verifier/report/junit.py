@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from verifier.errors import Problem
-from verifier.report import notices, verdicts
+from verifier.report import notices
 from verifier.report.inert import inert
 from verifier.report.notices import in_repository
-from verifier.results.verdicts import GameReport, Location, Report, Result, Verdict
+from verifier.results.places import Location
+from verifier.results.verdicts import GameReport, Report, Result, Verdict
 
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
@@ -22,7 +23,7 @@ def check(report: Report, strict: bool) -> str:
     for game in report.games:
         suites: dict[str, Element] = {}
         for result in game.results:
-            name = f"{in_repository(game.path)}: {verdicts.size_of(result)}"
+            name = f"{in_repository(game.path)}: {result.size_label}"
             if name not in suites:
                 suites[name] = _element(top, "testsuite", name=name)
             _verdict(suites[name], game, result, strict)

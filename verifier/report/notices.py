@@ -9,7 +9,8 @@ from pathlib import Path
 
 from verifier.errors import Problem, listed
 from verifier.report import problems, verdicts
-from verifier.results.verdicts import GameReport, Location, Report, Result, Verdict
+from verifier.results.places import Location
+from verifier.results.verdicts import GameReport, Report, Result, Verdict
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,14 @@ def of_fault(game: GameReport, same: list[Result]) -> Notice:
 
 
 def undecided(report: Report) -> list[Notice]:
-    alike: dict[tuple[str, str, str | None], list[Result]] = {}
+    alike: dict[tuple[str, str, str], list[Result]] = {}
     for result in report.results:
         if result.verdict is Verdict.UNDECIDED:
-            alike.setdefault((result.game, result.check, verdicts.bare(result)), []).append(result)
+            alike.setdefault((result.game, result.check, result.subject), []).append(result)
     notices = []
-    for (_, check, name), same in alike.items():
-        sizes = listed(dict.fromkeys(map(verdicts.size_of, same)))
-        message = f"`{name or check}` is undecided at the size {sizes}"
+    for (_, check, subject), same in alike.items():
+        sizes = listed(dict.fromkeys(result.size_label for result in same))
+        message = f"`{subject}` is undecided at the size {sizes}"
         notices.append(Notice(check, message, same[0].message, _places(same[0]), same[0]))
     return notices
 

@@ -8,12 +8,13 @@ import itertools
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from math import inf, isfinite
 from typing import Any, NamedTuple
 
-from verifier.errors import counted, listed
-from verifier.odds.results import Figure, Odds
+from verifier.errors import counted, listed, ticked
+from verifier.odds.results import Caveat, Figure, Odds
 from verifier.report import data, verdicts
 from verifier.report.pieces import WIDTH, wrapped
 from verifier.results.verdicts import GameReport, Report, Result
@@ -123,6 +124,30 @@ def cell(run: Run, name: str, give_or_take: str = "+-") -> str:
 
 
 # ---- Words
+
+
+def worded(odds: Odds) -> Odds:
+    return replace(odds, notes=tuple(_note(caveat, odds) for caveat in odds.caveats))
+
+
+def _note(caveat: Caveat, odds: Odds) -> str:
+    match caveat.kind:
+        case "simulated":
+            return f"These figures are simulated, since {caveat.detail[0]}."
+        case "interpreted":
+            return f"The interpreter played these games, which is slow: {caveat.detail[0]}."
+        case "cut off":
+            return (
+                f"{counted(odds.cut_off, 'game')} had to be cut off, after {counted(odds.max_steps or 0, 'step')} "
+                "or at an `open` bound. The intervals allow for any way in which they could have gone on."
+            )
+        case "secrets seen":
+            return (
+                f"These players choose as if they could see every secret: {ticked(caveat.detail)}. Real ones cannot, "
+                "so each figure is a limit that they may not reach."
+            )
+        case "beyond":
+            return "Some plays go beyond an `open` bound or a limit, and could go on in any way. `check` shows where."
 
 
 def who_plays(odds: Odds) -> str:

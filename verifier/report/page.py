@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verifier.book.replays import Replay, Replays
 from verifier.errors import Problem, listed
-from verifier.report import problems, verdicts
+from verifier.report import extents, problems, verdicts, wording
 from verifier.report.pieces import excerpts
 from verifier.results.verdicts import GameReport, Report, Result, Verdict
 from verifier.templating import render
@@ -16,6 +16,7 @@ from verifier.templating import render
 
 class _Finding(NamedTuple):
     result: Result
+    said: wording.Words
     excerpt: list[str]
     replays: dict[str, Replay]
     """By their headings."""
@@ -33,7 +34,8 @@ def check(report: Report) -> str:
     replays = Replays()
     names = listed(game.title for game in report.games) if len(report.games) <= 3 else f"{len(report.games)} games"
     games = [
-        (game, [_finding(game, same, replays) for same in verdicts.faults(game)], _sizes(game)) for game in report.games
+        (game, [_finding(game, same, replays) for same in verdicts.faults(game)], _sizes(game), wording.remarks(game))
+        for game in report.games
     ]
     return render("check.html", title=f"Check of {names}", outcome=verdicts.last_line(report), games=games, mistakes="")
 
@@ -48,8 +50,8 @@ def errors(found: Sequence[Problem]) -> str:
 def _sizes(game: GameReport) -> Iterator[_Size]:
     by_size: dict[str, list[Result]] = {}
     for result in game.results:
-        by_size.setdefault(verdicts.size_of(result), []).append(result)
-    covered = {size.label: size.covered for size in game.sizes}
+        by_size.setdefault(result.size_label, []).append(result)
+    covered = {size.label: extents.covered(size.extent) for size in game.sizes}
     for label, results in by_size.items():
         counts = Counter(result.verdict for result in results)
         totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
@@ -60,10 +62,16 @@ def _finding(game: GameReport, same: Sequence[Result], replays: Replays) -> _Fin
     result = same[0]
     heading = "The shortest play" if result.shortest else "A play that leads there"
     if len(game.sizes) > 1:
-        heading += f", at the size {verdicts.size_of(result)}"
+        heading += f", at the size {result.size_label}"
     replayed = {
         name: replay
         for name, play in ((heading, result.play), ("The other play", result.other_play))
         if play is not None and (replay := replays.replay(result.game, result.request, play))
     }
-    return _Finding(result, [line[2:] for line in excerpts(result.where)], replayed, list(verdicts.fault(game, same)))
+    return _Finding(
+        result,
+        wording.words(result),
+        [line[2:] for line in excerpts(result.where)],
+        replayed,
+        list(verdicts.fault(game, same)),
+    )

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from verifier.results.verdicts import Location, ToldStep
+from verifier.results.places import Location, ToldStep
 
 WIDTH = 110
 
@@ -44,13 +44,13 @@ def excerpts(places: Sequence[Location]) -> Iterator[str]:
             yield f"  {number:>{width}} | {textwrap.shorten(line, 300) if len(line) > 300 else line.expandtabs(4)}"
 
 
-def told(beats: Iterable[ToldStep], indent: int) -> Iterator[str]:
-    beats = list(beats)
-    digits = max((len(str(beat.number)) for beat in beats if beat.number), default=1)
-    heads = [f"{f'{beat.number}.' if beat.number else '':>{digits + 1}} {beat.text}" for beat in beats]
-    column = min(max((len(head) for head, beat in zip(heads, beats, strict=True) if beat.changes), default=0), 56) + 3
-    for head, beat in zip(heads, beats, strict=True):
-        changes = [*beat.changes[:5], f"and {len(beat.changes) - 5} more"] if len(beat.changes) > 6 else beat.changes
+def told(steps: Iterable[ToldStep], indent: int) -> Iterator[str]:
+    steps = list(steps)
+    digits = max((len(str(step.number)) for step in steps if step.number), default=1)
+    heads = [f"{f'{step.number}.' if step.number else '':>{digits + 1}} {step.text}" for step in steps]
+    column = min(max((len(head) for head, step in zip(heads, steps, strict=True) if step.changes), default=0), 56) + 3
+    for head, step in zip(heads, steps, strict=True):
+        changes = [*step.changes[:5], f"and {len(step.changes) - 5} more"] if len(step.changes) > 6 else step.changes
         rows: list[str] = []
         for change in changes:
             if rows and indent + column + len(rows[-1]) + len(change) + 2 <= WIDTH:

@@ -15,7 +15,8 @@ from verifier.report import notices
 from verifier.report.inert import inert
 from verifier.report.line_hashes import LineHashes
 from verifier.report.notices import Notice, in_repository
-from verifier.results.verdicts import Location, Report, Verdict
+from verifier.results.places import Location
+from verifier.results.verdicts import Report, Verdict
 from verifier.version import __version__
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -128,9 +129,9 @@ def _result(notice: Notice, rule: int, fingerprints: dict[str, str]) -> _Json:
         ]
     if result := notice.result:
         entry["properties"] = {"verdict": result.verdict, "size": result.size, "by": result.by, "play": result.play}
-        if result.verdict is Verdict.FAILED and (beats := result.story.beats[-_STEPS:]):
+        if result.verdict is Verdict.FAILED and (steps := result.story.steps[-_STEPS:]):
             # A step that is told has no place of its own, so each points at the fault that it leads to.
-            told = [f"{beat.text}: {', '.join(beat.changes)}" if beat.changes else beat.text for beat in beats]
+            told = [f"{step.text}: {', '.join(step.changes)}" if step.changes else step.text for step in steps]
             flow = [{"location": {**_location(notice.places[0]), "message": _message(step)}} for step in told]
             entry["codeFlows"] = [{"threadFlows": [{"locations": flow}]}]
     return entry

@@ -16,10 +16,11 @@ from verifier.interpreter.secrets import Visibility, hidden_by_default, sizes
 from verifier.interpreter.words import Place
 from verifier.model import types as ty
 from verifier.model.game import Step, StepKind
-from verifier.model.values import show
+from verifier.model.values import NONE, show
+from verifier.report import table
 from verifier.report.pieces import WIDTH, told, wrapped
 from verifier.results import narration
-from verifier.results.verdicts import ToldStep
+from verifier.results.places import ToldStep
 
 
 class Seat:
@@ -33,18 +34,21 @@ class Seat:
             partial(self._visibility.sees, moment, self._player, place.variable, place.key)
         )
 
+    def _is_empty(self, moment: Moment, place: Place) -> bool:
+        return moment[place.slot] is NONE and self._sees(moment, place)
+
     def _value(self, moment: Moment, place: Place) -> str:
         value, type_ = moment[place.slot], place.variable.type
         if not self._sees(moment, place):
             size = sizes(value, type_)
             return f"({size} hidden)" if isinstance(size, int) else "?"
-        if isinstance(type_, ty.CollectionType) and type_.kind == "pile":
+        if _is_pile(place):
             return f"({sizes(value, type_)} face down)"
         return show(value, type_)
 
     def table(self, moment: Moment) -> Iterator[str]:
         """States that have the same one index stand side by side in columns, where those fit."""
-        values = {place: self._value(moment, place) for place in words.places(self._machine)}
+        values = {p: None if self._is_empty(moment, p) else self._value(moment, p) for p in words.places(self._machine)}
         by_index: defaultdict[ty.Type, list[Place]] = defaultdict(list)
         for place in values:
             if len(place.key) == 1:
@@ -56,7 +60,7 @@ class Seat:
                 blocks.append(block)
                 for place in places:
                     del values[place]
-        rest = [row for line in narration.lines(values) for row in wrapped(line, 2, 4)]
+        rest = [row for state in narration.states(values) for line in table.state(state) for row in wrapped(line, 2, 4)]
         for number, block in enumerate(filter(None, (rest, *blocks))):
             yield from ("", *block) if number else block
 
@@ -67,21 +71,21 @@ class Seat:
             if place.variable.secret or before[place.slot] != after[place.slot]:
                 old, new = self._value(before, place), self._value(after, place)
                 if old != new:
-                    in_sight = self._sees(before, place) and self._sees(after, place) and not old.startswith("(")
+                    in_sight = self._sees(before, place) and self._sees(after, place) and not _is_pile(place)
                     found.append(words.change(place, before, after) if in_sight else f"{place.name}: {old} -> {new}")
         return tuple(found)
 
     def events(self, events: Sequence[Event]) -> Iterator[str]:
         """A run of one hidden step, such as a deal, is told in one line."""
-        beats = []
+        steps = []
         for hidden, group in itertools.groupby(events, key=self._hidden_outcome):
             run = list(group)
             if hidden and len(run) > 2 and run[-1].after:
-                text = f"Chance: {hidden.name.replace('_', ' ')}, {len(run)} times, out of your sight"
-                beats.append(ToldStep(None, text, self.changes(run[0].before, run[-1].after)))
+                label = f"{hidden.name.replace('_', ' ')}, {len(run)} times, out of your sight"
+                steps.append(ToldStep(None, "Chance", label, self.changes(run[0].before, run[-1].after)))
             else:
-                beats += [beat for event in run for beat in self._beats(event)]
-        return told(beats, 0)
+                steps += [step for event in run for step in self._told(event)]
+        return told(steps, 0)
 
     def sees_arguments(self, moment: Moment, instance: Instance) -> bool:
         return self._player is None or hidden_by_default(
@@ -93,19 +97,23 @@ class Seat:
         hidden = instance.step.kind is StepKind.CHANCE and not self.sees_arguments(event.before, instance)
         return instance.step if hidden else None
 
-    def _beats(self, event: Event) -> Iterator[ToldStep]:
+    def _told(self, event: Event) -> Iterator[ToldStep]:
         choice, before, after, named = event
         for instance in choice:
             changes = self.changes(before, after) if after and instance is choice[-1] else ()
             label = words.label if self.sees_arguments(before, instance) else words.veiled
             if named or changes or instance.step.notes.label:
-                yield ToldStep(None, f"{words.actor(instance)}: {label(self._machine, before, instance)}", changes)
+                yield ToldStep(None, words.actor(instance), label(self._machine, before, instance), changes)
 
 
-def _columns(index: ty.Type, values: Mapping[Place, str]) -> list[str]:
+def _is_pile(place: Place) -> bool:
+    return isinstance(place.variable.type, ty.CollectionType) and place.variable.type.kind == "pile"
+
+
+def _columns(index: ty.Type, values: Mapping[Place, str | None]) -> list[str]:
     first = next(iter(values)).variable
     rows = [[getattr(index, "name", None) or first.indexes[0].name, *(show(key, index) for (key,) in first.keys)]]
     for variable, places in itertools.groupby(values, key=lambda place: place.variable):
-        rows.append([variable.name, *("." if values[place] == "none" else values[place] for place in places)])
+        rows.append([variable.name, *(values[place] or "." for place in places)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
 from verifier.errors import counted, listed
-from verifier.report import proofs
+from verifier.report import proofs, table, wording
+from verifier.report.extents import covered
 from verifier.report.pieces import WIDTH, excerpts, told, wrapped
+from verifier.results import facts
 from verifier.results.verdicts import Engine, GameReport, Report, Result, Verdict
 
 _BEATS = 24
@@ -20,8 +21,8 @@ _LONGEST_COMMAND = 6_000
 
 def check(report: Report, verbose: bool = False, explain: bool = False) -> str:
     blocks = [list(fault(game, same)) for game in report.games for same in faults(game)]
-    blocks += [block for game in report.games for block in proofs.doubts(game, size_of, verbose)]
-    blocks += [block for game in report.games for block in proofs.explained(game, size_of)] if explain else []
+    blocks += [block for game in report.games for block in proofs.doubts(game, verbose)]
+    blocks += [block for game in report.games for block in proofs.explained(game)] if explain else []
     blocks += [list(_summary(game, verbose)) for game in report.games]
     blocks.append([last_line(report)])
     return "\n\n".join("\n".join(block) for block in blocks)
@@ -32,28 +33,12 @@ def faults(game: GameReport) -> list[list[Result]]:
     same: defaultdict[Hashable, list[Result]] = defaultdict(list)
     for result in game.results:
         if result.verdict is Verdict.FAILED:
-            same[
-                result.check,
-                bare(result),
-                frozenset(result.where),
-                frozenset(result.steps),
-                tuple(result.readings.items()),
-            ].append(result)
+            same[result.identity].append(result)
     return [sorted(group, key=lambda r: (not r.shortest, len(r.play or ()))) for group in same.values()]
 
 
-def bare(result: Result) -> str | None:
-    """The name of a property without its arguments."""
-    return result.name if result.check == "example" or not result.name else result.name.partition("(")[0]
-
-
-def size_of(result: Result) -> str:
-    pins = result.request.pinned
-    return f"{result.size} ({', '.join(pins)})" if pins and result.size != "all" else result.size
-
-
 def fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
-    result, story = same[0], same[0].story
+    result, story, said = same[0], same[0].story, wording.words(same[0])
     title = f'example "{result.name}"' if result.check == "example" else result.check
     place = str(result.where[0]) if result.where else result.game
     head = f"{title}: {result.message}"
@@ -64,10 +49,10 @@ def fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
     if result.where:
         yield from ("", *excerpts(result.where))
 
-    at_size = f" at the size {size_of(result)}" if len(game.sizes) > 1 and result.size != "all" else ""
-    if story.beats:
-        hidden = story.beats[:-_BEATS]
-        first = next((beat.number for beat in story.beats[-_BEATS:] if beat.number), None)
+    at_size = f" at the size {result.size_label}" if len(game.sizes) > 1 and result.size != "all" else ""
+    if story.steps:
+        hidden = story.steps[:-_BEATS]
+        first = next((beat.number for beat in story.steps[-_BEATS:] if beat.number), None)
         cut = f", from step {first} on" if first and first > 1 else ", its end" if hidden else ""
         kind = (
             "What happens"
@@ -78,19 +63,23 @@ def fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
             if result.by is Engine.Z3
             else "A play found at random"
         )
-        yield from ("", f"  {kind}{at_size}{cut}:", *told(story.beats[-_BEATS:], 4))
+        yield from ("", f"  {kind}{at_size}{cut}:", *told(story.steps[-_BEATS:], 4))
     elif result.play == ():
         yield from ("", f"  This is so right at the start{at_size}.")
     elif result.play is None and result.check != "example":
         yield from ("", f"  Checked{at_size}: {result.covered}.")
-    if story.table:
-        yield from ("", "  How things stand:", *(row for line in story.table for row in wrapped(line[:700], 4)))
-    if story.details:
-        yield from ("", *(row for line in story.details for row in wrapped(line, 2)))
+    if story.situation:
+        yield from (
+            "",
+            "  How things stand:",
+            *(row for line in table.situation(story.situation) for row in wrapped(line[:700], 4)),
+        )
+    if said.details:
+        yield from ("", *(row for line in said.details for row in wrapped(line, 2)))
     yield ""
     if others := [name for name in dict.fromkeys(other.name for other in same) if name and name != result.name]:
         yield from wrapped(f"The same goes for {_some(others)}.", 2)
-    yield from wrapped(story.hint, 2, 0)
+    yield from wrapped(said.hint, 2, 0)
     if story.question:
         yield from ("", "  To settle it, paste this at the left margin and add a `ruling`:", "")
         yield from (*story.question.splitlines(), "")
@@ -122,13 +111,13 @@ def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
     yield f"{game.title} ({game.path})"
     groups: dict[str, list[Result]] = {size.label: [] for size in game.sizes}
     for result in game.results:
-        groups.setdefault(size_of(result), []).append(result)
-    covered = {size.label: size.covered for size in game.sizes}
+        groups.setdefault(result.size_label, []).append(result)
+    extents = {size.label: covered(size.extent) for size in game.sizes}
     for label, results in groups.items():
         if label == "all":
             yield from wrapped(f"all sizes: unused is {listed(dict.fromkeys(r.verdict for r in results))}", 2)
         else:
-            yield from wrapped(f"{label}: {covered.get(label, 'only its examples')}", 2, 4)
+            yield from wrapped(f"{label}: {extents.get(label, 'only its examples')}", 2, 4)
             yield from _verdicts(results, game.results) if not verbose else ()
         for result in results:
             if verbose:
@@ -140,9 +129,10 @@ def _summary(game: GameReport, verbose: bool) -> Iterator[str]:
             ):
                 yield from wrapped(f"{result.check}: {result.message}", 4)
         yield from () if verbose else _obstacles(results)
-        limits = {result.message.partition("not checked beyond")[2] for result in results if not verbose}
-        yield from (row for limit in sorted(limits - {""}) for row in wrapped(f"Not checked beyond{limit}.", 4))
-    for remark in game.remarks:
+        limits = {wording.beyond(each) for r in results if isinstance(each := r.obstacle, facts.Beyond)}
+        for limit in () if verbose else sorted(limits):
+            yield from wrapped(f"{limit[0].upper()}{limit[1:]}.", 4)
+    for remark in wording.remarks(game):
         yield from wrapped(remark, 2)
 
 
@@ -150,10 +140,11 @@ def _obstacles(results: Sequence[Result]) -> Iterator[str]:
     """Why some checks are undecided, where a few words say it."""
     names: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for result in results:
-        if result.verdict is Verdict.UNDECIDED and not result.story.table:
-            why = re.search(r"(?<=covered; )Z3 .*|(?<=, but )some plays stop .*", result.message)
-            if why:
-                names[why[0]][bare(result) or result.check] = None
+        match result.obstacle:
+            case facts.Unproved(reason, None, shortages) if reason:
+                names["; ".join((reason, *wording.z3_short_of(shortages)))][result.subject] = None
+            case facts.CutShort() as why:
+                names[wording.CUT_SHORT[why]][result.subject] = None
     for why_not, own in names.items():
         yield from wrapped(f"{_some(list(own))}: {why_not}.", 15)
 
@@ -164,7 +155,7 @@ def _verdicts(results: Sequence[Result], every: Sequence[Result]) -> Iterator[st
         kinds = list(dict.fromkeys(result.check for result in own if result.name is None))
         if verdict is Verdict.PROVED:
             kinds = [f"no {kind}" for kind in kinds] if len(kinds) < 8 else [f"none of {len(kinds)} kinds of finding"]
-        properties = Counter(str(bare(result)) for result in own if result.name and result.check != "example")
+        properties = Counter(str(result.subject) for result in own if result.name and result.check != "example")
         examples = sum(result.check == "example" for result in own)
         named = [name if count == 1 else f"{name} ({count})" for name, count in properties.items()]
         if properties.total() and (verdict is Verdict.PROVED or len(named) > 6):
@@ -182,8 +173,8 @@ def _proved_elsewhere(undecided: Sequence[Result], every: Sequence[Result]) -> l
     proved: defaultdict[str, set[Hashable]] = defaultdict(set)
     for result in every:
         if result.verdict is Verdict.PROVED:
-            proved[size_of(result)].add((result.check, bare(result)))
-    return [size for size, own in proved.items() if all((each.check, bare(each)) in own for each in undecided)]
+            proved[result.size_label].add((result.check, result.subject))
+    return [size for size, own in proved.items() if all((each.check, each.subject) in own for each in undecided)]
 
 
 def last_line(report: Report) -> str:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
-from verifier.errors import Span
 from verifier.loading.rules import Request, Variant
-from verifier.model import types as ty
-from verifier.model.values import show
+from verifier.model.sizes import ALL
+from verifier.results.comparisons import Difference
+from verifier.results.extents import NOTHING, Extent
+from verifier.results.facts import Beyond, CutShort, Fact, NotSeen, Shortage, Simple, Unproved
+from verifier.results.places import Location, Situation, ToldStep
+
+EXAMPLE, READINGS = "example", "readings"
+"""The checks that are neither findings nor properties. The second is that some readings bring no fault of their own."""
 
 
 class Verdict(enum.StrEnum):
@@ -27,75 +32,37 @@ class Engine(enum.StrEnum):
     INTERPRETER = "interpreter"
 
 
-class Shortage(enum.StrEnum):
-    """What kept an engine from using its whole budget. Another run of the same check may get further."""
-
-    MEMORY = "memory"
-    TIME = "time"
-    """The clock stopped Z3."""
-    COMPILER = "compiler"
-    """The C compiler failed."""
-
-
-@dataclass(frozen=True)
-class Location:
-    """A place in a file, with the lines to show for it. Lines and columns count from 1."""
-
-    file: str
-    line: int
-    column: int
-    excerpt: tuple[str, ...] = ()
-    end: tuple[int, int] | None = field(default=None, compare=False)
-    """The line and the column just after it, if they are known."""
-
-    @staticmethod
-    def of(span: Span) -> Location:
-        """The lines of the span, and the sentence under them if there is one."""
-        source, last = span.source, Span(span.source, span.end, span.end).line
-        lines = [source.line(number) for number in range(span.line, min(last, span.line + 3) + 1)]
-        if last < len(source.line_starts) and len(lines) == last - span.line + 1:
-            below = source.line(last + 1)
-            lines += [below] if below.lstrip().startswith(('"', "\u201c")) else []
-        return Location(span.file, span.line, span.column, tuple(lines), span.end_place)
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}"
-
-
-@dataclass(frozen=True)
-class ToldStep:
-    """One line of a play as it is told. A rule that the play does not name has no `number`."""
-
-    number: int | None
-    text: str
-    changes: tuple[str, ...]
-
-
 @dataclass(frozen=True)
 class Story:
-    """What a person needs beside the message: the play told step by step, how things stand then, and what to do."""
+    """The end of a result's play, step by step, and how things stand then."""
 
-    beats: tuple[ToldStep, ...] = ()
-    table: tuple[str, ...] = ()
-    details: tuple[str, ...] = ()
-    hint: str = ""
+    steps: tuple[ToldStep, ...] = ()
+    situation: Situation | None = None
+    too_large: bool = False
+    """Whether there was too little memory to replay it."""
     question: str = ""
     """For an ambiguity, a `question` to paste, whose readings are the ways in which it could go."""
+    open_questions: tuple[str, ...] = ()
+    """Those of the file whose ruling may settle it already."""
 
 
 @dataclass(frozen=True)
 class Result:
-    """The verdict on one check at one size. docs/commands.md describes the fields."""
+    """The verdict on one check at one size. docs/commands.md describes the fields up to `reasons`.
+
+    An analysis gives the `fact`, the `extent` and the `request`. From those, `report.wording.worded` makes
+    the `message`, `covered` and `flags`.
+    """
 
     game: str
     size: str
     settings: Mapping[str, int | bool | str]
     check: str
     name: str | None
-    verdict: Verdict
-    by: Engine
-    covered: str
-    message: str
+    verdict: Verdict = Verdict.UNDECIDED
+    by: Engine = Engine.SEARCH
+    covered: str = ""
+    message: str = ""
     where: tuple[Location, ...] = ()
     play: tuple[str, ...] | None = None
     shortest: bool = False
@@ -109,19 +76,41 @@ class Result:
     """What a verdict of Z3's rests on, in the game's own names."""
     reasons: tuple[str, ...] = ()
     """For a `possible` that fails, the few invariants that rule it out."""
-    request: Request = field(default_factory=Request, repr=False, compare=False)
-    """What `flags` spells."""
+    fact: Fact | Difference = Simple.NO_FINDING
+    extent: Extent = NOTHING
+    request: Request = field(default_factory=Request)
+    accepted_because: str | None = None
+
+    @property
+    def size_label(self) -> str:
+        return self.size if self.size == ALL else self.request.label
+
+    @property
+    def obstacle(self) -> Beyond | Unproved | CutShort | None:
+        """Why it is undecided, if that is known."""
+        if isinstance(self.fact, NotSeen):
+            return self.fact.obstacle
+        return self.fact if isinstance(self.fact, Beyond) else None
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal for two failed results if they are one fault, though at other sizes or with other arguments."""
+        places, readings = frozenset(self.where), tuple(self.readings.items())
+        return self.game, self.check, self.subject, places, frozenset(self.steps), readings
+
+    @property
+    def subject(self) -> str:
+        """The kind of finding, the title of the example, or the name of the property without its arguments."""
+        return self.name.partition("(")[0] if self.name and self.check != EXAMPLE else self.name or self.check
 
 
 @dataclass(frozen=True)
 class Coverage:
     """How far one size of one game was explored."""
 
-    game: str
-    size: str
     label: str
     """The size's name, and what tells it from others of that name."""
-    covered: str
+    extent: Extent
     complete: bool
     advice: str = ""
     """How the search could be made faster, if the interpreter had to do it."""
@@ -144,7 +133,12 @@ class GameReport:
     sizes: tuple[Coverage, ...]
     results: tuple[Result, ...]
     remarks: tuple[str, ...] = ()
+    """Those that came up when the readings were applied."""
     tracing: Tracing | None = None
+    unchecked_players: tuple[int, ...] = ()
+    """The numbers of players that the game allows and no size has covered."""
+    sizes_on_request_cover_them: bool = False
+    examples_skipped: bool = False
 
 
 @dataclass(frozen=True)
@@ -177,23 +171,12 @@ class Interrupted(KeyboardInterrupt):
         self.report = report
 
 
-def blank_result(variant: Variant, check: str, covered: str) -> Result:
+def named(readings: Mapping[str, str]) -> str:
+    """The name of a combination of readings."""
+    return ", ".join(map("=".join, readings.items())) or "the rulings"
+
+
+def blank_result(variant: Variant, check: str, extent: Extent) -> Result:
     """An undecided result, to be filled in."""
     game = variant.game
-    settings = {
-        s.name: s.value if isinstance(s.type, ty.IntType | ty.BoolType) else show(s.value, s.type)
-        for s in game.settings
-    }
-    return Result(
-        game.span.file,
-        game.size,
-        settings,
-        check,
-        None,
-        Verdict.UNDECIDED,
-        Engine.SEARCH,
-        covered,
-        "",
-        flags=variant.flags,
-        request=variant.request,
-    )
+    return Result(game.span.file, game.size, variant.settings, check, None, extent=extent, request=variant.request)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from verifier.api.loading import request
-from verifier.api.odds import checked
+from verifier.api.odds import odds_of
 from verifier.cli.arguments import count, formats, load_one, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.jobs import job_arguments
@@ -77,7 +77,7 @@ def run(options: argparse.Namespace) -> Exit:
     )
     games = _games(options)
     with progress_line() as progress:
-        runs = [_run(point, loaded, checked(effort), progress) for point, loaded in games]
+        runs = [_run(point, loaded, effort, progress) for point, loaded in games]
     try:
         if options.output:
             write_atomically(options.output, _written(kind, runs) + "\n")
@@ -114,12 +114,11 @@ def _games(options: argparse.Namespace) -> list[tuple[dict[str, str], Loaded]]:
 
 
 def _run(point: dict[str, str], loaded: Loaded, effort: Effort, progress: Progress | None) -> Run:
-    from verifier.odds.run import find
     from verifier.report.odds import Run
 
     at = "".join(f"{name}={value}: " for name, value in point.items())
     try:
-        return Run(point, find(loaded, effort, (lambda message: progress(at + message)) if progress else None))
+        return Run(point, odds_of(loaded, effort, (lambda message: progress(at + message)) if progress else None))
     except NoOdds as refusal:
         return Run(point, refusal.result)
 

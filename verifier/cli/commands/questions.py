@@ -11,9 +11,8 @@ from verifier.cli.arguments import count
 from verifier.cli.exits import Exit
 from verifier.cli.jobs import job_arguments
 from verifier.cli.terminal import progress_line, say, say_data
-from verifier.compare.differences import Likeness
-from verifier.compare.questions import PartlyAnswered
 from verifier.report import comparisons
+from verifier.results.comparisons import Likeness, PartlyAnswered
 
 PLACE = 40
 

@@ -1,0 +1,212 @@
+"""What a result says, in its parts. `report.wording` puts it into words.
+
+Steps and values are written as in a rules file, such as `stack(3)`. A `reason` is the interpreter's or the prover's.
+"""
+
+from __future__ import annotations
+
+import enum
+from typing import NamedTuple
+
+from verifier.results.places import Location, Situation
+
+
+class Shortage(enum.StrEnum):
+    """What kept an engine from using its whole budget. Another run of the same check may get further."""
+
+    MEMORY = "memory"
+    TIME = "time"
+    """The clock stopped Z3."""
+    COMPILER = "compiler"
+    """The C compiler failed."""
+
+
+class Simple(enum.Enum):
+    """A fact that has no parts beside the check and the name of its result."""
+
+    NO_FINDING = enum.auto()
+    NO_SECRETS = enum.auto()
+    NO_MOVE_READS_A_SECRET = enum.auto()
+    NO_OPEN_QUESTION = enum.auto()
+    HOLDS = enum.auto()
+    HOLDS_EMPTILY = enum.auto()
+    SHOWN_BY_A_PLAY = enum.auto()
+    PLAYS_AS_WRITTEN = enum.auto()
+    NO_END = enum.auto()
+    READINGS_NOT_TOLD_APART = enum.auto()
+
+
+# ---- Findings
+
+
+class Refusal(NamedTuple):
+    """Why a step does not apply."""
+
+    step: str
+    reason: str
+
+
+class Gap(NamedTuple):
+    phase: str
+    refusals: tuple[Refusal, ...]
+
+
+class Contrast(NamedTuple):
+    """What holds at one moment and not at another: the `outcome` of a finished game, or else values and the phase."""
+
+    values: tuple[tuple[str, str], ...] = ()
+    phase: str | None = None
+    outcome: str | None = None
+
+
+class Stop(NamedTuple):
+    """Play cannot go on. With no reason, rules go round for ever."""
+
+    reason: str | None
+
+
+class Way(NamedTuple):
+    """One way in which play could go on. For a rule, `leads_to` says what comes of taking it first."""
+
+    step: str
+    call: str
+    actor: str
+    label: str
+    leads_to: Contrast | Stop | None = None
+
+
+class Fork(NamedTuple):
+    """A `conflict`, an `open-choice` or a `contested`."""
+
+    ways: tuple[Way, ...]
+
+
+class Endless(NamedTuple):
+    steps: tuple[str, ...]
+    calls: tuple[str, ...]
+
+
+class Trap(NamedTuple):
+    steps: tuple[str, ...]
+
+
+class Impossible(NamedTuple):
+    """With no `calls`, it is the condition of `step` that cannot be worked out."""
+
+    reason: str
+    past_a_bound: bool
+    step: str | None
+    calls: tuple[str, ...]
+
+
+class Leak(NamedTuple):
+    """`way` is `allowed` or not `here`, and the reverse `there`, though the two look alike to its actor."""
+
+    way: Way
+    allowed: bool
+    here: Contrast
+    there: Contrast
+
+
+class Part(NamedTuple):
+    """A `phase`, a `step`, or the `scope` of a property."""
+
+    kind: str
+    name: str
+
+
+class Unused(NamedTuple):
+    """What no play reaches, and the `accept` lines that match no finding. If not `certain`, more play may tell."""
+
+    parts: tuple[Part, ...]
+    accepts: tuple[str, ...]
+    certain: bool
+    some_plays_stop: bool = False
+    shortages: frozenset[Shortage] = frozenset()
+
+
+# ---- Properties, examples and figures
+
+
+class Broken(NamedTuple):
+    """A property fails, or `has_error`, in a position or just `before` a step."""
+
+    before: str | None
+    reason: str | None
+    has_error: bool = False
+
+
+class OutOfReach(NamedTuple):
+    """No play shows a `possible`. If Z3 has proved that, the result's `reasons` say why."""
+
+    by_proof: bool
+    some_plays_stop: bool
+
+
+class ExampleFails(NamedTuple):
+    reason: str
+
+
+class NoFigure(NamedTuple):
+    """A figure of the odds has an error, or else depends on the order of these `rules`."""
+
+    name: str
+    reason: str | None
+    rules: tuple[str, ...]
+
+
+# ---- Why a check is undecided
+
+
+class Beyond(NamedTuple):
+    """Play passes an `open` bound or a limit there."""
+
+    place: Location
+    reason: str
+
+
+class Unproved(NamedTuple):
+    """What stood in Z3's way, and the state that it could not rule out, if there is one."""
+
+    reason: str
+    state: Situation | None
+    shortages: frozenset[Shortage]
+
+
+class CutShort(enum.Enum):
+    """Why a search that visited every position decides nothing."""
+
+    PLAYS_STOP = enum.auto()
+    FAULTY_SEEN_BY = enum.auto()
+    INTERRUPTED = enum.auto()
+    MEMORY = enum.auto()
+
+
+class NotSeen(NamedTuple):
+    """No play decides the check. With `in_part`, plays have shown accepted findings, or a `possible` and no error."""
+
+    obstacle: Beyond | Unproved | CutShort
+    in_part: bool = False
+
+
+# ---- `--all-readings`
+
+
+class NotBuilt(NamedTuple):
+    """The game has a mistake under these readings."""
+
+    message: str
+    hint: str
+
+
+class Cleared(NamedTuple):
+    """Readings that bring no fault of their own. What is `cramped` can happen only at more than the `small_size`."""
+
+    inherits_faults: bool
+    undecided: tuple[str | NotBuilt, ...]
+    cramped: tuple[str, ...]
+    small_size: str
+
+
+Finding = Gap | Fork | Endless | Trap | Impossible | Leak | Unused
+Fact = Simple | Finding | Broken | OutOfReach | ExampleFails | NoFigure | Beyond | NotSeen | NotBuilt | Cleared
