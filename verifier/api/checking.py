@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from verifier.api.loading import PathName, Settings, positive, request
@@ -11,9 +13,10 @@ from verifier.checks.combinations import check_all_readings
 from verifier.checks.effort import ENGINES, Effort, EngineChoice
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
+from verifier.loading.rules import Loaded
 from verifier.loading.several import load_all
-from verifier.report.wording import worded_report
-from verifier.results.verdicts import Interrupted, Report
+from verifier.report.wording import worded, worded_report
+from verifier.results.verdicts import GameReport, Interrupted, Report, Result
 from verifier.syntax import overwriting
 
 
@@ -33,6 +36,7 @@ def check(
     max_memory: int | None = None,
     smt: PathName | None = None,
     progress: Callable[[str], None] | None = None,
+    so_far: Callable[[Report], None] | None = None,
 ) -> Report:
     """Checks files, or every game under a folder. Raises `RulesError`, or `Interrupted` at Ctrl-C."""
     if not paths:
@@ -46,7 +50,27 @@ def check(
         games = load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
     effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None, files=files)
     analysis = check_all_readings if all_readings else run.check_games
-    report = worded_report(analysis(games, effort, WorkerPool(jobs, cluster), progress))
+    on_faults = _FaultsSoFar(games, so_far).add if so_far else None
+    report = worded_report(analysis(games, effort, WorkerPool(jobs, cluster), progress, on_faults))
     if report.interrupted:
         raise Interrupted(report)
     return report
+
+
+class _FaultsSoFar:
+    """Hands a report of the faults to a listener: an empty one at once, and another whenever a new fault is known."""
+
+    def __init__(self, games: Sequence[Loaded], listener: Callable[[Report], None]) -> None:
+        self._games = [GameReport(each.source.path, each.variants[0].game.title, (), ()) for each in games]
+        self._listener = listener
+        self._lock = threading.Lock()  # Each worker process is heard by a thread of its own.
+        listener(Report(tuple(self._games)))
+
+    def add(self, faults: Sequence[Result]) -> None:
+        with self._lock:
+            known = {result.identity for game in self._games for result in game.results}
+            if new := [worded(fault) for fault in faults if fault.identity not in known]:
+                for at, game in enumerate(self._games):
+                    own = (fault for fault in new if fault.game == game.path)
+                    self._games[at] = replace(game, results=(*game.results, *own))
+                self._listener(Report(tuple(self._games)))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+from collections import deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.checks.effort import Effort
-from verifier.checks.run import game_report, shared_out
+from verifier.checks.run import OnFaults, game_report, shared_out
 from verifier.checks.size import check_size
 from verifier.compare.versions import bulk
 from verifier.errors import Code, RulesError
@@ -19,7 +20,7 @@ from verifier.loading.rules import FOR_READERS, Loaded, Request, Variant
 from verifier.model import sizes
 from verifier.model.game import PropertyKind
 from verifier.results.extents import Several, Whole
-from verifier.results.facts import Cleared, NotBuilt
+from verifier.results.facts import Cleared, NotBuilt, OutOfReach
 from verifier.results.places import Location
 from verifier.results.verdicts import (
     READINGS,
@@ -55,28 +56,31 @@ class _Tried:
     interrupted: bool = False
 
 
-def check_all_readings(games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None) -> Report:
-    """After Ctrl-C, the report has what was covered."""
-    jobs = [job for number, loaded in enumerate(games) for job in _jobs(number, loaded)]
-    work = _Work(games, shared_out(effort, pool, len(jobs)))
-    done: list[_Tried] = []
-    interrupted = False
+def check_all_readings(
+    games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None, on_faults: OnFaults | None
+) -> Report:
+    """After Ctrl-C, the report has the combinations that were done."""
+    groups = [group for number, loaded in enumerate(games) for group in _jobs(number, loaded)]
+    jobs = [job for group in groups for job in group]
+    work = _CombinationJobs(games, shared_out(effort, pool, len(jobs)))
+    blames, interrupted = [_Blame(loaded) for loaded in games], False
+    waiting, tried = deque(groups), list[_Tried]()
     try:
-        with contextlib.closing(pool.run(work, jobs, None, lambda tried: tried.interrupted)) as outcomes:
-            for tried in outcomes:
-                done.append(tried)
+        with contextlib.closing(pool.run(work, jobs, None, lambda outcome: outcome.interrupted)) as outcomes:
+            for done, (outcome, job) in enumerate(zip(outcomes, jobs, strict=False), 1):
+                tried.append(outcome)
+                if len(tried) == len(waiting[0]):
+                    results, tried = blames[job.game].add(waiting.popleft(), tried), []
+                    if on_faults:
+                        on_faults([result for result in results if result.verdict is Verdict.FAILED])
                 if progress:
-                    progress(f"{len(done):,} of {len(jobs):,} checks: {named(dict(jobs[len(done) - 1].combination))}")
+                    progress(f"{done:,} of {len(jobs):,} checks: {named(dict(job.combination))}")
     except KeyboardInterrupt:
         interrupted = True
-    # A combination is judged only when all its jobs are done.
-    cut = {(job.game, job.combination) for job in jobs[len(done) :] if job.combination}
-    whole = [(job, tried) for job, tried in zip(jobs, done, strict=False) if (job.game, job.combination) not in cut]
-    reports = []
-    for number, loaded in enumerate(games):
-        if own := [(job, tried) for job, tried in whole if job.game == number]:
-            covered = [tried.coverage for job, tried in own if tried.coverage and not job.combination]
-            reports.append(game_report(loaded, covered, _blamed(loaded, own)))
+        # Of the rulings, a part is worth showing. Any other combination is judged only as a whole.
+        if tried and waiting and not waiting[0][0].combination:
+            blames[waiting[0][0].game].add(waiting[0], tried)
+    reports = (game_report(each.loaded, each.covered, each.results) for each in blames if each.results)
     return Report(tuple(reports), interrupted)
 
 
@@ -108,8 +112,8 @@ def _smallest(loaded: Loaded) -> Variant:
     return min(loaded.variants, key=lambda variant: (bulk(variant.game), variant.game.size == sizes.DEFAULT))
 
 
-def _jobs(number: int, loaded: Loaded) -> Iterator[_Job]:
-    """The short ones that tell most come first, so that an interrupted run has something to show."""
+def _jobs(number: int, loaded: Loaded) -> Iterator[list[_Job]]:
+    """Those of each combination. The short ones that tell most come first, for the sake of an interrupted run."""
     small, request = _smallest(loaded), loaded.request
     at_full = Request(sizes.DEFAULT, request.settings if request.size is None else {})
     singles, pairs = combinations(loaded)
@@ -119,13 +123,12 @@ def _jobs(number: int, loaded: Loaded) -> Iterator[_Job]:
         return _Job(number, combination, replace(size, choices=choices), size is at_full)
 
     for combination in ((), *singles):
-        yield job(combination, small.request)
-        if small.game.size != sizes.DEFAULT:
-            yield job(combination, at_full)
-    yield from (job(pair, small.request) for pair in pairs)
+        at_sizes = [small.request] if small.game.size == sizes.DEFAULT else [small.request, at_full]
+        yield [job(combination, size) for size in at_sizes]
+    yield from ([job(pair, small.request)] for pair in pairs)
 
 
-class _Work:
+class _CombinationJobs:
     def __init__(self, games: Sequence[Loaded], effort: Effort) -> None:
         self._rules = [loaded.rules for loaded in games]
         self._blanks = [blank_result(_smallest(loaded), READINGS, Whole.DECLARATIONS) for loaded in games]
@@ -165,27 +168,34 @@ def _fault(result: Result) -> Hashable:
     return result.size, result.check, result.name, frozenset(result.steps), places
 
 
-def _blamed(loaded: Loaded, outcomes: Sequence[tuple[_Job, _Tried]]) -> Iterator[Result]:
-    """Each fault under the smallest combination that has it, and a verdict on each combination that has none."""
-    tried: dict[Combination, list[_Tried]] = {}
-    at_full_size: dict[Combination, frozenset[str | None]] = {}
-    for job, outcome in outcomes:
-        tried.setdefault(job.combination, []).append(outcome)
-        at_full_size |= {job.combination: outcome.possible} if job.only_possible else {}
-    results = {combination: [r for outcome in own for r in outcome.results] for combination, own in tried.items()}
-    faults = {key: {_fault(r) for r in own if r.verdict is Verdict.FAILED} for key, own in results.items()}
-    yield from results.pop(())
-    for combination, own in results.items():
+class _Blame:
+    """Puts each fault of a game under the smallest combination that has it. A combination must come after its parts."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self.covered: list[Coverage] = []
+        """Under the rulings."""
+        self.results: list[Result] = []
+        self._faults: dict[Combination, set[Hashable]] = {}
+
+    def add(self, jobs: Sequence[_Job], tried: Sequence[_Tried]) -> list[Result]:
+        """The faults for which a combination is to blame, or else the verdict that clears it."""
+        combination, results = jobs[0].combination, [result for outcome in tried for result in outcome.results]
         parts = (part for count in range(len(combination)) for part in itertools.combinations(combination, count))
-        inherited = set().union(*(faults.get(part, ()) for part in parts))
-        failed = [result for result in own if result.verdict is Verdict.FAILED and _fault(result) not in inherited]
-        # What can happen at full size is not made impossible by a reading; the small size lacks the room for it.
-        roomy = at_full_size.get(combination, frozenset())
-        cramped = [r for r in failed if r.check == PropertyKind.POSSIBLE and r.play is None and r.name in roomy]
-        if blamed := [result for result in failed if result not in cramped]:
-            yield from (replace(each, readings=dict(combination)) for each in blamed)
+        inherited = set().union(*(self._faults.get(part, ()) for part in parts))
+        failed = [result for result in results if result.verdict is Verdict.FAILED]
+        self._faults[combination] = set(map(_fault, failed))
+        if combination:
+            own = [result for result in failed if _fault(result) not in inherited]
+            # What can happen at full size is not made impossible by a reading; the small size lacks the room for it.
+            at_full_size = tried[-1].possible if jobs[-1].only_possible else frozenset()
+            cramped = [result for result in own if isinstance(result.fact, OutOfReach) and result.name in at_full_size]
+            results = [replace(result, readings=dict(combination)) for result in own if result not in cramped]
+            results = results or [_verdict(self.loaded, combination, tried, cramped)]
         else:
-            yield _verdict(loaded, combination, tried[combination], cramped)
+            self.covered = [outcome.coverage for outcome in tried if outcome.coverage]
+        self.results += results
+        return results
 
 
 def _verdict(loaded: Loaded, combination: Combination, tried: Sequence[_Tried], cramped: Sequence[Result]) -> Result:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from verifier.checks.effort import Effort
 from verifier.engines.choice import with_best_engine
 from verifier.engines.engine import BreadthFirstSearch, Engine, Interpreter, RandomPlay, Reachability, Task
+from verifier.explore.monitor import Monitor
 from verifier.explore.search import Limit, Progress
 from verifier.interpreter.machine import Machine
 from verifier.kernel import Unsupported
 from verifier.model.game import Game
 from verifier.native.compiler import CompilerFailed, OutOfMemory
+from verifier.results import verdicts
 from verifier.results.extents import Explored
 from verifier.results.facts import Shortage
 from verifier.system import memory
@@ -39,6 +42,9 @@ _INTERPRETED = _Budget(300_000, 20_000, 30_000, 4, 300_000)
 _COMPILED = _Budget(30_000_000, 500_000, 1_000_000, 0.2, 5_000_000)
 POSITIONS = _COMPILED.positions
 
+OnStage = Callable[[Monitor, verdicts.Engine], None]
+"""Is told what search or random play has seen so far, before a further stage of work begins."""
+
 
 class Exploration:
     """Search and random play each keep their own monitor, since only search finds shortest plays.
@@ -46,11 +52,11 @@ class Exploration:
     The interpreter begins. If the game proves not to be small, compiled code takes over where it can.
     """
 
-    def __init__(self, game: Game, effort: Effort) -> None:
+    def __init__(self, game: Game, effort: Effort, on_stage: OnStage | None = None) -> None:
         self.machine = Machine(game)
         self.interrupted = False
         self.shortages: set[Shortage] = set()
-        self._effort = effort
+        self._effort, self._on_stage = effort, on_stage
         task = Task(checking=True, threads=effort.threads, max_memory=effort.max_memory, seed=effort.seed)
         self._interpreter = Interpreter(self.machine, task)
         self._searcher: Engine = self._interpreter
@@ -96,12 +102,13 @@ class Exploration:
             interpreter.search.exhausted or effort.engine == "search"
         ):
             return
+        self._show_search(interpreter)
         with_best_engine(interpreter, ["search.c", "playout.c", "graph.c"], partial(self._run_on, progress=progress))
 
     def _run_on(self, engine: Engine, progress: Progress | None) -> None:
         search, sampler = engine.search, engine.random_play
         try:
-            self._spend(search, sampler, _COMPILED if engine.model else _INTERPRETED, progress)
+            self._spend(engine, _COMPILED if engine.model else _INTERPRETED, progress)
         except KeyboardInterrupt:
             self.interrupted = True
         if progress:
@@ -114,16 +121,24 @@ class Exploration:
         if self.interrupted:
             raise KeyboardInterrupt
 
-    def _spend(
-        self, search: BreadthFirstSearch, sampler: RandomPlay, budget: _Budget, progress: Progress | None
-    ) -> None:
-        effort = self._effort
+    def _show_search(self, engine: Engine) -> None:
+        if self._on_stage:
+            self._on_stage(engine.seen_by_search(), verdicts.Engine.SEARCH)
+
+    def _show_random_play(self, engine: Engine) -> None:
+        if self._on_stage:
+            self._on_stage(engine.seen_by_random_play(self.searched), verdicts.Engine.RANDOM_PLAY)
+
+    def _spend(self, engine: Engine, budget: _Budget, progress: Progress | None) -> None:
+        effort, search, sampler = self._effort, engine.search, engine.random_play
         if effort.engine == "search" or effort.max_positions:
             search.run(effort.max_positions or budget.positions, progress)
         elif not effort.only_possible:
             search.run(budget.nearest, progress)
             if not search.exhausted and search.limit is not Limit.MEMORY:
+                self._show_search(engine)
                 sampler.run(budget.trial, progress)
+                self._show_random_play(engine)
                 if sampler.estimate() <= budget.doubt * budget.positions:
                     search.run(budget.positions, progress)
         if effort.engine == "auto" and not search.exhausted:

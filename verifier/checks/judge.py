@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
@@ -11,7 +11,7 @@ from verifier.checks import findings
 from verifier.checks.exploration import Exploration
 from verifier.checks.z3_results import Key, Z3Result, Z3Results
 from verifier.engines.engine import Reachability
-from verifier.explore.monitor import ClaimMonitor, Finding, Trace, Witness
+from verifier.explore.monitor import ClaimMonitor, Finding, Monitor, Trace, Witness
 from verifier.interpreter import reasons, words
 from verifier.loading.rules import Variant
 from verifier.model import effects, ir
@@ -49,6 +49,25 @@ class Judge:
         for at in range(len(self._game.properties)):
             yield from self._property([(monitor.watches[at], by) for monitor, by in self._monitors])
 
+    def shown_by(self, monitor: Monitor, by: Engine, known: set[Hashable]) -> Iterator[Result]:
+        """The findings and broken properties that a monitor has seen. Each is noted in `known`, and given only once."""
+        for key, finding in monitor.findings.items():
+            if key not in known:
+                known.add(key)
+                yield self._finding(self._blank(str(finding.trouble.kind)), finding, by)
+        for watch in monitor.watches:
+            claim = watch.property
+            witnesses = watch.errors if claim.kind is PropertyKind.POSSIBLE else watch.witnesses | watch.errors
+            if witnesses and claim not in known:
+                known.add(claim)
+                number, witness = next(iter(witnesses.items()))
+                yield self._shown(
+                    self._broken(self._blank_case(claim, number), claim, number, witness), witness.trace, by
+                )
+
+    def traps(self) -> Iterator[Result]:
+        return self._findings(FindingKind.TRAP)
+
     @property
     def some_plays_stop(self) -> bool:
         found = (finding for monitor, _ in self._monitors for finding in monitor.findings.values())
@@ -76,6 +95,10 @@ class Judge:
         exploration = self._exploration
         blank = blank_result(self._variant, check, exploration.extent)
         return replace(blank, by=Engine.RANDOM_PLAY) if exploration.at_random else blank
+
+    def _blank_case(self, claim: Property, number: int) -> Result:
+        name = words.named(claim.name, claim.cases[number], claim.parameters)
+        return replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),))
 
     def _undecided(self, blank: Result, key: Key, in_part: bool = False) -> Result:
         return replace(blank, fact=facts.NotSeen(self._obstacle(key), in_part))
@@ -177,9 +200,9 @@ class Judge:
         everywhere = set(range(len(claim.cases)))
         if claim.kind is PropertyKind.ALWAYS_POSSIBLE:
             everywhere = self._from_graph(lambda graph: graph.always_possible(searched), set[int]())
-        for number, case in enumerate(claim.cases):
-            name = words.named(claim.name, case, claim.parameters)
-            blank = replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),))
+        for number in range(len(claim.cases)):
+            blank = self._blank_case(claim, number)
+            name = str(blank.name)
             errors = [(watch.errors[number], by) for watch, by in watches if number in watch.errors]
             witnesses = [(watch.witnesses[number], by) for watch, by in watches if number in watch.witnesses]
             beyond = next((watch.beyond[number] for watch, _ in watches if number in watch.beyond), None)

@@ -10,6 +10,7 @@ import itertools
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from verifier.checks.lookahead import goes_wrong
 from verifier.errors import RulesError, Source, Span
@@ -41,20 +42,31 @@ class _Reading:
     lines: tuple[str, ...]
 
 
-def with_questions(loaded: Loaded, results: Iterable[Result]) -> Iterator[Result]:
-    """The same results, each ambiguity with its question. A fault that shows at several sizes has one for all."""
-    variants = {variant.label: variant for variant in loaded.variants}
-    taken = set(loaded.rules.questions)
-    known: dict[Hashable, tuple[str, tuple[str, ...]]] = {}
-    for result in results:
-        if result.verdict is Verdict.FAILED and result.check in _AMBIGUITIES and result.play is not None:
-            key = (result.check, frozenset(result.steps), frozenset(result.where))
-            if key not in known:
-                proposal = _Proposal(loaded, variants[result.size_label], result)
-                known[key] = proposal.question(taken), proposal.already_asked()
-            question, asked = known[key]
-            result = replace(result, story=replace(result.story, question=question, open_questions=asked))
-        yield result
+class Proposer:
+    """It remembers the readings that it has tried, as each of them takes a build of the game."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self._variants = {variant.label: variant for variant in loaded.variants}
+        self._proposals: dict[Hashable, _Proposal] = {}
+
+    def with_questions(self, results: Iterable[Result]) -> Iterator[Result]:
+        """The same results, each ambiguity with its question. A fault that shows at several sizes has one for all."""
+        taken = set(self.loaded.rules.questions)
+        known: dict[Hashable, tuple[str, tuple[str, ...]]] = {}
+        for result in results:
+            if result.verdict is Verdict.FAILED and result.check in _AMBIGUITIES and result.play is not None:
+                if result.identity not in known:
+                    proposal = self._proposal(result)
+                    known[result.identity] = proposal.question(taken), proposal.already_asked()
+                question, asked = known[result.identity]
+                result = replace(result, story=replace(result.story, question=question, open_questions=asked))
+            yield result
+
+    def _proposal(self, result: Result) -> _Proposal:
+        if (key := (result.identity, result.size_label, result.play)) not in self._proposals:
+            self._proposals[key] = _Proposal(self.loaded, self._variants[result.size_label], result)
+        return self._proposals[key]
 
 
 class _Proposal:
@@ -67,6 +79,7 @@ class _Proposal:
         game = Playthrough(self._machine)
         game.follow(variant.game.read_play(text.normal("play", ", ".join(result.play or ()))))
         self._at = game.moment
+        self._fits = cache(self._try)
         self._filler = _fresh("stuck", {str(entry.name) for entry in self._outline.every})
         """The name of a rule that fills a gap."""
         self._phase = None if game.moment[PHASE] == OVER else variant.game.phases[game.moment[PHASE]].head
@@ -225,7 +238,8 @@ class _Proposal:
         lines = (f"    {line}" for line in (*needs, *reading.lines))
         return "\n".join((f'  reading {reading.name} "{reading.says}":', *lines))
 
-    def _fits(self, head: str, block: str, question: str, reading: str) -> bool:
+    def _try(self, head: str, block: str, question: str, reading: str) -> bool:
+        """Whether the game can be built with this reading, and a gap is then filled without a new fault."""
         added = parse_file(Source("(question)", f"{head}\n{block}\n"))
         if added.problems:
             return False

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
-from verifier.checks.proposals import with_questions
+from verifier.checks.proposals import Proposer
 from verifier.checks.size import Checked, check_size
 from verifier.checks.unclear import with_unclear
 from verifier.checks.unused import judge_unused
@@ -19,16 +22,53 @@ from verifier.jobs.pool import WorkerPool
 from verifier.loading.rules import Loaded, player_counts
 from verifier.model.sizes import ALL, select
 from verifier.results.places import Location
-from verifier.results.verdicts import Coverage, GameReport, Report, Result, Tracing
+from verifier.results.verdicts import Coverage, GameReport, Report, Result, Tracing, Verdict
 from verifier.system.memory import allowance, monitored
 
+OnFaults = Callable[[Sequence[Result]], None]
+"""Is told of faults as soon as they are known, and may be told of one more than once."""
 
-def check_games(games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None = None) -> Report:
+
+def check_games(
+    games: Sequence[Loaded], effort: Effort, pool: WorkerPool, progress: Progress | None, on_faults: OnFaults | None
+) -> Report:
     """Each size of each game is a job. After Ctrl-C, the report has what was covered."""
+
+    def on_news(news: str | Sequence[Result]) -> None:
+        if isinstance(news, str):
+            if progress:
+                progress(news)
+        elif on_faults:
+            on_faults(news)
+
     jobs = [(number, at) for number, loaded in enumerate(games) for at in range(len(loaded.variants))]
-    work = _Sizes(games, shared_out(effort, pool, len(jobs)))
-    with contextlib.closing(pool.run(work, jobs, progress, lambda checked: checked.interrupted)) as outcomes:
-        return _assemble(games, outcomes)
+    work = _SizeJobs(games, shared_out(effort, pool, len(jobs)), tells_faults=on_faults is not None)
+    listener = on_news if progress or on_faults else None
+    reports, interrupted = [], False
+    with contextlib.closing(pool.run(work, jobs, listener, lambda checked: checked.interrupted)) as outcomes:
+        for number, loaded in enumerate(games):
+            done: list[Checked] = []
+            extra: list[Result] = []
+            try:
+                for checked in itertools.islice(outcomes, len(loaded.variants)):
+                    done.append(checked)
+                    interrupted |= checked.interrupted
+                    if on_faults and pool.cluster:  # Its jobs cannot tell anything before they are done.
+                        work.tell_faults(number, checked.results, on_faults)
+                for variant in () if interrupted else loaded.for_examples:
+                    extra += run_examples(variant, Machine(variant.game))
+            except KeyboardInterrupt:
+                interrupted = True
+                outcomes.close()
+            if done:
+                results = [result for checked in done for result in checked.results] + extra
+                results += judge_unused(loaded.variants, [checked.usage for checked in done])
+                if not interrupted:
+                    results = list(work.proposer(number).with_questions(results))
+                reports.append(game_report(loaded, (checked.coverage for checked in done), results))
+                if on_faults:
+                    on_faults([result for result in results if result.verdict is Verdict.FAILED])
+    return Report(tuple(reports), interrupted)
 
 
 def shared_out(effort: Effort, pool: WorkerPool, jobs: int) -> Effort:
@@ -39,49 +79,49 @@ def shared_out(effort: Effort, pool: WorkerPool, jobs: int) -> Effort:
     return replace(effort, threads=pool.threads_each(jobs))
 
 
-class _Sizes:
+class _SizeJobs:
     """Checks a size of a game, both given by number. Built games do not pickle, so each process builds its own."""
 
-    def __init__(self, games: Sequence[Loaded], effort: Effort) -> None:
+    def __init__(self, games: Sequence[Loaded], effort: Effort, tells_faults: bool) -> None:
         self._asked = [(loaded.rules, loaded.request) for loaded in games]
-        self._built = dict(enumerate(games))
-        self._effort = effort
+        self._proposers = {number: Proposer(loaded) for number, loaded in enumerate(games)}
+        self._effort, self._tells_faults = effort, tells_faults
+        self._told: set[Hashable] = set()
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_built": {}}
+        return vars(self) | {"_proposers": {}}
 
-    def __call__(self, job: tuple[int, int], progress: Progress | None) -> Checked:
-        number, at = job
-        if number not in self._built:
+    def proposer(self, number: int) -> Proposer:
+        if number not in self._proposers:
             rules, request = self._asked[number]
-            self._built[number] = rules.load(request)
-        loaded = self._built[number]
+            self._proposers[number] = Proposer(rules.load(request))
+        return self._proposers[number]
+
+    def tell_faults(self, number: int, results: Sequence[Result], listener: OnFaults) -> None:
+        faults = [each for each in results if each.verdict is Verdict.FAILED and each.identity not in self._told]
+        self._told.update(fault.identity for fault in faults)
+        if faults:
+            listener(list(self.proposer(number).with_questions(faults)))
+
+    def __call__(self, job: tuple[int, int], progress: Callable[[Any], None] | None) -> Checked:
+        number, at = job
+        loaded = self.proposer(number).loaded
+        tell = partial(self.tell_faults, number, listener=progress) if progress and self._tells_faults else None
         with monitored(self._effort.max_memory):
-            checked = check_size(loaded.variants[at], self._effort, progress)
-            return with_unclear(checked, loaded, at, self._effort, progress)
+            checked = check_size(loaded.variants[at], self._effort, progress, tell)
+            checked = with_unclear(_after_telling(checked, tell), loaded, at, self._effort, progress)
+            return _after_telling(checked, tell)
 
 
-def _assemble(games: Sequence[Loaded], outcomes: Iterator[Checked]) -> Report:
-    """Takes one outcome for each size of each game, in order."""
-    reports = []
-    interrupted = False
-    for loaded in games:
-        done: list[Checked] = []
-        extra: list[Result] = []
-        try:
-            while len(done) < len(loaded.variants) and (checked := next(outcomes, None)):
-                done.append(checked)
-                interrupted |= checked.interrupted
-            for variant in () if interrupted else loaded.for_examples:
-                extra += run_examples(variant, Machine(variant.game))
-        except KeyboardInterrupt:
-            interrupted, outcomes = True, iter(())
-        if done:
-            results = [result for checked in done for result in checked.results] + extra
-            results += judge_unused(loaded.variants, [checked.usage for checked in done])
-            results = results if interrupted else list(with_questions(loaded, results))
-            reports.append(game_report(loaded, (checked.coverage for checked in done), results))
-    return Report(tuple(reports), interrupted)
+def _after_telling(checked: Checked, tell: OnFaults | None) -> Checked:
+    """Questions take time to propose. Neither Ctrl-C nor a lack of memory during that may lose the outcome."""
+    try:
+        if tell and not checked.interrupted:
+            with contextlib.suppress(MemoryError):
+                tell(checked.results)
+    except KeyboardInterrupt:
+        return replace(checked, interrupted=True)
+    return checked
 
 
 def game_report(loaded: Loaded, sizes: Iterable[Coverage], results: Iterable[Result]) -> GameReport:

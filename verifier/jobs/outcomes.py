@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-Progress = Callable[[str], None]
+Progress = Callable[[Any], None]
+"""Takes what a job has to tell before it is done, such as a line of text. That must pickle."""
 
 
 class Outcome(NamedTuple):

@@ -158,7 +158,7 @@ class _Scheduler(Generic[J, R]):
             for worker in self._workers:
                 worker.interrupt()
 
-    def _report(self, message: str) -> None:
+    def _report(self, message: object) -> None:
         with self._changed:
             if self._show and not self._closed.is_set():
                 self._show(message)

@@ -1,6 +1,6 @@
 """One worker process. loky starts it, carries jobs and results, and notices if it dies.
 
-Beside that, a pipe carries lines of progress to the parent. When the parent sends on it, or ends, the worker's job is
+Beside that, a pipe carries news of progress to the parent. When the parent sends on it, or ends, the worker's job is
 interrupted as by Ctrl-C, so that it can give what it has so far.
 """
 
@@ -134,7 +134,7 @@ class _Service:
         if is_first and self.is_busy:
             raise KeyboardInterrupt
 
-    def report(self, message: str) -> None:
+    def report(self, message: object) -> None:
         with contextlib.suppress(OSError):
             self.pipe.send(message)
 
