@@ -18,11 +18,11 @@ from verifier.syntax import hints
 from verifier.syntax.grammar import END, Stack, grammar
 
 TAB_WIDTH = 4
-LOOKAHEAD = 4
-"""Tokens looked at to tell `start = 1` or `start overrides stop` from `start playing`."""
 MOST_PROBLEMS = 200
 """After so many errors the rest of a file is not read, since it is probably no rules file at all."""
 
+_AFTER_QUOTES = 8
+"""Tokens looked at to tell a sentence from the name of a row."""
 _STATES_PER_LEVEL = 5
 """Room on the parser's stack for one level of nesting."""
 _FIRST_CHARACTER = re.compile(r"[^\s\u200b\ufeff]")
@@ -184,34 +184,35 @@ class Reader:
         """Takes the tokens of a line, which `after` will follow.
 
         A keyword is read as a name, and text in quotes as a quoted name, only if more of the line then fits.
+        So `draw[1] = 2` stays what it is when the language gains a statement that begins with `draw`.
         """
         kinds = [token.type for token in tokens] + ([after] if after else [])
         for at, token in enumerate(tokens):
             if token.type in self.grammar.keywords:
-                ahead = kinds[at + 1 : at + LOOKAHEAD]
-                if self._tokens_that_fit(self.stack, "NAME", ahead) > self._tokens_that_fit(
-                    self.stack, token.type, ahead
-                ):
+                if self._fits_better("NAME", kinds, at, len(kinds)):
                     token.type = "NAME"
-            elif token.type == "STRING" and self.grammar.shift(self.stack, "QUOTED_NAME"):
-                ahead = kinds[at + 1 : at + 2 * LOOKAHEAD]
-                if self._tokens_that_fit(self.stack, "QUOTED_NAME", ahead) > self._tokens_that_fit(
-                    self.stack, "STRING", ahead
-                ):
-                    token.type = "QUOTED_NAME"
+            elif token.type == "STRING" and self._fits_better("QUOTED_NAME", kinds, at, at + _AFTER_QUOTES):
+                token.type = "QUOTED_NAME"
             self._take(token)
 
-    def _tokens_that_fit(self, stack: Stack, terminal: str, ahead: list[str]) -> int:
-        """How many of `terminal` and the tokens `ahead` the grammar accepts in a row, under their best reading."""
-        after = self.grammar.shift(stack, terminal)
-        if after is None or not ahead:
-            return 0 if after is None else 1
-        readings = [ahead[0]]
-        if ahead[0] in self.grammar.keywords:
-            readings.append("NAME")
-        elif ahead[0] == "STRING":
-            readings.append("QUOTED_NAME")
-        return 1 + max(self._tokens_that_fit(after, reading, ahead[1:]) for reading in readings)
+    def _fits_better(self, terminal: str, kinds: list[str], at: int, end: int) -> bool:
+        """Whether more of the tokens up to `end` fit if the one `at` is read as `terminal` than as what it is."""
+        other = self._after_token({self.stack}, [terminal])
+        own = self._after_token({self.stack}, [kinds[at]]) if other else other
+        for ahead in range(at + 1, min(end, len(kinds))):
+            if not (other and own) or other <= own:
+                break
+            readings = self._readings(kinds[ahead])
+            other, own = self._after_token(other, readings), self._after_token(own, readings)
+        return bool(other) and not own
+
+    def _readings(self, kind: str) -> list[str]:
+        if kind in self.grammar.keywords:
+            return [kind, "NAME"]
+        return [kind, "QUOTED_NAME"] if kind == "STRING" else [kind]
+
+    def _after_token(self, stacks: set[Stack], readings: list[str]) -> set[Stack]:
+        return {after for stack in stacks for kind in readings if (after := self.grammar.shift(stack, kind))}
 
     def _take(self, token: Token) -> None:
         after = self.grammar.shift(self.stack, token.type)
