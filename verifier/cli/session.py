@@ -8,7 +8,6 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 
 from verifier.checks import findings
-from verifier.cli.opponent import Opponent
 from verifier.cli.terminal import say
 from verifier.errors import RulesError, listed
 from verifier.explore.sample import LONGEST_GAME, pick
@@ -16,8 +15,9 @@ from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.plays import Playthrough
-from verifier.interpreter.secrets import Visibility
+from verifier.interpreter.secrets import Visibility, has_secrets
 from verifier.model.game import Named, Step
+from verifier.odds.opponent import Opponent
 from verifier.report import options as menus
 from verifier.report import table, wording
 from verifier.report.pieces import told, wrapped
@@ -54,10 +54,7 @@ class Session:
         self._automatic = {*computers, *([] if own_dice else [0])}
         """Who is not asked. 0 is chance."""
         self._visibility = Visibility(machine)
-        steps = [step for phase in machine.game.phases for step in phase.steps]
-        self._has_secrets = not show_secrets and any(
-            (machine.game.audiences, *(step.seen_by or step.each for step in steps))
-        )
+        self._has_secrets = not show_secrets and has_secrets(machine.game)
         self._watching = 0
         """Who is at the keyboard, if the game has secrets. 0 is everyone."""
         self._told: dict[int, int] = {}

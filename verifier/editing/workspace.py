@@ -157,7 +157,7 @@ class Workspace:
     def _near(self, path: Path) -> set[Path]:
         """The rules files that could name this one: open ones, those of the workspace, and those above it."""
         if self._on_disk is None:
-            self._on_disk = [found for folder in self.folders for found in _rules_under(folder)]
+            self._on_disk = [found for folder in self.folders for found in rules_under(folder)]
         near = {*self._on_disk, *(other for other in self.buffers if is_rules(other))}
         for folder in itertools.islice(path.parents, _FOLDERS_UP):
             with contextlib.suppress(OSError):
@@ -165,7 +165,7 @@ class Workspace:
         return near
 
 
-def _rules_under(top: Path) -> Iterator[Path]:
+def rules_under(top: Path) -> Iterator[Path]:
     """Someone may open their whole home folder, so this looks only so far, and at the top levels first."""
     waiting = [top]
     for folder in itertools.islice(waiting, _MOST_FOLDERS):

@@ -11,8 +11,11 @@ from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.game import Audience, StepKind
+from verifier.model.game import Audience, Game, StepKind
 from verifier.model.values import NONE, Value, items_of
+
+UMPIRE = -1
+"""In place of a player: someone who sees every secret."""
 
 
 class Visibility:
@@ -43,7 +46,7 @@ class Visibility:
 
     def sees(self, moment: Moment, player: int, variable: ir.Variable, key: tuple[Value, ...]) -> bool:
         """Player 0 is an onlooker, who sees what all the players see."""
-        if not variable.secret:
+        if not variable.secret or player == UMPIRE:
             return True
         if not player:
             return all(self.sees(moment, each, variable, key) for each in self._secrets)
@@ -51,7 +54,7 @@ class Visibility:
         return self._sees(self._audiences[variable], player, key)
 
     def sees_arguments(self, moment: Moment, player: int, instance: Instance) -> bool:
-        if instance.step.seen_by is None or (player and instance.player == player):
+        if instance.step.seen_by is None or player == UMPIRE or (player and instance.player == player):
             return True
         seen_by = self._machine.evaluate(instance.step.seen_by, moment, bindings_of(instance))
         return player in seen_by if player else all(each in seen_by for each in self._secrets)
@@ -78,6 +81,11 @@ def sizes(value: Value, type_: ty.Type) -> Hashable:
         case ty.RecordType(fields=fields):
             return tuple(sizes(NONE if value is NONE else value[at], field) for at, (_, field) in enumerate(fields))
     return None
+
+
+def has_secrets(game: Game) -> bool:
+    """Whether any player ever knows something that another does not."""
+    return bool(game.audiences) or any(step.seen_by or step.each for phase in game.phases for step in phase.steps)
 
 
 def hidden_by_default(question: Callable[[], bool]) -> bool:

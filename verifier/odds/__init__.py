@@ -6,5 +6,6 @@ problem, bounds, fractional one value on that graph: between guaranteed bounds, 
 solve                       every figure, under random, best, worst or perfect play
 simulate, intervals         the same from games that are played out
 player, beliefs, heuristic  the search player
+opponent                    who takes the seats that no person takes
 run, results                which of these answers a call, and the answer
 """

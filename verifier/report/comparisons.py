@@ -93,7 +93,7 @@ def _answer(answer: Answer) -> Iterator[str]:
     if often := answer.frequency:
         first = next(iter(answer.readings))
         games = f"{often.size.covered} under `{first}`, at the size {often.size.label}"
-        yield from wrapped(f"The readings part in {_share(often)} of {games}.", 2, 0)
+        yield from wrapped(f"The readings part in {share_of_games(often)} of {games}.", 2, 0)
     yield from _difference(compared, compared.difference, answer.readings, (True, True))
 
 
@@ -158,7 +158,7 @@ def _percent(share: float) -> str:
     return f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
-def _share(often: Frequency) -> str:
+def share_of_games(often: Frequency) -> str:
     return f"{_percent(often.share)} ({_percent(often.interval[0])} to {_percent(often.interval[1])})"
 
 
@@ -167,7 +167,7 @@ def _overview(answers: Answers, interrupted: bool) -> Iterator[str]:
     table = [("question", "readings", "share of games", "games", "players", "ruling")]
     for answer in answers.questions:
         often, ruling = answer.frequency, answer.ruling or ("none: unclear" if answer.unclear else "none")
-        share = (_share(often), f"{often.games:,}", str(often.size.settings["players"])) if often else ("",) * 3
+        share = (share_of_games(often), f"{often.games:,}", str(often.size.settings["players"])) if often else ("",) * 3
         table.append((answer.name, answer.compared.verdict, *share, ruling))
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     yield from ("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in table)

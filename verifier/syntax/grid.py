@@ -61,7 +61,7 @@ def records(source: Source) -> list[Record]:
     """The rows that hold anything."""
     text = source.text
     named = _SEPARATOR_LINE.match(text)
-    splitter = _Splitter(source, named[1] if named else _separator(text))
+    splitter = _Splitter(source, separator_of(text))
     found: list[Record] = []
     at, cells, gap = named.end() if named else 0, 0, False
     end = len(text.rstrip(f" \n{_SEPARATORS}"))
@@ -84,8 +84,10 @@ def _line_end(text: str, at: int) -> int:
     return len(text) if end < 0 else end
 
 
-def _separator(text: str) -> str:
-    """The separator that splits the most lines into the same number of cells."""
+def separator_of(text: str) -> str:
+    """The one that the first line names, or else the one that splits the most lines into the same number of cells."""
+    if named := _SEPARATOR_LINE.match(text):
+        return named[1]
     lines = [line for line in _IN_QUOTES_OR_BRACKETS.sub("", text[:100_000]).split("\n") if not line.startswith("# ")][
         :100
     ]

@@ -5,6 +5,7 @@ Messages point into text, so the sheet is written out as a text with one line fo
 
 from __future__ import annotations
 
+import contextlib
 import io
 import itertools
 import re
@@ -41,11 +42,21 @@ _Values = dict[tuple[int, int], str]
 
 def records(path: str, data: bytes, sheet: str | None, table: str, asked_at: Span) -> list[Record]:
     """The rows of the sheet that is named, or of the only one, or of the one that is named like the table."""
+    with _opened(path, data, asked_at) as book:
+        return book.records(book.sheet(sheet, table))
+
+
+def every_sheet(path: str, data: bytes, asked_at: Span) -> dict[str, list[Record]]:
+    with _opened(path, data, asked_at) as book:
+        return {sheet.title: book.records(sheet) for sheet in book.sheets}
+
+
+@contextlib.contextmanager
+def _opened(path: str, data: bytes, asked_at: Span) -> Iterator[_Book]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # They concern what openpyxl would lose in saving.
-            book = _Book(path, data, asked_at)
-            return book.records(book.sheet(sheet, table))
+            yield _Book(path, data, asked_at)
     except RulesError:
         raise
     except Exception as error:  # A damaged archive or damaged XML can fail in any way.
@@ -60,6 +71,7 @@ class _Book:
         self._parts = self._unpacked(data)
         self._book = self._open(formulas=False)
         self._cells_visited = 0
+        self.sheets = self._book.worksheets
 
     def _unpacked(self, data: bytes) -> dict[str, bytes]:
         """The XML without the pictures. The sizes that an archive states are not trusted."""
@@ -97,7 +109,7 @@ class _Book:
         return openpyxl.load_workbook(packed, read_only=True, data_only=not formulas, keep_links=False)
 
     def sheet(self, name: str | None, table: str) -> Any:
-        sheets = self._book.worksheets
+        sheets = self.sheets
         if name is None:
             sheets = [
                 sheet

@@ -61,12 +61,17 @@ def run(
 def kill(process: subprocess.Popen[bytes]) -> None:
     """Kills a process that still runs, and its descendants."""
     if process.poll() is None:
-        import psutil
-
-        with contextlib.suppress(psutil.Error):
-            _kill_tree(psutil.Process(process.pid))
+        kill_tree(process.pid)
         process.kill()
         process.wait()
+
+
+def kill_tree(pid: int) -> None:
+    """The same for a process that somebody else waits for."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        _kill_tree(psutil.Process(pid))
 
 
 def _kill_tree(parent: psutil.Process) -> None:

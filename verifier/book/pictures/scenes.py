@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import assert_never
+from dataclasses import dataclass, field
+from typing import NamedTuple, assert_never
 
 from verifier.book.nouns import Nouns
 from verifier.book.pictures.sight import ONLOOKER, UNSEEN, Sight
@@ -36,6 +36,15 @@ _SIZES = {
 Bound = dict[ir.Local, Value]
 
 
+class Subject(NamedTuple):
+    """A value that a mark stands for. An index, such as the variable of a `for`, tells the mark from its neighbours."""
+
+    name: str
+    type: ty.Type
+    value: Value
+    is_index: bool
+
+
 @dataclass(frozen=True)
 class Mark:
     """A shape with its numbers worked out. `x` and `y` are its middle, or where a line begins."""
@@ -49,6 +58,8 @@ class Mark:
     colour: str | None = None
     text: str = ""
     face_down: bool = False
+    subjects: tuple[Subject, ...] = field(default=(), compare=False)
+    """By these, a click on the mark finds the moves that name it."""
 
 
 class Scenes:
@@ -57,6 +68,7 @@ class Scenes:
         self.views = [view for view in machine.game.manual.views if view.row is None]
         self._marks: list[Mark] = []
         self._steps = 0
+        self._indexes: set[ir.Local] = set()
 
     def position(self, moment: Moment, viewer: int) -> list[Mark]:
         """Raises `RulesError` if the view asks for what is not there."""
@@ -95,6 +107,7 @@ class Scenes:
                         self._block(drawing.then if holds else drawing.otherwise, bound)
                 case manual.Each():
                     items = value(drawing.source, bound)
+                    self._indexes.add(drawing.local)
                     for item in () if items is UNSEEN or not drawing.body else items:
                         self._block(drawing.body, {**bound, drawing.local: item})
                 case manual.During():
@@ -121,10 +134,13 @@ class Scenes:
             tints = [(shape.colour, self._sight.value(shape.colour, bound))]
         for source, value in tints:
             if not isinstance(source, str) and (source is shape.colour or self._nouns.is_player(source.type)):
-                colour = _colour(value, source.type)
+                colour = colour_of(value, source.type)
                 if colour and not shape.showing and self._nouns.is_player(source.type):
                     text = str(value)
-        self._marks.append(Mark(shape.kind, at[0], at[1], width, height, tuple(to), colour, text, face_down))
+        subjects = [Subject(local.name, local.type, value, local in self._indexes) for local, value in bound.items()]
+        subjects += [Subject("", part.type, value, False) for part, value in shown if not isinstance(part, str)]
+        seen = tuple(subject for subject in subjects if subject.value is not UNSEEN)
+        self._marks.append(Mark(shape.kind, at[0], at[1], width, height, tuple(to), colour, text, face_down, seen))
 
     def _words(self, part: str | ir.Expr, value: Value) -> str:
         if isinstance(part, str):
@@ -136,7 +152,7 @@ class Scenes:
         return "" if value is NONE else self._nouns.value(value, part.type, bare=True)
 
 
-def _colour(value: Value, type_: ty.Type) -> str | None:
+def colour_of(value: Value, type_: ty.Type) -> str | None:
     if value is UNSEEN or value is NONE:
         return None
     if isinstance(ty.certain(type_), ty.NamesType):

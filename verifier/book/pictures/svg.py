@@ -22,7 +22,7 @@ PIXELS = 2.6
 
 _RING = "#c2410c"
 _FONTS = "Libertinus Serif, Times New Roman, Liberation Serif, serif"
-_MARGIN = 3
+MARGIN = 3
 _FILLS = {
     "black": "#2b2d33",
     "white": "#ffffff",
@@ -91,8 +91,8 @@ def points(*corners: tuple[float, float]) -> str:
 
 
 def image(parts: Iterable[Element], frame: Frame, description: str) -> Image:
-    left, top = frame.left - _MARGIN, frame.top - _MARGIN
-    width, height = frame.right + _MARGIN - left, frame.bottom + _MARGIN - top
+    left, top = frame.left - MARGIN, frame.top - MARGIN
+    width, height = frame.right + MARGIN - left, frame.bottom + MARGIN - top
     svg = element(
         "svg",
         element("title", description),
@@ -112,7 +112,7 @@ def image(parts: Iterable[Element], frame: Frame, description: str) -> Image:
 
 
 def frame_of(marks: Iterable[Mark]) -> Frame:
-    frames = [_extent(mark) for mark in marks] or [Frame(0, 0, 0, 0)]
+    frames = [extent(mark) for mark in marks] or [Frame(0, 0, 0, 0)]
     lefts, tops, rights, bottoms = zip(*frames, strict=True)
     return Frame(min(lefts), min(tops), max(rights), max(bottoms))
 
@@ -130,7 +130,7 @@ def picture(marks: Sequence[Mark], description: str, frame: Frame | None = None,
     return image([*(part for mark in marks for part in _drawn(mark)), *rings], frame or frame_of(marks), description)
 
 
-def _extent(mark: Mark) -> Frame:
+def extent(mark: Mark) -> Frame:
     x, y = mark.to or (mark.x, mark.y)
     across = (width_of(mark.text, mark.width) if mark.kind is ShapeKind.LABEL else mark.width) / 2
     down = mark.height / 2
