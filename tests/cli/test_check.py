@@ -149,3 +149,11 @@ def test_the_numbers_of_players_that_were_not_checked_are_named(tmp_path, sizes,
     rules = f'game "Deal"\nplayers 2..5\nstart deal\nphase deal:\n  rule stop: end with no winner\n{sizes}\n'
     out = ruleproof("check", write(tmp_path, rules), *flags).out
     assert remark in out if remark else "not checked" not in out
+
+
+def test_explore_imports_no_other_analysis_and_no_library_for_looks():
+    script = "import sys; from verifier.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", script, "explore", BOXED_IN], cwd=ROOT, capture_output=True, text=True)
+    needless = re.compile(r"rich|jinja2|numpy|scipy|verifier\.(checks|compare|results|book|prove|jobs)\b")
+    assert "verifier.explore.search" in run.stdout
+    assert [name for name in run.stdout.split() if needless.match(name)] == []

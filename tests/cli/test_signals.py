@@ -87,7 +87,9 @@ sys.addaudithook(lambda event, args: event == "import" and args[0] == {module!r}
 from verifier.cli.main import run
 run()
 """
-    run = subprocess.run([sys.executable, "-c", script, "--version"], cwd=ROOT, capture_output=True, text=True)
+    run = subprocess.run(
+        [sys.executable, "-c", script, "check", "examples/pig.rules"], cwd=ROOT, capture_output=True, text=True
+    )
     assert (run.returncode, run.stderr) == (130, "Interrupted.\n")
 
 

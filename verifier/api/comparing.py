@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from verifier.api.loading import PathName, Settings, positive, request
+from verifier.api.loading import PathName, Settings, positive, read_rules, request
 from verifier.compare import diff as diffing
 from verifier.compare.likeness import Budget
-from verifier.compare.questions import examine
+from verifier.compare.questions import answer_questions
 from verifier.errors import Code, mistake
 from verifier.jobs.pool import WorkerPool
 from verifier.loading import history
@@ -40,7 +40,7 @@ def questions(
     names = [only] if isinstance(only, str) else list(only)
     budget, pool = Budget(max_positions, seed, games), WorkerPool(jobs, cluster)
     try:
-        return worded_answers(examine(_rules(path), asked, names, budget, pool, progress))
+        return worded_answers(answer_questions(read_rules(path), asked, names, budget, pool, progress))
     except PartlyAnswered as interruption:
         raise PartlyAnswered(worded_answers(interruption.answers)) from None
 
@@ -62,9 +62,9 @@ def diff(
     """Compares two files, or one with what it was in the git revision `against`."""
     positive(max_positions=max_positions)
     if new is not None and against is None:
-        names, before, after = ("old", "new"), _rules(old), _rules(new)
+        names, before, after = ("old", "new"), read_rules(old), read_rules(new)
     elif new is None and against is not None:
-        names, after = (against, "now"), _rules(old)
+        names, after = (against, "now"), read_rules(old)
         overlay = history.at_revision(Path(old), against)
         with diffing.mistakes_of(against):
             before = Rules(text.read(Path(old), None, overlay), overlay)
@@ -73,9 +73,3 @@ def diff(
         raise mistake(Code.USAGE, "two versions are needed", None, hint)
     asked = request(size, settings, readings, without, as_written)
     return worded(diffing.diff(before, after, names, asked, Budget(max_positions, seed), progress))
-
-
-def _rules(path: PathName) -> Rules:
-    if Path(path).is_dir():
-        raise mistake(Code.USAGE, f"`{path}` is a folder", None, "Name the rules file that has the `game` line.")
-    return Rules(text.read(Path(path)))

@@ -30,6 +30,12 @@ def request(
     return Request(size, written, Choices(dict(readings or {}), lifted, as_written))
 
 
+def read_rules(path: PathName) -> Rules:
+    if Path(path).is_dir():
+        raise mistake(Code.USAGE, f"`{path}` is a folder", None, "Name the one rules file that has the `game` line.")
+    return Rules(text.read(Path(path)))
+
+
 def load(
     path: PathName,
     *,

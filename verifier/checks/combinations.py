@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from verifier.checks.effort import Effort
 from verifier.checks.run import OnFaults, game_report, shared_out
 from verifier.checks.size import check_size
-from verifier.compare.versions import bulk
+from verifier.compare.versions import position_bits
 from verifier.errors import Code, RulesError
 from verifier.explore.search import Progress
 from verifier.jobs.pool import WorkerPool
@@ -109,7 +109,7 @@ def _agree(ours: Mapping[str, str], theirs: Mapping[str, str]) -> bool:
 
 
 def _smallest(loaded: Loaded) -> Variant:
-    return min(loaded.variants, key=lambda variant: (bulk(variant.game), variant.game.size == sizes.DEFAULT))
+    return min(loaded.variants, key=lambda variant: (position_bits(variant.game), variant.game.size == sizes.DEFAULT))
 
 
 def _jobs(number: int, loaded: Loaded) -> Iterator[list[_Job]]:
@@ -135,7 +135,7 @@ class _CombinationJobs:
         self._effort = effort
 
     def __call__(self, job: _Job, progress: Progress | None) -> _Tried:
-        left_out = FOR_READERS + (t.Example,) * job.only_possible
+        left_out = (*FOR_READERS, t.Example) if job.only_possible else FOR_READERS
         try:
             variant = self._rules[job.game].load(job.request, left_out).variants[0]
         except RulesError as error:

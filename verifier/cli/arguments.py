@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
+from typing import Any
 
-from verifier.api.loading import request
+from verifier.api.loading import read_rules, request
 from verifier.cli.terminal import complain
-from verifier.errors import Code, mistake
-from verifier.loading.rules import Loaded, Rules
-from verifier.syntax import text
+from verifier.loading.rules import Loaded
+from verifier.system.programs import cores
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -63,11 +63,27 @@ def formats(parser: argparse.ArgumentParser, *more: str) -> None:
     parser.add_argument("--format", choices=["text", "json", *more], default="text", help="how results are written")
 
 
+def job_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", metavar="N", type=count, default=cores(), help="use this many cores (default: all)")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="work on the Dask cluster that has its scheduler there")
+
+
+def search_arguments(parser: argparse.ArgumentParser, how_far: str) -> None:
+    """Those of `check`, `questions` and `diff`."""
+    parser.add_argument("--strict", action="store_true", help="exit with 3 if anything is undecided")
+    parser.add_argument("--max-positions", metavar="N", type=count, help=how_far)
+    parser.add_argument("--seed", metavar="N", type=int, default=0, help="for random play (default: 0)")
+    which_game(parser)
+
+
+def keywords(options: argparse.Namespace, *more: str) -> dict[str, Any]:
+    """The flags of `which_game`, and some `more`, as the functions of the API take them."""
+    same_name = {name: getattr(options, name) for name in ("size", "without", "as_written", *more)}
+    return same_name | {"settings": dict(options.set), "readings": dict(options.reading)}
+
+
 def load_one(options: argparse.Namespace) -> Loaded:
-    if options.file.is_dir():
-        raise mistake(Code.USAGE, f"`{options.file}` is a folder", None, f"`{options.command}` takes one rules file.")
-    asked = request(options.size, dict(options.set), dict(options.reading), options.without, options.as_written)
-    loaded = Rules(text.read(options.file)).load_one(asked)
+    loaded = read_rules(options.file).load_one(request(**keywords(options)))
     for remark in loaded.remarks:
         complain(remark)
     return loaded

@@ -7,7 +7,6 @@ import contextlib
 import errno
 import importlib
 import os
-import pkgutil
 import sys
 import traceback
 from collections.abc import Sequence
@@ -31,7 +30,8 @@ class _Parser(argparse.ArgumentParser):
         super().error(inert(message))
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(argv: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """If the arguments begin with a command, only that one is imported."""
     top = _Parser(
         prog="ruleproof",
         description="Runs the rules of a tabletop game, and finds where they are silent, collide or cannot be met.",
@@ -40,9 +40,8 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"ruleproof {__version__}")
     subparsers = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
-    names = [found.name for found in pkgutil.iter_modules(commands.__path__)]
-    modules = {name: importlib.import_module(f"{commands.__name__}.{name}") for name in names}
-    for name, module in sorted(modules.items(), key=lambda item: item[1].PLACE):
+    for name in [name for name in argv[:1] if name in commands.NAMES] or commands.NAMES:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
         job = (module.__doc__ or "").partition("\n")[0]
         own = subparsers.add_parser(name, help=job[:1].lower() + job[1:-1], description=job, allow_abbrev=False)
         module.add_arguments(own)
@@ -74,7 +73,7 @@ def run_to_the_end(top: argparse.ArgumentParser, argv: Sequence[str]) -> int | s
 
 def _is_of_the_output(error: BaseException) -> bool:
     """A closed pipe, which Windows calls an invalid argument, or a full disk."""
-    numbers = (errno.EPIPE, errno.ENOSPC, *[errno.EINVAL] * (os.name == "nt"))
+    numbers = (errno.EPIPE, errno.ENOSPC, errno.EINVAL) if os.name == "nt" else (errno.EPIPE, errno.ENOSPC)
     return isinstance(error, OSError) and error.filename is None and error.errno in numbers
 
 
@@ -100,7 +99,7 @@ def run_command(options: argparse.Namespace) -> int:
             show_problems(error.problems, options)
         except RulesError as unwritten:
             if more := [problem for problem in unwritten.problems if problem not in error.problems]:
-                complain(problems.problems(more))
+                complain(*problems.problems(more))
         return Exit.BAD_INPUT
     except (KeyboardInterrupt, Exception) as error:
         if _comes_from_ctrl_c(error):

@@ -31,7 +31,7 @@ def run() -> None:
             from verifier.cli import dispatch, terminal
 
             terminal.prepare()
-            parser = dispatch.parser()
+            parser = dispatch.parser(sys.argv[1:])
     except MemoryError:
         print("ruleproof: error: there is too little memory to start [limit]", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT)
@@ -53,4 +53,4 @@ def main(argv: list[str]) -> int:
     """Runs a command inside a process that is not its own, and gives the exit code."""
     from verifier.cli import dispatch
 
-    return dispatch.run_command(dispatch.parser().parse_args(argv))
+    return dispatch.run_command(dispatch.parser(argv).parse_args(argv))

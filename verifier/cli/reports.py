@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import importlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from verifier.cli.arguments import formats, pair
 from verifier.cli.terminal import command_the_runner, complain, say, say_data
 from verifier.errors import Problem, RulesError, listed
-from verifier.report import data, problems, verdicts
-from verifier.results.facts import Shortage
-from verifier.results.verdicts import Report
+from verifier.report import problems
 from verifier.syntax.project import real
 from verifier.syntax.writing import write_atomically
+
+if TYPE_CHECKING:
+    from verifier.results.verdicts import Report
 
 _FOR_FILES = ("json", "sarif", "junit")
 _REPORT_SUFFIXES = (".json", ".sarif", ".xml", ".html", ".htm")
@@ -52,43 +56,45 @@ def warn_of_shortages(report: Report, max_memory: int | None = None) -> None:
     """Says on standard error why the check covered less than it could have."""
     for advice in dict.fromkeys(size.advice for game in report.games for size in game.sizes if size.advice):
         complain(advice)
-    if Shortage.MEMORY in report.shortages:
+    if report.ran_out_of_memory:
         remedy = "Raise `--max-memory`" if max_memory else "Free some memory, or lift the limit on it,"
         complain(f"Memory ran short, so the check stopped early. {remedy} to cover more.")
 
 
-def show(report: Report, options: argparse.Namespace, text: str | None = None) -> None:
-    """`text` takes the place of the usual report for a terminal.
+def show(report: Report, options: argparse.Namespace, lines: Sequence[str]) -> None:
+    """`lines` are the report for a terminal.
 
     A closed pipe does not keep the files from being written, nor an unwritable file the results from showing.
     """
     try:
         if options.format == "github":
-            from verifier.report import github, notices
-
-            command_the_runner(github.commands(notices.of_report(report, options.strict)))
+            command_the_runner(_writer("github").check(report, options.strict))
         if options.format in _FOR_FILES:
-            say_data(_of_report(options.format, report, options.strict))
+            say_data(_writer(options.format).check(report, options.strict))
         else:
-            say(text or verdicts.check(report, options.verbose, options.explain), colour=True)
+            say(*lines)
     finally:
-        _write_each({path: _of_report(kind, report, options.strict) for kind, path in options.report_files})
+        _write_each({path: _writer(kind).check(report, options.strict) for kind, path in options.report_files})
 
 
 def show_problems(found: Sequence[Problem], options: argparse.Namespace) -> None:
     """For any command. The text always goes to standard error, so that a log shows why a step failed."""
     wanted = getattr(options, "format", None)
     try:
-        complain(problems.problems(found))
+        complain(*problems.problems(found))
         if wanted in _FOR_FILES:
-            say_data(_of_problems(wanted, found))
+            say_data(_writer(wanted).errors(found))
         elif wanted == "github":
-            from verifier.report import github, notices
-
-            command_the_runner(github.commands(notices.of_problems(found), problems.MOST))
+            command_the_runner(_writer("github").errors(found))
     finally:
         files = getattr(options, "report_files", ())
-        _write_each({path: _of_problems(kind, found) for kind, path in files if not _may_be_an_input(path)})
+        _write_each({path: _writer(kind).errors(found) for kind, path in files if not _may_be_an_input(path)})
+
+
+def _writer(kind: str) -> ModuleType:
+    """The module for a format. Each has `check(report, strict)` and `errors(problems)`."""
+    name = {"json": "data", "html": "page"}.get(kind, kind)
+    return importlib.import_module(f"verifier.report.{name}")
 
 
 def _write_each(documents: Mapping[Path, str]) -> None:
@@ -110,27 +116,3 @@ def _may_be_an_input(path: Path) -> bool:
             with path.open("rb") as file:
                 return file.read(1) not in (b"", b"{", b"<")
     return False
-
-
-def _of_report(kind: str, report: Report, strict: bool) -> str:
-    if kind == "json":
-        return data.check(report)
-    if kind == "html":
-        from verifier.report import page
-
-        return page.check(report)
-    from verifier.report import junit, sarif
-
-    return (sarif.check if kind == "sarif" else junit.check)(report, strict)
-
-
-def _of_problems(kind: str, found: Sequence[Problem]) -> str:
-    if kind == "json":
-        return data.errors(found)
-    if kind == "html":
-        from verifier.report import page
-
-        return page.errors(found)
-    from verifier.report import junit, sarif
-
-    return (sarif.errors if kind == "sarif" else junit.errors)(found)

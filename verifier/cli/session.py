@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from verifier.checks import findings
 from verifier.cli.terminal import say
-from verifier.errors import RulesError, listed
+from verifier.errors import RulesError, at_most, counted, listed
 from verifier.explore.sample import LONGEST_GAME, pick
 from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import bindings_of
@@ -20,7 +20,7 @@ from verifier.model.game import Named, Step
 from verifier.odds.opponent import Opponent
 from verifier.report import options as menus
 from verifier.report import table, wording
-from verifier.report.pieces import told, wrapped
+from verifier.report.layout import columns, told, wrapped
 from verifier.report.seat import Seat
 from verifier.report.verdicts import play_for_a_shell
 from verifier.results import narration
@@ -30,7 +30,7 @@ from verifier.syntax.text import normal
 
 _MOST_EVENTS = 200
 _CLEAR_SCREEN = "\x1b[2J\x1b[3J\x1b[H"
-_POLITE = re.compile(r"^\s*(can['\u2019]?t I|not)\b", re.IGNORECASE)
+_CANNOT = re.compile(r"^\s*(can['\u2019]?t I|not)\b", re.IGNORECASE)
 _AMBIGUOUS = {
     "open-choice": "The rules name nobody to choose here",
     "conflict": "The rules do not say which of these comes first",
@@ -65,7 +65,7 @@ class Session:
 
     def welcome(self) -> None:
         game = self._machine.game
-        say(f"{game.title}, for {game.players} player{'s' * (game.players > 1)}. Type a number to choose, or `help`.")
+        say(f"{game.title}, for {counted(game.players, 'player')}. Type a number to choose, or `help`.")
         self._print(wrapped(words.sentence(self._machine, game.notes["(game)"], self._game.moment, {}), 0, 0))
 
     def recount(self) -> None:
@@ -82,12 +82,11 @@ class Session:
             ]
         )
         if options := [words.call(option) for option in game.options()]:
-            more = [f"{len(options) - 12} more"] * (len(options) > 12)
             start = f"{_AMBIGUOUS[kind]} ({kind})" if (kind := finding_at(game)) else "Next"
             if game.menu.simultaneous:
                 made = "".join(f"Player {pick.player} has picked {words.call(pick)}. " for pick in game.picks)
                 start = f"{made}{start}, for Player {game.options()[0].player}"
-            self._print(["", *wrapped(f"{start}: {listed(options[:12] + more, 'or')}", 0)])
+            self._print(["", *wrapped(f"{start}: {listed(at_most(options, 13), 'or')}", 0)])
         else:
             self._show_outcome()
 
@@ -120,13 +119,13 @@ class Session:
             say(line)
 
     @property
-    def _secretive(self) -> bool:
+    def _keeps_secrets(self) -> bool:
         """Once play is over, everything is turned face up."""
         return self._has_secrets and bool(self._game.options())
 
     @property
     def _seat(self) -> Seat:
-        return Seat(self._machine, self._visibility, self._watching if self._secretive else None)
+        return Seat(self._machine, self._visibility, self._watching if self._keeps_secrets else None)
 
     @property
     def _shared_seat(self) -> Seat:
@@ -136,7 +135,7 @@ class Session:
     def _play_is_secret(self) -> bool:
         game, seat = self._game, self._shared_seat
         steps = ((event.before, instance) for event in game.events for instance in event.choice)
-        return self._secretive and (bool(game.picks) or not all(seat.sees_arguments(*step) for step in steps))
+        return self._keeps_secrets and (bool(game.picks) or not all(seat.sees_arguments(*step) for step in steps))
 
     def _let_others_play(self) -> None:
         """Throws the dice and makes the computer's moves. Where the rules are ambiguous, people decide."""
@@ -153,7 +152,7 @@ class Session:
         """Shows the last player what came of their move, and clears the screen for the next."""
         players = {option.player for option in self._game.options()}
         due = players.pop() if len(players) == 1 else 0
-        if not self._secretive:
+        if not self._keeps_secrets:
             due = 0
         elif len(self._people) < 2:
             due = min(self._people, default=0)
@@ -175,7 +174,7 @@ class Session:
         if len(events) - seen > _MOST_EVENTS:
             say(f"   ... {len(events) - seen - _MOST_EVENTS:,} steps go by ...")
         news = events[seen:][-_MOST_EVENTS:]
-        if self._has_secrets and self._people and not self._secretive:
+        if self._has_secrets and self._people and not self._keeps_secrets:
             # Play is over, but people have yet to read how it went. Only its last choice is told face up.
             last = max((at for at, event in enumerate(news) if event.named), default=0)
             self._print(self._shared_seat.events(news[:last]))
@@ -211,8 +210,10 @@ class Session:
         """Asks until a step is taken or taken back."""
         options = sorted(self._game.options(), key=lambda option: _as_written(option.step))
         if options or not self._outcome_shown:
-            turned_up = self._has_secrets and not options and bool(self._machine.game.audiences)
-            self._print(["", *["Everything is turned face up:"] * turned_up, *self._seat.table(self._game.moment)])
+            say()
+            if self._has_secrets and not options and self._machine.game.audiences:
+                say("Everything is turned face up:")
+            self._print(self._seat.table(self._game.moment))
         if not options:
             if not self._outcome_shown:
                 self._show_outcome()
@@ -256,7 +257,7 @@ class Session:
                 numbers = f"a number from 1 to {len(rows)}" if len(rows) > 1 else "1"
                 say(f"Type {numbers}, or `help`." if rows else "Type `undo`, `play` or `quit`.")
             elif word.lower().rstrip("?") == "why":
-                self._why(_POLITE.sub("", rest).strip(" ?"))
+                self._why(_CANNOT.sub("", rest).strip(" ?"))
             elif any(answer == option.step.name for option in options) or answer.lower() not in _COMMANDS:
                 if chosen := self._by_name(answer, options):
                     return chosen
@@ -340,21 +341,27 @@ class Session:
             asked = [step for step in steps if step.by or step.each]
         elif not (asked := [step for step in steps if step.name == written and step.parameters]):
             if named := self._read(written):
-                say("You can: it is allowed.") if game.find(named) else self._refuse(named)
+                if game.find(named):
+                    say("You can: it is allowed.")
+                else:
+                    self._refuse(named)
             return
         barred = [step for step in asked if all(option.step is not step for option in options)]
         for step in barred:
-            reason = reasons.why_never(self._machine, game.moment, step, options[0].player, self._secretive)
+            reason = reasons.why_never(self._machine, game.moment, step, options[0].player, self._keeps_secrets)
             self._print(wrapped(f"`{step.name}` is not allowed: {reason}.", 0))
         if not asked:
             say("Nobody has a move to make now.")
         elif not barred:
             allowed = f"`{written}` is allowed." if written else "Every kind of move is allowed now."
-            ways = f" Ask about one way to do it, as in `why {self._sample()}`."
-            say(allowed + ways * any(option.arguments for option in options))
+            if any(option.arguments for option in options):
+                allowed += f" Ask about one way to do it, as in `why {self._sample()}`."
+            say(allowed)
 
     def _refuse(self, named: Named) -> None:
-        self._print(wrapped(f"`{named.span.text}` is not allowed: {self._game.why_not(named, self._secretive)}.", 0))
+        self._print(
+            wrapped(f"`{named.span.text}` is not allowed: {self._game.why_not(named, self._keeps_secrets)}.", 0)
+        )
 
     def _sample(self) -> str:
         """A step to show in a hint."""
@@ -372,7 +379,7 @@ class Session:
             "play": "the play so far, for --replay",
             "quit": "stop",
         }
-        self._print(f"  {entry:<{max(map(len, entries))}}  {meaning}" for entry, meaning in entries.items())
+        say(*columns(entries.items(), gap=2))
 
 
 def _as_written(step: Step) -> tuple[str, int]:

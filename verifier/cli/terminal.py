@@ -1,23 +1,20 @@
-"""Writing to the terminal: results to standard output, and progress to standard error."""
+"""Writing to the terminal: results to standard output, and errors to standard error."""
 
 from __future__ import annotations
 
 import codecs
+import errno
 import io
 import os
-import shutil
 import sys
-import time
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TextIO
 
-from verifier.cli import colour as colours
-from verifier.explore.search import Progress
 from verifier.report.inert import inert
+from verifier.report.layout import Marked
 
-_QUIET_SECONDS = 1.0
+_COLOURS = {"strong": "bold", "bad": "bold red", "good": "green", "unsure": "yellow", "code": "cyan"}
 _PLAIN = dict.fromkeys("\u2018\u2019\u201a", "'") | dict.fromkeys("\u201c\u201d\u201e", '"')
 _PLAIN |= dict.fromkeys("\u2013\u2014\u2212", "-") | {"\u2026": "...", "\xdf": "ss", "\xa0": " "}
 
@@ -42,17 +39,39 @@ def _nearest(error: UnicodeError) -> tuple[str, int]:
     return _PLAIN.get(char, near), error.start + 1
 
 
-def say(text: str = "", colour: bool = False) -> None:
-    _write(text, sys.stdout, colour)
+def say(*lines: str) -> None:
+    _write(lines, sys.stdout)
 
 
-def complain(text: str) -> None:
-    _write(text, sys.stderr, colour=True)
+def complain(*lines: str) -> None:
+    _write(lines, sys.stderr)
 
 
-def _write(text: str, stream: TextIO, colour: bool) -> None:
-    text = inert(text)
-    print(colours.painted(text) if colour and colours.wanted(stream) else text, file=stream)
+def _write(lines: Sequence[str], stream: TextIO) -> None:
+    if not (any(isinstance(line, Marked) for line in lines) and _wants_colour(stream)):
+        print(inert("\n".join(lines)), file=stream)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    texts = [Text(inert(line)) for line in lines]
+    for line, text in zip(lines, texts, strict=True):
+        for role, start, end in line.roles if isinstance(line, Marked) else ():
+            text.stylize(_COLOURS[role], start, end)
+    console = Console(file=stream, force_terminal=True, color_system="standard", soft_wrap=True)
+    console.on_broken_pipe = _pipe_is_closed  # type: ignore[method-assign]
+    console.print(*texts, sep="\n")
+
+
+def _wants_colour(stream: TextIO) -> bool:
+    """Asked here, so that output to a file or a pipe does not wait for rich to be imported."""
+    is_forced = os.environ.get("FORCE_COLOR", "0") not in ("", "0")
+    return not os.environ.get("NO_COLOR") and (is_forced or (stream.isatty() and os.environ.get("TERM") != "dumb"))
+
+
+def _pipe_is_closed() -> None:
+    """rich would exit with 1, which means a finding."""
+    raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE))
 
 
 def say_data(document: str) -> None:
@@ -66,23 +85,3 @@ def command_the_runner(commands: Sequence[str]) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     for command in commands:
         print(command)
-
-
-@contextmanager
-def progress_line() -> Iterator[Progress | None]:
-    """One line that rewrites itself, only on a terminal and only once the work has taken a while."""
-    began, shown = time.monotonic(), 0
-
-    def show(message: str) -> None:
-        nonlocal shown
-        elapsed = time.monotonic() - began
-        if elapsed >= _QUIET_SECONDS:
-            line = inert(f"{elapsed:.0f} s  {message}")[: shutil.get_terminal_size().columns - 1]
-            print(f"\r{line:<{shown}}", end="", file=sys.stderr, flush=True)
-            shown = len(line)
-
-    try:
-        yield show if sys.stderr.isatty() else None
-    finally:
-        if shown:
-            print(f"\r{'':<{shown + 2}}\r", end="", file=sys.stderr, flush=True)

@@ -18,7 +18,7 @@ from verifier.codegen.values import Bits, Held, Known, Scalar, as_kind, bit_doma
 from verifier.interpreter.frame import OVER
 from verifier.interpreter.operations import Fault
 from verifier.kernel.bounds import item_of, range_of
-from verifier.kernel.constants import Table
+from verifier.kernel.constants import LookupTable
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import all_values
@@ -244,7 +244,7 @@ class Expressions:
         if callee.allocates:
             code.allocate()
 
-    def look_up(self, table: Table, type_: ty.Type, types: Sequence[ty.Type], arguments: Sequence[Held]) -> Held:
+    def look_up(self, table: LookupTable, type_: ty.Type, types: Sequence[ty.Type], arguments: Sequence[Held]) -> Held:
         """The entry for some values, in a table that has one for all values of their types."""
         code, source = self.code, self.unit.source
         domains = [known_domain(own) for own in types]

@@ -19,7 +19,7 @@ from verifier.compare.search import PairSearch, Path, shortened
 from verifier.compare.side import Node, Side
 from verifier.compare.versions import CommonSize, GameCache, Version
 from verifier.errors import Code, RulesError
-from verifier.explore.search import Progress
+from verifier.explore.search import Progress, headed
 from verifier.loading.rules import Variant
 from verifier.results.comparisons import Branch, Compared, ComparedSize, Difference, Halt, Likeness
 from verifier.results.extents import Extent, Paired, SecrecyDoubt, Whole
@@ -44,7 +44,7 @@ class Budget:
     games: int | None = None
 
 
-class _Trial:
+class _Matchup:
     """Two versions at one size."""
 
     def __init__(
@@ -54,7 +54,7 @@ class _Trial:
         self.comparison = comparison
         self.identical = self.comparison.overlap.identical
         self.search = PairSearch(self.comparison)
-        self.watch = sampling.Watch([self.comparison])
+        self.observer = sampling.Observer([self.comparison])
         self.at_random: Path | None = None
         self.estimate = 0
 
@@ -64,6 +64,7 @@ class _Trial:
 
     @property
     def doubted(self) -> bool:
+        """Whether the two go alike for an umpire, but perhaps not for the players."""
         return self.search.proved and not self.proved
 
     @cached_property
@@ -75,18 +76,19 @@ class _Trial:
             return SecrecyDoubt("memory")
 
     @property
-    def open(self) -> bool:
+    def is_open(self) -> bool:
+        """Whether more search could still decide it."""
         return not (self.identical or self.search.exhausted or self.search.found is not None)
 
     def sample(self, seed: int) -> None:
         visited: list[Node] = []
         seeds = (f"{seed}/{game}" for game in range(_RANDOM_GAMES))
         try:
-            sampling.play(self.comparison.ours, [self.watch], seeds, RANDOM_STEPS, _LONGEST_GAME, visited)
+            sampling.play(self.comparison.ours, [self.observer], seeds, RANDOM_STEPS, _LONGEST_GAME, visited)
         except MemoryError:
             self.search.out_of_memory = True
-        if self.watch.tally.shortest:
-            self.at_random = self.watch.tally.shortest[1]
+        if self.observer.tally.shortest:
+            self.at_random = self.observer.tally.shortest[1]
             with contextlib.suppress(MemoryError):
                 self.at_random = shortened(self.comparison, self.at_random)
         times = Counter(Counter(visited).values())
@@ -97,7 +99,7 @@ class _Trial:
         if self.identical:
             return Whole.SAME_LOGIC
         search, doubt = self.search, self._doubt if self.doubted else None
-        choices = self.watch.tally.choices
+        choices = self.observer.tally.choices
         return Paired(search.positions, search.proved, search.exhausted, choices, 0, search.out_of_memory, doubt)
 
 
@@ -115,14 +117,16 @@ def compare(
     """The first is held against each other. Only if none differs from it are the others held against each other."""
     outcomes = []
     for at in range(len(versions) - 1):
-        outcomes.append(_AcrossSizes(cache, versions[at], versions[at + 1 :], budget, progress).run(sizes))
-        cache.tidy(everything=outcomes[-1].out_of_memory)
+        outcomes.append(_VersionAgainstRivals(cache, versions[at], versions[at + 1 :], budget, progress).run(sizes))
+        cache.free_memory(everything=outcomes[-1].out_of_memory)
         if outcomes[-1].difference:
             return outcomes[-1]
-    looks = {each.label: each for outcome in outcomes[::-1] for each in (*outcome.sizes, *outcome.looked_at)}
+    by_label = {each.label: each for outcome in outcomes[::-1] for each in (*outcome.sizes, *outcome.looked_at)}
     proved = [each for each in outcomes[0].sizes if all(each.label in (s.label for s in o.sizes) for o in outcomes)]
-    looks |= {each.label: each for outcome in outcomes[::-1] for each in outcome.looked_at}
-    rest = tuple(looks[size.label] for size in sizes if size.label in looks.keys() - {each.label for each in proved})
+    by_label |= {each.label: each for outcome in outcomes[::-1] for each in outcome.looked_at}
+    rest = tuple(
+        by_label[size.label] for size in sizes if size.label in by_label.keys() - {each.label for each in proved}
+    )
     same = bool(proved) and all(outcome.verdict is Likeness.SAME for outcome in outcomes)
     return Compared(
         Likeness.SAME if same else Likeness.UNDECIDED,
@@ -133,7 +137,7 @@ def compare(
     )
 
 
-class _AcrossSizes:
+class _VersionAgainstRivals:
     """One version against its rivals, at one size after another."""
 
     def __init__(
@@ -147,38 +151,39 @@ class _AcrossSizes:
         """The sizes at which memory ran out before the first choice."""
 
     def run(self, sizes: Sequence[CommonSize]) -> Compared:
-        by_size: list[list[_Trial]] = []
+        by_size: list[list[_Matchup]] = []
         for size in sizes:
-            if trials := self._trials(size):
-                self._glance(trials, LATER_LOOK if by_size else FIRST_LOOK)
-                if not by_size and self._within_reach(trials, 0):
-                    self._search(trials, self._most)
-                if _differ(trials):
-                    return self._nearest(trials, by_size[0][0].size if by_size else size)
-                by_size.append(trials)
+            if matchups := self._matchups(size):
+                self._quick_look(matchups, LATER_LOOK if by_size else FIRST_LOOK)
+                if not by_size and self._within_reach(matchups, 0):
+                    self._search(matchups, self._most)
+                if _differences(matchups):
+                    return self._nearest(matchups, by_size[0][0].size if by_size else size)
+                by_size.append(matchups)
         if self._refusal:
             return self._refusal
         searched = 0
-        for at, trials in enumerate(by_size):
-            if at and any(trial.open for trial in trials) and self._within_reach(trials, searched):
-                self._search(trials, self._most)
-            if _found(trials):
-                return self._nearest(trials, trials[0].size)
-            if any(trial.open for trial in trials):
+        for at, matchups in enumerate(by_size):
+            if at and any(matchup.is_open for matchup in matchups) and self._within_reach(matchups, searched):
+                self._search(matchups, self._most)
+            if _found_by_search(matchups):
+                return self._nearest(matchups, matchups[0].size)
+            if any(matchup.is_open for matchup in matchups):
                 break
-            searched += max(trial.search.positions for trial in trials)
+            searched += max(matchup.search.positions for matchup in matchups)
         return _no_difference(by_size, self._not_begun)
 
-    def _glance(self, trials: Sequence[_Trial], positions: int) -> None:
-        self._search(trials, min(positions, self._most))
-        for trial in trials if not _found(trials) else ():
-            if trial.open:
-                trial.sample(self._budget.seed)
+    def _quick_look(self, matchups: Sequence[_Matchup], positions: int) -> None:
+        """A short search, and random play if that finds no difference."""
+        self._search(matchups, min(positions, self._most))
+        for matchup in matchups if not _found_by_search(matchups) else ():
+            if matchup.is_open:
+                matchup.sample(self._budget.seed)
 
-    def _nearest(self, trials: Sequence[_Trial], smallest: CommonSize) -> Compared:
+    def _nearest(self, matchups: Sequence[_Matchup], smallest: CommonSize) -> Compared:
         """A difference that only a large size has shown often needs just one of its settings, and is nearer then."""
-        self._shorten(trials, min(FIRST_LOOK, self._most))
-        found = _shown(trials)
+        self._shorten(matchups, min(FIRST_LOOK, self._most))
+        found = _shortest(matchups)
         if found.difference and found.difference.shortest:
             return found
         settings = {
@@ -186,48 +191,46 @@ class _AcrossSizes:
             for name, value in found.sizes[0].settings.items()
         }
         between = [
-            smallest.but(name, settings[name])
+            smallest.with_setting(name, settings[name])
             for name, value in smallest.values.items()
             if settings.get(name, value) != value
         ]
-        for size in between if trials[0].size.name != smallest.name else ():
+        for size in between if matchups[0].size.name != smallest.name else ():
             with contextlib.suppress(RulesError):  # The file never asked for this size.
-                own = self._trials(size)
-                self._glance(own, LATER_LOOK)
-                if _differ(own):
-                    trials = own
+                own = self._matchups(size)
+                self._quick_look(own, LATER_LOOK)
+                if _differences(own):
+                    matchups = own
                     break
-        self._shorten(trials, min(FIRST_LOOK, self._most))
-        self._shorten(trials, self._budget.max_positions or FOR_THE_SHORTEST)
-        return _shown(trials)
+        self._shorten(matchups, min(FIRST_LOOK, self._most))
+        self._shorten(matchups, self._budget.max_positions or FOR_THE_SHORTEST)
+        return _shortest(matchups)
 
-    def _shorten(self, trials: Sequence[_Trial], most: int) -> None:
+    def _shorten(self, matchups: Sequence[_Matchup], most: int) -> None:
         """Searches on for a shorter play, unless the one in hand is far beyond what search could reach."""
-        length = min(len(path) for _, path in _differ(trials))
-        if self._budget.max_positions or length <= 3 * max(trial.search.depth for trial in trials) + 3:
-            self._search(trials, most)
+        length = min(len(path) for _, path in _differences(matchups))
+        if self._budget.max_positions or length <= 3 * max(matchup.search.depth for matchup in matchups) + 3:
+            self._search(matchups, most)
 
-    def _within_reach(self, trials: Sequence[_Trial], searched: int) -> bool:
-        hopeless = searched * _GROWTH > self._most or any(trial.estimate > _GROWTH * self._most for trial in trials)
+    def _within_reach(self, matchups: Sequence[_Matchup], searched: int) -> bool:
+        hopeless = searched * _GROWTH > self._most or any(
+            matchup.estimate > _GROWTH * self._most for matchup in matchups
+        )
         return bool(self._budget.max_positions) or not hopeless
 
-    def _search(self, trials: Sequence[_Trial], most: int) -> None:
+    def _search(self, matchups: Sequence[_Matchup], most: int) -> None:
         """In turns, so that a rival that is the same does not use up the budget before another is found to differ."""
-
-        def report(message: str) -> None:
-            if self._progress:
-                self._progress(f"{trials[0].size.label}: {message}")
-
+        report = headed(self._progress, matchups[0].size.label)
         budget = 0
         while budget < most:
             budget = min(most, max(LATER_LOOK, 4 * budget))
-            for trial in trials:
-                if trial.open:
-                    nearest = min((len(path) - 1 for _, path in _differ(trials)), default=None)
-                    trial.search.run(budget, nearest, report)
+            for matchup in matchups:
+                if matchup.is_open:
+                    nearest = min((len(path) - 1 for _, path in _differences(matchups)), default=None)
+                    matchup.search.run(budget, nearest, report)
 
-    def _trials(self, size: CommonSize) -> list[_Trial]:
-        """None, unless all the versions can be played at this size."""
+    def _matchups(self, size: CommonSize) -> list[_Matchup]:
+        """Empty, unless all the versions can be played at this size."""
         built: list[Variant | RulesError] = []
         for version in (self._first, *self._rivals):
             try:
@@ -241,19 +244,19 @@ class _AcrossSizes:
         variants = [each for each in built if isinstance(each, Variant)]
         if len(variants) < len(built):
             return []
-        ours, prints = self._cache.side(self._first, size), self._cache.prints
-        trials = []
+        ours, prints = self._cache.side(self._first, size), self._cache.fingerprints
+        matchups = []
         try:
             for rival, variant in zip(self._rivals, variants[1:], strict=True):
                 comparison = Comparison(ours, Side(variant.game), prints)
-                trials.append(_Trial((self._first.name, rival.name), (variants[0], variant), comparison, size))
+                matchups.append(_Matchup((self._first.name, rival.name), (variants[0], variant), comparison, size))
         except MemoryError:
             self._not_begun.append(compared_size(variants[0], size, Whole.NOTHING_FOR_LACK_OF_MEMORY))
             return []
-        return trials
+        return matchups
 
 
-def shown(
+def differing(
     comparison: Comparison,
     path: Path,
     names: Sequence[str],
@@ -267,18 +270,20 @@ def shown(
     return Compared(Likeness.DIFFER, sizes=(compared_size(variants[0], size, extent),), difference=difference)
 
 
-def _differ(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
-    return _found(trials) + [(trial, trial.at_random) for trial in trials if trial.at_random is not None]
+def _differences(matchups: Sequence[_Matchup]) -> list[tuple[_Matchup, Path]]:
+    return _found_by_search(matchups) + [
+        (matchup, matchup.at_random) for matchup in matchups if matchup.at_random is not None
+    ]
 
 
-def _shown(trials: Sequence[_Trial]) -> Compared:
-    trial, path = min(_differ(trials), key=lambda found: len(found[1]))
-    shortest = all(t.identical or t.search.exhausted or t.search.depth >= len(path) for t in trials)
-    return shown(trial.comparison, path, trial.names, trial.variants, trial.size, shortest, trial.extent)
+def _shortest(matchups: Sequence[_Matchup]) -> Compared:
+    matchup, path = min(_differences(matchups), key=lambda found: len(found[1]))
+    shortest = all(t.identical or t.search.exhausted or t.search.depth >= len(path) for t in matchups)
+    return differing(matchup.comparison, path, matchup.names, matchup.variants, matchup.size, shortest, matchup.extent)
 
 
-def _found(trials: Sequence[_Trial]) -> list[tuple[_Trial, Path]]:
-    return [(trial, trial.search.found) for trial in trials if trial.search.found is not None]
+def _found_by_search(matchups: Sequence[_Matchup]) -> list[tuple[_Matchup, Path]]:
+    return [(matchup, matchup.search.found) for matchup in matchups if matchup.search.found is not None]
 
 
 def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError], size: CommonSize) -> Compared:
@@ -289,7 +294,7 @@ def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError],
         if isinstance(outcome, Variant):
             return Branch(version.name, path, (), (Halt("size allowed"),), request=outcome.request)
         if any(problem.code is not Code.SETTING for problem in outcome.problems):
-            said = f"with {version.told_apart}, "
+            said = f"with {version.description}, "
             raise RulesError(*(replace(problem, message=said + problem.message) for problem in outcome.problems))
         return Branch(version.name, path, None, (Halt("size ruled out", outcome.problems[0].message),))
 
@@ -298,22 +303,22 @@ def _refused(versions: Sequence[Version], built: Sequence[Variant | RulesError],
     return Compared(Likeness.DIFFER, sizes=(compared_size(variant, size, Whole.SETTINGS),), difference=difference)
 
 
-def _no_difference(by_size: Sequence[Sequence[_Trial]], not_begun: Sequence[ComparedSize]) -> Compared:
+def _no_difference(by_size: Sequence[Sequence[_Matchup]], not_begun: Sequence[ComparedSize]) -> Compared:
     proved, rest = list[ComparedSize](), list[ComparedSize]()
-    for trials in by_size:
-        telling = max(trials, key=lambda trial: (trial.doubted, not trial.proved, trial.search.positions))
-        (proved if telling.proved else rest).append(compared_size(telling.variants[0], telling.size, telling.extent))
+    for matchups in by_size:
+        weakest = max(matchups, key=lambda matchup: (matchup.doubted, not matchup.proved, matchup.search.positions))
+        (proved if weakest.proved else rest).append(compared_size(weakest.variants[0], weakest.size, weakest.extent))
     # That two versions are one and the same game at some size says nothing of the sizes at which they are not.
     same = (
         bool(proved)
         and not not_begun
         and all(
-            all(trial.identical for trial in own)
-            or (any(trial.search.proved for trial in own) and not any(trial.doubted for trial in own))
+            all(matchup.identical for matchup in own)
+            or (any(matchup.search.proved for matchup in own) and not any(matchup.doubted for matchup in own))
             for own in zip(*by_size, strict=True)
         )
     )
-    searches = [trial.search for trials in by_size for trial in trials]
+    searches = [matchup.search for matchups in by_size for matchup in matchups]
     return Compared(
         Likeness.SAME if same else Likeness.UNDECIDED,
         sizes=tuple(proved),

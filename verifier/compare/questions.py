@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from verifier.compare import sampling
-from verifier.compare.likeness import Budget, compare, compared_size, shown
+from verifier.compare.likeness import Budget, compare, compared_size, differing
 from verifier.compare.pairing import Comparison
 from verifier.compare.search import shortened
 from verifier.compare.side import Side
 from verifier.compare.versions import CommonSize, GameCache, Version, common_sizes, is_open, versions_of
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
 from verifier.explore.sample import LONGEST_GAME
-from verifier.explore.search import Progress
+from verifier.explore.search import Progress, headed
 from verifier.jobs.pool import WorkerPool
 from verifier.loading import readings
 from verifier.loading.rules import Request, Rules
@@ -34,7 +34,7 @@ _BATCHES = 2
 _STEPS_FOR_RATES, _CHOICES_FOR_RATES = 40_000, 2_000
 
 
-def examine(
+def answer_questions(
     rules: Rules, request: Request, only: Sequence[str], budget: Budget, pool: WorkerPool, progress: Progress | None
 ) -> Answers:
     game = rules.load(request).variants[0].game
@@ -45,7 +45,7 @@ def examine(
                 Code.USAGE, f"this game has no question `{name}`", None, suggest(name, rules.questions, known)
             )
     names = sorted(set(only or rules.questions))
-    work = _Work(rules, request, names, budget)
+    work = _QuestionJobs(rules, request, names, budget)
     tallies: defaultdict[str, list[sampling.Tally]] = defaultdict(list)
     verdicts: dict[str, _Verdict] = {}
     jobs: list[int | str] = [*range(_BATCHES), *names]
@@ -69,11 +69,11 @@ def examine(
 
 def rates(rules: Rules, request: Request) -> dict[str, float]:
     """For each question, how often for each choice of a random game its readings part. Cheap, and always the same."""
-    work = _Work(rules, request, sorted(rules.questions), Budget())
+    work = _QuestionJobs(rules, request, sorted(rules.questions), Budget())
     with collector_paused():
         tallies = work.sample(
             list(rules.questions),
-            work.at_the_table,
+            work.usual_size,
             [f"rate/{game}" for game in range(GAMES // _BATCHES)],
             _STEPS_FOR_RATES,
             _CHOICES_FOR_RATES,
@@ -94,7 +94,7 @@ class _Verdict:
     with_others: tuple[CommonSize, sampling.Tally] | None = None
 
 
-class _Work:
+class _QuestionJobs:
     """A job is a question by its name, or by its number a batch of random games for all questions at once."""
 
     def __init__(self, rules: Rules, request: Request, names: Sequence[str], budget: Budget) -> None:
@@ -104,17 +104,14 @@ class _Work:
         self._sides: dict[Game, Side] = {}
         """For random games. They are kept from one batch to the next."""
         self._sizes = common_sizes(rules.outline(request.choices), request)
-        self.at_the_table = self._sizes[0]
+        self.usual_size = self._sizes[0]
 
     def __call__(self, job: int | str, progress: Progress | None) -> _Verdict | dict[str, sampling.Tally]:
-        def report(message: str) -> None:
-            if progress:
-                progress(f"{job}, {message}" if isinstance(job, str) else message)
-
+        report = headed(progress, job if isinstance(job, str) else "random games")
         with collector_paused():
             if isinstance(job, int):
-                report(f"random games, part {job + 1} of {_BATCHES}")
-                return self._batch(job, list(self._versions), self.at_the_table)
+                report(f"part {job + 1} of {_BATCHES}")
+                return self._batch(job, list(self._versions), self.usual_size)
             if len(versions := self._versions[job]) < 2:
                 return _Verdict(Compared(Likeness.SAME))
             report("a first look")
@@ -123,8 +120,8 @@ class _Work:
             with memory.monitored(None):
                 compared = compare(self._cache, versions, sizes, self._budget, report)
             if compared.difference:
-                size = self.at_the_table.but("players", str(compared.sizes[0].settings["players"]))
-                if size.values != self.at_the_table.values:
+                size = self.usual_size.with_setting("players", str(compared.sizes[0].settings["players"]))
+                if size.values != self.usual_size.values:
                     batches = [self._batch(number, [job], size) for number in range(_BATCHES)]
                     return _Verdict(compared, (size, sampling.merged([each[job] for each in batches if each])))
             return _Verdict(compared)
@@ -137,15 +134,17 @@ class _Work:
         self, names: Sequence[str], size: CommonSize, seeds: Sequence[str], steps: int, longest: int = LONGEST_GAME
     ) -> dict[str, sampling.Tally]:
         """Questions that set out from the same game, as all with a ruling do, share its random games."""
-        watches: defaultdict[Side, dict[str, sampling.Watch]] = defaultdict(dict)
+        observers: defaultdict[Side, dict[str, sampling.Observer]] = defaultdict(dict)
         for name in names:
             with contextlib.suppress(RulesError):  # The question's own job says why.
                 first, *others = (self._side(self._cache.variant(each, size).game) for each in self._versions[name])
                 if others:
-                    watches[first][name] = sampling.Watch([Comparison(first, o, self._cache.prints) for o in others])
-        for side, own in watches.items():
+                    observers[first][name] = sampling.Observer(
+                        [Comparison(first, o, self._cache.fingerprints) for o in others]
+                    )
+        for side, own in observers.items():
             sampling.play(side, list(own.values()), seeds, steps, longest)
-        return {name: watch.tally for own in watches.values() for name, watch in own.items()}
+        return {name: observer.tally for own in observers.values() for name, observer in own.items()}
 
     def _side(self, game: Game) -> Side:
         if game not in self._sides:
@@ -153,7 +152,7 @@ class _Work:
         return self._sides[game]
 
     def answer(self, name: str, verdict: _Verdict, tally: sampling.Tally, accepted: bool) -> Answer:
-        question, versions, size = self._rules.questions[name], self._versions[name], self.at_the_table
+        question, versions, size = self._rules.questions[name], self._versions[name], self.usual_size
         compared, frequency = verdict.compared, None
         if verdict.with_others and verdict.with_others[1].parted and not tally.parted:
             size, tally = verdict.with_others
@@ -161,7 +160,7 @@ class _Work:
             played = compared_size(self._cache.variant(versions[0], size), size, Paired(games=tally.games))
             frequency = Frequency(played, tally.games, tally.share, tally.interval, tally.rate)
             if tally.shortest and not compared.difference:
-                compared = self._by_chance((versions[0], versions[1 + tally.shortest[0]]), tally, size)
+                compared = self._found_at_random((versions[0], versions[1 + tally.shortest[0]]), tally, size)
             elif not compared.difference:
                 looks = tuple(
                     _with_games(each, tally.games) if each.label == size.label else each for each in compared.looked_at
@@ -179,12 +178,12 @@ class _Work:
             unclear=bool(compared.difference) and is_open(question, self._request) and not accepted,
         )
 
-    def _by_chance(self, versions: Sequence[Version], tally: sampling.Tally, size: CommonSize) -> Compared:
+    def _found_at_random(self, versions: Sequence[Version], tally: sampling.Tally, size: CommonSize) -> Compared:
         assert tally.shortest
         variants = [self._cache.variant(version, size) for version in versions]
         comparison = Comparison(Side(variants[0].game, remembers=False), Side(variants[1].game, remembers=False))
         path, names = shortened(comparison, tally.shortest[1]), [version.name for version in versions]
-        return shown(comparison, path, names, variants, size, False, Paired(games=tally.games))
+        return differing(comparison, path, names, variants, size, False, Paired(games=tally.games))
 
 
 def _with_games(size: ComparedSize, games: int) -> ComparedSize:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,8 +12,7 @@ from verifier.compare.side import Node, Side
 from verifier.explore.sample import LONGEST_GAME
 
 _OWN_COST = 15
-_Z = 1.959964
-"""For an interval of 95%."""
+"""How many times a step of a rival costs more than one that all observers share."""
 
 
 @dataclass
@@ -37,11 +35,11 @@ class Tally:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's."""
-        n, share = self.games, self.share
-        middle = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-        half = _Z * math.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
-        return (middle - half if self.parted else 0.0), (middle + half if self.parted < n else 1.0)
+        """Wilson's interval for the share, at 95%."""
+        from scipy.stats import binomtest  # Slow to import.
+
+        low, high = binomtest(self.parted, self.games).proportion_ci(method="wilson")
+        return float(low), float(high)
 
 
 def merged(tallies: Sequence[Tally]) -> Tally:
@@ -55,7 +53,7 @@ def merged(tallies: Sequence[Tally]) -> Tally:
 
 
 @dataclass(eq=False)
-class Watch:
+class Observer:
     """Some rivals of the version that is played. A game counts as soon as one of them parts from it."""
 
     rivals: Sequence[Comparison]
@@ -63,81 +61,85 @@ class Watch:
 
     @property
     def work(self) -> int:
-        """The steps of the version that is played are shared with other watches, and so count for less."""
         return max(rival.work for rival in self.rivals) + _OWN_COST * sum(rival.their_work for rival in self.rivals)
 
 
 def play(
     side: Side,
-    watches: Sequence[Watch],
+    observers: Sequence[Observer],
     seeds: Iterable[str],
     budget: int,
     longest: int = LONGEST_GAME,
     visited: list[Node] | None = None,
 ) -> None:
-    """One game for each seed. A watch that has used up its budget of steps sits out the games that follow.
+    """One game for each seed. An observer that has used up its budget of steps sits out the games that follow.
 
-    The games depend on `side` alone, so each watch sees just what it would if it were the only one.
+    The games depend on `side` alone, so each observer sees just what it would if it were the only one.
     """
-    limits = [watch.work + budget for watch in watches]
+    limits = [observer.work + budget for observer in observers]
     for seed in seeds:
-        awake = [watch for watch, limit in zip(watches, limits, strict=True) if watch.work < limit]
-        if not awake:
+        active = [observer for observer, limit in zip(observers, limits, strict=True) if observer.work < limit]
+        if not active:
             return
-        _game(side, awake, random.Random(seed), longest, visited)
+        _play_one(side, active, random.Random(seed), longest, visited)
 
 
-class _Walk:
-    """One rival in one game. `crossed` has their option at each choice at which the two were not in step."""
+class _RivalGame:
+    """One rival in one game. `their_options` has its option at each choice at which the two were not in step."""
 
-    def __init__(self, watch: Watch, number: int, start: Node) -> None:
-        self.watch, self.number, self.rival = watch, number, watch.rivals[number]
+    def __init__(self, observer: Observer, number: int, start: Node) -> None:
+        self.observer, self.number, self.rival = observer, number, observer.rivals[number]
         self.pair = self.rival.start(start)
-        self.crossed: dict[int, int] = {}
+        self.their_options: dict[int, int] = {}
         self.guessed = False
 
 
-def _game(side: Side, watches: Sequence[Watch], dice: random.Random, longest: int, visited: list[Node] | None) -> None:
+def _play_one(
+    side: Side, observers: Sequence[Observer], dice: random.Random, longest: int, visited: list[Node] | None
+) -> None:
     node = side.start()
     taken: list[int] = []
-    walks = [_Walk(watch, number, node) for watch in watches for number in range(len(watch.rivals))]
-    together = set(watches)
-    while walks:
+    rival_games = [
+        _RivalGame(observer, number, node) for observer in observers for number in range(len(observer.rivals))
+    ]
+    together = set(observers)
+    while rival_games:
         option = node.options.at_random(dice) if node.edges and len(taken) < longest else -1
         lost = []
-        for walk in walks:
+        for rival_game in rival_games:
             theirs = option
-            if not isinstance(walk.pair[1], tuple):
-                match = walk.rival.match(walk.pair)
-                if not match.agree and walk.watch in together and _counts(walk, taken):
-                    together.remove(walk.watch)
+            if not isinstance(rival_game.pair[1], tuple):
+                match = rival_game.rival.match(rival_game.pair)
+                if not match.agree and rival_game.observer in together and _note_difference(rival_game, taken):
+                    together.remove(rival_game.observer)
                 theirs = next((b for a, b in match.links if a == option), -1) if match.agree else -1
-                walk.crossed[len(taken)] = theirs
-                walk.guessed |= match.guessed
+                rival_game.their_options[len(taken)] = theirs
+                rival_game.guessed |= match.guessed
             if theirs < 0:
-                lost.append(walk)
+                lost.append(rival_game)
             else:
-                walk.pair = walk.rival.follow(walk.pair, (option, theirs))
+                rival_game.pair = rival_game.rival.follow(rival_game.pair, (option, theirs))
         if lost:
-            walks = [walk for walk in walks if walk not in lost and walk.watch in together]
-        if walks:
+            rival_games = [each for each in rival_games if each not in lost and each.observer in together]
+        if rival_games:
             taken.append(option)
             node = side.after(node, option).to
             if visited is not None:
                 visited.append(node)
-    for watch in watches:
-        watch.tally.games += 1
-        watch.tally.choices += len(taken) * (watch in together)
+    for observer in observers:
+        observer.tally.games += 1
+        if observer in together:
+            observer.tally.choices += len(taken)
 
 
-def _counts(walk: _Walk, taken: Sequence[int]) -> bool:
+def _note_difference(rival_game: _RivalGame, taken: Sequence[int]) -> bool:
     """Notes a difference, unless it was only a wrong guess."""
-    path = [(option, walk.crossed.get(at, option)) for at, option in enumerate(taken)]
-    if walk.guessed and not confirmed(walk.rival, path):
+    path = [(option, rival_game.their_options.get(at, option)) for at, option in enumerate(taken)]
+    if rival_game.guessed and not confirmed(rival_game.rival, path):
         return False
-    tally = walk.watch.tally
+    tally = rival_game.observer.tally
     tally.parted += 1
     tally.choices += len(path)
     if tally.shortest is None or len(path) < len(tally.shortest[1]):
-        tally.shortest = (walk.number, path)
+        tally.shortest = (rival_game.number, path)
     return True

@@ -35,7 +35,7 @@ class Version:
     """The question of which it is a reading."""
 
     @property
-    def told_apart(self) -> str:
+    def description(self) -> str:
         return f"`{self.question}={self.name}`" if self.question else f"`{self.name}`"
 
 
@@ -49,10 +49,9 @@ class CommonSize:
 
     @property
     def label(self) -> str:
-        pins = ", ".join(f"{name}={self.values[name]}" for name in self.shown)
-        return f"{self.name} ({pins})" if pins else self.name
+        return Request(self.name, {name: self.values[name] for name in self.shown}).label
 
-    def but(self, name: str, value: str) -> CommonSize:
+    def with_setting(self, name: str, value: str) -> CommonSize:
         return CommonSize(self.name, {**self.values, name: value}, tuple(dict.fromkeys((*self.shown, name))))
 
 
@@ -69,7 +68,9 @@ def is_open(question: t.Question, request: Request) -> bool:
 def common_size(outline: Outline, size: sizes.Size) -> CommonSize:
     counts = player_counts(outline)
     values = {"players": str(counts.start)} | {name: _written(value) for name, value in size.values.items()}
-    shown = ["players"] * (len(counts) > 1) + [pin.partition("=")[0] for pin in size.pinned]
+    shown = [pin.partition("=")[0] for pin in size.pinned]
+    if len(counts) > 1:
+        shown.insert(0, "players")
     return CommonSize(size.name, values, tuple(dict.fromkeys(shown)))
 
 
@@ -86,11 +87,13 @@ def common_sizes(outline: Outline, request: Request, other: Outline | None = Non
     for selected in sizes.select(outline, request.size, request.settings):
         own = common_size(outline, selected)
         varied = len(counts) > 1 and "players" not in request.settings
-        for size in [own.but("players", str(n)) for n in (own.values["players"], *counts)] if varied else [own]:
+        for size in (
+            [own.with_setting("players", str(n)) for n in (own.values["players"], *counts)] if varied else [own]
+        ):
             found.setdefault(frozenset(size.values.items()), size)
         for name, value in flips:
             if value != own.values.get(name, _default(outline, name)):
-                size = own.but(name, value)
+                size = own.with_setting(name, value)
                 found.setdefault(frozenset(size.values.items()), size)
     return list(found.values())
 
@@ -116,7 +119,7 @@ def _written(value: t.Expr) -> str:
     return str(value.value) if isinstance(value, t.Number) else value.span.text
 
 
-def bulk(game: Game) -> float:
+def position_bits(game: Game) -> float:
     """About how many bits a position takes. It serves only to put sizes in order."""
     arguments = max((sum(_bits(local.type) for local in phase.head.parameters) for phase in game.phases), default=0)
     return arguments + sum(len(variable.keys) * _bits(variable.type) for variable in game.variables)
@@ -135,13 +138,14 @@ class GameCache:
     """Builds each game once, and keeps what is known of the plays of those that comparisons set out from."""
 
     def __init__(self) -> None:
-        self.prints = Fingerprints()
+        self.fingerprints = Fingerprints()
         self._builder = SharingBuilder()
         self._outlines: dict[Hashable, Outline] = {}
         self._variants: dict[Hashable, Variant] = {}
         self._sides: dict[Game, Side] = {}
 
     def __reduce__(self) -> tuple[type[GameCache], tuple[()]]:
+        """Built games do not pickle, so another process gets an empty cache."""
         return GameCache, ()
 
     def variant(self, version: Version, size: CommonSize) -> Variant:
@@ -158,7 +162,8 @@ class GameCache:
             self._sides[game] = Side(game)
         return self._sides[game]
 
-    def tidy(self, everything: bool = False) -> None:
+    def free_memory(self, everything: bool = False) -> None:
+        """Forgets the positions that were visited, if they are many."""
         if everything or sum(len(side.nodes) for side in self._sides.values()) > _REMEMBERED_NODES:
             self._sides.clear()
 
@@ -168,7 +173,7 @@ class GameCache:
                 game = self.variant(version, size).game
             except RulesError:
                 return math.inf, 0
-            return bulk(game), game.players
+            return position_bits(game), game.players
 
         return sorted(unsorted, key=weight)
 

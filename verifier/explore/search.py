@@ -40,6 +40,11 @@ class _OutOfBudget(Exception):
     pass
 
 
+def headed(progress: Progress | None, head: str) -> Progress:
+    """Puts `head` before each message."""
+    return lambda message: progress(f"{head}: {message}") if progress else None
+
+
 def step_budget(max_positions: int) -> int:
     return max(STEPS_PER_POSITION * max_positions, _LEAST_STEPS)
 

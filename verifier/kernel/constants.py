@@ -22,7 +22,7 @@ _MOST_ENTRIES = 20_000
 _WORK_FOR_ONE_TABLE = 500_000
 _WORK_FOR_ONE_GAME = 2_000_000
 
-Table = Sequence[Value | Fault]
+LookupTable = Sequence[Value | Fault]
 """An entry for each combination of some values, with the last of them changing fastest."""
 
 
@@ -57,7 +57,7 @@ class Constants:
         table = self.table(node, {local: [known[local]] for local in inputs.locals})
         return None if table is None or isinstance(table[0], Fault) else table[0]
 
-    def table(self, node: ir.Expr, values: Mapping[ir.Local, Sequence[Value]]) -> Table | None:
+    def table(self, node: ir.Expr, values: Mapping[ir.Local, Sequence[Value]]) -> LookupTable | None:
         """An expression that reads no state, for all these values of its locals. None if that is too much work."""
         if math.prod(map(len, values.values())) > _MOST_ENTRIES:
             return None
@@ -73,7 +73,7 @@ class Constants:
         self._work_left -= allowed - left
         return entries if left >= 0 else None
 
-    def _of_function(self, function: ir.Function) -> Table | None:
+    def _of_function(self, function: ir.Function) -> LookupTable | None:
         """The results of a function that reads no state, for all arguments."""
         types = [local.type for local in function.parameters]
         if function.reads or not all(map(is_simple, types)):

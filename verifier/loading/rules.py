@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.interpreter.closures import constant
-from verifier.loading.tracing import Tracer
 from verifier.model import readings, sizes
 from verifier.model import types as ty
 from verifier.model.build import build
@@ -20,6 +20,9 @@ from verifier.model.values import show
 from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.files import parse_game, read_named
+
+if TYPE_CHECKING:
+    from verifier.loading.tracing import Tracer
 
 Builder = Callable[[Source, Outline, sizes.Size, Evaluate], Game]
 
@@ -107,6 +110,8 @@ class Rules:
 
     @cached_property
     def tracer(self) -> Tracer:
+        from verifier.loading.tracing import Tracer
+
         return Tracer(self.parsed.declarations, self.drafts)
 
     @cached_property

@@ -33,7 +33,8 @@ def load_all(paths: Sequence[Path], request: Request) -> list[Loaded]:
             games.append(Rules(text.read(root)))
     loaded = []
     for rules in games:
-        problems += rules.tracer.misquotes()
+        if rules.drafts:
+            problems += rules.tracer.misquotes()
         with attempt():
             loaded.append(rules.load(own_request(request, rules, games)))
     if problems:

@@ -15,7 +15,7 @@ from verifier.model import types as ty
 from verifier.model.game import Audience
 from verifier.model.names import Lazy, Meaning, distinct, twice
 from verifier.model.scope import Scope, adapt, fit, mending, wrong
-from verifier.model.tables import Table
+from verifier.model.tables import TableRows
 from verifier.model.typeexprs import read_type, typed_parameters, values_of
 from verifier.model.values import NONE, Value, collect, misfit
 from verifier.syntax import tree as t
@@ -24,7 +24,7 @@ from verifier.syntax.spelling import in_rules
 
 def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
     names, outline = scope.names, scope.names.outline
-    tables: list[Table] = []
+    tables: list[TableRows] = []
     phases = {name: at for at, name in enumerate(sorted(phase.name.text for phase in outline.all(t.Phase)))}
     for node in (entry.node for entry in outline.entries):
         match node:
@@ -43,7 +43,7 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
             case t.Phase():
                 names.declare(names.phases, Lazy(node.name, partial(_phase, scope, node, phases[node.name.text])))
             case t.Table():
-                table = Table(scope, node)
+                table = TableRows(scope, node)
                 names.declare(names.values, table.type)
                 names.columns.setdefault(node.name.text, table.columns)
                 tables.append(table)

@@ -96,7 +96,7 @@ class Plan(Frozen):
     """What the last page repeats. If empty, the book chooses."""
 
 
-class Table(Frozen):
+class PrintableTable(Frozen):
     type: NamesType
     columns: Mapping[str, ir.Function]
     name_column: str | None
@@ -107,7 +107,7 @@ class Manual(Frozen):
     outline: Outline
     views: tuple[View, ...]
     plan: Plan | None
-    tables: Mapping[str, Table]
+    tables: Mapping[str, PrintableTable]
     notes: Mapping[str, ir.Notes]
     """What is said of each `def` and action."""
     read_text: Callable[[Words], ir.Text]

@@ -31,7 +31,7 @@ def read_manual(scope: Scope) -> manual.Manual:
                 notes[name] = meaning.notes
             elif isinstance(meaning, ty.NamesType) and name in names.columns:
                 columns = {key: column.get() for key, column in names.columns[name].items()}
-                tables[name] = manual.Table(meaning, columns, names.name_columns.get(name))
+                tables[name] = manual.PrintableTable(meaning, columns, names.name_columns.get(name))
     for name, action in names.actions.items():
         with names.attempt():
             notes.setdefault(name, action.get().notes)

@@ -17,7 +17,7 @@ from verifier.syntax import tree as t
 from verifier.syntax.spelling import NUMBER
 
 
-class Table:
+class TableRows:
     def __init__(self, scope: Scope, node: t.Table) -> None:
         self._scope = scope
         self._node = node

@@ -50,8 +50,8 @@ class Holder(NamedTuple):
         )
 
 
-class Stock(NamedTuple):
-    """These items, no more and no fewer, always lie among these holders."""
+class Conserved(NamedTuple):
+    """These items, no more and no fewer, always lie among these holders, as the cards of a deck do."""
 
     holders: Sequence[Holder]
     items: Counter[Value]
@@ -83,7 +83,7 @@ class Beliefs:
                 for moment in self._sample
             ]
         )
-        self._stocks = cache(self._find_stocks)
+        self._conserved_in = cache(self._find_conserved)
 
     def imagine(self, moment: Moment, seat: int, count: int, dice: random.Random) -> list[Moment]:
         """Up to that many. The real position is read only for what the player sees, and for the moves on offer."""
@@ -142,8 +142,8 @@ class Beliefs:
         for slot, size in seen.sizes.items():
             if sizes(slots[slot], self._types[slot]) != size:
                 slots[slot] = self._resized(slot, size, dice)
-        for stock in self._stocks(slots[PHASE]) if deal else ():
-            _deal(stock, seen, slots, dice)
+        for conserved in self._conserved_in(slots[PHASE]) if deal else ():
+            _deal(conserved, seen, slots, dice)
         return tuple(slots)
 
     def _resized(self, slot: int, size: Hashable, dice: random.Random) -> Value:
@@ -167,7 +167,7 @@ class Beliefs:
             for case in law.cases
         )
 
-    def _find_stocks(self, phase: int) -> list[Stock]:
+    def _find_conserved(self, phase: int) -> list[Conserved]:
         sample, holders = [moment for moment in self._sample if moment[PHASE] == phase], list(self._states)
         if len(sample) >= _ENOUGH:
             parameters = self._machine.game.phases[phase].head.parameters
@@ -175,29 +175,29 @@ class Beliefs:
         else:
             sample = self._sample
         sample = sample[:: len(sample) // 400 + 1]
-        stocks: list[Stock] = []
+        found: list[Conserved] = []
         for item in dict.fromkeys(holder.item for holder in holders if holder.secret):
             own = sorted((h for h in holders if ty.join(h.item, item)), key=lambda h: not h.secret)[:_MOST_HOLDERS]
             held = [[Counter(x for slot in h.slots for x in h.items(moment[slot])) for moment in sample] for h in own]
             kinds = list({kind: None for counts in held for count in counts for kind in count})
             counts = np.array([[[count[kind] for kind in kinds] for count in each] for each in held])
-            taken: set[int] = {at for at, h in enumerate(own) if any(h in stock.holders for stock in stocks)}
+            taken: set[int] = {at for at, h in enumerate(own) if any(h in conserved.holders for conserved in found)}
             for group in (g for n in range(len(own)) for g in itertools.combinations(range(len(own)), n + 1)):
                 if own[group[0]].secret and taken.isdisjoint(group):
                     totals = counts[list(group)].sum(axis=0)
                     if (totals == totals[0]).all():
                         taken.update(group)
                         items = Counter(dict(zip(kinds, totals[0].tolist(), strict=True)))
-                        stocks.append(Stock([own[at] for at in group], items))
-        return stocks
+                        found.append(Conserved([own[at] for at in group], items))
+        return found
 
 
-def _deal(stock: Stock, seen: Seen, slots: list[Value], dice: random.Random) -> None:
+def _deal(conserved: Conserved, seen: Seen, slots: list[Value], dice: random.Random) -> None:
     """Deals the items that the player does not see to the hidden places, if they come out even."""
-    rest, places = Counter(stock.items), {}
-    if not any(slot in seen.sizes for holder in stock.holders for slot in holder.slots):
+    rest, places = Counter(conserved.items), {}
+    if not any(slot in seen.sizes for holder in conserved.holders for slot in holder.slots):
         return
-    for holder in stock.holders:
+    for holder in conserved.holders:
         for slot in holder.slots:
             if slot in seen.sizes:
                 places[slot] = holder

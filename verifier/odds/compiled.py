@@ -92,8 +92,8 @@ class CompiledOdds:
 
     # ---- The graph
 
-    def graph(self, max_positions: int, hopeful: bool, progress: Progress | None = None) -> Graph | None:
-        """None if it is too large, or, unless `hopeful`, if random play shows that it must be. Raises `Obstacle`."""
+    def graph(self, max_positions: int, regardless: bool, progress: Progress | None = None) -> Graph | None:
+        """None if it is too large. Unless `regardless`, random play may show that early. Raises `Obstacle`."""
         search = self._engine.search
         assert isinstance(search, CompiledSearch)
         labeller = _Labeller.from_address(self._library.opened("labeller_open"))
@@ -102,7 +102,7 @@ class CompiledOdds:
             self._add_labels(labeller, search)
             if search.limit is not Limit.MEMORY and not search.exhausted and max_positions > _NEAREST:
                 known = np.frombuffer(search.position(0, search.found), np.uint64).reshape(-1, self.model.words)
-                if hopeful or self._estimate(known) <= 2 * max_positions:
+                if regardless or self._estimate(known) <= 2 * max_positions:
                     search.run(max_positions, progress)
             if not search.exhausted:
                 return None

@@ -48,7 +48,7 @@ def learn(played: Played, fields: Iterable[Part], players: int) -> Heuristic:
 
 
 def _select(values: Floats, gains: Floats, games: NDArray[np.int64]) -> list[int]:
-    """One at a time, the feature that explains most of what is left. Positions of one game count as one witness."""
+    """One at a time, the feature that explains most of what is left. The positions of one game count as one sample."""
     values, rest = values - values.mean(axis=0), gains - gains.mean(axis=0)
     starts = np.flatnonzero(np.diff(games, prepend=-1))
     chosen: list[int] = []

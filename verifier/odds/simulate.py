@@ -105,7 +105,8 @@ class Simulator:
             totals.unsettled[number] = int((values[cut_off] == 0).sum())
         totals.cut_off, totals.stuck = int(cut_off.sum()), int((outcomes == compiled.STUCK).sum())
         totals.lengths = _counted(steps[ended])
-        for number, ways in enumerate([compiled.GROWS * bool(totals.stuck), *played.endless.tolist()], sheet.length):
+        length_changes = compiled.GROWS if totals.stuck else 0
+        for number, ways in enumerate([length_changes, *played.endless.tolist()], sheet.length):
             totals.endless |= {
                 (number, sign) for way, sign in ((compiled.GROWS, 1), (compiled.SHRINKS, -1)) if ways & way
             }
@@ -122,8 +123,8 @@ class Simulator:
                 break
             if steps == look:
                 look *= 2
-                if circle := self._circle(trace, steps // 16):
-                    tallies = self._for_ever(totals, tallies, circle)
+                if loop := self._closed_loop(trace, steps // 16):
+                    tallies = self._for_ever(totals, tallies, loop)
                     break
             trace, more = (
                 stepper.take(trace, self._choose(trace, menu, dice)) if steps < self._plan.max_steps else (None, ())
@@ -144,7 +145,7 @@ class Simulator:
             for seat, options in menu.by_player.items()
         )
 
-    def _circle(self, trace: Trace, positions: int) -> Graph | None:
+    def _closed_loop(self, trace: Trace, positions: int) -> Graph | None:
         """All that can follow, if that is little, leads back here and never to an end."""
         try:
             graph = interpreted(self.stepper, positions, start=trace)
@@ -162,10 +163,10 @@ class Simulator:
             returns[found] = True
         return graph if returns.all() else None
 
-    def _for_ever(self, totals: Totals, tallies: Tallies, circle: Graph) -> Tallies:
+    def _for_ever(self, totals: Totals, tallies: Tallies, loop: Graph) -> Tallies:
         adds = self.stepper.sheet.adds
         totals.stuck += 1
-        met = {(number, tally) for label in circle.labels for number, tally in enumerate(label.tallies) if tally}
+        met = {(number, tally) for label in loop.labels for number, tally in enumerate(label.tallies) if tally}
         totals.endless |= {(number, 1 if tally > 0 else -1) for number, tally in met if adds[number]}
         return tuple(1 if not adds[number] and (number, 1) in met else tally for number, tally in enumerate(tallies))
 

@@ -50,8 +50,6 @@ class Stepper:
     def __init__(self, machine: Machine, sheet: Sheet) -> None:
         self.machine = machine
         self.sheet = sheet
-        self.beyond: Fault | None = None
-        """Why play could not be followed, the first time."""
         self._nothing = (0,) * len(sheet.columns)
         self._one_step = sheet.row(1, None, self._nothing[sheet.built_in :])
         self._everywhere: list[tuple[int, Property]] = []
@@ -102,9 +100,9 @@ class Stepper:
         return Arrival(trace, tallies if here is self._nothing else sheet.joined(tallies, here))
 
     def _stop(self, trouble: Trouble, trace: Trace) -> None:
+        """Raises `Obstacle`, unless play has only gone beyond an `open` bound or a limit."""
         if trouble.kind:
             raise Obstacle(trouble, trace)
-        self.beyond = self.beyond or trouble.fault
 
     def _after_fork(self, tallies: Tallies, fork: Trace, settled: Settled) -> Arrival:
         """Every order of the rules leads to the same game. It must come to the same tallies, too."""

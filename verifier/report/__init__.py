@@ -1,1 +1,1 @@
-"""Results to text for a terminal, and to JSON."""
+"""Results in words, and in each format: text for a terminal, JSON, the formats for CI, and HTML."""

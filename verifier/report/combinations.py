@@ -6,24 +6,23 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from verifier.errors import counted, listed
+from verifier.errors import at_most, counted, listed
 from verifier.report import extents, verdicts, wording
-from verifier.report.pieces import wrapped
-from verifier.results.facts import Cleared
-from verifier.results.verdicts import READINGS, GameReport, Report, Result, Verdict, named
+from verifier.report.layout import paragraphs, wrapped
+from verifier.results.facts import Cleared, OutOfReach
+from verifier.results.verdicts import EXAMPLE, READINGS, GameReport, Report, Result, Verdict, named
 
 _LISTED = 12
 
 
-def check(report: Report, verbose: bool = False) -> str:
+def check(report: Report, verbose: bool = False) -> list[str]:
     blocks = []
     for game in report.games:
         for results in _by_combination(game).values():
             own = replace(game, results=tuple(results))
             blocks += [list(verdicts.fault(own, same)) for same in verdicts.faults(own)]
     blocks += [list(_summary(game, verbose)) for game in report.games]
-    blocks.append([_last_line(report)])
-    return "\n\n".join("\n".join(block) for block in blocks)
+    return paragraphs((*blocks, [_last_line(report)]))
 
 
 def _by_combination(game: GameReport) -> dict[str, list[Result]]:
@@ -66,24 +65,23 @@ def _damage(failed: Sequence[Result]) -> Iterator[str]:
     sizes = defaultdict(list)
     for size in dict.fromkeys(result.size for result in failed):
         own = [result for result in failed if result.size == size]
-        out_of_reach = [str(result.name) for result in own if result.check == "possible" and result.play is None]
+        out_of_reach = [str(result.name) for result in own if isinstance(result.fact, OutOfReach)]
         others = [_title(result) for result in own if result.name not in out_of_reach]
         parts = [f"makes {_some(out_of_reach)} impossible"] if out_of_reach else []
         sizes[listed(parts + ([_some(others)] if others else []))].append(size)
-    return (f"{damage} at the size{'s' * (len(own) > 1)} {listed(own)}" for damage, own in sizes.items())
+    return (f"{damage} at the {'sizes' if own[1:] else 'size'} {listed(own)}" for damage, own in sizes.items())
 
 
 def _title(result: Result) -> str:
     if result.check == READINGS:
         return "cannot be set up"
-    if result.check == "example":
+    if result.check == EXAMPLE:
         return f'fails the example "{result.name}"'
     return f"fails {result.name}" if result.name else f"has the finding {result.check}"
 
 
 def _some(names: Sequence[str]) -> str:
-    names = list(dict.fromkeys(names))
-    return listed(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more"])
+    return listed(at_most(dict.fromkeys(names), 5))
 
 
 def _last_line(report: Report) -> str:
@@ -91,9 +89,11 @@ def _last_line(report: Report) -> str:
     alone = sum(len(results[0].readings) == 1 for results in tried)
     broken = sum(bool(_failed(results)) for results in tried)
     undecided = sum(results[0].verdict is Verdict.UNDECIDED for results in tried)
-    counts = f"{broken:,} to blame, {len(tried) - broken - undecided:,} cleared" + f", {undecided:,} undecided" * bool(
-        undecided
-    )
+    counts = [f"{broken:,} to blame", f"{len(tried) - broken - undecided:,} cleared"]
+    if undecided:
+        counts.append(f"{undecided:,} undecided")
     what = f"{counted(alone, 'other reading')} alone and {counted(len(tried) - alone, 'combination')}"
-    own = " The rulings themselves have faults." * any(not result.readings for result in report.failed)
-    return f"{'Interrupted. ' * report.interrupted}Tried {what}: {counts}.{own}"
+    line = f"Tried {what}: {', '.join(counts)}."
+    if any(not result.readings for result in report.failed):
+        line += " The rulings themselves have faults."
+    return f"Interrupted. {line}" if report.interrupted else line

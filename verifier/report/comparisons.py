@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from verifier.errors import counted, listed
+from verifier.errors import at_most, counted, listed
 from verifier.report import extents, traits
-from verifier.report.data import document
-from verifier.report.pieces import WIDTH, told, wrapped
+from verifier.report.data import document, place
+from verifier.report.layout import WIDTH, columns, paragraphs, told, wrapped
 from verifier.report.verdicts import replay_command
 from verifier.results.comparisons import (
     Answer,
@@ -51,8 +51,8 @@ def worded(compared: Compared) -> Compared:
 
 
 def worded_answer(answer: Answer) -> Answer:
-    often = answer.frequency and replace(answer.frequency, size=_worded_size(answer.frequency.size))
-    return replace(answer, compared=worded(answer.compared), frequency=often)
+    frequency = answer.frequency and replace(answer.frequency, size=_worded_size(answer.frequency.size))
+    return replace(answer, compared=worded(answer.compared), frequency=frequency)
 
 
 def worded_answers(answers: Answers) -> Answers:
@@ -63,11 +63,11 @@ def _worded_size(size: ComparedSize) -> ComparedSize:
     return replace(size, covered=extents.covered(size.extent))
 
 
-def questions(answers: Answers, brief: bool, interrupted: bool) -> str:
+def questions(answers: Answers, brief: bool, interrupted: bool) -> list[str]:
     if not answers.questions:
-        return "Interrupted." if interrupted else f"{answers.title} ({answers.game}) has no questions."
+        return ["Interrupted." if interrupted else f"{answers.title} ({answers.game}) has no questions."]
     blocks = [] if brief else [list(_answer(answer)) for answer in answers.questions]
-    return "\n\n".join("\n".join(block) for block in (*blocks, list(_overview(answers, interrupted))))
+    return paragraphs((*blocks, _overview(answers, interrupted)))
 
 
 def diff(compared: Compared, replayable: Sequence[bool] = (True, True)) -> str:
@@ -90,18 +90,18 @@ def _answer(answer: Answer) -> Iterator[str]:
             yield "  The readings are the same." if compared.sizes else "  It has only one reading."
         yield from _no_difference(compared)
         return
-    if often := answer.frequency:
+    if frequency := answer.frequency:
         first = next(iter(answer.readings))
-        games = f"{often.size.covered} under `{first}`, at the size {often.size.label}"
-        yield from wrapped(f"The readings part in {share_of_games(often)} of {games}.", 2, 0)
+        games = f"{frequency.size.covered} under `{first}`, at the size {frequency.size.label}"
+        yield from wrapped(f"The readings part in {share_of_games(frequency)} of {games}.", 2, 0)
     yield from _difference(compared, compared.difference, answer.readings, (True, True))
 
 
 def _no_difference(compared: Compared) -> Iterator[str]:
-    for head, looks in (("Proved the same", compared.sizes), ("Looked at, with nothing proved", compared.looked_at)):
-        if looks:
+    for head, sizes in (("Proved the same", compared.sizes), ("Looked at, with nothing proved", compared.looked_at)):
+        if sizes:
             yield f"  {head}:"
-        for covered, alike in itertools.groupby(looks, key=lambda each: each.covered):
+        for covered, alike in itertools.groupby(sizes, key=lambda each: each.covered):
             yield from wrapped(f"{listed(each.label for each in alike)}: {covered}", 4)
     if compared.both_stop:
         yield "  Some plays stop at a fault in both. `check` shows where."
@@ -115,7 +115,7 @@ def _difference(
     if difference.play or steps:
         first = next((step.number for step in steps if step.number), 1)
         kind = "Shortest play" if difference.shortest else "A play found at random"
-        yield f"  {kind} {size}{f', from step {first} on' * (first > 1)}:"
+        yield f"  {kind} {size}, from step {first} on:" if first > 1 else f"  {kind} {size}:"
         yield from told(steps, 4)
     else:
         yield f"  Right at the start, {size}:"
@@ -148,9 +148,8 @@ def _cell(text: str) -> list[str]:
 
 
 def _steps(steps: Sequence[ToldStep]) -> list[str]:
-    shown = steps if len(steps) <= _OWN_STEPS else steps[: _OWN_STEPS - 1]
-    lines = [f"{step.number}. {step.text}" if step.number else step.text for step in shown]
-    return lines + [f"... and {len(steps) - len(shown)} more steps"] * (len(shown) < len(steps))
+    lines = (f"{step.number}. {step.text}" if step.number else step.text for step in steps)
+    return at_most(lines, _OWN_STEPS, "... and {} more steps")
 
 
 def _percent(share: float) -> str:
@@ -158,19 +157,22 @@ def _percent(share: float) -> str:
     return f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
-def share_of_games(often: Frequency) -> str:
-    return f"{_percent(often.share)} ({_percent(often.interval[0])} to {_percent(often.interval[1])})"
+def share_of_games(frequency: Frequency) -> str:
+    return f"{_percent(frequency.share)} ({_percent(frequency.interval[0])} to {_percent(frequency.interval[1])})"
 
 
 def _overview(answers: Answers, interrupted: bool) -> Iterator[str]:
     yield f"{answers.title} ({answers.game})"
     table = [("question", "readings", "share of games", "games", "players", "ruling")]
     for answer in answers.questions:
-        often, ruling = answer.frequency, answer.ruling or ("none: unclear" if answer.unclear else "none")
-        share = (share_of_games(often), f"{often.games:,}", str(often.size.settings["players"])) if often else ("",) * 3
+        frequency, ruling = answer.frequency, answer.ruling or ("none: unclear" if answer.unclear else "none")
+        share = (
+            (share_of_games(frequency), f"{frequency.games:,}", str(frequency.size.settings["players"]))
+            if frequency
+            else ("",) * 3
+        )
         table.append((answer.name, answer.compared.verdict, *share, ruling))
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    yield from ("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+    yield from columns(table)
     for answer in answers.questions:
         if answer.compared.verdict is Likeness.SAME and answer.compared.sizes:
             yield from wrapped(f"{answer.name}: {answer.compared.message}.", 2)
@@ -180,9 +182,10 @@ def _overview(answers: Answers, interrupted: bool) -> Iterator[str]:
         for verdict in Likeness
         if (count := counts[verdict])
     )
-    unclear = sum(answer.unclear for answer in answers.questions)
-    wanted = f" {unclear} {'needs' if unclear == 1 else 'need'} a ruling." * bool(unclear)
-    yield from ("", f"{'Interrupted. ' * interrupted}{counted(counts.total(), 'question')}: {totals}.{wanted}")
+    line = f"{counted(counts.total(), 'question')}: {totals}."
+    if unclear := sum(answer.unclear for answer in answers.questions):
+        line += f" {unclear} {'needs' if unclear == 1 else 'need'} a ruling."
+    yield from ("", f"Interrupted. {line}" if interrupted else line)
 
 
 # ---- JSON
@@ -194,42 +197,42 @@ def questions_data(answers: Answers, interrupted: bool) -> str:
 
 
 def diff_data(compared: Compared) -> str:
-    return document(_compared(compared))
+    return document(_compared_data(compared))
 
 
 def _answer_data(answer: Answer) -> dict[str, Any]:
-    often = answer.frequency
+    frequency = answer.frequency
     return {
         "name": answer.name,
         "text": answer.text,
-        "where": [{"file": answer.where.file, "line": answer.where.line, "column": answer.where.column}],
+        "where": [place(answer.where)],
         "readings": list(answer.readings),
         "ruling": answer.ruling,
         "unclear": answer.unclear,
-        **_compared(answer.compared),
-        "share_of_games": often and often.share,
-        "interval": often and often.interval,
-        "games": often.games if often else 0,
-        "played_at": often and _look(often.size),
+        **_compared_data(answer.compared),
+        "share_of_games": frequency and frequency.share,
+        "interval": frequency and frequency.interval,
+        "games": frequency.games if frequency else 0,
+        "played_at": frequency and _size_data(frequency.size),
     }
 
 
-def _compared(compared: Compared) -> dict[str, Any]:
+def _compared_data(compared: Compared) -> dict[str, Any]:
     difference = compared.difference
     return {
         "verdict": compared.verdict,
         "message": compared.message,
-        "sizes": list(map(_look, compared.sizes)),
-        "looked_at": list(map(_look, compared.looked_at)),
+        "sizes": list(map(_size_data, compared.sizes)),
+        "looked_at": list(map(_size_data, compared.looked_at)),
         "play": difference and difference.play,
         "shortest": bool(difference and difference.shortest),
-        "branches": list(map(_branch, difference.branches)) if difference else [],
+        "branches": list(map(_branch_data, difference.branches)) if difference else [],
     }
 
 
-def _look(look: ComparedSize) -> dict[str, Any]:
-    return {"size": look.size, "settings": dict(look.settings), "covered": look.covered}
+def _size_data(size: ComparedSize) -> dict[str, Any]:
+    return {"size": size.size, "settings": dict(size.settings), "covered": size.covered}
 
 
-def _branch(branch: Branch) -> dict[str, Any]:
+def _branch_data(branch: Branch) -> dict[str, Any]:
     return {"name": branch.name, "game": branch.game, "flags": branch.flags, "play": branch.play, "facts": branch.facts}

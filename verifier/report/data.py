@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from verifier.errors import Problem
-from verifier.explore.search import Counts
-from verifier.results.positions import Position
-from verifier.results.verdicts import Report, Result, Tracing
+if TYPE_CHECKING:
+    from verifier.errors import Problem, Span
+    from verifier.results.places import Location
+    from verifier.results.verdicts import Report, Result, Tracing
 
 FORMAT = 1
 
@@ -20,10 +19,14 @@ def document(content: dict[str, Any]) -> str:
     return json.dumps({"format": FORMAT, **content}, indent=2).replace("##", "#\\u0023")
 
 
-def check(report: Report) -> str:
+def place(at: Location | Span) -> dict[str, Any]:
+    return {"file": at.file, "line": at.line, "column": at.column}
+
+
+def check(report: Report, strict: bool = False) -> str:
     tracing = [_tracing(game.path, game.tracing) for game in report.games if game.tracing]
     return document(
-        {"results": list(map(_result, report.results)), "tracing": tracing, "interrupted": report.interrupted}
+        {"results": list(map(of_result, report.results)), "tracing": tracing, "interrupted": report.interrupted}
     )
 
 
@@ -36,7 +39,7 @@ def _tracing(game: str, tracing: Tracing) -> dict[str, Any]:
     }
 
 
-def _result(result: Result) -> dict[str, Any]:
+def of_result(result: Result) -> dict[str, Any]:
     return {
         "game": result.game,
         "size": result.size,
@@ -47,7 +50,7 @@ def _result(result: Result) -> dict[str, Any]:
         "by": result.by,
         "covered": result.covered,
         "message": result.message,
-        "where": [{"file": place.file, "line": place.line, "column": place.column} for place in result.where],
+        "where": list(map(place, result.where)),
         "play": result.play,
         "shortest": result.shortest,
         "steps": result.steps,
@@ -60,18 +63,10 @@ def _result(result: Result) -> dict[str, Any]:
     }
 
 
-def explore(counts: Counts) -> str:
-    return document(asdict(counts))
-
-
-def position(reached: Position) -> str:
-    return document(asdict(reached))
-
-
 def errors(problems: Iterable[Problem]) -> str:
     def one(problem: Problem) -> dict[str, Any]:
         spans = (problem.span, *problem.related) if problem.span else ()
-        where = [{"file": span.file, "line": span.line, "column": span.column} for span in spans]
+        where = list(map(place, spans))
         return {"code": problem.code, "message": problem.message, "hint": problem.hint, "where": where}
 
     return document({"errors": list(map(one, problems))})

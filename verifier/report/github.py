@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from verifier.errors import Problem
 from verifier.report.inert import inert
-from verifier.report.notices import Notice, in_repository
+from verifier.report.notices import Notice, in_repository, of_problems, of_report
+from verifier.report.problems import MOST
+from verifier.results.verdicts import Report
 
 _LONGEST = 4_000
 """The runner cuts a message off soon after."""
@@ -13,7 +16,15 @@ _SHOWN = 10
 """Errors that GitHub shows for one step. It counts warnings apart."""
 
 
-def commands(notices: Sequence[Notice], most: int | None = None) -> list[str]:
+def check(report: Report, strict: bool) -> list[str]:
+    return _commands(of_report(report, strict))
+
+
+def errors(problems: Sequence[Problem]) -> list[str]:
+    return _commands(of_problems(problems), MOST)
+
+
+def _commands(notices: Sequence[Notice], most: int | None = None) -> list[str]:
     """One for each of the first `most` notices, and a warning if there are more than GitHub shows."""
     found = [_annotation(notice) for notice in notices[:most]]
     if (more := len(notices) - _SHOWN) > 0:

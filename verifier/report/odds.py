@@ -5,8 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import itertools
-import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
@@ -16,8 +14,8 @@ from typing import Any, NamedTuple
 from verifier.errors import counted, listed, ticked
 from verifier.odds.results import Caveat, Figure, Odds
 from verifier.report import data, verdicts
-from verifier.report.pieces import WIDTH, wrapped
-from verifier.results.verdicts import GameReport, Report, Result
+from verifier.report.layout import WIDTH, columns, paragraphs, wrapped
+from verifier.results.verdicts import GameReport, Result
 
 _DIGITS = 10
 _LONGEST_FRACTION = 25
@@ -49,9 +47,9 @@ class Run(NamedTuple):
 
 def names(runs: Sequence[Run]) -> list[str]:
     """Those of every figure. One that only some runs have stands with its own kind."""
-    found = dict.fromkeys(f.name for _, odds in runs if isinstance(odds, Odds) for f in odds.figures)
-    families = list(dict.fromkeys(name.partition("(")[0] for name in found))
-    return sorted(found, key=lambda name: families.index(name.partition("(")[0]))
+    families = {f.name: f.family for _, odds in runs if isinstance(odds, Odds) for f in odds.figures}
+    order = list(dict.fromkeys(families.values()))
+    return sorted(families, key=lambda name: order.index(families[name]))
 
 
 # ---- Numbers
@@ -82,7 +80,8 @@ def headline(figure: Figure) -> str:
 def hedged(figure: Figure, odds: Odds) -> str:
     """The headline, which says so if bounds are too wide to vouch for its digits."""
     ends = {short(end, figure) for end in figure.interval or ()}
-    return "about " * (len(ends) > 1 and figure.value is not None and not odds.games) + headline(figure)
+    is_rough = len(ends) > 1 and figure.value is not None and not odds.games
+    return f"about {headline(figure)}" if is_rough else headline(figure)
 
 
 def detail(figure: Figure, odds: Odds) -> str:
@@ -169,8 +168,8 @@ def _method(odds: Odds, every: Sequence[Odds]) -> str:
     solved = [other for other in every if not other.games]
     sizes = sorted({other.positions or 0 for other in solved})
     bounded = any(figure.interval for other in solved for figure in other.figures)
-    span = f"{sizes[0]:,} to " * (len(sizes) > 1) + counted(sizes[-1], "position")
-    return f"Solved over all {span}{', within guaranteed bounds' * bounded}."
+    span = f"{sizes[0]:,} to {sizes[-1]:,} positions" if len(sizes) > 1 else counted(sizes[0], "position")
+    return f"Solved over all {span}, within guaranteed bounds." if bounded else f"Solved over all {span}."
 
 
 def remarks(runs: Sequence[Run]) -> list[str]:
@@ -184,7 +183,7 @@ def remarks(runs: Sequence[Run]) -> list[str]:
     return [note if len(labels) == len(every) else f"At {listed(labels)}: {note}" for note, labels in found.items()]
 
 
-def text(runs: Sequence[Run]) -> str:
+def lines(runs: Sequence[Run]) -> list[str]:
     blocks = []
     if first := next((run.outcome for run in runs if isinstance(run.outcome, Odds)), None):
         swept = runs[0].point
@@ -197,48 +196,39 @@ def text(runs: Sequence[Run]) -> str:
             where = f" at {run.label}" if run.point else ""
             blocks.append(list(verdicts.fault(GameReport(finding.game, "", (), (finding,)), [finding])))
             blocks.append([f"There are no odds{where} until this is settled."])
-    return "\n\n".join("\n".join(block) for block in blocks)
+    return paragraphs(blocks)
 
 
 def _rows(odds: Odds) -> Iterator[str]:
-    rows = [(figure.name, hedged(figure, odds), detail(figure, odds)) for figure in odds.figures]
-    heads = ("figure", "value", "95% interval" if odds.games else "more exactly")
-    left, middle = (max(len(row[at]) for row in (heads, *rows)) for at in (0, 1))
-    meanings = [_meaning(figure.name) for figure in odds.figures]
-    right = max(len(row[2]) for row, meaning in zip((heads, *rows), ("meaning", *meanings), strict=True) if meaning)
-
-    def line(name: str, value: str, more: str, meaning: str) -> str:
-        return f"  {name:<{left}}  {value:>{middle}}   {more:<{right}}   {meaning}".rstrip()
-
-    yield line(*heads, "meaning" * any(meanings))
+    rows = [(each.name, hedged(each, odds), detail(each, odds), _meaning(each)) for each in odds.figures]
+    meaning = "meaning" if any(row[-1] for row in rows) else ""
+    head, *rest = columns([("figure", "value", "95% interval" if odds.games else "more exactly", meaning), *rows], [1])
+    yield head
     said = ""
-    for figure, row, meaning in zip(odds.figures, rows, meanings, strict=True):
+    for number, (figure, line) in enumerate(zip(odds.figures, rest, strict=True)):
         if figure.text != said:
-            yield from (*[""] * (figure is not odds.figures[0]), *wrapped(figure.text, 2, 0))
-            said = figure.text
-        yield line(*row, meaning)
+            if number:
+                yield ""
+            yield from wrapped(said := figure.text, 2, 0)
+        yield line
 
 
-def _meaning(name: str) -> str:
+def _meaning(figure: Figure) -> str:
     """Of a figure that every game has. One that the file declares has the file's own words."""
-    if seat := re.fullmatch(r"wins\((\d+)\)", name):
-        return f"Player {seat[1]} wins"
-    return _MEANINGS.get(name, "")
+    is_a_seat = figure.family == "wins" and figure.arguments.isdigit()
+    return f"Player {figure.arguments} wins" if is_a_seat else _MEANINGS.get(figure.name, "")
 
 
 def _columns(runs: Sequence[Run]) -> list[list[str]]:
     """A column for each run, in as many tables as the width needs."""
     figures = names(runs)
-    heads = [", ".join(runs[0].point), *figures]
-    left = max(map(len, heads))
-    tables: list[list[str]] = []
+    tables: list[list[list[str]]] = []
     for run in runs:
-        cells = [run.heading, *(cell(run, name) for name in figures)]
-        width = max(map(len, cells)) + 3
-        if not tables or len(tables[-1][0]) + width > WIDTH:
-            tables.append([f"  {head:<{left}}" for head in heads])
-        tables[-1] = [line + own.rjust(width) for line, own in zip(tables[-1], cells, strict=True)]
-    return tables
+        column = [run.heading, *(cell(run, name) for name in figures)]
+        if not tables or sum(max(map(len, each)) + 3 for each in (*tables[-1], column)) > WIDTH:
+            tables.append([[", ".join(runs[0].point), *figures]])
+        tables[-1].append(column)
+    return [columns(zip(*each, strict=True), right=range(1, len(each))) for each in tables]
 
 
 # ---- Data
@@ -270,8 +260,7 @@ def _run(run: Run) -> dict[str, Any]:
     outcome = run.outcome
     known = {"sweep": dict(run.point), "settings": dict(outcome.settings)}
     if isinstance(outcome, Result):
-        (finding,) = json.loads(data.check(Report((GameReport(outcome.game, "", (), (outcome,)),))))["results"]
-        return known | {"finding": finding}
+        return known | {"finding": data.of_result(outcome)}
     return known | {
         "finding": None,
         "play": outcome.play,

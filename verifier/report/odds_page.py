@@ -81,16 +81,16 @@ def _mark(run: Run, name: str) -> Mark | None:
     return Mark(figure.value, low, high, headline(figure))
 
 
-def _any(runs: Sequence[Run], name: str) -> Figure:
+def _figure(runs: Sequence[Run], name: str) -> Figure:
     return next(figure for run in runs if (figure := run.figure(name)))
 
 
 def _sections(runs: Sequence[Run]) -> Iterator[_Section]:
-    families = {key: list(own) for key, own in itertools.groupby(names(runs), lambda name: name.partition("(")[0])}
-    outcomes = [name for key in _OUTCOMES for name in families.get(key, ()) if _any(runs, name).kind == "chance"]
+    families = {key: list(own) for key, own in itertools.groupby(names(runs), lambda name: _figure(runs, name).family)}
+    outcomes = [name for key in _OUTCOMES for name in families.get(key, ()) if _figure(runs, name).kind == "chance"]
     shown = [name for name in outcomes if "(" in name or any((m := _mark(run, name)) and m.value for run in runs)]
     if shown:
-        labels = [f"Player {name[5:-1]}" if name.startswith("wins(") else name.replace("_", " ") for name in shown]
+        labels = [f"Player {seat}" if (seat := _figure(runs, n).arguments) else n.replace("_", " ") for n in shown]
         yield _Section("Wins by seat", ["A shared win counts for each winner."], [_chart(runs, "Wins", shown, labels)])
     if "length" in families:
         yield _lengths(runs)
@@ -98,13 +98,13 @@ def _sections(runs: Sequence[Run]) -> Iterator[_Section]:
         if key == "length" or own[0] in outcomes or (len(own) == 1 and len(runs) == 1):
             continue
         own.sort(key=lambda name: -sum(mark.value or 0 for run in runs if (mark := _mark(run, name))))
-        texts, title = {_any(runs, name).text for name in own}, key.replace("_", " ")
-        labels = [(name.partition("(")[2][:-1] or name).replace("_", " ").strip('"') for name in own]
+        texts, title = {_figure(runs, name).text for name in own}, key.replace("_", " ")
+        labels = [(_figure(runs, name).arguments or name).replace("_", " ").strip('"') for name in own]
         yield _Section(capital(title), list(texts) if len(texts) == 1 else [], [_chart(runs, title, own, labels)])
 
 
 def _chart(runs: Sequence[Run], title: str, figures: Sequence[str], labels: Sequence[str]) -> _Chart:
-    tick = _percent if _any(runs, figures[0]).kind == "chance" else _number
+    tick = _percent if _figure(runs, figures[0]).kind == "chance" else _number
     marks = [[_mark(run, name) for run in runs] for name in figures]
     in_order = len(runs[0].point) == 1 and all(run.heading.lstrip("-").isdigit() for run in runs)
     if len(runs) > _MOST_GROUPED and in_order and len(figures) <= charts.COLOURS:

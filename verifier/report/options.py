@@ -30,7 +30,9 @@ def rows(machine: Machine, moment: Moment, options: Sequence[Instance]) -> list[
 
     def text(option: Instance) -> str:
         label = labels[option]
-        return f"{words.actor(option)}: " * several + label + f" ({words.call(option)})" * (times[label] > 1)
+        if times[label] > 1:
+            label += f" ({words.call(option)})"
+        return f"{words.actor(option)}: {label}" if several else label
 
     return [Row(text(own[0]) if len(own) == 1 else f"{name} ...", own) for name, own in groups]
 

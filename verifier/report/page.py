@@ -9,7 +9,7 @@ from typing import NamedTuple
 from verifier.book.replays import Replay, Replays
 from verifier.errors import Problem, listed
 from verifier.report import extents, problems, verdicts, wording
-from verifier.report.pieces import excerpts
+from verifier.report.layout import excerpts
 from verifier.results.verdicts import GameReport, Report, Result, Verdict
 from verifier.templating import render
 
@@ -30,7 +30,7 @@ class _Size(NamedTuple):
     results: list[Result]
 
 
-def check(report: Report) -> str:
+def check(report: Report, strict: bool = False) -> str:
     replays = Replays()
     names = listed(game.title for game in report.games) if len(report.games) <= 3 else f"{len(report.games)} games"
     games = [
@@ -43,7 +43,11 @@ def check(report: Report) -> str:
 def errors(found: Sequence[Problem]) -> str:
     outcome = "Nothing was checked, because they have mistakes."
     return render(
-        "check.html", title="Check of the rules", outcome=outcome, games=[], mistakes=problems.problems(found)
+        "check.html",
+        title="Check of the rules",
+        outcome=outcome,
+        games=[],
+        mistakes="\n".join(problems.problems(found)),
     )
 
 

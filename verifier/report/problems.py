@@ -5,19 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from verifier.errors import Problem, Span, counted
-from verifier.report.pieces import wrapped
+from verifier.report.layout import marked, paragraphs, wrapped
 
 MOST = 30
 _WINDOW = 50
 
 
-def problems(found: Sequence[Problem]) -> str:
-    blocks = ["\n".join(_problem(problem)) for problem in found[:MOST]]
-    if len(found) > 1:
-        blocks.append(
-            f"{counted(len(found), 'error')}{f', of which the first {MOST} are shown' * (len(found) > MOST)}."
-        )
-    return "\n\n".join(blocks)
+def problems(found: Sequence[Problem]) -> list[str]:
+    shown = f", of which the first {MOST} are shown" if len(found) > MOST else ""
+    total = [f"{counted(len(found), 'error')}{shown}."] if len(found) > 1 else []
+    return paragraphs((*map(_problem, found[:MOST]), total))
 
 
 def shortened(message: str) -> str:
@@ -25,25 +22,24 @@ def shortened(message: str) -> str:
 
 
 def _problem(problem: Problem) -> Iterator[str]:
-    yield f"{problem.span or 'ruleproof'}: error: {shortened(problem.message)} [{problem.code}]"
+    place = str(problem.span or "ruleproof")
+    yield marked(f"{place}: error: {shortened(problem.message)} [{problem.code}]", strong=place, bad=" error")
     if problem.span:
-        yield from _marked(problem.span)
+        yield from _underlined(problem.span)
     yield from wrapped(problem.hint[:2_000], 2, 0)
     for span in problem.related[:4]:
         yield f"  See also {span}: {span.source.line(span.line).strip()[:80]}"
 
 
-def _marked(span: Span) -> Iterator[str]:
+def _underlined(span: Span) -> Iterator[str]:
     line, start = span.source.line(span.line), span.column - 1
     if not line.strip():
         return
-    before, marked, after = (
-        line[:start],
-        line[start : start + span.end - span.start],
-        line[start + span.end - span.start :],
-    )
+    end = start + span.end - span.start
+    before, wrong, after = line[:start], line[start:end], line[end:]
     before = (f"... {before[-_WINDOW:]}" if len(before) > 3 * _WINDOW else before).replace("\t", "    ")
-    if len(marked + after) > 3 * _WINDOW:
-        marked, after = marked[:_WINDOW], f"{(marked + after)[len(marked[:_WINDOW]) : 2 * _WINDOW]} ..."
-    yield f"  {span.line} | {before}{marked}{after}"
-    yield f"  {' ' * len(str(span.line))} | {' ' * len(before)}{'^' * max(len(marked), 1)}"
+    if len(wrong + after) > 3 * _WINDOW:
+        wrong, after = wrong[:_WINDOW], f"{(wrong + after)[len(wrong[:_WINDOW]) : 2 * _WINDOW]} ..."
+    margin, carets = f"  {span.line} |", "^" * max(len(wrong), 1)
+    yield marked(f"{margin} {before}{wrong}{after}", code=margin)
+    yield marked(f"{'|':>{len(margin)}} {'':{len(before)}}{carets}", bad=carets)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from verifier.report import table, wording
-from verifier.report.pieces import wrapped
+from verifier.report.layout import wrapped
 from verifier.results.facts import Unproved
 from verifier.results.places import Situation
 from verifier.results.verdicts import GameReport, Result, Verdict

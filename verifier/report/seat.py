@@ -18,7 +18,7 @@ from verifier.model import types as ty
 from verifier.model.game import Step, StepKind
 from verifier.model.values import NONE, show
 from verifier.report import table
-from verifier.report.pieces import WIDTH, told, wrapped
+from verifier.report.layout import WIDTH, columns, paragraphs, told, wrapped
 from verifier.results import narration
 from verifier.results.places import ToldStep
 
@@ -46,7 +46,7 @@ class Seat:
             return f"({sizes(value, type_)} face down)"
         return show(value, type_)
 
-    def table(self, moment: Moment) -> Iterator[str]:
+    def table(self, moment: Moment) -> list[str]:
         """States that have the same one index stand side by side in columns, where those fit."""
         values = {p: None if self._is_empty(moment, p) else self._value(moment, p) for p in words.places(self._machine)}
         by_index: defaultdict[ty.Type, list[Place]] = defaultdict(list)
@@ -61,8 +61,7 @@ class Seat:
                 for place in places:
                     del values[place]
         rest = [row for state in narration.states(values) for line in table.state(state) for row in wrapped(line, 2, 4)]
-        for number, block in enumerate(filter(None, (rest, *blocks))):
-            yield from ("", *block) if number else block
+        return paragraphs((rest, *blocks))
 
     def changes(self, before: Moment, after: Moment) -> tuple[str, ...]:
         """What has changed, or come into sight. A hidden change that does not show is not mentioned."""
@@ -115,5 +114,4 @@ def _columns(index: ty.Type, values: Mapping[Place, str | None]) -> list[str]:
     rows = [[getattr(index, "name", None) or first.indexes[0].name, *(show(key, index) for (key,) in first.keys)]]
     for variable, places in itertools.groupby(values, key=lambda place: place.variable):
         rows.append([variable.name, *(values[place] or "." for place in places)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return columns(rows, gap=2)

@@ -8,10 +8,10 @@ import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from verifier.errors import counted, listed
+from verifier.errors import at_most, counted, listed
 from verifier.report import proofs, table, wording
 from verifier.report.extents import covered
-from verifier.report.pieces import WIDTH, excerpts, told, wrapped
+from verifier.report.layout import WIDTH, excerpts, marked, paragraphs, told, wrapped
 from verifier.results import facts
 from verifier.results.verdicts import Engine, GameReport, Report, Result, Verdict
 
@@ -19,13 +19,12 @@ _BEATS = 24
 _LONGEST_COMMAND = 6_000
 
 
-def check(report: Report, verbose: bool = False, explain: bool = False) -> str:
+def check(report: Report, verbose: bool = False, explain: bool = False) -> list[str]:
     blocks = [list(fault(game, same)) for game in report.games for same in faults(game)]
     blocks += [block for game in report.games for block in proofs.doubts(game, verbose)]
     blocks += [block for game in report.games for block in proofs.explained(game)] if explain else []
     blocks += [list(_summary(game, verbose)) for game in report.games]
-    blocks.append([last_line(report)])
-    return "\n\n".join("\n".join(block) for block in blocks)
+    return paragraphs((*blocks, [last_line(report)]))
 
 
 def faults(game: GameReport) -> list[list[Result]]:
@@ -43,7 +42,7 @@ def fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
     place = str(result.where[0]) if result.where else result.game
     head = f"{title}: {result.message}"
     if len(head) + len(place) + 3 <= WIDTH:
-        yield head + place.rjust(WIDTH - len(head))
+        yield marked(head + place.rjust(WIDTH - len(head)), bad=result.check)
     else:
         yield from (*wrapped(head, 0), f"  {place}")
     if result.where:
@@ -78,7 +77,7 @@ def fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
         yield from ("", *(row for line in said.details for row in wrapped(line, 2)))
     yield ""
     if others := [name for name in dict.fromkeys(other.name for other in same) if name and name != result.name]:
-        yield from wrapped(f"The same goes for {_some(others)}.", 2)
+        yield from wrapped(f"The same goes for {listed(at_most(others, 6))}.", 2)
     yield from wrapped(said.hint, 2, 0)
     if story.question:
         yield from ("", "  To settle it, paste this at the left margin and add a `ruling`:", "")
@@ -86,10 +85,6 @@ def fault(game: GameReport, same: Sequence[Result]) -> Iterator[str]:
     for word, play in (("Replay", result.play), ("The other play", result.other_play)):
         if play is not None:
             yield f"  {word}: {replay_command(result.game, result.flags, play)}"
-
-
-def _some(names: Sequence[str]) -> str:
-    return listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
 
 
 def replay_command(game: str, flags: Sequence[str], play: Sequence[str]) -> str:
@@ -146,7 +141,7 @@ def _obstacles(results: Sequence[Result]) -> Iterator[str]:
             case facts.CutShort() as why:
                 names[wording.CUT_SHORT[why]][result.subject] = None
     for why_not, own in names.items():
-        yield from wrapped(f"{_some(list(own))}: {why_not}.", 15)
+        yield from wrapped(f"{listed(at_most(own, 6))}: {why_not}.", 15)
 
 
 def _verdicts(results: Sequence[Result], every: Sequence[Result]) -> Iterator[str]:

@@ -155,6 +155,10 @@ class Report:
         return frozenset(shortage for game in self.games for size in game.sizes for shortage in size.shortages)
 
     @property
+    def ran_out_of_memory(self) -> bool:
+        return Shortage.MEMORY in self.shortages
+
+    @property
     def failed(self) -> tuple[Result, ...]:
         return tuple(result for result in self.results if result.verdict is Verdict.FAILED)
 

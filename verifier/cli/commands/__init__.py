@@ -1,5 +1,4 @@
-"""One module for each command, named after it.
+"""One module for each command, named after it. Its docstring is its help. It has `add_arguments` and `run`."""
 
-Its docstring is its help. It has `PLACE`, its place in the list of commands, `add_arguments(parser)`
-and `run(options)`. All are imported at every start, so each imports its engines only in `run`.
-"""
+NAMES = ("new", "check", "play", "explore", "questions", "diff", "book", "odds", "explain", "fmt", "lsp", "completion")
+"""In the order in which `--help` lists them."""

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from verifier.api.checking import check
-from verifier.cli.arguments import load_one, which_game
+from verifier.cli.arguments import keywords, load_one, which_game
 from verifier.cli.exits import Exit
+from verifier.cli.progress import ProgressLine
 from verifier.cli.reports import warn_of_shortages
-from verifier.cli.terminal import complain, progress_line, say
+from verifier.cli.terminal import complain, say
 from verifier.errors import Code, RulesError, counted, listed, mistake, ticked
 from verifier.loading.rules import Loaded
 from verifier.results.verdicts import Report
@@ -20,8 +21,6 @@ from verifier.syntax.overwriting import note_output
 
 if TYPE_CHECKING:
     from verifier.book.vetting import Verdict
-
-PLACE = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -101,16 +100,8 @@ def _verdicts(options: argparse.Namespace, loaded: Loaded) -> list[Verdict]:
     from verifier.book import vetting
 
     def whole_check() -> Report:
-        with progress_line() as progress:
-            report = check(
-                options.file,
-                size=options.size,
-                settings=dict(options.set),
-                readings=dict(options.reading),
-                without=options.without,
-                as_written=options.as_written,
-                progress=progress,
-            )
+        with ProgressLine() as progress:
+            report = check(options.file, **keywords(options), progress=progress)
         warn_of_shortages(report)
         return report
 

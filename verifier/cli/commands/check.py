@@ -10,29 +10,20 @@ from verifier.api.checking import check
 from verifier.checks.effort import ENGINES
 from verifier.checks.exploration import POSITIONS
 from verifier.cli import reports
-from verifier.cli.arguments import count, memory, which_game
+from verifier.cli.arguments import job_arguments, keywords, memory, search_arguments
 from verifier.cli.exits import Exit
-from verifier.cli.jobs import job_arguments
-from verifier.cli.terminal import progress_line
-from verifier.report import combinations
+from verifier.cli.progress import ProgressLine
+from verifier.report import combinations, verdicts
 from verifier.results.verdicts import Interrupted
 from verifier.syntax.overwriting import note_output
 
-PLACE = 10
+_PASSED_ON = ("all_readings", "engine", "max_positions", "seed", "jobs", "cluster", "max_memory", "smt")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a rules file, or a folder of them")
-    parser.add_argument("--strict", action="store_true", help="exit with 3 if anything is undecided")
     parser.add_argument("--all-readings", action="store_true", help="try every other reading, alone and in pairs")
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="use only search, or only Z3")
-    parser.add_argument(
-        "--max-positions",
-        metavar="N",
-        type=count,
-        help=f"search this far (default: {POSITIONS:,}, if that could finish)",
-    )
-    parser.add_argument("--seed", metavar="N", type=int, default=0, help="for random play (default: 0)")
     job_arguments(parser)
     parser.add_argument("--max-memory", metavar="SIZE", type=memory, help="let each job use this much, such as 4G")
     parser.add_argument("--explain", action="store_true", help="print the invariants on which each proof rests")
@@ -42,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-v", "--verbose", action="store_true", help="list every verdict")
     parser.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
     reports.add_arguments(parser)
-    which_game(parser)
+    search_arguments(parser, f"search this far (default: {POSITIONS:,}, if that could finish)")
 
 
 def run(options: argparse.Namespace) -> Exit:
@@ -53,28 +44,15 @@ def run(options: argparse.Namespace) -> Exit:
 
         return watch(options.paths, sys.argv[1:])
     try:
-        with progress_line() as progress:
-            report = check(
-                *options.paths,
-                size=options.size,
-                settings=dict(options.set),
-                readings=dict(options.reading),
-                without=options.without,
-                as_written=options.as_written,
-                all_readings=options.all_readings,
-                engine=options.engine,
-                max_positions=options.max_positions,
-                seed=options.seed,
-                jobs=options.jobs,
-                cluster=options.cluster,
-                max_memory=options.max_memory,
-                smt=options.smt,
-                progress=progress,
-            )
+        with ProgressLine() as progress:
+            report = check(*options.paths, **keywords(options, *_PASSED_ON), progress=progress)
     except Interrupted as interruption:
         report = interruption.report
     reports.warn_of_shortages(report, options.max_memory)
-    reports.show(report, options, combinations.check(report, options.verbose) if options.all_readings else None)
+    if options.all_readings:
+        reports.show(report, options, combinations.check(report, options.verbose))
+    else:
+        reports.show(report, options, verdicts.check(report, options.verbose, options.explain))
     if report.interrupted:
         return Exit.INTERRUPTED
     if report.failed:

@@ -8,8 +8,6 @@ from pathlib import Path
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import say
 
-PLACE = 95
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=["bash", "zsh", "fish", "powershell"])

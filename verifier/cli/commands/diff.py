@@ -7,12 +7,11 @@ import sys
 from pathlib import Path
 
 from verifier.api.comparing import diff
-from verifier.cli import comparing
+from verifier.cli.arguments import formats, keywords, search_arguments
 from verifier.cli.exits import Exit
-from verifier.cli.terminal import progress_line, say, say_data
+from verifier.cli.progress import ProgressLine
+from verifier.cli.terminal import say, say_data
 from verifier.report import comparisons
-
-PLACE = 45
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,13 +19,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("new", metavar="NEW", type=Path, nargs="?", help="the later version")
     parser.add_argument("--against", metavar="GIT-REV", help="compare the file with what it was there, such as HEAD")
     parser.add_argument("-v", "--verbose", action="store_true", help="name the sizes even if all are the same")
-    comparing.add_arguments(parser)
+    formats(parser)
+    search_arguments(parser, "search each size this far")
 
 
 def run(options: argparse.Namespace) -> Exit:
-    with progress_line() as progress:
+    with ProgressLine() as progress:
         compared = diff(
-            options.old, options.new, against=options.against, **comparing.asked(options), progress=progress
+            options.old,
+            options.new,
+            against=options.against,
+            **keywords(options, "max_positions", "seed"),
+            progress=progress,
         )
     if options.format == "json":
         say_data(comparisons.diff_data(compared))

@@ -9,8 +9,6 @@ from verifier.cli.exits import Exit
 from verifier.cli.terminal import say
 from verifier.errors import Code, mistake, suggest
 
-PLACE = 75
-
 _OF_THE_LANGUAGE = {
     r"dice|die|roll|throw|chance|random|luck|weight": ("chance roll(die: 1..6):", "Phases and steps"),
     r"cards?|decks?|piles?|draw|shuffle": ("chance draw(card from deck):", "Phases and steps"),

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import asdict
 from pathlib import Path
 
 from verifier.cli.arguments import count, formats, load_one, memory, which_game
 from verifier.cli.exits import Exit
-from verifier.cli.terminal import complain, progress_line, say, say_data
+from verifier.cli.progress import ProgressLine
+from verifier.cli.terminal import complain, say, say_data
 from verifier.engines.counting import COMPILED_POSITIONS, Census
 from verifier.report import counts, data
 from verifier.syntax.overwriting import note_output
 from verifier.system.memory import collector_paused
-
-PLACE = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> Exit:
     game = load_one(options).variants[0].game
     census, interrupted = Census(game, options.max_memory, options.jobs), False
     try:
-        with progress_line() as progress, collector_paused():
+        with ProgressLine() as progress, collector_paused():
             census.run(options.max_positions, progress, compiling=not options.graph)
     except KeyboardInterrupt:
         interrupted = True
@@ -48,7 +48,7 @@ def run(options: argparse.Namespace) -> Exit:
     if census.interpreter.advice:
         complain(census.interpreter.advice)
     if options.format == "json":
-        say_data(data.explore(census.search.counts()))
+        say_data(data.document(asdict(census.search.counts())))
     else:
         say(counts.explore(game.title, census.search.counts(), counts.remark(census, interrupted)))
     return Exit.INTERRUPTED if interrupted else Exit.FINE

@@ -12,8 +12,6 @@ from verifier.errors import Code, Problem, RulesError, counted, mistake
 from verifier.syntax import files, text
 from verifier.syntax.project import real
 
-PLACE = 80
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a rules file, or a folder of them")

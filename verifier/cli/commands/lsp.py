@@ -9,8 +9,6 @@ from verifier.cli import signals
 from verifier.cli.exits import Exit
 from verifier.errors import Code, mistake
 
-PLACE = 90
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stdio", action="store_true", help="changes nothing; some editors always pass it")

@@ -13,8 +13,6 @@ from verifier.editing.starting import template_files, words_of
 from verifier.errors import Code, mistake
 from verifier.syntax.writing import write_together
 
-PLACE = 5
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", type=Path, help="it is made if need be; no file is overwritten")

@@ -5,28 +5,25 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from verifier.api.loading import request
+from verifier.api.loading import read_rules, request
 from verifier.api.odds import odds_of
-from verifier.cli.arguments import count, formats, load_one, which_game
+from verifier.cli.arguments import count, formats, job_arguments, keywords, load_one, which_game
 from verifier.cli.exits import Exit
-from verifier.cli.jobs import job_arguments
-from verifier.cli.terminal import progress_line, say, say_data
+from verifier.cli.progress import ProgressLine
+from verifier.cli.terminal import say, say_data
 from verifier.errors import Code, mistake
-from verifier.explore.search import Progress
+from verifier.explore.search import Progress, headed
 from verifier.jobs.pool import WorkerPool
-from verifier.loading.rules import Loaded, Rules
+from verifier.loading.rules import Loaded
 from verifier.odds.effort import MAX_STEPS, POSITIONS, THINK, Effort
 from verifier.odds.results import NoOdds, Odds
-from verifier.syntax import text
+from verifier.odds.sweeps import requests
+from verifier.report import odds
+from verifier.report.odds import Run
+from verifier.results.verdicts import named
 from verifier.syntax.overwriting import note_output
 from verifier.syntax.writing import write_atomically
-
-if TYPE_CHECKING:
-    from verifier.report.odds import Run
-
-PLACE = 70
 
 _SUFFIXES = {".html": "html", ".htm": "html", ".csv": "csv", ".json": "json", ".txt": "text"}
 
@@ -66,24 +63,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> Exit:
-    from verifier.report import odds
-
     kind = _kind(options)
     if options.output:
         note_output(options.output)
+    asked = {
+        name: getattr(options, name) for name in ("play", "simulate", "max_positions", "max_steps", "think", "seed")
+    }
     effort = Effort(
-        *(options.play, options.simulate, tuple(options.only), options.max_positions, options.max_steps),
-        *(options.think, options.seed, kind == "html", WorkerPool(options.jobs, options.cluster)),
+        **asked, only=tuple(options.only), lengths=kind == "html", pool=WorkerPool(options.jobs, options.cluster)
     )
     games = _games(options)
-    with progress_line() as progress:
+    with ProgressLine() as progress:
         runs = [_run(point, loaded, effort, progress) for point, loaded in games]
     try:
         if options.output:
             write_atomically(options.output, _written(kind, runs) + "\n")
     finally:  # Long work is not lost to a file that cannot be written, nor the file to a closed pipe.
         if options.output or kind == "text":
-            say(odds.text(runs), colour=True)
+            say(*odds.lines(runs))
         else:
             say_data(_written(kind, runs))
     return Exit.FINE if all(isinstance(run.outcome, Odds) for run in runs) else Exit.FAILED
@@ -104,26 +101,23 @@ def _kind(options: argparse.Namespace) -> str:
 
 def _games(options: argparse.Namespace) -> list[tuple[dict[str, str], Loaded]]:
     """All are loaded before any is worked on, so that a mistake in the last costs no time."""
-    if not options.sweep or options.file.is_dir():
+    if not options.sweep:
         return [({}, load_one(options))]
-    from verifier.odds.sweeps import requests
-
-    rules = Rules(text.read(options.file))
-    base = request(options.size, dict(options.set), dict(options.reading), options.without, options.as_written)
+    rules = read_rules(options.file)
+    base = request(**keywords(options))
     return [(point, rules.load_one(asked)) for point, asked in requests(rules, base, options.sweep)]
 
 
 def _run(point: dict[str, str], loaded: Loaded, effort: Effort, progress: Progress | None) -> Run:
-    from verifier.report.odds import Run
-
-    at = "".join(f"{name}={value}: " for name, value in point.items())
     try:
-        return Run(point, odds_of(loaded, effort, (lambda message: progress(at + message)) if progress else None))
+        return Run(point, odds_of(loaded, effort, headed(progress, named(point)) if point else progress))
     except NoOdds as refusal:
         return Run(point, refusal.result)
 
 
 def _written(kind: str, runs: Sequence[Run]) -> str:
-    from verifier.report import odds, odds_page
+    if kind == "html":
+        from verifier.report.odds_page import page  # Jinja takes time to import.
 
-    return {"text": odds.text, "json": odds.document, "csv": odds.table, "html": odds_page.page}[kind](runs)
+        return page(runs)
+    return "\n".join(odds.lines(runs)) if kind == "text" else {"json": odds.document, "csv": odds.table}[kind](runs)

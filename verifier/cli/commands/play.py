@@ -7,6 +7,7 @@ import contextlib
 import importlib
 import random
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 from verifier.cli.arguments import count, formats, load_one, which_game
@@ -19,8 +20,6 @@ from verifier.interpreter.plays import Playthrough
 from verifier.report import data
 from verifier.results.positions import position_of
 from verifier.syntax import plays, text
-
-PLACE = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +50,7 @@ def run(options: argparse.Namespace) -> Exit:
     written = plays.from_file(text.read(options.replay_file)) if options.replay_file else written
     game.follow(variant.game.read_play(written) if written else ())
     if options.format == "json":
-        say(data.position(position_of(game)))
+        say(data.document(asdict(position_of(game))))
         return Exit.FINE
     session = Session(game, random.Random(options.seed), options.own_dice, options.show_secrets, options.computer)
     if written is None:

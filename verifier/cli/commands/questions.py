@@ -6,15 +6,12 @@ import argparse
 from pathlib import Path
 
 from verifier.api.comparing import questions
-from verifier.cli import comparing
-from verifier.cli.arguments import count
+from verifier.cli.arguments import count, formats, job_arguments, keywords, search_arguments
 from verifier.cli.exits import Exit
-from verifier.cli.jobs import job_arguments
-from verifier.cli.terminal import progress_line, say, say_data
+from verifier.cli.progress import ProgressLine
+from verifier.cli.terminal import say, say_data
 from verifier.report import comparisons
 from verifier.results.comparisons import Likeness, PartlyAnswered
-
-PLACE = 40
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,28 +20,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--brief", action="store_true", help="print only the table at the end")
     parser.add_argument("--games", metavar="N", type=count, help="play this many random games, however long they are")
     job_arguments(parser)
-    comparing.add_arguments(parser)
+    formats(parser)
+    search_arguments(parser, "search each size this far")
 
 
 def run(options: argparse.Namespace) -> Exit:
     interrupted = False
     try:
-        with progress_line() as progress:
-            answers = questions(
-                options.file,
-                only=options.only,
-                **comparing.asked(options),
-                games=options.games,
-                jobs=options.jobs,
-                cluster=options.cluster,
-                progress=progress,
-            )
+        with ProgressLine() as progress:
+            asked = keywords(options, "only", "max_positions", "seed", "games", "jobs", "cluster")
+            answers = questions(options.file, **asked, progress=progress)
     except PartlyAnswered as interruption:
         answers, interrupted = interruption.answers, True
     if options.format == "json":
         say_data(comparisons.questions_data(answers, interrupted))
     else:
-        say(comparisons.questions(answers, options.brief, interrupted))
+        say(*comparisons.questions(answers, options.brief, interrupted))
     if interrupted:
         return Exit.INTERRUPTED
     if any(answer.unclear for answer in answers.questions):
