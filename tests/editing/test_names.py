@@ -1,4 +1,4 @@
-"""The index has rules of sight of its own, so it is held against the type checker's."""
+"""What the editor knows of names, from what the type checker has resolved."""
 
 import random
 import shutil
@@ -91,6 +91,7 @@ def test_a_generated_game_is_the_same_with_every_name_changed(tmp_path_factory, 
 
 HEAD = 'game "G"\nplayers 2\nstart a(1)\n'
 PHASES = "phase a(n: 1..2):\n  move m(k: 1..2) by 1 when k > n\nphase b(n: 1..2):\n  move m by 1 when n > 1\n"
+NARROWS = 'question q "?":\n  reading r:\n    narrow b.x when k > 1'
 
 
 @pytest.mark.parametrize(
@@ -117,6 +118,34 @@ def test_references(tmp_path, text, count):
     assert workspace.game(path).problems == ()
     assert len(renaming.references(workspace, path, offset)) == count
     assert len(renaming.rename(workspace, path, offset, "fresh")) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("def f($k: 1..2) = oops + k + oops(k, 1) + size(k, k)", 5),
+        ("def f = any($x > 1 for y in oops for x in y if x > y)", 3),
+        ("def f(a: Oops, $b: 1..2) = let c = a + b in b + c", 3),
+        ("phase c($n: Oops):\n  rule r when n > 1: go c(n)\nalways p in c: n > 0", 4),
+        ("action f($k: Oops):\n  for x in oops:\n    go oops(k) then a(k)", 3),
+        ("in b:\n  move x($k: Oops) by 1 when oops\nalways p at b.x: k > 0\n" + NARROWS, 3),
+        ("state $size: Oops\ndef f = size + size({1})", 2),
+        ('type A = ($v: 1..2)\ndef f = oops.v\n  "{oops.v}"', 3),
+        ("secret s[$p: Player]: Oops seen by each v when v == p", 2),
+        ('setting $s = 1\nrequire s > 1\nsize z: s = s\nexample "E" at z:\n  expect s > 0', 5),
+        ('table T from "missing.csv"\ndef $f = 1\ndef g = f', 2),
+    ],
+)
+def test_names_are_resolved_past_a_mistake(tmp_path, text, count):
+    workspace, path, offset = marked(tmp_path, HEAD + PHASES + text)
+    assert workspace.game(path).problems
+    assert len(renaming.references(workspace, path, offset)) == count
+
+
+def test_a_broken_parameter_is_one_error_and_hides_no_other(tmp_path):
+    text = "type A = red | tan\ntype B = red | blue\nphase c(n: Oops):\n  rule r when n: go c(red)\n  rule s when slip"
+    problems = Workspace().analysis(write(tmp_path, HEAD + PHASES + text)).problems
+    assert [problem.span.text for problem in problems] == ["Oops", "slip"]
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def _names(workspace: Workspace, path: Path, at: int, texts: list[str]) -> Itera
         if (probe := _probe(text, at)) and not probe.problems:
             index = workspace.trial(game.root, {path: text}).index
             mention = index.at(str(path), at)
-            return _offers(index, mention.space if mention else {})
+            return _offers(index, mention.space() if mention else {})
     return _offers(game.index, {key[-1]: (key,) for key in game.index.definitions if key[0] == "value"})
 
 

@@ -50,6 +50,8 @@ def _code(definition: Definition) -> str:
             return f"{node.kind} {name}{_parameters(node.parameters)}"
         case t.Phase() | t.Action() | t.Step():
             return node.span.text
+        case t.Parameter(how=":", source=t.Choose()):
+            return f"{name}: {node.source.span.text}"
         case t.Size():
             return f"size {name}: {', '.join(f'{setting.text} = {value.span.text}' for setting, value in node.values)}"
         case t.Question() | t.Reading():

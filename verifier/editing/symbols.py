@@ -9,6 +9,7 @@ from functools import cached_property
 
 from verifier.errors import Span
 from verifier.model import types as ty
+from verifier.model.resolution import BUILT_INS, FINDINGS
 from verifier.syntax import tree as t
 
 Key = tuple[str, ...]
@@ -21,8 +22,7 @@ Space = Mapping[str, tuple[Key, ...]]
 """The names that can stand at some place. One name can mean several things at once, as `roll` does in a
 play if two phases have such a step."""
 
-BUILT_IN = "built-in"
-FINDING = "finding"
+(BUILT_IN,), (FINDING,) = BUILT_INS, FINDINGS
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Mention:
 
     name: t.Name
     keys: tuple[Key, ...]
-    space: Space
+    space: Callable[[], Space] = dict
     """What else could stand there."""
     definition: Definition | None = None
 
@@ -55,12 +55,7 @@ class Index:
 
     def define(self, key: Key, definition: Definition) -> None:
         self.definitions[key].append(definition)
-        self.mentions.append(Mention(definition.name, (key,), {}, definition))
-
-    def refer(self, name: t.Name, space: Space, declared_as: str | None = None) -> tuple[Key, ...]:
-        keys = space.get(declared_as or name.text, ())
-        self.mentions.append(Mention(name, keys, space))
-        return keys
+        self.mentions.append(Mention(definition.name, (key,), definition=definition))
 
     def at(self, file: str, offset: int) -> Mention | None:
         """The name that the cursor is in, or stands just after."""

@@ -10,11 +10,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from verifier.editing.resolving import index_of
+from verifier.editing.coverage import Coverage
+from verifier.editing.indexing import index_of
 from verifier.editing.symbols import Index
 from verifier.errors import Problem, RulesError, Source
-from verifier.loading.rules import Request, Rules
+from verifier.loading.rules import Builder, Request, Rules
 from verifier.model import sizes
+from verifier.model.build import build
 from verifier.syntax import text
 from verifier.syntax.parse import Parsed, parse_file
 from verifier.syntax.parse_cache import ParseCache
@@ -61,25 +63,27 @@ class Analysis:
             except RulesError as error:
                 self._unreadable = error.problems
                 self.parsed = self._what_is_left(buffers)
+        self._coverage = Coverage(self.parsed)
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         """The errors that `check` would report."""
-        return (*self._load(Request()), *(self._rules.tracer.misquotes() if self._rules else ()))
+        return (*self._load(Request(), build), *(self._rules.tracer.misquotes() if self._rules else ()))
 
     @cached_property
     def first_problems(self) -> tuple[Problem, ...]:
         """Those that show at the default size. They are most of them, and take the same time however many sizes."""
-        return self._load(Request(sizes.DEFAULT))
+        return self._load(Request(sizes.DEFAULT), self._coverage.build)
 
     @cached_property
     def index(self) -> Index:
-        return index_of(self.parsed)
+        _ = self.first_problems  # Finding them resolves most names.
+        return index_of(self._coverage)
 
-    def _load(self, request: Request) -> tuple[Problem, ...]:
+    def _load(self, request: Request, builder: Builder) -> tuple[Problem, ...]:
         try:
             if self._rules:
-                self._rules.load(request)
+                self._rules.load(request, builder=builder)
         except RulesError as error:
             return error.problems
         return self._unreadable

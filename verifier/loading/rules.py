@@ -115,8 +115,8 @@ class Rules:
         return Tracer(self.parsed.declarations, self.drafts)
 
     @cached_property
-    def _resolver(self) -> readings.Resolver:
-        return readings.Resolver(self.parsed)
+    def _readings(self) -> readings.Readings:
+        return readings.Readings(self.parsed)
 
     @cached_property
     def questions(self) -> dict[str, t.Question]:
@@ -124,7 +124,7 @@ class Rules:
 
     def outline(self, choices: readings.Choices) -> Outline:
         """The declarations under some readings. It is for `load` to report the mistakes in the file."""
-        return self._resolver.outline(choices)
+        return self._readings.outline(choices)
 
     def load(self, request: Request, leaving_out: tuple[type, ...] = (), builder: Builder = build) -> Loaded:
         """Every size that is asked for. Raises one `RulesError` with the mistakes at all of them.
@@ -132,7 +132,7 @@ class Rules:
         Who builds many games can save time by `leaving_out` kinds of declaration that they have no use for, and
         with a `builder` that shares work between them.
         """
-        problems = [*self.parsed.problems, *self._resolver.problems]
+        problems = [*self.parsed.problems, *self._readings.problems]
         try:
             outline = self.outline(request.choices)
             outline = replace(outline, entries=[e for e in outline.entries if not isinstance(e.node, leaving_out)])

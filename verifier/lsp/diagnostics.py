@@ -121,7 +121,8 @@ class Marker:
         if not is_rules(path) or len(self._workspace.games(path)) > 1:
             path = root
         head = question.strip().partition("\n")[0].partition('"')[0].strip()
-        if ("question", head.removeprefix("question ")) in self._workspace.analysis(root).index.definitions:
+        declarations = self._workspace.analysis(root).parsed.declarations
+        if any(isinstance(node, t.Question) and head == f"question {node.name.text}" for node in declarations):
             return None
         source = self._workspace.source(path)
         end = self._places.position(source, len(source.text))

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.model import claims, declarations, effects, expressions, game, ir, sentences, sizes, statements
 from verifier.model import types as ty
 from verifier.model.names import Evaluate, Lazy, Names, distinct
-from verifier.model.outline import N, Outline
+from verifier.model.outline import Outline
 from verifier.model.phases import read_phases
 from verifier.model.plans import read_manual
 from verifier.model.scope import Scope
@@ -20,9 +19,7 @@ from verifier.model.values import show
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_play
 
-R = TypeVar("R")
-
-_REQUIRED: dict[type, tuple[str, str]] = {
+_REQUIRED: dict[type[t.Node], tuple[str, str]] = {
     t.Title: ("game", 'Begin the file with `game "Its title"`, or check the file that includes this one.'),
     t.Players: ("players", "Add a line such as `players 2` or `players 2..4`."),
     t.Start: ("start", "Name the phase in which play begins: `start turn(first_player)`."),
@@ -34,8 +31,6 @@ class Declared:
     """The part of a game that its steps build on. Any mistakes in it are among the `problems` of the scope's names."""
 
     scope: Scope
-    title: t.Node | None
-    start: t.Node | None
     settings: tuple[game.Setting, ...]
     variables: tuple[ir.Variable, ...]
     audiences: tuple[game.Audience, ...]
@@ -45,70 +40,60 @@ def build(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) 
     return finish(declare(root, outline, size, evaluate), size)
 
 
-def _each(names: Names, nodes: Iterable[N], read: Callable[[N], R]) -> tuple[R, ...]:
-    found = []
-    for node in nodes:
-        with names.attempt():
-            found.append(read(node))
-    return tuple(found)
-
-
-def declare(root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate) -> Declared:
+def declare(
+    root: Source, outline: Outline, size: sizes.Size, evaluate: Evaluate, earlier: Names | None = None
+) -> Declared:
+    """With `earlier` names, the outline holds only the declarations that are added to them."""
     problems: list[Problem] = []
-    title, players, start = (_single(root, outline, kind, problems) for kind in (t.Title, t.Players, t.Start))
-    count = _player_count(players if isinstance(players, t.Players) else None, size, problems)
-    names = Names(outline, evaluate, problems, ty.IntType((1, count), "Player"))
+    count = _player_count(next(iter(outline.all(t.Players)), None), size, problems)
+    names = (
+        earlier.extended(outline) if earlier else Names(outline, evaluate, problems, ty.IntType((1, count), "Player"))
+    )
     scope = Scope(names, expressions.infer)
+    for kind, (word, hint) in _REQUIRED.items():
+        if not names.at_most_one(outline.all(kind), f"a `{word}` line") and not outline.damaged:
+            names.problems.append(Problem(Code.MISSING, f"this file has no `{word}` line", Span(root, 0, 0), hint))
 
-    with names.attempt():
-        sizes.check_declared(outline)
+    sizes.check_declared(names)
     declarations.declare_all(scope, size.values)
-    settings = _each(names, outline.all(t.Setting), partial(_setting, scope))
+    settings = names.each(outline.all(t.Setting), partial(_setting, scope))
     known = len(problems)
-    _each(names, outline.all(t.Require), partial(_require, scope))
+    names.each(outline.all(t.Require), partial(_require, scope))
     if any(problem.code is Code.SETTING for problem in problems[known:]):
         raise RulesError(*problems)  # What else is wrong at such a size would only distract.
     spaces: list[Mapping[str, Lazy[object]]] = [names.values, *names.columns.values(), names.phases, names.actions]
-    for space in spaces:
-        for lazy in space.values():
-            with names.attempt():
-                lazy.get()
-    states = _each(names, outline.all(t.State), lambda node: (node, _variable(scope, node)))
-    variables = tuple(variable for _, variable in states)
-    audiences = _each(
-        names,
-        (node for node, _ in states if node.secret),
-        lambda n: declarations.audience(scope, n, _variable(scope, n)),
-    )
-    return Declared(scope, title, start, (game.Setting("players", ty.INT, count), *settings), variables, audiences)
+    names.each((lazy for space in spaces for lazy in space.values()), Lazy.get)
+    states = dict(names.each(outline.all(t.State), lambda node: (node, _variable(scope, node))))
+    secrets = (node for node in states if node.secret)
+    audiences = names.each(secrets, lambda node: declarations.audience(scope, node, states[node]))
+    players = game.Setting("players", ty.INT, count)
+    return Declared(scope, (players, *settings), tuple(states.values()), tuple(audiences))
 
 
 def finish(declared: Declared, size: sizes.Size) -> game.Game:
-    scope, title, names = declared.scope, declared.title, declared.scope.names
+    scope, names = declared.scope, declared.scope.names
     outline, problems = names.outline, names.problems
     phases, written_steps = read_phases(scope)
     steps = [step for instances in written_steps.values() for step in instances]
-    begin = _each(
-        names, outline.all(t.Start), lambda node: ir.Go(node.span, statements.target(scope, node.target), None)
+    starts = names.each(
+        outline.all(t.Start), lambda node: ir.Go(node.span, statements.target(scope, node.target), None)
     )
-    for named in (outline.all(t.Property), outline.all(t.Question)):
-        with names.attempt():
-            distinct([node.name for node in named])
-    properties = _each(names, outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
+    names.each(
+        ([node.name for node in named] for named in (outline.all(t.Property), outline.all(t.Question))), distinct
+    )
+    properties = names.each(outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
     measures = (game.PropertyKind.ODDS, game.PropertyKind.AVERAGE)
     progress = None
     with names.attempt():
-        progress = claims.read_progress(scope, outline.all(t.Progress))
+        progress = claims.read_progress(scope)
     own_examples = [e for e in outline.all(t.Example) if (e.size.text if e.size else sizes.DEFAULT) == size.name]
-    examples = _each(names, [] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
-    accepts = _each(names, outline.all(t.Accept), partial(claims.read_accept, scope))
-    sections = _each(
-        names, outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes))
-    )
+    examples = names.each([] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
+    accepts = names.each(outline.all(t.Accept), partial(claims.read_accept, scope))
+    sections = names.each(outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes)))
     notes, manual = _notes(scope), read_manual(scope)
     if problems or outline.damaged:
         raise RulesError(*problems)
-    assert isinstance(title, t.Title) and declared.start
+    (title,) = outline.all(t.Title)
     return game.Game(
         title=title.title.text,
         span=title.span,
@@ -117,30 +102,18 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
         settings=declared.settings,
         variables=declared.variables,
         audiences=declared.audiences,
-        start=begin[0],
+        start=starts[0],
         phases=phases,
         properties=tuple(claim for claim in properties if claim.kind not in measures),
         quantities=tuple(claim for claim in properties if claim.kind in measures),
         progress=progress,
-        examples=examples,
-        accepts=accepts,
-        sections=sections,
+        examples=tuple(examples),
+        accepts=tuple(accepts),
+        sections=tuple(sections),
         notes=notes,
         manual=manual,
         read_play=partial(_read_play, scope, steps),
     )
-
-
-def _single(root: Source, outline: Outline, kind: type[t.Node], problems: list[Problem]) -> t.Node | None:
-    word, hint = _REQUIRED[kind]
-    found = outline.all(kind)
-    if not found and not outline.damaged:
-        problems.append(Problem(Code.MISSING, f"this file has no `{word}` line", Span(root, 0, 0), hint))
-    for extra in found[1:]:
-        problems.append(
-            Problem(Code.DUPLICATE, f"there is already a `{word}` line", extra.span, "Keep one.", (found[0].span,))
-        )
-    return found[0] if found else None
 
 
 def _player_count(node: t.Players | None, size: sizes.Size, problems: list[Problem]) -> int:

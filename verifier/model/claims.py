@@ -4,29 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from verifier import limits
 from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
 from verifier.model import effects, game, ir, sentences, statements
 from verifier.model import types as ty
 from verifier.model.names import distinct
-from verifier.model.outline import unknown
+from verifier.model.outline import of_kinds, unknown
 from verifier.model.phases import Steps
-from verifier.model.scope import Scope, adapt, mending, wrong
-from verifier.model.steps import parameter, shared
+from verifier.model.resolution import FINDINGS
+from verifier.model.scope import Scope, adapt, in_common, mending, wrong
+from verifier.model.steps import parameter
 from verifier.model.values import Value
 from verifier.syntax import tree as t
 
 
 def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property:
     scope = replace(scope, observing=True)
-    locals_, cases = _cases(scope, node)
     places = _places(scope, node, steps)
     lists = [_arguments(phase, step) for phase, step in places]
-    common = shared(lists)
-    in_sight = {
-        local.name: ir.Local(local.name, local.type) for local in (lists[0] if lists else ()) if local.name in common
-    }
+    common, every = in_common(lists), [local for each in lists for local in each]
+    in_sight = {local.name: _standing_for(local, every) for local in every if local.name in common}
+    scope.resolution.reach(node, scope.having(*in_sight.values()))
+    locals_, cases = _cases(scope, node)
     for written in node.parameters:
         if written.name.text in in_sight:
             message = f"`{written.name.text}` is already an argument where this property is judged"
@@ -45,6 +46,13 @@ def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property
     )
     kind, notes = game.PropertyKind(node.kind), sentences.notes(inner, node.notes)
     return game.Property(kind, node.name.text, node.span, locals_, cases, scopes, seen, condition, notes)
+
+
+def _standing_for(local: ir.Local, arguments: list[ir.Local]) -> ir.Local:
+    """One local for all the arguments of its name, in several phases or steps."""
+    return replace(
+        local, declared_at=tuple(at for each in arguments if each.name == local.name for at in each.declared_at)
+    )
 
 
 def _cases(scope: Scope, node: t.Property) -> tuple[tuple[ir.Local, ...], tuple[tuple[Value, ...], ...]]:
@@ -71,8 +79,7 @@ def _cases(scope: Scope, node: t.Property) -> tuple[tuple[ir.Local, ...], tuple[
 
 def _places(scope: Scope, node: t.Property, steps: Steps) -> list[tuple[ir.PhaseHead, game.Step | None]]:
     if node.at is None:
-        distinct(list(node.phases))
-        return [(scope.names.find(scope.names.phases, name, "phase"), None) for name in node.phases]
+        return [(phase, None) for phase in scope.names.distinct_phases(node.phases)]
     entry = scope.names.outline.step(node.at)
     if entry is None:
         hint = "Move this property into a reading that has the step, or `remove` it with the step."
@@ -80,7 +87,7 @@ def _places(scope: Scope, node: t.Property, steps: Steps) -> list[tuple[ir.Phase
     found = [step for step in steps.get(entry, []) if not node.at.phase or step.phase.name == node.at.phase.text]
     if not found:
         if node.at.phase:
-            scope.names.find(scope.names.phases, node.at.phase, "phase")
+            scope.names.phase(node.at.phase)
         raise RulesError()
     return [(step.phase, step) for step in found]
 
@@ -91,29 +98,31 @@ def _arguments(phase: ir.PhaseHead, step: game.Step | None) -> list[ir.Local]:
     return [replace(local, name="") if local.name in hidden else local for local in phase.parameters] + own
 
 
-def read_progress(scope: Scope, nodes: Sequence[t.Progress]) -> game.Progress | None:
-    for extra in nodes[1:]:
-        raise mistake(Code.DUPLICATE, "there is already a `progress` line", extra.span, "Keep one.", nodes[0].span)
-    scope = replace(scope, observing=True)
-    return game.Progress(nodes[0].span, tuple(map(scope.number, nodes[0].amounts))) if nodes else None
+def read_progress(scope: Scope) -> game.Progress | None:
+    node = scope.names.at_most_one(scope.names.outline.all(t.Progress), "a `progress` line")
+    return game.Progress(node.span, tuple(map(replace(scope, observing=True).number, node.amounts))) if node else None
 
 
 def read_named(scope: Scope, node: t.Apply, steps: Sequence[game.Step]) -> game.Named:
     """A step of a play. That it is not allowed, or not there under these readings, shows only in play."""
     name, count = node.name.text, len(node.arguments)
-    namesakes = scope.names.written_steps.get(name)
+    outline = scope.names.outline
+    namesakes = {entry: entry.node for entry in outline.named.get(name, ()) if isinstance(entry.node, t.Step)}
+    # A play names a step of whichever phase it is in by then, so any with as many parameters may be meant.
+    fitting = [entry for entry, step in namesakes.items() if len(step.parameters) == count]
+    outline.cite(node.name, fitting or list(namesakes), (t.Step,))
     if not namesakes:
         known = sorted({step.name for step in steps})
         raise scope.names.unknown(node.name, "step", known, f"The steps are {ticked(known[:12])}.")
-    if all(len(step.parameters) != count for step in namesakes):
-        parameters = [parameter.name.text for parameter in namesakes[0].parameters]
+    if not fitting:
+        parameters = [parameter.name.text for parameter in next(iter(namesakes.values())).parameters]
         message = f"`{name}` takes {counted(len(parameters), 'argument')}, not {count}"
         form = f"{name}({', '.join(parameters)})" if parameters else name
         raise mistake(Code.TYPE, message, node.span, f"Write `{form}`.")
     arguments: dict[game.Step, tuple[ir.Expr, ...]] = {}
     errors = []
     for step in steps:
-        if step.name == name and len(step.parameters) == count:
+        if step.name == name and len(step.parameters) == count and not any(p.local.broken for p in step.parameters):
             try:
                 pairs = zip(node.arguments, step.parameters, strict=True)
                 arguments[step] = tuple(_argument(scope, argument, p.local.type) for argument, p in pairs)
@@ -147,7 +156,7 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
                     changes = tuple(statement for statement in line.statements if statement not in goes)
                     givens.append(statements.block(scope, changes + goes))
                 case t.Plays():
-                    lines.append(game.Play(tuple(read_named(scope, step, steps) for step in line.steps)))
+                    lines.append(game.Play(tuple(scope.names.all(line.steps, partial(read_named, scope, steps=steps)))))
                 case t.Expect():
                     lines.append(game.Expect(scope.condition(line.condition)))
                 case t.Illegal():
@@ -174,11 +183,12 @@ def _allowed(scope: Scope, node: t.Allowed, steps: Sequence[game.Step]) -> game.
 
 
 def read_accept(scope: Scope, node: t.Accept) -> game.Accept:
+    scope.resolution.use(node.finding, FINDINGS)
+    sites = frozenset(scope.names.all(node.sites, partial(_site, scope)))
     kinds = [kind.value for kind in game.FindingKind]
     if node.finding.text not in kinds:
         hint = suggest(node.finding.text, kinds, f"The findings are {ticked(kinds)}.")
         raise mistake(Code.UNKNOWN_NAME, f"there is no finding `{node.finding.text}`", node.finding.span, hint)
-    sites = frozenset(_site(scope, reference) for reference in node.sites)
     if node.finding.text == game.FindingKind.TRAP and (step := next((r for r in node.sites if r.phase), None)):
         hint = "Name the phases in which play is caught: one finding stands for all the traps there."
         raise mistake(Code.MISPLACED, "a trap cannot be accepted by a step", step.span, hint)
@@ -188,11 +198,11 @@ def read_accept(scope: Scope, node: t.Accept) -> game.Accept:
 def _site(scope: Scope, reference: t.Reference) -> str:
     outline = scope.names.outline
     if not reference.phase:
-        named = [entry for entry in outline.every if isinstance(entry.node, t.Phase | t.Property | t.Step | t.Question)]
-        kinds = {type(entry.node) for entry in named if entry.name == reference.text}
-        if not kinds:
+        found = outline.cited(reference, (t.Phase, t.Property, t.Question), (t.Step,))
+        if not found:
+            named = of_kinds(outline.every, (t.Phase, t.Property, t.Question, t.Step))
             raise unknown(reference, "phase or step", named, outline.damaged)
-        if kinds != {t.Step}:
+        if not isinstance(found[0].node, t.Step):
             return reference.text
     entry = outline.step(reference)
     if entry is None:

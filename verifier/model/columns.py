@@ -28,7 +28,7 @@ class Column:
         self._scope = scope
         self._node = table.columns[at]
         self._at = at
-        self._name = self._node.name.text
+        self._name, self.span = self._node.name.text, self._node.name.span
         self._cells = [row.cells[at] for row in table.rows if at < len(row.cells)]
 
     def function(self, row_type: ty.NamesType, rows: Sequence[t.Row]) -> ir.Function:

@@ -16,7 +16,7 @@ from verifier.model.game import Audience
 from verifier.model.names import Lazy, Meaning, distinct, twice
 from verifier.model.scope import Scope, adapt, fit, mending, wrong
 from verifier.model.tables import TableRows
-from verifier.model.typeexprs import read_type, typed_parameters, values_of
+from verifier.model.typeexprs import read_type, typed_parameter, typed_parameters, values_of
 from verifier.model.values import NONE, Value, collect, misfit
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_rules
@@ -33,11 +33,14 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
                     names.values, Lazy(node.name, partial(_setting, scope, node, settings.get(node.name.text)))
                 )
             case t.TypeDef():
-                names.declare(names.values, Lazy(node.name, partial(read_type, scope, node.type, node.name.text)))
+                names.declare(
+                    names.values,
+                    Lazy(node.name, partial(read_type, scope, node.type, node.name.text), may_be_called=True),
+                )
             case t.State():
                 names.declare(names.values, Lazy(node.name, partial(_variable, scope, node)))
             case t.Function():
-                names.declare(names.values, Lazy(node.name, partial(_function, scope, node)))
+                names.declare(names.values, Lazy(node.name, partial(_function, scope, node), may_be_called=True))
             case t.Action():
                 names.declare(names.actions, Lazy(node.name, partial(_action, scope, node)))
             case t.Phase():
@@ -158,7 +161,8 @@ def players_in(scope: Scope, node: t.Expr) -> ir.Expr:
 def audience(scope: Scope, node: t.State, variable: ir.Variable) -> Audience:
     scope = scope.having(*variable.indexes)
     written = node.audience
-    viewer = ir.Local(written.viewer.text if written and written.viewer else "viewer", scope.names.player)
+    player = scope.names.player
+    viewer = scope.declare(written.viewer, player) if written and written.viewer else ir.Local("viewer", player)
     condition: ir.Expr
     if written is None or written.who is None:
         condition = ir.Const(node.span, ty.BOOL, written is not None)
@@ -189,7 +193,7 @@ def _function(scope: Scope, node: t.Function) -> ir.Function:
 
 
 def _action(scope: Scope, node: t.Action) -> ir.Action:
-    parameters = typed_parameters(scope, node.parameters)
+    parameters = _parameters_even_if_broken(scope, node.parameters)
     inner = scope.having(*parameters)
     body = statements.extended(inner, node.extensions, node.body)
     leaves = statements.leaving(body) is not None
@@ -199,4 +203,12 @@ def _action(scope: Scope, node: t.Action) -> ir.Action:
 
 
 def _phase(scope: Scope, node: t.Phase, number: int) -> ir.PhaseHead:
-    return ir.PhaseHead(node.name.text, node.span, number, typed_parameters(scope, node.parameters))
+    return ir.PhaseHead(node.name.text, node.span, number, _parameters_even_if_broken(scope, node.parameters))
+
+
+def _parameters_even_if_broken(scope: Scope, nodes: tuple[t.Parameter, ...]) -> tuple[ir.Local, ...]:
+    """A mistake in one is noted, and does not keep the steps or statements that see them from being checked."""
+    with scope.names.attempt():
+        distinct([node.name for node in nodes])
+    checked = dict(scope.names.each(nodes, lambda node: (node, typed_parameter(scope, node))))
+    return tuple(checked.get(node) or scope.declare(node.name, None) for node in nodes)

@@ -10,8 +10,9 @@ from verifier.errors import Code, RulesError, mistake, suggest, ticked
 from verifier.model import builtins, ir, loops, members, operators
 from verifier.model import types as ty
 from verifier.model.bulk import modest
-from verifier.model.names import Meaning
-from verifier.model.scope import Scope, adapt, fit, joined, wrong
+from verifier.model.names import Lazy, Meaning
+from verifier.model.resolution import ANY_PART, BUILT_INS, VALUES
+from verifier.model.scope import Cell, Scope, adapt, fit, joined, wrong
 from verifier.model.typeexprs import named_type, values_of
 from verifier.model.values import collect
 from verifier.syntax import tree as t
@@ -26,6 +27,7 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
                 return members.numbered_row(node, hint)
             return ir.Const(node.span, ty.INT, node.value)
         case t.QuotedName():
+            scope.resolution.use(node, VALUES, next(iter(scope.names.spellings.find(node)), None))
             if member := members.find(scope, node, hint):
                 return member
             raise members.unknown(scope, node)
@@ -50,8 +52,7 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
             then, otherwise = (adapt(side, hint) for side in operators.alike(scope, node.then, node.otherwise, hint))
             return ir.If(node.span, joined([then, otherwise]), condition, then, otherwise)
         case t.LetIn():
-            value = scope.infer(node.value)
-            local = ir.Local(node.name.text, value.type)
+            local, value = scope.let(node)
             body = scope.having(local).infer(node.body, hint)
             return ir.Let(node.span, body.type, local, value, body)
         case t.Range():
@@ -77,19 +78,21 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
 
 
 def _declared(scope: Scope, name: t.Name) -> Meaning | None:
-    lazy = None if name.text in scope.locals else scope.names.values.get(name.text)
-    return lazy.get(name.span) if lazy else None
+    found = scope.find(name)
+    return found.get(name.span) if isinstance(found, Lazy) else None
 
 
 def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
-    if node.text in scope.locals:
-        local = scope.locals[node.text]
-        if local is None:
+    match found := scope.find(node):
+        case ir.Local(broken=True):
             raise RulesError()
-        return ir.Get(node.span, local.type, local) if isinstance(local, ir.Local) else local()
+        case ir.Local():
+            return ir.Get(node.span, found.type, found)
+        case Cell():
+            return found.read()
     if type_ := named_type(scope, node):
         return ir.Const(node.span, ty.CollectionType("set", type_), values_of(scope, type_, node.span))
-    match _declared(scope, node):
+    match found and found.get(node.span):
         case ir.Const() as setting:
             return replace(setting, span=node.span)
         case ir.Variable() as variable:
@@ -149,6 +152,10 @@ def _unknown(scope: Scope, node: t.Name) -> RulesError:
 
 def _call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
     name = node.name.text
+    own = None if name in scope.locals else scope.names.values.get(name)
+    # What cannot be called does not hide a built-in: a state called `size` leaves `size(hand)` alone.
+    if name in builtins.CALLED and not (own and own.may_be_called):
+        return _built_in(scope, node, hint)
     match _declared(scope, node.name):
         case ir.Function() as function:
             arguments = scope.arguments(node, function.parameters, function.span)
@@ -158,7 +165,6 @@ def _call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
             declared_at = scope.names.values[name].name.span
             return ir.Apply(node.span, record, ir.Op.RECORD, scope.arguments(node, fields, declared_at))
         case _ if name in builtins.CALLED:
-            # What cannot be called does not hide a built-in: a state called `size` leaves `size(hand)` alone.
             return _built_in(scope, node, hint)
         case ir.Variable(indexes=indexes) if indexes:
             raise mistake(Code.TYPE, f"`{name}` is not a `def`", node.span, f"Use square brackets: `{name}[...]`.")
@@ -169,6 +175,7 @@ def _call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
 
 def _built_in(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
     built_in = builtins.CALLED[node.name.text]
+    scope.resolution.use(node.name, BUILT_INS)
     if expr := built_in.expand(scope, node, hint):
         return expr
     advice = f"Write `{built_in.form}`."
@@ -223,7 +230,9 @@ def _index(scope: Scope, node: t.Index) -> ir.Expr:
 
 
 def _member(scope: Scope, node: t.Member) -> ir.Expr:
+    scope.resolution.use(node.name, ANY_PART)
     subject, word = scope.certain(node.subject), node.name.text
+    scope.resolution.use(node.name, ("part", str(subject.type)))
     match subject.type:
         case ty.RecordType(fields=fields):
             known = [name for name, _ in fields]
@@ -277,6 +286,6 @@ def _in_phase(scope: Scope, node: t.InPhase) -> ir.Expr:
             'so put brackets round such a condition: `("Old Mill" in hand)`.'
         )
         raise mistake(Code.UNKNOWN_NAME, f"there is no phase `{target.text}`", target.span, hint)
-    phase = scope.names.find(scope.names.phases, target, "phase")
+    phase = scope.names.phase(target)
     arguments = scope.arguments(node.target, phase.parameters, phase.span) if node.target.arguments else ()
     return ir.InPhase(node.span, ty.BOOL, phase, arguments)

@@ -75,6 +75,10 @@ class Local(Frozen):
 
     name: str
     type: Type
+    declared_at: tuple[Span, ...] = ()
+    """Its name in the file. An argument that several phases have in common is declared in each."""
+    broken: bool = False
+    """Whether its declaration has a mistake. That has been reported, so a use of it is no further one."""
 
 
 class Notes(Frozen):

@@ -22,8 +22,7 @@ def generator(scope: Scope, node: t.Generator, hint: ty.Type | None) -> tuple[Cl
     clauses: list[ir.Over | ir.Expr] = []
     for clause in node.clauses:
         if isinstance(clause, t.ForClause):
-            source, type_ = scope.collection(clause.source)
-            local = ir.Local(clause.name.text, type_.item)
+            local, source = scope.loop(clause)
             clauses.append(ir.Over(clause.span, local, source))
             scope = scope.having(local)
         else:
@@ -88,7 +87,7 @@ def next_(scope: Scope, call: t.Apply, hint: ty.Type | None) -> ir.Expr | None:
         raise wrong(start, "a value of a declared type", advice)
     values_of(scope, type_, after.start.span)
     start = fit(start, type_, f"`{after.start.span.text}`")
-    local = ir.Local(after.name.text, type_)
+    local = scope.declare(after.name, type_)
     if after.condition is None:
         return ir.Next(call.span, type_, local, start, ir.Const(call.span, ty.BOOL, True))
     return ir.Next(call.span, ty.maybe(type_), local, start, scope.having(local).condition(after.condition))
@@ -101,7 +100,7 @@ def repeat(scope: Scope, call: t.Apply, hint: ty.Type | None) -> ir.Expr | None:
     type_ = first.type
     # The type must hold every round's value. It only ever widens, so this settles within a few tries.
     for _ in range(5):
-        local = ir.Local(binding.name.text, type_)
+        local = scope.declare(binding.name, type_)
         onward = adapt(scope.having(local).infer(call.arguments[2], type_), type_)
         wider = ty.join(type_, onward.type)
         if wider is None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from verifier import limits
@@ -13,12 +12,14 @@ from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.bulk import Scales
-from verifier.model.outline import Outline
+from verifier.model.outline import VALUE_DECLARATIONS, N, Outline
 from verifier.model.values import Value
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import Spellings
 
 T = TypeVar("T", covariant=True)
+A = TypeVar("A")
+B = TypeVar("B")
 
 Evaluate = Callable[[ir.Expr], Value]
 """Works out an expression that reads no state, or raises `RulesError`. The interpreter supplies it."""
@@ -29,8 +30,10 @@ Meaning = ir.Const | ir.Variable | ir.Function | ty.Type
 class Lazy(Generic[T]):
     """A declaration that is checked once. If that fails, later uses fail without a word of their own."""
 
-    def __init__(self, name: t.Name, work: Callable[[], T]) -> None:
+    def __init__(self, name: t.Name, work: Callable[[], T], may_be_called: bool = False) -> None:
         self.name = name
+        self.may_be_called = may_be_called
+        """Whether it is a `def` or a type. That is known even if it has a mistake."""
         self._work: Callable[[], T] | None = work
         self._result: list[T] = []
         self._running = False
@@ -83,14 +86,25 @@ class Names:
     overworked: bool = False
     """Whether a constant has been refused as too much work. Those that build on it would each take as long."""
 
-    @cached_property
-    def written_steps(self) -> dict[str, list[t.Step]]:
-        """By name, under any reading."""
-        found: dict[str, list[t.Step]] = {}
-        for entry in self.outline.every:
-            if isinstance(entry.node, t.Step):
-                found.setdefault(entry.node.name.text, []).append(entry.node)
-        return found
+    def extended(self, outline: Outline) -> Names:
+        """Names to which the declarations of another outline can be added, each in place of any of its name."""
+        values, phases, actions = (
+            {entry.name for entry in outline.entries if isinstance(entry.node, kinds)}
+            for kinds in (VALUE_DECLARATIONS, t.Phase, t.Action)
+        )
+        kept = {name: [own for own in types if own.name.text not in values] for name, types in self.members.items()}
+        members = {name: types for name, types in kept.items() if types}
+        return replace(
+            self,
+            outline=outline,
+            problems=[],
+            values=_without(self.values, values),
+            members=members,
+            spellings=Spellings(members),
+            columns=_without(self.columns, values),
+            phases=_without(self.phases, phases),
+            actions=_without(self.actions, actions),
+        )
 
     def make_room(self, items: int, span: Span) -> None:
         """Counts items that the game will keep."""
@@ -118,13 +132,48 @@ class Names:
         except RulesError as error:
             self.problems += error.problems
 
+    def each(self, items: Iterable[A], read: Callable[[A], B]) -> list[B]:
+        """What is read of each item. One with a mistake is noted and left out."""
+        found = []
+        for item in items:
+            with self.attempt():
+                found.append(read(item))
+        return found
+
+    def all(self, items: Sequence[A], read: Callable[[A], B]) -> list[B]:
+        """The same, but once all have been tried, it fails if any did."""
+        if len(found := self.each(items, read)) < len(items):
+            raise RulesError()
+        return found
+
+    def at_most_one(self, nodes: Sequence[N], what: str) -> N | None:
+        """The first. Any others are noted as mistakes."""
+        for extra in nodes[1:]:
+            self.problems.append(
+                Problem(Code.DUPLICATE, f"there is already {what}", extra.span, "Keep one.", (nodes[0].span,))
+            )
+        return nodes[0] if nodes else None
+
     def declare(self, space: dict[str, Lazy[T]], lazy: Lazy[T]) -> None:
         if earlier := space.get(lazy.name.text):
             self.problems.append(twice(lazy.name, earlier.name))
         else:
             space[lazy.name.text] = lazy
 
-    def find(self, space: dict[str, Lazy[T]], name: t.Name, what: str) -> T:
+    def phase(self, name: t.Name) -> ir.PhaseHead:
+        return self._find(self.phases, name, "phase")
+
+    def distinct_phases(self, names: Sequence[t.Name]) -> list[ir.PhaseHead]:
+        """Those of `in a, b`."""
+        heads = self.all(names, self.phase)
+        distinct(names)
+        return heads
+
+    def action(self, name: t.Name) -> ir.Action:
+        return self._find(self.actions, name, "action")
+
+    def _find(self, space: dict[str, Lazy[T]], name: t.Name, what: str) -> T:
+        self.outline.resolution.use(name, (what,))
         if name.text not in space:
             raise self.unknown(name, what, list(space), f"Declare it with `{what} {name.text}:`.")
         return space[name.text].get(name.span)
@@ -139,12 +188,16 @@ class Names:
         return mistake(Code.UNKNOWN_NAME, f"there is no {what} `{name.text}`", name.span, hint)
 
 
+def _without(space: dict[str, A], names: set[str | None]) -> dict[str, A]:
+    return {name: meaning for name, meaning in space.items() if name not in names}
+
+
 def twice(name: t.Name, earlier: t.Name) -> Problem:
     hint = "Give one of the two another name."
     return Problem(Code.DUPLICATE, f"the name `{name.text}` is used twice", name.span, hint, (earlier.span,))
 
 
-def distinct(names: list[t.Name]) -> None:
+def distinct(names: Sequence[t.Name]) -> None:
     seen: dict[str, t.Name] = {}
     problems = [twice(name, first) for name in names if (first := seen.setdefault(name.text, name)) is not name]
     if problems:

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
+from verifier.model.resolution import Resolution
 from verifier.syntax import tree as t
 
 N = TypeVar("N", bound=t.Node)
+Kinds = tuple[type, ...]
+
+VALUE_DECLARATIONS = (t.Setting, t.TypeDef, t.Table, t.State, t.Function)
+"""Their names are in one namespace."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +26,15 @@ class Entry:
     node: t.Declaration
     home: str | None = None
     old_names: frozenset[str] = frozenset()
+    replaces: Entry | None = None
 
-    @property
+    @cached_property
+    def name_node(self) -> t.Name | None:
+        return None if isinstance(self.node, t.PhasePart) else getattr(self.node, "name", None)
+
+    @cached_property
     def name(self) -> str | None:
-        name = None if isinstance(self.node, t.PhasePart) else getattr(self.node, "name", None)
-        return name.text if name else None
+        return self.name_node.text if self.name_node else None
 
     @property
     def label(self) -> str:
@@ -81,20 +92,54 @@ class Outline:
     readings: dict[str, str | None] = field(default_factory=dict)
     """The reading that is applied for each question."""
     remarks: tuple[str, ...] = ()
+    resolution: Resolution = field(default_factory=Resolution)
 
     def all(self, kind: type[N]) -> list[N]:
         return [entry.node for entry in self.entries if isinstance(entry.node, kind)]
 
     def steps(self) -> list[Entry]:
-        return [entry for entry in self.entries if isinstance(entry.node, t.Step)]
+        return of_kinds(self.entries, (t.Step,))
 
     def step(self, reference: t.Reference, home: str | None = None) -> Entry | None:
         """The step that is meant, or None if it exists only under other readings."""
-        every = [entry for entry in self.every if isinstance(entry.node, t.Step)]
+        anywhere = self.cited(reference, (t.Step,), home=home)
         found = lookup(self.steps(), reference, home)
-        if found is None and not matches(every, reference, home):
-            raise unknown(reference, "step", every, self.damaged, home)
+        if found is None and not anywhere:
+            raise unknown(reference, "step", of_kinds(self.every, (t.Step,)), self.damaged, home)
         return found
+
+    def cited(self, reference: t.Reference, *choices: Kinds, home: str | None = None) -> list[Entry]:
+        """What a reference matches under any reading, among the first choice of kinds that has a match."""
+        named = self.named.get(reference.name.text, ())
+        found = next(filter(None, (matches(of_kinds(named, kinds), reference, home) for kinds in choices)), [])
+        if reference.phase:
+            self.resolution.use(reference.phase, ("phase",))
+        # A bare name that matches nothing may be the first half of `phase.step`.
+        phase = reference.phase.text if reference.phase else home
+        self.cite(reference.name, found, (*itertools.chain(*choices), t.Phase), phase)
+        return found
+
+    def cite(self, name: t.Name, meant: Sequence[Entry], kinds: Kinds, phase: str | None = None) -> None:
+        """Notes what a name means or, if nothing, the declarations that could be named there."""
+        if self.resolution.wanted:
+            fitting = meant or [entry for entry in of_kinds(self.every, kinds) if not phase or entry.applies_in(phase)]
+            self.resolution.cite(name, _name_nodes(meant), _name_nodes(fitting))
+
+    @cached_property
+    def named(self) -> dict[str | None, list[Entry]]:
+        """`every`, by name."""
+        found: dict[str | None, list[Entry]] = {}
+        for entry in self.every:
+            found.setdefault(entry.name, []).append(entry)
+        return found
+
+
+def of_kinds(entries: Iterable[Entry], kinds: Kinds) -> list[Entry]:
+    return [entry for entry in entries if isinstance(entry.node, kinds)]
+
+
+def _name_nodes(entries: Iterable[Entry]) -> list[t.Name]:
+    return [entry.name_node for entry in entries if entry.name_node]
 
 
 def unknown(

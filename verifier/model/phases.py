@@ -5,6 +5,7 @@ from __future__ import annotations
 import graphlib
 import itertools
 from collections import defaultdict
+from functools import partial
 
 from verifier.errors import Code, RulesError, mistake
 from verifier.model import effects, ir, sentences, statements
@@ -12,7 +13,7 @@ from verifier.model.game import Phase, Step, StepKind
 from verifier.model.names import distinct
 from verifier.model.outline import Entry
 from verifier.model.scope import Scope
-from verifier.model.steps import read_step, shared
+from verifier.model.steps import read_step
 from verifier.syntax import tree as t
 
 Steps = dict[Entry, list[Step]]
@@ -21,18 +22,14 @@ Steps = dict[Entry, list[Step]]
 
 def read_phases(scope: Scope) -> tuple[tuple[Phase, ...], Steps]:
     names, outline = scope.names, scope.names.outline
-    for part in outline.all(t.PhasePart):
-        with names.attempt():
-            names.find(names.phases, part.name, "phase")
+    names.each([part.name for part in outline.all(t.PhasePart)], names.phase)
     steps: Steps = {}
     for entry in outline.steps():
         with names.attempt():
             steps[entry] = _instances(scope, entry)
     overrides = _overrides(scope, steps)
-    phases = []
-    for node in sorted(outline.all(t.Phase), key=lambda phase: phase.name.text):
-        with names.attempt():
-            phases.append(_phase(scope, node, steps, overrides))
+    by_name = sorted(outline.all(t.Phase), key=lambda phase: phase.name.text)
+    phases = names.each(by_name, lambda node: _phase(scope, node, steps, overrides))
     with names.attempt():
         _no_recursion(phases)
     return tuple(phases), steps
@@ -41,21 +38,16 @@ def read_phases(scope: Scope) -> tuple[tuple[Phase, ...], Steps]:
 def _instances(scope: Scope, entry: Entry) -> list[Step]:
     node, names = entry.node, scope.names
     assert isinstance(node, t.Step)
+    heads = names.distinct_phases(node.phases)
     if entry.home:
         if node.phases:
             hint = "Remove the `in`, or move the step out to the left margin."
             raise mistake(Code.MISPLACED, "a step inside a phase applies in that phase", node.phases[0].span, hint)
         heads = [names.phases[entry.home].get()] if entry.home in names.phases else []
-    elif node.phases:
-        distinct(list(node.phases))
-        heads = [names.find(names.phases, name, "phase") for name in node.phases]
-    else:
+    elif not node.phases:
         heads = [lazy.get() for lazy in names.phases.values()]
-    seen = shared([head.parameters for head in heads])
-    return [
-        read_step(scope.having(*(local for local in head.parameters if local.name in seen)), node, entry.label, head)
-        for head in heads
-    ]
+    pairs = zip(heads, scope.in_each_of(heads), strict=True)
+    return [read_step(inner, node, entry.label, head) for head, inner in pairs]
 
 
 def _overrides(scope: Scope, steps: Steps) -> list[tuple[Step, Step]]:
@@ -66,7 +58,7 @@ def _overrides(scope: Scope, steps: Steps) -> list[tuple[Step, Step]]:
             continue
         for loser in node.losers:
             with scope.names.attempt():
-                sides = [outline.step(reference, entry.home) for reference in (node.winner, loser)]
+                sides = scope.names.all((node.winner, loser), partial(outline.step, home=entry.home))
                 # A step that a reading has removed, or not added, takes its overrides with it.
                 above, below = (steps.get(side, []) if side else [] for side in sides)
                 only_in = {entry.home, *(ref.phase.text for ref in (node.winner, loser) if ref.phase)} - {None}
@@ -95,7 +87,8 @@ def _phase(scope: Scope, node: t.Phase, written: Steps, overrides: list[tuple[St
     inner = scope.having(*head.parameters)
     entries = [entry for entry in scope.names.outline.steps() if entry.applies_in(head.name)]
     nodes = [entry.node for entry in entries if isinstance(entry.node, t.Step)]
-    distinct([step.name for step in nodes])
+    with scope.names.attempt():
+        distinct([step.name for step in nodes])
     steps = sorted((s for entry in entries for s in written.get(entry, []) if s.phase is head), key=lambda s: s.name)
     then = ir.Go(node.then.span, statements.target(inner, node.then), None) if node.then else None
     if then or any(step.each for step in nodes):

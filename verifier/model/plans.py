@@ -4,26 +4,30 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from verifier.errors import Code, RulesError, mistake, suggest
 from verifier.model import ir, manual, sentences
 from verifier.model import types as ty
 from verifier.model.manual import Topic
-from verifier.model.outline import Entry, matches, unknown
+from verifier.model.outline import Entry, Kinds, matches, of_kinds, unknown
 from verifier.model.scope import Scope
 from verifier.model.views import read_view
 from verifier.syntax import tree as t
 
-_NOTED = (t.Setting, t.State, t.TypeDef, t.Function, t.Action)
+_PRINTED: dict[Kinds, Literal["phase", "table", "note", "step"]] = {
+    (t.Phase,): "phase",
+    (t.Table,): "table",
+    (t.Setting, t.State, t.TypeDef, t.Function, t.Action): "note",
+    (t.Step,): "step",
+}
+"""The declarations that a book can name, in the order in which they are tried, and the topic that each becomes."""
 _KEYWORDS = ("start", "players")
 
 
 def read_manual(scope: Scope) -> manual.Manual:
     names, outline = scope.names, scope.names.outline
-    views, tables, notes, plan = [], {}, {}, None
-    for view in outline.all(t.View):
-        with names.attempt():
-            views.append(read_view(scope, view))
+    views, tables, notes = names.each(outline.all(t.View), partial(read_view, scope)), {}, {}
     for name, lazy in names.values.items():
         with names.attempt():
             meaning = lazy.get()
@@ -35,11 +39,8 @@ def read_manual(scope: Scope) -> manual.Manual:
     for name, action in names.actions.items():
         with names.attempt():
             notes.setdefault(name, action.get().notes)
-    books = outline.all(t.Book)
-    with names.attempt():
-        for extra in books[1:]:
-            raise mistake(Code.DUPLICATE, "there is already a `book`", extra.span, "Keep one.", books[0].span)
-        plan = _Planner(scope).plan(books[0]) if books else None
+    book = names.at_most_one(outline.all(t.Book), "a `book`")
+    plan = _Planner(scope).plan(book) if book else None
     return manual.Manual(outline, tuple(views), plan, tables, notes, partial(sentences.lenient, scope))
 
 
@@ -70,7 +71,7 @@ class _Planner:
                         topics = [topic for written in item.topics for topic in self._topics(written)]
                         items += [replace(topic, runs_on=at > 0) for at, topic in enumerate(topics)]
                     case t.Picture():
-                        phase = names.find(names.phases, item.phase, "phase")
+                        phase = names.phase(item.phase)
                         items.append(manual.Picture(item.span, phase, sentences.notes(self._scope, item.notes)))
         return manual.Chapter(node.title.text, node.numbered, tuple(items))
 
@@ -94,6 +95,8 @@ class _Planner:
             for entries in (self._outline.entries, self._outline.every)
         )
         name = node.target.text
+        if isinstance(node.target, t.Name):
+            self._scope.resolution.use(node.target, ("question",))
         if name not in ever:
             if self._outline.damaged:
                 raise RulesError()
@@ -104,24 +107,14 @@ class _Planner:
     def _declaration(self, reference: t.Reference) -> Topic | None:
         """A bare name is a phase if there is one, else something that is declared at the margin, else a step."""
         outline, name = self._outline, reference.name.text
-
-        def among(*kinds: type) -> tuple[bool, bool]:
-            now, ever = ([e for e in es if isinstance(e.node, kinds)] for es in (outline.entries, outline.every))
-            return bool(matches(now, reference)), bool(matches(ever, reference))
-
-        if not reference.phase:
-            for kinds, topic in (
-                ((t.Phase,), Topic("phase", name)),
-                ((t.Table,), Topic("table", name)),
-                (_NOTED, Topic("note", name)),
-            ):
-                now, ever = among(*kinds)
-                if ever:
-                    return topic if now else None
-            if name in _KEYWORDS:
-                return Topic("note", f"({name})")
-        if not among(t.Step)[1]:
-            named = [entry for entry in outline.every if isinstance(entry.node, (t.Phase, t.Table, t.Step, *_NOTED))]
+        found = outline.cited(reference, *_PRINTED)
+        for kinds, kind in _PRINTED.items():
+            if found and isinstance(found[0].node, kinds) and kind != "step":
+                return Topic(kind, name) if matches(of_kinds(outline.entries, kinds), reference) else None
+        if name in _KEYWORDS and not reference.phase:
+            return Topic("note", f"({name})")
+        if not found:
+            named = of_kinds(outline.every, sum(_PRINTED, ()))
             raise unknown(reference, "phase, step or declaration", named, outline.damaged)
         entry = outline.step(reference)
         return Topic("step", entry.label) if entry else None

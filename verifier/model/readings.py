@@ -7,11 +7,22 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from verifier.errors import Code, Problem, RulesError, mistake, suggest, ticked
-from verifier.model.outline import Entry, Outline, flatten, lookup, matches, unknown
+from verifier.model.outline import (
+    VALUE_DECLARATIONS,
+    Entry,
+    Kinds,
+    Outline,
+    flatten,
+    lookup,
+    matches,
+    of_kinds,
+    unknown,
+)
+from verifier.model.resolution import Resolution
 from verifier.syntax import tree as t
 from verifier.syntax.parse import Parsed
 
@@ -43,13 +54,13 @@ class _Reading:
         return all(a is b or a.question != b.question for a, b in pairs)
 
 
-class Resolver:
+class Readings:
     """The readings of one file. All that does not depend on the choice among them is worked out once."""
 
-    def __init__(self, parsed: Parsed) -> None:
+    def __init__(self, parsed: Parsed, resolution: Resolution | None = None) -> None:
         self.problems: list[Problem] = []
         """Mistakes in any reading, applied or not."""
-        self._damaged = parsed.damaged
+        self._damaged, self._resolution = parsed.damaged, resolution or Resolution()
         questions = [node for node in parsed.declarations if isinstance(node, t.Question)]
         self._offered = {q.name.text: [reading.name.text for reading in q.readings] for q in questions}
         self._rulings = {q.name.text: q.ruling.reading.text if q.ruling else None for q in questions}
@@ -57,17 +68,41 @@ class Resolver:
         """So that the same changes to a declaration give the very same entry in every outline."""
         self._latest: tuple[Choices, Outline] | None = None
         self._body = list(flatten(parsed.declarations))
-        self._readings = readings = _gather(questions, parsed.damaged, self.problems)
+        self._readings = readings = _gather(questions, parsed.damaged, self.problems, self._resolution)
         self._every = self._body + [entry for reading in readings for entry in reading.added]
         changeable = [entry for entry in self._body if not isinstance(entry.node, t.Question)]
         for reading in readings:
             for change in reading.node.changes:
+                target = None
                 try:
-                    reading.changes.append((change, _target(change, reading, changeable, readings, parsed.damaged)))
+                    target = _target(change, reading, changeable, readings, parsed.damaged)
+                    reading.changes.append((change, target))
                 except RulesError as error:
                     self.problems += error.problems
-            self._every += [Entry(c.new, entry.home) for c, entry in reading.changes if isinstance(c, t.Replace)]
+                if isinstance(change, t.Replace):
+                    phase = change.target.phase.text if change.target.phase else None
+                    home = target.home if target else phase
+                    self._every.append(Entry(change.new, home, replaces=target))
         self.problems += _overlaps(readings)
+        if self._resolution.wanted:
+            whole = Outline(every=self._every, resolution=self._resolution)
+            for change in (change for reading in readings for change in reading.node.changes):
+                whole.cited(change.target, _changeable(change)[0])
+
+    def covering(self) -> Iterator[Choices]:
+        """A few choices that between them apply every reading, each without those that build on it."""
+        waiting = self._readings
+        while waiting:
+            chosen: dict[str, str] = {}
+            later = []
+            for reading in waiting:
+                needed = {each.question: each.node.name.text for each in (*reading.base, reading)}
+                if needed.keys().isdisjoint(chosen):
+                    chosen |= needed
+                else:
+                    later.append(reading)
+            yield Choices(chosen, as_written=True)
+            waiting = later
 
     def outline(self, choices: Choices) -> Outline:
         """Applies the chosen readings."""
@@ -85,7 +120,8 @@ class Resolver:
             if reading not in applied and reading.question in choices.readings
         )
         in_force = dict.fromkeys(picked) | {reading.question: reading.node.name.text for reading in applied}
-        return Outline(_apply(self._body, list(applied), self._changed), self._every, self._damaged, in_force, remarks)
+        entries = _apply(self._body, list(applied), self._changed)
+        return Outline(entries, self._every, self._damaged, in_force, remarks, self._resolution)
 
     def _pick(self, choices: Choices) -> dict[str, str | None]:
         offered, damaged = self._offered, self._damaged
@@ -103,7 +139,9 @@ class Resolver:
         return rulings | dict.fromkeys(choices.without) | dict(choices.readings)
 
 
-def _gather(questions: list[t.Question], damaged: frozenset[str], problems: list[Problem]) -> list[_Reading]:
+def _gather(
+    questions: list[t.Question], damaged: frozenset[str], problems: list[Problem], resolution: Resolution
+) -> list[_Reading]:
     """Every reading, after those that it builds on and otherwise by name."""
     readings: dict[tuple[str, str], _Reading] = {}
     for question in questions:
@@ -115,6 +153,8 @@ def _gather(questions: list[t.Question], damaged: frozenset[str], problems: list
                 problems.append(Problem(Code.DUPLICATE, message, node.name.span, "Rename one.", (earlier.node.span,)))
             else:
                 readings[key] = _Reading(question.name.text, node, list(flatten(node.additions)))
+        if question.ruling:
+            resolution.use(question.ruling.reading, ("reading", question.name.text))
         if not names:
             hint = 'Indent one under it for each way to go: `reading name "What it says."`.'
             problems.append(Problem(Code.MISSING, "this question has no reading", question.span, hint))
@@ -126,6 +166,8 @@ def _gather(questions: list[t.Question], damaged: frozenset[str], problems: list
 
     for reading in readings.values():
         for need in reading.node.needs:
+            resolution.use(need.question, ("question",))
+            resolution.use(need.reading, ("reading", need.question.text))
             if (need.question.text, need.reading.text) not in readings and need.question.text not in damaged:
                 said = f"{need.question.text} is {need.reading.text}"
                 hint = suggest(said, (" is ".join(key) for key in readings), "Name a question and one of its readings.")
@@ -143,22 +185,24 @@ def _gather(questions: list[t.Question], damaged: frozenset[str], problems: list
     return sorted(readings.values(), key=lambda reading: (len(reading.base), reading.label))
 
 
+def _changeable(change: t.Change) -> tuple[Kinds, str]:
+    """The kinds of declaration that a change can name, and what a message calls them."""
+    match change:
+        case t.Replace():
+            return (type(change.new),), {t.Step: "step", t.Action: "action"}.get(type(change.new), "`def`")
+        case t.Narrow():
+            return (t.Step,), "step"
+        case t.Extend():
+            return (t.Step, t.Action), "step or action"
+    return (t.Step, t.Action, t.Phase, t.Property, *VALUE_DECLARATIONS), "declaration"
+
+
 def _target(
     change: t.Change, reading: _Reading, body: list[Entry], readings: list[_Reading], damaged: frozenset[str]
 ) -> Entry:
-    kinds: tuple[type, ...]
-    match change:
-        case t.Replace():
-            kinds, what = (type(change.new),), {t.Step: "step", t.Action: "action"}.get(type(change.new), "`def`")
-        case t.Narrow():
-            kinds, what = (t.Step,), "step"
-        case t.Extend():
-            kinds, what = (t.Step, t.Action), "step or action"
-        case t.Remove():
-            kinds = (t.Step, t.Action, t.Function, t.Phase, t.Property, t.State, t.Setting, t.Table, t.TypeDef)
-            what = "declaration"
+    kinds, what = _changeable(change)
     own = (*reading.base, reading)
-    visible = [entry for entry in itertools.chain(body, *(r.added for r in own)) if isinstance(entry.node, kinds)]
+    visible = of_kinds(itertools.chain(body, *(each.added for each in own)), kinds)
     if found := lookup(visible, change.target):
         node, phase = found.node, change.target.phase
         if phase and not found.home and isinstance(node, t.Step) and len(node.phases) != 1:

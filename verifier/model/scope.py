@@ -2,42 +2,108 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from verifier.errors import Code, RulesError, Span, mistake
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.names import Names
+from verifier.model.names import Lazy, Meaning, Names
+from verifier.model.resolution import VALUES, Resolution
 from verifier.model.values import Value, misfit
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_rules
 
+N = TypeVar("N", bound=t.Node)
+R = TypeVar("R")
+
+
+class Cell(NamedTuple):
+    """What the name of a column means in a table's `where`: its cell in the row at hand."""
+
+    declared_at: tuple[Span, ...]
+    read: Callable[[], ir.Expr]
+
 
 @dataclass(frozen=True)
 class Scope:
-    """`rules` types one expression. It is passed in, as the rules for expressions themselves use scopes."""
-
     names: Names
-    rules: Callable[[Scope, t.Expr, ty.Type | None], ir.Expr]
-    locals: Mapping[str, ir.Local | Callable[[], ir.Expr] | None] = field(default_factory=dict)
-    """A local, or a cell of the row that a `where` looks at, or None where a `let` had a mistake."""
+    check_expression: Callable[[Scope, t.Expr, ty.Type | None], ir.Expr]
+    """`expressions.infer`. It is passed in, as that module imports this one."""
+    locals: Mapping[str, ir.Local | Cell] = field(default_factory=dict)
     observing: bool = False
     """Whether this is a property or an example, which may ask where play stands."""
 
+    # ---- Names
+
+    @property
+    def resolution(self) -> Resolution:
+        return self.names.outline.resolution
+
+    def find(self, name: t.Name) -> ir.Local | Cell | Lazy[Meaning] | None:
+        """A local, or else a declaration. None leaves a built-in, a row or a listed name."""
+        self.resolution.use(name, VALUES, locals_=self.locals)
+        return self.locals.get(name.text) or self.names.values.get(name.text)
+
     def having(self, *new: ir.Local) -> Scope:
-        return replace(self, locals={**self.locals, **{local.name: local for local in new}})
+        locals_ = {**self.locals, **{local.name: local for local in new}}
+        return Scope(self.names, self.check_expression, locals_, self.observing)
+
+    def in_each_of(self, phases: Sequence[ir.PhaseHead]) -> list[Scope]:
+        """For each phase, this scope with those of its arguments that all the phases have."""
+        common = in_common([phase.parameters for phase in phases])
+        return [self.having(*(local for local in phase.parameters if local.name in common)) for phase in phases]
+
+    def declare(self, name: t.Name, type_: ty.Type | None) -> ir.Local:
+        """A new local. It has no type if its declaration has a mistake."""
+        local = ir.Local(name.text, type_ or ty.NOTHING, (name.span,), broken=type_ is None)
+        self.resolution.declare(name, local)
+        return local
+
+    def let(self, node: t.Let | t.LetIn) -> tuple[ir.Local, ir.Expr]:
+        value = self.infer(node.value)
+        return self.declare(node.name, value.type), value
+
+    def loop(self, node: t.For | t.ForClause | t.DrawFor) -> tuple[ir.Local, ir.Expr]:
+        """The local of a `for`, and what it runs through."""
+        source, type_ = self.collection(node.source)
+        return self.declare(node.name, type_.item), source
+
+    def block(self, nodes: Iterable[N], read: Callable[[Scope, N], Iterable[R]]) -> tuple[R, ...]:
+        """Lines with `let`s among them. One with a mistake is left out, so that those after it are checked too."""
+        scope, done = self, list[R]()
+        for node in nodes:
+            self.resolution.reach(node, scope)
+            lines = self.names.each([node], partial(read, scope))
+            done += itertools.chain(*lines)
+            if isinstance(node, t.Let):
+                bound = done[-1] if lines else None
+                scope = scope.having(bound.local if isinstance(bound, ir.Bind) else self.declare(node.name, None))
+        return tuple(done)
+
+    # ---- Expressions
 
     def infer(self, node: t.Expr, hint: ty.Type | None = None, as_collection: bool = False) -> ir.Expr:
         """An expression of whatever type it has.
 
         The hint only settles what `{...}`, a name or a number means, and `as_collection` what a cell `2,5` means.
         """
-        expr = self.rules(self, node, hint)
+        expr = self.shown(node, hint)
         if reread := self.names.rereadings.get(expr.function if isinstance(expr, ir.Call) else expr):
             expr = reread(expr, as_collection or (hint is not None and isinstance(ty.certain(hint), ty.CollectionType)))
         if isinstance(ty.certain(expr.type), ty.TextType):
             raise wrong(expr, "a value", "Text can only be shown, with `{...}` in a sentence.")
+        return expr
+
+    def shown(self, node: t.Expr, hint: ty.Type | None = None) -> ir.Expr:
+        """An expression for a sentence or a picture, where it may be text too."""
+        resolution = self.resolution
+        resolution.reach(node, self)
+        expr = self.check_expression(self, node, hint)
+        resolution.finish(node)
         return expr
 
     def certain(self, node: t.Expr, hint: ty.Type | None = None, as_collection: bool = False) -> ir.Expr:
@@ -76,6 +142,8 @@ class Scope:
             takes = f"{len(parameters) or 'no'} argument{'' if len(parameters) == 1 else 's'}"
             message = f"`{name}` takes {takes}, not {len(call.arguments)}"
             raise mistake(Code.TYPE, message, call.span, f"Write `{form}`.", at)
+        if any(local.broken for local in parameters):
+            raise RulesError()
         pairs = zip(call.arguments, parameters, strict=True)
         return tuple(self.expect(node, local.type, f"`{local.name}` of `{name}`") for node, local in pairs)
 
@@ -85,6 +153,13 @@ class Scope:
             hint = "Only numbers, settings, tables and `def`s that read no state can stand here."
             raise mistake(Code.CONSTANT, f"`{expr.span.text}` is not known before play", expr.span, hint)
         return expr.value if isinstance(expr, ir.Const) else self.names.constant(expr)
+
+
+def in_common(lists: Sequence[Sequence[ir.Local]]) -> set[str]:
+    """The names that all these lists of arguments have, with one type."""
+    by_name = [{local.name: local for local in locals_} for locals_ in lists]
+    in_all = (name for name in (by_name[0] if by_name else ()) if all(name in each for each in by_name))
+    return {name for name in in_all if len({each[name].type for each in by_name if not each[name].broken}) <= 1}
 
 
 def wrong(expr: ir.Expr, wanted: str, hint: str | None = None) -> RulesError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from verifier.errors import Code, RulesError, Span, mistake
+from verifier.errors import Code, RulesError, Source, Span, mistake
 from verifier.model import effects, ir
 from verifier.model.scope import Scope
 from verifier.syntax import tree as t
@@ -15,55 +15,62 @@ _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d]\w*(?:\.[^\W\d]\w*)*)\}")
 
 
 def notes(scope: Scope, written: t.Notes) -> ir.Notes:
-    for extra in written.labels[1:]:
-        raise mistake(Code.DUPLICATE, "there is already a `shown as`", extra.span, "Keep one.", written.labels[0].span)
+    label = scope.names.at_most_one(written.labels, "a `shown as`")
     return ir.Notes(
         sentences=tuple(text(scope, words) for words in written.sentences),
-        label=text(scope, written.labels[0]) if written.labels else None,
+        label=text(scope, label) if label else None,
         quotes=tuple(words.text for words in written.quotes),
         assumptions=tuple(words.text for words in written.assumptions),
     )
 
 
 def text(scope: Scope, words: t.Words, secrets: bool = False) -> ir.Text:
-    """Only a picture may show `secrets`, since it is drawn for one player."""
+    """Only a picture may show `secrets`, since it is drawn for the eyes of one player."""
 
-    def resolve(path: str) -> str | ir.Expr:
+    def resolve(node: t.Expr) -> str | ir.Expr:
         with scope.names.attempt():
-            return _placeholder(scope, words.span, path, secrets)
+            return _placeholder(scope, node, secrets)
         return ""
 
-    return _pieces(words, resolve)
+    return _pieces(scope, words, resolve)
 
 
 def lenient(scope: Scope, words: t.Words) -> ir.Text:
-    def resolve(path: str) -> str | ir.Expr:
+    """A placeholder that means nothing stays as plain words."""
+
+    def resolve(node: t.Expr) -> str | ir.Expr:
         try:
-            return _placeholder(scope, words.span, path, secrets=False)
+            return _placeholder(scope, node, secrets=False)
         except RulesError:
-            return path.replace("_", " ")
+            return node.span.text.replace("_", " ")
 
-    return _pieces(words, resolve)
+    return _pieces(scope, words, resolve)
 
 
-def _pieces(words: t.Words, resolve: Callable[[str], str | ir.Expr]) -> ir.Text:
+def _pieces(scope: Scope, words: t.Words, resolve: Callable[[t.Expr], str | ir.Expr]) -> ir.Text:
+    scope.resolution.reach(words, scope)
+    source = words.span.source
     pieces: list[str | ir.Expr] = []
-    at = 0
+    at, in_file = 0, words.span.start
     for found in _PLACEHOLDER.finditer(words.text):
+        in_file = source.text.find(found[0], in_file, words.span.end) + len(found[0])
         pieces.append(words.text[at : found.start()])
+        pieces.append(resolve(_path(source, in_file - len(found[0]) + 1, found[1])) if found[1] else found[0][0])
         at = found.end()
-        pieces.append(resolve(found[1]) if found[1] else found[0][0])
     return (*pieces, words.text[at:])
 
 
-def _placeholder(scope: Scope, sentence: Span, path: str, secrets: bool) -> ir.Expr:
-    start = sentence.source.text.find(f"{{{path}}}", sentence.start, sentence.end) + 1
-    span = Span(sentence.source, start, start + len(path))
-    first, *rest = path.split(".")
-    node: t.Expr = t.Name(Span(span.source, start, start + len(first)), first)
-    for part in rest:
-        node = t.Member(span, node, t.Name(span, part), ())
-    expr = scope.rules(scope, node, None)
+def _path(source: Source, start: int, text: str) -> t.Expr:
+    """The tree of `task.text`, which stands at `start`."""
+    subject, _, last = text.rpartition(".")
+    end = start + len(text)
+    name = t.Name(Span(source, end - len(last), end), last)
+    return t.Member(Span(source, start, end), _path(source, start, subject), name, ()) if subject else name
+
+
+def _placeholder(scope: Scope, node: t.Expr, secrets: bool) -> ir.Expr:
+    expr = scope.shown(node)
     if not secrets and effects.reads_secret(expr):
-        raise mistake(Code.MISPLACED, "a sentence cannot show a secret", span, "Everyone reads it. Remove this part.")
+        hint = "Everyone reads it. Remove this part."
+        raise mistake(Code.MISPLACED, "a sentence cannot show a secret", node.span, hint)
     return expr

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from verifier import limits
-from verifier.errors import Code, RulesError, Span, mistake, suggest, ticked
-from verifier.model.names import distinct
-from verifier.model.outline import Outline
+from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest, ticked
+from verifier.model.names import Names, distinct
+from verifier.model.outline import Entry, Outline, of_kinds
 from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_expression
@@ -48,26 +48,29 @@ def select(outline: Outline, name: str | None, changes: Mapping[str, str]) -> li
     return [size for each in chosen for size in _expand(each, declared.get(each), changed)]
 
 
-def check_declared(outline: Outline) -> None:
-    """Mistakes in any `size`, even one that is not asked for."""
+def check_declared(names: Names) -> None:
+    """Notes the mistakes in any `size`, even one that is not asked for."""
+    outline = names.outline
     sizes = outline.all(t.Size)
-    distinct([size.name for size in sizes])
+    names.each([[size.name for size in sizes], *([name for name, _ in size.values] for size in sizes)], distinct)
     for size in sizes:
         if size.name.text in (DEFAULT, ALL):
             message = f"`--size {size.name.text}` has a meaning of its own"
-            raise mistake(Code.DUPLICATE, message, size.name.span, "Give this size another name.")
-        distinct([name for name, _ in size.values])
+            names.problems.append(Problem(Code.DUPLICATE, message, size.name.span, "Give this size another name."))
         for name, _ in size.values:
-            _known_setting(outline, name, [entry.node for entry in outline.every])
-    for example in outline.all(t.Example):
-        known = [DEFAULT, *(size.name.text for size in sizes)]
-        if example.size and example.size.text not in (*known, *outline.damaged):
-            hint = suggest(example.size.text, known, f"The sizes are {ticked(known)}.")
-            raise mistake(Code.UNKNOWN_NAME, f"there is no size `{example.size.text}`", example.size.span, hint)
+            outline.resolution.use(name, ("setting",))
+            with names.attempt():
+                _known_setting(outline, name, outline.every)
+    known = [DEFAULT, *(size.name.text for size in sizes)]
+    for name in (example.size for example in outline.all(t.Example) if example.size):
+        outline.resolution.use(name, ("size",))
+        if name.text not in (*known, *outline.damaged):
+            hint = suggest(name.text, known, f"The sizes are {ticked(known)}.")
+            names.problems.append(Problem(Code.UNKNOWN_NAME, f"there is no size `{name.text}`", name.span, hint))
 
 
-def _known_setting(outline: Outline, name: t.Name, nodes: list[t.Declaration]) -> None:
-    known = ["players", *(node.name.text for node in nodes if isinstance(node, t.Setting))]
+def _known_setting(outline: Outline, name: t.Name, entries: Sequence[Entry]) -> None:
+    known = ["players", *(entry.label for entry in of_kinds(entries, (t.Setting,)))]
     if name.text not in known and name.text not in outline.damaged:
         hint = suggest(name.text, known, f"This game's settings are {ticked(known)}.")
         raise mistake(Code.SETTING, f"there is no setting `{name.text}`", name.span, hint)
@@ -76,7 +79,7 @@ def _known_setting(outline: Outline, name: t.Name, nodes: list[t.Declaration]) -
 def _change(outline: Outline, name: str, value: str) -> tuple[str, t.Expr]:
     source = text.normal("--set", f"{name}={value}")
     name, _, value = source.text.partition("=")
-    _known_setting(outline, t.Name(Span(source, 0, len(name)), name), [entry.node for entry in outline.entries])
+    _known_setting(outline, t.Name(Span(source, 0, len(name)), name), outline.entries)
     return name, parse_expression(Span(source, len(name) + 1, len(source.text)), value)
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import replace
+from functools import partial
 from typing import assert_never
 
-from verifier.errors import Code, RulesError, Span, mistake
+from verifier.errors import Code, Problem, RulesError, Span, mistake
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.expressions import index_values, place_parts
@@ -16,27 +17,30 @@ from verifier.syntax import tree as t
 
 
 def block(scope: Scope, nodes: tuple[t.Statement, ...]) -> ir.Block:
-    """Statements with a mistake are noted and left out, so that those after them are checked too."""
-    done: list[ir.Statement] = []
-    for node in nodes:
-        try:
-            if done and (way_out := leaving(done[-1])):
-                hint = "Move this before it. If it is meant only for the other case, put it under an `else:`."
-                message = f"nothing may follow `{way_out.span.text}`"
-                raise mistake(Code.MISPLACED, message, node.span, hint, way_out.span)
-            done.append(statement := _statement(scope, node))
-            if isinstance(statement, ir.Bind):
-                scope = scope.having(statement.local)
-        except RulesError as error:
-            scope.names.problems += error.problems
-            if isinstance(node, t.Let):
-                scope = replace(scope, locals={**scope.locals, node.name.text: None})
-    return tuple(done)
+    ways_out: list[ir.Node] = []
+
+    def read(inner: Scope, node: t.Statement) -> list[ir.Statement]:
+        for way_out in ways_out[:1]:
+            hint = "Move this before it. If it is meant only for the other case, put it under an `else:`."
+            message = f"nothing may follow `{way_out.span.text}`"
+            scope.names.problems.append(Problem(Code.MISPLACED, message, node.span, hint, (way_out.span,)))
+        statement = _statement(inner, node)
+        if found := leaving(statement):
+            ways_out.append(found)
+        return [statement]
+
+    return scope.block(nodes, read)
 
 
 def extended(scope: Scope, extensions: tuple[t.Extension, ...], body: tuple[t.Statement, ...]) -> ir.Block:
     """The body of a step or action, after whatever readings put at its head."""
     heads = [(extension, block(scope, extension.body)) for extension in extensions]
+    with scope.names.attempt():
+        _check_heads(heads)
+    return (*itertools.chain(*(head for _, head in heads)), *block(scope, body))
+
+
+def _check_heads(heads: list[tuple[t.Extension, ir.Block]]) -> None:
     for _, head in heads:
         stays(head, "what a reading puts at the head of a step", "To change where play goes, `replace` the step.")
     for (first, a), (second, b) in itertools.combinations(heads, 2):
@@ -44,7 +48,6 @@ def extended(scope: Scope, extensions: tuple[t.Extension, ...], body: tuple[t.St
             message = f"`{first.reading}` and `{second.reading}` both extend this, and their order would matter"
             hint = f"Both touch `{clash[0].variable.name}`. Put the statements into one reading."
             raise mistake(Code.ORDER, message, second.span, hint, first.span)
-    return (*itertools.chain(*(head for _, head in heads)), *block(scope, body))
 
 
 def leaving(root: object) -> ir.Node | None:
@@ -61,7 +64,7 @@ def stays(body: ir.Block, place: str, hint: str) -> None:
 
 
 def target(scope: Scope, node: t.Apply) -> ir.Target:
-    phase = scope.names.find(scope.names.phases, node.name, "phase")
+    phase = scope.names.phase(node.name)
     return ir.Target(node.span, phase, scope.arguments(node, phase.parameters, phase.span))
 
 
@@ -75,18 +78,18 @@ def _statement(scope: Scope, node: t.Statement) -> ir.Statement:
                 raise _not_a_place(scope.infer(node.place))
             return ir.Reset(node.span, variable, index_values(scope, variable, indexes))
         case t.Let():
-            value = scope.infer(node.value)
-            return ir.Bind(node.span, ir.Local(node.name.text, value.type), value)
+            return ir.Bind(node.span, *scope.let(node))
         case t.If():
             then, otherwise = block(scope, node.then), block(scope, node.otherwise)
             return ir.Branch(node.span, scope.condition(node.condition), then, otherwise)
         case t.For():
             return _loop(scope, node)
         case t.Do():
-            action = scope.names.find(scope.names.actions, node.action.name, "action")
+            action = scope.names.action(node.action.name)
             return ir.Do(node.span, action, scope.arguments(node.action, action.parameters, action.span))
         case t.Go():
-            return ir.Go(node.span, target(scope, node.target), target(scope, node.then) if node.then else None)
+            targets = scope.names.all([call for call in (node.target, node.then) if call], partial(target, scope))
+            return ir.Go(node.span, targets[0], targets[1] if node.then else None)
         case t.Resume():
             return ir.Resume(node.span)
         case t.End():
@@ -104,8 +107,7 @@ def _statement(scope: Scope, node: t.Statement) -> ir.Statement:
 
 
 def _loop(scope: Scope, node: t.For) -> ir.Loop:
-    source, type_ = scope.collection(node.source)
-    local = ir.Local(node.name.text, type_.item)
+    local, source = scope.loop(node)
     inner = scope.having(local)
     if node.condition:
         clauses = (ir.Over(node.span, local, source), inner.condition(node.condition))

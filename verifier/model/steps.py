@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from verifier import limits
@@ -22,52 +23,31 @@ from verifier.syntax import tree as t
 R = TypeVar("R")
 
 
-def shared(lists: Sequence[Sequence[ir.Local]]) -> set[str]:
-    """The names that all these lists of arguments have, with one type."""
-    pairs = [{(local.name, local.type) for local in locals_} for locals_ in lists]
-    return {name for name, _ in set.intersection(*pairs)} if pairs else set()
-
-
 def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> Step:
-    """`scope` has those of the phase's arguments that the step sees."""
+    """`scope` has those of the phase's arguments that the step sees. A part with a mistake is noted and left out."""
     names = scope.names
     with names.attempt():
         _check_head(node)
-    own = [*([node.each] if node.each else []), *(parameter.name for parameter in node.parameters)]
-    distinct(own)
-    for name in own:
-        if name.text in scope.locals:
-            message = f"the phase `{phase.name}` already has an argument `{name.text}`"
-            raise mistake(Code.DUPLICATE, message, name.span, "Give this one another name.", phase.span)
+    with names.attempt():
+        _check_names(scope, node, phase)
 
-    each = ir.Local(node.each.text, names.player) if node.each else None
+    each = scope.declare(node.each, names.player) if node.each else None
     scope = scope.having(each) if each else scope
     parameters: list[Parameter] = []
     draws: list[ir.Store] = []
     for written in node.parameters:
-        if written.how == "from":
-            parameters.append(_draw(scope, written, draws))
-        else:
-            parameters += _read_once(scope, phase, [written], parameter)
+        parameters.append(_parameter_of_step(scope, written, phase, draws))
         scope = scope.having(parameters[-1].local)
 
-    if math.prod(known_length(parameter.source) for parameter in parameters) > limits.VALUES:
-        hint = f"A step has at most {limits.VALUES:,} instances. Split it into steps that follow each other."
-        raise mistake(Code.LIMIT, f"`{node.name.text}` can happen in too many ways", node.span, hint)
-
-    by = when = weight = seen_by = None
+    by = weight = seen_by = None
     with names.attempt():
         by = scope.expect(node.by, names.player, "the player after `by`") if node.by else None
-    with names.attempt():
-        when = _condition(scope, node, phase)
+    when = _condition(scope, node, phase)
     with names.attempt():
         weight = scope.number(node.weight) if node.weight else None
     with names.attempt():
         seen_by = players_in(scope, node.seen_by) if node.seen_by else None
     body = statements.extended(scope, node.extensions, node.body)
-    if each:
-        statements.stays(body, "a move `by each`", "Play goes on where the phase's `then` says, once all have picked.")
-    names.scales.admit((*(p.source for p in parameters), by, when, weight, seen_by, body), node.name.text, node.span)
     step = Step(
         name=node.name.text,
         label=label,
@@ -85,8 +65,26 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
         body=(*draws, *body),
         notes=sentences.notes(scope, node.notes),
     )
-    secrecy.check_nothing_shows(step, draws)
+    with names.attempt():
+        if math.prod(known_length(parameter.source) for parameter in parameters) > limits.VALUES:
+            hint = f"A step has at most {limits.VALUES:,} instances. Split it into steps that follow each other."
+            raise mistake(Code.LIMIT, f"`{node.name.text}` can happen in too many ways", node.span, hint)
+        if each:
+            statements.stays(
+                body, "a move `by each`", "Play goes on where the phase's `then` says, once all have picked."
+            )
+        names.scales.admit((*(p.source for p in parameters), by, when, weight, seen_by, body), step.name, node.span)
+        secrecy.check_nothing_shows(step, draws)
     return step
+
+
+def _check_names(scope: Scope, node: t.Step, phase: ir.PhaseHead) -> None:
+    own = [*([node.each] if node.each else []), *(parameter.name for parameter in node.parameters)]
+    distinct(own)
+    for name in own:
+        if name.text in scope.locals:
+            message = f"the phase `{phase.name}` already has an argument `{name.text}`"
+            raise mistake(Code.DUPLICATE, message, name.span, "Give this one another name.", phase.span)
 
 
 def _check_head(node: t.Step) -> None:
@@ -117,22 +115,32 @@ def _check_head(node: t.Step) -> None:
 
 
 def _read_once(scope: Scope, phase: ir.PhaseHead, nodes: Sequence[N], read: Callable[[Scope, N], R]) -> list[R]:
-    """Each node as it was read before in this phase and with the very same locals, or else anew."""
+    """Each node as it was read before in this phase and with the very same locals, or else anew.
+
+    One with a mistake is noted and left out.
+    """
     known: dict[N, R] = scope.names.parts_of_steps.setdefault((phase, *scope.locals.values()), {})
-    for node in nodes:
-        if node not in known:
-            known[node] = read(scope, node)
-    return [known[node] for node in nodes]
+    known.update(scope.names.each([node for node in nodes if node not in known], lambda n: (n, read(scope, n))))
+    return [known[node] for node in nodes if node in known]
 
 
 def _condition(scope: Scope, node: t.Step, phase: ir.PhaseHead) -> ir.Expr | None:
-    parts = [scope.condition(node.when)] if node.when else []
+    parts = scope.names.each([node.when] if node.when else [], scope.condition)
     added = tuple(_read_once(scope, phase, node.narrowings, Scope.condition))
     if added:
         parts.append(added[0] if len(added) == 1 else ir.Logic(added[0].span, ty.BOOL, "every", added))
     if len(parts) > 1:
         return ir.Logic(parts[0].span, ty.BOOL, "and", tuple(parts))
     return parts[0] if parts else None
+
+
+def _parameter_of_step(scope: Scope, node: t.Parameter, phase: ir.PhaseHead, draws: list[ir.Store]) -> Parameter:
+    if node.how == "from":
+        found = scope.names.each([node], partial(_draw, scope, draws=draws))
+    else:
+        found = _read_once(scope, phase, [node], parameter)
+    nothing = ir.Const(node.span, ty.CollectionType("set", ty.NOTHING), ())
+    return found[0] if found else Parameter(scope.declare(node.name, None), nothing)
 
 
 def parameter(scope: Scope, node: t.Parameter) -> Parameter:
@@ -144,13 +152,13 @@ def parameter(scope: Scope, node: t.Parameter) -> Parameter:
         item = collection.item
         if isinstance(written, t.Range) and (bounds := _fixed_bounds(source)):
             item = ty.IntType(bounds)
-        return Parameter(ir.Local(node.name.text, item), source)
+        return Parameter(scope.declare(node.name, item), source)
     if isinstance(written, t.Name) and not named_type(scope, written) and written.text in scope.names.values:
         hint = f"To choose one of its items, write `{node.name.text} in {written.text}`."
         raise mistake(Code.TYPE, f"`{written.text}` is not a type", written.span, hint)
     item = read_type(scope, written)
     every = ir.Const(written.span, ty.CollectionType("set", item), values_of(scope, item, written.span))
-    return Parameter(ir.Local(node.name.text, item), every)
+    return Parameter(scope.declare(node.name, item), every)
 
 
 def _fixed_bounds(source: ir.Expr) -> tuple[int, int] | None:
@@ -168,7 +176,7 @@ def _draw(scope: Scope, node: t.Parameter, draws: list[ir.Store]) -> Parameter:
         raise wrong(place, "a state that is a pile, a bag or a set", "To pick without taking out, write `in`.")
     if place.type.exact:
         raise wrong(place, "a collection that can shrink")
-    local = ir.Local(node.name.text, place.type.item)
+    local = scope.declare(node.name, place.type.item)
     rest = place.type
 
     def without(whole: ir.Expr, drawn: ir.Expr) -> ir.Expr:

@@ -11,7 +11,7 @@ from verifier.model import builtins, ir
 from verifier.model import types as ty
 from verifier.model.columns import Column
 from verifier.model.names import Lazy, Meaning, distinct
-from verifier.model.scope import Scope
+from verifier.model.scope import Cell, Scope
 from verifier.syntax import row_names
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import NUMBER
@@ -41,7 +41,7 @@ class TableRows:
             with names.attempt():
                 if row_names.all_differ(self._kept.get(), 0):
                     self._name_columns = (0,)
-        if len(self._name_columns) == 1:
+        if len(self._name_columns) == 1 and node.columns:  # It has none if its file could not be read.
             (at,) = self._name_columns
             names.name_columns[node.name.text] = node.columns[at].name.text
             if not row_names.is_readable(node, at, self._name_columns):
@@ -69,7 +69,10 @@ class TableRows:
         for row in node.rows:
             with names.attempt():
                 self._check_length(row)
-                scope = replace(self._scope, locals={name: partial(each.cell, row) for name, each in in_sight.items()})
+                scope = replace(
+                    self._scope,
+                    locals={name: Cell((each.span,), partial(each.cell, row)) for name, each in in_sight.items()},
+                )
                 if node.where is None or self._scope.value_of(scope.condition(node.where)):
                     kept.append(row)
                 judged += 1

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from verifier import limits
-from verifier.errors import Code, Span, mistake
+from verifier.errors import Code, RulesError, Span, mistake
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.bulk import modest
-from verifier.model.names import distinct
+from verifier.model.names import Lazy, distinct
 from verifier.model.scope import Scope
 from verifier.model.values import Value, all_values, count_values
 from verifier.syntax import tree as t
@@ -23,12 +23,12 @@ _KINDS: dict[str, ty.Kind] = {"set": "set", "bag": "bag", "list": "list", "pile"
 
 def named_type(scope: Scope, node: t.TypeExpr) -> ty.Type | None:
     """The type that a bare name stands for, if it stands for one."""
-    if not isinstance(node, t.Name) or node.text in scope.locals:
+    if not isinstance(node, t.Name):
         return None
-    if lazy := scope.names.values.get(node.text):
-        meaning = lazy.get(node.span)
+    if isinstance(found := scope.find(node), Lazy):
+        meaning = found.get(node.span)
         return meaning if isinstance(meaning, ty.Type) else None
-    if node.text in scope.names.members or node.text not in BUILT_IN_TYPES:
+    if found or node.text in scope.names.members or node.text not in BUILT_IN_TYPES:
         return None
     return scope.names.player if node.text == "Player" else ty.BOOL
 
@@ -64,6 +64,8 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
             item = read_type(scope, node.item)
             return modest(ty.CollectionType(_KINDS[node.kind], item, limit, open=node.open), node.span)
         case t.NamesType():
+            if node not in scope.names.listed_types:
+                raise RulesError()  # It is in a reading that is written twice, which only an editor looks into.
             listed = scope.names.listed_types[node].get()
             assert isinstance(listed, ty.NamesType)
             return listed
@@ -116,8 +118,11 @@ def _width(type_: ty.Type) -> int:
 def typed_parameters(scope: Scope, parameters: tuple[t.Parameter, ...]) -> tuple[ir.Local, ...]:
     """The parameters of a phase, a `def`, an action or a column, or the indexes of a state."""
     distinct([parameter.name for parameter in parameters])
-    for parameter in parameters:
-        if parameter.how != ":":
-            hint = f"Give it a type: `{parameter.name.text}: Type`."
-            raise mistake(Code.MISPLACED, f"only a step's parameter can say `{parameter.how}`", parameter.span, hint)
-    return tuple(ir.Local(parameter.name.text, read_type(scope, parameter.source)) for parameter in parameters)
+    return tuple(typed_parameter(scope, parameter) for parameter in parameters)
+
+
+def typed_parameter(scope: Scope, node: t.Parameter) -> ir.Local:
+    if node.how != ":":
+        hint = f"Give it a type: `{node.name.text}: Type`."
+        raise mistake(Code.MISPLACED, f"only a step's parameter can say `{node.how}`", node.span, hint)
+    return scope.declare(node.name, read_type(scope, node.source))

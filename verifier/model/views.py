@@ -5,13 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import assert_never
 
-from verifier.errors import Code, RulesError, mistake, suggest, ticked
+from verifier.errors import Code, mistake, suggest, ticked
 from verifier.model import ir, manual, sentences
 from verifier.model import types as ty
 from verifier.model.manual import COLOURS, ShapeKind
-from verifier.model.names import distinct
 from verifier.model.scope import Scope, wrong
-from verifier.model.steps import shared
 from verifier.model.typeexprs import named_type
 from verifier.syntax import tree as t
 
@@ -24,26 +22,16 @@ def read_view(scope: Scope, node: t.View) -> manual.View:
         if not isinstance(rows, ty.NamesType):
             tables = list(scope.names.columns)
             raise scope.names.unknown(node.table, "table", tables, "Name a table, or a type that is a list of names.")
-        row = ir.Local(node.row.text, rows)
+        row = scope.declare(node.row, rows)
     if not node.body:
         raise mistake(Code.MISSING, "this view draws nothing", node.span, "Indent a shape under it: `cell at 0, 0`.")
-    body = _block(scope.having(row) if row else scope, node.body)
+    body = block(scope.having(row) if row else scope, node.body)
     scope.names.scales.admit(body, "view", node.span)
     return manual.View(node.span, row, body, sentences.notes(scope, node.notes))
 
 
-def _block(scope: Scope, nodes: tuple[t.Drawing, ...]) -> tuple[manual.Drawing, ...]:
-    done: list[manual.Drawing] = []
-    for node in nodes:
-        try:
-            done += (drawings := _drawings(scope, node))
-            if isinstance(drawings[0], ir.Bind):
-                scope = scope.having(drawings[0].local)
-        except RulesError as error:
-            scope.names.problems += error.problems
-            if isinstance(node, t.Let):
-                scope = replace(scope, locals={**scope.locals, node.name.text: None})
-    return tuple(done)
+def block(scope: Scope, nodes: tuple[t.Drawing, ...]) -> tuple[manual.Drawing, ...]:
+    return scope.block(nodes, _drawings)
 
 
 def _drawings(scope: Scope, node: t.Drawing) -> list[manual.Drawing]:
@@ -51,29 +39,26 @@ def _drawings(scope: Scope, node: t.Drawing) -> list[manual.Drawing]:
         case t.Shape():
             return [_shape(scope, node)]
         case t.Let():
-            value = scope.infer(node.value)
-            return [ir.Bind(node.span, ir.Local(node.name.text, value.type), value)]
+            return [ir.Bind(node.span, *scope.let(node))]
         case t.DrawIf():
-            then, otherwise = _block(scope, node.then), _block(scope, node.otherwise)
+            then, otherwise = block(scope, node.then), block(scope, node.otherwise)
             return [manual.Either(node.span, scope.condition(node.condition), then, otherwise)]
         case t.DrawFor():
-            source, type_ = scope.collection(node.source)
-            local = ir.Local(node.name.text, type_.item)
+            local, source = scope.loop(node)
             inner = scope.having(local)
-            body = _block(inner, node.body)
+            body = block(inner, node.body)
             if node.condition:
                 body = (manual.Either(node.span, inner.condition(node.condition), body, ()),)
             return [manual.Each(node.span, local, source, body)]
         case t.DrawIn():
-            distinct(list(node.phases))
-            heads = [scope.names.find(scope.names.phases, name, "phase") for name in node.phases]
-            seen = shared([head.parameters for head in heads])
-            scopes = [scope.having(*(local for local in head.parameters if local.name in seen)) for head in heads]
-            return [manual.During(node.span, h, _block(s, node.body)) for h, s in zip(heads, scopes, strict=True)]
+            heads = scope.names.distinct_phases(node.phases)
+            pairs = zip(heads, scope.in_each_of(heads), strict=True)
+            return [manual.During(node.span, head, block(inner, node.body)) for head, inner in pairs]
     assert_never(node)
 
 
 def _shape(scope: Scope, node: t.Shape) -> manual.Shape:
+    colour = _colour(scope, node.colour) if node.colour else None
     kinds = [kind.value for kind in ShapeKind]
     if node.kind.text not in kinds:
         hint = suggest(node.kind.text, kinds, f"The shapes are {ticked(kinds)}.")
@@ -93,14 +78,15 @@ def _shape(scope: Scope, node: t.Shape) -> manual.Shape:
     if isinstance(node.showing, t.Words):
         showing = sentences.text(scope, node.showing, secrets=True)
     elif node.showing:
-        showing = (scope.rules(scope, node.showing, None),)
+        showing = (scope.shown(node.showing),)
     at, to, size = (tuple(map(scope.number, numbers)) for numbers in (node.at, node.to, node.size))
-    return manual.Shape(node.span, kind, at, to, size, _colour(scope, node.colour) if node.colour else None, showing)
+    return manual.Shape(node.span, kind, at, to, size, colour, showing)
 
 
 def _colour(scope: Scope, node: t.Expr) -> ir.Expr | str:
     if isinstance(node, t.Name) and node.text not in scope.locals and node.text not in scope.names.values:
         if (word := node.text.replace("gray", "grey")) in COLOURS:
+            scope.resolution.reach(node, scope)
             return word
         if node.text not in scope.names.members and node.text != "first_player":
             hint = suggest(node.text, COLOURS, f"The colours are {ticked(COLOURS)}.")

@@ -48,9 +48,11 @@ def _simplified(name: str) -> str:
 class Spellings:
     """Finds the names that a word, or text in quotes, may stand for."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: Iterable[str] = ()) -> None:
         self._by_word: dict[str, set[str]] = {}
         self._by_simplified: dict[str, set[str]] = {}
+        for name in names:
+            self.add(name)
 
     def add(self, name: str) -> None:
         self._by_simplified.setdefault(_simplified(name), set()).add(name)

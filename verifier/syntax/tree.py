@@ -63,6 +63,10 @@ class Words(Node):
     text: str
 
 
+Sentence = Words
+"""Words that may have `{placeholders}` in them."""
+
+
 class Notes(Frozen):
     """The text that goes with a declaration: its paragraphs, and what follows `from`, `assumed` and `shown as`."""
 
@@ -70,6 +74,15 @@ class Notes(Frozen):
     quotes: tuple[Words, ...] = ()
     assumptions: tuple[Words, ...] = ()
     labels: tuple[Words, ...] = ()
+
+
+class Binder(Node):
+    """It declares a local, whose value or type is its next part.
+
+    The local is known in the parts after that or, if there are none, in the nodes that follow this one.
+    """
+
+    name: Name
 
 
 # ---- Expressions
@@ -119,8 +132,7 @@ class Conditional(Node):
     otherwise: Expr
 
 
-class LetIn(Node):
-    name: Name
+class LetIn(Binder):
     value: Expr
     body: Expr
 
@@ -137,8 +149,7 @@ class Choose(Node):
     source: Expr
 
 
-class ForClause(Node):
-    name: Name
+class ForClause(Binder):
     source: Expr
 
 
@@ -152,17 +163,15 @@ class Collection(Node):
     items: tuple[Expr, ...] | Generator
 
 
-class Binding(Node):
+class Binding(Binder):
     """`x = first`, in `repeat`."""
 
-    name: Name
     value: Expr
 
 
-class After(Node):
+class After(Binder):
     """`q after turn if ...`, in `next`."""
 
-    name: Name
     start: Expr
     condition: Expr | None
 
@@ -206,8 +215,7 @@ class CollectionType(Node):
 TypeExpr = Expr | NamesType | RecordType | MaybeType | OpenType | CollectionType
 
 
-class Parameter(Node):
-    name: Name
+class Parameter(Binder):
     how: Literal[":", "in", "from"]
     source: TypeExpr
 
@@ -225,8 +233,7 @@ class Reset(Node):
     place: Expr
 
 
-class Let(Node):
-    name: Name
+class Let(Binder):
     value: Expr
 
 
@@ -236,8 +243,7 @@ class If(Node):
     otherwise: tuple[Statement, ...]
 
 
-class For(Node):
-    name: Name
+class For(Binder):
     source: Expr
     condition: Expr | None
     in_order: bool
@@ -517,7 +523,7 @@ class Shape(Node):
     to: tuple[Expr, ...]
     size: tuple[Expr, ...]
     colour: Expr | None
-    showing: Expr | Words | None
+    showing: Expr | Sentence | None
 
 
 class DrawIf(Node):
@@ -526,8 +532,7 @@ class DrawIf(Node):
     otherwise: tuple[Drawing, ...]
 
 
-class DrawFor(Node):
-    name: Name
+class DrawFor(Binder):
     source: Expr
     condition: Expr | None
     body: tuple[Drawing, ...]
@@ -627,12 +632,12 @@ class Reading(Node):
 
 class Ruling(Node):
     reading: Name
-    reason: Words | None
+    reason: Sentence | None
 
 
 class Question(Node):
     name: Name
-    text: Words
+    text: Sentence
     readings: tuple[Reading, ...]
     ruling: Ruling | None
     notes: Notes
