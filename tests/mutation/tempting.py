@@ -15,10 +15,12 @@ from verifier.checks.proving import Proving
 from verifier.checks.z3_results import Z3Results
 from verifier.prove.prover import Prover
 from verifier.prove.samples import Samples
+from verifier.smt.budget import SECOND
+from verifier.smt.lower import Program
 
 NEED_NO_FAULT = {"trap", "always possible"}
 """Their proofs build on the one that nothing `impossible` happens."""
-BUDGETS = {"claim": 6_000_000, "trap": 12_000_000}
+BUDGETS = {"scale": 0.25}
 
 
 def key_of(check, name):
@@ -31,11 +33,10 @@ def layout(program):
 
 @cache
 def samples_of(game):
-    exploration = Exploration(game, Effort("z3"))
-    prover = Prover(exploration.program, exploration.machine, 0)
+    prover = Prover(Program(game), 0)
     with budgets(moments=6_000):
         prover._samples.gather()
-    return layout(exploration.program), {at: prover._samples.rows(at) for at in prover.system.locations}
+    return layout(prover.system.program), {at: prover._samples.rows(at) for at in prover.system.locations}
 
 
 class Narrowed(Proving):
@@ -43,13 +44,12 @@ class Narrowed(Proving):
         keys = {key_of(*check) for check in checks}
         endings = any(check in NEED_NO_FAULT for check, _ in checks)
         keys |= {("finding", "impossible")} if endings else set()
-        self._prover.sample()
-        if self._within_limits():
-            for key, group, attempt in [*self._properties(), *self._findings()]:
-                if key in keys:
-                    self._try(key, group, attempt)
-            if endings:
-                self._endings()
+        self.prover.sample()
+        for claim in [*self._limits(), *self._properties(), *self._findings()]:
+            if claim.key in keys or claim.key[0] == "limits":
+                self._try(claim, 6 * SECOND)
+        if endings:
+            self._endings()
 
 
 def tempt(original, game, checks):
@@ -59,9 +59,9 @@ def tempt(original, game, checks):
     with ExitStack() as stack:
         # If a bound has changed, the original's samples do not fit, and there are next to none.
         stack.enter_context(budgets(moments=3, **BUDGETS))
-        if layout(exploration.program) == slots:
+        if layout(Program(game)) == slots:
             stack.enter_context(mock.patch.object(Samples, "gather", lambda _: None))
             stack.enter_context(mock.patch.object(Samples, "rows", lambda _, at: rows[at]))
-        Narrowed(exploration, exploration.program, z3_results, 0, lambda _: None).ask(checks)
+        Narrowed(exploration, z3_results, Effort("z3"), lambda _: None).ask(checks)
     given = {check: z3_results.given.get(key_of(*check)) for check in checks}
     return {check: "not tried" if not r else "proved" if r.ruled_out else "refused" for check, r in given.items()}

@@ -3,18 +3,18 @@
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
+from verifier.smt.budget import Budget
+
 
 @contextmanager
-def budgets(moments=1_500, claim=6_000_000, trap=6_000_000, play=600_000, spacer=0):
+def budgets(moments=1_500, scale=0.15, plays=True, spacer=0):
     changes = {
-        "samples.MOMENTS": moments,
-        "prover.CLAIM_BUDGET": claim,
-        "prover.GLANCE_BUDGET": claim // 4,
-        "prover.TRAP_BUDGET": trap,
-        "prover.PLAY_BUDGET": play,
-        "prover._SPACER_TRIES": spacer,
+        "prove.samples.MOMENTS": moments,
+        "prove.prover._SPACER_TRIES": spacer,
+        "checks.proving.Budget": lambda own: Budget(own * scale),
     }
+    changes |= {} if plays else {"prove.prover.Prover.seek": lambda *_: None}
     with ExitStack() as stack:
         for name, value in changes.items():
-            stack.enter_context(mock.patch(f"verifier.prove.{name}", value))
+            stack.enter_context(mock.patch(f"verifier.{name}", value))
         yield

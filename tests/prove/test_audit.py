@@ -16,7 +16,7 @@ def game(tmp_path, text):
 
 def both(path, moments=1_500):
     """The verdicts of search and of Z3. With few `moments`, no sample gets far, and induction has to decide."""
-    with budgets(moments=moments, claim=3_000_000, trap=2_000_000, play=0):
+    with budgets(moments=moments, plays=False):
         return [verdicts(verifier.check(path, engine=engine)) for engine in ("search", "z3")]
 
 

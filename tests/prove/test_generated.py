@@ -15,12 +15,13 @@ from verifier.checks.exploration import Exploration
 from verifier.loading.rules import Request, Rules
 from verifier.prove.slots import Slots
 from verifier.results.narration import situation
+from verifier.smt.lower import Program
 from verifier.smt.state import OVER
 from verifier.syntax import text
 
-FED = {"moments": 600, "claim": 2_000_000, "trap": 2_000_000, "play": 200_000}
+FED = {"moments": 600, "scale": 0.1}
 # With next to no samples, most guesses are false and most faults unseen, so induction alone must refuse them.
-STARVED = {"moments": 3, "claim": 500_000, "trap": 500_000, "play": 100_000}
+STARVED = {"moments": 3, "scale": 0.03}
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +49,7 @@ def test_most_of_what_is_true_gets_proved(tmp_path):
 def test_any_state_that_z3_may_come_up_with_can_be_shown(tmp_path_factory, game, dice):
     (variant,) = Rules(text.read(write(tmp_path_factory.mktemp("game"), game.text))).load_one(Request()).variants
     exploration = Exploration(variant.game, Effort("z3"))
-    layout = exploration.program.layout
+    layout = Program(variant.game).layout
     slots = Slots(exploration.machine, layout)
     for phase in [*layout.stacks, OVER] * 5:
         numbers = [

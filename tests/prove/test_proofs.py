@@ -14,7 +14,7 @@ HEAD = 'game "G"\nplayers 2\n'
 
 @pytest.fixture(autouse=True)
 def thrifty():
-    with budgets(claim=3_000_000, trap=2_000_000):
+    with budgets():
         yield
 
 
@@ -127,7 +127,7 @@ SQUARES = """
     """
 
 
-@budgets(claim=25_000_000, trap=500_000)
+@budgets(scale=0.4)
 def test_a_state_that_may_be_out_of_reach_is_shown_and_a_lemma_excludes_it(tmp_path):
     doubted = z3(tmp_path, SQUARES.replace("20", "90").replace("400", "8100"))["impossible"]
     assert (doubted.verdict, doubted.play) == ("undecided", None)
@@ -145,7 +145,7 @@ def test_a_false_lemma_is_not_used(tmp_path):
     assert results["small"].verdict != "proved" and results["impossible"].verdict != "proved"
 
 
-@budgets(play=8_000_000)
+@budgets(scale=1)
 def test_z3_finds_a_play_that_random_play_misses(tmp_path):
     results = z3(
         tmp_path,
@@ -189,7 +189,7 @@ def test_spacer_finds_an_invariant_where_nothing_is_guessed(tmp_path, monkeypatc
             end with no winner
         """
     assert z3(tmp_path, text)["impossible"].verdict == "undecided"
-    with budgets(claim=9_000_000, spacer=1):
+    with budgets(scale=0.5, spacer=1):
         result = z3(tmp_path, text)["impossible"]
     assert result.verdict == "proved" and any("x" in line and "y" in line for line in result.invariants)
 

@@ -7,7 +7,6 @@ import pytest
 
 import verifier
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
-from verifier.interpreter.machine import Machine
 from verifier.prove import hazards
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Prover
@@ -37,7 +36,7 @@ def confirmed(text):
 
 def proofs_of(path, names, **options):
     game = verifier.load(path, **options)
-    prover = Prover(Program(game), Machine(game), 0)
+    prover = Prover(Program(game), 0)
     prover.sample()
     for claim in (claim for claim in game.properties if claim.name in names):
         case = claim.cases[0]

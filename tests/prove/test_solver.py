@@ -11,7 +11,8 @@ import verifier
 from tests.prove.budgets import budgets
 from tests.support import write
 from verifier.prove import solver
-from verifier.smt.terms import Terms
+from verifier.smt.budget import Budget
+from verifier.smt.maker import Terms
 from verifier.system import memory
 
 # That no two cubes add up to a third is more than Z3 can show.
@@ -29,7 +30,7 @@ CUBES = """
 
 
 def message(tmp_path):
-    with budgets(moments=200, claim=500_000, trap=100_000, play=100_000):
+    with budgets(moments=200, scale=0.03):
         (result,) = [each for each in verifier.check(write(tmp_path, CUBES), engine="z3").results if each.name]
     assert result.verdict == "undecided"
     return result.message
@@ -38,6 +39,7 @@ def message(tmp_path):
 def test_a_verdict_says_that_the_clock_stopped_z3_only_if_it_did(tmp_path, monkeypatch):
     assert "clock" not in message(tmp_path)
     monkeypatch.setattr(solver, "BACKSTOP_SECONDS", 0)
+    monkeypatch.setattr(solver, "_SECONDS_BETWEEN_LOOKS", 0)
     assert "the clock stopped Z3" in message(tmp_path)
 
 
@@ -54,8 +56,7 @@ def pigeons():
     """A question that takes Z3 hours: can 20 pigeons each have one of 19 holes?"""
     terms = Terms()
     holes = [terms.slot(number, 1, 19) for number in range(20)]
-    asking = solver.Solver(terms)
-    asking.budget = 10**15
+    asking = solver.Solver(Budget(10**6))
     asking.begin()
     asking.require(terms.all(terms.not_(terms.equal(a, b)) for at, a in enumerate(holes) for b in holes[:at]))
     return asking

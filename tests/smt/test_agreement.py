@@ -1,4 +1,4 @@
-"""`core` and the interpreter share no evaluation code. At every moment that is visited, they must say the same."""
+"""The formulas and the interpreter share no evaluation code. At every moment visited, they must say the same."""
 
 import random
 
@@ -68,11 +68,10 @@ def agree(game, moments, rng):
         assert (here(ours.sound), here(ours.at_rest)) == (not menu.faults, menu.is_position)
         found = {}
         for step in (step for step in phase.steps if here(ours.applies(step))):
-            for indexes, offered in zip(step.indexes(), ours.offers[step], strict=True):
-                if here(offered):
-                    values = Evaluator(numbers, step.binding(indexes))
-                    assert values(step.offered)
-                    key = (step.source, step.arguments(indexes), values(step.player), values(step.weight))
+            for indexes in step.indexes():
+                values = Evaluator(numbers, step.binding(indexes))
+                if values(ours.allows(step)):
+                    key = (step.source, step.arguments(indexes), values(step.head.player), values(step.head.weight))
                     found[key] = (step.effect, step.binding(indexes))
         if here(ours.nobody_moves):
             found[tuple(menu.rules[0])] = (phase.then, {})
@@ -80,7 +79,7 @@ def agree(game, moments, rng):
         choices = [*menu.choices(), *zip(menu.rules)] if menu.moves else list(zip(menu.rules))
         for choice in rng.sample(choices, min(len(choices), 6)):
             effects = [found[instance] for instance in choice]
-            effects += [(phase.then, {})] * bool(phase.then and choice[0].step.kind is StepKind.MOVE)
+            effects += [(phase.then, {})] if phase.source.then and choice[0].step.kind is StepKind.MOVE else []
             expected = outcome(lambda: slots.of(machine.apply(moment, choice)))  # noqa: B023
             assert carried_out(effects, numbers) == expected
             if isinstance(expected, list):

@@ -9,7 +9,9 @@ import pytest
 
 from verifier.prove.solver import Solver
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
-from verifier.smt.terms import Term, Terms, high, low
+from verifier.smt.maker import Terms
+from verifier.smt.substitution import for_some, substitute
+from verifier.smt.terms import Term, high, low
 
 RANGES = [(-3, 2), (0, 1), (1, 4), (-14, 13)]
 """The last is too wide for a product or a quotient to be written by cases."""
@@ -111,29 +113,34 @@ def test_substitution_keeps_values(seed):
     formulas, made, rows = sample(seed)
     terms, roots = formulas.terms, [term for term, _ in made]
     new = {slot: terms.narrow(formulas.number()[0], slot.low, slot.high) for slot in formulas.slots}
-    substituted = terms.substitute(roots, new)
+    substituted = substitute(terms, roots, new)
     for row in rows:
         moment = Evaluator(row)
         after = tuple(map(moment, new.values()))
         assert list(map(moment, substituted)) == [value(after) for _, value in made]
     for row in rows[:3]:
-        assert terms.substitute(roots, dict(zip(new, row, strict=True))) == [value(row) for _, value in made]
+        assert substitute(terms, roots, dict(zip(new, row, strict=True))) == [value(row) for _, value in made]
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_z3_reads_terms_as_they_are_meant(seed):
     formulas, made, rows = sample(seed)
-    solver = Solver(formulas.terms)
-    solver.budget = 10**12
+    terms, solver = formulas.terms, Solver(formulas.terms.budget)
+    results = [terms.parameter(low(term) - 1, high(term) + 1) for term, _ in made]
     for row in rows[:3]:
         solver.begin()
-        script = solver.script
+        solver.require(terms.all(map(terms.equal, formulas.slots, row)))
+        solver.require(terms.all(terms.equal(result, term) for result, (term, _) in zip(results, made, strict=True)))
+        assert solver.check(10**6) == "sat"
+        solver.require(terms.not_(terms.all(map(terms.equal, results, [value(row) for _, value in made]))))
+        assert solver.check(10**6) == "unsat"
 
-        def all_are(pairs, script=script):
-            return f"(and {' '.join(f'(= (+ {script.integer(t)} {max(-v, 0)}) {max(v, 0)})' for t, v in pairs)})"
 
-        script.claim(all_are(zip(formulas.slots, row, strict=True)))
-        right = all_are([(term, value(row)) for term, value in made])
-        assert solver.check(10**7) == "sat"
-        script.claim(f"(not {right})")
-        assert solver.check(10**7) == "unsat"
+@pytest.mark.parametrize("seed", range(10))
+def test_a_condition_holds_for_some_value_of_a_parameter_just_if_one_does(seed):
+    formulas, _, rows = sample(seed)
+    terms, free = formulas.terms, [formulas.terms.parameter(*bounds) for bounds in RANGES[:2]]
+    for term, value in formulas.truths:
+        some = for_some(terms, *substitute(terms, [term], dict(zip(formulas.slots, free, strict=False))), free)
+        for row in rows[:3]:
+            assert Evaluator(row)(some) == any(value((a, b, *row[2:])) for a in range(-3, 3) for b in (0, 1))

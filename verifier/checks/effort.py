@@ -27,3 +27,5 @@ class Effort:
     """What those must not be written over."""
     only_possible: bool = False
     """Whether Z3 is to leave all but the `possible` properties alone."""
+    proving_scale: float = 1
+    """Multiplies the work that proving one size may take, which is about 45 seconds on one core."""

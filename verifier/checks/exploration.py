@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from verifier.checks.effort import Effort
 from verifier.engines.choice import with_best_engine
@@ -13,16 +12,12 @@ from verifier.engines.engine import BreadthFirstSearch, Engine, Interpreter, Ran
 from verifier.explore.monitor import Monitor
 from verifier.explore.search import Limit, Progress
 from verifier.interpreter.machine import Machine
-from verifier.kernel import Unsupported
 from verifier.model.game import Game
 from verifier.native.compiler import CompilerFailed, OutOfMemory
 from verifier.results import verdicts
 from verifier.results.extents import Explored
 from verifier.results.facts import Shortage
 from verifier.system import memory
-
-if TYPE_CHECKING:
-    from verifier.smt.lower import Program
 
 
 class _Budget(NamedTuple):
@@ -71,15 +66,6 @@ class Exploration:
     @property
     def _search(self) -> BreadthFirstSearch:
         return self._searcher.search
-
-    @cached_property
-    def program(self) -> Program | None:
-        """The game as formulas, unless it is too large for that."""
-        from verifier.smt.lower import Program
-
-        with contextlib.suppress(Unsupported):
-            return Program(self.machine.game)
-        return None
 
     def run(self, progress: Progress | None) -> None:
         try:

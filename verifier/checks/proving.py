@@ -5,15 +5,16 @@ from __future__ import annotations
 import itertools
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
-from verifier.checks.z3_results import Key, Z3Result, Z3Results, parts_of_game, reached_by
+from verifier.checks.z3_results import Key, Obstacle, Z3Result, Z3Results, parts_of_game, reached_by
 from verifier.errors import InternalError
-from verifier.explore.monitor import Monitor
+from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.search import Progress
 from verifier.interpreter import words
 from verifier.kernel import Unsupported
@@ -25,8 +26,9 @@ from verifier.prove.proofs import Proof
 from verifier.prove.prover import Outcome, Prover, Unproved
 from verifier.results import narration
 from verifier.results.facts import Shortage
-from verifier.results.places import Situation
 from verifier.results.verdicts import Engine
+from verifier.smt import unknowns
+from verifier.smt.budget import SECOND, Budget, OutOfBudget
 from verifier.smt.lower import Program
 from verifier.syntax.writing import write_atomically
 
@@ -40,100 +42,155 @@ _SAFETY = (
 _MOST_CASES = 400
 """Cases of properties that are put to Z3 for one size."""
 
-Task = tuple[Key, Sequence[Hazard], Callable[[], Outcome]]
+_LIMITS = ("limits", "")
+_FIRST_SHARE = 4 * SECOND
+_GLANCE = SECOND
+"""For a first try at ruling out what is more likely to be true, and only rare."""
+_FOR_PLAYS = 3 * SECOND
+
+
+@dataclass
+class _Claim:
+    """That nothing in a group of hazards ever happens. They are written out when they are first asked for."""
+
+    key: Key
+    write_out: Callable[[], Sequence[Hazard]]
+    prove: Callable[[Sequence[Hazard]], Outcome]
+    hazards: Sequence[Hazard] | None = None
+    ran_out: bool = True
+    """Whether more work might decide it."""
 
 
 class Proving:
     """It fills in `z3_results` as it goes, so that an interruption keeps what has been proved."""
 
-    def __init__(
-        self, exploration: Exploration, program: Program, z3_results: Z3Results, seed: int, progress: Progress
-    ) -> None:
+    def __init__(self, exploration: Exploration, z3_results: Z3Results, effort: Effort, progress: Progress) -> None:
         self._exploration, self._z3_results, self._progress = exploration, z3_results, progress
-        self._game = exploration.machine.game
-        self._prover = Prover(program, exploration.machine, seed)
-        self._system = self._prover.system
-        self._limits = Proof(self._system, ())
-        self._open: dict[Key, Sequence[Hazard]] = {}
-        self.proofs: dict[Key, Proof] = {}
+        self._game, self._effort = exploration.machine.game, effort
+        self._budget = Budget(effort.proving_scale)
+        self.prover = Prover(Program(self._game, self._budget), effort.seed)
+        self._system = self.prover.system
+        self._claims: dict[Key, _Claim] = {}
+        self._proved: dict[Key, Proof] = {}
 
-    def run(self, only_possible: bool) -> None:
+    def run(self) -> None:
+        self._guarded(self._run)
+
+    def seek(self, origins: Sequence[Trace], keys: Collection[Key] | None = None, work: int = _FOR_PLAYS) -> None:
+        """After `run`, has Z3 look for short plays from these positions to what is still open, or to some of it.
+
+        That takes at most so much more work, before scaling. What it finds is in the monitors of `z3_results`.
+        """
+        self._budget.extend(work)
+        self._guarded(partial(self._seek, origins, keys, work))
+
+    def _guarded(self, work: Callable[[], None]) -> None:
         try:
-            self._run(only_possible)
+            work()
         except MemoryError:
             self._z3_results.shortages.add(Shortage.MEMORY)
         finally:
-            if self._prover.stopped_by_clock:
+            if self.prover.stopped_by_clock:
                 self._z3_results.shortages.add(Shortage.TIME)
         self._cross_check()
 
-    def _run(self, only_possible: bool) -> None:
+    def _run(self) -> None:
         self._progress("sampling plays to guess invariants from")
-        prover, complete = self._prover, self._exploration.complete
+        prover, complete = self.prover, self._exploration.complete
         if not complete:
             self._z3_results.monitors += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
         prover.sample()
-        only_possible |= complete
+        only_possible = self._effort.only_possible or complete
         # What should never happen is first put to induction. What should is first looked for.
-        expected = [*self._errors(), *([] if only_possible else [*self._properties(), *self._findings()])]
-        hoped_for = dict(self._possibilities()) | dict([] if only_possible else self._unused())
-        provable = self._within_limits()
-        for key, group, attempt in expected:
-            self._try(key, group, attempt if provable else None)
-        if provable and not only_possible:
+        expected = [
+            *self._limits(),
+            *self._errors(),
+            *([] if only_possible else [*self._properties(), *self._findings()]),
+        ]
+        hoped_for = [*self._possibilities(), *([] if only_possible else self._unused())]
+        for claim in expected:
+            self._try(claim, _FIRST_SHARE)
+        for claim in hoped_for:
+            self._try(claim, _FIRST_SHARE if complete else _GLANCE)
+        self._try_again([claim for claim in expected if claim.ran_out], spare=1)
+        if not only_possible:
             self._endings()
-        for key, group in hoped_for.items():
-            self._try(key, group, partial(prover.out_of_reach, group, not complete) if provable else None)
-        if self._open and not complete:
-            self._progress("Z3: looking for plays")
-            prover.seek(list(self._open.values()))
-        for key, group in list(self._open.items()) if provable else ():
-            if key in hoped_for and not complete and not self._is_shown(key):
-                self._try(key, group, partial(prover.out_of_reach, group))
-        for key, group in self._open.items() if provable else ():
-            if not self._is_shown(key) and (outcome := prover.with_spacer(group)):
-                self._note(key, outcome)
+        if not complete:
+            self._seek([None, *prover.farthest], None, _FOR_PLAYS)
+        self._try_again([claim for claim in self._open() if claim.ran_out], spare=0)
+        for claim in self._open():
+            if claim.hazards and (outcome := prover.with_spacer(claim.hazards)):
+                self._note(claim.key, outcome)
 
-    def _try(self, key: Key, group: Sequence[Hazard], attempt: Callable[[], Outcome] | None) -> None:
-        self._open.pop(key, None)
-        if attempt:
-            self._progress(f"Z3: {key[1]}")
-            self._note(key, attempt())
-        if group and key not in self.proofs:
-            self._open[key] = group
+    def _open(self) -> list[_Claim]:
+        return [claim for key, claim in self._claims.items() if key not in self._proved and not self._is_shown(key)]
+
+    def _try(self, claim: _Claim, share: float) -> None:
+        def work() -> Outcome:
+            if claim.hazards is None:
+                claim.hazards = claim.write_out()
+            return claim.prove(claim.hazards)
+
+        self._progress(f"Z3: {claim.key[1] or 'open bounds'}")
+        self._claims[claim.key] = claim
+        outcome = self.prover.within(share, work)
+        claim.ran_out = isinstance(outcome, Unproved) and outcome.ran_out
+        self._note(claim.key, outcome)
+
+    def _try_again(self, claims: Sequence[_Claim], spare: int) -> None:
+        """They share what is left of the budget, with `spare` more such shares kept back."""
+        for done, claim in enumerate(claims):
+            if not self._budget.is_used_up:
+                self._try(claim, self._budget.left / self._budget.scale / (len(claims) - done + spare))
+
+    def _seek(self, origins: Sequence[Trace | None], keys: Collection[Key] | None, work: int) -> None:
+        wanted = [claim.hazards for claim in self._open() if claim.hazards and (keys is None or claim.key in keys)]
+        if wanted:
+            self._progress("Z3: looking for plays")
+            self.prover.seek(wanted, origins, work)
 
     def _monitors(self) -> list[Monitor]:
         return [monitor for monitor, _ in self._z3_results.all_monitors(self._exploration)]
 
-    def _within_limits(self) -> bool:
-        if self._system.program.start.faults or any(monitor.beyond for monitor in self._monitors()):
-            return False
-        group = hazards.beyond_limits(self._system)
-        outcome = self._prover.rule_out(group)
-        proof = outcome if isinstance(outcome, Proof) else self._prover.with_spacer(group)
-        if not isinstance(proof, Proof):
-            self._open["limits", ""] = group
-            self._z3_results.excuse = "Z3 cannot rule out that play goes beyond an `open` bound"
-        else:
-            self._limits = proof
-        return isinstance(proof, Proof)
+    @property
+    def proofs(self) -> dict[Key, Proof]:
+        """Those that hold for every play. Each includes the proof that no play passes an `open` bound."""
+        limits = self._proved.get(_LIMITS)
+        own = {key: proof for key, proof in self._proved.items() if key != _LIMITS}
+        return (
+            {key: replace(proof, goals=[*proof.goals, *limits.goals]) for key, proof in own.items()} if limits else {}
+        )
 
     def _note(self, key: Key, outcome: Outcome) -> None:
-        if isinstance(outcome, Proof):
-            whole = self.proofs[key] = replace(outcome, goals=[*outcome.goals, *self._limits.goals])
-            self._z3_results.given[key] = Z3Result(
-                True, invariants=tuple(whole.invariants()), reasons=tuple(outcome.reasons())
-            )
+        given = self._z3_results.given
+        if isinstance(outcome, Unproved):
+            if outcome.moment or not (key in given and given[key].obstacle):
+                given[key] = self._unproved(outcome)
             return
-        self._z3_results.given[key] = Z3Result(False, outcome.why, self._table(outcome))
+        self._proved[key] = outcome
+        limits = self._proved.get(_LIMITS)
+        if key[0] == "errors" and not outcome.goals:
+            given.pop(key, None)  # It has no error in any state, within the bounds or beyond.
+            del self._proved[key], self._claims[key]
+            return
+        for own, proof in self._proved.items() if key == _LIMITS else [(key, outcome)]:
+            whole = replace(proof, goals=[*proof.goals, *(limits.goals if limits else ())])
+            why = "" if limits else "it holds in every play that stays within the `open` bounds"
+            given[own] = Z3Result(
+                bool(limits), why, None, tuple(whole.invariants()), tuple(proof.reasons()), within_bounds=not limits
+            )
 
-    def _table(self, outcome: Unproved) -> Situation | None:
-        """The state that Z3 could not exclude, without the parts that play no role."""
+    def _unproved(self, outcome: Unproved) -> Z3Result:
+        """With the state that Z3 could not exclude, but for the parts that play no role."""
         if outcome.moment is None:
-            return None
-        places = self._system.program.layout.places
-        idle = {v.name for v, own in places.items() if all(outcome.slots.isdisjoint(p.slots) for p in own.values())}
-        return narration.situation(self._exploration.machine, outcome.moment, without=idle)
+            return Z3Result(False, outcome.why)
+        machine, layout = self._exploration.machine, self._system.program.layout
+        places = [
+            p for p in words.places(machine) if not outcome.slots.isdisjoint(layout.places[p.variable][p.key].slots)
+        ]
+        idle = {variable.name for variable in self._game.variables} - {place.variable.name for place in places}
+        table = narration.situation(machine, outcome.moment, without=idle)
+        return Z3Result(False, outcome.why, table, obstacle=Obstacle(outcome.moment, tuple(p.slot for p in places)))
 
     # ---- What is asked
 
@@ -150,66 +207,76 @@ class Proving:
             if claim.kind in kinds and not any(number in w.errors or number in w.beyond for w in watches):
                 yield claim, case, name, any(number in watch.witnesses for watch in watches)
 
-    def _properties(self) -> Iterator[Task]:
+    def _limits(self) -> Iterator[_Claim]:
+        if not self._system.program.start.faults and not self._is_shown(_LIMITS):
+            yield _Claim(_LIMITS, partial(hazards.beyond_limits, self._system), self.prover.rule_out)
+
+    def _properties(self) -> Iterator[_Claim]:
         cases = (each for each in self._unsettled(PropertyKind.ALWAYS, PropertyKind.NEVER) if not each[3])
         for claim, case, name, _ in itertools.islice(cases, _MOST_CASES):
-            group = hazards.of_property(self._system, claim, case, name)
-            yield ("property", name), group, partial(self._prover.holds, claim, case, group)
+            write_out = partial(hazards.of_property, self._system, claim, case, name)
+            yield _Claim(("property", name), write_out, partial(self.prover.holds, claim, case))
 
-    def _possibilities(self) -> Iterator[tuple[Key, Sequence[Hazard]]]:
+    def _possibilities(self) -> Iterator[_Claim]:
         cases = (each for each in self._unsettled(PropertyKind.POSSIBLE) if not each[3])
         for claim, case, name, _ in itertools.islice(cases, _MOST_CASES):
-            yield ("property", name), hazards.of_property(self._system, claim, case, name)
+            write_out = partial(hazards.of_property, self._system, claim, case, name)
+            yield _Claim(("property", name), write_out, self.prover.out_of_reach)
 
-    def _errors(self) -> Iterator[Task]:
+    def _errors(self) -> Iterator[_Claim]:
         """A play that shows a `possible` is not enough if another could meet an error in it."""
         for claim, case, name, _ in () if self._exploration.complete else self._unsettled(PropertyKind.POSSIBLE):
-            if group := hazards.errors_in(self._system, claim, case, name):
+            if unknowns.ways_to_fail(claim.condition):
                 self._z3_results.given["errors", name] = Z3Result(False, "Z3 cannot rule one out")
-                yield ("errors", name), group, partial(self._prover.rule_out, group)
+                write_out = partial(hazards.errors_in, self._system, claim, case, name)
+                yield _Claim(("errors", name), write_out, self.prover.rule_out)
 
-    def _findings(self) -> Iterator[Task]:
+    def _findings(self) -> Iterator[_Claim]:
         for kind in _SAFETY:
             accepts = [accept.sites for accept in self._game.accepts if accept.kind is kind]
-            if self._found(kind) and not accepts:
-                continue
-            group = hazards.of_finding(self._system, kind)
-            if self._found(kind):
-                sites = map(self._sites, group)
-                group = [h for h, own in zip(group, sites, strict=True) if not any(each <= own for each in accepts)]
-            key = ("others" if self._found(kind) else "finding", kind.value)
-            yield key, group, partial(self._prover.rule_out, group)
+            if not self._found(kind):
+                yield _Claim(("finding", kind.value), partial(self._unaccepted, kind, []), self.prover.rule_out)
+            elif accepts:
+                yield _Claim(("others", kind.value), partial(self._unaccepted, kind, accepts), self.prover.rule_out)
         if not self._found(FindingKind.ENDLESS):
-            yield ("finding", FindingKind.ENDLESS.value), (), self._prover.no_circle
+            yield _Claim(("finding", FindingKind.ENDLESS.value), list, lambda _: self.prover.no_circle())
+
+    def _unaccepted(self, kind: FindingKind, accepts: Sequence[frozenset[str]]) -> list[Hazard]:
+        group = hazards.of_finding(self._system, kind)
+        return [hazard for hazard in group if not any(sites <= self._sites(hazard) for sites in accepts)]
 
     def _sites(self, hazard: Hazard) -> set[str]:
         """What an `accept` could name to mean every finding of a hazard."""
         phase = self._system.name(hazard.location)
         return {phase, *(name for step in hazard.steps for name in (step.label, f"{phase}.{step.name}"))}
 
-    def _unused(self) -> Iterator[tuple[Key, Sequence[Hazard]]]:
+    def _unused(self) -> Iterator[_Claim]:
         reached = frozenset[Key]().union(*map(reached_by, self._monitors()))
         for key in parts_of_game(self._game):
             if key not in reached:
-                yield key, hazards.reaching(self._system, *key)
+                yield _Claim(key, partial(hazards.reaching, self._system, *key), self.prover.out_of_reach)
 
     def _endings(self) -> None:
         """That there is no trap; and so, that what holds at every end is always possible."""
-        no_fault = self.proofs.get(("finding", FindingKind.IMPOSSIBLE.value))
+        no_fault = self._proved.get(("finding", FindingKind.IMPOSSIBLE.value))
         if not no_fault or any(
             finding.trouble.stops for monitor in self._monitors() for finding in monitor.findings.values()
         ):
             return
         self._progress("Z3: trap")
-        self._note(("finding", FindingKind.TRAP.value), ending := self._prover.no_trap(no_fault))
+        self._note(
+            ("finding", FindingKind.TRAP.value),
+            ending := self.prover.within(20 * SECOND, partial(self.prover.no_trap, no_fault)),
+        )
         if not isinstance(ending, Proof):
             return
-        no_circle = self.proofs.get(("finding", FindingKind.ENDLESS.value))
+        no_circle = self._proved.get(("finding", FindingKind.ENDLESS.value))
         for _, claim, _, case, name in self._cases():
             # Just before a rule, play has yet to come to a position.
             at_a_rule = any(scope.step and scope.step.kind is StepKind.RULE for scope in claim.scopes)
             if claim.kind is PropertyKind.ALWAYS_POSSIBLE and not claim.seen and (no_circle or not at_a_rule):
-                outcome = self._prover.rule_out(hazards.at_the_end(self._system, claim, case, name))
+                write_out = partial(hazards.at_the_end, self._system, claim, case, name)
+                outcome = self.prover.within(_FIRST_SHARE, lambda: self.prover.rule_out(write_out()))  # noqa: B023
                 if isinstance(outcome, Proof):
                     remarks = [*ending.remarks, f"`{name}` is true whenever the game is over"]
                     goals = [*ending.goals, *outcome.goals, *(no_circle.goals if no_circle and at_a_rule else ())]
@@ -222,6 +289,8 @@ class Proving:
 
     def _is_shown(self, key: Key) -> bool:
         what, name = key
+        if key == _LIMITS:
+            return any(monitor.beyond for monitor in self._monitors())
         if what == "finding":
             return self._found(FindingKind(name))
         if what in ("property", "errors"):
@@ -231,7 +300,7 @@ class Proving:
         return any(key in reached_by(monitor) for monitor in self._monitors())
 
     def _cross_check(self) -> None:
-        for key in self.proofs:
+        for key in self._proved:
             if self._is_shown(key):
                 raise InternalError(f"Z3 has ruled out what a play shows: {' '.join(key)}")
 
@@ -250,18 +319,14 @@ def file_name(words: str) -> str:
     return stem if plain else f"{stem[:80]}-{zlib.crc32(words.encode()):08x}"
 
 
-def prove(
-    exploration: Exploration,
-    program: Program,
-    z3_results: Z3Results,
-    seed: int,
-    only_possible: bool,
-    progress: Progress,
-) -> Proving | None:
+def prove(exploration: Exploration, z3_results: Z3Results, effort: Effort, progress: Progress) -> Proving | None:
     try:
-        proving = Proving(exploration, program, z3_results, seed, progress)
-        proving.run(only_possible)
+        proving = Proving(exploration, z3_results, effort, progress)
     except Unsupported as reason:
         z3_results.excuse = f"Z3 cannot be asked, since {reason}"
         return None
+    except OutOfBudget as reason:
+        z3_results.excuse = str(reason)
+        return None
+    proving.run()
     return proving

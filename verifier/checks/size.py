@@ -95,13 +95,9 @@ def _prove(
 ) -> None:
     try:
         with memory.shortage_as_memory_error():
-            program = exploration.program
-            if program is None:
-                z3_results.excuse = "Z3 cannot be asked, since the game is too large to write out"
-                return
             from verifier.checks.proving import file_name, prove  # Z3 and numpy are slow to import.
 
-            proving = prove(exploration, program, z3_results, effort.seed, effort.only_possible, progress)
+            proving = prove(exploration, z3_results, effort, progress)
     except MemoryError:
         z3_results.shortages.add(Shortage.MEMORY)
         return

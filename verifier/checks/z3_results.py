@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from verifier.checks.exploration import Exploration
 from verifier.explore.monitor import Monitor
+from verifier.interpreter.frame import Moment
 from verifier.model.game import Game
 from verifier.results.facts import Shortage
 from verifier.results.places import Situation
@@ -17,7 +18,17 @@ Key = tuple[str, str]
 
 `finding`: one of a kind. `others`: one of a kind that is not accepted. `property`: that it is broken, or
 for a `possible` that it comes true. `errors`: an error in a `possible`. `phase`, `step`, `scope`: that it is reached.
+`limits`, with no name: that play passes an `open` bound.
 """
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A moment that stands in the way of a proof. Play may never get there, and it may lie between two rules."""
+
+    moment: Moment
+    places: tuple[int, ...]
+    """Where in the moment the places stand that matter, beside the phase and its arguments."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,9 @@ class Z3Result:
     invariants: tuple[str, ...] = ()
     reasons: tuple[str, ...] = ()
     """The few of the invariants from which it follows."""
+    within_bounds: bool = False
+    """Whether it is ruled out for every play up to where that passes an `open` bound, which some play might."""
+    obstacle: Obstacle | None = None
 
 
 @dataclass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from verifier import limits
@@ -29,10 +30,10 @@ class _Body(NamedTuple):
 class Machine:
     """It works in one frame of its own, so one machine serves one thread."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, closures: Callable[[Frame], Closures] = Closures) -> None:
         self.game = game
         self.frame = Frame([phase.head for phase in game.phases], game.variables)
-        self.closures = Closures(self.frame)
+        self.closures = closures(self.frame)
         self._statements = Bodies(self.closures)
         self._bodies: dict[Step, _Body] = {}
         self._offers: dict[Seated, Callable[[], Offer]] = {}
@@ -194,6 +195,7 @@ def bindings_of(instance: Instance) -> dict[ir.Local, Value]:
     return dict(zip(own_locals(instance.step), (*instance.arguments, instance.player), strict=False))
 
 
+@lru_cache(4096)  # So that two machines of one game have the same step.
 def _nobody_moves(phase: ir.PhaseHead, then: ir.Go) -> Step:
     """Where all would pick at once and none can, play goes on as if by this rule."""
     return Step(

@@ -6,7 +6,7 @@
     induction          keeps the guesses that a proof needs and that hold by induction
     endless, traps     the two checks that need a ranking
     spacer, bounded    where guesses fail: Z3's own search for invariants, and for plays
-    smt, solver        terms as SMT-LIB, and Z3
+    solver, metering   Z3 and the interpreter, as they draw on the budget
     prover             which of these is tried for what
 
 Nothing that is guessed, learned or suggested by Spacer is trusted. Only `induction` proves.

@@ -17,13 +17,15 @@ from verifier.prove.hazards import Hazard
 from verifier.prove.samples import Samples
 from verifier.prove.solver import Solver
 from verifier.prove.system import System
+from verifier.smt.budget import SECOND
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import PHASE
+from verifier.smt.substitution import substitute
 from verifier.smt.terms import T, Term, high, low, parameters_in
 
 DEPTH = 60
 """Steps, rules included."""
-_QUESTION_LIMIT = 4_000_000
+_QUESTION_LIMIT = SECOND
 _MOST_CHOICES = 5_000
 
 
@@ -42,7 +44,6 @@ class Unrolling:
         solver, terms = self._solver, self._terms
         solver.begin()
         while wanted:
-            solver.charge(0)
             targets = [terms.any(map(self._now, group)) for group in wanted]
             while (any_target := terms.any(targets)) != 0:
                 answer = solver.check(_QUESTION_LIMIT, [solver.offer(any_target)])
@@ -61,7 +62,7 @@ class Unrolling:
         """The terms in the latest state, with parameters of their own."""
         terms, slots = self._terms, zip(self._system.program.state, self._states[-1], strict=True)
         fresh = {old: terms.parameter(old.low, old.high) for old in parameters_in(roots)}
-        return terms.substitute(roots, fresh | {slot: value for slot, value in slots if isinstance(slot, Term)})
+        return substitute(terms, roots, fresh | {slot: value for slot, value in slots if isinstance(slot, Term)})
 
     def _now(self, hazard: Hazard) -> T:
         if hazard.location not in self._locations:
@@ -76,7 +77,7 @@ class Unrolling:
             if (guard := terms.and_(terms.equal(state[PHASE], transition.phase), guard)) != 0:
                 changes = dict(zip(transition.after, after, strict=True))
                 ways.append((guard, changes))
-                onward |= {to for to in system.targets(transition) if terms.equal(changes[PHASE], to) != 0}
+                onward |= {to for to in transition.targets if terms.equal(changes[PHASE], to) != 0}
         if not ways:
             return False
         way = terms.parameter(0, len(ways) - 1)
@@ -100,8 +101,9 @@ class Unrolling:
         ]
         stops = [*(moment for moment, _ in moves), moments[-1]]
         trace = self._origin or walker.follow(None, (), stops[0])
-        for (_, choice), toward in zip(moves, stops[1:], strict=True):
-            trace = trace and walker.follow(trace, choice, toward)
+        for (moment, choice), toward in zip(moves, stops[1:], strict=True):
+            # Where a line was too costly to write out, Z3's play may part from the real game.
+            trace = walker.follow(trace, choice, toward) if trace and trace.moment == moment else None
         if trace and trace.moment == moments[-1]:
             for choice in itertools.islice(machine.menu(moments[-1]).choices(), _MOST_CHOICES):
                 walker.follow(trace, choice)
@@ -109,6 +111,7 @@ class Unrolling:
     def _move(self, moment: Moment, after: Moment) -> Choice | None:
         machine = self._walker.machine
         for choice in itertools.islice(machine.menu(moment).choices(), _MOST_CHOICES):
+            self._system.budget.spend(self._walker.work_for_a_step)
             with contextlib.suppress(Fault):
                 if machine.apply(moment, choice) == after:
                     return choice

@@ -15,6 +15,7 @@ from verifier.prove.hazards import Hazard
 from verifier.prove.induction import Failure, Induction
 from verifier.prove.pool import Lemma
 from verifier.prove.system import System, Transition
+from verifier.smt.substitution import instances
 from verifier.smt.terms import T, slots_in
 
 _MOST_AMOUNTS = 80
@@ -29,7 +30,7 @@ class Circles:
         self._rules = rules
         self._graph: nx.DiGraph[int] = nx.DiGraph()
         for a, rule in enumerate(rules):
-            targets = system.targets(rule)
+            targets = rule.targets
             self._graph.add_edges_from((a, b) for b, other in enumerate(rules) if other.phase in targets)
 
     def remaining(self) -> list[list[int]]:
@@ -51,11 +52,8 @@ class Circles:
         for amount, words in list(self._amounts(rules).items())[:_MOST_AMOUNTS]:
             kept, lowered = [], {}
             for at, rule in zip(group, rules, strict=True):
-                stays = terms.any(condition for to, condition in system.targets(rule).items() if to in phases)
-                (before,), (after,) = (
-                    system.given(system.fixed[rule.phase], [amount]),
-                    system.given(rule.after, [amount]),
-                )
+                stays = terms.any(condition for to, condition in rule.targets.items() if to in phases)
+                before, after = system.given(system.fixed[rule.phase])(amount), rule.then(amount)
                 rises, holds = (
                     terms.and_(rule.guard, stays, test(before, after)) for test in (terms.less, terms.at_most)
                 )
@@ -92,17 +90,17 @@ class Circles:
 
     def _applying(self, rules: list[Transition]) -> Iterator[tuple[T, str]]:
         for rule in rules:
-            if rule.step:
-                offers = self._system.menus[rule.phase].offers[rule.step]
+            if rule.step and rule.step.instances <= 1_000:
+                offers = [
+                    row[0] for row in instances(self._system.terms, [rule.step.head.offered], rule.step.parameters)
+                ]
                 yield self._system.terms.sum(offers), f"the number of ways in which `{rule.name}` applies"
 
     def _prune(self, induction: Induction, group: list[int]) -> bool:
-        system, terms, pruned = self._system, self._system.terms, False
+        terms, pruned = self._system.terms, False
         for a, b in sorted(self._graph.subgraph(group).edges):
-            first, second = self._rules[a], system.copy(self._rules[b])[0]
-            follows = terms.and_(
-                first.guard, system.targets(first)[second.phase], *system.given(first.after, [second.guard])
-            )
+            first, second = self._rules[a], self._rules[b].copy()[0]
+            follows = terms.and_(first.guard, first.targets[second.phase], *list(map(first.then, [second.guard])))
             hazard = Hazard(first.phase, follows, f"`{second.name}` happens right after `{first.name}`")
             if not induction.is_sampled(hazard) and isinstance(proof := induction.prove(hazard, 1), Lemma):
                 self.lemmas.append(proof)

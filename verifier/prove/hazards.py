@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from verifier.model.game import FindingKind, Property, PropertyKind, Step, StepKind
 from verifier.model.values import Value
 from verifier.prove.system import System, Transition
-from verifier.smt.faults import Faults, ends_with, fails
+from verifier.smt.faults import Faults, ends_with, exclusive, fails
+from verifier.smt.menu import Menu
 from verifier.smt.program import Evaluation
 from verifier.smt.state import OVER, PHASE
-from verifier.smt.terms import Op, T, Term, parameters_in
+from verifier.smt.terms import T
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +39,13 @@ def of_finding(system: System, kind: FindingKind) -> list[Hazard]:
         FindingKind.CONTESTED: _contests,
         FindingKind.IMPOSSIBLE: _impossible,
     }[kind]
-    return [hazard for location in system.menus for hazard in gather(system, location) if hazard.when != 0]
+    return [hazard for location in system.phases for hazard in gather(system, location) if hazard.when != 0]
 
 
 def beyond_limits(system: System) -> list[Hazard]:
     """Passing an `open` bound. Nothing can be proved of a game that might."""
     terms, words = system.terms, "play goes beyond an `open` bound"
-    found = [Hazard(location, menu.beyond, words) for location, menu in system.menus.items()]
+    found = [Hazard(location, menu.beyond, words) for location, menu in _menus(system)]
     for location, own in system.transitions.items():
         found += [Hazard(location, terms.and_(t.allowed, ends_with(terms, t.faults, True)), words) for t in own]
         found += [
@@ -53,19 +54,23 @@ def beyond_limits(system: System) -> list[Hazard]:
     return [hazard for hazard in found if hazard.when != 0]
 
 
+def _menus(system: System) -> Iterator[tuple[int, Menu]]:
+    return ((location, system.menu(location)) for location in system.phases)
+
+
 def _gaps(system: System, location: int) -> Iterator[Hazard]:
-    yield Hazard(location, system.menus[location].gap, "nothing applies")
+    yield Hazard(location, system.menu(location).gap, "nothing applies")
 
 
 def _impossible(system: System, location: int) -> Iterator[Hazard]:
     terms = system.terms
-    for step, failing in system.menus[location].failing.items():
+    for step, failing in system.menu(location).failing.items():
         yield Hazard(location, failing, f"nobody can tell whether `{step.source.name}` applies", steps=(step.source,))
     for transition in system.transitions[location]:
         steps = (transition.step.source,) if transition.step else ()
-        for fault in (fault for fault in transition.faults if not fault.beyond):
-            earlier = transition.faults[: transition.faults.index(fault)]
-            when = terms.and_(transition.allowed, terms.not_(fails(terms, earlier)), fault.when)
+        faults = transition.faults if transition.step else exclusive(terms, transition.faults)
+        for fault in (fault for fault in faults if not fault.beyond):
+            when = terms.and_(transition.allowed, fault.when)
             yield Hazard(location, when, f"`{transition.name}` fails at `{fault.span.text}`", steps=steps)
     yield from blindness(system, location)
 
@@ -74,7 +79,7 @@ def _looks(system: System, location: int) -> Iterator[tuple[T, Faults]]:
     """The ways in which a `seen by` can fail, each with whether anybody looks."""
     if location == OVER:
         return
-    menu, steps = system.menus[location], system.program.phases[location].steps
+    menu, steps = system.menu(location), system.program.phases[location].steps
     acts = system.terms.any(menu.applies(step) for step in steps if step.source.by or step.source.each)
     for audience in system.game.audiences if acts != 0 else ():
         for player, key in itertools.product(range(1, system.game.players + 1), audience.variable.keys):
@@ -90,14 +95,13 @@ def blindness(system: System, location: int) -> Iterator[Hazard]:
 
 
 def _contests(system: System, location: int) -> Iterator[Hazard]:
-    terms, menu = system.terms, system.menus[location]
+    terms, menu = system.terms, system.menu(location)
     steps = [s for s in system.program.phases[location].steps if s.source.kind is not StepKind.RULE and not s.seat]
     for a, b in itertools.combinations_with_replacement(steps, 2):
         if a is b or StepKind.MUST_MOVE not in (a.source.kind, b.source.kind):
-            fresh = {old: terms.parameter(old.low, old.high) for old in parameters_in([b.offered, b.player])}
-            offered, player = terms.substitute([b.offered, b.player], fresh)
-            differ = terms.not_(terms.equal(a.player, player))
-            when = terms.and_(differ, menu.applies(a), a.offered, menu.applies(b), offered)
+            allowed, player = system.renamed([menu.allows(b), b.head.player])
+            differ = terms.not_(terms.equal(a.head.player, player))
+            when = terms.and_(differ, menu.allows(a), allowed)
             yield Hazard(
                 location,
                 when,
@@ -107,7 +111,7 @@ def _contests(system: System, location: int) -> Iterator[Hazard]:
 
 
 def _conflicts(system: System, location: int) -> Iterator[Hazard]:
-    terms, menu = system.terms, system.menus[location]
+    terms, menu = system.terms, system.menu(location)
     for a, b in itertools.combinations([own for own in system.transitions[location] if own.step], 2):
         assert a.step and b.step
         both = terms.and_(menu.applies(a.step), menu.applies(b.step))
@@ -125,11 +129,11 @@ def _conflicts(system: System, location: int) -> Iterator[Hazard]:
 
 
 def _open_choices(system: System, location: int) -> Iterator[Hazard]:
-    terms, menu = system.terms, system.menus[location]
+    terms = system.terms
     for rule in system.transitions[location]:
         if rule.is_rule and rule.step and rule.step.instances > 1:
-            other, differ = system.copy(rule)
-            several = terms.and_(menu.applies(rule.step), terms.less(1, terms.sum(menu.offers[rule.step])))
+            other, differ = rule.copy()
+            several = terms.and_(differ, rule.allowed, other.allowed)
             when = terms.and_(differ, _order_matters(system, rule, other))
             yield Hazard(
                 location,
@@ -147,7 +151,7 @@ def _order_matters(system: System, a: Transition, b: Transition) -> T:
 
     def in_turn(first: Transition, second: Transition) -> tuple[T, dict[int, T]]:
         assert second.step
-        allowed, guard, *after = system.given(first.after, [second.allowed, second.guard, *second.after.values()])
+        allowed, guard, *after = list(map(first.then, [second.allowed, second.guard, *second.after.values()]))
         stays = terms.equal(first.after[PHASE], first.phase)
         follows = terms.and_(stays, allowed)
         # A rule that is written outside phases could still apply in the next one. That is not followed.
@@ -177,12 +181,12 @@ def readings(system: System, claim: Property, case: Sequence[Value]) -> Iterator
         bound = dict(zip(claim.parameters, case, strict=True))
         for location in system.locations:
             yield location, system.at_rest(location), program.read(claim.condition, bound, location)
-    for scope in (scope for scope in claim.scopes if scope.phase.number in system.menus):
+    for scope in (scope for scope in claim.scopes if scope.phase.number in system.phases):
         location = scope.phase.number
         if scope.step is None:
             yield location, system.at_rest(location), program.read_in_scope(claim, case, scope)
         for step in (step for step in program.phases[location].steps if step.source is scope.step):
-            judged = system.terms.and_(system.menus[location].applies(step), step.offered)
+            judged = system.menu(location).allows(step)
             yield location, judged, program.read_in_scope(claim, case, scope, step)
 
 
@@ -190,16 +194,7 @@ def parts_of(system: System, claim: Property, reading: Evaluation) -> list[T]:
     """Conditions that together say that an `always` is true, or that any other property is false, without an error."""
     terms, value = system.terms, reading.value
     wanted = value if claim.kind is PropertyKind.ALWAYS else terms.not_(value)
-    return [terms.not_(fails(terms, reading.faults)), *conjuncts(system, wanted)]
-
-
-def conjuncts(system: System, term: T) -> list[T]:
-    match term:
-        case Term(op=Op.AND):
-            return [part for arg in term.args for part in conjuncts(system, arg)]
-        case Term(op=Op.NOT, args=(Term(op=Op.OR, args=options),)):
-            return [part for option in options for part in conjuncts(system, system.terms.not_(option))]
-    return [term]
+    return [terms.not_(fails(terms, reading.faults)), *system.terms.parts(wanted)]
 
 
 def of_property(system: System, claim: Property, case: Sequence[Value], name: str) -> list[Hazard]:
@@ -235,7 +230,7 @@ def at_the_end(system: System, claim: Property, case: Sequence[Value], name: str
 def reaching(system: System, what: str, name: str) -> list[Hazard]:
     """That play reaches a `phase`, a `step` or the `scope` of a property."""
     terms, found = system.terms, []
-    for location, menu in system.menus.items():
+    for location, menu in _menus(system):
         steps = system.program.phases[location].steps
         if what == "phase":
             when: T = int(system.name(location) == name)

@@ -16,16 +16,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.prove.guesses import Guess, Tier
-from verifier.prove.hazards import Hazard, conjuncts
+from verifier.prove.hazards import Hazard
 from verifier.prove.pool import Doubt, Fact, Lemma, Pool, Standing
 from verifier.prove.solver import Solver
 from verifier.prove.system import System, Transition
+from verifier.smt.budget import SECOND
 from verifier.smt.evaluate import Column, Evaluator
 from verifier.smt.state import PHASE
-from verifier.smt.terms import Op, T, Term, inside, parameters_in, slots_in
+from verifier.smt.substitution import substitute
+from verifier.smt.terms import Op, T, Term, inside, is_exact, parameters_in, slots_in
 
-QUESTION_LIMIT = 1_500_000
-"""Z3's `rlimit` for one question."""
+QUESTION_LIMIT = SECOND // 2
 PATIENCE = 3
 _ROUNDS = 40
 _MOST_INSTANCES = 300
@@ -33,8 +34,6 @@ _MOST_CASES = 32
 _SPLITS = 2
 _MOST_INHERITED = 6
 _WIDENINGS = 40
-_PER_WIDENING = 300_000
-_PER_ROUND = 15_000
 
 
 @dataclass(frozen=True)
@@ -59,13 +58,15 @@ class Induction:
         self._shelved: list[Fact] = []
         """Facts that were dropped while no long shot was taken up."""
         for pool in (pool for pool in self.pools.values() if not len(pool.samples)):
-            for source in dict.fromkeys(self.pools[transition.phase] for transition, _ in system.into[pool.location]):
+            for source in dict.fromkeys(self.pools[transition.phase] for transition in system.into[pool.location]):
                 if len(source.samples):
                     pool.inherit(source)
 
     def is_sampled(self, hazard: Hazard) -> bool:
         """Whether a sample is known to meet it, so that no proof need be tried."""
         samples = self.pools[hazard.location].samples
+        if not is_exact(hazard.when):
+            return False
         if samples(hazard.when).any():
             return True
         some = self.system.for_some(hazard.when, _MOST_CASES)
@@ -145,8 +146,10 @@ class Induction:
 
     def _lemmas(self, fact: Fact) -> Iterator[Lemma]:
         system, terms = self.system, self._terms
-        for transition, arrives in system.into[fact.location]:
-            parts = system.given(transition.after, fact.parts)
+        for transition in system.into[fact.location]:
+            if (arrives := transition.targets.get(fact.location)) is None:
+                continue
+            parts = list(map(transition.then, fact.parts))
             carried = self._carried(fact, transition, arrives, parts)
             for before, after in [(fact.term, terms.all(parts))] if carried else zip(fact.parts, parts, strict=True):
                 if (denial := terms.and_(transition.guard, arrives, terms.not_(after))) != 0:
@@ -176,7 +179,6 @@ class Induction:
             fact.doubt = replace(failure.doubt, step=transition)
         if failure.doubt and failure.firm and not fact.derived and self._widenings < _WIDENINGS:
             self._widenings += 1
-            self.solver.spent += _PER_WIDENING
             before = Evaluator(failure.doubt.slots, failure.parameters)
             after = [before(transition.after.get(slot, old)) for slot, old in enumerate(failure.doubt.slots)]
             self.pools[fact.location].widen(after)
@@ -184,7 +186,7 @@ class Induction:
     def _support(self, lemma: Lemma, patience: int, hint: Fact | None = None) -> Failure | None:
         """Finds facts that show a lemma. Failing that, its own statement becomes one, to be proved a step earlier."""
         pool, owner = self.pools[lemma.location], lemma.owner
-        if (met := pool.samples(lemma.denial)).any():
+        if is_exact(lemma.denial) and (met := pool.samples(lemma.denial)).any():
             return Failure(Doubt(pool.samples.rows[met.argmax()].tolist(), slots_in([lemma.denial])))
         same = pool.facts.get(owner.term) if owner and lemma.transition else hint
         same = same if same and same.standing is not Standing.DROPPED else None
@@ -207,7 +209,7 @@ class Induction:
                 f"after `{lemma.transition.name}`, {lemma.words}" if lemma.transition else f"never that {lemma.words}"
             )
             if some is not None:
-                guess = Guess(conjuncts(self.system, self._terms.not_(some)), words, Tier.LONG_SHOT)
+                guess = Guess(self._terms.parts(self._terms.not_(some)), words, Tier.LONG_SHOT)
                 lemma.fallback = pool.add(guess, True, patience - 1)
                 outcome = [lemma.fallback] if lemma.fallback else outcome
         if isinstance(outcome, Failure):
@@ -232,7 +234,7 @@ class Induction:
         solver.begin()
         solver.require(denial)
         used, own = list(known), slots_in([denial])
-        focus = slots_in(self.system.given(lemma.transition.after, [lemma.part])) if lemma.transition else own
+        focus = slots_in(list(map(lemma.transition.then, [lemma.part]))) if lemma.transition else own
         for fact in used:
             solver.offer(fact.term)
         for round_ in range(_ROUNDS):
@@ -248,12 +250,11 @@ class Induction:
                         return outcome
                     lemma.avoided.clear()
                 return self._by_cases(lemma, denial, known, split)
-            solver.spent += _PER_ROUND
             model, slots = solver.model(), list(pool.usual)
             mentioned = {term.data: value for term, value in model.items() if term.op is Op.SLOT}
             for slot, value in mentioned.items():
                 slots[slot] = value
-            broken = pool.broken(Evaluator(slots), mentioned, usable, focus)
+            broken = pool.broken(Evaluator(slots, model, solver.budget), mentioned, usable, focus)
             if not broken:
                 return Failure(Doubt(slots, own), True, {t: v for t, v in model.items() if t.op is Op.PARAMETER})
             broken.sort(key=lambda fact: (fact.slots.isdisjoint(own), len(fact.slots - own)))
@@ -280,7 +281,7 @@ class Induction:
         subject = max(small, key=lambda unknown: (unknown.high - unknown.low, unknown.op is Op.SLOT))
         needed: dict[Fact, None] = {}
         for value in range(subject.low, subject.high + 1):
-            (case,) = terms.substitute([denial], {subject: value})
+            (case,) = substitute(terms, [denial], {subject: value})
             if subject.op is Op.SLOT:
                 case = terms.and_(case, terms.equal(subject, value))
             outcome = self._refute(lemma, case, known, (*split, subject))

@@ -9,7 +9,8 @@ import numpy as np
 from verifier.model import types as ty
 from verifier.prove.features import Feature
 from verifier.smt.evaluate import BatchEvaluator
-from verifier.smt.terms import T, Terms
+from verifier.smt.maker import Terms
+from verifier.smt.terms import T
 
 _MOST_FEATURES = 60
 _MOST_PARTS = 12

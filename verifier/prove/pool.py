@@ -14,7 +14,7 @@ from verifier.prove.features import measure
 from verifier.prove.guesses import Guess, Guesser, Tier
 from verifier.prove.system import System, Transition
 from verifier.smt.evaluate import BatchEvaluator, Column, Evaluator
-from verifier.smt.terms import T, inside, slots_in
+from verifier.smt.terms import T, inside, is_exact, slots_in
 
 _LARGE = 120
 _MOST_DISTRUST = 4
@@ -100,7 +100,7 @@ class Pool:
         """`distrust` counts, for each slot, the guesses about it that were dropped. Its samples must be few."""
         self._distrust = distrust
         self.location = location
-        self.samples = BatchEvaluator(rows)
+        self.samples = BatchEvaluator(rows, system.budget)
         self.facts: dict[T, Fact] = {}
         self._system = system
         self._about: defaultdict[int, list[Fact]] = defaultdict(list)
@@ -114,7 +114,7 @@ class Pool:
         """The fact, unless a sample breaks it or it has been dropped."""
         term = self._system.terms.all(guess.parts)
         if term not in self.facts:
-            if term == 1 or not self.samples(term).all():
+            if term == 1 or (is_exact(term) and not self.samples(term).all()):
                 return None
             parts = [part for part in guess.parts if part != 1]
             fact = Fact(
@@ -143,8 +143,9 @@ class Pool:
 
     def guess(self) -> None:
         if not self._guessed:
+            with self._system.budget.aside("guessing invariants"):
+                self._fit(self.samples)
             self._guessed = True
-            self._fit(self.samples)
 
     def inherit(self, earlier: Pool) -> None:
         """Where no sample has got, the broad guesses of a phase that leads there are the best to be had."""
@@ -159,7 +160,11 @@ class Pool:
         self._extra.append(moment)
         if not len(self.samples):
             self.usual = list(moment)
-        self._fit(BatchEvaluator(np.concatenate([self.samples.rows, np.array(self._extra, dtype=np.int64)])))
+        self._fit(
+            BatchEvaluator(
+                np.concatenate([self.samples.rows, np.array(self._extra, dtype=np.int64)]), self._system.budget
+            )
+        )
 
     def _fit(self, moments: BatchEvaluator) -> None:
         if not len(moments):
@@ -167,6 +172,7 @@ class Pool:
             return
         terms = self._system.terms
         for guess in Guesser(self._system, measure(self._system, self.location), moments).guesses():
+            terms.budget.spend(10 + len(moments) // 100)
             if (term := terms.all(guess.parts)) not in self.facts and moments(term).all():
                 self.add(guess)
 

@@ -10,11 +10,14 @@ from dataclasses import dataclass
 from verifier.errors import listed
 from verifier.prove.induction import facts_under
 from verifier.prove.pool import Fact, Lemma
-from verifier.prove.smt import Script, name_of
 from verifier.prove.system import System
+from verifier.smt.budget import SECOND
+from verifier.smt.smtlib import SmtLib, name_of
 from verifier.smt.state import OVER, PHASE
 from verifier.smt.terms import Op, T, Term
 
+_WORK_TO_EXPORT = 1_000 * SECOND
+"""Writing a proof down takes less than finding it did, so it is never cut short."""
 _HEAD = """\
 Each problem below is to be `unsat`. The goals say that the check holds wherever some invariants do.
 The other problems say that those invariants hold at the start, and that every step keeps them.
@@ -53,7 +56,7 @@ class Proof:
 
     def _scope(self, locations: set[int]) -> str:
         names = [self.system.name(location) for location in sorted(locations - {OVER})]
-        others = [self.system.name(location) for location in self.system.menus if location not in locations]
+        others = [self.system.name(location) for location in self.system.phases if location not in locations]
         if not names:
             return "at the end"
         if not others:
@@ -62,15 +65,14 @@ class Proof:
         return text + ", and at the end" * (OVER in locations)
 
     def smt(self, title: str) -> str:
+        self.system.budget.extend(_WORK_TO_EXPORT)
+        smtlib = SmtLib(self.system.budget)
         parts = [_comment(title), *map(_comment, _HEAD.split("\n"))]
         for words, formulas in self._problems():
-            script = Script()
-            for formula in formulas:
-                script.require(formula)
-            slots = self.system.program.slots
-            names = [f"{name_of(t)} is {slots[t.data].name}" for t in script.unknowns if t.op is Op.SLOT]
+            formula, slots = smtlib.formula(self.system.terms.all(formulas)), self.system.program.slots
+            names = [f"{name_of(t)} is {slots[t.data].name}" for t in formula.leaves if t.op is Op.SLOT]
             parts += ["", *map(_comment, (*words, *names)), "(set-logic ALL)", "(set-info :status unsat)"]
-            parts.append(f"{script.take()}(check-sat)\n(reset)")
+            parts.append(f"{formula.declarations}\n(assert {formula.text})\n(check-sat)\n(reset)")
         return "\n".join([*parts, ""])
 
     def _problems(self) -> Iterator[tuple[list[str], list[T]]]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from verifier.errors import ticked
-from verifier.explore.monitor import Monitor
+from verifier.errors import listed, ticked
+from verifier.explore.monitor import Monitor, Trace
 from verifier.interpreter import words
 from verifier.interpreter.frame import Moment
-from verifier.interpreter.machine import Machine
 from verifier.kernel import Unsupported
 from verifier.model.game import Property, PropertyKind
 from verifier.model.values import Value
@@ -20,23 +20,21 @@ from verifier.prove.endless import Circles
 from verifier.prove.guesses import Guess, Tier
 from verifier.prove.hazards import Hazard
 from verifier.prove.induction import PATIENCE, Failure, Induction
+from verifier.prove.metering import metered_machine
 from verifier.prove.pool import Fact, Lemma
 from verifier.prove.proofs import Proof
 from verifier.prove.samples import Samples
-from verifier.prove.solver import OutOfBudget, Solver
+from verifier.prove.solver import Solver
 from verifier.prove.spelling import spelt
 from verifier.prove.system import System
 from verifier.prove.traps import Regions
+from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.lower import Program
-from verifier.smt.terms import parameters_in
+from verifier.smt.terms import T, is_exact, parameters_in
 
-BUDGET = 150_000_000
-"""Z3's `rlimit` for one game at one size."""
-CLAIM_BUDGET = 25_000_000
-GLANCE_BUDGET = 4_000_000
-"""For a first try at ruling out what is more likely to be true, and only rare."""
-TRAP_BUDGET = 70_000_000
-PLAY_BUDGET = 8_000_000
+_FOR_SAMPLING = 4 * SECOND
+_FOR_SPACER = 5 * SECOND
+_FOR_TRIMMING = 2 * SECOND
 _SPACER_TRIES = 4
 
 
@@ -47,6 +45,8 @@ class Unproved:
     why: str
     moment: Moment | None = None
     slots: frozenset[int] = frozenset()
+    ran_out: bool = False
+    """Whether the work that it was given ran out."""
 
 
 Outcome = Proof | Unproved
@@ -55,24 +55,37 @@ Outcome = Proof | Unproved
 class Prover:
     """`sampled` and `solved` are the monitors of the plays that it samples, and of those that Z3 finds."""
 
-    def __init__(self, program: Program, machine: Machine, seed: int) -> None:
-        self.system, self._machine, self._seed = System(program), machine, seed
-        self.sampled, self.solved = Monitor(machine), Monitor(machine)
-        self._samples = Samples(self.system, machine, self.sampled, seed)
-        self._solver = Solver(program.terms)
+    def __init__(self, program: Program, seed: int) -> None:
+        self.system, self._seed = System(program), seed
+        self._budget = self.system.budget
+        self._machine = metered_machine(program.game, self._budget)
+        self.sampled, self.solved = Monitor(self._machine), Monitor(self._machine)
+        self._samples = Samples(self.system, self._machine, self.sampled, seed)
+        self.solver = self._solver = Solver(self._budget)
         self._spacer_tries = _SPACER_TRIES
 
     @property
     def stopped_by_clock(self) -> bool:
         return self._solver.stopped_by_clock
 
+    @property
+    def farthest(self) -> list[Trace]:
+        """The last of the sampled positions that showed something new, if that is not the first."""
+        return self._samples.novel[1:][-1:]
+
     def sample(self) -> None:
-        self._samples.gather()
+        with contextlib.suppress(OutOfBudget), self._budget.share(_FOR_SAMPLING):
+            self._samples.gather()
+
+    @cached_property
+    def _induction(self) -> Induction:
         self._induction = Induction(self.system, self._solver, self._samples.rows)
         for claim in self.system.game.properties:
             if claim.kind in (PropertyKind.ALWAYS, PropertyKind.NEVER):
                 for case in claim.cases:
-                    self._state(claim, case)
+                    with contextlib.suppress(Unsupported), self._budget.aside(f"writing out `{claim.name}`"):
+                        self._state(claim, case)
+        return self._induction
 
     def _state(self, claim: Property, case: Sequence[Value]) -> dict[int, Fact]:
         """Offers a property as a fact: for every moment if the samples allow, and else only where it is judged."""
@@ -91,44 +104,43 @@ class Prover:
                 found |= {location: fact} if fact else {}
         return found
 
-    def _within(self, budget: int, work: Callable[[], Outcome]) -> Outcome:
-        self._solver.budget = min(self._solver.spent + budget, BUDGET)
+    def within(self, share: float, work: Callable[[], Outcome]) -> Outcome:
+        """Does some work with a share of the budget. Whatever stops it is the reason why nothing is proved."""
         try:
-            return work()
+            with self._budget.share(share):
+                return work()
         except OutOfBudget as reason:
-            return Unproved(str(reason))
+            return Unproved(str(reason), ran_out=True)
         except Unsupported as reason:
             return Unproved(f"Z3 cannot be asked, since {reason}")
 
-    def rule_out(self, group: Sequence[Hazard], own: dict[int, Fact] | None = None, glance: bool = False) -> Outcome:
+    def rule_out(self, group: Sequence[Hazard], own: dict[int, Fact] | None = None) -> Outcome:
         """`own` are facts that say just that, for induction to begin with."""
-
-        induction, facts = self._induction, own or {}
-
-        def attempt(hazard: Hazard) -> Lemma | Failure:
+        if not group:
+            return Proof(self.system, ())
+        induction, facts, lemmas = self._induction, own or {}, []
+        for hazard in group:
             induction.obstacle = None
             try:
-                return induction.prove(hazard, 0 if glance else PATIENCE, facts.get(hazard.location), not glance)
+                outcome = induction.prove(hazard, PATIENCE, facts.get(hazard.location))
             except OutOfBudget:
                 if induction.obstacle is None:
                     raise
-                return induction.obstacle
+                return replace(self._unproved(induction.obstacle, hazard.words, hazard.when), ran_out=True)
+            if isinstance(outcome, Failure):
+                # Where the claim itself was the first to fail says more than a state in which it is false.
+                mine = {fact.words for fact in facts.values()}
+                fallen = [fact for fact in induction.dropped if fact.words in mine and fact.doubt]
+                return self._unproved(Failure(fallen[0].doubt) if fallen else outcome, hazard.words, hazard.when)
+            lemmas.append(outcome)
+        return Proof(self.system, lemmas)
 
-        def work() -> Outcome:
-            lemmas = []
-            for hazard in group:
-                if isinstance(outcome := attempt(hazard), Failure):
-                    # Where the claim itself was the first to fail says more than a state in which it is false.
-                    mine = {fact.words for fact in facts.values()}
-                    fallen = [fact for fact in induction.dropped if fact.words in mine and fact.doubt]
-                    return self._unproved(Failure(fallen[0].doubt) if fallen else outcome, hazard.words)
-                lemmas.append(outcome)
-            return Proof(self.system, lemmas)
-
-        return self._within(GLANCE_BUDGET if glance else CLAIM_BUDGET, work)
-
-    def _unproved(self, failure: Failure, what: str) -> Unproved:
+    def _unproved(self, failure: Failure, what: str, when: T = 0) -> Unproved:
         doubt = failure.doubt
+        if not is_exact(when):
+            return Unproved(
+                f"Z3 cannot tell whether {what}, since {listed(self.system.skipped)} is too costly to write out"
+            )
         if doubt is None:
             return Unproved(f"Z3 gave up on whether {what}")
         why = f"after `{doubt.step.name}`, {what}" if doubt.step else what
@@ -138,14 +150,17 @@ class Prover:
         """That an `always` or a `never` does."""
         return self.rule_out(group, self._state(claim, case))
 
-    def out_of_reach(self, group: Sequence[Hazard], glance: bool = False) -> Outcome:
+    def out_of_reach(self, group: Sequence[Hazard]) -> Outcome:
         """The same as `rule_out`, with as few reasons as will do."""
-        outcome = self.rule_out(group, glance=glance)
+        outcome = self.rule_out(group)
         return self._trimmed(outcome) if isinstance(outcome, Proof) else outcome
 
     def _trimmed(self, proof: Proof) -> Proof:
-        self._solver.budget += CLAIM_BUDGET
-        with contextlib.suppress(OutOfBudget):
+        with (
+            contextlib.suppress(OutOfBudget),
+            self._budget.aside("shortening a proof"),
+            self._budget.share(_FOR_TRIMMING),
+        ):
             for lemma in _explaining(proof.goals):
                 self._induction.trim(lemma)
         return proof
@@ -165,17 +180,14 @@ class Prover:
                     self._induction.pools[location].revive(guess)
             return self.rule_out(group)
 
-        outcome = self._within(CLAIM_BUDGET, work)
+        outcome = self.within(_FOR_SPACER, work)
         return self._trimmed(outcome) if isinstance(outcome, Proof) else None
 
     def no_circle(self) -> Outcome:
-        def work() -> Outcome:
-            circles = Circles(self.system)
-            if circles.break_all(self._induction):
-                return Proof(self.system, circles.lemmas, circles.reasons)
-            return Unproved(f"Z3 found nothing that must run out as {ticked(circles.names())} happen again and again")
-
-        return self._within(CLAIM_BUDGET, work)
+        circles = Circles(self.system)
+        if not circles.remaining() or circles.break_all(self._induction):
+            return Proof(self.system, circles.lemmas, circles.reasons)
+        return Unproved(f"Z3 found nothing that must run out as {ticked(circles.names())} happen again and again")
 
     def no_trap(self, no_fault: Proof) -> Outcome:
         """`no_fault` shows that no step demands what cannot be done."""
@@ -192,15 +204,14 @@ class Prover:
                 return self._unproved(failure, f"no play is known that {aim}")
             return Proof(self.system, [*regions.lemmas, *no_fault.goals], [f"from every position, some play {aim}"])
 
-        return self._within(TRAP_BUDGET if progress else CLAIM_BUDGET // 8, work)
+        return self.within(20 * SECOND if progress else SECOND, work)
 
-    def seek(self, groups: Sequence[Sequence[Hazard]]) -> None:
-        """Looks for a play to one hazard of each group: from the start, and then from as far as sampling got."""
+    def seek(self, groups: Sequence[Sequence[Hazard]], origins: Sequence[Trace | None], work: int) -> None:
+        """Looks for a play to one hazard of each group, from each of these positions. None stands for the start."""
         wanted = [list(group) for group in groups if group]
         walker = Samples(self.system, self._machine, self.solved, self._seed)
-        for origin in (None, *self._samples.novel[1:][-1:]):
-            self._solver.budget = self._solver.spent + PLAY_BUDGET
-            with contextlib.suppress(OutOfBudget, Unsupported):
+        for origin in origins:
+            with contextlib.suppress(OutOfBudget, Unsupported), self._budget.share(work / len(origins)):
                 Unrolling(self.system, self._solver, walker, origin).seek(wanted)
 
 

@@ -36,14 +36,14 @@ class Ground:
     def __init__(self, system: System, location: int, samples: Column) -> None:
         self._system, self._terms, self._location = system, system.terms, location
         self.rows = samples[:: len(samples) // _POINTS + 1]
-        self.points = BatchEvaluator(self.rows)
+        self.points = BatchEvaluator(self.rows, system.budget)
         self.roles = Role.PASSING + self.points(system.at_rest(location))
         self.regions: list[T] = []
         self.covered: T = 0
 
     def add(self, moment: Sequence[int], role: Role) -> None:
         self.rows, self.roles = np.concatenate([self.rows, [moment]]), np.append(self.roles, role)
-        self.points = BatchEvaluator(self.rows)
+        self.points = BatchEvaluator(self.rows, self._system.budget)
 
     def include(self, region: T, replacing: Sequence[T] = ()) -> None:
         """The regions that it is `replacing` lie within it."""
@@ -89,6 +89,6 @@ def _tests_in(condition: T) -> Sequence[T]:
     """The short conditions within one, the earliest made first."""
     sizes: dict[T, int] = {}
     for term in inside([condition]):
-        sizes[term] = 2 if term.op in (Op.SUM, Op.SELECT) else 1 + sum(sizes.get(arg, 0) for arg in term.args)
+        sizes[term] = 2 if term.op in (Op.SUM, Op.SELECT, Op.TABLE) else 1 + sum(sizes.get(arg, 0) for arg in term.args)
     short = (term for term, size in sizes.items() if size <= _SHORT and (low(term), high(term)) == (0, 1))
     return [term for term in short if isinstance(term, Term) and term.op is not Op.NOT][:_MOST_TESTS]

@@ -52,6 +52,8 @@ class Samples:
         runs = ([place.slots for place in places.values()] for places in layout.places.values())
         self._variables = [slice(own[0].start, own[-1].stop) for own in runs if own]
         self._work = 0
+        self.work_for_a_step = 10 + len(system.start) // 12
+        """Beside that of its expressions, which the machine counts."""
 
     def gather(self) -> None:
         stale, long_game = 0, None
@@ -94,6 +96,7 @@ class Samples:
         own, known = [move for move in menu.moves if move.step is step], self._ways[step]
         ways: dict[Hashable, Instance] = {}
         for move in dice.sample(own, min(len(own), _TRIED if len(known) > 1 or known.total() < 30 else 1)):
+            self._system.budget.spend(self.work_for_a_step // 2)
             with contextlib.suppress(Fault):
                 after = self.machine.menu(self.machine.apply(moment, (move,)))
                 ways[frozenset(onward.step for onward in after.rules + after.moves)] = move
@@ -107,6 +110,7 @@ class Samples:
         """Shows the monitor all that a choice leads to, and gives one position: `toward`, if that is among them."""
         machine = self.machine
         self._work += 1
+        self._system.budget.spend(self.work_for_a_step)
         try:
             after = machine.apply(parent.moment, choice) if parent and parent.moment else machine.start()
         except Fault as fault:
@@ -114,6 +118,7 @@ class Samples:
             return None
         settled = settle(machine, after)
         self._work += len(settled.passed)
+        self._system.budget.spent += self.work_for_a_step * len(settled.passed)
         self.monitor.between(parent, choice, settled)
         news = [self._note(moment) for moment, menu in settled.passed if not menu.is_position]
         traces = [Trace(parent, choice, moment) for moment, _ in settled.positions]

@@ -20,101 +20,116 @@ import z3
 
 from verifier.errors import InternalError
 from verifier.prove import horn
-from verifier.prove.smt import Script, name_of
-from verifier.smt.terms import T, Term, Terms
+from verifier.smt.budget import SECOND, Budget, OutOfBudget
+from verifier.smt.smtlib import Formula, SmtLib, name_of
+from verifier.smt.terms import T, Term
 from verifier.system import memory, programs
 
 Answer = Literal["sat", "unsat", "unknown"]
 
-_VALUE = re.compile(r"\(define-fun (\w+) \(\) Int\s+(?:(\d+)|\(- (\d+)\))\)")
+_VALUE = re.compile(r"\(define-fun ([spu]\d+) \(\) Int\s+(?:(\d+)|\(- (\d+)\))\)")
 BACKSTOP_SECONDS: float = 60
 """For the rare work that `rlimit` does not count."""
 _SECONDS_BETWEEN_LOOKS = 0.02
 _NO_TIMEOUT = 2**32 - 1
+_RLIMIT_FOR_A_UNIT = 10
 _SPACER_COST = 3
 """Its units of `rlimit` take that much longer."""
-_PER_QUESTION, _PER_CHARACTER, _PER_TERM = 8_000, 2, 20
-"""What our own work counts as, so that a budget bounds that too."""
-
-
-class OutOfBudget(Exception):
-    pass
+_WORK_FOR_A_QUESTION = SECOND // 2_000
+_WORK_TO_START_SPACER = SECOND // 5
+_CHARACTERS_FOR_A_UNIT = 25
 
 
 class Solver:
     """One question at a time: `begin`, then any number of `require`, `offer` and `check`."""
 
-    def __init__(self, terms: Terms) -> None:
-        self._context = z3.Context()
-        self._z3: Any = None
-        self.script = Script()
-        self.spent = 0
-        self.budget = 0
-        """The value of `spent` at which `check` raises `OutOfBudget`."""
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self.smtlib = budget, SmtLib(budget)
         self.stopped_by_clock = False
         """Whether some question was given up after `BACKSTOP_SECONDS`, so that a faster machine may prove more."""
-        self._offered: dict[str, Any] = {}
-        self._counted = 0
-        self._terms, self._rewritten = terms, terms.rewritten
-
-    def charge(self, work: int) -> None:
-        memory.check()
-        self.spent += work + _PER_TERM * (self._terms.rewritten - self._rewritten)
-        self._rewritten = self._terms.rewritten
-        if self.spent >= self.budget:
-            raise OutOfBudget("Z3 used up its budget")
+        self._context = z3.Context()
+        self._z3: Any = None
+        self._parsed: dict[T, tuple[Formula, Any]] = {}
+        self._switches: list[Any] = []
+        self._offered = 0
+        self._leaves: dict[Term, None] = {}
+        self._counted = self._rlimit = 0
 
     def begin(self) -> None:
-        self.script, self._offered = Script(), {}
+        self._offered, self._leaves = 0, {}
         with _translated_errors():
-            if self._z3 is not None:
-                self._z3.reset()  # Freeing it takes a while, and a Ctrl-C during its `__del__` would be lost.
-            self._z3 = z3.SimpleSolver(self._context)
-            # Without `ctrl_c`, Z3 leaves the signal to Python, and does not pass it off as an `unknown`.
-            self._z3.set(unsat_core=True, ctrl_c=False, timeout=_NO_TIMEOUT)
+            if self._z3 is None:
+                self._z3 = z3.SimpleSolver(self._context)
+                # Without `ctrl_c`, Z3 leaves the signal to Python, and does not pass it off as an `unknown`.
+                self._z3.set(unsat_core=True, ctrl_c=False, timeout=_NO_TIMEOUT)
+            else:
+                self._z3.pop()
             self._z3.push()
 
+    def _formula(self, term: T) -> Any:
+        if term not in self._parsed:
+            formula = self.smtlib.formula(term)
+            (parsed,) = z3.parse_smt2_string(f"{formula.declarations}(assert {formula.text})", ctx=self._context)
+            self._parsed[term] = (formula, parsed)
+        formula, parsed = self._parsed[term]
+        self._leaves |= dict.fromkeys(formula.leaves)
+        self.budget.spend(10 + len(formula.text) // _CHARACTERS_FOR_A_UNIT)
+        return parsed.as_ast()
+
     def require(self, term: T) -> None:
-        self.script.require(term)
-
-    def offer(self, term: T) -> str:
-        """Adds a hypothesis that an unsat core can name. They are numbered from 0."""
-        name, formula = f"h{len(self._offered)}", self.script.formula(term)
-        self.script.say(f"(declare-const {name} Bool)")
-        self.script.claim(f"(=> {name} {formula})")
-        self._offered[name] = z3.Bool(name, self._context)
-        return name
-
-    def check(self, limit: int, only: Sequence[str] | None = None) -> Answer:
-        self.charge(_PER_QUESTION)
-        assumed = [self._offered[name] for name in (self._offered if only is None else only)]
-        text = self.script.take()
-        self.spent += _PER_CHARACTER * len(text)
         with _translated_errors():
-            self._z3.from_string(text)
-            self._z3.set(rlimit=limit)
-            answer = self._supervised_check(assumed)
-            if answer == z3.unknown and "memory" in self._z3.reason_unknown():
+            z3.Z3_solver_assert(self._context.ref(), self._z3.solver, self._formula(term))
+
+    def offer(self, term: T) -> int:
+        """Adds a hypothesis that an unsat core can name. They are numbered from 0."""
+        context, number = self._context.ref(), self._offered
+        with _translated_errors():
+            if number == len(self._switches):
+                self._switches.append(z3.Bool(f"h{number}", self._context))
+            formula = self._formula(term)
+            z3.Z3_solver_assert(
+                context, self._z3.solver, z3.Z3_mk_implies(context, self._switches[number].ast, formula)
+            )
+        self._offered += 1
+        return number
+
+    def check(self, work: float, only: Sequence[int] | None = None) -> Answer:
+        """It gives up after so much work, before scaling."""
+        self.budget.spend(_WORK_FOR_A_QUESTION)
+        numbers = range(self._offered) if only is None else only
+        rlimit = min(int(min(work * self.budget.scale, self.budget.left + 1) * _RLIMIT_FOR_A_UNIT) + 1, _NO_TIMEOUT)
+        with _translated_errors():
+            if rlimit != self._rlimit:
+                self._z3.set(rlimit=rlimit)
+                self._rlimit = rlimit
+            answer = self._supervised_check([self._switches[number].ast for number in numbers])
+            if answer == z3.Z3_L_UNDEF and "memory" in self._z3.reason_unknown():
                 raise MemoryError
             total = int(re.findall(r":rlimit-count\s+(\d+)", repr(self._z3.statistics()))[0])
-        self.spent += max(total - self._counted, 0)
-        self._counted = total
-        return "sat" if answer == z3.sat else "unsat" if answer == z3.unsat else "unknown"
+        used, self._counted = (total - self._counted) % 2**32, total
+        if answer == z3.Z3_L_UNDEF:
+            self.budget.spend(used // _RLIMIT_FOR_A_UNIT + 1)
+            return "unknown"
+        self.budget.spent += used // _RLIMIT_FOR_A_UNIT  # The answer has been paid for, so it is not thrown away.
+        return "sat" if answer == z3.Z3_L_TRUE else "unsat"
 
-    def _supervised_check(self, assumed: Sequence[Any]) -> Any:
+    def _supervised_check(self, assumed: Sequence[Any]) -> int:
         """Z3 works in another thread. This one stops it at Ctrl-C, when memory runs short, and by the clock.
 
         Z3's own timeout would not do: its reason for giving up is then `canceled`, just as when `rlimit` is used up.
         """
-        answer: Future[Any] = Future()
+        answer: Future[int] = Future()
 
         def work() -> None:
             try:
-                answer.set_result(self._z3.check(*assumed))
+                array = (z3.Ast * len(assumed))(*assumed)
+                answer.set_result(
+                    z3.Z3_solver_check_assumptions(self._context.ref(), self._z3.solver, len(array), array)
+                )
             except Exception as error:
                 answer.set_exception(error)
 
-        deadline, thread = time.monotonic() + BACKSTOP_SECONDS, threading.Thread(target=work, daemon=True)
+        deadline, thread = time.monotonic() + self._backstop, threading.Thread(target=work, daemon=True)
         try:
             thread.start()
             while not wait([answer], _SECONDS_BETWEEN_LOOKS).done:
@@ -127,6 +142,10 @@ class Solver:
                 wait([answer], _SECONDS_BETWEEN_LOOKS)
         return answer.result()
 
+    @property
+    def _backstop(self) -> float:
+        return BACKSTOP_SECONDS * max(self.budget.scale, 1)
+
     def _out_of_time(self) -> OutOfBudget:
         self.stopped_by_clock = True
         return OutOfBudget("Z3 did not finish")
@@ -136,19 +155,21 @@ class Solver:
             return sorted(map(int, re.findall(r"\bh(\d+)", self._z3.unsat_core().sexpr())))
 
     def model(self) -> dict[Term, int]:
+        """A value for each slot, parameter and unknown in the question."""
         with _translated_errors():
-            found = _VALUE.findall(self._z3.model().sexpr())
-        values = {name: int(plus) if plus else -int(minus) for name, plus, minus in found}
-        return {term: values[name_of(term)] for term in self.script.unknowns}
+            text = self._z3.model().sexpr()
+        self.budget.spent += 20 + len(text) // _CHARACTERS_FOR_A_UNIT
+        values = {name: int(plus) if plus else -int(minus) for name, plus, minus in _VALUE.findall(text)}
+        return {leaf: min(max(values.get(name_of(leaf), leaf.low), leaf.low), leaf.high) for leaf in self._leaves}
 
-    def horn(self, clauses: str, limit: int) -> str:
+    def horn(self, clauses: str, work: int) -> str:
         """Definitions of the predicates that make the clauses true, or nothing if Spacer finds none."""
-        self.charge(0)
-        self.spent += _SPACER_COST * limit
-        megabytes = memory.left() // memory.MB + 1
-        command = [sys.executable, "-P", horn.__file__, str(limit), str(megabytes)]
+        work = min(int(work * self.budget.scale), self.budget.left // 2)
+        self.budget.spend(_WORK_TO_START_SPACER + work + len(clauses) // _CHARACTERS_FOR_A_UNIT)
+        rlimit, megabytes = work * _RLIMIT_FOR_A_UNIT // _SPACER_COST + 1, memory.left() // memory.MB + 1
+        command = [sys.executable, "-P", horn.__file__, str(min(rlimit, _NO_TIMEOUT)), str(megabytes)]
         try:
-            done = programs.run(command, BACKSTOP_SECONDS, clauses.encode())
+            done = programs.run(command, self._backstop / 6, clauses.encode())
         except subprocess.TimeoutExpired:
             raise self._out_of_time() from None
         except OSError:

@@ -10,15 +10,17 @@ from typing import Any
 import z3
 
 from verifier.kernel import Unsupported
-from verifier.prove.hazards import Hazard, conjuncts
-from verifier.prove.smt import Script
+from verifier.prove.hazards import Hazard
 from verifier.prove.solver import Solver
 from verifier.prove.system import System
+from verifier.smt.budget import SECOND
+from verifier.smt.maker import Terms
+from verifier.smt.smtlib import name_of
 from verifier.smt.state import PHASE
-from verifier.smt.terms import T, Term, Terms
+from verifier.smt.terms import T, Term, high, low
 
 MOST_SLOTS = 80
-_LIMIT = 1_500_000
+_LIMIT = 3 * SECOND // 2
 
 
 def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dict[int, list[T]] | None:
@@ -33,24 +35,20 @@ def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dic
     names = {location: f"at{location + 1}" for location in system.locations}
 
     def clause(source: int | None, condition: T, head: str, arguments: Sequence[T]) -> str:
-        script = Script()
-        script.require(condition)
-        if source is not None:
-            script.claim(_applied(names[source], [script.integer(state[slot]) for slot in free[source]]))
-        for at, argument in enumerate(arguments):
-            script.say(f"(declare-const a{at} Int)")
-            script.claim(f"(= a{at} {script.integer(argument)})")
-        text = script.take()
-        bound = " ".join(f"({name} Int)" for name in re.findall(r"\(declare-const (\w+)", text)) or "(unused Int)"
-        body = re.sub(r"\(declare-const \w+ Int\)", "", text).replace("(assert", "(and true")
-        conclusion = _applied(head, [f"a{at}" for at in range(len(arguments))])
-        return f"(assert (forall ({bound}) (=> (and true {body}) {conclusion})))"
+        unknowns = [terms.parameter(low(argument) - 1, high(argument)) for argument in arguments]
+        now = [state[slot] for slot in free[source]] if source is not None else []
+        formula = solver.smtlib.formula(terms.all([condition, *map(terms.equal, unknowns, arguments)]))
+        given = [name_of(term) for term in now if isinstance(term, Term)]
+        bound = " ".join(f"({name} Int)" for name in dict.fromkeys([*formula.constants, *given, "unused"]))
+        premise = "true" if source is None else _applied(names[source], given)
+        conclusion = _applied(head, [name_of(term) for term in unknowns if isinstance(term, Term)])
+        return f"(assert (forall ({bound}) (=> (and {premise} {formula.text}) {conclusion})))" if condition != 0 else ""
 
     lines = [f"(declare-fun {names[location]} ({' Int' * len(slots)}) Bool)" for location, slots in free.items()]
     first = system.start[PHASE]
     lines.append(clause(None, 1, names[first], [system.start[slot] for slot in free[first]]))
-    for location, arrivals in list(system.into.items()):
-        for transition, arrives in arrivals:
+    for transition in (each for own in system.transitions.values() for each in own):
+        for location, arrives in transition.targets.items():
             after = [transition.after.get(slot, state[slot]) for slot in free[location]]
             lines.append(clause(transition.phase, terms.and_(transition.guard, arrives), names[location], after))
     lines += [clause(hazard.location, hazard.when, "false", []) for hazard in hazards]
@@ -67,7 +65,7 @@ def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dic
             (meaning,) = z3.parse_smt2_string(
                 f"{model}{declarations}(assert {_applied(names[location], unknowns)})", ctx=context
             )
-            found[location] = conjuncts(system, _term(terms, state, meaning))
+            found[location] = system.terms.parts(_term(terms, state, meaning))
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from verifier.model import types as ty
 from verifier.prove.features import Feature
 from verifier.smt.layout import Slot
-from verifier.smt.terms import Op, T, Term, inside
+from verifier.smt.terms import Op, T, Term, bits_in, inside, low, values_of
 
 _LONGEST = 120
 _SIGNS = {Op.AND: "and", Op.OR: "or", Op.PRODUCT: "*", Op.QUOTIENT: "/", Op.REMAINDER: "%"}
@@ -30,12 +30,28 @@ def spelt(slots: Sequence[Slot], term: T) -> str:
             whole(side) if isinstance(side, Term) and side.op is Op.SUM else inner(side) for side in (a, b)
         )
 
+    def tested(subject: Term, mask: int) -> str:
+        shown = Feature(subject, "", slots[subject.data].type if subject.op is Op.SLOT else ty.INT).shown
+        values, name = [subject.low + at for at in bits_in(mask)], whole(subject)
+        others = sorted(set(values_of(subject)) - set(values))
+        if len(values) == 1 or len(others) == 1:
+            return f"{name} == {shown(values[0])}" if len(values) == 1 else f"{name} != {shown(others[0])}"
+        if values[-1] < others[0] or others[-1] < values[0]:
+            return f"{name} <= {shown(values[-1])}" if values[-1] < others[0] else f"{name} >= {shown(values[0])}"
+        return f"{name} in {{{', '.join(map(shown, values))}}}"
+
     def whole(part: T) -> str:
         match part:
             case int():
                 return str(part)
             case Term(op=Op.SLOT):
                 return slots[int(part.data)].name
+            case Term(test=(subject, mask)):
+                return tested(subject, mask)
+            case Term(op=Op.TABLE):
+                return f"{list(part.data)}[{whole(part.args[0])} - {low(part.args[0]) - 1}]"
+            case Term(op=Op.UNKNOWN):
+                return "(a value that is too costly to write out)"
             case Term(op=Op.EQUAL | Op.AT_MOST):
                 return compared(part, True)
             case Term(op=Op.NOT, args=(Term(op=Op.EQUAL | Op.AT_MOST) as test,)):
@@ -52,7 +68,7 @@ def spelt(slots: Sequence[Slot], term: T) -> str:
             case Term(op=Op.IF):
                 return "if {} then {} else {}".format(*map(whole, part.args))
             case Term(op=Op.SELECT):
-                return f"[{', '.join(map(whole, part.args[1:]))}][{whole(part.args[0])} + 1]"
+                return f"[{', '.join(map(whole, part.args[1:]))}][{whole(part.args[0])} - {low(part.args[0]) - 1}]"
             case Term(op=Op.NARROW):
                 return f"min(max({whole(part.args[0])}, {part.low}), {part.high})"
         return f" {_SIGNS[part.op]} ".join(map(inner, part.args))

@@ -1,130 +1,215 @@
-"""A game as transitions between moments. Each rule is a transition of its own, so most moments are no positions."""
+"""A game as transitions between moments. Each rule is a transition of its own, so most moments are no positions.
+
+A location is a phase, or the end. Nothing is written out until a claim asks for it.
+"""
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 
+from verifier.kernel import Unsupported
+from verifier.model import effects, ir
 from verifier.model.game import StepKind
 from verifier.smt.faults import Fault, Faults, fails, only_if
 from verifier.smt.lower import Program
 from verifier.smt.menu import Menu
 from verifier.smt.program import Effect, Phase, Step
 from verifier.smt.state import OVER, PHASE
-from verifier.smt.terms import T, Term, high, low, parameters_in
+from verifier.smt.substitution import Substitution, for_some, substitute
+from verifier.smt.terms import T, Term, is_exact, low, parameters_in, values_of
 
 
-@dataclass(frozen=True, eq=False)
 class Transition:
     """Its terms may hold parameters. `step` is None for picks that are made at once, and for a phase's `then`."""
 
-    name: str
-    phase: int
-    step: Step | None
-    is_rule: bool
-    allowed: T
-    faults: Faults
-    guard: T
-    """Whether it is allowed and can be carried out."""
-    after: Mapping[int, T]
-    """The slots that it changes, and those that are fixed in its phase."""
+    def __init__(
+        self,
+        system: System,
+        name: str,
+        phase: int,
+        step: Step | None,
+        is_rule: bool,
+        allowed: Callable[[], T],
+        effect: Callable[[], Effect],
+    ) -> None:
+        self.name, self.phase, self.step, self.is_rule = name, phase, step, is_rule
+        self._system, self._terms, self._allowed, self._effect = system, system.terms, allowed, effect
+
+    @cached_property
+    def allowed(self) -> T:
+        return self._allowed()
+
+    @cached_property
+    def effect(self) -> Effect:
+        return self._effect() if self.allowed != 0 else Effect({}, ())
+
+    @property
+    def faults(self) -> Faults:
+        return self.effect.faults
+
+    @cached_property
+    def guard(self) -> T:
+        """Whether it is allowed and can be carried out."""
+        return self._terms.and_(self.allowed, self._terms.not_(fails(self._terms, self.faults)))
+
+    @cached_property
+    def after(self) -> Mapping[int, T]:
+        """The slots that it changes, and those that are fixed in its phase."""
+        return {**self._system.fixed[self.phase], **self.effect.updates}
+
+    @cached_property
+    def then(self) -> Callable[[T], T]:
+        """What a term is worth after it, in terms of the moment before."""
+        return self._system.given(self.after)
+
+    @cached_property
+    def destinations(self) -> Sequence[int]:
+        """The locations to which it might lead, going by its `go`, `resume` and `end` alone."""
+        system = self._system
+        then = system.game.phases[self.phase].then
+        if not self.step:
+            assert then
+            return [then.target.phase.number]
+        found = {self.phase}
+        for way in effects.exits(self.step.source.body):
+            if isinstance(way, ir.Resume):
+                found |= {stack[0] for stack in system.program.layout.stacks[self.phase] if stack}
+            else:
+                found.add(way.target.phase.number if isinstance(way, ir.Go) else OVER)
+        return sorted(found)
+
+    @cached_property
+    def targets(self) -> Mapping[int, T]:
+        """The locations to which it can lead, each with the condition under which it does."""
+        conditions = {location: self._terms.equal(self.after[PHASE], location) for location in self.destinations}
+        return {location: condition for location, condition in conditions.items() if condition != 0 and self.guard != 0}
+
+    @cached_property
+    def parameters(self) -> Sequence[Term]:
+        if self.step:
+            return [parameter for parameter in self.step.parameters if isinstance(parameter, Term)]
+        return parameters_in([self.guard, *self.after.values(), *(fault.when for fault in self.faults)])
+
+    def copy(self) -> tuple[Transition, T]:
+        """The same with parameters of its own, and whether those differ from the original's."""
+        terms = self._terms
+        fresh = {old: terms.parameter(old.low, old.high) for old in self.parameters}
+        renamed = Substitution(terms, fresh)
+
+        def effect() -> Effect:
+            updates = {slot: renamed(new) for slot, new in self.effect.updates.items()}
+            return Effect(updates, [fault._replace(when=renamed(fault.when)) for fault in self.faults])
+
+        head = (self._system, self.name, self.phase, self.step, self.is_rule)
+        differ = terms.any(terms.not_(terms.equal(old, new)) for old, new in fresh.items())
+        return Transition(*head, lambda: renamed(self.allowed), effect), differ
 
 
 class System:
     def __init__(self, program: Program) -> None:
         self.program, self.terms, self.game = program, program.terms, program.game
-        self.menus = {
-            number: Menu(self.terms, program.phases[number], self.game.players)
-            for number in sorted(program.layout.stacks)
-        }
-        self.locations = [*self.menus, OVER]
-        """The phases to which some `go` leads, and the end."""
+        self.budget = program.terms.budget
+        self.phases = sorted(program.layout.stacks)
+        """Those to which some `go` leads."""
+        self.locations = [*self.phases, OVER]
         self.fixed = {location: program.layout.fixed(location) for location in self.locations}
+        if not all(is_exact(term) for term in program.start.updates.values()):
+            raise Unsupported("its `start` is too costly to write out", self.game.start.span)
         self.start = [low(program.start.updates.get(slot, first)) for slot, first in enumerate(program.first)]
-        self.transitions = {location: list(self._transitions(location)) for location in self.menus}
+        self._menus: dict[int, Menu] = {}
+        self.transitions = {location: list(self._transitions(location)) for location in self.phases}
         self.transitions[OVER] = []
-        self.into: defaultdict[int, list[tuple[Transition, T]]] = defaultdict(list)
-        """For each location, the transitions that might lead there, each with the condition under which it does."""
-        for own in self.transitions.values():
-            for transition in own:
-                for location, condition in self.targets(transition).items():
-                    self.into[location].append((transition, condition))
+        every = [transition for own in self.transitions.values() for transition in own]
+        self.into = {location: [t for t in every if location in t.destinations] for location in self.locations}
+        """For each location, the transitions that might lead there."""
 
     def name(self, location: int) -> str:
         return "the end" if location == OVER else self.game.phases[location].head.name
 
+    def menu(self, phase: int) -> Menu:
+        if phase not in self._menus:
+            self._menus[phase] = Menu(self.terms, self.program.phases[phase], self.game.players)
+        return self._menus[phase]
+
+    @property
+    def skipped(self) -> list[str]:
+        """The lines that were too costly to write out."""
+        spans = [*self.program.skipped, *(span for menu in self._menus.values() for span in menu.skipped)]
+        return list(dict.fromkeys(f"{span.file}:{span.line}" for span in spans))
+
     def at_rest(self, location: int) -> T:
-        return 1 if location == OVER else self.menus[location].at_rest
+        return 1 if location == OVER else self.menu(location).at_rest
 
-    def targets(self, transition: Transition) -> dict[int, T]:
-        within_reach = sorted({transition.phase, OVER, *self.program.layout.onward[transition.phase]})
-        conditions = {location: self.terms.equal(transition.after[PHASE], location) for location in within_reach}
-        return {location: condition for location, condition in conditions.items() if condition != 0}
-
-    def given(self, slots: Mapping[int, T], roots: Sequence[T]) -> list[T]:
-        """The terms, with these contents of some slots."""
+    def given(self, slots: Mapping[int, T]) -> Substitution:
+        """What terms are worth with these contents of some slots."""
         state = self.program.state
         values = {term: new for slot, new in slots.items() if isinstance(term := state[slot], Term)}
-        return self.terms.substitute(roots, values)
+        return Substitution(self.terms, values)
 
     def for_some(self, condition: T, most: int) -> T | None:
         """Whether a condition holds for some values of its parameters. None if they have more than `most`."""
         parameters = parameters_in([condition])
-        if math.prod(high(parameter) - low(parameter) + 1 for parameter in parameters) > most:
+        if math.prod(len(values_of(parameter)) for parameter in parameters) > most:
             return None
-        return self.terms.any_merged(row[0] for row in self.terms.instances([condition], parameters))
+        return for_some(self.terms, condition, parameters)
 
-    def copy(self, transition: Transition) -> tuple[Transition, T]:
-        """The same with parameters of its own, and whether those differ from the original's."""
-        terms, after = self.terms, transition.after
-        roots = [transition.allowed, transition.guard, *after.values(), *(fault.when for fault in transition.faults)]
-        own = [p.index for p in transition.step.parameters if isinstance(p.index, Term)] if transition.step else []
-        fresh = {old: terms.parameter(old.low, old.high) for old in (*own, *parameters_in(roots))}
-        allowed, guard, *rest = terms.substitute(roots, fresh)
-        faults = [f._replace(when=when) for f, when in zip(transition.faults, rest[len(after) :], strict=True)]
-        head = (transition.name, transition.phase, transition.step, transition.is_rule)
-        differ = terms.any(terms.not_(terms.equal(old, new)) for old, new in fresh.items())
-        return Transition(*head, allowed, faults, guard, dict(zip(after, rest, strict=False))), differ
+    def renamed(self, roots: Sequence[T]) -> list[T]:
+        """The terms with parameters of their own."""
+        fresh = {old: self.terms.parameter(old.low, old.high) for old in parameters_in(roots)}
+        return substitute(self.terms, roots, fresh)
 
     def _transitions(self, number: int) -> Iterator[Transition]:
-        terms, phase, menu = self.terms, self.program.phases[number], self.menus[number]
+        phase, name = self.program.phases[number], self.name(number)
 
-        def transition(name: str, step: Step | None, is_rule: bool, allowed: T, effect: Effect) -> Iterator[Transition]:
-            if allowed != 0:
-                guard = terms.and_(allowed, terms.not_(fails(terms, effect.faults)))
-                after = {**phase.fixed, **effect.updates}
-                yield Transition(name, number, step, is_rule, allowed, effect.faults, guard, after)
+        def of(step: Step) -> Transition:
+            head = (f"{name}.{step.source.name}", number, step, step.source.kind is StepKind.RULE)
+            return Transition(self, *head, lambda: self.menu(number).allows(step), lambda: step.effect)
 
-        for step in (step for step in phase.steps if not step.seat):
-            allowed = terms.and_(menu.applies(step), step.offered)
-            name = f"{self.name(number)}.{step.source.name}"
-            yield from transition(name, step, step.source.kind is StepKind.RULE, allowed, step.effect)
-        if phase.then:
-            yield from transition(f"{self.name(number)}.then", None, True, menu.nobody_moves, phase.then)
-            yield from transition(f"the picks in {self.name(number)}", None, False, *self._picks(phase, menu))
+        yield from (of(step) for step in phase.steps if not step.seat)
+        if phase.source.then:
+            picks = _Picks(self, phase)
+            yield Transition(self, f"{name}.then", number, None, True, picks.nobody_moves, lambda: phase.then)
+            yield Transition(self, f"the picks in {name}", number, None, False, picks.allowed, picks.effect)
 
-    def _picks(self, phase: Phase, menu: Menu) -> tuple[T, Effect]:
-        terms, state = self.terms, self.program.state
+
+class _Picks:
+    """All who have a move pick one at the same time."""
+
+    def __init__(self, system: System, phase: Phase) -> None:
+        self._system, self._terms, self._phase = system, system.terms, phase
+        self._seats = [[step for step in phase.steps if step.seat == seat + 1] for seat in range(system.game.players)]
+
+    @property
+    def _menu(self) -> Menu:
+        return self._system.menu(self._phase.source.head.number)
+
+    @cached_property
+    def _taken(self) -> dict[Step, T]:
+        terms, taken = self._terms, dict[Step, T]()
+        for steps in self._seats:
+            pick = terms.parameter(0, max(len(steps) - 1, 0))
+            taken |= {step: terms.and_(terms.equal(pick, at), self._menu.allows(step)) for at, step in enumerate(steps)}
+        return taken
+
+    def nobody_moves(self) -> T:
+        return self._menu.nobody_moves
+
+    def allowed(self) -> T:
+        terms = self._terms
+        has_a_move = [terms.any(map(self._menu.applies, steps)) for steps in self._seats]
+        picks = [terms.any(self._taken[step] for step in steps) for steps in self._seats]
+        return terms.and_(terms.any(has_a_move), *map(terms.implies, has_a_move, picks))
+
+    def effect(self) -> Effect:
+        system, terms, phase = self._system, self._terms, self._phase
         now: dict[int, T] = {}
         faults: list[Fault] = []
-
-        def carry_out(effect: Effect, condition: T) -> None:
-            new = self.given(now, [*effect.updates.values(), *(fault.when for fault in effect.faults)])
-            own = [f._replace(when=when) for f, when in zip(effect.faults, new[len(effect.updates) :], strict=True)]
-            faults.extend(only_if(terms, condition, own))
-            for slot, value in zip(effect.updates, new, strict=False):
-                now[slot] = terms.if_(condition, value, now.get(slot, phase.fixed.get(slot, state[slot])))
-
-        allowed = [terms.any(menu.applies(step) for step in phase.steps if step.seat)]
-        for seat in range(1, self.game.players + 1):
-            own_steps = [step for step in phase.steps if step.seat == seat]
-            pick = terms.parameter(0, max(len(own_steps) - 1, 0))
-            taken = [terms.and_(terms.equal(pick, at), menu.applies(s), s.offered) for at, s in enumerate(own_steps)]
-            allowed.append(terms.implies(terms.any(map(menu.applies, own_steps)), terms.any(taken)))
-            for step, is_taken in zip(own_steps, taken, strict=True):
-                carry_out(step.effect, is_taken)
-        assert phase.then
-        carry_out(phase.then, 1)
-        return terms.all(allowed), Effect(now, faults)
+        for effect, is_taken in (*((step.effect, taken) for step, taken in self._taken.items()), (phase.then, 1)):
+            so_far = system.given(now)
+            faults += only_if(terms, is_taken, [fault._replace(when=so_far(fault.when)) for fault in effect.faults])
+            for slot, value in effect.updates.items():
+                old = now.get(slot, phase.fixed.get(slot, system.program.state[slot]))
+                now[slot] = terms.if_(is_taken, so_far(value), old)
+        return Effect(now, faults)

@@ -32,7 +32,7 @@ _FOLLOWED = 12
 _SMALL = 150
 """Terms in a condition, up to which it serves as a region as it is."""
 _MOST_ROUNDS = 150
-_PER_ROUND = 5_000
+_PER_ROUND = 100
 
 
 class Regions:
@@ -43,9 +43,9 @@ class Regions:
         system, progress = self._system, self._system.game.progress
         self.lemmas: list[Lemma] = []
         amounts = progress.amounts if progress else ()
-        self._amounts = {at: [system.program.read(each, {}, at).value for each in amounts] for at in system.menus}
-        self._phases = {at: Ground(system, at, induction.pools[at].samples.rows) for at in system.menus}
-        self._own: dict[Transition, T] = {own: 0 for at in system.menus for own in system.transitions[at]}
+        self._amounts = {at: [system.program.read(each, {}, at).value for each in amounts] for at in system.phases}
+        self._phases = {at: Ground(system, at, induction.pools[at].samples.rows) for at in system.phases}
+        self._own: dict[Transition, T] = {own: 0 for at in system.phases for own in system.transitions[at]}
         """For each transition that may yet add a region, what its regions cover."""
         self._usable = {own: self._where_usable(own) for own in self._own}
         self._added: dict[Transition, list[T]] = {own: [] for own in self._own}
@@ -57,7 +57,7 @@ class Regions:
         """The failure has a position from which no way on was found."""
         terms, unchecked = self._terms, list(self._phases)
         for _ in range(_MOST_ROUNDS):
-            self._induction.solver.charge(_PER_ROUND * len(self._own))
+            self._system.budget.spend(_PER_ROUND * len(self._own))
             if self._whole_steps(few=True) or self._steps_back():
                 continue
             if stuck := [phase for phase in self._phases.values() if phase.open(Role.POSITION).any()]:
@@ -85,9 +85,9 @@ class Regions:
             phase.include(1)
             self._own = {own: covered for own, covered in self._own.items() if own.phase != location}
             return None
-        for transition, _ in system.into[location]:
+        for transition in (each for each in system.into[location] if location in each.targets):
             falls = terms.and_(terms.any(self._added[transition]), transition.guard, self._aim(transition, location, 0))
-            when = terms.and_(falls, *system.given(transition.after, [astray]))
+            when = terms.and_(falls, *list(map(transition.then, [astray])))
             if failure := self._rule_out(transition.phase, when, f"`{transition.name}` leads nowhere"):
                 for after in self._met(transition, when, failure.doubt.slots) if failure.doubt else ():
                     phase.add(after, Role.POSITION)
@@ -127,14 +127,12 @@ class Regions:
 
     def _successors(self, row: Sequence[int]) -> Iterator[list[int]]:
         """One for each step that applies."""
-        here, menu = Evaluator(row), self._system.menus[row[PHASE]]
+        here, menu = Evaluator(row), self._system.menu(row[PHASE])
         for transition in self._system.transitions[row[PHASE]]:
             moment, step = here, transition.step
             if step and here(menu.applies(step)):
-                offered = (
-                    indexes for indexes, offer in zip(step.indexes(), menu.offers[step], strict=True) if here(offer)
-                )
-                moment = Evaluator(row, step.binding(next(offered)))
+                each = (Evaluator(row, step.binding(indexes), self._system.budget) for indexes in step.indexes())
+                moment = next((own for own in each if own(step.head.offered)), here)
             if moment(transition.guard):
                 yield [moment(transition.after.get(slot, old)) for slot, old in enumerate(row)]
 
@@ -142,7 +140,7 @@ class Regions:
 
     def _where_usable(self, transition: Transition) -> T:
         """Where a rule stands beside a `must move`, only the move counts as going on from that position."""
-        system, terms, menu = self._system, self._terms, self._system.menus[transition.phase]
+        system, terms, menu = self._system, self._terms, self._system.menu(transition.phase)
         if transition.step:
             applies = menu.applies(transition.step)
         else:
@@ -152,18 +150,18 @@ class Regions:
     def _aim(self, transition: Transition, to: int, region: T) -> T:
         """Whether it goes there and lowers the amounts, or keeps them and is in the region."""
         if (key := (transition, to, region)) not in self._aims:
-            system, terms = self._system, self._terms
+            terms = self._terms
             good: T = 1
             if to != OVER:
-                good, *amounts = system.given(transition.after, [region, *self._amounts[to]])
+                good, *amounts = list(map(transition.then, [region, *self._amounts[to]]))
                 for before, after in reversed(list(zip(self._amounts[transition.phase], amounts, strict=True))):
                     good = terms.or_(terms.less(after, before), terms.and_(terms.equal(after, before), good))
-            self._aims[key] = terms.and_(system.targets(transition)[to], good)
+            self._aims[key] = terms.and_(transition.targets[to], good)
         return self._aims[key]
 
     def _some(self, transition: Transition, aim: T) -> T:
         """Whether some instance meets an aim, wherever the step is usable."""
-        offered = transition.step.offered if transition.step else transition.allowed
+        offered = transition.step.head.offered if transition.step else transition.allowed
         if not parameters_in([aim]):
             return aim
         if (both := self._terms.and_(offered, aim)) not in self._unrolled:
@@ -171,7 +169,7 @@ class Regions:
         return self._unrolled[both]
 
     def _onward(self, transition: Transition) -> T:
-        covered = {to: 1 if to == OVER else self._phases[to].covered for to in self._system.targets(transition)}
+        covered = {to: 1 if to == OVER else self._phases[to].covered for to in transition.targets}
         return self._terms.any(self._aim(transition, *target) for target in covered.items())
 
     def _exit(self, transition: Transition) -> T:
@@ -201,7 +199,7 @@ class Regions:
             return False
         if transition.step and transition.step.instances > _FEW_INSTANCES:
             # Often every instance will do, which takes one short question in place of a long one.
-            astray = terms.and_(claim[0], transition.step.offered, terms.not_(self._onward(transition)))
+            astray = terms.and_(claim[0], transition.step.head.offered, terms.not_(self._onward(transition)))
             outcome = self._induction.prove(
                 Hazard(transition.phase, astray, f"`{transition.name}` goes astray"), 0, bold=False
             )
@@ -241,7 +239,7 @@ class Regions:
                 phase.points(self._usable[transition]) > phase.points(self._own[transition])
             )
             best, most = None, 0
-            for to in self._system.targets(transition) if wanted.any() else ():
+            for to in transition.targets if wanted.any() else ():
                 for region in (0, *(self._phases[to].regions if to != OVER else ())):
                     where = self._some(transition, self._aim(transition, to, region))
                     gain = int((wanted & (phase.points(where) != 0)).sum())

@@ -1,10 +1,13 @@
 """A game as integer formulas for Z3: bounded slots and guarded steps, with every loop and collection written out.
 
-    terms, evaluate          integer formulas, and what they are worth
+    budget                   the work that all of this, and proving, may take
+    terms, maker, substitution, evaluate, smtlib
+                             integer formulas, what they are worth, and their text
     shapes, containers       values of any type, made of terms
     layout, state            which slot holds what
     operations, expressions, statements, faults
                              running the game's code on terms
+    splitting, unknowns      keeping that short: case by case, and without what is too costly
     program, lower           the result, and how it is put together
     menu                     which steps apply, as terms
 

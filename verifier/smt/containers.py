@@ -10,8 +10,9 @@ from typing import NamedTuple
 from verifier.kernel import Unsupported
 from verifier.model import types as ty
 from verifier.model.values import Value
+from verifier.smt.maker import Terms
 from verifier.smt.shapes import MOST_CASES, Bag, Pile, Row, Shape, bag, cases, either, equal, lift, numbered
-from verifier.smt.terms import T, Terms, high, low
+from verifier.smt.terms import T, high, low
 
 Collection = Bag | Row | Pile
 EMPTY = Row(0, ())

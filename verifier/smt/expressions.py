@@ -2,30 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar, assert_never
 
+from verifier import limits
 from verifier.kernel import Unsupported
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.values import Value, count_values
-from verifier.smt import shapes
+from verifier.smt import shapes, unknowns
+from verifier.smt.budget import SECOND
 from verifier.smt.containers import Collections, Member, collection, room
 from verifier.smt.faults import Fault, exclusive, fails, merged, only_if
 from verifier.smt.layout import Place
+from verifier.smt.maker import Terms
 from verifier.smt.operations import CertainFault, Operations
 from verifier.smt.shapes import Maybe, Record, Shape, lift, scalar
+from verifier.smt.splitting import Case, split_if_worthwhile
 from verifier.smt.state import OVER, PHASE, StateLayout
-from verifier.smt.terms import T, Terms, high, low
+from verifier.smt.terms import T, Term, high, low
 
 R = TypeVar("R")
 
-MOST_WORK = 4_000_000
-"""Expressions worked out for one game."""
+_WORK_FOR_A_NODE = 2
+_WORK_FOR_A_PIECE = 5 * SECOND
+"""For the head or the body of one step, or for one property. Past it, what took at least half of that is skipped."""
+_WORK_FOR_A_REPEAT = SECOND // 2
 _TABLE = 3_000
 """A `def` that reads no state becomes a table, if its arguments have at most so many values."""
 _ROUNDS = 500
+
+
+class TooCostly(Unsupported):
+    def __init__(self) -> None:
+        super().__init__("one line is too costly to write out")
 
 
 class Expressions:
@@ -39,9 +50,21 @@ class Expressions:
         self.faults: list[Fault] = []
         self.collections = Collections(terms)
         self._operations = Operations(terms, self.collections, self.note)
-        self._calls: dict[Hashable, tuple[Shape | None, Sequence[Fault], object]] = {}
-        self._constants: dict[ir.Const, Shape] = {}
-        self._work = 0
+        self._calls: dict[Hashable, tuple[Shape | None, Sequence[Fault]]] = {}
+        self._constants: dict[ir.Expr, Shape] = {}
+        self._footprints: dict[Hashable, tuple[int, object]] = {}
+        self._contents: dict[tuple[T, ...], int] = {}
+        self._budget, self._began = terms.budget, 0
+        self.skipped: dict[ir.Expr, list[bool] | None] = {}
+        """The expressions that are too costly to write out, each with the ways in which it might fail."""
+        self.pointers: Sequence[Term] = ()
+        """The slots and parameters on which the work may be split."""
+        self.case: Case = {}
+        """Those on which it has been, with their values."""
+
+    def begin(self) -> None:
+        """Before each piece of work."""
+        self._began, self.pointers, self.case = self._budget.spent, (), {}
 
     def note(self, fault: Fault) -> None:
         if fault.when != 0:
@@ -71,21 +94,74 @@ class Expressions:
         return scalar(self.of(node))
 
     def of(self, node: ir.Expr) -> Shape:
-        self._work += 1
-        if self._work > MOST_WORK:
-            raise Unsupported("its rules are too large to write out")
+        if type(node) is ir.Get:
+            return self.locals[node.local]
+        if node in self._constants:
+            return self._constants[node]
+        began, noted = self._budget.spent, len(self.faults)
+        self._budget.spend(_WORK_FOR_A_NODE)
+        if began - self._began > _WORK_FOR_A_PIECE * self._budget.scale:
+            raise TooCostly
+        if node not in self.skipped:
+            try:
+                return self._written_out(node)
+            except Unsupported as reason:
+                is_cause = not isinstance(reason, TooCostly) or 2 * began < self._began + self._budget.spent
+                if not (is_cause and unknowns.is_bounded(node.type)):
+                    raise
+            del self.faults[noted:]
+            self.skipped[node], self._began = None, self._began + self._budget.spent - began
+        return self._any_value(node)
+
+    def _any_value(self, node: ir.Expr) -> Shape:
+        terms = self.terms
+        held = [term for local in unknowns.free_locals(node) for term in shapes.terms_in(self.locals[local])]
+        inputs = terms.unknown([*held, *self._read_by(effects.reads(node))], 0, 1)
+        if (ways := self.skipped[node]) is None:
+            ways = self.skipped[node] = self._ways_to_fail(node)
+        self.faults += [Fault(terms.unknown([inputs], 0, 1), node.span, beyond) for beyond in ways]
+        return unknowns.any_value(terms, node.type, inputs)
+
+    def _ways_to_fail(self, node: ir.Expr) -> list[bool]:
+        """For each, whether it only passes a limit. A `repeat` cannot fail if one round cannot, on any values."""
+        free, terms = unknowns.free_locals(node), self.terms
+        if not (isinstance(node, ir.Repeat) and all(unknowns.is_bounded(local.type) for local in free)):
+            return unknowns.ways_to_fail(node)
+
+        def one_round() -> None:
+            times = self.number(node.times)
+            self.note(Fault(terms.less(times, 0), node.span, False))
+            self.note(Fault(terms.less(limits.VALUES, times), node.span, True))
+            self.of(node.first)
+            self.locals[node.local] = unknowns.any_value(terms, node.type, 0)
+            self.of(node.onward)
+
+        before = self.state, self.locals, self.pointers
+        self.state = tuple(terms.slot(at, slot.low, slot.high) for at, slot in enumerate(self.layout.slots))
+        self.locals, self.pointers = {local: unknowns.any_value(terms, local.type, 0) for local in free}, ()
+        try:
+            return sorted({fault.beyond for fault in self.apart(one_round)[1]})
+        finally:
+            self.state, self.locals, self.pointers = before
+
+    def _read_by(self, reads: Iterable[ir.Variable | ir.Control]) -> tuple[T, ...]:
+        return tuple([self.state[slot] for slot in self.layout.slots_of(frozenset(reads))])
+
+    def _written_out(self, node: ir.Expr) -> Shape:
         terms = self.terms
         match node:
             case ir.Get():
                 return self.locals[node.local]
             case ir.Const():
-                if node not in self._constants:
-                    self._constants[node] = lift(node.value, node.type)
-                return self._constants[node]
+                self._budget.spend(2 * len(node.value) if isinstance(node.value, tuple) else 0)
+                return self._constants.setdefault(node, lift(node.value, node.type))
             case ir.Apply():
                 return self._operations.apply(node, self.of)
             case ir.Read():
                 index, places = self.places(node.variable, node.indexes)
+                self._budget.spend(len(places) * places[0].form.width // 4)
+                if isinstance(index, int):
+                    return self.held(places[index])
                 columns = zip(*(place.of(self.state) for place in places), strict=True)
                 return places[0].form.read(terms, [terms.select(index, column) for column in columns])
             case ir.Check():
@@ -128,9 +204,14 @@ class Expressions:
         ]
         return self.terms.all(shapes.equal(self.terms, wanted, self.held(place)) for wanted, place in pairs)
 
+    def key(self, indexes: Sequence[ir.Expr]) -> Record:
+        key = Record(tuple([self.of(index) for index in indexes]))
+        split_if_worthwhile(list(shapes.terms_in(key)), self.pointers, self.case)
+        return key
+
     def places(self, variable: ir.Variable, indexes: Sequence[ir.Expr]) -> tuple[T, list[Place]]:
         """The places that might be meant, and the index of the one that is."""
-        index, keys = shapes.numbered(self.terms, Record(tuple(self.of(each) for each in indexes)))
+        index, keys = shapes.numbered(self.terms, self.key(indexes))
         own = self.layout.places[variable]
         found = [own.get(key) for key in keys]
         spare = next(filter(None, found), None)
@@ -155,12 +236,22 @@ class Expressions:
         return _alive(result)
 
     def _called(self, function: ir.Function, arguments: Sequence[Shape]) -> tuple[Shape | None, Sequence[Fault]]:
-        key = (function, id(self.state) if function.reads else 0, *map(shapes.identity, arguments))
+        key = (function, self._footprint(function), *map(shapes.identity, arguments))
         if key not in self._calls:
             result, faults = self._tabulated(function, arguments) or self._entered(function, arguments)
+            self._calls[key] = (result, merged(self.terms, faults))
+        return self._calls[key]
+
+    def _footprint(self, function: ir.Function) -> int:
+        """Equal for two states if the function reads the same in both."""
+        if not function.reads:
+            return 0
+        if (key := (function.reads, id(self.state))) not in self._footprints:
+            contents = self._read_by(function.reads)
+            self._budget.spend(len(contents) // 8)
             # The state is kept so that no later one can have its id.
-            self._calls[key] = (result, merged(self.terms, faults), self.state)
-        return self._calls[key][:2]
+            self._footprints[key] = (self._contents.setdefault(contents, len(self._contents)), self.state)
+        return self._footprints[key][0]
 
     def _entered(self, function: ir.Function, arguments: Sequence[Shape]) -> tuple[Shape | None, list[Fault]]:
         self.locals.update(zip(function.parameters, arguments, strict=True))
@@ -307,7 +398,10 @@ class Expressions:
         if high(times) - max(low(times), 0) > _ROUNDS or high(times) > 1000 * _ROUNDS:
             raise Unsupported("a `repeat` can have too many rounds", node.span)
         value = result = self.of(node.first)
+        last = self._budget.spent + _WORK_FOR_A_REPEAT * self._budget.scale
         for done in range(high(times)):
+            if self._budget.spent > last and unknowns.is_bounded(node.type):
+                raise Unsupported("a `repeat` is too costly to write out", node.span)
             self.locals[node.local] = value
             goes_on = terms.less(done, times)
             onward = self.provided(goes_on, partial(self.of, node.onward))

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from verifier.errors import Span
-from verifier.smt.terms import T, Terms
+from verifier.smt.maker import Terms
+from verifier.smt.terms import T
 
 
 class Fault(NamedTuple):

@@ -23,8 +23,9 @@ from verifier.kernel import Unsupported
 from verifier.kernel.piles import room_under
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, all_values, count_values, show
+from verifier.smt.maker import Terms
 from verifier.smt.shapes import Bag, Maybe, Pile, Record, Row, Shape, bag, optional, scalar
-from verifier.smt.terms import T, Terms
+from verifier.smt.terms import T
 
 MOST_SLOTS = 6_000
 
@@ -149,6 +150,7 @@ class Form:
 
     def read(self, terms: Terms, slots: Sequence[T]) -> Shape:
         type_ = self.type
+        terms.budget.spend(1 + len(self.values) // 2)
         if self.bounds:
             least, most = self.bounds
             if isinstance(type_, ty.MaybeType):
@@ -171,6 +173,7 @@ class Form:
     def write(self, terms: Terms, shape: Shape) -> list[T]:
         """The contents of the slots, for a shape that is known to be of this type."""
         numbers: list[T]
+        terms.budget.spend(2 + self.width // 3)
         if isinstance(self.type, ty.MaybeType):
             maybe = optional(shape)
             if maybe.inner is None:

@@ -1,12 +1,13 @@
-"""Puts a game's program together, and writes out whatever else an engine wants to ask of its moments."""
+"""Writes out the parts of a game, each when it is first asked for, and whatever else is to be asked of its moments."""
 
 from __future__ import annotations
 
 import itertools
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
+from typing import Any, TypeVar
 
+from verifier.errors import Span
 from verifier.kernel import Unsupported
 from verifier.kernel.selection import seated_steps
 from verifier.model import game as model
@@ -14,76 +15,154 @@ from verifier.model import ir
 from verifier.model.game import Game, Property, Scope, StepKind
 from verifier.model.values import Value
 from verifier.smt import shapes
+from verifier.smt.budget import Budget
 from verifier.smt.containers import collection
-from verifier.smt.faults import Fault, fails, merged, only_if
-from verifier.smt.program import Effect, Evaluation, Parameter, Phase, Step
-from verifier.smt.shapes import Bag, Record, Shape, lift
+from verifier.smt.expressions import TooCostly
+from verifier.smt.faults import Fault, exclusive, fails, merged, only_if
+from verifier.smt.maker import Terms
+from verifier.smt.program import Effect, Evaluation, Head, Parameter, Phase, Step
+from verifier.smt.shapes import Bag, Record, lift
+from verifier.smt.splitting import Case, by_cases
 from verifier.smt.state import OVER, StateLayout
 from verifier.smt.statements import Statements
-from verifier.smt.terms import T, Terms
+from verifier.smt.substitution import Substitution
+from verifier.smt.terms import Op, T, Term
 
-MOST_INSTANCES = 50_000
+R = TypeVar("R")
+Results = dict[Hashable, T]
+
+_MOST_ONCE = 50_000
+_MOST_POINTED = 130
+"""A state without indexes and with up to so many values may be split on, as an argument may."""
 
 
 class Program:
-    """Making one, or asking it for a reading, raises `Unsupported` if the game is too large to write out."""
+    """Whatever cannot be written out raises `Unsupported`, and all of it may raise `OutOfBudget`."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, budget: Budget | None = None) -> None:
         self.game = game
-        self.terms = Terms()
-        self.layout = StateLayout(game)
-        self._run = Statements(self.terms, self.layout)
-        self._arguments: dict[Step, list[Shape]] = {}
-        self._states: dict[int | None, tuple[T, ...]] = {}
+        self.terms = Terms(budget)
+        self.layout = layout = StateLayout(game)
+        self._run = Statements(self.terms, layout)
+        self._states: dict[Hashable, tuple[T, ...]] = {}
+        self._refused: dict[Hashable, Unsupported] = {}
+        self._readings: dict[Hashable, Evaluation] = {}
         for step in (step for phase in game.phases for step in phase.steps if step.once and not step.each):
-            self._enter(step.phase.number)
-            parameters, on_offer, _, _ = self._parameters(step)
+            parameters, on_offer, _, _ = self._piece(step, step.span, partial(self._parameters, step, 0))
             if on_offer != 0:
-                self.layout.add_spent(step, itertools.product(*(parameter.values for parameter in parameters)))
+                layout.add_spent(step, itertools.product(*(parameter.values for parameter in parameters)))
             self._states.clear()
-        self.slots = self.layout.slots
-        self.state = self._state(None)
+        self.slots = layout.slots
+        self.state = self._state(None, {})
         """A term for each slot."""
-        self.first = self.layout.first()
+        self.first = layout.first()
         """The slots before `start`."""
-        self._run.state = tuple(self.first)
-        self.start = self._effect((game.start,), self._run.state)
-        """Its terms are constants."""
+        self.start = self._piece("start", game.start.span, self._start)
+        """Its terms are constants, unless a part of it is too costly to write out."""
         self.phases = tuple(map(self._phase, game.phases))
+        lone = [s for variable, own in layout.places.items() if not variable.indexes for s in own[()].slots]
+        pointers = (self.state[slot] for slot in (*layout.now.slots, *lone) if self.slots[slot].role == "value")
+        self._pointers = [term for term in pointers if isinstance(term, Term) and term.high - term.low < _MOST_POINTED]
 
-    def _state(self, phase: int | None) -> tuple[T, ...]:
-        if phase not in self._states:
-            fixed = {} if phase is None else self.layout.fixed(phase)
-            self._states[phase] = tuple(
-                fixed[number] if number in fixed else self.terms.slot(number, slot.low, slot.high)
-                for number, slot in enumerate(self.layout.slots)
-            )
-        return self._states[phase]
+    @property
+    def skipped(self) -> Sequence[Span]:
+        """The expressions that were too costly to write out, so that they count as anything."""
+        return [node.span for node in self._run.skipped]
 
-    def _enter(self, phase: int | None) -> None:
+    def _phase(self, phase: model.Phase) -> Phase:
+        is_reached = phase.head.number in self.layout.stacks
+        seated = seated_steps(phase, self.game.players) if is_reached else []
+        return Phase(phase, tuple(Step(*each, self) for each in seated), self.layout.fixed(phase.head.number), self)
+
+    # ---- One piece of work
+
+    def _piece(self, key: Hashable, span: Span, work: Callable[[], R]) -> R:
+        if key not in self._refused:
+            try:
+                with self.terms.budget.aside(f"writing out {span.file}:{span.line}"):
+                    self._run.begin()
+                    return work()
+            except Unsupported as reason:
+                self._refused[key] = reason if reason.span else Unsupported(str(reason), span)
+        raise self._refused[key]
+
+    def _state(self, phase: int | None, case: Case) -> tuple[T, ...]:
+        known = tuple((leaf.data, value) for leaf, value in case.items() if leaf.op is Op.SLOT)
+        if (phase, known) not in self._states:
+            if known:
+                state, changes = list(self._state(phase, {})), dict(known)
+            else:
+                state = [self.terms.slot(number, slot.low, slot.high) for number, slot in enumerate(self.layout.slots)]
+                changes = {} if phase is None else self.layout.fixed(phase)
+            for slot, value in changes.items():
+                state[slot] = value
+            self._states[phase, known] = tuple(state)
+        return self._states[phase, known]
+
+    def _enter(self, phase: int | None, case: Case) -> None:
         run = self._run
-        run.state = self._state(phase)
+        run.state, run.case = self._state(phase, case), case
         for local in self.game.phases[phase].head.parameters if phase is not None and phase != OVER else ():
             run.locals[local] = run.held(self.layout.now.place(local))
 
-    def _phase(self, phase: model.Phase) -> Phase:
-        number = phase.head.number
-        if number not in self.layout.stacks:
-            return Phase(phase, (), None, self.layout.fixed(number))  # No `go` leads there.
-        steps = tuple(itertools.starmap(self._step, seated_steps(phase, self.game.players)))
-        self._enter(number)
-        then = self._effect((phase.then,), self._run.state) if phase.then else None
-        return Phase(phase, steps, then, self.layout.fixed(number))
+    def _bind(self, step: model.Step, seat: int, parameters: Sequence[Parameter], case: Case) -> None:
+        if step.each:
+            self._run.locals[step.each] = seat
+        for written, own in zip(step.parameters, parameters, strict=True):
+            at = case.get(own.index) if isinstance(own.index, Term) else None
+            assert own.argument is not None
+            self._run.locals[written.local] = own.argument if at is None else lift(own.values[at], written.local.type)
 
-    def _effect(self, block: ir.Block, before: Sequence[T]) -> Effect:
+    def _in_cases(
+        self, phase: int | None, parameters: Sequence[Parameter], work: Callable[[Case], Results]
+    ) -> tuple[dict[Any, T], tuple[Fault, ...]]:
+        """The results of some work, and its faults. A slot that is a key keeps its content where a case has none."""
+        run, terms, before = self._run, self.terms, self._state(phase, {})
+
+        def one(case: Case) -> Results:
+            self._enter(phase, case)
+            results, faults = run.apart(partial(work, case))
+            results, kinds = results or {}, dict[Hashable, list[T]]()
+            for fault in exclusive(terms, merged(terms, faults)):
+                kinds.setdefault((fault.span, fault.beyond), []).append(fault.when)
+            return results | {kind: terms.any(whens) for kind, whens in kinds.items()}
+
+        def whole() -> Mapping[Any, T]:
+            return by_cases(terms, one, lambda key: before[key] if isinstance(key, int) else 0)
+
+        run.pointers = [*self._pointers, *(own.index for own in parameters if isinstance(own.index, Term))]
+        try:
+            results = whole()
+        except TooCostly:
+            run.begin()
+            results = whole()
+        faults = tuple(Fault(when, *key) for key, when in results.items() if isinstance(key, tuple) and when != 0)
+        return {key: term for key, term in results.items() if not isinstance(key, tuple)}, faults
+
+    # ---- Steps
+
+    def _start(self) -> Effect:
         run = self._run
-        done, faults = run.apart(partial(run.run, block))
-        updates = {slot: new for slot, (old, new) in enumerate(zip(before, run.state, strict=True)) if old != new}
-        return Effect(updates if done else {}, merged(self.terms, faults))
+        run.state = tuple(self.first)
+        updates, faults = run.apart(partial(self._changes, (self.game.start,), run.state))
+        return Effect({slot: new for slot, new in (updates or {}).items() if isinstance(slot, int)}, faults)
 
-    def _parameters(self, step: model.Step) -> tuple[list[Parameter], T, T, list[Fault]]:
-        """Binds them. Also gives whether they are on offer, in how many ways, and the faults of their sources."""
+    def _changes(self, block: ir.Block, before: Sequence[T]) -> Results:
+        self._run.run(block)
+        return {slot: new for slot, (old, new) in enumerate(zip(before, self._run.state, strict=True)) if old != new}
+
+    def then(self, phase: model.Phase) -> Effect:
+        assert phase.then
+        block = (phase.then,)
+        work = partial(self._in_cases, phase.head.number, (), lambda _: self._changes(block, self._run.state))
+        return Effect(*self._piece(phase, phase.then.span, work))
+
+    def _parameters(self, step: model.Step, seat: int) -> tuple[list[Parameter], T, T, list[Fault]]:
+        """Also gives whether they are on offer, in how many ways, and the faults of their sources."""
         run, terms = self._run, self.terms
+        self._enter(step.phase.number, {})
+        if step.each:
+            run.locals[step.each] = seat
         parameters: list[Parameter] = []
         faults: list[Fault] = []
         on_offer: T = 1
@@ -97,90 +176,118 @@ class Program:
                 on_offer = 0
                 continue
             index, values = terms.parameter(0, len(counted.copies) - 1), tuple(counted.copies)
-            parameters.append(Parameter(index, values))
+            terms.budget.spend(3 * len(values))
             argument = shapes.choose(terms, index, [lift(value, written.local.type) for value in values])
             assert argument is not None
+            parameters.append(Parameter(index, values, argument))
             run.locals[written.local] = argument
-            copies = terms.select(index, list(counted.copies.values()))
-            on_offer = terms.and_(on_offer, terms.not_(fails(terms, own)), terms.less(0, copies))
-            ways = terms.multiply(ways, copies) if step.kind is StepKind.CHANCE else 1
+            copies = list(counted.copies.values())
+            is_there = terms.select(index, [terms.less(0, each) for each in copies])
+            on_offer = terms.and_(on_offer, terms.not_(fails(terms, own)), is_there)
+            ways = terms.multiply(ways, terms.select(index, copies)) if step.kind is StepKind.CHANCE else 1
         if on_offer == 0:
             # It keeps one instance that is never on offer, so that the faults of its sources are still looked at.
             parameters = [p if p.values else Parameter(0, (None,)) for p in parameters]
         return parameters, on_offer, ways, faults
 
-    def _step(self, step: model.Step, seat: int) -> Step:
+    def _instance(self, step: model.Step, parameters: Sequence[Parameter]) -> T:
+        """Which of its flags for `once` is this instance's."""
+        indexes = Record(tuple(parameter.index for parameter in parameters))
+        return shapes.numbered(self.terms, indexes, _MOST_ONCE)[0] if self.layout.spent.get(step) else 0
+
+    def head(self, step: Step) -> Head:
+        return self._piece((step, "head"), step.source.span, partial(self._head, step.source, step.seat))
+
+    def _head(self, step: model.Step, seat: int) -> Head:
         run, terms = self._run, self.terms
-        self._enter(step.phase.number)
-        before = run.state
-        if step.each:
-            run.locals[step.each] = seat
-        parameters, so_far, ways, faults = self._parameters(step)
-        if math.prod(len(parameter.values) for parameter in parameters) > MOST_INSTANCES:
-            raise Unsupported(f"`{step.label}` has too many instances", step.span)
-        arguments = [run.locals[parameter.local] for parameter in step.parameters] if so_far != 0 else []
+        parameters, on_offer, ways, faults = self._parameters(step, seat)
+        if flags := list(self.layout.spent.get(step, {}).values()):
+            is_spent = terms.select(self._instance(step, parameters), [run.state[flag] for flag in flags])
+            on_offer = terms.and_(on_offer, terms.not_(is_spent))
 
-        def part(expr: ir.Expr | None, default: T) -> T:
-            nonlocal so_far
-            if expr is None or so_far == 0:
-                return default
-            value, own = run.apart(partial(run.number, expr))
-            faults.extend(only_if(terms, so_far, merged(terms, own)))
-            so_far = terms.and_(so_far, terms.not_(fails(terms, own))) if value is not None else 0
-            return default if value is None else value
+        def work(case: Case) -> Results:
+            so_far: T = 1
 
-        flags = list(self.layout.spent.get(step, {}).values())
-        instance = shapes.numbered(terms, Record(tuple(p.index for p in parameters)), MOST_INSTANCES)[0] if flags else 0
-        if flags:
-            so_far = terms.and_(so_far, terms.not_(terms.select(instance, [before[flag] for flag in flags])))
-        when = part(step.when, 1)
-        holds = so_far = terms.and_(so_far, when)
-        weight = part(step.weight, 1)
-        faults += only_if(terms, so_far, [Fault(terms.less(weight, 0), (step.weight or step).span, False)])
-        so_far = terms.and_(so_far, terms.less(0, weight))
-        player = part(step.by, seat)
+            def part(expr: ir.Expr | None, default: T) -> T:
+                nonlocal so_far
+                if expr is None or so_far == 0:
+                    return default
+                value, own = run.apart(partial(run.number, expr))
+                run.faults += only_if(terms, so_far, merged(terms, own))
+                so_far = terms.and_(so_far, terms.not_(fails(terms, own))) if value is not None else 0
+                return default if value is None else value
 
-        effect = Effect({}, ())
-        if so_far != 0:
+            self._bind(step, seat, parameters, case)
+            when = part(step.when, 1)
+            holds = so_far = terms.and_(so_far, when)
+            weight = part(step.weight, 1)
+            run.faults += only_if(terms, so_far, [Fault(terms.less(weight, 0), (step.weight or step).span, False)])
+            so_far = terms.and_(so_far, terms.less(0, weight))
+            player = part(step.by, seat)
+            return {"holds": holds, "offered": so_far, "weight": weight, "player": player}
+
+        if on_offer == 0:
+            return Head(tuple(parameters), merged(terms, faults), 0, 0, 1, seat)
+        results, own = self._in_cases(step.phase.number, parameters, work)
+        holds, offered = (terms.and_(on_offer, results[key]) for key in ("holds", "offered"))
+        faults += only_if(terms, on_offer, own)
+        weight = terms.multiply(results["weight"], ways)
+        return Head(tuple(parameters), merged(terms, faults), holds, offered, weight, results["player"])
+
+    def effect(self, step: Step) -> Effect:
+        run, terms, head, source = self._run, self.terms, step.head, step.source
+
+        def work(case: Case) -> Results:
+            here, before = Substitution(terms, case), run.state
+            if here(head.offered) == 0:
+                return {}
+            self._bind(source, step.seat, head.parameters, case)
+            instance, flags = here(self._instance(source, head.parameters)), self.layout.spent.get(source, {}).values()
             run.write((flag, terms.or_(before[flag], terms.equal(instance, at))) for at, flag in enumerate(flags))
-            effect = self._effect(step.body, before)
-        weight = terms.multiply(weight, ways)
-        lowered = Step(step, seat, tuple(parameters), merged(terms, faults), holds, so_far, weight, player, effect)
-        self._arguments[lowered] = arguments
-        return lowered
+            return self._changes(source.body, before)
+
+        return Effect(
+            *self._piece(step, source.span, partial(self._in_cases, source.phase.number, head.parameters, work))
+        )
 
     # ---- Readings
 
+    def _reading(
+        self, key: Hashable, expr: ir.Expr, phase: int | None, step: Step | None, bind: Callable[[], object]
+    ) -> Evaluation:
+        parameters = step.head.parameters if step else ()
+
+        def work(case: Case) -> Results:
+            if step:
+                self._bind(step.source, step.seat, parameters, case)
+            bind()
+            return {"value": self._run.number(expr)}
+
+        if (key := (expr, phase, step, key)) not in self._readings:
+            results, faults = self._piece(key, expr.span, partial(self._in_cases, phase, parameters, work))
+            self._readings[key] = Evaluation(results.get("value", 0), faults)
+        return self._readings[key]
+
     def read(self, expr: ir.Expr, bound: Mapping[ir.Local, Value], phase: int | None = None) -> Evaluation:
         """A number or a condition at any moment, or at any in one phase. That may be OVER."""
-        self._enter(phase)
-        self._run.bind(list(bound), list(bound.values()))
-        return self._reading(expr)
-
-    def _reading(self, expr: ir.Expr) -> Evaluation:
-        value, faults = self._run.apart(partial(self._run.number, expr))
-        return Evaluation(0 if value is None else value, merged(self.terms, faults))
+        bind = partial(self._run.bind, list(bound), list(bound.values()))
+        return self._reading(tuple(bound.items()), expr, phase, None, bind)
 
     def read_in_scope(
         self, claim: Property, case: Sequence[Value], scope: Scope, step: Step | None = None
     ) -> Evaluation:
         """A property in one of its scopes. If that is a step, `step` is one made from it, whose parameters it sees."""
-        if step and step.offered == 0:
+        if step and step.head.offered == 0:
             return Evaluation(0, ())
         run = self._run
-        self._enter(scope.phase.number)
-        in_sight = [run.locals[local] for local in scope.phase.parameters]
-        in_sight += [*self._arguments[step], step.seat] if step else []
-        run.locals.update(zip(claim.seen, [in_sight[at] for at in scope.positions], strict=True))
-        run.bind(claim.parameters, case)
-        return self._reading(claim.condition)
 
-    def read_with(self, claim: Property, case: Sequence[Value], seen: Sequence[Shape]) -> Evaluation:
-        """A property at any moment, with these as the arguments in sight."""
-        self._enter(None)
-        self._run.locals.update(zip(claim.seen, seen, strict=True))
-        self._run.bind(claim.parameters, case)
-        return self._reading(claim.condition)
+        def bind() -> None:
+            in_sight = [run.locals[local] for local in scope.phase.parameters]
+            in_sight += [*(run.locals[each.local] for each in step.source.parameters), step.seat] if step else []
+            run.locals.update(zip(claim.seen, [in_sight[at] for at in scope.positions], strict=True))
+            run.bind(claim.parameters, case)
+
+        return self._reading((scope, tuple(case)), claim.condition, scope.phase.number, step, bind)
 
     def sees(self, audience: model.Audience, player: int, key: Sequence[Value], phase: int | None = None) -> Evaluation:
         """Whether a player sees one place of a secret."""

@@ -2,41 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+from verifier.errors import Span
 from verifier.kernel.selection import SeatedStep, exclusions
 from verifier.model.game import StepKind
+from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.faults import ends_with
+from verifier.smt.maker import Terms
 from verifier.smt.program import Phase, Step
-from verifier.smt.terms import T, Terms
+from verifier.smt.substitution import for_some
+from verifier.smt.terms import Op, T, inside
 
 Flags = Mapping[Step, T]
 
-
-def for_each_instance(terms: Terms, step: Step, roots: Sequence[T]) -> list[list[T]]:
-    """Some terms that hold the step's parameters, for each of its instances in order."""
-    return terms.instances(roots, [parameter.index for parameter in step.parameters])
+_WORK_FOR_ALL_INSTANCES = 2 * SECOND
 
 
 class Menu:
     def __init__(self, terms: Terms, phase: Phase, players: int) -> None:
         self._terms, self._phase = terms, phase
         self._exclusions = exclusions(phase.source, players) if phase.steps else []
-        self.offers: dict[Step, list[T]] = {}
-        """For each instance of a step, whether it is offered."""
+        self.skipped: list[Span] = []
+        """The steps with too many instances to tell whether any is offered."""
+        self._some: dict[T, T] = {}
         holding, available, failing, beyond = {}, {}, {}, {}
         for step in phase.steps:
-            kinds = [ends_with(terms, step.head_faults, is_beyond) for is_beyond in (False, True)]
-            columns = list(zip(*for_each_instance(terms, step, [step.holds, step.offered, *kinds]), strict=True))
-            holding[step], available[step], failing[step], beyond[step] = map(terms.any_merged, columns)
-            self.offers[step] = list(columns[1])
+            head = step.head
+            kinds = [ends_with(terms, head.faults, is_beyond) for is_beyond in (False, True)]
+            holding[step], available[step], failing[step], beyond[step] = (
+                self._for_some_instance(step, condition) for condition in (head.holds, head.offered, *kinds)
+            )
 
         self.selected = self._select(holding, available)
         """Whether a step is left after overrides, `otherwise` and duties. It counts only if the menu is `sound`."""
+        self._admitted: dict[Step, T] = {}
         matters: dict[Step, T] = dict.fromkeys(phase.steps, 0)
         for step in phase.steps:
+            had_it_held = self._select({**holding, step: 1}, {**available, step: 1})
+            self._admitted[step] = had_it_held[step]
             if failing[step] != 0 or beyond[step] != 0:
-                had_it_held = self._select({**holding, step: 1}, {**available, step: 1})
                 changes = (terms.not_(terms.equal(had_it_held[other], self.selected[other])) for other in phase.steps)
                 matters[step] = terms.or_(had_it_held[step], *changes)
         self.failing = {step: terms.and_(failing[step], matters[step]) for step in phase.steps}
@@ -46,9 +51,9 @@ class Menu:
         self.sound = terms.not_(terms.or_(self.beyond, *self.failing.values()))
 
         nothing = terms.not_(terms.any(self.selected.values()))
-        self.nobody_moves = terms.and_(self.sound, nothing) if phase.then else 0
+        self.nobody_moves = terms.and_(self.sound, nothing) if phase.source.then else 0
         """Where all would pick at once and none can, the phase's `then` happens like a rule."""
-        self.gap = 0 if phase.then else terms.and_(self.sound, nothing)
+        self.gap = 0 if phase.source.then else terms.and_(self.sound, nothing)
         moves = terms.any(self.selected[step] for step in phase.steps if step.source.kind is not StepKind.RULE)
         self.at_rest = terms.or_(terms.and_(self.sound, moves), self.gap)
         """Whether this moment is a position."""
@@ -56,6 +61,22 @@ class Menu:
     def applies(self, step: Step) -> T:
         """Whether some instance of the step is in the menu."""
         return self._terms.and_(self.sound, self.selected[step])
+
+    def allows(self, step: Step) -> T:
+        """Whether the instance that the step's parameters name is in the menu."""
+        return self._terms.and_(self.sound, self._admitted[step], step.head.offered)
+
+    def _for_some_instance(self, step: Step, condition: T) -> T:
+        terms, span = self._terms, step.source.span
+        if condition not in self._some:
+            with terms.budget.aside(f"writing out the instances of {span.file}:{span.line}"):
+                try:
+                    with terms.budget.share(_WORK_FOR_ALL_INSTANCES):
+                        self._some[condition] = for_some(terms, condition, step.parameters)
+                except OutOfBudget:
+                    self.skipped.append(span)
+                    self._some[condition] = terms.unknown([t for t in inside([condition]) if t.op is Op.SLOT], 0, 1)
+        return self._some[condition]
 
     def _select(self, holding: Flags, available: Flags) -> dict[Step, T]:
         terms, left = self._terms, dict(available)

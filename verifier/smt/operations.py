@@ -12,8 +12,9 @@ from verifier.model.values import misfit
 from verifier.smt import shapes
 from verifier.smt.containers import Collections, Member, collection, room
 from verifier.smt.faults import Fault
+from verifier.smt.maker import Terms
 from verifier.smt.shapes import Bag, Maybe, Pile, Record, Row, Shape, optional, scalar
-from verifier.smt.terms import T, Terms, high, low
+from verifier.smt.terms import T, high, low
 
 Op = ir.Op
 Misfits = list[tuple[T, bool]]

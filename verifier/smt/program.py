@@ -6,10 +6,13 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
 
 from verifier.model import game
 from verifier.model.values import Value
 from verifier.smt.faults import Faults
+from verifier.smt.shapes import Shape
 from verifier.smt.terms import T, Term
 
 
@@ -19,6 +22,7 @@ class Parameter:
 
     index: T
     values: tuple[Value, ...]
+    argument: Shape | None = None
 
 
 @dataclass(frozen=True)
@@ -29,40 +33,65 @@ class Effect:
     faults: Faults
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    """A step of one phase. A move `by each` is one for each `seat`; all others have seat 0.
+@dataclass(frozen=True)
+class Head:
+    """All of a step but its body."""
 
-    Its terms hold its parameters, and can be worked out for any values of them.
-    """
-
-    source: game.Step
-    seat: int
     parameters: tuple[Parameter, ...]
-    head_faults: Faults
+    faults: Faults
     """In the sources of its parameters, its `when`, its weight or its `by`."""
     holds: T
     """Whether these arguments are on offer, not spent, and meet the `when`. Then it overrides, even at weight 0."""
     offered: T
     """Whether this instance would be in the menu, were the step alone."""
     weight: T
-    """For chance, with the copies of what it draws counted in. Like the next two, it counts only where `offered`."""
+    """For chance, with the copies of what it draws counted in. Like `player`, it counts only where `offered`."""
     player: T
-    effect: Effect
+
+
+class Writer(Protocol):
+    def head(self, step: Step) -> Head: ...
+    def effect(self, step: Step) -> Effect: ...
+    def then(self, phase: game.Phase) -> Effect: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A step of one phase. A move `by each` is one for each `seat`; all others have seat 0.
+
+    Its head and its effect are written out when they are first asked for. Their terms hold its parameters.
+    """
+
+    source: game.Step
+    seat: int
+    writer: Writer
+
+    @cached_property
+    def head(self) -> Head:
+        return self.writer.head(self)
+
+    @cached_property
+    def effect(self) -> Effect:
+        """It counts only where the instance is offered."""
+        return self.writer.effect(self)
+
+    @property
+    def parameters(self) -> list[T]:
+        return [parameter.index for parameter in self.head.parameters]
 
     @property
     def instances(self) -> int:
-        return math.prod(len(parameter.values) for parameter in self.parameters)
+        return math.prod(len(parameter.values) for parameter in self.head.parameters)
 
     def indexes(self) -> Iterator[tuple[int, ...]]:
-        return itertools.product(*(range(len(parameter.values)) for parameter in self.parameters))
+        return itertools.product(*(range(len(parameter.values)) for parameter in self.head.parameters))
 
     def binding(self, indexes: Sequence[T]) -> dict[Term, T]:
         """What to substitute for one instance."""
-        return {p.index: at for p, at in zip(self.parameters, indexes, strict=True) if isinstance(p.index, Term)}
+        return {index: at for index, at in zip(self.parameters, indexes, strict=True) if isinstance(index, Term)}
 
     def arguments(self, indexes: Sequence[int]) -> tuple[Value, ...]:
-        return tuple(parameter.values[at] for parameter, at in zip(self.parameters, indexes, strict=True))
+        return tuple(parameter.values[at] for parameter, at in zip(self.head.parameters, indexes, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +99,14 @@ class Phase:
     source: game.Phase
     steps: tuple[Step, ...]
     """By name, and then by seat."""
-    then: Effect | None
-    """Where all pick at once: it follows the effects of their picks, which follow each other by seat."""
     fixed: Mapping[int, int]
     """Slots that always hold this in the phase. Its terms do not read them."""
+    writer: Writer
+
+    @cached_property
+    def then(self) -> Effect:
+        """Where all pick at once: it follows the effects of their picks, which follow each other by seat."""
+        return self.writer.then(self.source)
 
 
 @dataclass(frozen=True)

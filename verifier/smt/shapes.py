@@ -7,13 +7,14 @@ is expected, so whatever takes two shapes first brings them to one form.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.kernel import Unsupported
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value
-from verifier.smt.terms import T, Term, Terms, high, low, table_of
+from verifier.smt.maker import Terms
+from verifier.smt.terms import T, Term, high, low, table_of
 
 MOST_CASES = 20_000
 
@@ -109,6 +110,22 @@ def identity(shape: Shape | None) -> Hashable:
     return shape
 
 
+def terms_in(shape: Shape | None) -> Iterator[T]:
+    match shape:
+        case int() | Term():
+            yield shape
+        case Maybe():
+            yield from (shape.some, *terms_in(shape.inner))
+        case Record():
+            yield from (term for field in shape.fields for term in terms_in(field))
+        case Bag():
+            yield from shape.copies.values()
+        case Row():
+            yield from (shape.length, *(term for item in shape.items for term in terms_in(item)))
+        case Pile():
+            yield from (*terms_in(shape.shuffled), *terms_in(shape.under))
+
+
 def equal(terms: Terms, a: Shape, b: Shape) -> T:
     match a, b:
         case (Maybe(), _) | (_, Maybe()):
@@ -164,6 +181,7 @@ def _choose_bag(terms: Terms, index: T, bags: list[Bag]) -> Bag:
     values = {value: None for each in bags for value in each.copies}
     if len(values) * len(bags) > 50 * MOST_CASES:
         raise Unsupported("one of its collections can hold too many different things")
+    terms.budget.spend(len(values) * len(bags) // 8)
     copies = {value: terms.select(index, [each.copies.get(value, 0) for each in bags]) for value in values}
     return bag(copies, max(each.most for each in bags))
 
@@ -185,6 +203,7 @@ def _few(count: int, most: int) -> None:
 def cases(terms: Terms, shape: Shape, most: int = MOST_CASES) -> dict[Value, T]:
     """Each value that a shape might have, with the condition under which it has."""
     found: dict[Value, T]
+    terms.budget.spend(2)
     match shape:
         case int():
             return {shape: 1}
@@ -232,7 +251,7 @@ def numbered(terms: Terms, shape: Shape, most: int = MOST_CASES) -> tuple[T, lis
     match shape:
         case int() | Term():
             if table := table_of(shape):
-                return table[0], list(table[1])
+                return terms.subtract(table[0], table[0].low), list(table[1])
             _few(high(shape) - low(shape), most)
             return terms.subtract(shape, low(shape)), list(range(low(shape), high(shape) + 1))
         case Record():
@@ -243,6 +262,7 @@ def numbered(terms: Terms, shape: Shape, most: int = MOST_CASES) -> tuple[T, lis
                 _few(len(values) * len(options), most)
                 index = terms.linear(((len(options), index), (1, own)))
                 values = [(*earlier, option) for earlier in values for option in options]
+            terms.budget.spend(len(values) // 4)
             return index, values
     found = cases(terms, shape, most)
     index = terms.linear(enumerate(found.values()))

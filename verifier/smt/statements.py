@@ -12,7 +12,7 @@ from verifier.smt import shapes
 from verifier.smt.containers import collection
 from verifier.smt.expressions import Expressions
 from verifier.smt.faults import Fault
-from verifier.smt.shapes import Record, Shape
+from verifier.smt.shapes import Shape
 from verifier.smt.state import OVER, Frame
 from verifier.smt.terms import T
 
@@ -59,12 +59,17 @@ class Statements(Expressions):
 
     def write(self, changes: Iterable[tuple[int, T]]) -> None:
         state = list(self.state)
+        self.terms.budget.spend(4 + len(state) // 100)
         for slot, value in changes:
             state[slot] = value
         self.state = tuple(state)
 
     def _branch(self, condition: T, then: Callable[[], bool], otherwise: Callable[[], bool]) -> None:
+        if isinstance(condition, int):
+            (then if condition else otherwise)()
+            return
         terms, before = self.terms, self.state
+        terms.budget.spend(4 + len(before) // 16)
         ours = self.state if self.provided(condition, then) else None
         self.state = before
         theirs = self.state if self.provided(terms.not_(condition), otherwise) else None
@@ -75,7 +80,7 @@ class Statements(Expressions):
 
     def _store(self, target: ir.Read, value: Shape) -> None:
         terms, own = self.terms, self.layout.places[target.variable]
-        meant = shapes.cases(terms, Record(tuple(self.of(index) for index in target.indexes)))
+        meant = shapes.cases(terms, self.key(target.indexes))
         places = [(own[key], is_meant) for key, is_meant in meant.items() if key in own]
         numbers = places[0][0].form.write(terms, value) if places else []
         self.write(
@@ -86,7 +91,7 @@ class Statements(Expressions):
 
     def _reset(self, node: ir.Reset) -> None:
         terms = self.terms
-        meant = shapes.cases(terms, Record(tuple(self.of(index) for index in node.indexes)))
+        meant = shapes.cases(terms, self.key(node.indexes))
         self.write(
             (slot, terms.if_(meant.get(key[: len(node.indexes)], 0), number, self.state[slot]))
             for (key, place), first in zip(self.layout.places[node.variable].items(), node.variable.first, strict=True)
