@@ -39,7 +39,12 @@ def kept(monitor):
 def conclusions(reach, monitor):
     traps, all_can_end = reach.traps()
     holding = [reach.always_possible(w) for w in monitor.watches if w.property.kind == "always possible"]
-    return [(t.phases, set(t.trouble.steps), len(t.trace.route())) for t in traps], all_can_end, holding, kept(monitor)
+    return (
+        [(t.phases, set(t.violation.steps), len(t.trace.route())) for t in traps],
+        all_can_end,
+        holding,
+        kept(monitor),
+    )
 
 
 def agree(game, most=3000):

@@ -188,4 +188,4 @@ def test_random_play_finds_a_fault_far_beyond_the_search(tmp_path):
     exploration = Exploration(verifier.load(small(tmp_path, text)), Effort(max_positions=7000))
     exploration.run(None)
     (fault,) = exploration.sampled.findings.values()
-    assert (fault.trouble.kind, len(fault.trace.route()) - 1, exploration.searched.findings) == ("impossible", 31, {})
+    assert (fault.violation.kind, len(fault.trace.route()) - 1, exploration.searched.findings) == ("impossible", 31, {})

@@ -178,7 +178,7 @@ def outcome(work):
     try:
         graph = work()
     except Obstacle as obstacle:
-        return obstacle.finding.trouble.kind, len(obstacle.finding.trace.route())
+        return obstacle.finding.violation.kind, len(obstacle.finding.trace.route())
     return graph and (
         graph.positions,
         graph.goes_beyond,

@@ -70,8 +70,8 @@ def play_at_random(game, steps):
     sampler.run(steps)
     claims = (PropertyKind.ALWAYS, PropertyKind.NEVER)
     broken = [w.property.name for w in monitor.watches if w.errors or (w.property.kind in claims and w.witnesses)]
-    troubles = [finding.trouble for finding in monitor.findings.values()]
-    return sampler.finished, broken + [(each.kind.value, *(step.label for step in each.steps)) for each in troubles]
+    violations = [finding.violation for finding in monitor.findings.values()]
+    return sampler.finished, broken + [(each.kind.value, *(step.label for step in each.steps)) for each in violations]
 
 
 def test_all_57_points_are_settled():

@@ -79,7 +79,7 @@ class Flow:
                 path.append((other, list(self.next[other])))
         return finished[::-1]
 
-    def plan(self, english: English) -> manual.Plan:
+    def plan(self, english: English) -> manual.BookPlan:
         """For a game that has no `book` of its own."""
         game = self._game
         setup, turn, special, end = self._roles()
@@ -115,7 +115,7 @@ class Flow:
             END: [*(Topic("step", label) for label in steps), *whole(end), *sections(END)],
         }
         chapters = tuple(manual.Chapter(title, False, tuple(items)) for title, items in contents.items())
-        return manual.Plan(chapters, frozenset(), frozenset())
+        return manual.BookPlan(chapters, frozenset(), frozenset())
 
     def _recurs(self, phase: Phase) -> bool:
         """Whether play can come back to it, or stay in it for one move or throw after another."""

@@ -12,7 +12,6 @@ from verifier.book.flow import always_ends
 from verifier.book.nouns import quoted, sentence, spaced
 from verifier.book.verbs import conjugated
 from verifier.errors import listed
-from verifier.interpreter.machine import own_locals
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Phase, Step, StepKind
@@ -35,7 +34,7 @@ class Instructions:
         return self._english.having({you: YOU} if you else {}, [p for p in head.parameters if p is not you])
 
     def known_at(self, step: Step) -> dict[ir.Local, str]:
-        return self._english.having(self.known_in(step.phase), own_locals(step))
+        return self._english.having(self.known_in(step.phase), step.locals)
 
     def _reader(self, head: ir.PhaseHead) -> ir.Local | None:
         players = [local for local in head.parameters if isinstance(local.type, ty.IntType)]
@@ -47,7 +46,7 @@ class Instructions:
         drawn = sum(1 for _ in _draws(step))
         things = listed(english.introduced(p.local, p.source, known) for p in step.parameters)
         when = english.condition(step.when, known) if step.when else ""
-        on_choice = bool(effects.locals_read(step.when) & set(own_locals(step)))
+        on_choice = bool(effects.locals_read(step.when) & set(step.locals))
         beside_the_others = all(self._contents.home(s) is self._contents.home(step) for s in self._beside(step))
         joiner = " and " if when and not on_choice else ", "
         opening = f"if {when}, " if when and not on_choice else ""

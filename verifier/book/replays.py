@@ -17,7 +17,7 @@ from verifier.errors import RulesError
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
-from verifier.interpreter.plays import Event, Playthrough
+from verifier.interpreter.plays import PlayEvent, Playthrough
 from verifier.loading.rules import Request, Rules
 from verifier.syntax import text
 
@@ -93,7 +93,7 @@ def _moments(
     ]
 
 
-def _told(events: Sequence[Event], narrator: Narrator, machine: Machine) -> Iterator[tuple[str, Moment, int]]:
+def _told(events: Sequence[PlayEvent], narrator: Narrator, machine: Machine) -> Iterator[tuple[str, Moment, int]]:
     """Each is seen by the player who acts in it. A rule that changes nothing and has no words is passed over."""
     for choice, before, after, named in events:
         viewer = choice[0].player if len(choice) == 1 else ONLOOKER

@@ -20,7 +20,7 @@ from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, Moment
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.plays import Event, Playthrough
+from verifier.interpreter.plays import PlayEvent, Playthrough
 from verifier.interpreter.secrets import Visibility, hidden_by_default
 from verifier.model import effects, ir
 from verifier.model.game import Allowed, Example, Game, Illegal, Named, Play, StepKind
@@ -121,7 +121,7 @@ class WorkedExamples:
                 return False
         return True
 
-    def _lines_for(self, event: Event) -> Iterator[Callable[[int], str]]:
+    def _lines_for(self, event: PlayEvent) -> Iterator[Callable[[int], str]]:
         for instance in event.choice:
             worth_telling = instance.step.notes.label or instance.step.kind is not StepKind.RULE
             if worth_telling and (instance.player or not self._contents.is_omitted(instance.step)):

@@ -13,7 +13,7 @@ from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.rules import RuleGraph, Trouble, settle
+from verifier.interpreter.rules import RuleGraph, Violation, settle
 from verifier.model.game import FindingKind, Phase, StepKind
 from verifier.results import facts, narration
 from verifier.results.places import Location
@@ -22,12 +22,12 @@ from verifier.results.verdicts import Engine, Result, Story, Verdict
 
 def sites(machine: Machine, finding: Finding) -> set[str]:
     """All that an `accept` could name to mean this finding."""
-    trouble = finding.trouble
-    if trouble.kind is FindingKind.TRAP:
+    violation = finding.violation
+    if violation.kind is FindingKind.TRAP:
         return set(finding.phases)  # One finding stands for all that are caught there, whatever their steps.
-    found = {*finding.phases, *(step.label for step in trouble.steps)}
-    found |= {name for step in trouble.steps for name in (step.phase.name, f"{step.phase.name}.{step.name}")}
-    return found if trouble.at[PHASE] == OVER else found | {_phase(machine, trouble.at).head.name}
+    found = {*finding.phases, *(step.label for step in violation.steps)}
+    found |= {name for step in violation.steps for name in (step.phase.name, f"{step.phase.name}.{step.name}")}
+    return found if violation.at[PHASE] == OVER else found | {_phase(machine, violation.at).head.name}
 
 
 def failed(blank: Result, replayer: narration.Replayer, finding: Finding) -> Result:
@@ -37,7 +37,7 @@ def failed(blank: Result, replayer: narration.Replayer, finding: Finding) -> Res
         verdict=Verdict.FAILED,
         fact=_fact(replayer.machine, finding),
         where=tuple(map(Location.of, _places(replayer.machine, finding))),
-        steps=tuple(dict.fromkeys(step.label for step in finding.trouble.steps)),
+        steps=tuple(dict.fromkeys(step.label for step in finding.violation.steps)),
         other_play=replayer.confirm(finding.other).play if finding.other else None,
     )
 
@@ -68,36 +68,39 @@ def _phase(machine: Machine, moment: Moment) -> Phase:
 
 
 def _places(machine: Machine, finding: Finding) -> Iterable[Span]:
-    trouble = finding.trouble
-    heads = dict.fromkeys(step.span for step in trouble.steps)
-    if trouble.kind is FindingKind.GAP:
-        return [_phase(machine, trouble.at).head.span]
-    if trouble.kind is FindingKind.TRAP:
+    violation = finding.violation
+    heads = dict.fromkeys(step.span for step in violation.steps)
+    if violation.kind is FindingKind.GAP:
+        return [_phase(machine, violation.at).head.span]
+    if violation.kind is FindingKind.TRAP:
         return [phase.head.span for phase in machine.game.phases if phase.head.name in finding.phases]
-    if fault := trouble.fault:
+    if fault := violation.fault:
         return [fault.span, *(head for head in heads if (head.file, head.line) != (fault.span.file, fault.span.line))]
     return heads
 
 
 def _fact(machine: Machine, finding: Finding) -> facts.Finding:
-    trouble = finding.trouble
-    names, calls = tuple(dict.fromkeys(step.name for step in trouble.steps)), tuple(map(words.call, trouble.instances))
-    match trouble.kind:
+    violation = finding.violation
+    names, calls = (
+        tuple(dict.fromkeys(step.name for step in violation.steps)),
+        tuple(map(words.call, violation.instances)),
+    )
+    match violation.kind:
         case FindingKind.GAP:
-            return gap(machine, trouble.at)
+            return gap(machine, violation.at)
         case FindingKind.CONFLICT | FindingKind.OPEN_CHOICE | FindingKind.CONTESTED:
-            return _fork(machine, trouble)
+            return _fork(machine, violation)
         case FindingKind.ENDLESS:
             return facts.Endless(names, calls)
         case FindingKind.TRAP:
             return facts.Trap(names)
         case FindingKind.LEAK:
             assert finding.other and finding.other.moment
-            here, there, move = trouble.at, finding.other.moment, trouble.instances[0]
+            here, there, move = violation.at, finding.other.moment, violation.instances[0]
             contrasts = narration.contrast(machine, here, there), narration.contrast(machine, there, here)
             return facts.Leak(_way(machine, here, move), move in machine.menu(here).moves, *contrasts)
-    assert trouble.fault
-    return facts.Impossible(trouble.fault.message, trouble.fault.past_a_bound, names[0] if names else None, calls)
+    assert violation.fault
+    return facts.Impossible(violation.fault.message, violation.fault.past_a_bound, names[0] if names else None, calls)
 
 
 def _way(machine: Machine, moment: Moment, instance: Instance) -> facts.Way:
@@ -105,14 +108,14 @@ def _way(machine: Machine, moment: Moment, instance: Instance) -> facts.Way:
     return facts.Way(instance.step.name, words.call(instance), words.actor(instance), label)
 
 
-def _fork(machine: Machine, trouble: Trouble) -> facts.Fork:
+def _fork(machine: Machine, violation: Violation) -> facts.Fork:
     """Of two rules, each way shows an end of the rules that the other order cannot have, if there is one."""
-    a, b = trouble.instances
-    ways = [_way(machine, trouble.at, instance) for instance in (a, b)]
+    a, b = violation.instances
+    ways = [_way(machine, violation.at, instance) for instance in (a, b)]
     if not (a.step.kind is b.step.kind is StepKind.RULE):
         return facts.Fork(tuple(ways))
-    graph = RuleGraph(machine, trouble.at)
-    ends = [_ends(machine, graph.in_turn(trouble.at, *order)) for order in ((a, b), (b, a))]
+    graph = RuleGraph(machine, violation.at)
+    ends = [_ends(machine, graph.in_turn(violation.at, *order)) for order in ((a, b), (b, a))]
     picked = [
         next((end for end in ours if _identity(end) not in map(_identity, theirs)), ours[0])
         for ours, theirs in (ends, ends[::-1])
@@ -129,7 +132,7 @@ def _ends(machine: Machine, result: Moment | Fault) -> list[Moment | facts.Stop]
     if isinstance(result, Fault):
         return [facts.Stop(result.message)]
     settled = settle(machine, result)
-    stops = [facts.Stop(each.fault.message if each.fault else None) for each in settled.troubles if each.stops]
+    stops = [facts.Stop(each.fault.message if each.fault else None) for each in settled.violations if each.stops]
     return [*(moment for moment, _ in settled.positions), *stops]
 
 

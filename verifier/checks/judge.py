@@ -54,7 +54,7 @@ class Judge:
         for key, finding in monitor.findings.items():
             if key not in known:
                 known.add(key)
-                yield self._finding(self._blank(str(finding.trouble.kind)), finding, by)
+                yield self._finding(self._blank(str(finding.violation.kind)), finding, by)
         for watch in monitor.watches:
             claim = watch.property
             witnesses = watch.errors if claim.kind is PropertyKind.POSSIBLE else watch.witnesses | watch.errors
@@ -71,7 +71,7 @@ class Judge:
     @property
     def some_plays_stop(self) -> bool:
         found = (finding for monitor, _ in self._monitors for finding in monitor.findings.values())
-        return self._exploration.stopped or any(finding.trouble.stops for finding in found)
+        return self._exploration.stopped or any(finding.violation.stops for finding in found)
 
     @cached_property
     def _reach(self) -> Reachability | None:
@@ -80,8 +80,8 @@ class Judge:
     @cached_property
     def _has_faulty_seen_by(self) -> bool:
         """An error in no step is in a `seen by`, unless it is in `start`, and then there is no position to see."""
-        troubles = (finding.trouble for finding in self._exploration.searched.findings.values())
-        return any(trouble.kind is FindingKind.IMPOSSIBLE and not trouble.steps for trouble in troubles)
+        violations = (finding.violation for finding in self._exploration.searched.findings.values())
+        return any(violation.kind is FindingKind.IMPOSSIBLE and not violation.steps for violation in violations)
 
     def _from_graph(self, ask: Callable[[Reachability], R], unknown: R) -> R:
         """What the graph of the search says, if there is one and memory is left for asking it."""
@@ -105,8 +105,8 @@ class Judge:
 
     def _obstacle(self, key: Key) -> facts.Beyond | facts.Unproved | CutShort:
         if beyond := next((monitor.beyond for monitor, _ in self._monitors if monitor.beyond), None):
-            assert beyond.trouble.fault
-            return facts.Beyond(Location.of(beyond.trouble.fault.span), beyond.trouble.fault.message)
+            assert beyond.violation.fault
+            return facts.Beyond(Location.of(beyond.violation.fault.span), beyond.violation.fault.message)
         if not self.complete:
             z3_result = self._z3_results.given.get(key) or Z3Result(False, self._z3_results.excuse)
             return facts.Unproved(z3_result.why, z3_result.table, frozenset(self._z3_results.shortages))
@@ -134,7 +134,7 @@ class Judge:
     def _findings(self, kind: FindingKind) -> Iterator[Result]:
         exploration, blank = self._exploration, self._blank(kind.value)
         found = {key: (each, by) for monitor, by in self._monitors[::-1] for key, each in monitor.findings.items()}
-        own = [pair for pair in found.values() if pair[0].trouble.kind is kind]
+        own = [pair for pair in found.values() if pair[0].violation.kind is kind]
         decided = self.complete
 
         if kind is FindingKind.IMPOSSIBLE and exploration.searched.blind:
@@ -150,7 +150,7 @@ class Judge:
         if kind is FindingKind.TRAP:
             traps, all_can_end = self._from_graph(lambda graph: graph.traps(), (list[Finding](), False))
             own = [(trap, Engine.SEARCH) for trap in traps]
-            stops = any(finding.trouble.stops for finding, _ in found.values())
+            stops = any(finding.violation.stops for finding, _ in found.values())
             decided = decided and bool(exploration.positions) and (all_can_end or (bool(own) and not stops))
             if not stops and not has_an_end(self._game):
                 self.decided.add(kind)
@@ -261,7 +261,6 @@ def moves_ignore_secrets(game: Game) -> bool:
     """Whether all that decides a player's options is in plain sight. That a `once` rule has happened may not be."""
     for phase in game.phases:
         for step in phase.steps if any(step.by or step.each for step in phase.steps) else ():
-            head = (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight)
-            if effects.reads_secret(head) or (step.once and step.kind is StepKind.RULE):
+            if effects.reads_secret(step.head) or (step.once and step.kind is StepKind.RULE):
                 return False
     return True

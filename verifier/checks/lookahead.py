@@ -25,11 +25,11 @@ def goes_wrong(machine: Machine, gap: Moment, rule: str, adds_pieces: bool) -> b
     waiting, left, way_out = deque([gap]), _MOST_CHOICES, False
     while waiting:
         settled = settle(machine, waiting.popleft())
-        for trouble in settled.troubles:
-            own = any(step.name == rule for step in trouble.steps)
-            if trouble.kind and (own or (adds_pieces and trouble.kind is FindingKind.IMPOSSIBLE)):
+        for violation in settled.violations:
+            own = any(step.name == rule for step in violation.steps)
+            if violation.kind and (own or (adds_pieces and violation.kind is FindingKind.IMPOSSIBLE)):
                 return True
-            way_out |= trouble.stops
+            way_out |= violation.stops
         for moment, menu in settled.positions:
             if moment in seen:
                 continue

@@ -260,7 +260,7 @@ class Proving:
         """That there is no trap; and so, that what holds at every end is always possible."""
         no_fault = self._proved.get(("finding", FindingKind.IMPOSSIBLE.value))
         if not no_fault or any(
-            finding.trouble.stops for monitor in self._monitors() for finding in monitor.findings.values()
+            finding.violation.stops for monitor in self._monitors() for finding in monitor.findings.values()
         ):
             return
         self._progress("Z3: trap")
@@ -285,7 +285,7 @@ class Proving:
     # ---- What plays have shown
 
     def _found(self, kind: FindingKind) -> bool:
-        return any(f.trouble.kind is kind for monitor in self._monitors() for f in monitor.findings.values())
+        return any(f.violation.kind is kind for monitor in self._monitors() for f in monitor.findings.values())
 
     def _is_shown(self, key: Key) -> bool:
         what, name = key

@@ -239,7 +239,7 @@ class Session:
             say(f"{_AMBIGUOUS[kind]} ({kind}). Pick a way to go on:")
         else:
             self._introduce()
-            say(f"{words.actor(options[0])}, in {words.standing(self._machine, self._game.moment)}:")
+            say(f"{words.actor(options[0])}, in {words.where_play_stands(self._machine, self._game.moment)}:")
         for number, (text, _) in enumerate(rows, 1):
             say(f"  {number:>{len(str(len(rows)))}}. {text}")
         if not whole:

@@ -14,7 +14,7 @@ from verifier.codegen.unit import Unit
 from verifier.kernel.bounds import holding, union_of
 from verifier.model import ir
 from verifier.model import types as ty
-from verifier.model.game import Property, PropertyKind, Scope, Step
+from verifier.model.game import Property, PropertyKind, PropertyScope, Step
 
 
 class ClaimWriter:
@@ -22,7 +22,7 @@ class ClaimWriter:
 
     def __init__(self, unit: Unit, claims: Sequence[Property]) -> None:
         self._unit, self._claims = unit, claims
-        self.scopes: defaultdict[int | Step, list[tuple[int, Scope]]] = defaultdict(list)
+        self.scopes: defaultdict[int | Step, list[tuple[int, PropertyScope]]] = defaultdict(list)
         """By the number of a phase or by a step, the claims that are judged there."""
         self.in_sight: list[Group] = []
         """For each claim, how the arguments that it sees are written as words."""
@@ -37,7 +37,7 @@ class ClaimWriter:
             kept = types if claim.kind is PropertyKind.ALWAYS_POSSIBLE else []
             self.in_sight.append(forms.record(kept, [unit.layout.form(type_) for type_ in kept]))
 
-    def _type_in_sight(self, scope: Scope, at: int) -> ty.Type:
+    def _type_in_sight(self, scope: PropertyScope, at: int) -> ty.Type:
         return self._unit.bounds.of_local(_in_sight(scope)[scope.positions[at]])
 
     def write(self, steps: Sequence[NumberedStep]) -> dict[str, str]:
@@ -87,7 +87,7 @@ class ClaimWriter:
             f"static void watch{step_number}(Heap *h, const Word *s, Word code, Monitor *m, int64_t seat)"
         )
 
-    def _in_scope(self, writer: Expressions, number: int, scope: Scope) -> None:
+    def _in_scope(self, writer: Expressions, number: int, scope: PropertyScope) -> None:
         claim, form = self._claims[number], self.in_sight[number]
         seen = [writer.locals[_in_sight(scope)[at]] for at in scope.positions]
         if claim.kind is not PropertyKind.ALWAYS_POSSIBLE:
@@ -125,7 +125,7 @@ class ClaimWriter:
         return "holds"
 
 
-def _in_sight(scope: Scope) -> list[ir.Local]:
+def _in_sight(scope: PropertyScope) -> list[ir.Local]:
     own = [parameter.local for parameter in scope.step.parameters] if scope.step else []
     return [*scope.phase.parameters, *own, *([scope.step.each] if scope.step and scope.step.each else [])]
 

@@ -52,7 +52,7 @@ def write_view(unit: Unit) -> dict[str, str]:
 
 def _may_leak(phase: Phase) -> bool:
     """Where the moves follow from what all can see, two positions that look alike have the same."""
-    heads = tuple((*(p.source for p in step.parameters), step.when, step.by, step.weight) for step in phase.steps)
+    heads = tuple(step.head for step in phase.steps)
     hidden = effects.reads_secret(heads) or any(step.once and step.kind is StepKind.RULE for step in phase.steps)
     return hidden and any(step.kind in (StepKind.MOVE, StepKind.MUST_MOVE) for step in phase.steps)
 

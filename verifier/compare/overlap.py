@@ -8,7 +8,7 @@ from typing import NamedTuple
 from verifier.compare.fingerprint import Fingerprints, layout
 from verifier.compare.side import Side, neutral
 from verifier.interpreter import words
-from verifier.interpreter.frame import ARGUMENTS, PHASE, RESUMES, SPENT, Moment, picker
+from verifier.interpreter.frame import ARGUMENTS, PHASE, RESUMES, SPENT, Moment, slot_getter
 from verifier.interpreter.words import Place
 from verifier.model import effects, ir
 from verifier.model.game import Game
@@ -38,7 +38,7 @@ class Overlap:
         alike = {x: layouts[x] == layouts[y] for x, y in {(p.ours.variable, p.theirs.variable) for p in self.places}}
         exact = [place for place in self.places if alike[place.ours.variable]]
         self._converted = [place for place in self.places if not alike[place.ours.variable]]
-        self._pickers = [picker([place[side].slot for place in exact]) for side in (0, 1)]
+        self._pickers = [slot_getter([place[side].slot for place in exact]) for side in (0, 1)]
 
         sight = [_sight(game, prints) for game in (a, b)]
         odd = {name for name in sight[0].keys() | sight[1].keys() if sight[0].get(name) != sight[1].get(name)}
@@ -125,5 +125,5 @@ def _audiences(game: Game, prints: Fingerprints) -> dict[str, Hashable]:
 
 def _sight(game: Game, prints: Fingerprints) -> dict[str, Hashable]:
     """For each secret, what is equal in two games if the same players see it whenever their shared state is equal."""
-    by_phase = {a.variable.name for a in game.audiences if ir.Control.CONTROL in effects.reads(a.condition)}
+    by_phase = {a.variable.name for a in game.audiences if ir.ControlState.CONTROL in effects.reads(a.condition)}
     return _audiences(game, prints) | {name: object() for name in by_phase}

@@ -147,7 +147,8 @@ class Comparison:
         def unlikelihood(link: Link) -> tuple[bool, bool]:
             a, b = ahead[0][link[0]].to, ahead[1][link[1]].to
             here = a.kind is not Kind.CHOICE or (
-                words.standing(self.ours.machine, a.moment) == words.standing(self.theirs.machine, b.moment)
+                words.where_play_stands(self.ours.machine, a.moment)
+                == words.where_play_stands(self.theirs.machine, b.moment)
             )
             return not here, ours.options.arguments[link[0]] != theirs.options.arguments[link[1]]
 

@@ -36,7 +36,7 @@ def labelled(search: Search) -> nx.MultiDiGraph[int]:
         differing = (place for place in places if moment[place.slot] != machine.frame.blank[place.slot])
         graph.add_node(
             number,
-            label=words.standing(machine, moment) if menu.phase else words.outcome(moment),
+            label=words.where_play_stands(machine, moment) if menu.phase else words.outcome(moment),
             state=", ".join(f"{place.name} = {show(moment[place.slot], place.variable.type)}" for place in differing),
             finished=menu.phase is None,
             depth=search.depths[number],

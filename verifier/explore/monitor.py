@@ -10,11 +10,11 @@ from verifier.interpreter.frame import ARGUMENTS, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.plays import Hop
-from verifier.interpreter.rules import Settled, Trouble, failure
+from verifier.interpreter.plays import RouteStep
+from verifier.interpreter.rules import Settled, Violation, failure
 from verifier.interpreter.secrets import Visibility
 from verifier.model import effects
-from verifier.model.game import FindingKind, Property, PropertyKind, Scope
+from verifier.model.game import FindingKind, Property, PropertyKind, PropertyScope
 from verifier.model.values import Value
 
 
@@ -25,20 +25,20 @@ class Trace(NamedTuple):
     choice: Choice
     moment: Moment | None
 
-    def route(self) -> list[Hop]:
-        hops = []
+    def route(self) -> list[RouteStep]:
+        route = []
         trace: Trace | None = self
         while trace:
-            hops.append(Hop(trace.choice, trace.moment))
+            route.append(RouteStep(trace.choice, trace.moment))
             trace = trace.parent
-        return hops[::-1]
+        return route[::-1]
 
 
 @dataclass(frozen=True)
 class Finding:
     """For a leak, `other` leads to the position that looks alike. For a trap, `phases` are where play is caught."""
 
-    trouble: Trouble
+    violation: Violation
     trace: Trace
     other: Trace | None = None
     phases: tuple[str, ...] = ()
@@ -129,7 +129,7 @@ class Monitor:
         self._visibility = Visibility(machine) if machine.game.audiences else None
         self._views: dict[Hashable, tuple[tuple[Instance, ...], Trace]] = {}
         self._everywhere: list[Callable[[Trace], None]] = [w.judge for w in self.watches if not w.property.scopes]
-        self._scoped: dict[int, list[tuple[ClaimMonitor, Scope]]] = {}
+        self._scoped: dict[int, list[tuple[ClaimMonitor, PropertyScope]]] = {}
         for watch in self.watches:
             for scope in watch.property.scopes:
                 self._scoped.setdefault(scope.phase.number, []).append((watch, scope))
@@ -140,7 +140,7 @@ class Monitor:
         if menu not in self._met:
             self._meet(menu)
             for kind, instances in menu.clashes:
-                self.trouble(Trouble(kind, moment, tuple({i.step: None for i in instances}), instances), trace)
+                self.violation(Violation(kind, moment, tuple({i.step: None for i in instances}), instances), trace)
         for judge in self._everywhere:
             judge(trace)
         for watch, scope in self._scoped.get(moment[PHASE], ()):
@@ -159,22 +159,22 @@ class Monitor:
             for watch, scope in self._scoped.get(moment[PHASE], ()):
                 if scope.step:
                     self._judge_at(watch, scope, Trace(parent, choice, moment), menu.rules)
-        for trouble in settled.troubles:
-            trace = Trace(parent, choice, trouble.at)
-            self.trouble(
-                trouble, Trace(trace, trouble.instances, None) if trouble.fault and trouble.instances else trace
+        for violation in settled.violations:
+            trace = Trace(parent, choice, violation.at)
+            self.violation(
+                violation, Trace(trace, violation.instances, None) if violation.fault and violation.instances else trace
             )
 
     def failed(self, parent: Trace | None, choice: Choice, fault: Fault) -> None:
         """Notes that the body of a choice, or the start, cannot be done."""
         at = parent.moment if parent and parent.moment else self.machine.frame.blank
-        self.trouble(failure(at, choice[0].step if choice else None, fault, choice), Trace(parent, choice, None))
+        self.violation(failure(at, choice[0].step if choice else None, fault, choice), Trace(parent, choice, None))
 
-    def trouble(self, trouble: Trouble, trace: Trace, other: Trace | None = None) -> None:
-        if trouble.kind is None:
-            self.beyond = self.beyond or Finding(trouble, trace)
-        elif (key := _identity(trouble)) not in self.findings:
-            self.findings[key] = Finding(trouble, trace, other)
+    def violation(self, violation: Violation, trace: Trace, other: Trace | None = None) -> None:
+        if violation.kind is None:
+            self.beyond = self.beyond or Finding(violation, trace)
+        elif (key := _identity(violation)) not in self.findings:
+            self.findings[key] = Finding(violation, trace, other)
 
     def _meet(self, menu: Menu) -> None:
         if len(self._met) > 100_000:
@@ -184,7 +184,9 @@ class Monitor:
             self.phases.add(menu.phase.head.name)
             self.steps.update(instance.step.label for instance in menu.rules + menu.moves)
 
-    def _judge_at(self, watch: ClaimMonitor, scope: Scope, trace: Trace, instances: tuple[Instance, ...]) -> None:
+    def _judge_at(
+        self, watch: ClaimMonitor, scope: PropertyScope, trace: Trace, instances: tuple[Instance, ...]
+    ) -> None:
         assert trace.moment
         arguments = trace.moment[ARGUMENTS : ARGUMENTS + len(scope.phase.parameters)]
         for instance in instances:
@@ -200,19 +202,19 @@ class Monitor:
                 view = (player, visibility.view(moment, player))
             except Fault as fault:
                 self.blind = True
-                self.trouble(failure(moment, None, fault), trace)
+                self.violation(failure(moment, None, fault), trace)
                 continue
             earlier, other = self._views.setdefault(view, (moves, trace))
             if earlier != moves:
                 odd = [move for move in moves if move not in earlier] + [move for move in earlier if move not in moves]
                 for step in {move.step: None for move in odd}:
                     instances = tuple(move for move in odd if move.step is step)
-                    self.trouble(Trouble(FindingKind.LEAK, moment, (step,), instances), trace, other)
+                    self.violation(Violation(FindingKind.LEAK, moment, (step,), instances), trace, other)
 
 
-def _identity(trouble: Trouble) -> Hashable:
-    """What makes two troubles one fault: the same place in the file, the same steps, or the same phase."""
-    labels = frozenset(step.label for step in trouble.steps)
-    if trouble.fault:
-        return trouble.kind, trouble.fault.span, labels
-    return trouble.kind, labels or trouble.at[PHASE]
+def _identity(violation: Violation) -> Hashable:
+    """What makes two violations one fault: the same place in the file, the same steps, or the same phase."""
+    labels = frozenset(step.label for step in violation.steps)
+    if violation.fault:
+        return violation.kind, violation.fault.span, labels
+    return violation.kind, labels or violation.at[PHASE]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from verifier.explore.monitor import ClaimMonitor, Finding, Witness
 from verifier.explore.search import Search
-from verifier.interpreter.rules import Trouble, settle
+from verifier.interpreter.rules import Violation, settle
 from verifier.model.game import FindingKind
 from verifier.model.values import Value
 
@@ -53,7 +53,7 @@ class Reach:
             trace = search.traces[min(self._leading_to(group) & set(doomed))]
             assert trace.moment
             steps = {move.step: None for n in sorted(group) for move in search.menus[n].moves}
-            findings.append(Finding(Trouble(FindingKind.TRAP, trace.moment, tuple(steps)), trace, phases=phases))
+            findings.append(Finding(Violation(FindingKind.TRAP, trace.moment, tuple(steps)), trace, phases=phases))
         return findings, not cannot_end
 
     def always_possible(self, watch: ClaimMonitor) -> set[int]:
@@ -97,7 +97,7 @@ class Reach:
         for (seen, moment), witness in watch.sources.items():
             settled = settle(self._search.machine, moment)
             numbers = [self._search.numbers.get(position) for position, _ in settled.positions]
-            unsure = None in numbers or any(trouble.stops for trouble in settled.troubles)
+            unsure = None in numbers or any(violation.stops for violation in settled.violations)
             sources[seen].append(([n for n in numbers if n is not None], unsure, witness))
         return sources
 

@@ -169,9 +169,9 @@ class Search:
         settled = settle(machine, after)
         if settled.passed:
             self.steps += len(settled.passed)
-            for trouble in settled.troubles:
-                if trouble.stops:
-                    self._stop(number, trouble.kind is None)
+            for violation in settled.violations:
+                if violation.stops:
+                    self._stop(number, violation.kind is None)
             if monitor:
                 monitor.between(parent, choice, settled)
         for moment, menu in settled.positions:

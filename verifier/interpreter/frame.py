@@ -60,14 +60,14 @@ class Frame:
         for local, value in zip(locals_, values, strict=True):
             self.slots[self.slot(local)] = value
 
-    def slots_of(self, reads: Iterable[ir.Variable | ir.Control]) -> set[int]:
+    def slots_of(self, reads: Iterable[ir.Variable | ir.ControlState]) -> set[int]:
         control = range(ARGUMENTS + self.argument_slots)
         return {slot for read in reads for slot in (self.places[read] if isinstance(read, ir.Variable) else control)}
 
     def remembering(self, slots: Iterable[int], work: Callable[[], R]) -> Callable[[], R]:
         """`work`, done once for each content of `slots`, which must be all that it depends on."""
         frame, known, in_key = self.slots, dict[Value, R](), sorted(slots)
-        key_of, most = picker(in_key), min(_REMEMBERED, _REMEMBERED_SLOTS // (len(in_key) + 1))
+        key_of, most = slot_getter(in_key), min(_REMEMBERED, _REMEMBERED_SLOTS // (len(in_key) + 1))
 
         def recall() -> R:
             key = key_of(frame)
@@ -81,6 +81,6 @@ class Frame:
         return recall
 
 
-def picker(slots: Sequence[int]) -> Callable[[Sequence[Value]], Value]:
+def slot_getter(slots: Sequence[int]) -> Callable[[Sequence[Value]], Value]:
     """A function that picks these slots out of a frame or a moment, as one value."""
     return itemgetter(*slots) if slots else lambda _: ()

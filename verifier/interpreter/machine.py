@@ -92,7 +92,7 @@ class Machine:
     def _menu_of(self, phase: Phase) -> Callable[[], Menu]:
         then = self._statements.of((phase.then,)) if phase.then else None
         for step in phase.steps:
-            slots = [self.frame.slot(local) for local in own_locals(step)]
+            slots = [self.frame.slot(local) for local in step.locals]
             self._bodies[step] = _Body(slots, self._statements.of(step.body), then if step.each else None)
         nobody_moves = None
         if phase.then and then:
@@ -119,9 +119,8 @@ class Machine:
         return self.frame.remembering(set[int]().union(*depends_on.values()), menu)
 
     def _depends_on(self, step: Step) -> set[int]:
-        head = (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight)
-        arguments = effects.locals_read(head).intersection(step.phase.parameters)
-        slots = self.frame.slots_of(effects.reads(head)) | set(map(self.frame.slot, arguments))
+        arguments = effects.locals_read(step.head).intersection(step.phase.parameters)
+        slots = self.frame.slots_of(effects.reads(step.head)) | set(map(self.frame.slot, arguments))
         return slots | {SPENT} if step.once else slots
 
     def _offer_of(self, step: Step, seat: int) -> Callable[[], Offer]:
@@ -186,13 +185,8 @@ class Machine:
         return offer
 
 
-def own_locals(step: Step) -> list[ir.Local]:
-    """A step's parameters, and then the player of a `by each`."""
-    return [*(parameter.local for parameter in step.parameters), *([step.each] if step.each else [])]
-
-
 def bindings_of(instance: Instance) -> dict[ir.Local, Value]:
-    return dict(zip(own_locals(instance.step), (*instance.arguments, instance.player), strict=False))
+    return dict(zip(instance.step.locals, (*instance.arguments, instance.player), strict=False))
 
 
 @lru_cache(4096)  # So that two machines of one game have the same step.

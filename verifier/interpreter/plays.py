@@ -19,11 +19,11 @@ from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.rules import RuleGraph, Trouble, failure
+from verifier.interpreter.rules import RuleGraph, Violation, failure
 from verifier.model.game import FindingKind, Named
 
 
-class Event(NamedTuple):
+class PlayEvent(NamedTuple):
     """A choice or a rule that happened. `after` is None if its body could not be done."""
 
     choice: Choice
@@ -37,10 +37,10 @@ class Playthrough:
 
     def __init__(self, machine: Machine, start: Moment | None = None) -> None:
         self.machine = machine
-        self.events: list[Event] = []
+        self.events: list[PlayEvent] = []
         self.picks: Choice = ()
         """Where all pick at once, the picks made so far."""
-        self.stop: Trouble | None = None
+        self.stop: Violation | None = None
         self.moment = start or machine.frame.blank
         try:
             self.moment = start or machine.start()
@@ -94,10 +94,10 @@ class Playthrough:
         try:
             after = self.machine.apply(self.moment, choice)
         except Fault as fault:
-            self.events.append(Event(choice, self.moment, None, named))
+            self.events.append(PlayEvent(choice, self.moment, None, named))
             self.stop = failure(self.moment, instance.step, fault, choice)
             return
-        self.events.append(Event(choice, self.moment, after, named))
+        self.events.append(PlayEvent(choice, self.moment, after, named))
         self.moment = after
 
     def _follow_rules(self, waiting: deque[Named]) -> None:
@@ -115,7 +115,7 @@ class Playthrough:
                 return
             elif self.moment in seen:
                 cycle = tuple(event.choice[0] for event in self.events[seen[self.moment] :])
-                self.stop = Trouble(FindingKind.ENDLESS, self.moment, tuple({i.step: None for i in cycle}), cycle)
+                self.stop = Violation(FindingKind.ENDLESS, self.moment, tuple({i.step: None for i in cycle}), cycle)
             elif len(seen) > limits.RULES_IN_A_ROW:
                 step = menu.rules[0].step
                 self.stop = failure(self.moment, step, Fault("rules follow each other for too long", step.span, True))
@@ -149,28 +149,27 @@ class Playthrough:
 
     def written(self) -> list[str]:
         """The play so far, as it would be replayed."""
-        hops = [Hop((), self.events[0].before if self.events else self.moment)]
-        return write(self.machine, hops + [Hop(event.choice, event.after) for event in self.events], exact=True) + [
-            words.call(pick) for pick in self.picks
-        ]
+        route = [RouteStep((), self.events[0].before if self.events else self.moment)]
+        route += [RouteStep(event.choice, event.after) for event in self.events]
+        return write(self.machine, route, exact=True) + [words.call(pick) for pick in self.picks]
 
 
 def _quoted(instance: Instance) -> str:
     return f"`{words.call(instance)}`"
 
 
-class Hop(NamedTuple):
+class RouteStep(NamedTuple):
     """A choice, and a moment that rules can reach after it: None if its body cannot be done.
 
-    The first hop of a route has no choice, and goes from the start.
+    The first step of a route has no choice, and goes from the start.
     """
 
     choice: Choice
     to: Moment | None
 
 
-def write(machine: Machine, route: Sequence[Hop], exact: bool = False) -> list[str]:
-    """The play that goes along a route. If `exact`, the route lists every rule as a hop of its own."""
+def write(machine: Machine, route: Sequence[RouteStep], exact: bool = False) -> list[str]:
+    """The play that goes along a route. If `exact`, the route lists every rule as a step of its own."""
     happenings: list[tuple[Moment, Instance]] = []
     moment: Moment | None = None
     for choice, to in route:

@@ -68,7 +68,7 @@ def why_false(machine: Machine, expr: ir.Expr, moment: Moment, bound: Bound, dis
                         return why_false(machine, expr.body, moment, inner, discreet)
             case ir.InPhase():
                 over = machine.menu(moment).phase is None
-                return "the game is over" if over else f"play stands in `{words.standing(machine, moment)}`"
+                return "the game is over" if over else f"play stands in `{words.where_play_stands(machine, moment)}`"
     except Fault as fault:
         return fault.message
     values_ = values_in(machine, expr, moment, bound, discreet)
@@ -85,7 +85,8 @@ def why_not(machine: Machine, moment: Moment, named: Named, seat: int = 0, discr
         homes = [other.head.name for other in machine.game.phases if any(s.name == named.name for s in other.steps)]
         if not homes:
             return "there is no such step under these readings"
-        return f"play stands in `{words.standing(machine, moment)}`, and `{named.name}` belongs to {ticked(homes)}"
+        here = words.where_play_stands(machine, moment)
+        return f"play stands in `{here}`, and `{named.name}` belongs to {ticked(homes)}"
     if step not in named.arguments:
         return f"here it is written `{step.name}({', '.join(p.local.name for p in step.parameters)})`"
     try:

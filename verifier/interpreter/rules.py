@@ -20,7 +20,7 @@ _SHORT_RUN = 50
 _ENDLESS, _UNKNOWN = "endless", "unknown"
 
 
-class Trouble(NamedTuple):
+class Violation(NamedTuple):
     """Something amiss at the moment `at`. With no `kind`, play has only gone beyond what can be checked."""
 
     kind: FindingKind | None
@@ -34,9 +34,9 @@ class Trouble(NamedTuple):
         return self.kind in (None, FindingKind.GAP, FindingKind.IMPOSSIBLE, FindingKind.ENDLESS)
 
 
-def failure(at: Moment, step: Step | None, fault: Fault, instances: tuple[Instance, ...] = ()) -> Trouble:
+def failure(at: Moment, step: Step | None, fault: Fault, instances: tuple[Instance, ...] = ()) -> Violation:
     """`instances` are those whose body failed; there are none if a `when` did."""
-    return Trouble(None if fault.beyond else FindingKind.IMPOSSIBLE, at, (step,) if step else (), instances, fault)
+    return Violation(None if fault.beyond else FindingKind.IMPOSSIBLE, at, (step,) if step else (), instances, fault)
 
 
 MomentWithMenu = tuple[Moment, Menu]
@@ -46,7 +46,7 @@ class Settled(NamedTuple):
     positions: Sequence[MomentWithMenu]
     passed: Sequence[MomentWithMenu]
     """The moments on the way, at which a rule could happen or a `when` failed."""
-    troubles: Sequence[Trouble]
+    violations: Sequence[Violation]
 
 
 def settle(machine: Machine, start: Moment) -> Settled:
@@ -159,7 +159,7 @@ class RuleGraph:
             for end in self._results[result]
         )
 
-    def _stops(self) -> Iterator[Trouble]:
+    def _stops(self) -> Iterator[Violation]:
         for moment, menu in self.menus.items():
             yield from (failure(moment, step, fault) for step, fault in menu.faults)
             for rule, result in self.after.get(moment, {}).items():
@@ -170,13 +170,13 @@ class RuleGraph:
             message = f"more than {limits.RULES_IN_A_ROW:,} rules follow each other, counting every order"
             yield failure(self.start, step, Fault(message, step.span, beyond=True))
 
-    def _cycles(self) -> Iterator[Trouble]:
+    def _cycles(self) -> Iterator[Violation]:
         for group in filter(self._is_cycle, self._components):
             inside = set(group)
             rules = {rule: None for moment in group for rule, result in self.after[moment].items() if result in inside}
-            yield Trouble(FindingKind.ENDLESS, group[0], tuple({rule.step: None for rule in rules}), tuple(rules))
+            yield Violation(FindingKind.ENDLESS, group[0], tuple({rule.step: None for rule in rules}), tuple(rules))
 
-    def _forks(self) -> Iterator[Trouble]:
+    def _forks(self) -> Iterator[Violation]:
         reported: set[tuple[Step, Step]] = set()
         for moment, results in self.after.items():
             if len(results) < 2 or len(self._compared(moment)) < 2:
@@ -188,7 +188,7 @@ class RuleGraph:
                 if steps not in reported and (pair := next((p for p in pairs if self._differ(moment, *p)), None)):
                     reported.add(steps)
                     kind = FindingKind.OPEN_CHOICE if ours is theirs else FindingKind.CONFLICT
-                    yield Trouble(kind, moment, tuple(dict.fromkeys(steps)), pair)
+                    yield Violation(kind, moment, tuple(dict.fromkeys(steps)), pair)
 
     def _differ(self, moment: Moment, a: Instance, b: Instance) -> bool:
         one_way, other_way = self._compared(self.in_turn(moment, a, b)), self._compared(self.in_turn(moment, b, a))

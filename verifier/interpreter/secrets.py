@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from functools import partial
 
-from verifier.interpreter.frame import ARGUMENTS, PHASE, SPENT, Moment, picker
+from verifier.interpreter.frame import ARGUMENTS, PHASE, SPENT, Moment, slot_getter
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
@@ -26,7 +26,7 @@ class Visibility:
         frame, game = machine.frame, machine.game
         self._audiences = {audience.variable: audience for audience in game.audiences}
         public = frame.slots_of(variable for variable in game.variables if not variable.secret)
-        self._public = picker([PHASE, *range(ARGUMENTS, ARGUMENTS + frame.argument_slots), *sorted(public)])
+        self._public = slot_getter([PHASE, *range(ARGUMENTS, ARGUMENTS + frame.argument_slots), *sorted(public)])
         self._moves = [{s.name for s in phase.steps if s.kind is not StepKind.RULE} for phase in game.phases]
         self._secrets: dict[int, list[Callable[[], Hashable]]] = {
             player: [

@@ -108,7 +108,7 @@ def label(machine: Machine, moment: Moment, instance: Instance) -> str:
     return fill(machine, text, moment, bindings_of(instance)) if text else call(instance)
 
 
-def veiled(machine: Machine, moment: Moment, instance: Instance) -> str:
+def label_without_arguments(machine: Machine, moment: Moment, instance: Instance) -> str:
     """The same for those who do not see its arguments."""
     step = instance.step
     if step.notes.label:
@@ -122,7 +122,7 @@ def actor(instance: Instance) -> str:
     )
 
 
-def standing(machine: Machine, moment: Moment) -> str:
+def where_play_stands(machine: Machine, moment: Moment) -> str:
     """`decide(turn = 1, total = 4)`."""
     head = machine.game.phases[moment[PHASE]].head
     pairs = zip(head.parameters, moment[ARGUMENTS:], strict=False)

@@ -41,7 +41,9 @@ def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property
     used = effects.locals_read(condition)
     seen = tuple(local for local in in_sight.values() if local in used)
     scopes = tuple(
-        game.Scope(phase, step, tuple({a.name: at for at, a in enumerate(arguments)}[local.name] for local in seen))
+        game.PropertyScope(
+            phase, step, tuple({a.name: at for at, a in enumerate(arguments)}[local.name] for local in seen)
+        )
         for (phase, step), arguments in zip(places, lists, strict=True)
     )
     kind, notes = game.PropertyKind(node.kind), sentences.notes(inner, node.notes)
@@ -93,7 +95,7 @@ def _places(scope: Scope, node: t.Property, steps: Steps) -> list[tuple[ir.Phase
 
 
 def _arguments(phase: ir.PhaseHead, step: game.Step | None) -> list[ir.Local]:
-    own = [*(parameter.local for parameter in step.parameters), *([step.each] if step.each else [])] if step else []
+    own = step.locals if step else []
     hidden = {local.name for local in own}
     return [replace(local, name="") if local.name in hidden else local for local in phase.parameters] + own
 

@@ -12,9 +12,9 @@ from verifier.errors import Span
 from verifier.model import ir
 
 
-def reads(root: object) -> frozenset[ir.Variable | ir.Control]:
+def reads(root: object) -> frozenset[ir.Variable | ir.ControlState]:
     """The state that some expressions read, also through the functions that they call."""
-    found: set[ir.Variable | ir.Control] = set()
+    found: set[ir.Variable | ir.ControlState] = set()
     for node in ir.walk(root, into_narrowings=False):
         match node:
             case ir.Read():
@@ -24,7 +24,7 @@ def reads(root: object) -> frozenset[ir.Variable | ir.Control]:
             case ir.Logic():
                 found.update(*map(_reads_of_narrowing, ir.narrowings_in(node)))
             case ir.ReadsControl():
-                found.add(ir.Control.CONTROL)
+                found.add(ir.ControlState.CONTROL)
     return frozenset(found)
 
 

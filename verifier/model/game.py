@@ -71,6 +71,16 @@ class Step(Frozen):
     """It begins by taking out what the step draws."""
     notes: ir.Notes
 
+    @property
+    def locals(self) -> list[ir.Local]:
+        """Its parameters, and then the player of a `by each`."""
+        return [*(parameter.local for parameter in self.parameters), *([self.each] if self.each else [])]
+
+    @property
+    def head(self) -> tuple[ir.Expr | None, ...]:
+        """All that is worked out to list its instances."""
+        return (*(parameter.source for parameter in self.parameters), self.when, self.by, self.weight)
+
 
 class Phase(Frozen):
     head: ir.PhaseHead
@@ -90,7 +100,7 @@ class Audience(Frozen):
     condition: ir.Expr
 
 
-class Scope(Frozen):
+class PropertyScope(Frozen):
     """One phase, or one step in it, where a property is judged.
 
     `positions` says where each of the property's `seen` locals stands among the phase's
@@ -109,7 +119,7 @@ class Property(Frozen):
     parameters: tuple[ir.Local, ...]
     cases: tuple[tuple[Value, ...], ...]
     """The values of its parameters: it stands for one property for each."""
-    scopes: tuple[Scope, ...]
+    scopes: tuple[PropertyScope, ...]
     """Empty if it is judged in every position."""
     seen: tuple[ir.Local, ...]
     condition: ir.Expr

@@ -102,7 +102,7 @@ class Variable(Frozen):
     secret: bool
 
 
-class Control(enum.Enum):
+class ControlState(enum.Enum):
     """Where play stands. `winners`, `game_over` and `in phase` read it."""
 
     CONTROL = enum.auto()
@@ -115,7 +115,7 @@ class Function(Frozen):
     span: Span
     parameters: tuple[Local, ...]
     body: Expr
-    reads: frozenset[Variable | Control]
+    reads: frozenset[Variable | ControlState]
     notes: Notes
 
 

@@ -89,7 +89,7 @@ class Chapter(Frozen):
     items: tuple[Chapter | ir.Notes | Topic | Picture, ...]
 
 
-class Plan(Frozen):
+class BookPlan(Frozen):
     chapters: tuple[Chapter, ...]
     omitted: frozenset[Topic]
     summary: frozenset[Topic]
@@ -106,7 +106,7 @@ class PrintableTable(Frozen):
 class Manual(Frozen):
     outline: Outline
     views: tuple[View, ...]
-    plan: Plan | None
+    plan: BookPlan | None
     tables: Mapping[str, PrintableTable]
     notes: Mapping[str, ir.Notes]
     """What is said of each `def` and action."""

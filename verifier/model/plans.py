@@ -51,11 +51,13 @@ class _Planner:
         self._scope, self._outline = scope, scope.names.outline
         self._placed: dict[Topic, t.Topic] = {}
 
-    def plan(self, node: t.Book) -> manual.Plan:
+    def plan(self, node: t.Book) -> manual.BookPlan:
         chapters = tuple(self._chapter(chapter) for chapter in node.chapters)
         omitted = frozenset(topic for written in node.omitted for topic in self._topics(written))
         self._placed.clear()
-        return manual.Plan(chapters, omitted, frozenset(each for line in node.summary for each in self._topics(line)))
+        return manual.BookPlan(
+            chapters, omitted, frozenset(each for line in node.summary for each in self._topics(line))
+        )
 
     def _chapter(self, node: t.Chapter) -> manual.Chapter:
         items: list[manual.Chapter | ir.Notes | Topic | manual.Picture] = []

@@ -29,8 +29,7 @@ def _plain(expr: ir.Expr) -> ir.Local | None:
 
 def _check_stock(step: Step, draws: Sequence[ir.Store]) -> None:
     accesses = effects.accesses(step.body)
-    head = (*(parameter.source for parameter in step.parameters), step.by, step.when, step.weight)
-    touched = {access.variable for access in accesses} | effects.reads(head)
+    touched = {access.variable for access in accesses} | effects.reads(step.head)
     secret = min((each.name for each in touched if isinstance(each, ir.Variable) and each.secret), default=None)
     hidden = step.seen_by is not None and bool(step.parameters)
     if not hidden and not secret:

@@ -73,7 +73,7 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
             statements.stays(
                 body, "a move `by each`", "Play goes on where the phase's `then` says, once all have picked."
             )
-        names.scales.admit((*(p.source for p in parameters), by, when, weight, seen_by, body), step.name, node.span)
+        names.scales.admit((step.head, seen_by, body), step.name, node.span)
         secrecy.check_nothing_shows(step, draws)
     return step
 

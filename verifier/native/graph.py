@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from verifier.explore.monitor import ClaimMonitor, Finding, Monitor, Witness
 from verifier.interpreter.frame import OVER
-from verifier.interpreter.rules import Trouble
+from verifier.interpreter.rules import Violation
 from verifier.model.game import FindingKind
 from verifier.model.values import Value
 from verifier.native.library import NO_POSITION, Event, Library, Note, earliest
@@ -126,7 +126,7 @@ class Graph:
                     self._model.instance(note.a, 0).step: None
                     for note in earliest(self._library.notes("pass_notes", address))
                 }
-            findings.append(Finding(Trouble(FindingKind.TRAP, trace.moment, tuple(steps)), trace, phases=phases))
+            findings.append(Finding(Violation(FindingKind.TRAP, trace.moment, tuple(steps)), trace, phases=phases))
         return findings, False
 
     def _caught(self, doomed: Positions) -> dict[tuple[str, ...], Positions]:

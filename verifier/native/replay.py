@@ -112,7 +112,7 @@ def note_use(model: Model, notes: Iterable[Note], monitor: Monitor) -> None:
 
 def confirm(notes: Iterable[Note], monitor: Monitor) -> None:
     """Makes sure that the monitor has seen what was noted. Were it lost, a check might pass."""
-    found = {finding.trouble.kind for finding in monitor.findings.values()}
+    found = {finding.violation.kind for finding in monitor.findings.values()}
     for note in notes:
         match note.what:
             case Event.HIT:

@@ -36,10 +36,10 @@ def _successors(stepper: Stepper, trace: Trace | None) -> Iterable[Trace | None]
 
 
 def refusal(variant: Variant, machine: Machine, obstacle: Obstacle, by: Engine) -> NoOdds:
-    finding, trouble, replayer = obstacle.finding, obstacle.finding.trouble, narration.Replayer(machine)
-    assert trouble.kind
-    result = findings.failed(blank_result(variant, trouble.kind.value, Whole.UP_TO_A_FAULT), replayer, finding)
+    finding, violation, replayer = obstacle.finding, obstacle.finding.violation, narration.Replayer(machine)
+    assert violation.kind
+    result = findings.failed(blank_result(variant, violation.kind.value, Whole.UP_TO_A_FAULT), replayer, finding)
     if obstacle.figure:
-        reason = trouble.fault.message if trouble.fault else None
-        result = replace(result, fact=NoFigure(obstacle.figure, reason, tuple(map(words.call, trouble.instances))))
+        reason = violation.fault.message if violation.fault else None
+        result = replace(result, fact=NoFigure(obstacle.figure, reason, tuple(map(words.call, violation.instances))))
     return NoOdds(findings.with_play(result, replayer, finding.trace, by))

@@ -14,7 +14,7 @@ from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
-from verifier.interpreter.rules import RuleGraph, Settled, Trouble, failure, settle
+from verifier.interpreter.rules import RuleGraph, Settled, Violation, failure, settle
 from verifier.model.game import FindingKind, Property, Step
 from verifier.model.values import Value
 from verifier.odds.tallies import Sheet, Tallies
@@ -23,8 +23,8 @@ from verifier.odds.tallies import Sheet, Tallies
 class Obstacle(Exception):
     """A finding past which there are no odds. With a `figure`, it is no finding but for that figure."""
 
-    def __init__(self, trouble: Trouble, trace: Trace, figure: str = "") -> None:
-        self.finding = Finding(trouble, trace)
+    def __init__(self, violation: Violation, trace: Trace, figure: str = "") -> None:
+        self.finding = Finding(violation, trace)
         self.figure = figure
 
 
@@ -67,7 +67,7 @@ class Stepper:
         assert trace.moment
         menu = self.machine.menu(trace.moment)
         for kind, instances in menu.clashes:
-            raise Obstacle(Trouble(kind, trace.moment, tuple({i.step: None for i in instances}), instances), trace)
+            raise Obstacle(Violation(kind, trace.moment, tuple({i.step: None for i in instances}), instances), trace)
         return menu
 
     def take(self, parent: Trace | None, choice: Choice = ()) -> Arrival:
@@ -85,24 +85,26 @@ class Stepper:
             return Arrival(None, tallies)
 
         settled = settle(machine, after)
-        for trouble in sorted(settled.troubles, key=lambda trouble: trouble.kind is None):
-            trace = Trace(parent, choice, trouble.at)
-            self._stop(trouble, Trace(trace, trouble.instances, None) if trouble.fault and trouble.instances else trace)
+        for violation in sorted(settled.violations, key=lambda violation: violation.kind is None):
+            trace = Trace(parent, choice, violation.at)
+            self._stop(
+                violation, Trace(trace, violation.instances, None) if violation.fault and violation.instances else trace
+            )
         for moment, menu in settled.passed:
             if not menu.forced:
                 return self._after_fork(tallies, Trace(parent, choice, moment), settled)
             if menu.forced[0].step in self._scoped:
                 tallies = self._at_instance(tallies, Trace(parent, choice, moment), menu.forced[0])
-        if settled.troubles:
+        if settled.violations:
             return Arrival(None, tallies)
         trace = Trace(parent, choice, settled.positions[0][0])
         here = self._at_position(trace)
         return Arrival(trace, tallies if here is self._nothing else sheet.joined(tallies, here))
 
-    def _stop(self, trouble: Trouble, trace: Trace) -> None:
+    def _stop(self, violation: Violation, trace: Trace) -> None:
         """Raises `Obstacle`, unless play has only gone beyond an `open` bound or a limit."""
-        if trouble.kind:
-            raise Obstacle(trouble, trace)
+        if violation.kind:
+            raise Obstacle(violation, trace)
 
     def _after_fork(self, tallies: Tallies, fork: Trace, settled: Settled) -> Arrival:
         """Every order of the rules leads to the same game. It must come to the same tallies, too."""
@@ -110,7 +112,7 @@ class Stepper:
         for moment, menu in settled.positions:
             if menu.rules:
                 self.menu(fork._replace(moment=moment))
-        if settled.troubles:
+        if settled.violations:
             return Arrival(None, tallies)
         graph, ahead = RuleGraph(self.machine, fork.moment), dict[Moment, Tallies]()
         onward = {
@@ -124,7 +126,7 @@ class Stepper:
                 (ours, a), (theirs, b) = list(ways.items())[:2]
                 name = next(c.name for c, x, y in zip(self.sheet.columns, ours, theirs, strict=True) if x != y)
                 kind = FindingKind.OPEN_CHOICE if a.step is b.step else FindingKind.CONFLICT
-                raise Obstacle(Trouble(kind, moment, tuple({a.step: None, b.step: None}), (a, b)), trace, name)
+                raise Obstacle(Violation(kind, moment, tuple({a.step: None, b.step: None}), (a, b)), trace, name)
             ahead[moment] = next(iter(ways)) if ways else self._at_position(trace)
         trace = fork._replace(moment=settled.positions[0][0])
         return Arrival(trace, self.sheet.joined(tallies, ahead[fork.moment]))
@@ -156,6 +158,6 @@ class Stepper:
             try:
                 more[at] = int(self.machine.evaluate(quantity.condition, trace.moment, bound))
             except Fault as fault:
-                trouble = Trouble(FindingKind.IMPOSSIBLE, trace.moment, (), (), fault)
-                raise Obstacle(trouble, trace, self.sheet.columns[at].name) from None
+                violation = Violation(FindingKind.IMPOSSIBLE, trace.moment, (), (), fault)
+                raise Obstacle(violation, trace, self.sheet.columns[at].name) from None
         return self.sheet.joined(tallies, more) if any(more) else tallies

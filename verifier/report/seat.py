@@ -11,7 +11,7 @@ from verifier.interpreter import words
 from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
-from verifier.interpreter.plays import Event
+from verifier.interpreter.plays import PlayEvent
 from verifier.interpreter.secrets import Visibility, hidden_by_default, sizes
 from verifier.interpreter.words import Place
 from verifier.model import types as ty
@@ -74,7 +74,7 @@ class Seat:
                     found.append(words.change(place, before, after) if in_sight else f"{place.name}: {old} -> {new}")
         return tuple(found)
 
-    def events(self, events: Sequence[Event]) -> Iterator[str]:
+    def events(self, events: Sequence[PlayEvent]) -> Iterator[str]:
         """A run of one hidden step, such as a deal, is told in one line."""
         steps = []
         for hidden, group in itertools.groupby(events, key=self._hidden_outcome):
@@ -91,16 +91,16 @@ class Seat:
             partial(self._visibility.sees_arguments, moment, self._player, instance)
         )
 
-    def _hidden_outcome(self, event: Event) -> Step | None:
+    def _hidden_outcome(self, event: PlayEvent) -> Step | None:
         instance = event.choice[0]
         hidden = instance.step.kind is StepKind.CHANCE and not self.sees_arguments(event.before, instance)
         return instance.step if hidden else None
 
-    def _told(self, event: Event) -> Iterator[ToldStep]:
+    def _told(self, event: PlayEvent) -> Iterator[ToldStep]:
         choice, before, after, named = event
         for instance in choice:
             changes = self.changes(before, after) if after and instance is choice[-1] else ()
-            label = words.label if self.sees_arguments(before, instance) else words.veiled
+            label = words.label if self.sees_arguments(before, instance) else words.label_without_arguments
             if named or changes or instance.step.notes.label:
                 yield ToldStep(None, words.actor(instance), label(self._machine, before, instance), changes)
 

@@ -11,7 +11,7 @@ from verifier.explore.monitor import Trace
 from verifier.interpreter import plays, words
 from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
-from verifier.interpreter.plays import Event, Playthrough
+from verifier.interpreter.plays import PlayEvent, Playthrough
 from verifier.interpreter.words import Place
 from verifier.model.game import Named
 from verifier.model.values import NONE, show
@@ -28,7 +28,7 @@ class Replayed:
     """A play, and what happens in it up to the moment that it is to show."""
 
     play: tuple[str, ...]
-    events: list[Event]
+    events: list[PlayEvent]
 
 
 class Replayer:
@@ -62,7 +62,7 @@ class Replayer:
         return self._read[call]
 
 
-def told_steps(machine: Machine, events: Sequence[Event], last: int = TOLD) -> tuple[ToldStep, ...]:
+def told_steps(machine: Machine, events: Sequence[PlayEvent], last: int = TOLD) -> tuple[ToldStep, ...]:
     """The end of a play, with every secret shown. A rule that changes nothing and has no `shown as` is left out."""
     number = sum(len(event.choice) for event in events[: max(len(events) - last, 0)] if event.named)
     told = []
@@ -96,12 +96,14 @@ def situation(machine: Machine, moment: Moment, without: Collection[str] = ()) -
     )
     if moment[PHASE] == OVER:
         return Situation(None, words.outcome(moment), table)
-    return Situation(words.standing(machine, moment), None, table)
+    return Situation(words.where_play_stands(machine, moment), None, table)
 
 
 def contrast(machine: Machine, ours: Moment, theirs: Moment) -> Contrast:
     if ours[PHASE] == OVER:
         return Contrast(outcome=words.outcome(ours))
     values = tuple((p.name, show(ours[p.slot], p.variable.type)) for p in words.changed(machine, ours, theirs))
-    phase = words.standing(machine, ours)
-    return Contrast(values, phase if theirs[PHASE] == OVER or phase != words.standing(machine, theirs) else None)
+    phase = words.where_play_stands(machine, ours)
+    return Contrast(
+        values, phase if theirs[PHASE] == OVER or phase != words.where_play_stands(machine, theirs) else None
+    )

@@ -144,7 +144,7 @@ class Expressions:
         finally:
             self.state, self.locals, self.pointers = before
 
-    def _read_by(self, reads: Iterable[ir.Variable | ir.Control]) -> tuple[T, ...]:
+    def _read_by(self, reads: Iterable[ir.Variable | ir.ControlState]) -> tuple[T, ...]:
         return tuple([self.state[slot] for slot in self.layout.slots_of(frozenset(reads))])
 
     def _written_out(self, node: ir.Expr) -> Shape:

@@ -12,7 +12,7 @@ from verifier.kernel import Unsupported
 from verifier.kernel.selection import seated_steps
 from verifier.model import game as model
 from verifier.model import ir
-from verifier.model.game import Game, Property, Scope, StepKind
+from verifier.model.game import Game, Property, PropertyScope, StepKind
 from verifier.model.values import Value
 from verifier.smt import shapes
 from verifier.smt.budget import Budget
@@ -274,7 +274,7 @@ class Program:
         return self._reading(tuple(bound.items()), expr, phase, None, bind)
 
     def read_in_scope(
-        self, claim: Property, case: Sequence[Value], scope: Scope, step: Step | None = None
+        self, claim: Property, case: Sequence[Value], scope: PropertyScope, step: Step | None = None
     ) -> Evaluation:
         """A property in one of its scopes. If that is a step, `step` is one made from it, whose parameters it sees."""
         if step and step.head.offered == 0:

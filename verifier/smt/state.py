@@ -41,7 +41,7 @@ class StateLayout:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.slots: list[Slot] = []
-        self._slots_of: dict[frozenset[ir.Variable | ir.Control], list[int]] = {}
+        self._slots_of: dict[frozenset[ir.Variable | ir.ControlState], list[int]] = {}
         self._piles, control = Piles(game), Control(game)
         self.stacks, self.onward, self.remembered = control.stacks, control.onward, control.remembered
         self.now = self._frame("", [phase.head for phase in game.phases])
@@ -88,11 +88,11 @@ class StateLayout:
         frames = [slot for frame in (self.now, *self.later) for slot in frame.slots]
         return [*frames, *self.winners.slots, *(slot for flags in self.spent.values() for slot in flags.values())]
 
-    def slots_of(self, parts: frozenset[ir.Variable | ir.Control]) -> Sequence[int]:
+    def slots_of(self, parts: frozenset[ir.Variable | ir.ControlState]) -> Sequence[int]:
         if parts not in self._slots_of:
             variables = (part for part in parts if isinstance(part, ir.Variable))
             slots = [slot for variable in variables for place in self.places[variable].values() for slot in place.slots]
-            control = [*self.now.slots, *self.winners.slots] * (ir.Control.CONTROL in parts)
+            control = [*self.now.slots, *self.winners.slots] * (ir.ControlState.CONTROL in parts)
             self._slots_of[parts] = sorted(slots + control)
         return self._slots_of[parts]
 
