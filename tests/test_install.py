@@ -45,4 +45,4 @@ def test_an_installed_ruleproof_checks_both_games(source, programs, tmp_path):
     assert "site-packages" in found_at
     assert len(list(Path(found_at.strip()).parent.glob("syntax/parser-*"))) == 1
     out = run(programs / "ruleproof", "check", "games", "--size", "quick", cwd=tmp_path)
-    assert "Dicebridge" in out and "Dream School" in out and "No fault found." in out
+    assert "Dicebridge" in out and "Dream School" in out and "to mend." not in out and "checks proved" in out

@@ -133,6 +133,22 @@ def test_only_a_change_of_logic_is_checked_again(tmp_path, monkeypatch, own_cach
         assert checks(RACE) == 1
 
 
+def test_a_book_takes_the_result_of_a_check_or_says_that_it_has_none(tmp_path, monkeypatch, own_cache):
+    monkeypatch.setattr(book, "check", None)  # It must not run one of its own.
+    game, out = write(tmp_path, RACE), tmp_path / "book.md"
+    run = ruleproof("book", game, "-o", out, "--no-check")
+    assert run.code == 0 and "have not been checked" in run.err and "Not checked" in out.read_text("utf-8")
+    assert ruleproof("check", game, "--jobs", 1).code == 0
+    assert ruleproof("book", game, "-o", out).code == 0 and "Not checked" not in out.read_text("utf-8")
+    ruleproof("check", game, "--jobs", 1, "--engine", "search", "--max-positions", 2)
+    assert " 0 only tried" not in ruleproof("book", game, "-o", out, "--no-check").err
+    assert ruleproof("book", game, "-o", out, "--notes").code == 0 and "nearest 2 " not in out.read_text("utf-8")
+    write(tmp_path, RACE + "never over: game_over\n")
+    assert "have not been checked" in ruleproof("book", game, "-o", out, "--no-check").err
+    assert ruleproof("check", game, "--jobs", 1, "--seed", 1).code == 1
+    assert "1 check failed: never over" in ruleproof("book", game, "-o", out, "--no-check").err
+
+
 LONG_WALK = """
     game "Long Walk"
     players 1

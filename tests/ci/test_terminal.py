@@ -57,7 +57,7 @@ def test_a_legacy_code_page_shows_what_it_can(code_page, title):
     path.write_text(path.read_text("utf-8").replace("Café", "Café \u9ab0"), "utf-8")
     done = process(*CHECK, "sound", environment={"PYTHONIOENCODING": code_page})
     assert (done.returncode, done.stderr) == (0, b"")
-    assert done.stdout.decode(code_page).startswith(title)
+    assert done.stdout.decode(code_page).startswith(f"Checking {title}")
 
 
 def test_annotations_are_utf_8_in_any_code_page():

@@ -47,10 +47,10 @@ def test_a_fault_of_our_own_exits_with_4_and_shows_no_traceback(monkeypatch):
 def test_a_finding_has_its_place_its_play_its_reason_and_a_command_that_works():
     code, out, err = ruleproof("check", BOXED_IN)
     assert (code, err) == (1, "")
-    assert re.search(r"boxed-in.rules:\d+:1\n", out)
+    assert re.search(r"boxed-in.rules:\d+:1:\n", out)
     assert "| phase turn(player: Player):" in out
     assert "1. Player 1: enter on square 1   pawn[1]: none -> 1" in out
-    assert re.search(r"enter: .*it needs `pawn\[player\] == none`", out)
+    assert re.search(r"Not allowed: it needs `pawn\[player\] == none`", out)
     replayed = ruleproof(*shlex.split(re.search("Replay: ruleproof (.*)", out)[1]))
     assert replayed.code == 0 and "(gap)" in replayed.out
 

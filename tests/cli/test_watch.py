@@ -52,7 +52,7 @@ def test_it_checks_again_when_a_missing_table_comes_and_when_it_changes(tmp_path
         write(tmp_path, "name,speed\nracer,0\n", "cars.csv")
         assert watching.sees("1 fault to mend")
         write(tmp_path, "name,speed\nracer,10\n", "cars.csv")
-        assert watching.sees("No fault found")
+        assert watching.sees("Fully proved")
     assert watching.process.returncode == 130
 
 
@@ -64,4 +64,4 @@ def test_a_long_check_is_dropped_when_its_file_is_saved(tmp_path):
         assert watching.process.stderr.readline() == "\n"
         write(tmp_path, "name,speed\nracer,1\n", "cars.csv")
         write(tmp_path, GAME)
-        assert watching.process.stdout.readline().startswith("Race (")
+        assert watching.sees("Race (")

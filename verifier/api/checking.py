@@ -50,10 +50,10 @@ def check(
         games = load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
     effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None, files=files)
     analysis = check_all_readings if all_readings else run.check_games
-    on_faults = _FaultsSoFar(games, so_far).add if so_far else None
-    report = worded_report(analysis(games, effort, WorkerPool(jobs, cluster), progress, on_faults))
+    told = _FaultsSoFar(games, so_far) if so_far else None
+    report = worded_report(analysis(games, effort, WorkerPool(jobs, cluster), progress, told.add if told else None))
     if report.interrupted:
-        raise Interrupted(report)
+        raise Interrupted(told.added_to(report) if told else report)
     return report
 
 
@@ -65,6 +65,15 @@ class _FaultsSoFar:
         self._listener = listener
         self._lock = threading.Lock()  # Each worker process is heard by a thread of its own.
         listener(Report(tuple(self._games)))
+
+    def added_to(self, report: Report) -> Report:
+        """Ctrl-C may lose the outcome of a job that has already told of a fault."""
+        known, games = {result.identity for result in report.failed}, {game.path: game for game in report.games}
+        for told in self._games:
+            if lost := tuple(fault for fault in told.results if fault.identity not in known):
+                game = games.get(told.path, replace(told, results=()))
+                games[told.path] = replace(game, results=game.results + lost)
+        return replace(report, games=tuple(games.values()))
 
     def add(self, faults: Sequence[Result]) -> None:
         with self._lock:

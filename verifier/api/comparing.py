@@ -33,14 +33,16 @@ def questions(
     jobs: int = 1,
     cluster: str | None = None,
     progress: Callable[[str], None] | None = None,
+    so_far: Callable[[Answers], None] | None = None,
 ) -> Answers:
     """Compares the readings of each question, or `only` of some."""
     positive(max_positions=max_positions, games=games, jobs=jobs)
     asked = request(size, settings, readings, without, as_written)
     names = [only] if isinstance(only, str) else list(only)
     budget, pool = Budget(max_positions, seed, games), WorkerPool(jobs, cluster)
+    listener = (lambda answers: so_far(worded_answers(answers))) if so_far else None
     try:
-        return worded_answers(answer_questions(read_rules(path), asked, names, budget, pool, progress))
+        return worded_answers(answer_questions(read_rules(path), asked, names, budget, pool, progress, listener))
     except PartlyAnswered as interruption:
         raise PartlyAnswered(worded_answers(interruption.answers)) from None
 

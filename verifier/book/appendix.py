@@ -60,7 +60,9 @@ def chapter(game: Game, questions: Questions, verdicts: Sequence[Verdict]) -> li
     if assumed := tuple(_assumptions(game, questions)):
         blocks += [d.Heading(2, "What was assumed"), d.Table(("Of", "Assumption"), assumed)]
     blocks.append(d.Heading(2, "What was checked"))
-    blocks.append(d.Paragraph("Undecided means that nothing was found, and nothing proved."))
+    blocks.append(
+        d.Paragraph("Undecided means that nothing was found, and nothing proved." if verdicts else "Nothing.")
+    )
     for size in dict.fromkeys(verdict.size for verdict in verdicts):
         own = [verdict for verdict in verdicts if verdict.size == size]
         blocks += [d.Heading(3, "At all sizes together" if size == "all" else f"At the size {size}")]

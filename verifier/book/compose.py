@@ -45,6 +45,7 @@ class Options:
     """The games for which some of its examples are written."""
     other_counts: Sequence[Game] = ()
     """The same game for each other number of players with which it can be set up."""
+    unchecked: bool = False
     one_count: bool = False
     """Whether the call picks the number of players."""
 
@@ -120,6 +121,7 @@ class _Composer:
         summary = self._summary()
         notes = appendix.chapter(game, self._questions, self._options.verdicts) if self._options.notes else []
         facts = ["With house rules" if self._questions.departures else "", "Draft" if self._options.draft else ""]
+        facts.append("Not checked" if self._options.unchecked else "")
         return d.Document(
             game.title,
             " \u00b7 ".join(filter(None, facts)),

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from verifier.book import memory
 from verifier.book.answers import open_questions
 from verifier.book.compose import Options, compose
 from verifier.book.contents import topics
 from verifier.book.document import Document
-from verifier.book.memory import recalled
 from verifier.book.vetting import Verdict
 from verifier.compare.questions import rates
 from verifier.errors import RulesError, counted
@@ -41,10 +41,12 @@ def document(
     literal: bool = False,
     notes: bool = False,
     draft: bool = False,
+    unchecked: bool = False,
     warn: Callable[[str], None] = lambda message: None,
 ) -> Document:
     game, choices = loaded.variants[0].game, loaded.request.choices
     options = Options(choices, literal, notes, draft, verdicts, _frequency(loaded), [*_other_sizes(loaded)])
+    options = replace(options, unchecked=unchecked)
     return compose(
         game, replace(options, other_counts=[*_other_counts(loaded, warn)], one_count=_picks_players(loaded))
     )
@@ -75,7 +77,9 @@ def _frequency(loaded: Loaded) -> dict[str, float]:
     (players,) = loaded.variants[0].game.manual.outline.all(t.Players)
     if players.least < 3 <= players.most:
         request = replace(request, settings={"players": "3", **request.settings})
-    found: dict[str, float] = recalled("rates", loaded.rules, request, lambda: (rates(loaded.rules, request), True))
+    found: dict[str, float] | None = memory.recall("rates", loaded.rules.digest, request)
+    if found is None:
+        memory.keep("rates", loaded.rules.digest, request, found := rates(loaded.rules, request))
     return found
 
 

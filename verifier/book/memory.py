@@ -7,62 +7,33 @@ all that can bear on them, the engines at hand included, so only the first book 
 from __future__ import annotations
 
 import functools
-import hashlib
-import importlib.metadata
+import importlib.util
 import json
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from verifier.errors import Span
-from verifier.loading.rules import Request, Rules
+from verifier.loading.rules import Request
 from verifier.native.compiler import has_compiler
-from verifier.syntax import tree as t
 from verifier.system import cache
 
 
-def recalled(what: str, rules: Rules, request: Request, work: Callable[[], tuple[Any, bool]]) -> Any:
-    """The result of `work`, as JSON holds it. `work` also says whether it was done in full, and so may be kept."""
-    choices = request.choices
-    asked = [request.size, dict(request.settings), dict(choices.readings), list(choices.without), choices.as_written]
-    logic = tuple(node for node in rules.parsed.declarations if not isinstance(node, t.Section | t.View | t.Book))
-    engines = [_program(), has_compiler(), _z3_version()]
-    key = json.dumps([what, engines, asked, *_logic(logic)])
-    if (saved := cache.read(key, ".json")) is None:
-        result, is_whole = work()
-        saved = json.dumps(result).encode()
-        if is_whole:
-            cache.keep(key, ".json", saved)
-    return json.loads(saved)
+def recall(what: str, digest: str, request: Request) -> Any:
+    """What was kept for the logic with this digest, as JSON holds it, or None."""
+    return json.loads(cache.read(_key(what, digest, request), ".json") or "null")
 
 
-def _z3_version() -> list[str]:
-    """Read from its package's metadata, as importing Z3 takes time and memory."""
-    return [each.version for each in importlib.metadata.distributions(name="z3-solver")]
+def keep(what: str, digest: str, request: Request, value: object) -> None:
+    cache.keep(_key(what, digest, request), ".json", json.dumps(value).encode(), makes_room=False)
+
+
+def _key(what: str, digest: str, request: Request) -> str:
+    return json.dumps([what, digest, request.size, request.flags, has_compiler(), _programs()])
 
 
 @functools.cache
-def _program() -> str:
-    """The code of ruleproof itself, which in a checkout changes more often than its version."""
+def _programs() -> list[tuple[int, int]]:
+    """The size and age of each file of ruleproof and of Z3's first. In a checkout they change between versions."""
     files = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".c", ".h"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
-
-
-def _logic(root: object) -> Iterator[str]:
-    """A tree without its words for people, and without where it stands in a file."""
-    waiting = [root]
-    while waiting:
-        match item := waiting.pop():
-            case Span() | t.Notes():
-                pass
-            case t.Question():
-                yield "question"
-                waiting += [item.name, item.readings, item.ruling and item.ruling.reading]
-            case t.Frozen():
-                yield type(item).__name__
-                waiting += vars(item).values()
-            case tuple():
-                yield f"{len(item)} items"
-                waiting += item
-            case _:
-                yield repr(item)
+    if (z3 := importlib.util.find_spec("z3")) and z3.origin:
+        files.append(Path(z3.origin))
+    return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]

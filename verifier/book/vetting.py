@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
-from verifier.book.memory import recalled
+from verifier.book import memory
 from verifier.loading.rules import Request, Rules
-from verifier.model.game import Game
+from verifier.results.facts import Gap, Unused
 from verifier.results.verdicts import Report, Result
 
 
@@ -26,21 +25,26 @@ class Verdict:
     sites: tuple[str, ...]
 
 
-def verdicts(rules: Rules, request: Request, game: Game, check: Callable[[], Report]) -> list[Verdict]:
-    def work() -> tuple[object, bool]:
-        """A check that was short of something may have missed a fault that the next one finds."""
-        report = check()
-        return [asdict(_verdict(result, game)) for result in report.results], not report.shortages
+def keep(report: Report, request: Request, is_usual: bool) -> None:
+    """The usual check is the one that `book` runs. One that was short of something may have missed a fault."""
+    for game in () if report.interrupted else report.games:
+        rows = [asdict(verdict) for verdict in map(of_result, game.results)]
+        memory.keep("last check", game.digest, request, rows)
+        if is_usual and not report.shortages:
+            memory.keep("usual check", game.digest, request, rows)
 
-    rows = recalled("verdicts", rules, request, work)
-    return [Verdict(**{**row, "sites": tuple(row["sites"])}) for row in rows]
+
+def kept(rules: Rules, request: Request, only_usual: bool) -> list[Verdict] | None:
+    rows = memory.recall("usual check" if only_usual else "last check", rules.digest, request)
+    return None if rows is None else [Verdict(**{**row, "sites": tuple(row["sites"])}) for row in rows]
 
 
-def _verdict(result: Result, game: Game) -> Verdict:
-    lines = {(place.file, place.line) for place in result.where}
-    heads = [(phase.head.name, phase.head.span) for phase in game.phases]
-    heads += [(step.label, step.span) for phase in game.phases for step in phase.steps]
-    sites = result.steps or tuple(dict.fromkeys(name for name, span in heads if (span.file, span.line) in lines))
+def of_result(result: Result) -> Verdict:
+    sites = result.steps
+    if isinstance(result.fact, Gap):
+        sites = (result.fact.phase,)
+    elif isinstance(result.fact, Unused):
+        sites = sites or tuple(part.name for part in result.fact.parts if part.kind == "phase")
     return Verdict(
         size=result.size_label,
         settings=", ".join(f"{name.replace('_', ' ')} {value}" for name, value in result.settings.items()),

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from verifier.checks import near_misses
 from verifier.errors import Span
 from verifier.explore.monitor import Finding, Trace
 from verifier.explore.sample import shortened
-from verifier.interpreter import reasons, words
+from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
-from verifier.interpreter.machine import Machine
-from verifier.interpreter.menu import Instance
+from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph, Violation, settle
 from verifier.model.game import FindingKind, Phase, StepKind
 from verifier.results import facts, narration
-from verifier.results.places import Location
+from verifier.results.places import Location, Quote
 from verifier.results.verdicts import Engine, Result, Story, Verdict
 
 
@@ -38,6 +38,7 @@ def failed(blank: Result, replayer: narration.Replayer, finding: Finding) -> Res
         fact=_fact(replayer.machine, finding),
         where=tuple(map(Location.of, _places(replayer.machine, finding))),
         steps=tuple(dict.fromkeys(step.label for step in finding.violation.steps)),
+        quotes=tuple(_quotes(replayer.machine, finding.violation)),
         other_play=replayer.confirm(finding.other).play if finding.other else None,
     )
 
@@ -55,11 +56,10 @@ def with_play(result: Result, replayer: narration.Replayer, trace: Trace, by: En
     return replace(result, by=by, play=replayed.play, shortest=by is Engine.SEARCH, story=story)
 
 
-def gap(machine: Machine, moment: Moment) -> facts.Gap:
-    phase = _phase(machine, moment)
-    steps = sorted(phase.steps, key=lambda step: (step.span.file, step.span.start))
-    refusals = (facts.Refusal(step.name, reasons.why_never(machine, moment, step)) for step in steps)
-    return facts.Gap(phase.head.name, tuple(refusals))
+def _quotes(machine: Machine, violation: Violation) -> Iterator[Quote]:
+    bound = {instance.step: bindings_of(instance) for instance in reversed(violation.instances)}
+    for step in violation.steps:
+        yield Quote(step.name, words.sentence(machine, step.notes, violation.at, bound.get(step, {})))
 
 
 def _phase(machine: Machine, moment: Moment) -> Phase:
@@ -81,37 +81,30 @@ def _places(machine: Machine, finding: Finding) -> Iterable[Span]:
 
 def _fact(machine: Machine, finding: Finding) -> facts.Finding:
     violation = finding.violation
-    names, calls = (
-        tuple(dict.fromkeys(step.name for step in violation.steps)),
-        tuple(map(words.call, violation.instances)),
-    )
+    names = tuple(dict.fromkeys(step.name for step in violation.steps))
     match violation.kind:
         case FindingKind.GAP:
-            return gap(machine, violation.at)
+            return near_misses.gap(machine, violation.at)
         case FindingKind.CONFLICT | FindingKind.OPEN_CHOICE | FindingKind.CONTESTED:
             return _fork(machine, violation)
         case FindingKind.ENDLESS:
-            return facts.Endless(names, calls)
+            return facts.Endless(names, tuple(map(words.call, violation.instances)))
         case FindingKind.TRAP:
             return facts.Trap(names)
         case FindingKind.LEAK:
             assert finding.other and finding.other.moment
             here, there, move = violation.at, finding.other.moment, violation.instances[0]
             contrasts = narration.contrast(machine, here, there), narration.contrast(machine, there, here)
-            return facts.Leak(_way(machine, here, move), move in machine.menu(here).moves, *contrasts)
+            return facts.Leak(narration.way(machine, here, move), move in machine.menu(here).moves, *contrasts)
     assert violation.fault
-    return facts.Impossible(violation.fault.message, violation.fault.past_a_bound, names[0] if names else None, calls)
-
-
-def _way(machine: Machine, moment: Moment, instance: Instance) -> facts.Way:
-    label = words.label(machine, moment, instance)
-    return facts.Way(instance.step.name, words.call(instance), words.actor(instance), label)
+    ways = tuple(narration.way(machine, violation.at, instance) for instance in violation.instances)
+    return facts.Impossible(violation.fault.message, violation.fault.past_a_bound, names[0] if names else None, ways)
 
 
 def _fork(machine: Machine, violation: Violation) -> facts.Fork:
     """Of two rules, each way shows an end of the rules that the other order cannot have, if there is one."""
     a, b = violation.instances
-    ways = [_way(machine, violation.at, instance) for instance in (a, b)]
+    ways = [narration.way(machine, violation.at, instance) for instance in (a, b)]
     if not (a.step.kind is b.step.kind is StepKind.RULE):
         return facts.Fork(tuple(ways))
     graph = RuleGraph(machine, violation.at)

@@ -19,7 +19,7 @@ from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKin
 from verifier.results import facts, narration
 from verifier.results.extents import Whole
 from verifier.results.facts import CutShort, Shortage, Simple
-from verifier.results.places import Location
+from verifier.results.places import Location, Quote
 from verifier.results.verdicts import Engine, Result, Story, Verdict, blank_result
 
 R = TypeVar("R")
@@ -98,7 +98,9 @@ class Judge:
 
     def _blank_case(self, claim: Property, number: int) -> Result:
         name = words.named(claim.name, claim.cases[number], claim.parameters)
-        return replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),))
+        bound = dict(zip(claim.parameters, claim.cases[number], strict=True))
+        quote = Quote(name, words.sentence(self._machine, claim.notes, self._machine.frame.blank, bound))
+        return replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),), quotes=(quote,))
 
     def _undecided(self, blank: Result, key: Key, in_part: bool = False) -> Result:
         return replace(blank, fact=facts.NotSeen(self._obstacle(key), in_part))

@@ -142,6 +142,7 @@ def game_report(loaded: Loaded, sizes: Iterable[Coverage], results: Iterable[Res
         unchecked_players=tuple(sorted(unchecked)),
         sizes_on_request_cover_them=declared >= set(map(str, unchecked)),
         examples_skipped=loaded.examples_skipped,
+        digest=loaded.rules.digest,
     )
 
 

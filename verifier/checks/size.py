@@ -60,7 +60,7 @@ def check_size(
         results += examples()
         shortages = frozenset(exploration.shortages | z3_results.shortages | judge.shortages)
         extent = Z3Alone(Shortage.MEMORY in shortages) if effort.engine == "z3" else exploration.extent
-        coverage = Coverage(variant.label, extent, judge.complete, exploration.advice, shortages)
+        coverage = Coverage(variant.label, extent, judge.complete, variant.game.players, exploration.advice, shortages)
         return Checked(coverage, results, usage(exploration, z3_results, judge), exploration.interrupted)
 
     known: set[Hashable] = set()

@@ -17,7 +17,7 @@ from verifier.model.game import FindingKind
 from verifier.results.comparisons import Compared, Difference, Likeness
 from verifier.results.extents import NOTHING, Extent, Several, Whole
 from verifier.results.facts import Shortage, Simple
-from verifier.results.places import Location
+from verifier.results.places import Location, Quote
 from verifier.results.verdicts import Engine, Result, Story, Verdict, blank_result
 from verifier.syntax import tree as t
 from verifier.system.memory import collector_paused
@@ -34,7 +34,7 @@ def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, prog
     interrupted, coverage, extents = checked.interrupted, checked.coverage, list[Extent]()
     for question in wanted:
         name = question.name.text
-        own = replace(blank, name=name, where=(Location.of(question.span),))
+        own = replace(blank, name=name, where=(Location.of(question.span),), quotes=(Quote(name, question.text.text),))
         try:
             compared = Compared(Likeness.UNDECIDED) if interrupted else next(outcomes)
         except KeyboardInterrupt:

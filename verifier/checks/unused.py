@@ -12,9 +12,11 @@ from verifier.checks.z3_results import Key, Z3Results, reached_by
 from verifier.errors import Span
 from verifier.loading.rules import Variant
 from verifier.model.game import Accept, FindingKind, Game
+from verifier.model.ir import Notes
 from verifier.model.sizes import ALL
 from verifier.results.extents import Sizes
 from verifier.results.facts import Part, Shortage, Unused
+from verifier.results.narration import quote_as_written
 from verifier.results.places import Location
 from verifier.results.verdicts import Engine, Result, Verdict, blank_result
 
@@ -48,6 +50,7 @@ def _key(accept: Accept) -> Key:
 class _Item:
     key: Key
     span: Span
+    notes: Notes
     sites: frozenset[str]
 
 
@@ -59,12 +62,12 @@ def _items(game: Game, reached: frozenset[Key]) -> Iterator[_Item]:
             homes[step.label] |= {phase.head.name, step.label, f"{phase.head.name}.{step.name}"}
     for phase in game.phases:
         name = phase.head.name
-        yield _Item(("phase", name), phase.head.span, frozenset({name}))
+        yield _Item(("phase", name), phase.head.span, phase.notes, frozenset({name}))
         for step in phase.steps if ("phase", name) in reached else ():
-            yield _Item(("step", step.label), step.span, frozenset(homes[step.label]))
+            yield _Item(("step", step.label), step.span, step.notes, frozenset(homes[step.label]))
     for claim in game.properties:
         if claim.scopes:
-            yield _Item(("scope", claim.name), claim.span, frozenset({claim.name}))
+            yield _Item(("scope", claim.name), claim.span, claim.notes, frozenset({claim.name}))
 
 
 def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterator[Result]:
@@ -97,7 +100,8 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
         )
         where = (*(Location.of(item.span) for item in items), *(Location.of(accept.span) for accept in lines))
         steps = tuple(part.name for part in fact.parts if part.kind == "step")
-        return replace(blank, verdict=verdict, fact=fact, where=where, steps=steps)
+        quotes = tuple(quote_as_written(item.key[1], item.notes) for item in items)
+        return replace(blank, verdict=verdict, fact=fact, where=where, steps=steps, quotes=quotes)
 
     accepts = [accept for accept in game.accepts if accept.kind is FindingKind.UNUSED]
     excuses = {item: [accept for accept in accepts if accept.sites <= item.sites] for item in missing}

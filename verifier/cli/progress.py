@@ -6,9 +6,10 @@ import contextlib
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from verifier.cli.terminal import say
 from verifier.report.inert import inert
 
 if TYPE_CHECKING:
@@ -43,13 +44,14 @@ class ProgressLine:
             if self._live:
                 self._live.stop()
 
-    @contextlib.contextmanager
-    def cleared(self) -> Iterator[None]:
-        """For printing results while the work goes on."""
+    def say(self, lines: Sequence[str]) -> None:
+        """Prints some results and an empty line while the work goes on. A closed pipe is left to the end of that."""
         with self._lock:
             if self._live:
                 self._live.stop()
-            yield
+            with contextlib.suppress(OSError):
+                say(*lines, "")
+                sys.stdout.flush()
             if self._live:
                 self._appear()
 

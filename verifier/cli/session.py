@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 
-from verifier.checks import findings
+from verifier.checks import near_misses
 from verifier.cli.terminal import say
 from verifier.errors import RulesError, at_most, counted, listed
 from verifier.explore.sample import LONGEST_GAME, pick
@@ -20,9 +20,9 @@ from verifier.model.game import Named, Step
 from verifier.odds.opponent import Opponent
 from verifier.report import options as menus
 from verifier.report import table, wording
+from verifier.report.faults import play_for_a_shell
 from verifier.report.layout import columns, told, wrapped
 from verifier.report.seat import Seat
-from verifier.report.verdicts import play_for_a_shell
 from verifier.results import narration
 from verifier.results.positions import finding_at
 from verifier.syntax.plays import readings_of_typed
@@ -197,7 +197,11 @@ class Session:
         elif game.menu.phase:
             say("The game is not over, and the rules do not say what happens now (gap).")
             self._print(
-                [row for line in wording.refusals(findings.gap(self._machine, game.moment)) for row in wrapped(line, 0)]
+                [
+                    row
+                    for line in wording.near_misses(near_misses.gap(self._machine, game.moment))
+                    for row in wrapped(line, 0)
+                ]
             )
         else:
             say(f"The game is over. {words.outcome(game.moment)}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from verifier.compare import sampling
@@ -35,8 +35,15 @@ _STEPS_FOR_RATES, _CHOICES_FOR_RATES = 40_000, 2_000
 
 
 def answer_questions(
-    rules: Rules, request: Request, only: Sequence[str], budget: Budget, pool: WorkerPool, progress: Progress | None
+    rules: Rules,
+    request: Request,
+    only: Sequence[str],
+    budget: Budget,
+    pool: WorkerPool,
+    progress: Progress | None,
+    so_far: Callable[[Answers], None] | None = None,
 ) -> Answers:
+    """`so_far` gets no answers at first, and then one more each time, at the end."""
     game = rules.load(request).variants[0].game
     for name in only:
         if name not in rules.questions:
@@ -47,22 +54,23 @@ def answer_questions(
     names = sorted(set(only or rules.questions))
     work = _QuestionJobs(rules, request, names, budget)
     tallies: defaultdict[str, list[sampling.Tally]] = defaultdict(list)
-    verdicts: dict[str, _Verdict] = {}
+    accepts = [accept for accept in game.accepts if accept.kind is FindingKind.UNCLEAR]
+    answers: list[Answer] = []
+    if so_far:
+        so_far(Answers(rules.source.path, game.title, ()))
     jobs: list[int | str] = [*range(_BATCHES), *names]
     with contextlib.suppress(KeyboardInterrupt), contextlib.closing(pool.run(work, jobs, progress)) as outcomes:
         for job, outcome in zip(jobs, outcomes, strict=True):
             if isinstance(outcome, _Verdict):
-                verdicts[str(job)] = outcome
+                is_accepted = any(accept.sites <= {job} for accept in accepts)
+                answers.append(work.answer(str(job), outcome, sampling.merged(tallies[str(job)]), is_accepted))
+                if so_far:
+                    so_far(Answers(rules.source.path, game.title, tuple(answers)))
             else:
                 for name, tally in outcome.items():
                     tallies[name].append(tally)
-    accepts = [accept for accept in game.accepts if accept.kind is FindingKind.UNCLEAR]
-    answers = [
-        work.answer(name, verdict, sampling.merged(tallies[name]), any(a.sites <= {name} for a in accepts))
-        for name, verdict in verdicts.items()
-    ]
     found = Answers(rules.source.path, game.title, tuple(sorted(answers, key=_rank)))
-    if len(verdicts) < len(names):
+    if len(answers) < len(names):
         raise PartlyAnswered(found)
     return found
 

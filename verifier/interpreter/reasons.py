@@ -66,6 +66,11 @@ def why_false(machine: Machine, expr: ir.Expr, moment: Moment, bound: Bound, dis
                 for item in machine.evaluate(source, moment, bound):
                     if not machine.evaluate(expr.body, moment, inner := {**bound, local: item}):
                         return why_false(machine, expr.body, moment, inner, discreet)
+            case ir.If(origin=None):
+                holds = machine.evaluate(expr.condition, moment, bound)
+                if not isinstance(branch := expr.then if holds else expr.otherwise, ir.Const):
+                    reason = why_false(machine, branch, moment, bound, discreet)
+                    return f"as `{expr.condition.span.text}` is {'true' if holds else 'false'}, {reason}"
             case ir.InPhase():
                 over = machine.menu(moment).phase is None
                 return "the game is over" if over else f"play stands in `{words.where_play_stands(machine, moment)}`"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -122,6 +124,12 @@ class Rules:
     def questions(self) -> dict[str, t.Question]:
         return {node.name.text: node for node in self.parsed.declarations if isinstance(node, t.Question)}
 
+    @cached_property
+    def digest(self) -> str:
+        """It changes with the logic, and not with the wording, the layout or what is only for the book."""
+        logic = tuple(node for node in self.parsed.declarations if not isinstance(node, FOR_READERS))
+        return hashlib.sha256(json.dumps(list(_logic(logic))).encode()).hexdigest()
+
     def outline(self, choices: readings.Choices) -> Outline:
         """The declarations under some readings. It is for `load` to report the mistakes in the file."""
         return self._readings.outline(choices)
@@ -183,6 +191,26 @@ def _at_size(problem: Problem, request: Request) -> Problem:
     if request.size != sizes.DEFAULT and problem.code in (Code.CONSTANT, Code.SETTING, Code.LIMIT):
         return replace(problem, message=f"at the size {request.label}, {problem.message}")
     return problem
+
+
+def _logic(root: object) -> Iterator[str]:
+    """A tree without its words for people, and without where it stands in a file."""
+    waiting = [root]
+    while waiting:
+        match item := waiting.pop():
+            case Span() | t.Notes():
+                pass
+            case t.Question():
+                yield "question"
+                waiting += [item.name, item.readings, item.ruling and item.ruling.reading]
+            case t.Frozen():
+                yield type(item).__name__
+                waiting += vars(item).values()
+            case tuple():
+                yield f"{len(item)} items"
+                waiting += item
+            case _:
+                yield repr(item)
 
 
 def player_counts(outline: Outline) -> range:

@@ -13,7 +13,7 @@ import threading
 
 from verifier.api.checking import check
 from verifier.errors import RulesError
-from verifier.report.verdicts import faults
+from verifier.report.faults import faults
 from verifier.results.verdicts import Report
 
 QUICK_POSITIONS = 2_000

@@ -1,13 +1,12 @@
-"""The report of `check --all-readings` for a terminal: each fault once, and then which readings are to blame."""
+"""The end of the report of `check --all-readings`: which readings are to blame."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from verifier.errors import at_most, counted, listed
-from verifier.report import extents, verdicts, wording
+from verifier.report import extents, wording
 from verifier.report.layout import paragraphs, wrapped
 from verifier.results.facts import Cleared, OutOfReach
 from verifier.results.verdicts import EXAMPLE, READINGS, GameReport, Report, Result, Verdict, named
@@ -15,14 +14,8 @@ from verifier.results.verdicts import EXAMPLE, READINGS, GameReport, Report, Res
 _LISTED = 12
 
 
-def check(report: Report, verbose: bool = False) -> list[str]:
-    blocks = []
-    for game in report.games:
-        for results in _by_combination(game).values():
-            own = replace(game, results=tuple(results))
-            blocks += [list(verdicts.fault(own, same)) for same in verdicts.faults(own)]
-    blocks += [list(_summary(game, verbose)) for game in report.games]
-    return paragraphs((*blocks, [_last_line(report)]))
+def summary(report: Report, verbose: bool = False) -> list[str]:
+    return paragraphs((*(_summary(game, verbose) for game in report.games), [_last_line(report)]))
 
 
 def _by_combination(game: GameReport) -> dict[str, list[Result]]:

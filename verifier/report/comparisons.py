@@ -12,8 +12,8 @@ from typing import Any
 from verifier.errors import at_most, counted, listed
 from verifier.report import extents, traits
 from verifier.report.data import document, place
-from verifier.report.layout import WIDTH, columns, paragraphs, told, wrapped
-from verifier.report.verdicts import replay_command
+from verifier.report.faults import replay_command
+from verifier.report.layout import WIDTH, columns, told, wrapped
 from verifier.results.comparisons import (
     Answer,
     Answers,
@@ -63,11 +63,13 @@ def _worded_size(size: ComparedSize) -> ComparedSize:
     return replace(size, covered=extents.covered(size.extent))
 
 
-def questions(answers: Answers, brief: bool, interrupted: bool) -> list[str]:
-    if not answers.questions:
-        return ["Interrupted." if interrupted else f"{answers.title} ({answers.game}) has no questions."]
-    blocks = [] if brief else [list(_answer(answer)) for answer in answers.questions]
-    return paragraphs((*blocks, _overview(answers, interrupted)))
+def latest(answers: Answers) -> list[str]:
+    """The answer that has just come, or a heading before the first."""
+    return (
+        list(_answer(answers.questions[-1]))
+        if answers.questions
+        else [f"Comparing the readings of {answers.title} ..."]
+    )
 
 
 def diff(compared: Compared, replayable: Sequence[bool] = (True, True)) -> str:
@@ -161,7 +163,10 @@ def share_of_games(frequency: Frequency) -> str:
     return f"{_percent(frequency.share)} ({_percent(frequency.interval[0])} to {_percent(frequency.interval[1])})"
 
 
-def _overview(answers: Answers, interrupted: bool) -> Iterator[str]:
+def overview(answers: Answers, interrupted: bool) -> Iterator[str]:
+    if not answers.questions:
+        yield "Interrupted." if interrupted else f"{answers.title} ({answers.game}) has no questions."
+        return
     yield f"{answers.title} ({answers.game})"
     table = [("question", "readings", "share of games", "games", "players", "ruling")]
     for answer in answers.questions:

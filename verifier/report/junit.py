@@ -44,9 +44,9 @@ def errors(problems: Sequence[Problem]) -> str:
 
 
 def _verdict(suite: Element, game: GameReport, result: Result, strict: bool) -> None:
-    case = _case(suite, f"{result.check} {result.name or ''}".rstrip(), result.where or (Location(game.path, 1, 1),))
+    case = _case(suite, result.title, result.where or (Location(game.path, 1, 1),))
     if result.verdict is Verdict.FAILED:
-        told = f"{result.message}\n\n{notices.of_fault(game, [result]).details}"
+        told = f"{result.message}\n\n{notices.of_fault([result]).details}"
         _element(case, "failure", told, type=result.check, message=result.message)
     elif result.verdict is Verdict.UNDECIDED:
         message = f"undecided: {result.message}"

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verifier.errors import Problem, listed
-from verifier.report import problems, verdicts
+from verifier.report import faults, problems
 from verifier.results.places import Location
-from verifier.results.verdicts import GameReport, Report, Result, Verdict
+from verifier.results.verdicts import Report, Result, Verdict
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,13 @@ class Notice:
 
 def of_report(report: Report, strict: bool) -> list[Notice]:
     """Each fault once. Under `--strict`, also each check that is undecided, once for all its sizes."""
-    found = [of_fault(game, same) for game in report.games for same in verdicts.faults(game)]
+    found = [of_fault(same) for game in report.games for same in faults.faults(game)]
     return found + (undecided(report) if strict else [])
 
 
-def of_fault(game: GameReport, same: list[Result]) -> Notice:
+def of_fault(same: list[Result]) -> Notice:
     result = same[0]
-    details = "\n".join(verdicts.fault(game, same)).partition("\n\n")[2].strip("\n")
+    details = "\n".join(faults.fault(same))
     return Notice(result.check, result.message, details, _places(result), result)
 
 

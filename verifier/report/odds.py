@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from verifier.errors import counted, listed, ticked
 from verifier.odds.results import Caveat, Figure, Odds
-from verifier.report import data, verdicts
+from verifier.report import data, faults
 from verifier.report.layout import WIDTH, columns, paragraphs, wrapped
-from verifier.results.verdicts import GameReport, Result
+from verifier.results.verdicts import Result
 
 _DIGITS = 10
 _LONGEST_FRACTION = 25
@@ -194,7 +194,7 @@ def lines(runs: Sequence[Run]) -> list[str]:
     for run in runs:
         if isinstance(finding := run.outcome, Result):
             where = f" at {run.label}" if run.point else ""
-            blocks.append(list(verdicts.fault(GameReport(finding.game, "", (), (finding,)), [finding])))
+            blocks.append(faults.fault([finding]))
             blocks.append([f"There are no odds{where} until this is settled."])
     return paragraphs(blocks)
 

@@ -8,14 +8,17 @@ from typing import NamedTuple
 
 from verifier.book.replays import Replay, Replays
 from verifier.errors import Problem, listed
-from verifier.report import extents, problems, verdicts, wording
+from verifier.report import extents, faults, problems, summary, wording
 from verifier.report.layout import excerpts
+from verifier.report.openings import opening
 from verifier.results.verdicts import GameReport, Report, Result, Verdict
 from verifier.templating import render
 
 
 class _Finding(NamedTuple):
     result: Result
+    opening: str
+    quotes: list[str]
     said: wording.Words
     excerpt: list[str]
     replays: dict[str, Replay]
@@ -34,10 +37,10 @@ def check(report: Report, strict: bool = False) -> str:
     replays = Replays()
     names = listed(game.title for game in report.games) if len(report.games) <= 3 else f"{len(report.games)} games"
     games = [
-        (game, [_finding(game, same, replays) for same in verdicts.faults(game)], _sizes(game), wording.remarks(game))
+        (game, [_finding(game, same, replays) for same in faults.faults(game)], _sizes(game), wording.remarks(game))
         for game in report.games
     ]
-    return render("check.html", title=f"Check of {names}", outcome=verdicts.last_line(report), games=games, mistakes="")
+    return render("check.html", title=f"Check of {names}", outcome=summary.last_line(report), games=games, mistakes="")
 
 
 def errors(found: Sequence[Problem]) -> str:
@@ -52,11 +55,8 @@ def errors(found: Sequence[Problem]) -> str:
 
 
 def _sizes(game: GameReport) -> Iterator[_Size]:
-    by_size: dict[str, list[Result]] = {}
-    for result in game.results:
-        by_size.setdefault(result.size_label, []).append(result)
     covered = {size.label: extents.covered(size.extent) for size in game.sizes}
-    for label, results in by_size.items():
+    for label, results in summary.by_size(game).items():
         counts = Counter(result.verdict for result in results)
         totals = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
         yield _Size(label, totals, covered.get(label, ""), sorted(results, key=lambda r: r.verdict is Verdict.PROVED))
@@ -74,8 +74,10 @@ def _finding(game: GameReport, same: Sequence[Result], replays: Replays) -> _Fin
     }
     return _Finding(
         result,
+        opening(result),
+        faults.quotes(result),
         wording.words(result),
         [line[2:] for line in excerpts(result.where)],
         replayed,
-        list(verdicts.fault(game, same)),
+        faults.fault(same, verbose=True),
     )

@@ -4,9 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from verifier.report.layout import wrapped
 from verifier.results.places import Situation, State
 
 _LARGEST_GRID, _WIDEST_CELL = 400, 10
+_MOST_LINES, _LONG_VALUE, _LONGEST_LINE = 12, 50, 700
+
+
+def indented(now: Situation) -> Iterator[str]:
+    """For a report. A line that would fill the screen is cut short."""
+    for line in situation(now):
+        yield from wrapped(line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} ...", 4)
 
 
 def situation(now: Situation) -> list[str]:
@@ -14,7 +22,7 @@ def situation(now: Situation) -> list[str]:
 
 
 def state(shown: State) -> Iterator[str]:
-    """`top: [1] 4  [2] 5`, or a grid of lines if it has two indexes."""
+    """`top: [1] 4  [2] 5`, a grid if it has two indexes, or a line for each of a few long values."""
     values = {key: value or "none" for key, value in shown.values.items()}
     if not shown.indexes:
         yield f"{shown.name}: {values[()]}"
@@ -23,7 +31,11 @@ def state(shown: State) -> Iterator[str]:
     elif len(set(values.values())) == 1 and len(values) > 2:
         yield f"{shown.name}: all {next(iter(values.values()))}"
     else:
-        yield f"{shown.name}: " + "  ".join(f"[{', '.join(key)}] {value}" for key, value in values.items())
+        entries = [f"[{', '.join(key)}] {value}" for key, value in values.items()]
+        if len(entries) <= _MOST_LINES and max(map(len, entries)) > _LONG_VALUE:
+            yield from (f"{shown.name}:", *(f"  {entry}" for entry in entries))
+        else:
+            yield f"{shown.name}: {'  '.join(entries)}"
 
 
 def _grid(shown: State) -> Iterator[str]:

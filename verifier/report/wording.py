@@ -54,7 +54,7 @@ _Z3_SHORT_OF = {
     Shortage.TIME: "the clock stopped Z3 on a question, so a faster machine may decide this",
 }
 _MEND_STOPS_FIRST = " Some plays stop at a fault; mend those first."
-_MOST_REASONS = 9
+_MOST_REASONS, _MOST_MISSES = 9, 4
 
 
 def worded(result: Result) -> Result:
@@ -96,7 +96,7 @@ def _words(result: Result) -> Words:
             return Words(_SIMPLE[fact])
         case facts.Gap():
             hint = "Say what happens then: add a step for this case, such as a `rule ... otherwise`."
-            return Words(f"the game is not over, and nothing applies in `{fact.phase}`", hint, refusals(fact))
+            return Words(f"the game is not over, and nothing applies in `{fact.phase}`", hint, list(near_misses(fact)))
         case facts.Fork():
             return _fork(result.check, fact.ways)
         case facts.Endless():
@@ -135,10 +135,18 @@ def _words(result: Result) -> Words:
 # ---- Findings
 
 
-def refusals(gap: facts.Gap) -> list[str]:
-    if not gap.refusals:
-        return ["This phase has no steps."]
-    return ["No step applies:", *(f"  {each.step}: {each.reason}" for each in gap.refusals)]
+def near_misses(gap: facts.Gap) -> Iterator[str]:
+    yield "What came nearest to being allowed:" if gap.misses else "This phase has no steps."
+    shown, quoted = gap.misses[:_MOST_MISSES], set()
+    for way, sentence, reason, alike in shown:
+        who = f"{way.actor}: " if way.player else ""
+        yield f"  {who}{way.label} (and {alike:,} more like it)" if alike else f"  {who}{way.label}"
+        if sentence and way.step not in quoted:
+            quoted.add(way.step)
+            yield f'    "{sentence}"'
+        yield f"    Not allowed: {reason}."
+    if others := {miss.way.step: None for miss in gap.misses if all(miss.way.step != each.way.step for each in shown)}:
+        yield f"  Further off: {listed(at_most(others, 8))}."
 
 
 def _fork(check: str, ways: Sequence[facts.Way]) -> Words:
@@ -186,9 +194,7 @@ def _impossible(fact: facts.Impossible) -> Words:
     hint, details = "Say what happens in this case, or rule it out with a `when`.", []
     if fact.past_a_bound:
         hint += " If the limit is too tight, widen it; if the real game has none, mark it `open`."
-    if fact.calls:
-        details.append(f"{listed(fact.calls)} is allowed here, and cannot be carried out.")
-    elif fact.step:
+    if fact.step and not fact.ways:
         details.append(f"So nobody can tell whether `{fact.step}` applies.")
     return Words(fact.reason, hint, details)
 

@@ -39,16 +39,21 @@ class Simple(enum.Enum):
 # ---- Findings
 
 
-class Refusal(NamedTuple):
-    """Why a step does not apply."""
+class NearMiss(NamedTuple):
+    """A step with its arguments, and why it is not allowed. `alike` more of that step fail for the same condition."""
 
-    step: str
+    way: Way
+    sentence: str
     reason: str
+    alike: int = 0
 
 
 class Gap(NamedTuple):
+    """`stuck` are the players whose moves came nearest to being allowed. The nearest of the `misses` comes first."""
+
     phase: str
-    refusals: tuple[Refusal, ...]
+    stuck: tuple[int, ...]
+    misses: tuple[NearMiss, ...]
 
 
 class Contrast(NamedTuple):
@@ -72,6 +77,7 @@ class Way(NamedTuple):
     call: str
     actor: str
     label: str
+    player: int = 0
     leads_to: Contrast | Stop | None = None
 
 
@@ -91,12 +97,12 @@ class Trap(NamedTuple):
 
 
 class Impossible(NamedTuple):
-    """With no `calls`, it is the condition of `step` that cannot be worked out."""
+    """With no `ways`, it is the condition of `step` that cannot be worked out."""
 
     reason: str
     past_a_bound: bool
     step: str | None
-    calls: tuple[str, ...]
+    ways: tuple[Way, ...]
 
 
 class Leak(NamedTuple):

@@ -11,12 +11,14 @@ from verifier.explore.monitor import Trace
 from verifier.interpreter import plays, words
 from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Instance
 from verifier.interpreter.plays import PlayEvent, Playthrough
 from verifier.interpreter.words import Place
+from verifier.model import ir
 from verifier.model.game import Named
 from verifier.model.values import NONE, show
-from verifier.results.facts import Contrast
-from verifier.results.places import Situation, State, ToldStep
+from verifier.results.facts import Contrast, Way
+from verifier.results.places import Quote, Situation, State, ToldStep
 from verifier.syntax.text import normal
 
 TOLD = 60
@@ -79,6 +81,19 @@ def told_steps(machine: Machine, events: Sequence[PlayEvent], last: int = TOLD) 
                 label = words.label(machine, before, instance)
                 told.append(ToldStep(number if named else None, words.actor(instance), label, own))
     return tuple(told)
+
+
+def way(machine: Machine, moment: Moment, instance: Instance) -> Way:
+    label = words.label(machine, moment, instance)
+    return Way(instance.step.name, words.call(instance), words.actor(instance), label, instance.player)
+
+
+def quote_as_written(name: str, notes: ir.Notes) -> Quote:
+    """For where there is no moment at which its `{placeholders}` could be filled in."""
+    texts = (
+        "".join(each if isinstance(each, str) else f"{{{each.span.text}}}" for each in text) for text in notes.sentences
+    )
+    return Quote(name, " ".join(texts))
 
 
 def states(values: Mapping[Place, str | None]) -> Iterator[State]:

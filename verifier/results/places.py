@@ -47,6 +47,13 @@ class ToldStep(NamedTuple):
         return f"{self.actor}: {self.label}"
 
 
+class Quote(NamedTuple):
+    """What the file says in words about a step, a phase, a property or a question."""
+
+    name: str
+    text: str
+
+
 class State(NamedTuple):
     """A state with the names of its indexes, and its value for each of their values. None stands for `none`."""
 

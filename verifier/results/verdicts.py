@@ -11,7 +11,7 @@ from verifier.model.sizes import ALL
 from verifier.results.comparisons import Difference
 from verifier.results.extents import NOTHING, Extent
 from verifier.results.facts import Beyond, CutShort, Fact, NotSeen, Shortage, Simple, Unproved
-from verifier.results.places import Location, Situation, ToldStep
+from verifier.results.places import Location, Quote, Situation, ToldStep
 
 EXAMPLE, READINGS = "example", "readings"
 """The checks that are neither findings nor properties. The second is that some readings bring no fault of their own."""
@@ -80,6 +80,8 @@ class Result:
     extent: Extent = NOTHING
     request: Request = field(default_factory=Request)
     accepted_because: str | None = None
+    quotes: tuple[Quote, ...] = ()
+    """The sentences of the file that a fault is about."""
 
     @property
     def size_label(self) -> str:
@@ -99,6 +101,11 @@ class Result:
         return self.game, self.check, self.subject, places, frozenset(self.steps), readings
 
     @property
+    def title(self) -> str:
+        """`gap`, or `always score_fits(1)`."""
+        return f"{self.check} {self.name}" if self.name else self.check
+
+    @property
     def subject(self) -> str:
         """The kind of finding, the title of the example, or the name of the property without its arguments."""
         return self.name.partition("(")[0] if self.name and self.check != EXAMPLE else self.name or self.check
@@ -112,6 +119,7 @@ class Coverage:
     """The size's name, and what tells it from others of that name."""
     extent: Extent
     complete: bool
+    players: int
     advice: str = ""
     """How the search could be made faster, if the interpreter had to do it."""
     shortages: frozenset[Shortage] = frozenset()
@@ -139,6 +147,8 @@ class GameReport:
     """The numbers of players that the game allows and no size has covered."""
     sizes_on_request_cover_them: bool = False
     examples_skipped: bool = False
+    digest: str = ""
+    """Of the logic that was checked."""
 
 
 @dataclass(frozen=True)

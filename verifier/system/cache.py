@@ -43,17 +43,22 @@ def read(key: str, suffix: str) -> bytes | None:
     return None
 
 
-def keep(key: str, suffix: str, data: bytes) -> None:
+def keep(key: str, suffix: str, data: bytes, makes_room: bool = True) -> None:
+    """In place of what was kept under this key. Making room looks at every file, which a small one is not worth."""
     with contextlib.suppress(OSError):
         home = folder()
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         partial = home / f"{os.urandom(8).hex()}.tmp"
         try:
             partial.write_bytes(data)
-            partial.replace(home / f"{_digest(key.encode(errors='replace'))}-{_digest(data)}{suffix}")
+            name = _digest(key.encode(errors="replace"))
+            kept = partial.replace(home / f"{name}-{_digest(data)}{suffix}")
         finally:
             partial.unlink(missing_ok=True)
-        _drop_oldest(home)
+        for earlier in set(home.glob(f"{name}-*{suffix}")) - {kept}:
+            earlier.unlink(missing_ok=True)
+        if makes_room:
+            _drop_oldest(home)
 
 
 def _drop_oldest(home: Path) -> None:

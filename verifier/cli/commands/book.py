@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import argparse
 import shlex
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from verifier.api.checking import check
+from verifier.book import edition, vetting
+from verifier.book.formats import files, pdf
+from verifier.book.vetting import Verdict
 from verifier.cli.arguments import keywords, load_one, which_game
 from verifier.cli.exits import Exit
 from verifier.cli.progress import ProgressLine
@@ -16,11 +19,7 @@ from verifier.cli.reports import warn_of_shortages
 from verifier.cli.terminal import complain, say
 from verifier.errors import Code, RulesError, counted, listed, mistake, ticked
 from verifier.loading.rules import Loaded
-from verifier.results.verdicts import Report
 from verifier.syntax.overwriting import note_output
-
-if TYPE_CHECKING:
-    from verifier.book.vetting import Verdict
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,13 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--literal", action="store_true", help="beside each sentence, print what its logic says")
     parser.add_argument("--notes", action="store_true", help="add an appendix of rulings, assumptions and verdicts")
     parser.add_argument("--draft", action="store_true", help="print a game that has holes, and mark each")
+    parser.add_argument(
+        "--no-check", action="store_true", help="go by the last `check`, or else mark the book as not checked"
+    )
     which_game(parser)
 
 
 def run(options: argparse.Namespace) -> Exit:
-    from verifier.book import edition
-    from verifier.book.formats import files, pdf
-
     if not options.output:
         example = shlex.join(["ruleproof", "book", str(options.file), "-o", f"{options.file.stem or 'rules'}.html"])
         hint = f"Name it after `-o`, ending in .html, .pdf or .md: `{example}`."
@@ -61,8 +60,9 @@ def run(options: argparse.Namespace) -> Exit:
         complain("  Add a `ruling`, choose with `--reading`, or print it with its holes marked by `--draft`.")
         return Exit.FAILED
     # Verdicts change nothing in a plain book, so comparing it with a file needs none.
-    verdicts = _verdicts(options, loaded) if options.draft or options.notes or not options.check else []
-    faults, outdated = edition.faults(loaded, verdicts)
+    needs_verdicts = options.draft or options.notes or options.no_check or not options.check
+    verdicts = _verdicts(options, loaded) if needs_verdicts else []
+    faults, outdated = edition.faults(loaded, verdicts or [])
     if faults and not options.draft:
         complain(f"No book: {counted(len(faults), 'check')} failed: {listed(faults)}.")
         complain("  `ruleproof check` shows how. `--draft` prints the book with its holes marked.")
@@ -71,7 +71,7 @@ def run(options: argparse.Namespace) -> Exit:
         complain(f'The example "{title}" does not hold under these house rules, and is left out.')
 
     document = edition.document(
-        loaded, verdicts, literal=options.literal, notes=options.notes, draft=options.draft, warn=complain
+        loaded, verdicts or [], options.literal, options.notes, options.draft, unchecked=verdicts is None, warn=complain
     )
     books = {path: files.files_of(document, path) for path in options.output}
     if any(path.suffix.lower() == ".pdf" for path in options.output) and (letters := pdf.missing_letters(document)):
@@ -96,14 +96,19 @@ def run(options: argparse.Namespace) -> Exit:
     return code
 
 
-def _verdicts(options: argparse.Namespace, loaded: Loaded) -> list[Verdict]:
-    from verifier.book import vetting
-
-    def whole_check() -> Report:
+def _verdicts(options: argparse.Namespace, loaded: Loaded) -> list[Verdict] | None:
+    """Those of an earlier check of the same logic, or else of a new one. None if the book is to do without."""
+    asked = replace(loaded.request, size=options.size)
+    verdicts = vetting.kept(loaded.rules, asked, only_usual=not options.no_check)
+    if options.no_check and verdicts is None:
+        complain("These rules have not been checked as they now stand, and the book says so. They may have holes.")
+    elif options.no_check and verdicts is not None:
+        counts = Counter(each.verdict for each in verdicts)
+        complain(f"Going by the last check: {counts['proved']:,} proved, {counts['undecided']:,} only tried.")
+    elif verdicts is None:
         with ProgressLine() as progress:
             report = check(options.file, **keywords(options), progress=progress)
         warn_of_shortages(report)
-        return report
-
-    asked = replace(loaded.request, size=options.size)
-    return vetting.verdicts(loaded.rules, asked, loaded.variants[0].game, whole_check)
+        vetting.keep(report, asked, is_usual=True)
+        verdicts = list(map(vetting.of_result, report.results))
+    return verdicts

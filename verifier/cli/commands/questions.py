@@ -25,17 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> Exit:
-    interrupted = False
+    interrupted, line = False, ProgressLine()
+    as_they_come = options.format == "text" and not options.brief
+    so_far = (lambda answers: line.say(comparisons.latest(answers))) if as_they_come else None
     try:
-        with ProgressLine() as progress:
+        with line as progress:
             asked = keywords(options, "only", "max_positions", "seed", "games", "jobs", "cluster")
-            answers = questions(options.file, **asked, progress=progress)
+            answers = questions(options.file, **asked, progress=progress, so_far=so_far)
     except PartlyAnswered as interruption:
         answers, interrupted = interruption.answers, True
     if options.format == "json":
         say_data(comparisons.questions_data(answers, interrupted))
     else:
-        say(*comparisons.questions(answers, options.brief, interrupted))
+        say(*comparisons.overview(answers, interrupted))
     if interrupted:
         return Exit.INTERRUPTED
     if any(answer.unclear for answer in answers.questions):
