@@ -1,6 +1,7 @@
 """The functions of `verifier`, as another program calls them."""
 
 import dataclasses
+import importlib
 import inspect
 
 import pytest
@@ -88,3 +89,9 @@ def test_the_manual_names_all_that_is_public():
         assert [name for name in inspect.signature(function).parameters if name not in own] == []
     for data in (verifier.Position, verifier.Counts):
         assert [field.name for field in dataclasses.fields(data) if f"`{field.name}`" not in manual] == []
+
+
+def test_type_checkers_see_the_same_public_names():
+    public = importlib.import_module("verifier.api.public")
+    names = {name: thing for name, thing in vars(public).items() if not name.startswith("_")}
+    assert names == {name: getattr(verifier, name) for name in verifier.__all__ if name != "__version__"}

@@ -9,12 +9,11 @@ from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.model.game import Game
 from verifier.results.positions import Position, position_of
-from verifier.syntax import text
 
 
 def replay(game: Game | PathName, play: str | Iterable[str] = ()) -> Position:
     """Where a play leads. Raises `RulesError` at a step that is not allowed."""
     game = game if isinstance(game, Game) else load(game)
     playthrough = Playthrough(Machine(game))
-    playthrough.follow(game.read_play(text.normal("play", play if isinstance(play, str) else ", ".join(play))))
+    playthrough.follow_written([play] if isinstance(play, str) else play)
     return position_of(playthrough)

@@ -1,4 +1,4 @@
-"""The public names, which the package `verifier` takes from here."""
+"""The public names, for type checkers. At run time the package `verifier` imports each by itself."""
 
 from verifier.api.checking import check as check
 from verifier.api.comparing import diff as diff

@@ -54,7 +54,7 @@ class Replays:
             machine = self._machine(path, request)
             game = Playthrough(machine)
             first = game.moment
-            game.follow(machine.game.read_play(text.normal("play", ", ".join(play))))
+            game.follow_written(play)
         except RulesError:
             return None
         english = English(machine)

@@ -25,7 +25,6 @@ from verifier.model.outline import Entry
 from verifier.model.readings import Choices
 from verifier.model.values import NONE, items_of
 from verifier.results.verdicts import Result, Verdict
-from verifier.syntax import text
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_file
 from verifier.syntax.spelling import QUOTED
@@ -77,7 +76,7 @@ class _Proposal:
         self._steps = [steps[label] for label in result.steps if label in steps]
         self._machine = Machine(variant.game)
         game = Playthrough(self._machine)
-        game.follow(variant.game.read_play(text.normal("play", ", ".join(result.play or ()))))
+        game.follow_written(result.play or ())
         self._at = game.moment
         self._fits = cache(self._try)
         self._filler = _fresh("stuck", {str(entry.name) for entry in self._outline.every})

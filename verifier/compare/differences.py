@@ -20,7 +20,6 @@ from verifier.model.values import show
 from verifier.results import narration
 from verifier.results.comparisons import Aspect, Branch, Choosing, Difference, Halt, Option, SeenBy, Trait, Value
 from verifier.results.places import ToldStep
-from verifier.syntax.text import normal
 
 _MOST_ROWS = 6
 
@@ -72,7 +71,7 @@ def _replayed(game: Playthrough, node: Node) -> tuple[str, ...]:
     again = Playthrough(game.machine)
     passed = [again.moment]
     try:
-        again.follow(game.machine.game.read_play(normal("play", ", ".join(play))))
+        again.follow_written(play)
     except RulesError as error:
         raise InternalError(f"a play that was found does not replay: {error}") from error
     if node.moment not in (*passed, *(event.after for event in again.events)):

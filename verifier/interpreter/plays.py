@@ -21,6 +21,7 @@ from verifier.interpreter.menu import Choice, Instance, Menu
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph, Violation, failure
 from verifier.model.game import FindingKind, Named
+from verifier.syntax.text import normal
 
 
 class PlayEvent(NamedTuple):
@@ -84,6 +85,10 @@ class Playthrough:
             waiting.popleft()
             self.take(instance)
             self._follow_rules(waiting)
+
+    def follow_written(self, play: Iterable[str]) -> None:
+        """The same for steps as a play writes them, such as `stack(3)`."""
+        self.follow(self.machine.game.read_play(normal("play", ", ".join(play))))
 
     def take(self, instance: Instance, named: bool = True) -> None:
         """Lets one of the options happen, and no rule after it."""
