@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import importlib.util
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,10 @@ def _key(what: str, digest: str, request: Request) -> str:
 @functools.cache
 def _programs() -> list[tuple[int, int]]:
     """The size and age of each file of ruleproof and of Z3's first. In a checkout they change between versions."""
-    files = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".c", ".h"))
+    tree = os.walk(Path(__file__).parents[1])
+    files = sorted(
+        f"{folder}/{name}" for folder, _, names in tree for name in names if name.endswith((".py", ".c", ".h"))
+    )
     if (z3 := importlib.util.find_spec("z3")) and z3.origin:
-        files.append(Path(z3.origin))
-    return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
+        files.append(z3.origin)
+    return [(status.st_size, status.st_mtime_ns) for status in map(os.stat, files)]

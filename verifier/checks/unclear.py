@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from verifier.checks.effort import Effort
 from verifier.checks.size import Checked
-from verifier.compare.likeness import Budget, compare
 from verifier.compare.versions import GameCache, common_size, is_open, versions_of
 from verifier.explore.search import Progress
 from verifier.loading.rules import Loaded
@@ -30,7 +29,7 @@ def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, prog
     accepts = [accept for accept in variant.game.accepts if accept.kind is FindingKind.UNCLEAR]
     results, usage = list[Result](), checked.usage
     wanted = [question for _, question in sorted(loaded.rules.questions.items()) if is_open(question, loaded.request)]
-    outcomes = _compared(loaded, at, wanted, Budget(effort.max_positions, effort.seed), progress)
+    outcomes = _compared(loaded, at, wanted, effort, progress)
     interrupted, coverage, extents = checked.interrupted, checked.coverage, list[Extent]()
     for question in wanted:
         name = question.name.text
@@ -64,8 +63,11 @@ def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, prog
 
 
 def _compared(
-    loaded: Loaded, at: int, questions: list[t.Question], budget: Budget, progress: Progress | None
+    loaded: Loaded, at: int, questions: list[t.Question], effort: Effort, progress: Progress | None
 ) -> Iterator[Compared]:
+    from verifier.compare.likeness import Budget, compare  # Most games have no open question.
+
+    budget = Budget(effort.max_positions, effort.seed)
     gc.collect()  # The positions of the search are to make room first.
     request, cache = loaded.request, GameCache()
     outline = loaded.rules.outline(request.choices)
