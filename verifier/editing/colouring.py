@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from verifier.editing.symbols import Index
+from verifier.editing.symbols import SymbolIndex
 from verifier.errors import Source, Span
 from verifier.syntax import layout
 from verifier.syntax.grammar import grammar
@@ -12,12 +12,12 @@ from verifier.syntax.grammar import grammar
 _LITERALS = {"STRING": "text", "INT": "number"}
 
 
-def colours(source: Source, index: Index) -> list[tuple[Span, str]]:
-    """In order, and without overlap. The kinds are those of an `Offer`, with `text`, `number` and `comment`."""
+def colours(source: Source, index: SymbolIndex) -> list[tuple[Span, str]]:
+    """In order, and without overlap. The kinds are those of a `Completion`, with `text`, `number` and `comment`."""
     return sorted(_pieces(source, index), key=lambda piece: piece[0].start)
 
 
-def _pieces(source: Source, index: Index) -> Iterator[tuple[Span, str]]:
+def _pieces(source: Source, index: SymbolIndex) -> Iterator[tuple[Span, str]]:
     names = {
         mention.name.span.start: next((each.kind for each in index.defining(mention.keys)), mention.keys[0][0])
         for mention in index.mentions

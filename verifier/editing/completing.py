@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verifier.editing.describing import Description, describe
-from verifier.editing.symbols import Index, Space
+from verifier.editing.symbols import Space, SymbolIndex
 from verifier.editing.workspace import Workspace
 from verifier.errors import Source
 from verifier.syntax import layout
@@ -28,14 +28,14 @@ _CODE = re.compile(r"""(?:[^"\u201c\u201e#]|"(?:\\.|[^"\\])*"|[\u201c\u201e][^\u
 
 
 @dataclass(frozen=True)
-class Offer:
+class Completion:
     word: str
     kind: str
     """`keyword`, `built-in`, `finding`, or the kind of its definition."""
     description: Description | None = None
 
 
-def complete(workspace: Workspace, path: Path, offset: int) -> list[Offer]:
+def complete(workspace: Workspace, path: Path, offset: int) -> list[Completion]:
     text = workspace.source(path).text
     line_start = text.rfind("\n", 0, offset) + 1
     typed = text[line_start:offset]
@@ -49,23 +49,24 @@ def complete(workspace: Workspace, path: Path, offset: int) -> list[Offer]:
     if in_text:
         return list(_names(workspace, path, start, [f"{head}}}{tail}", f'{head}}}"{_next_lines(tail)}']))
     known = grammar()
-    stack = probe.before.get(start) if (probe := _probe(head, start)) else None
+    stack = reader.before.get(start) if (reader := _reader_at(head, start)) else None
     if stack is None:
         return list(_names(workspace, path, start, []))
-    offers = [Offer(known.spelling[name], "keyword") for name in sorted(known.accepts(stack) & known.keywords)]
+    keywords = sorted(known.accepts(stack) & known.keywords)
+    completions = [Completion(known.spelling[name], "keyword") for name in keywords]
     if start > line_start and (after := known.shift(stack, "NAME")):
         finished = head + _ending(after)
         later_declarations = re.sub(r"(?s)^.*?(?=\n\w|\Z)", "", tail, count=1)
         texts = [head + tail, finished + _next_lines(tail), finished + later_declarations]
-        offers += _names(workspace, path, start, texts)
-    return offers
+        completions += _names(workspace, path, start, texts)
+    return completions
 
 
 def _next_lines(tail: str) -> str:
     return "".join(tail.partition("\n")[1:])
 
 
-def _probe(text: str, at: int) -> layout.PartialReader | None:
+def _reader_at(text: str, at: int) -> layout.PartialReader | None:
     """Reads the declaration that `at` is in."""
     source = Source("", text)
     lines = next((group for group in layout.declarations(source) if group[-1].start + len(group[-1].text) >= at), None)
@@ -88,19 +89,20 @@ def _ending(stack: Stack) -> str:
     return ""
 
 
-def _names(workspace: Workspace, path: Path, at: int, texts: list[str]) -> Iterator[Offer]:
+def _names(workspace: Workspace, path: Path, at: int, texts: list[str]) -> Iterator[Completion]:
     """By the first of the texts in which the marker can be read. If none, all values are offered."""
     game = workspace.game(path)
     for text in texts:
-        if (probe := _probe(text, at)) and not probe.problems:
+        if (reader := _reader_at(text, at)) and not reader.problems:
             index = workspace.trial(game.root, {path: text}).index
             mention = index.at(str(path), at)
-            return _offers(index, mention.space() if mention else {})
-    return _offers(game.index, {key[-1]: (key,) for key in game.index.definitions if key[0] == "value"})
+            return _completions(index, mention.space() if mention else {})
+    return _completions(game.index, {key[-1]: (key,) for key in game.index.definitions if key[0] == "value"})
 
 
-def _offers(index: Index, space: Space) -> Iterator[Offer]:
+def _completions(index: SymbolIndex, space: Space) -> Iterator[Completion]:
     for word, keys in sorted(space.items()):
         if keys and word != _MARKER:
             kind = next((definition.kind for definition in index.defining(keys)), keys[0][0])
-            yield Offer(in_rules(word) if kind == "member" else word, kind, next(iter(describe(index, keys)), None))
+            description = next(iter(describe(index, keys)), None)
+            yield Completion(in_rules(word) if kind == "member" else word, kind, description)

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from verifier.editing import explaining
-from verifier.editing.symbols import BUILT_IN, FINDING, Definition, Index, Key
+from verifier.editing.symbols import Definition, Key, SymbolIndex
 from verifier.errors import Span, counted
 from verifier.model import builtins
+from verifier.model.resolution import BUILT_INS, FINDINGS
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_rules
 
@@ -21,13 +22,13 @@ class Description:
     """Plain text, most of it the author's."""
 
 
-def describe(index: Index, keys: tuple[Key, ...]) -> list[Description]:
+def describe(index: SymbolIndex, keys: tuple[Key, ...]) -> list[Description]:
     """One for each different thing that the name may mean."""
-    match keys:
-        case ((space, name),) if space == BUILT_IN:
-            return [Description(builtins.ALL[name].form, (builtins.ALL[name].help,))]
-        case ((space, name),) if space == FINDING:
-            return [Description(name, (explaining.pages()[name].summary,))]
+    namespace, name = (keys[0][:-1], keys[0][-1]) if keys else ((), "")
+    if namespace == BUILT_INS:
+        return [Description(builtins.ALL[name].form, (builtins.ALL[name].help,))]
+    if namespace == FINDINGS:
+        return [Description(name, (explaining.pages()[name].summary,))]
     return list(dict.fromkeys(Description(_code(each), tuple(_paragraphs(each))) for each in index.defining(keys)))
 
 
@@ -90,16 +91,16 @@ def _paragraphs(definition: Definition) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class Heading:
+class OutlineItem:
     """A line of a file's outline."""
 
     kind: str
     name: t.Name | t.Words
     extent: Span
-    children: tuple[Heading, ...]
+    children: tuple[OutlineItem, ...]
 
 
-def outline(nodes: Iterable[t.Node]) -> Iterator[Heading]:
+def outline(nodes: Iterable[t.Node]) -> Iterator[OutlineItem]:
     for node in sorted(nodes, key=lambda node: node.span.start):
         name = getattr(node, "name", None)
         inner: tuple[t.Node, ...] = ()
@@ -114,7 +115,7 @@ def outline(nodes: Iterable[t.Node]) -> Iterator[Heading]:
                 inner = (*node.additions, *(change.new for change in node.changes if isinstance(change, t.Replace)))
         if isinstance(name, t.Name | t.Words):
             extent = Span(node.span.source, node.span.start, max(part.span.end for part in _parts(node)))
-            yield Heading(_word(node), name, extent, tuple(outline(inner)))
+            yield OutlineItem(_word(node), name, extent, tuple(outline(inner)))
 
 
 def _word(node: t.Node) -> str:

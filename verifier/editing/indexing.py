@@ -7,27 +7,27 @@ from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from verifier.editing.coverage import Coverage, ignoring_mistakes
-from verifier.editing.symbols import Definition, Index, Key, Mention, Space
+from verifier.editing.symbols import Definition, Key, Mention, Space, SymbolIndex
+from verifier.editing.whole_text import WholeTextCheck, ignoring_mistakes
 from verifier.errors import Span
 from verifier.model import builtins, ir
 from verifier.model import types as ty
 from verifier.model.game import FindingKind
 from verifier.model.outline import VALUE_DECLARATIONS, Entry
-from verifier.model.resolution import ANY_PART, BUILT_INS, FINDINGS, VALUES, Citation, Namespace, Use
+from verifier.model.resolution import ANY_PART, BUILT_INS, FINDINGS, VALUES, Namespace, Use
 from verifier.syntax import row_names
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import NUMBER, WORD, as_word, needs_quotes
 
 
-def index_of(coverage: Coverage) -> Index:
-    return _Indexer(coverage).index()
+def index_of(checked: WholeTextCheck) -> SymbolIndex:
+    return _Indexer(checked).index()
 
 
 class _Indexer:
-    def __init__(self, coverage: Coverage) -> None:
-        self._coverage = coverage
-        self._index = Index()
+    def __init__(self, checked: WholeTextCheck) -> None:
+        self._checked = checked
+        self._index = SymbolIndex()
         self._declared_at: defaultdict[Span, list[Key]] = defaultdict(list)
         self._spaces: defaultdict[Namespace, dict[str, tuple[Key, ...]]] = defaultdict(dict)
         self._spaces[BUILT_INS] = {name: ((*BUILT_INS, name),) for name in builtins.ALL}
@@ -35,18 +35,14 @@ class _Indexer:
         self._spaces[VALUES] = dict(self._spaces[BUILT_INS])
         self._spaces["setting",] = {"players": self._spaces[BUILT_INS]["players"]}
 
-    def index(self) -> Index:
-        resolution, entries = self._coverage.resolution, self._coverage.finish()
+    def index(self) -> SymbolIndex:
+        resolution, entries = self._checked.resolution, self._checked.finish()
         for entry in entries:
             self._define_entry(entry)
         self._define_listed_names(entries)
         self._add_one_word_spellings()
         self._define_locals(entries)
-        citations = defaultdict(list)
-        for citation in resolution.citations:
-            citations[citation.name].append(citation)
         mentions = [*self._index.mentions, *map(self._used, resolution.uses.values())]
-        mentions += map(self._cited, citations.values())
         self._index.mentions = sorted(mentions, key=lambda mention: (mention.name.span.file, mention.name.span.start))
         return self._index
 
@@ -71,15 +67,14 @@ class _Indexer:
                 self._spaces["setting",][node.name.text] = (_key(entry),)
             case t.TypeDef(type=t.RecordType(fields=fields)):
                 for field, written in fields:
-                    self._define_part(
-                        node, Definition("field", field, written, partial(self._type_of, node, field), node)
-                    )
+                    type_ = partial(self._type_of, node, field)
+                    self._define_part(node, Definition("field", field, written, type_, node))
             case t.Table():
                 self._define_table(node)
 
     def _define_listed_names(self, entries: Sequence[Entry]) -> None:
         types = {entry.node.type: entry.node for entry in entries if isinstance(entry.node, t.TypeDef)}
-        for listed in self._coverage.lists_of_names:
+        for listed in self._checked.lists_of_names:
             for name in listed.names:
                 self._define((*VALUES, name.text), Definition("member", name, listed, within=types.get(listed)))
 
@@ -87,14 +82,14 @@ class _Indexer:
         # A step and its replacement have their parameters in common, since a narrowing or a property may use either's.
         owners = {name: _key(entry.replaces or entry) for entry in entries for name in _parameters(entry.node)}
         written = {each.name: each for entry in entries for each in getattr(entry.node, "parameters", ())}
-        for name, local in self._coverage.resolution.locals.items():
+        for name, local in self._checked.resolution.locals.items():
             key = ("local", *owners.get(name, (name.span.file, str(name.span.start))), name.text)
             self._define(key, Definition("local", name, written.get(name, name), partial(_type_of_local, local)))
 
     def _define_table(self, node: t.Table) -> None:
         for at, column in enumerate(node.columns):
             if row_names.is_readable(node, at, node.name_columns):
-                type_ = partial(self._coverage.column_type, node, column.name)
+                type_ = partial(self._checked.column_type, node, column.name)
                 self._define_part(node, Definition("column", column.name, column, type_, node))
         # With a `where`, rows of one name are mostly one thing at different sizes, and need no numbers.
         for row, name in (row_names.as_written if node.where else row_names.spellings)(node, node.name_columns):
@@ -117,7 +112,7 @@ class _Indexer:
     def _type_of(self, node: t.Node, name: t.Name) -> ty.Type | None:
         """Of a setting or a `def`, or of the field with this name in a record."""
         with ignoring_mistakes():
-            lazy = self._coverage.scope_of(node).names.values.get(getattr(node, "name", name).text)
+            lazy = self._checked.scope_of(node).names.values.get(getattr(node, "name", name).text)
             match meaning := lazy and lazy.get():
                 case ir.Const():
                     return meaning.type
@@ -133,27 +128,19 @@ class _Indexer:
         """One name, however often it has been checked. It means all that it has ever been taken to mean."""
         built_in = [use for use in uses if use.namespace == BUILT_INS]
         uses = built_in or [use for use in uses if use.namespace != ANY_PART] or uses
-        return Mention(
-            uses[0].name, _unique(key for use in uses for key in self._keys(use)), partial(self._space, uses[0])
-        )
+        keys = _unique(key for use in uses for key in self._keys(use))
+        return Mention(uses[0].name, keys, partial(self._space, uses[0]))
 
     def _keys(self, use: Use) -> Iterable[Key]:
-        if local := use.locals.get(use.spelling):
+        if local := use.nearer.get(use.spelling):
             return self._keys_at(local.declared_at)
         space = self._spaces[use.namespace]
         # In a table with a `where`, `Archer (2)` is defined as `Archer`.
         return space.get(use.spelling) or space.get(re.sub(r" \(\d+\)$", "", use.spelling), ())
 
     def _space(self, use: Use) -> Space:
-        locals_ = {name: self._keys_at(local.declared_at) for name, local in use.locals.items()}
+        locals_ = {name: self._keys_at(local.declared_at) for name, local in use.nearer.items()}
         return ChainMap(locals_, self._spaces[use.namespace])
-
-    def _cited(self, citations: list[Citation]) -> Mention:
-        space: dict[str, tuple[Key, ...]] = {}
-        for name in citations[0].candidates:
-            space[name.text] = _unique((*space.get(name.text, ()), *self._declared_at[name.span]))
-        keys = self._keys_at(name.span for citation in citations for name in citation.meant)
-        return Mention(citations[0].name, keys, lambda: space)
 
     def _keys_at(self, spans: Iterable[Span]) -> tuple[Key, ...]:
         return _unique(key for span in spans for key in self._declared_at[span])

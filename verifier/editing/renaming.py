@@ -10,9 +10,10 @@ import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
-from verifier.editing.symbols import BUILT_IN, FINDING, Mention
+from verifier.editing.symbols import Mention
 from verifier.editing.workspace import Analysis, Workspace
 from verifier.errors import RuleproofError, Span
+from verifier.model.resolution import BUILT_INS, FINDINGS
 from verifier.syntax import workbook
 from verifier.syntax.spelling import as_word, needs_quotes
 
@@ -24,7 +25,7 @@ class Refused(RuleproofError):
 
 
 def references(workspace: Workspace, path: Path, offset: int) -> list[Mention]:
-    return _spread(workspace, path, offset)[0]
+    return _in_every_game(workspace, path, offset)[0]
 
 
 def renamable(workspace: Workspace, path: Path, offset: int) -> Mention:
@@ -33,7 +34,7 @@ def renamable(workspace: Workspace, path: Path, offset: int) -> Mention:
         raise Refused("There is no name here.")
     if not mention.keys:
         raise Refused(f"`{mention.name.text}` is not declared anywhere.")
-    if mention.keys[0][0] in (BUILT_IN, FINDING):
+    if mention.keys[0][:-1] in (BUILT_INS, FINDINGS):
         raise Refused(f"`{mention.name.text}` is built in, and keeps its name.")
     return mention
 
@@ -43,15 +44,15 @@ def rename(workspace: Workspace, path: Path, offset: int, new: str) -> list[Span
     old, new = renamable(workspace, path, offset).name.text, unicodedata.normalize("NFC", new)
     if not re.fullmatch(r"[^\W\d]\w*", new):
         raise Refused("A name is one word of letters, digits and `_`, and does not begin with a digit.")
-    mentions, games = _spread(workspace, path, offset)
+    mentions, games = _in_every_game(workspace, path, offset)
     for game in games:
         for problem in game.parsed.problems:
-            raise Refused(f"First mend the error at {_short(problem.span)}: it could hide a use of `{old}`.")
+            raise Refused(f"First mend the error at {_file_and_line(problem.span)}: it could hide a use of `{old}`.")
     spans = [mention.name.span for mention in mentions]
     for span in spans:
         if Path(span.file).suffix.lower() in workbook.SUFFIXES or _spelling(span.text) != _spelling(old):
             raise Refused(f"`{old}` also stands in {Path(span.file).name}. Change it there, and here, by hand.")
-    changed = _with(spans, new)
+    changed = _renamed_texts(spans, new)
     for game in games:
         after = workspace.trial(game.root, changed)
         if list(after.index.pattern()) != list(game.index.pattern()):
@@ -59,7 +60,7 @@ def rename(workspace: Workspace, path: Path, offset: int, new: str) -> list[Span
         if len(after.problems) > len(game.problems):
             known = {problem.message for problem in game.problems}
             problem = next((p for p in after.problems if p.message not in known), after.problems[0])
-            raise Refused(f"That would bring an error at {_short(problem.span)}: {problem.message}.")
+            raise Refused(f"That would bring an error at {_file_and_line(problem.span)}: {problem.message}.")
     return spans
 
 
@@ -68,11 +69,11 @@ def _spelling(name: str) -> str:
     return as_word(name) if needs_quotes(name) and ":" not in name and "(" not in name else name.lower()
 
 
-def _short(span: Span | None) -> str:
+def _file_and_line(span: Span | None) -> str:
     return f"{Path(span.file).name}:{span.line}" if span else "the start"
 
 
-def _spread(workspace: Workspace, path: Path, offset: int) -> tuple[list[Mention], list[Analysis]]:
+def _in_every_game(workspace: Workspace, path: Path, offset: int) -> tuple[list[Mention], list[Analysis]]:
     """A name in a file that several games include is used by each of them."""
     first = workspace.game(path)
     mention = first.index.at(str(path), offset)
@@ -92,7 +93,7 @@ def _place(mention: Mention) -> _Place:
     return mention.name.span.file, mention.name.span.start
 
 
-def _with(spans: list[Span], new: str) -> dict[Path, str]:
+def _renamed_texts(spans: list[Span], new: str) -> dict[Path, str]:
     by_file: defaultdict[str, list[Span]] = defaultdict(list)
     for span in spans:
         by_file[span.file].append(span)

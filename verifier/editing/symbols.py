@@ -9,7 +9,6 @@ from functools import cached_property
 
 from verifier.errors import Span
 from verifier.model import types as ty
-from verifier.model.resolution import BUILT_INS, FINDINGS
 from verifier.syntax import tree as t
 
 Key = tuple[str, ...]
@@ -22,8 +21,6 @@ Space = Mapping[str, tuple[Key, ...]]
 """The names that can stand at some place. One name can mean several things at once, as `roll` does in a
 play if two phases have such a step."""
 
-(BUILT_IN,), (FINDING,) = BUILT_INS, FINDINGS
-
 
 @dataclass(frozen=True, eq=False)
 class Definition:
@@ -34,7 +31,7 @@ class Definition:
     type: Callable[[], ty.Type | None] = lambda: None
     """Worked out when it is asked for. None if it has no type, or a mistake hides it."""
     within: t.Node | None = None
-    """The declaration of a member or a part."""
+    """The table or type to which a member, a column or a field belongs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +46,7 @@ class Mention:
 
 
 @dataclass
-class Index:
+class SymbolIndex:
     mentions: list[Mention] = field(default_factory=list)
     definitions: defaultdict[Key, list[Definition]] = field(default_factory=lambda: defaultdict(list))
 

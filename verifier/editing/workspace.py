@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from verifier.editing.coverage import Coverage
 from verifier.editing.indexing import index_of
-from verifier.editing.symbols import Index
+from verifier.editing.symbols import SymbolIndex
+from verifier.editing.whole_text import WholeTextCheck
 from verifier.errors import Problem, RulesError, Source
 from verifier.loading.rules import Builder, Request, Rules
 from verifier.model import sizes
@@ -63,7 +63,7 @@ class Analysis:
             except RulesError as error:
                 self._unreadable = error.problems
                 self.parsed = self._what_is_left(buffers)
-        self._coverage = Coverage(self.parsed)
+        self._checked = WholeTextCheck(self.parsed)
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
@@ -73,12 +73,12 @@ class Analysis:
     @cached_property
     def first_problems(self) -> tuple[Problem, ...]:
         """Those that show at the default size. They are most of them, and take the same time however many sizes."""
-        return self._load(Request(sizes.DEFAULT), self._coverage.build)
+        return self._load(Request(sizes.DEFAULT), self._checked.build)
 
     @cached_property
-    def index(self) -> Index:
+    def index(self) -> SymbolIndex:
         _ = self.first_problems  # Finding them resolves most names.
-        return index_of(self._coverage)
+        return index_of(self._checked)
 
     def _load(self, request: Request, builder: Builder) -> tuple[Problem, ...]:
         try:

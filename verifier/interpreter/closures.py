@@ -1,4 +1,4 @@
-"""What an expression is worth. Each is turned once into a closure that reads the frame."""
+"""The value of an expression. Each is turned once into a closure that reads the frame."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import assert_never
 from verifier import limits
 from verifier.errors import Code, Span, mistake
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Frame
-from verifier.interpreter.operations import Fault, check, manageable, operation, too_many
+from verifier.interpreter.operations import Fault, check, operation, too_many, within_size_limit
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, all_values, collect
@@ -282,7 +282,7 @@ class Closures:
                     break  # Every later round would give the same.
                 slots[slot] = value
                 if numbers and value is not NONE:
-                    manageable(value, node.span)
+                    within_size_limit(value, node.span)
             return slots[slot]
 
         return repeat

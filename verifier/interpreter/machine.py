@@ -12,16 +12,19 @@ from verifier.interpreter.closures import Closures
 from verifier.interpreter.frame import OVER, PHASE, SPENT, Frame, Moment
 from verifier.interpreter.menu import Choice, Instance, Menu, Offer, Seated, menu_of
 from verifier.interpreter.operations import Fault, too_many
-from verifier.interpreter.statements import Bodies, Run
+from verifier.interpreter.statements import Run, StatementClosures
 from verifier.model import effects, ir
 from verifier.model.game import Game, Phase, Step, StepKind
 from verifier.model.values import Value
 from verifier.system import memory
 
 _FINISHED = Menu(None)
+_MOST_MENUS = 50_000
 
 
 class _Body(NamedTuple):
+    """Of a step: the slots of its locals, its statements, and for a move `by each` the phase's `then`."""
+
     slots: list[int]
     run: Run
     then: Run | None
@@ -34,7 +37,7 @@ class Machine:
         self.game = game
         self.frame = Frame([phase.head for phase in game.phases], game.variables)
         self.closures = closures(self.frame)
-        self._statements = Bodies(self.closures)
+        self._statements = StatementClosures(self.closures)
         self._bodies: dict[Step, _Body] = {}
         self._offers: dict[Seated, Callable[[], Offer]] = {}
         self._menus = [self._menu_of(phase) for phase in game.phases]
@@ -111,7 +114,7 @@ class Machine:
             offered = tuple([offer() for offer in offers])
             found = menus.get(offered)
             if found is None:
-                if len(menus) > 50_000:
+                if len(menus) > _MOST_MENUS:
                     menus.clear()
                 found = menus[offered] = menu_of(phase, dict(zip(items, offered, strict=True)), nobody_moves)
             return found
@@ -192,20 +195,5 @@ def bindings_of(instance: Instance) -> dict[ir.Local, Value]:
 @lru_cache(4096)  # So that two machines of one game have the same step.
 def _nobody_moves(phase: ir.PhaseHead, then: ir.Go) -> Step:
     """Where all would pick at once and none can, play goes on as if by this rule."""
-    return Step(
-        name="then",
-        label=f"{phase.name}.then",
-        span=then.span,
-        kind=StepKind.RULE,
-        phase=phase,
-        parameters=(),
-        by=None,
-        each=None,
-        when=None,
-        weight=None,
-        seen_by=None,
-        once=False,
-        otherwise=False,
-        body=(then,),
-        notes=ir.Notes(label=("nobody has a move",)),
-    )
+    notes = ir.Notes(label=("nobody has a move",))
+    return Step("then", f"{phase.name}.then", then.span, StepKind.RULE, phase, body=(then,), notes=notes)

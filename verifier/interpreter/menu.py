@@ -97,6 +97,7 @@ class Menu:
 
 
 def _meet(a: Seated, b: Seated) -> bool:
+    """Whether one can set the other aside. The moves `by each` of two different players cannot."""
     return a[1] == b[1] or not a[1] or not b[1]
 
 

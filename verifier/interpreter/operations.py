@@ -6,7 +6,6 @@ import itertools
 import math
 import operator
 from collections.abc import Callable
-from typing import assert_never
 
 from verifier import limits
 from verifier.errors import Span, counted
@@ -18,7 +17,7 @@ Op = ir.Op
 
 
 class Fault(Exception):
-    """A demand for what cannot be done.
+    """An operation that cannot be done, such as taking out a card that is not there.
 
     If it is only `beyond` an `open` bound, or beyond what ruleproof can work out, the game is not
     at fault: what follows is just not checked.
@@ -74,7 +73,7 @@ def operation(node: ir.Apply) -> Callable[..., Value]:
     span = node.span
     match node.op:
         case Op.MULTIPLY:
-            return lambda a, b: manageable(a * b, span)
+            return lambda a, b: within_size_limit(a * b, span)
         case Op.DIVIDE:
             return lambda a, b: a // _divisor(b, span)
         case Op.REMAINDER:
@@ -114,7 +113,7 @@ def _on_collections(node: ir.Apply) -> Callable[..., Value]:
     raise AssertionError(node.op)
 
 
-def manageable(value: int, span: Span) -> int:
+def within_size_limit(value: int, span: Span) -> int:
     if value.bit_length() > limits.NUMBER_BITS:
         raise Fault(f"`{span.text}` is too large a number to work with", span, beyond=True)
     return value
@@ -168,9 +167,4 @@ def _without(whole: Value, items: tuple[Value, ...], kind: ty.Kind, node: ir.App
             assert isinstance(taken.type, ty.CollectionType)
             message = f"{show(item, taken.type.item)} cannot be taken out of `{source.span.text}`"
             raise Fault(f"{message}, which is {show(whole, source.type)}", node.span)
-    match kind:
-        case "pile":
-            return tuple(parts[0]), tuple(parts[1])
-        case "set" | "bag" | "list":
-            return tuple(parts[0])
-    assert_never(kind)
+    return (tuple(parts[0]), tuple(parts[1])) if kind == "pile" else tuple(parts[0])

@@ -143,14 +143,9 @@ class Playthrough:
     def _refusal(self, named: Named, number: int) -> RulesError:
         options = self.options()
         more = f", and {len(options) - 8} more" if len(options) > 8 else ""
-        hint = (
-            f"What can happen there: {', '.join(map(_quoted, options[:8]))}{more}."
-            if options
-            else "End the play before it."
-        )
-        return mistake(
-            Code.PLAY, f"step {number}, `{named.span.text}`, is not allowed: {self.why_not(named)}", named.span, hint
-        )
+        hint = f"What can happen there: {', '.join(map(_quoted, options[:8]))}{more}."
+        message = f"step {number}, `{named.span.text}`, is not allowed: {self.why_not(named)}"
+        return mistake(Code.PLAY, message, named.span, hint if options else "End the play before it.")
 
     def written(self) -> list[str]:
         """The play so far, as it would be replayed."""
@@ -190,9 +185,8 @@ def write(machine: Machine, route: Sequence[RouteStep], exact: bool = False) -> 
     for moment, instance in happenings[::-1]:
         menu = machine.menu(moment)
         # An unnamed rule must not be mistaken for the next step that is named.
-        needed = (
-            bool(menu.moves) or instance != menu.rules[0] or (bool(play) and play[-1] in map(words.call, menu.rules))
-        )
+        could_be_mistaken = not menu.moves and bool(play) and play[-1] in map(words.call, menu.rules)
+        needed = bool(menu.moves) or instance != menu.rules[0] or could_be_mistaken
         if not needed and not menu.forced:
             graph = graph if graph and moment in graph.after else RuleGraph(machine, moment)
             needed = not graph.has_one_result(moment)

@@ -98,9 +98,8 @@ def why_not(machine: Machine, moment: Moment, named: Named, seat: int = 0, discr
         if discreet and _theirs_and_secret(machine, moment, step, seat):
             return "it is not for you to choose now"
         arguments = tuple(machine.evaluate(argument, moment) for argument in named.arguments[step])
-        return on_its_own(machine, moment, step, arguments, seat, discreet) or _beside_others(
-            machine, moment, step, seat
-        )
+        reason = on_its_own(machine, moment, step, arguments, seat, discreet)
+        return reason or _beside_others(machine, moment, step, seat)
     except Fault as fault:
         return "its condition cannot be worked out" if discreet else fault.message
 
@@ -117,6 +116,7 @@ def _theirs_and_secret(machine: Machine, moment: Moment, step: Step, seat: int) 
 def on_its_own(
     machine: Machine, moment: Moment, step: Step, arguments: tuple[Value, ...], seat: int = 0, discreet: bool = False
 ) -> str | None:
+    """Why an instance is not allowed, whatever the other steps do. None if it would be."""
     bound: dict[ir.Local, Value] = {step.each: seat or 1} if step.each else {}
     for parameter, value in zip(step.parameters, arguments, strict=True):
         if value not in machine.evaluate(parameter.source, moment, bound):

@@ -1,4 +1,4 @@
-"""Following rules, in every order in which they could happen, until the game is at rest."""
+"""Following rules, in every order in which they could happen, until a position is reached."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _ENDLESS, _UNKNOWN = "endless", "unknown"
 
 
 class Violation(NamedTuple):
-    """Something amiss at the moment `at`. With no `kind`, play has only gone beyond what can be checked."""
+    """Something that goes wrong at the moment `at`. With no `kind`, play has only gone beyond what can be checked."""
 
     kind: FindingKind | None
     at: Moment
@@ -118,7 +118,7 @@ class RuleGraph:
 
     @cached_property
     def _components(self) -> list[list[Moment]]:
-        """Groups of moments that lead to each other. Each comes after all the groups that it leads to."""
+        """The strongly connected components of the moments. Each comes after all those that it leads to."""
         children = {moment: self._children(moment) for moment in self.menus}
         try:
             return [[moment] for moment in graphlib.TopologicalSorter(children).static_order()]
@@ -143,15 +143,18 @@ class RuleGraph:
                 menu = self.menus[moment]
                 own.update(_stop(fault) for _, fault in menu.faults)
                 own.update(_stop(result) for result in self.after.get(moment, {}).values() if isinstance(result, Fault))
-                own.update([moment] * menu.is_position + [_UNKNOWN] * (moment not in self.after))
+                if menu.is_position:
+                    own.add(moment)
+                if moment not in self.after:
+                    own.add(_UNKNOWN)
             later = {results[child] for moment in group for child in self._children(moment) if child in results}
-            results |= dict.fromkeys(
-                group, later.pop() if len(later) == 1 and not own else frozenset(own.union(*later))
-            )
+            # Along a chain of rules, all the moments share one set.
+            shared = later.pop() if len(later) == 1 and not own else frozenset(own.union(*later))
+            results |= dict.fromkeys(group, shared)
         return results
 
     def _compared(self, result: Moment | Fault) -> frozenset[Hashable]:
-        """The same, with finished games told apart by their winners alone."""
+        """All that can come of a rule's result, with finished games told apart by their winners alone."""
         if isinstance(result, Fault):
             return frozenset([_stop(result)])
         return frozenset(
@@ -195,7 +198,7 @@ class RuleGraph:
         return one_way != other_way and _UNKNOWN not in one_way | other_way
 
     def in_turn(self, moment: Moment, first: Instance, second: Instance) -> Moment | Fault:
-        """This one, then the other if it still applies."""
+        """What comes of the first rule, and then of the second if it still applies."""
         between = self.after[moment][first]
         if not isinstance(between, Fault):
             for rule, result in self.after.get(between, {}).items():

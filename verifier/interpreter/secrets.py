@@ -29,12 +29,7 @@ class Visibility:
         self._public = slot_getter([PHASE, *range(ARGUMENTS, ARGUMENTS + frame.argument_slots), *sorted(public)])
         self._moves = [{s.name for s in phase.steps if s.kind is not StepKind.RULE} for phase in game.phases]
         self._secrets: dict[int, list[Callable[[], Hashable]]] = {
-            player: [
-                frame.remembering(
-                    frame.slots_of({a.variable, *effects.reads(a.condition)}), partial(self._view, a, player)
-                )
-                for a in game.audiences
-            ]
+            player: [self._remembered_view(audience, player) for audience in game.audiences]
             for player in range(1, game.players + 1)
         }
 
@@ -62,6 +57,10 @@ class Visibility:
     def _sees(self, audience: Audience, player: int, key: tuple[Value, ...]) -> bool:
         self._machine.frame.bind((audience.viewer, *audience.variable.indexes), (player, *key))
         return bool(self._machine.closures.of(audience.condition)())
+
+    def _remembered_view(self, audience: Audience, player: int) -> Callable[[], Hashable]:
+        frame, depends_on = self._machine.frame, {audience.variable, *effects.reads(audience.condition)}
+        return frame.remembering(frame.slots_of(depends_on), partial(self._view, audience, player))
 
     def _view(self, audience: Audience, player: int) -> Hashable:
         variable, frame = audience.variable, self._machine.frame

@@ -18,7 +18,7 @@ from verifier.model.values import Value
 Run = Callable[[], None]
 
 
-class Bodies:
+class StatementClosures:
     def __init__(self, closures: Closures) -> None:
         self._closures = closures
         self._frame = closures.frame

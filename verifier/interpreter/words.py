@@ -10,7 +10,7 @@ from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
-from verifier.model import ir
+from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import StepKind
 from verifier.model.values import NONE, Value, items_of, name_of, show
@@ -46,15 +46,17 @@ def change(place: Place, before: Moment, after: Moment) -> str:
     if len(text) > 36 and isinstance(type_, ty.CollectionType):
         gone, come = list(items_of(old, type_.kind)), []
         for item in items_of(new, type_.kind):
-            gone.remove(item) if item in gone else come.append(item)
-        parts = [
-            (word, [show(item, type_.item) for item in items]) for word, items in (("loses", gone), ("gains", come))
-        ]
-        words = [
-            f"{word} {listed(items) if len(items) < 4 else f'{len(items)} items'}" for word, items in parts if items
-        ]
+            if item in gone:
+                gone.remove(item)
+            else:
+                come.append(item)
+        words = [_moved(verb, items, type_.item) for verb, items in (("loses", gone), ("gains", come)) if items]
         return f"{place.name} {' and '.join(words) or 'is reordered'}"
     return f"{place.name}: {text}"
+
+
+def _moved(verb: str, items: list[Value], type_: ty.Type) -> str:
+    return f"{verb} {listed(show(item, type_) for item in items)}" if len(items) < 4 else f"{verb} {len(items)} items"
 
 
 def shown(values: Iterable[Value], locals_: Iterable[ir.Local]) -> str:
@@ -89,7 +91,7 @@ def fill(machine: Machine, text: ir.Text, moment: Moment, bound: Mapping[ir.Loca
         if isinstance(part, str):
             return part
         try:
-            if all(node.local in known for node in ir.walk(part) if isinstance(node, ir.Get)):
+            if effects.locals_read(part) <= known:
                 return spoken(machine.evaluate(part, moment, bound), part.type)
         except Fault:
             pass
@@ -113,13 +115,13 @@ def label_without_arguments(machine: Machine, moment: Moment, instance: Instance
     step = instance.step
     if step.notes.label:
         return fill(machine, step.notes.label, moment, {step.each: instance.player} if step.each else {}, "???")
-    return step.name + "(?)" * bool(instance.arguments)
+    return f"{step.name}(?)" if instance.arguments else step.name
 
 
 def actor(instance: Instance) -> str:
-    return (
-        f"Player {instance.player}" if instance.player else "Rule" if instance.step.kind is StepKind.RULE else "Chance"
-    )
+    if instance.player:
+        return f"Player {instance.player}"
+    return "Rule" if instance.step.kind is StepKind.RULE else "Chance"
 
 
 def where_play_stands(machine: Machine, moment: Moment) -> str:

@@ -85,9 +85,4 @@ class Constants:
 
 def is_simple(type_: ty.Type) -> bool:
     """Whether no collection is part of it."""
-    match ty.certain(type_):
-        case ty.RecordType(fields=fields):
-            return all(is_simple(field) for _, field in fields)
-        case ty.CollectionType() | ty.TextType():
-            return False
-    return True
+    return not any(isinstance(part, ty.CollectionType | ty.TextType) for part in ty.parts(type_))

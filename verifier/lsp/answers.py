@@ -10,8 +10,8 @@ from typing import Protocol
 from lsprotocol import types as lsp
 
 from verifier.editing import colouring, completing, describing, renaming
-from verifier.editing.describing import Description, Heading
-from verifier.editing.symbols import Index, Mention
+from verifier.editing.describing import Description, OutlineItem
+from verifier.editing.symbols import Mention, SymbolIndex
 from verifier.editing.workspace import Workspace
 from verifier.errors import Span
 from verifier.lsp.places import Places, with_plain_line_ends
@@ -55,7 +55,7 @@ class _AtCursor(Protocol):
     position: lsp.Position
 
 
-class Answers:
+class RequestHandlers:
     def __init__(self, workspace: Workspace, places: Places) -> None:
         self._workspace, self._places = workspace, places
         self.markdown = True
@@ -95,26 +95,17 @@ class Answers:
         return lsp.WorkspaceEdit(changes=changes)
 
     def completion(self, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
-        return [
-            lsp.CompletionItem(
-                offer.word,
-                kind=_KINDS.get(offer.kind, _OTHER)[0],
-                detail=offer.description.code if offer.description else None,
-                documentation="\n".join(offer.description.paragraphs) or None if offer.description else None,
-                sort_text=f"{_RANKS.get(offer.kind, 1)}{offer.word}",
-            )
-            for offer in completing.complete(self._workspace, *self._cursor(params))
-        ]
+        return list(map(_completion_item, completing.complete(self._workspace, *self._cursor(params))))
 
     def outline(self, params: lsp.DocumentSymbolParams) -> list[lsp.DocumentSymbol]:
         path = self._places.path(params.text_document.uri)
         own = (node for node in self._workspace.game(path).parsed.declarations if node.span.file == str(path))
-        return [self._symbol(heading) for heading in describing.outline(own)]
+        return [self._symbol(item) for item in describing.outline(own)]
 
     def formatting(self, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
         path = self._places.path(params.text_document.uri)
         old, line_end = with_plain_line_ends(self._workspace.buffers[path])
-        mark = "\ufeff" * old.startswith("\ufeff")
+        mark = "\ufeff" if old.startswith("\ufeff") else ""
         edits = self._places.changes(old, mark + formatted(str(path), old))
         return [lsp.TextEdit(edit.range, edit.new_text.replace("\n", line_end)) for edit in edits]
 
@@ -135,7 +126,7 @@ class Answers:
         path = self._places.path(params.text_document.uri)
         return path, self._places.offset(self._workspace.source(path), params.position)
 
-    def _mention(self, params: _AtCursor) -> tuple[Index, Mention | None]:
+    def _mention(self, params: _AtCursor) -> tuple[SymbolIndex, Mention | None]:
         path, offset = self._cursor(params)
         index = self._workspace.game(path).index
         return index, index.at(str(path), offset)
@@ -149,14 +140,14 @@ class Answers:
             return None
         return [lsp.Location(self._places.uri(target), lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0)))]
 
-    def _symbol(self, heading: Heading) -> lsp.DocumentSymbol:
+    def _symbol(self, item: OutlineItem) -> lsp.DocumentSymbol:
         return lsp.DocumentSymbol(
-            heading.name.text.strip() or heading.kind,
-            _KINDS.get(heading.kind, _OTHER)[1],
-            self._places.range(heading.extent),
-            self._places.range(heading.name.span),
-            detail=heading.kind,
-            children=[self._symbol(child) for child in heading.children],
+            item.name.text.strip() or item.kind,
+            _KINDS.get(item.kind, _OTHER)[1],
+            self._places.range(item.extent),
+            self._places.range(item.name.span),
+            detail=item.kind,
+            children=[self._symbol(child) for child in item.children],
         )
 
     def _content(self, descriptions: Sequence[Description]) -> lsp.MarkupContent:
@@ -165,6 +156,14 @@ class Answers:
             return lsp.MarkupContent(lsp.MarkupKind.PlainText, plain)
         blocks = ("\n\n".join((_fenced(each.code), *map(_escaped, each.paragraphs))) for each in descriptions)
         return lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n---\n\n".join(blocks))
+
+
+def _completion_item(completion: completing.Completion) -> lsp.CompletionItem:
+    word, kind, description = completion.word, completion.kind, completion.description
+    item = lsp.CompletionItem(word, kind=_KINDS.get(kind, _OTHER)[0], sort_text=f"{_RANKS.get(kind, 1)}{word}")
+    if description:
+        item.detail, item.documentation = description.code, "\n".join(description.paragraphs) or None
+    return item
 
 
 def _fenced(code: str) -> str:

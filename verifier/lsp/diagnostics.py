@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lsprotocol import types as lsp
 
 from verifier.editing.workspace import Analysis, Workspace, is_rules
 from verifier.errors import Problem, RulesError, Source, Span
-from verifier.lsp.findings import Checked
+from verifier.lsp.findings import CheckedGame
 from verifier.lsp.places import Places, with_plain_line_ends
 from verifier.report import wording
 from verifier.results.places import Location
@@ -20,6 +20,7 @@ from verifier.syntax import tree as t
 from verifier.syntax import workbook
 from verifier.syntax.parse import parse_file
 
+_Severity = lsp.DiagnosticSeverity
 _MOST_STEPS = 12
 _SUGGESTION = re.compile(r"Did you mean `([\w.-]+)`\?")
 _MISSPELT = re.compile(r"`([\w.-]+)`")
@@ -33,27 +34,27 @@ class Fix:
 
 
 @dataclass(frozen=True)
-class Mark:
+class FileDiagnostic:
     uri: str
     diagnostic: lsp.Diagnostic
     fix: Fix | None = None
 
 
-class Marker:
+class Diagnostics:
     def __init__(self, workspace: Workspace, places: Places) -> None:
         self._workspace, self._places = workspace, places
-        self._hidden: set[Path] = set()
+        self._with_errors_at_other_sizes: set[Path] = set()
 
-    def errors(self, game: Analysis, thorough: bool) -> Iterator[Mark]:
-        """A game whose errors the first look has missed gets the thorough one at once, or they would flicker."""
-        problems = game.problems if thorough or game.root in self._hidden else game.first_problems
+    def errors(self, game: Analysis, thorough: bool) -> Iterator[FileDiagnostic]:
+        """At the default size, or at every size if `thorough`. An error at another size stays on, or would flicker."""
+        problems = game.problems if thorough or game.root in self._with_errors_at_other_sizes else game.first_problems
         if thorough:
-            self._hidden.discard(game.root)
+            self._with_errors_at_other_sizes.discard(game.root)
             if problems and set(problems) != set(game.first_problems):
-                self._hidden.add(game.root)
+                self._with_errors_at_other_sizes.add(game.root)
         return (self._error(problem, game.root) for problem in problems)
 
-    def stray(self, path: Path) -> Iterator[Mark]:
+    def outside_any_game(self, path: Path) -> Iterator[FileDiagnostic]:
         """A file that no game includes has no names to be checked against."""
         try:
             source = self._workspace.source(path)
@@ -63,41 +64,39 @@ class Marker:
             return
         yield from (self._error(problem, path) for problem in problems)
         if source.text.strip() and not problems:
-            message = (
-                'No game includes this file, so only its syntax is checked.\nAdd a line `game "Its title"` to it, '
-            )
-            message += f'or `include "{path.name}"` to a game.'
-            yield self._mark(Span(source, 0, 0), message, lsp.DiagnosticSeverity.Information, None, ())
+            message = 'No game includes this file, so only its syntax is checked.\nAdd a line `game "Its title"` to it,'
+            message += f' or `include "{path.name}"` to a game.'
+            yield self._diagnostic(Span(source, 0, 0), message, _Severity.Information, None, ())
 
-    def findings(self, root: Path, checked: Checked) -> Iterator[Mark]:
+    def findings(self, root: Path, checked: CheckedGame) -> Iterator[FileDiagnostic]:
         for result in checked.faults:
             shown = [place for place in result.where if place.file in checked.texts] or [Location(str(root), 1, 1)]
             first, *others = (self._span(checked, place) for place in shown)
             if first:
                 related = tuple(span for span in others if span)
-                mark = self._mark(first, _told(result), lsp.DiagnosticSeverity.Warning, result.check, related)
-                yield Mark(mark.uri, mark.diagnostic, self._question(root, Path(first.file), result.story.question))
+                warning = self._diagnostic(first, _message_of(result), _Severity.Warning, result.check, related)
+                yield replace(warning, fix=self._question(root, Path(first.file), result.story.question))
 
-    def _span(self, checked: Checked, place: Location) -> Span | None:
+    def _span(self, checked: CheckedGame, place: Location) -> Span | None:
         try:
             return checked.span(place, self._workspace.source(Path(place.file)))
         except RulesError:
             return None
 
-    def _error(self, problem: Problem, root: Path) -> Mark:
+    def _error(self, problem: Problem, root: Path) -> FileDiagnostic:
         span = problem.span or Span(Source(str(root), ""), 0, 0)
         message = f"{_sentence(problem.message)}\n{problem.hint}"
         if Path(span.file).suffix.lower() in workbook.SUFFIXES:
             message = f"{Path(span.file).name}, row {span.line}: {message}"
-            span = self._naming(root, Path(span.file))
-        mark = self._mark(span, message, lsp.DiagnosticSeverity.Error, problem.code.value, problem.related)
+            span = self._table_that_reads(root, Path(span.file))
+        error = self._diagnostic(span, message, _Severity.Error, problem.code.value, problem.related)
         meant = _SUGGESTION.fullmatch(problem.hint)
         if not meant or span.text not in _MISSPELT.findall(problem.message):
-            return mark
-        edit = lsp.TextEdit(mark.diagnostic.range, meant[1])
-        return Mark(mark.uri, mark.diagnostic, Fix(f"Change to {meant[1]}", mark.uri, edit))
+            return error
+        edit = lsp.TextEdit(error.diagnostic.range, meant[1])
+        return replace(error, fix=Fix(f"Change to {meant[1]}", error.uri, edit))
 
-    def _naming(self, root: Path, book: Path) -> Span:
+    def _table_that_reads(self, root: Path, book: Path) -> Span:
         """An editor cannot show a workbook, so its errors go to the `table` that reads it."""
         tables = (
             node for node in t.walk(self._workspace.analysis(root).parsed.declarations) if isinstance(node, t.Table)
@@ -105,14 +104,14 @@ class Marker:
         names = (table.file for table in tables if table.file and book.name.lower() in table.file.text.lower())
         return next((name.span for name in names), Span(Source(str(root), ""), 0, 0))
 
-    def _mark(
-        self, span: Span, message: str, severity: lsp.DiagnosticSeverity, code: str | None, related: tuple[Span, ...]
-    ) -> Mark:
+    def _diagnostic(
+        self, span: Span, message: str, severity: _Severity, code: str | None, related: tuple[Span, ...]
+    ) -> FileDiagnostic:
         others = [lsp.DiagnosticRelatedInformation(self._places.location(other), other.text[:200]) for other in related]
         diagnostic = lsp.Diagnostic(
             self._places.range(span), message, severity, code, source="ruleproof", related_information=others or None
         )
-        return Mark(self._places.uri(span.file), diagnostic)
+        return FileDiagnostic(self._places.uri(span.file), diagnostic)
 
     def _question(self, root: Path, path: Path, question: str) -> Fix | None:
         """It goes at the end of the finding's file, unless other games read that file too."""
@@ -136,12 +135,13 @@ def _sentence(message: str) -> str:
     return f"{message[:1].upper()}{message[1:]}{'' if message.endswith(('.', '?')) else '.'}"
 
 
-def _told(result: Result) -> str:
+def _message_of(result: Result) -> str:
     story, said, lines = result.story, wording.words(result), [_sentence(result.message)]
     at_size = "" if result.size in ("default", "all") else f" at the size {result.size}"
     if story.steps:
         lines.append(f"{'Shortest play' if result.shortest else 'A play'}{at_size}:")
-        lines += ["  ..."] * (len(story.steps) > _MOST_STEPS)
+        if len(story.steps) > _MOST_STEPS:
+            lines.append("  ...")
         lines += [f"  {f'{step.number}.' if step.number else '  '} {step.text}" for step in story.steps[-_MOST_STEPS:]]
     elif result.play == ():
         lines.append(f"This is so right at the start{at_size}.")

@@ -22,7 +22,7 @@ _LONGEST_ANSWER = 2**28
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedGame:
     """The faults of one game, and its files as they were then."""
 
     faults: tuple[Result, ...]
@@ -46,13 +46,13 @@ def _line_now(then: str, now: str, number: int) -> int | None:
     return None
 
 
-class Checker:
+class BackgroundChecks:
     """Saving a game again stops its check and begins anew."""
 
-    def __init__(self, on_news: Callable[[], None], on_failure: Callable[[str], None]) -> None:
+    def __init__(self, on_result: Callable[[], None], on_failure: Callable[[str], None]) -> None:
         self.depth = "full"
-        self.checked: dict[Path, Checked] = {}
-        self._on_news, self._on_failure = on_news, on_failure
+        self.checked: dict[Path, CheckedGame] = {}
+        self._on_result, self._on_failure = on_result, on_failure
         self._tasks: dict[Path, asyncio.Task[None]] = {}
 
     def knows(self, root: Path) -> bool:
@@ -86,8 +86,8 @@ class Checker:
         assert worker.stdout
         try:
             async for line in worker.stdout:
-                self.checked[root] = Checked(pickle.loads(bytes.fromhex(line.decode())), texts)
-                self._on_news()
+                self.checked[root] = CheckedGame(pickle.loads(bytes.fromhex(line.decode())), texts)
+                self._on_result()
             if await worker.wait():
                 self._on_failure(f"The check of {root.name} broke off. Run `ruleproof check` on it to see why.")
         finally:

@@ -20,9 +20,9 @@ from pygls.lsp.server import LanguageServer
 from verifier.editing.renaming import Refused
 from verifier.editing.workspace import Analysis, Workspace
 from verifier.errors import RulesError
-from verifier.lsp.answers import TOKEN_TYPES, Answers
-from verifier.lsp.diagnostics import Mark, Marker
-from verifier.lsp.findings import Checker
+from verifier.lsp.answers import TOKEN_TYPES, RequestHandlers
+from verifier.lsp.diagnostics import Diagnostics, FileDiagnostic
+from verifier.lsp.findings import BackgroundChecks
 from verifier.lsp.lifecycle import Lifecycle
 from verifier.lsp.places import Places
 from verifier.syntax import workbook
@@ -36,7 +36,7 @@ _SUFFIXES = [suffix[1:] for suffix in (".rules", ".csv", ".tsv", ".md", ".txt", 
 _WATCHED = f"**/*.{{{','.join([*_SUFFIXES, *map(str.upper, _SUFFIXES)])}}}"
 
 
-class Session:
+class RulesServer:
     def __init__(self) -> None:
         # Whole texts are sent, since pygls would count a form feed as a line end when it applies a change.
         self.server = LanguageServer(
@@ -44,9 +44,9 @@ class Session:
         )
         self._workspace = Workspace()
         self._places = Places(self._workspace, lambda text: self.server.workspace.position_codec.client_num_units(text))
-        self._answers = Answers(self._workspace, self._places)
-        self._marker = Marker(self._workspace, self._places)
-        self._checker = Checker(self._refresh_soon, self._warn)
+        self._answers = RequestHandlers(self._workspace, self._places)
+        self._diagnostics = Diagnostics(self._workspace, self._places)
+        self._checks = BackgroundChecks(self._refresh_soon, self._warn)
         self._versions: dict[str, int] = {}
         self._sent: dict[str, tuple[int | None, list[lsp.Diagnostic]]] = {}
         self._waiting: asyncio.TimerHandle | None = None
@@ -83,7 +83,7 @@ class Session:
     def _initialize(self, params: lsp.InitializeParams) -> None:
         options = params.initialization_options
         if isinstance(options, dict) and options.get("findings") in ("quick", "off"):
-            self._checker.depth = options["findings"]
+            self._checks.depth = options["findings"]
         hover = params.capabilities.text_document and params.capabilities.text_document.hover
         self._answers.markdown = bool(hover and lsp.MarkupKind.Markdown in (hover.content_format or ()))
         self._folders_changed(None)
@@ -96,7 +96,7 @@ class Session:
             self.server.client_register_capability(lsp.RegistrationParams([registration]))
 
     def _shut_down(self, _: None) -> None:
-        self._checker.keep_only(())
+        self._checks.keep_only(())
         if self._waiting:
             self._waiting.cancel()
 
@@ -112,7 +112,7 @@ class Session:
         changed = {self._places.path(change.uri) for change in params.changes} - self._workspace.buffers.keys()
         for game in self._open_games():
             if not changed.isdisjoint(game.files):
-                self._checker.start(game.root, game.files)
+                self._checks.start(game.root, game.files)
         self._refresh_soon()
 
     def _opened(self, params: lsp.DidOpenTextDocumentParams) -> None:
@@ -122,8 +122,8 @@ class Session:
         self._workspace.files_changed()
         self._refresh_soon()
         for game in self._workspace.games(path):
-            if not self._checker.knows(game.root):
-                self._checker.start(game.root, game.files)
+            if not self._checks.knows(game.root):
+                self._checks.start(game.root, game.files)
 
     def _changed(self, params: lsp.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
@@ -135,39 +135,41 @@ class Session:
         self._workspace.files_changed()
         self._refresh_soon()
         for game in self._workspace.games(self._places.path(params.text_document.uri)):
-            self._checker.start(game.root, game.files)
+            self._checks.start(game.root, game.files)
 
     def _closed(self, params: lsp.DidCloseTextDocumentParams) -> None:
         self._workspace.buffers.pop(self._places.path(params.text_document.uri), None)
         self._versions.pop(params.text_document.uri, None)
-        self._checker.keep_only(game.root for game in self._open_games())
+        self._checks.keep_only(game.root for game in self._open_games())
         self._refresh_soon()
 
     def _quick_fixes(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         uri, asked = self._places.uri(self._places.path(params.text_document.uri)), params.range
         return [
             lsp.CodeAction(
-                mark.fix.title,
+                found.fix.title,
                 lsp.CodeActionKind.QuickFix,
-                [mark.diagnostic],
-                edit=lsp.WorkspaceEdit(changes={mark.fix.uri: [mark.fix.edit]}),
+                [found.diagnostic],
+                edit=lsp.WorkspaceEdit(changes={found.fix.uri: [found.fix.edit]}),
             )
-            for mark in self._marks(thorough=True)
-            if mark.fix and mark.uri == uri and asked.start.line <= mark.diagnostic.range.start.line <= asked.end.line
+            for found in self._all_diagnostics(thorough=True)
+            if found.fix
+            and found.uri == uri
+            and asked.start.line <= found.diagnostic.range.start.line <= asked.end.line
         ]
 
     def _open_games(self) -> list[Analysis]:
         return list(dict.fromkeys(game for path in self._workspace.buffers for game in self._workspace.games(path)))
 
-    def _marks(self, thorough: bool) -> Iterator[Mark]:
+    def _all_diagnostics(self, thorough: bool) -> Iterator[FileDiagnostic]:
         games = self._open_games()
         for game in games:
-            yield from self._marker.errors(game, thorough)
-            if checked := self._checker.checked.get(game.root):
-                yield from self._marker.findings(game.root, checked)
+            yield from self._diagnostics.errors(game, thorough)
+            if checked := self._checks.checked.get(game.root):
+                yield from self._diagnostics.findings(game.root, checked)
         for path in self._workspace.buffers:
             if not any(path in game.files for game in games):
-                yield from self._marker.stray(path)
+                yield from self._diagnostics.outside_any_game(path)
 
     def _refresh_soon(self) -> None:
         if self._waiting:
@@ -175,16 +177,16 @@ class Session:
         self._waiting = asyncio.get_running_loop().call_later(_PAUSE, self._refresh)
 
     def _refresh(self, thorough: bool = False) -> None:
-        """Sends the marks of each file where they, or the text that they are for, have changed."""
-        marks: dict[str, list[lsp.Diagnostic]] = {uri: [] for uri in (*self._sent, *self._versions)}
+        """Sends the diagnostics of each file where they, or the text that they are for, have changed."""
+        by_file: dict[str, list[lsp.Diagnostic]] = {uri: [] for uri in (*self._sent, *self._versions)}
         try:
-            for mark in self._marks(thorough):
-                if mark.diagnostic not in marks.setdefault(mark.uri, []):
-                    marks[mark.uri].append(mark.diagnostic)
+            for found in self._all_diagnostics(thorough):
+                if found.diagnostic not in by_file.setdefault(found.uri, []):
+                    by_file[found.uri].append(found.diagnostic)
         except Exception as error:
             self._warn(f"This is a fault in ruleproof, not in your file: {type(error).__name__}: {error}")
             raise
-        for uri, diagnostics in marks.items():
+        for uri, diagnostics in by_file.items():
             version = self._versions.get(uri)
             if self._sent.get(uri) != (version, diagnostics):
                 self._sent[uri] = (version, diagnostics)
@@ -216,7 +218,7 @@ def serve() -> int:
     gc.freeze()
     # pygls closes the stream that it writes to, and nothing else may be printed into it.
     with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as channel, contextlib.redirect_stdout(sys.stderr):
-        server = Session().server
+        server = RulesServer().server
         server.start_io(stdout=channel)
     assert isinstance(server.protocol, Lifecycle)
     return server.protocol.exit_code

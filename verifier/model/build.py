@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from verifier import limits
-from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
+from verifier.errors import Code, Problem, RulesError, Source, Span, counted, mistake
 from verifier.model import claims, declarations, effects, expressions, game, ir, sentences, sizes, statements
 from verifier.model import types as ty
 from verifier.model.names import Evaluate, Lazy, Names, distinct
@@ -18,6 +19,8 @@ from verifier.model.scope import Scope
 from verifier.model.values import show
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_play
+
+R = TypeVar("R")
 
 _REQUIRED: dict[type[t.Node], tuple[str, str]] = {
     t.Title: ("game", 'Begin the file with `game "Its title"`, or check the file that includes this one.'),
@@ -46,9 +49,8 @@ def declare(
     """With `earlier` names, the outline holds only the declarations that are added to them."""
     problems: list[Problem] = []
     count = _player_count(next(iter(outline.all(t.Players)), None), size, problems)
-    names = (
-        earlier.extended(outline) if earlier else Names(outline, evaluate, problems, ty.IntType((1, count), "Player"))
-    )
+    player = ty.IntType((1, count), "Player")
+    names = earlier.extended(outline) if earlier else Names(outline, evaluate, problems, player)
     scope = Scope(names, expressions.infer)
     for kind, (word, hint) in _REQUIRED.items():
         if not names.at_most_one(outline.all(kind), f"a `{word}` line") and not outline.damaged:
@@ -63,7 +65,7 @@ def declare(
         raise RulesError(*problems)  # What else is wrong at such a size would only distract.
     spaces: list[Mapping[str, Lazy[object]]] = [names.values, *names.columns.values(), names.phases, names.actions]
     names.each((lazy for space in spaces for lazy in space.values()), Lazy.get)
-    states = dict(names.each(outline.all(t.State), lambda node: (node, _variable(scope, node))))
+    states = dict(names.each(outline.all(t.State), lambda node: (node, _meaning(scope, node, ir.Variable))))
     secrets = (node for node in states if node.secret)
     audiences = names.each(secrets, lambda node: declarations.audience(scope, node, states[node]))
     players = game.Setting("players", ty.INT, count)
@@ -75,17 +77,13 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
     outline, problems = names.outline, names.problems
     phases, written_steps = read_phases(scope)
     steps = [step for instances in written_steps.values() for step in instances]
-    starts = names.each(
-        outline.all(t.Start), lambda node: ir.Go(node.span, statements.target(scope, node.target), None)
-    )
-    names.each(
-        ([node.name for node in named] for named in (outline.all(t.Property), outline.all(t.Question))), distinct
-    )
+    starts = names.each([node.target for node in outline.all(t.Start)], partial(statements.target, scope))
+    for named in (outline.all(t.Property), outline.all(t.Question)):
+        names.tried([node.name for node in named], distinct)
     properties = names.each(outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
     measures = (game.PropertyKind.ODDS, game.PropertyKind.AVERAGE)
-    progress = None
-    with names.attempt():
-        progress = claims.read_progress(scope)
+    written_progress = names.at_most_one(outline.all(t.Progress), "a `progress` line")
+    progress = names.tried(written_progress, partial(claims.read_progress, scope))
     own_examples = [e for e in outline.all(t.Example) if (e.size.text if e.size else sizes.DEFAULT) == size.name]
     examples = names.each([] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
     accepts = names.each(outline.all(t.Accept), partial(claims.read_accept, scope))
@@ -102,7 +100,7 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
         settings=declared.settings,
         variables=declared.variables,
         audiences=declared.audiences,
-        start=starts[0],
+        start=ir.Go(outline.all(t.Start)[0].span, starts[0], None),
         phases=phases,
         properties=tuple(claim for claim in properties if claim.kind not in measures),
         quantities=tuple(claim for claim in properties if claim.kind in measures),
@@ -127,24 +125,22 @@ def _player_count(node: t.Players | None, size: sizes.Size, problems: list[Probl
     if isinstance(asked, t.Number) and node.least <= asked.value <= node.most:
         return asked.value
     if asked:
-        allowed = f"{node.least} to {node.most}" if node.most > node.least else str(node.least)
-        message = f"this game is for {allowed} player{'s' * (node.most > 1)}"
+        allowed = f"{node.least} to {node.most} players" if node.most > node.least else counted(node.least, "player")
+        message = f"this game is for {allowed}"
         problems.append(Problem(Code.SETTING, message, asked.span, "Choose a number that it allows.", (node.span,)))
     return node.least
 
 
+def _meaning(scope: Scope, node: t.Setting | t.State, kind: type[R]) -> R:
+    lazy = scope.names.values[node.name.text]
+    if lazy.name is not node.name or not isinstance(meaning := lazy.get(), kind):
+        raise RulesError()  # Its name is used twice, which has been reported.
+    return meaning
+
+
 def _setting(scope: Scope, node: t.Setting) -> game.Setting:
-    constant = scope.names.values[node.name.text].get()
-    if not isinstance(constant, ir.Const):
-        raise RulesError()  # Its name is used twice, which has been reported.
+    constant = _meaning(scope, node, ir.Const)
     return game.Setting(node.name.text, constant.type, constant.value)
-
-
-def _variable(scope: Scope, node: t.State) -> ir.Variable:
-    variable = scope.names.values[node.name.text].get()
-    if not isinstance(variable, ir.Variable) or variable.span != node.span:
-        raise RulesError()  # Its name is used twice, which has been reported.
-    return variable
 
 
 def _require(scope: Scope, node: t.Require) -> None:
@@ -164,8 +160,6 @@ def _require(scope: Scope, node: t.Require) -> None:
 def _notes(scope: Scope) -> dict[str, ir.Notes]:
     found = {}
     for entry in scope.names.outline.entries:
-        if isinstance(entry.node, t.Question):
-            continue
         with scope.names.attempt():
             match entry.node:
                 case t.Title() | t.Players() | t.Start() as node:
@@ -173,7 +167,8 @@ def _notes(scope: Scope) -> dict[str, ir.Notes]:
                 case t.Setting() | t.TypeDef() | t.Table() as node:
                     found[node.name.text] = sentences.notes(scope, node.notes)
                 case t.State() as node:
-                    found[node.name.text] = sentences.notes(scope.having(*_variable(scope, node).indexes), node.notes)
+                    inner = scope.having(*_meaning(scope, node, ir.Variable).indexes)
+                    found[node.name.text] = sentences.notes(inner, node.notes)
     return found
 
 

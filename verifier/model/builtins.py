@@ -30,21 +30,21 @@ class BuiltIn:
 
 
 @dataclass(frozen=True)
-class NamedValue(BuiltIn):
+class BuiltInValue(BuiltIn):
     """It is written without brackets."""
 
     means: Callable[[Scope, Span], ir.Expr]
 
 
 @dataclass(frozen=True)
-class Loop(BuiltIn):
+class BuiltInLoop(BuiltIn):
     """It binds a name of the author's. The book has words for each of the primitive loops that it can become."""
 
     expand: Callable[[Scope, t.Apply, ty.Type | None], ir.Expr | None]
 
 
 @dataclass(frozen=True)
-class Function(BuiltIn):
+class BuiltInFunction(BuiltIn):
     """It takes the values that its `form` names."""
 
     takes: Callable[..., Sequence[ir.Expr]]
@@ -112,6 +112,10 @@ def _seat(op: ir.Op) -> Callable[..., ir.Expr]:
     return lambda scope, span, player: ir.Apply(span, scope.names.player, op, (player,))
 
 
+def _fold(kind: loops.FoldKind, inside: str, help_: str) -> BuiltInLoop:
+    return BuiltInLoop(f"{kind}({inside})", help_, partial(loops.fold, kind))
+
+
 def _set_of_players(scope: Scope) -> ty.Type:
     return ty.CollectionType("set", scope.names.player)
 
@@ -120,77 +124,69 @@ def _set_of_players(scope: Scope) -> ty.Type:
 
 _DECLARATIONS = (
     *(BuiltIn(name, text) for name, text in BUILT_IN_TYPES.items()),
-    NamedValue("true", "Yes.", lambda _, span: ir.Const(span, ty.BOOL, True)),
-    NamedValue("false", "No.", lambda _, span: ir.Const(span, ty.BOOL, False)),
-    NamedValue(
+    BuiltInValue("true", "Yes.", lambda _, span: ir.Const(span, ty.BOOL, True)),
+    BuiltInValue("false", "No.", lambda _, span: ir.Const(span, ty.BOOL, False)),
+    BuiltInValue(
         "none",
         "No value. Only a type with a question mark can hold it.",
         lambda _, span: ir.Const(span, ty.MaybeType(ty.NOTHING), NONE),
     ),
-    NamedValue("nobody", "The empty set of players.", lambda scope, span: ir.Const(span, _set_of_players(scope), ())),
-    NamedValue(
+    BuiltInValue("nobody", "The empty set of players.", lambda scope, span: ir.Const(span, _set_of_players(scope), ())),
+    BuiltInValue(
         "players",
         "The number of players.",
         lambda scope, span: ir.Const(span, ty.INT, count_values(scope.names.player)),
     ),
-    NamedValue("first_player", "Player 1.", lambda scope, span: ir.Const(span, scope.names.player, 1)),
-    NamedValue(
+    BuiltInValue("first_player", "Player 1.", lambda scope, span: ir.Const(span, scope.names.player, 1)),
+    BuiltInValue(
         "winners",
         "The set of players who have won. It is empty until the game is over.",
         lambda scope, span: ir.Winners(span, _set_of_players(scope)),
     ),
-    NamedValue("game_over", "Whether the game has ended.", lambda _, span: ir.GameOver(span, ty.BOOL)),
-    Loop("all(condition for x in things)", "Whether the condition holds for every item.", partial(loops.fold, "all")),
-    Loop(
-        "any(condition for x in things)",
-        "Whether the condition holds for at least one item.",
-        partial(loops.fold, "any"),
-    ),
-    Loop(
-        "count(x for x in things if condition)",
-        "How many items there are, or for how many a condition holds.",
-        partial(loops.fold, "count"),
-    ),
-    Loop("sum(amount for x in things)", "The total of the amounts.", partial(loops.fold, "sum")),
-    Loop("min(amount for x in things)", "The lowest of the amounts.", partial(loops.fold, "min")),
-    Loop("max(amount for x in things)", "The highest of the amounts.", partial(loops.fold, "max")),
-    Loop(
-        "the(x for x in things if condition)",
+    BuiltInValue("game_over", "Whether the game has ended.", lambda _, span: ir.GameOver(span, ty.BOOL)),
+    _fold("all", "condition for x in things", "Whether the condition holds for every item."),
+    _fold("any", "condition for x in things", "Whether the condition holds for at least one item."),
+    _fold("count", "x for x in things if condition", "How many items there are, or for how many a condition holds."),
+    _fold("sum", "amount for x in things", "The total of the amounts."),
+    _fold("min", "amount for x in things", "The lowest of the amounts."),
+    _fold("max", "amount for x in things", "The highest of the amounts."),
+    _fold(
+        "the",
+        "x for x in things if condition",
         "The only item that matches. With none or several, the step is impossible.",
-        partial(loops.fold, "the"),
     ),
-    Loop(
+    BuiltInLoop(
         "next(q after turn if condition)",
         "Goes round from a value, and gives the first that meets the condition, or none.",
         loops.next_,
     ),
-    Loop(
+    BuiltInLoop(
         "repeat(times, x = first, onward)",
         "Starts with a value, and works out the next from it so many times.",
         loops.repeat,
     ),
-    Function(
+    BuiltInFunction(
         "size(collection)",
         "How many items a collection holds, counting every copy.",
         takes=_each(_collection),
         means=_number(ir.Op.SIZE),
         english="the number of {collection:items} in {collection}",
     ),
-    Function(
+    BuiltInFunction(
         "copies(item, collection)",
         "How many times an item is in a collection.",
         takes=item_and_collection,
         means=_number(ir.Op.COPIES),
         english="the number of times that {item} is in {collection}",
     ),
-    Function(
+    BuiltInFunction(
         "sorted(collection)",
         "The items as a list, the lowest first.",
         takes=_each(_bag),
         means=lambda _, span, bag: replace(convert(bag, "list"), span=span),
         english="{collection} in rising order",
     ),
-    Function(
+    BuiltInFunction(
         "median(collection)",
         "The middle item in rising order. Of two in the middle, the lower.",
         takes=_each(_bag_of_ordered),
@@ -198,21 +194,21 @@ _DECLARATIONS = (
         english="the median of {collection}",
         error="needs something to choose from, and finds none",
     ),
-    Function(
+    BuiltInFunction(
         "abs(number)",
         "The number without its sign.",
         takes=_each(Scope.number),
         means=_number(ir.Op.ABS),
         english="{number} without its sign",
     ),
-    Function(
+    BuiltInFunction(
         "left_of(player)",
         "The next player clockwise.",
         takes=_each(_player),
         means=_seat(ir.Op.LEFT_OF),
         english="the player to the left of {player}",
     ),
-    Function(
+    BuiltInFunction(
         "right_of(player)",
         "The next player anticlockwise.",
         takes=_each(_player),
@@ -222,8 +218,8 @@ _DECLARATIONS = (
 )
 
 ALL = {each.name: each for each in _DECLARATIONS}
-VALUES = {each.name: each for each in _DECLARATIONS if isinstance(each, NamedValue)}
-CALLED = {each.name: each for each in _DECLARATIONS if isinstance(each, Loop | Function)}
+VALUES = {each.name: each for each in _DECLARATIONS if isinstance(each, BuiltInValue)}
+CALLED = {each.name: each for each in _DECLARATIONS if isinstance(each, BuiltInLoop | BuiltInFunction)}
 
 
 def names_in(formula: t.Expr | None) -> set[t.Name]:

@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import partial
 
 from verifier import limits
-from verifier.errors import Code, RulesError, counted, mistake, suggest, ticked
+from verifier.errors import Code, RulesError, counted, mistake, ticked
 from verifier.model import effects, game, ir, sentences, statements
-from verifier.model import types as ty
-from verifier.model.names import distinct
+from verifier.model.names import distinct, one_of
 from verifier.model.outline import of_kinds, unknown
 from verifier.model.phases import Steps
 from verifier.model.resolution import FINDINGS
-from verifier.model.scope import Scope, adapt, in_common, mending, wrong
+from verifier.model.scope import Scope, in_common
 from verifier.model.steps import parameter
 from verifier.model.values import Value
 from verifier.syntax import tree as t
@@ -25,21 +24,21 @@ def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property
     places = _places(scope, node, steps)
     lists = [_arguments(phase, step) for phase, step in places]
     common, every = in_common(lists), [local for each in lists for local in each]
-    in_sight = {local.name: _standing_for(local, every) for local in every if local.name in common}
-    scope.resolution.reach(node, scope.having(*in_sight.values()))
+    arguments_seen = {local.name: _standing_for(local, every) for local in every if local.name in common}
+    scope.resolution.reach(node, scope.having(*arguments_seen.values()))
     locals_, cases = _cases(scope, node)
     for written in node.parameters:
-        if written.name.text in in_sight:
+        if written.name.text in arguments_seen:
             message = f"`{written.name.text}` is already an argument where this property is judged"
             raise mistake(Code.DUPLICATE, message, written.name.span, "Give this one another name.")
-    inner = scope.having(*in_sight.values(), *locals_)
+    inner = scope.having(*arguments_seen.values(), *locals_)
     if node.kind == "average" and node.at is None:
         hint = f"Name the step at which the amount is added: `average {node.name.text} at phase.step: ...`."
         raise mistake(Code.MISSING, "an `average` needs an `at`", node.name.span, hint)
     condition = inner.number(node.condition) if node.kind == "average" else inner.condition(node.condition)
-    scope.names.scales.admit(condition, node.name.text, node.span)
+    scope.names.code_sizes.check(condition, node.name.text, node.span)
     used = effects.locals_read(condition)
-    seen = tuple(local for local in in_sight.values() if local in used)
+    seen = tuple(local for local in arguments_seen.values() if local in used)
     scopes = tuple(
         game.PropertyScope(
             phase, step, tuple({a.name: at for at, a in enumerate(arguments)}[local.name] for local in seen)
@@ -95,14 +94,14 @@ def _places(scope: Scope, node: t.Property, steps: Steps) -> list[tuple[ir.Phase
 
 
 def _arguments(phase: ir.PhaseHead, step: game.Step | None) -> list[ir.Local]:
+    """The phase's, and then the step's. One of the phase that the step hides keeps its position, and has no name."""
     own = step.locals if step else []
     hidden = {local.name for local in own}
     return [replace(local, name="") if local.name in hidden else local for local in phase.parameters] + own
 
 
-def read_progress(scope: Scope) -> game.Progress | None:
-    node = scope.names.at_most_one(scope.names.outline.all(t.Progress), "a `progress` line")
-    return game.Progress(node.span, tuple(map(replace(scope, observing=True).number, node.amounts))) if node else None
+def read_progress(scope: Scope, node: t.Progress) -> game.Progress:
+    return game.Progress(node.span, tuple(map(replace(scope, observing=True).number, node.amounts)))
 
 
 def read_named(scope: Scope, node: t.Apply, steps: Sequence[game.Step]) -> game.Named:
@@ -127,19 +126,12 @@ def read_named(scope: Scope, node: t.Apply, steps: Sequence[game.Step]) -> game.
         if step.name == name and len(step.parameters) == count and not any(p.local.broken for p in step.parameters):
             try:
                 pairs = zip(node.arguments, step.parameters, strict=True)
-                arguments[step] = tuple(_argument(scope, argument, p.local.type) for argument, p in pairs)
+                arguments[step] = tuple(scope.of_same_kind(argument, p.local.type) for argument, p in pairs)
             except RulesError as error:
                 errors.append(error)
     if errors and not arguments:
         raise errors[0]
     return game.Named(node.span, name, arguments)
-
-
-def _argument(scope: Scope, node: t.Expr, type_: ty.Type) -> ir.Expr:
-    expr = adapt(scope.infer(node, type_), type_)
-    if ty.join(expr.type, type_) is None:
-        raise wrong(expr, ty.described(type_), mending(expr.type, type_))
-    return expr
 
 
 def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> game.Example:
@@ -162,7 +154,8 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
                 case t.Expect():
                     lines.append(game.Expect(scope.condition(line.condition)))
                 case t.Illegal():
-                    lines.append(game.Illegal(read_named(scope, line.step, steps), _mover(scope, line)))
+                    step = read_named(scope, line.step, steps)
+                    lines.append(game.Illegal(step, scope.mover(line.by) if line.by else None))
                 case t.Allowed():
                     lines.append(_allowed(scope, line, steps))
     if all(isinstance(line, t.Given) for line in node.lines):
@@ -171,30 +164,23 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
     return game.Example(node.title.text, node.span, tuple(givens), tuple(lines), sentences.notes(scope, node.notes))
 
 
-def _mover(scope: Scope, node: t.Illegal | t.Allowed) -> ir.Expr | None:
-    return scope.expect(node.by, scope.names.player, "the player after `by`") if node.by else None
-
-
 def _allowed(scope: Scope, node: t.Allowed, steps: Sequence[game.Step]) -> game.Allowed:
     if node.by and node.ways:
         hint = "Keep `by` for a move, or `with chance` for an outcome of chance."
         raise mistake(Code.MISPLACED, "a step is made by a player or by chance, never both", node.span, hint)
     step = read_named(scope, node.step, steps)
     chance = (scope.number(node.ways), scope.number(node.out_of)) if node.ways and node.out_of else None
-    return game.Allowed(step, _mover(scope, node), chance)
+    return game.Allowed(step, scope.mover(node.by) if node.by else None, chance)
 
 
 def read_accept(scope: Scope, node: t.Accept) -> game.Accept:
     scope.resolution.use(node.finding, FINDINGS)
     sites = frozenset(scope.names.all(node.sites, partial(_site, scope)))
-    kinds = [kind.value for kind in game.FindingKind]
-    if node.finding.text not in kinds:
-        hint = suggest(node.finding.text, kinds, f"The findings are {ticked(kinds)}.")
-        raise mistake(Code.UNKNOWN_NAME, f"there is no finding `{node.finding.text}`", node.finding.span, hint)
-    if node.finding.text == game.FindingKind.TRAP and (step := next((r for r in node.sites if r.phase), None)):
+    kind = game.FindingKind(one_of(node.finding, list(game.FindingKind), "finding"))
+    if kind is game.FindingKind.TRAP and (step := next((r for r in node.sites if r.phase), None)):
         hint = "Name the phases in which play is caught: one finding stands for all the traps there."
         raise mistake(Code.MISPLACED, "a trap cannot be accepted by a step", step.span, hint)
-    return game.Accept(game.FindingKind(node.finding.text), node.span, sites, node.reason.text)
+    return game.Accept(kind, node.span, sites, node.reason.text)
 
 
 def _site(scope: Scope, reference: t.Reference) -> str:

@@ -14,7 +14,7 @@ from verifier.errors import Code, Problem, RulesError, Span, mistake
 from verifier.model import cells, effects, ir
 from verifier.model import types as ty
 from verifier.model.names import Lazy
-from verifier.model.scope import Scope, fit, joined, wrong
+from verifier.model.scope import Scope, common_type, fit, type_error
 from verifier.model.typeexprs import read_type, typed_parameters
 from verifier.model.values import NONE
 from verifier.syntax import tree as t
@@ -23,7 +23,7 @@ from verifier.syntax.cells import could_be_number_or_list, formula_of, has_no_va
 _ANY_LIST = ty.CollectionType("list", ty.NOTHING)
 
 
-class Column:
+class ColumnCells:
     def __init__(self, scope: Scope, table: t.Table, at: int) -> None:
         self._scope = scope
         self._node = table.columns[at]
@@ -37,7 +37,7 @@ class Column:
         as_values = partial(self._function, row_type, rows, as_text=False)
         values = Lazy(self._node.name, as_values)
 
-        def reread(use: ir.Expr, as_collection: bool) -> ir.Expr:
+        def by_use(use: ir.Expr, as_collection: bool) -> ir.Expr:
             nonlocal values
             assert isinstance(use, ir.Call)
             self._check_use(use, as_collection, rows)
@@ -50,7 +50,7 @@ class Column:
                 raise
 
         if not self._node.type:
-            self._scope.names.rereadings[function] = reread
+            self._scope.names.read_by_use[function] = by_use
         return function
 
     def cell(self, row: t.Row) -> ir.Expr:
@@ -59,13 +59,13 @@ class Column:
         if not self._is_text:
             return self._value(self._scope, cell, None)
 
-        def reread(use: ir.Expr, as_collection: bool) -> ir.Expr:
+        def by_use(use: ir.Expr, as_collection: bool) -> ir.Expr:
             self._check_use(use, as_collection, [row])
             return self._value(self._scope, cell, None)
 
         text = self._text(cell)
         if not self._node.type:
-            self._scope.names.rereadings[text] = reread
+            self._scope.names.read_by_use[text] = by_use
         return text
 
     def _function(self, row_type: ty.NamesType, rows: Sequence[t.Row], as_text: bool) -> ir.Function:
@@ -82,10 +82,12 @@ class Column:
                 problems += error.problems
         if len(values) < len(rows):
             raise RulesError(*problems)
-        body = ir.Pick(node.span, self._declared or joined(values), ir.Get(node.span, row_type, row), tuple(values))
+        body = ir.Pick(
+            node.span, self._declared or common_type(values), ir.Get(node.span, row_type, row), tuple(values)
+        )
         name = f"{row_type.name}.{self._name}"
         function = ir.Function(name, node.span, (row, *parameters), body, effects.reads(body), ir.Notes())
-        scope.names.scales.enter(function)
+        scope.names.code_sizes.add(function)
         return function
 
     @cached_property
@@ -128,14 +130,14 @@ class Column:
         """Raises if the game uses the column in a way that some cell of these rows cannot serve."""
         for row in rows if self._only_text else ():
             if row.cells[self._at] in self._only_text:
-                raise wrong(use, "a value", _why_text(row.cells[self._at]))
+                raise type_error(use, "a value", _why_text(row.cells[self._at]))
         if self._doubtful and as_collection != bool(self._lists):
             hint = (
                 f"{_quoted(self._doubtful)} could be one number or a list. For lists, give the column a type, as in "
                 f"`{self._name}: list of 0..9 up to 2`: in its heading, or after `with` in the `table` line. "
                 "Write a whole number in plain digits, as in 1200."
             )
-            raise wrong(use, "a collection" if as_collection else "a value", hint)
+            raise type_error(use, "a collection" if as_collection else "a value", hint)
 
     def _text(self, cell: t.Cell) -> ir.Expr:
         if not isinstance(cell, t.Words | t.FileCell | t.Blank):
@@ -150,7 +152,7 @@ class Column:
         formula = cells.one_value(scope, cell)
         if formula is None and has_no_value(cell):
             empty = holds_lists and not isinstance(declared, ty.MaybeType)
-            expr = scope.infer(t.Collection(cell.span, False, ()), wanted) if empty else _none(cell.span)
+            expr = _empty(scope, cell, wanted) if empty else _none(cell.span)
         elif holds_lists and isinstance(cell, t.FileCell):
             assert wanted
             expr = self._collection(scope, cell, formula, wanted)
@@ -166,11 +168,7 @@ class Column:
             if isinstance(ty.certain(expr.type), ty.CollectionType):
                 return expr
             if expr.type == ty.MaybeType(ty.NOTHING):
-                return (
-                    expr
-                    if isinstance(wanted, ty.MaybeType)
-                    else scope.infer(t.Collection(cell.span, False, ()), wanted)
-                )
+                return expr if isinstance(wanted, ty.MaybeType) else _empty(scope, cell, wanted)
         depth, item = 0, ty.certain(self._declared or _ANY_LIST)
         while isinstance(item, ty.CollectionType):
             depth, item = depth + 1, ty.certain(item.item)
@@ -190,6 +188,10 @@ class Column:
             return formula
         hint = "Write a number, a name or a formula, as in a rules file."
         raise mistake(Code.TABLE, f"this cell of `{self._name}` cannot be read as a value", cell.span, hint)
+
+
+def _empty(scope: Scope, cell: t.Cell, wanted: ty.Type | None) -> ir.Expr:
+    return scope.infer(t.Collection(cell.span, False, ()), wanted)
 
 
 def _none(span: Span) -> ir.Const:

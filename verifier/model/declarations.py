@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -13,8 +13,8 @@ from verifier.errors import Code, Problem, mistake
 from verifier.model import effects, ir, sentences, statements
 from verifier.model import types as ty
 from verifier.model.game import Audience
-from verifier.model.names import Lazy, Meaning, distinct, twice
-from verifier.model.scope import Scope, adapt, fit, mending, wrong
+from verifier.model.names import Lazy, Meaning, T, distinct, twice
+from verifier.model.scope import Scope, fit, list_of, type_error
 from verifier.model.tables import TableRows
 from verifier.model.typeexprs import read_type, typed_parameter, typed_parameters, values_of
 from verifier.model.values import NONE, Value, collect, misfit
@@ -26,25 +26,24 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
     names, outline = scope.names, scope.names.outline
     tables: list[TableRows] = []
     phases = {name: at for at, name in enumerate(sorted(phase.name.text for phase in outline.all(t.Phase)))}
+
+    def declare(space: dict[str, Lazy[T]], name: t.Name, work: Callable[[], T]) -> None:
+        names.declare(space, Lazy(name, work, may_be_called=isinstance(node, t.Function | t.TypeDef)))
+
     for node in (entry.node for entry in outline.entries):
         match node:
             case t.Setting():
-                names.declare(
-                    names.values, Lazy(node.name, partial(_setting, scope, node, settings.get(node.name.text)))
-                )
+                declare(names.values, node.name, partial(_setting, scope, node, settings.get(node.name.text)))
             case t.TypeDef():
-                names.declare(
-                    names.values,
-                    Lazy(node.name, partial(read_type, scope, node.type, node.name.text), may_be_called=True),
-                )
+                declare(names.values, node.name, partial(read_type, scope, node.type, node.name.text))
             case t.State():
-                names.declare(names.values, Lazy(node.name, partial(_variable, scope, node)))
+                declare(names.values, node.name, partial(_variable, scope, node))
             case t.Function():
-                names.declare(names.values, Lazy(node.name, partial(_function, scope, node), may_be_called=True))
+                declare(names.values, node.name, partial(_function, scope, node))
             case t.Action():
-                names.declare(names.actions, Lazy(node.name, partial(_action, scope, node)))
+                declare(names.actions, node.name, partial(_action, scope, node))
             case t.Phase():
-                names.declare(names.phases, Lazy(node.name, partial(_phase, scope, node, phases[node.name.text])))
+                declare(names.phases, node.name, partial(_phase, scope, node, phases[node.name.text]))
             case t.Table():
                 table = TableRows(scope, node)
                 names.declare(names.values, table.type)
@@ -86,8 +85,7 @@ def _declare_lists_of_names(scope: Scope) -> list[tuple[t.Name, Lazy[Meaning]]]:
         lazy: Lazy[Meaning] = Lazy(name, partial(ty.NamesType, name.text, words))
         first = by_words.setdefault(words, lazy)
         scope.names.listed_types[node] = lazy if node in given else first
-        with scope.names.attempt():
-            distinct(list(node.names))
+        scope.names.tried(node.names, distinct)
     return [(name, scope.names.listed_types[node]) for node in lists for name in node.names]
 
 
@@ -96,9 +94,7 @@ def _setting(scope: Scope, node: t.Setting, changed: t.Expr | None) -> ir.Const:
     if name == "players":
         raise mistake(Code.DUPLICATE, "`players` is a setting already", node.name.span, "Write `players 2..4` instead.")
     type_ = read_type(scope, node.type) if node.type else scope.infer(node.value).type
-    expr = adapt(scope.infer(changed or node.value, type_), type_)
-    if ty.join(expr.type, type_) is None:
-        raise wrong(expr, ty.described(type_), mending(expr.type, type_))
+    expr = scope.of_same_kind(changed or node.value, type_)
     value = scope.value_of(expr)
     if problem := misfit(value, type_):
         hint = "Choose a value that the setting allows, or widen its type."
@@ -117,11 +113,10 @@ def _variable(scope: Scope, node: t.State) -> ir.Variable:
         hint = f"A game has at most {limits.STATE_PLACES:,}. Use fewer or smaller indexes."
         raise mistake(Code.LIMIT, f"with `{name}`, the state has too many places", node.name.span, hint)
     scope.names.places += places
-    scope.names.make_room(places * len(indexes), node.name.span)
+    scope.names.count_items(places * len(indexes), node.name.span)
     if node.audience and not node.secret:
-        raise mistake(
-            Code.MISPLACED, "everyone sees a `state`", node.audience.span, f"Write `secret {name}` to hide it."
-        )
+        hint = f"Write `secret {name}` to hide it."
+        raise mistake(Code.MISPLACED, "everyone sees a `state`", node.audience.span, hint)
     keys = tuple(itertools.product(*ranges))
     if node.first is None:
         return ir.Variable(name, node.span, indexes, type_, keys, (_empty(node, type_),) * len(keys), node.secret)
@@ -144,17 +139,16 @@ def _empty(node: t.State, type_: ty.Type) -> Value:
 
 
 def players_in(scope: Scope, node: t.Expr) -> ir.Expr:
-    """What follows `seen by`, as a set: one player, who may be `none`, or a collection of them."""
+    """What follows `seen by`, as a collection: one player, who may be `none`, or a collection of them."""
     player = scope.names.player
     expr = scope.infer(node)
     if isinstance(ty.certain(expr.type), ty.CollectionType):
         expr = scope.collection(node)[0]
     else:
-        expr = fit(expr, ty.maybe(player), f"`{node.span.text}`")
-        expr = ir.Apply(node.span, ty.CollectionType("list", expr.type), ir.Op.COLLECT, (expr,))
+        expr = list_of(fit(expr, ty.maybe(player)), node.span)
     assert isinstance(expr.type, ty.CollectionType)
     if ty.join(expr.type.item, player) is None:
-        raise wrong(expr, "a player or a collection of players")
+        raise type_error(expr, "a player or a collection of players")
     return expr
 
 
@@ -172,7 +166,7 @@ def audience(scope: Scope, node: t.State, variable: ir.Variable) -> Audience:
     else:
         operands = (ir.Get(written.span, viewer.type, viewer), players_in(scope, written.who))
         condition = ir.Apply(written.span, ty.BOOL, ir.Op.MEMBER, operands)
-    scope.names.scales.admit(condition, node.name.text, node.span)
+    scope.names.code_sizes.check(condition, node.name.text, node.span)
     return Audience(variable, viewer, condition)
 
 
@@ -188,7 +182,7 @@ def _function(scope: Scope, node: t.Function) -> ir.Function:
         body = inner.infer(node.body)
     notes = sentences.notes(inner, node.notes)
     function = ir.Function(node.name.text, node.name.span, parameters, body, effects.reads(body), notes)
-    scope.names.scales.enter(function)
+    scope.names.code_sizes.add(function)
     return function
 
 
@@ -196,9 +190,9 @@ def _action(scope: Scope, node: t.Action) -> ir.Action:
     parameters = _parameters_even_if_broken(scope, node.parameters)
     inner = scope.having(*parameters)
     body = statements.extended(inner, node.extensions, node.body)
-    leaves = statements.leaving(body) is not None
+    leaves = statements.first_exit(body) is not None
     action = ir.Action(node.name.text, node.span, parameters, body, leaves, sentences.notes(inner, node.notes))
-    scope.names.scales.enter(action)
+    scope.names.code_sizes.add(action)
     return action
 
 
@@ -208,7 +202,6 @@ def _phase(scope: Scope, node: t.Phase, number: int) -> ir.PhaseHead:
 
 def _parameters_even_if_broken(scope: Scope, nodes: tuple[t.Parameter, ...]) -> tuple[ir.Local, ...]:
     """A mistake in one is noted, and does not keep the steps or statements that see them from being checked."""
-    with scope.names.attempt():
-        distinct([node.name for node in nodes])
-    checked = dict(scope.names.each(nodes, lambda node: (node, typed_parameter(scope, node))))
-    return tuple(checked.get(node) or scope.declare(node.name, None) for node in nodes)
+    scope.names.tried([node.name for node in nodes], distinct)
+    read = partial(typed_parameter, scope)
+    return tuple(scope.names.tried(node, read) or scope.declare(node.name, None) for node in nodes)

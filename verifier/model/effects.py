@@ -66,12 +66,13 @@ def exits(block: ir.Block) -> Iterator[ir.Exit]:
 
 @dataclass(frozen=True)
 class _Index:
-    """What an index shows: a known value, one that all rounds share, or a formula that differs from round to round."""
+    """What is known of an index: its value, that it is the same in all rounds, or that it differs in each."""
 
     kind: Literal["known", "shared", "by round"]
     form: Hashable
 
 
+Mode = Literal["read", "=", "+=", "-="]
 _Known = Mapping[ir.Local, _Index | None]
 _ONE_TO_ONE = (ir.Op.ADD, ir.Op.SUBTRACT, ir.Op.MULTIPLY, ir.Op.LEFT_OF, ir.Op.RIGHT_OF, ir.Op.RECORD)
 """They give different results for different values of one operand, if the others stay as they are."""
@@ -81,7 +82,7 @@ _ONE_TO_ONE = (ir.Op.ADD, ir.Op.SUBTRACT, ir.Op.MULTIPLY, ir.Op.LEFT_OF, ir.Op.R
 class Access:
     variable: ir.Variable
     indexes: tuple[_Index | None, ...]
-    mode: Literal["read", "=", "+=", "-="]
+    mode: Mode
     span: Span
 
 
@@ -114,6 +115,7 @@ def _different(found: Iterable[Access]) -> Iterable[Access]:
 
 
 def _apart(a: _Index | None, b: _Index | None) -> bool:
+    """Whether two indexes, in two different rounds, are sure to differ."""
     if a is None or b is None or a.kind != b.kind:
         return False
     return a == b if a.kind == "by round" else a.kind == "known" and a != b
@@ -156,25 +158,18 @@ class _Collector:
                 case ir.Store(place=place):
                     # The value of `x += 1` reads the very node that is its place.
                     not_reads.add(place)
-                    self._note(place.variable, place.indexes, node.change or "=", node, known)
+                    self._note(place, node.change or "=", node, known)
                 case ir.Reset():
-                    self._note(node.variable, node.indexes, "=", node, known)
+                    self._note(node, "=", node, known)
                 case ir.Read() if node not in not_reads:
-                    self._note(node.variable, node.indexes, "read", node, known)
+                    self._note(node, "read", node, known)
                 case ir.Call() if node.function.reads:
                     self._enter(node.function, node.arguments, known)
                 case ir.Do():
                     self._enter(node.action, node.arguments, known)
 
-    def _note(
-        self,
-        variable: ir.Variable,
-        indexes: tuple[ir.Expr, ...],
-        mode: Literal["read", "=", "+=", "-="],
-        node: ir.Node,
-        known: _Known,
-    ) -> None:
-        self.found.append(Access(variable, tuple(_index(index, known) for index in indexes), mode, node.span))
+    def _note(self, place: ir.Read | ir.Reset, mode: Mode, node: ir.Node, known: _Known) -> None:
+        self.found.append(Access(place.variable, tuple(_index(each, known) for each in place.indexes), mode, node.span))
 
     def _enter(self, callee: ir.Function | ir.Action, arguments: tuple[ir.Expr, ...], known: _Known) -> None:
         passed = tuple(_index(argument, known) for argument in arguments)

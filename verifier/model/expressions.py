@@ -9,10 +9,10 @@ from typing import assert_never
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
 from verifier.model import builtins, ir, loops, members, operators
 from verifier.model import types as ty
-from verifier.model.bulk import modest
+from verifier.model.code_size import within_limits
 from verifier.model.names import Lazy, Meaning
 from verifier.model.resolution import ANY_PART, BUILT_INS, VALUES
-from verifier.model.scope import Cell, Scope, adapt, fit, joined, wrong
+from verifier.model.scope import CellOfRow, Scope, adapt, common_type, fit, type_error
 from verifier.model.typeexprs import named_type, values_of
 from verifier.model.values import collect
 from verifier.syntax import tree as t
@@ -50,7 +50,7 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
         case t.Conditional():
             condition = scope.condition(node.condition)
             then, otherwise = (adapt(side, hint) for side in operators.alike(scope, node.then, node.otherwise, hint))
-            return ir.If(node.span, joined([then, otherwise]), condition, then, otherwise)
+            return ir.If(node.span, common_type([then, otherwise]), condition, then, otherwise)
         case t.LetIn():
             local, value = scope.let(node)
             body = scope.having(local).infer(node.body, hint)
@@ -61,9 +61,8 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
         case t.Choose():
             count, (source, type_) = scope.number(node.count), scope.collection(node.source)
             picks = ty.CollectionType("set" if type_.kind == "set" else "bag", type_.item)
-            return ir.Apply(
-                node.span, modest(ty.CollectionType("bag", picks), node.span), ir.Op.SUBSETS, (count, source)
-            )
+            every_way = within_limits(ty.CollectionType("bag", picks), node.span)
+            return ir.Apply(node.span, every_way, ir.Op.SUBSETS, (count, source))
         case t.Collection():
             return _collection(scope, node, hint)
         case t.InPhase():
@@ -88,7 +87,7 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
             raise RulesError()
         case ir.Local():
             return ir.Get(node.span, found.type, found)
-        case Cell():
+        case CellOfRow():
             return found.read()
     if type_ := named_type(scope, node):
         return ir.Const(node.span, ty.CollectionType("set", type_), values_of(scope, type_, node.span))
@@ -132,18 +131,12 @@ def _unknown(scope: Scope, node: t.Name) -> RulesError:
         hint = f"`go {word}` goes there. A step or property says `in {word}` right after its name and parameters."
         return mistake(Code.TYPE, f"`{word}` is a phase, not a value", node.span, hint)
     if homes and word not in names.outline.damaged:
-        hint = (
-            f"It is an argument of {ticked(sorted(homes))}. Pass it on, keep it in a `state`, or say `in {homes[0]}`."
-        )
+        phases = ticked(sorted(homes))
+        hint = f"It is an argument of {phases}. Pass it on, keep it in a `state`, or say `in {homes[0]}`."
         return mistake(Code.UNKNOWN_NAME, f"`{word}` is not known here", node.span, hint)
-    known = [
-        *scope.locals,
-        *names.values,
-        *filter(WORD.fullmatch, names.members),
-        *names.spellings.words(),
-        *builtins.ALL,
-    ]
-    own = word in names.outline.damaged or any(entry.name == word for entry in names.outline.every)
+    one_word_members = [*filter(WORD.fullmatch, names.members), *names.spellings.words()]
+    known = [*scope.locals, *names.values, *one_word_members, *builtins.ALL]
+    own = word in names.outline.damaged or word in names.outline.named
     usual = [hint for pattern, hint in _FROM_ELSEWHERE.items() if re.fullmatch(pattern, word)]
     if not own and (advice := usual[0] if usual else members.in_another_column(scope, node)):
         return mistake(Code.UNKNOWN_NAME, f"there is no name `{word}`", node.span, advice)
@@ -254,9 +247,9 @@ def _member(scope: Scope, node: t.Member) -> ir.Expr:
                 )
                 raise mistake(Code.UNKNOWN_NAME, f"`{word}` names the rows of `{table}`", node.name.span, hint)
         case ty.CollectionType() if word in ("size", "length", "count"):
-            raise wrong(subject, "a record or a row of a table", f"Write `size({node.subject.span.text})`.")
+            raise type_error(subject, "a record or a row of a table", f"Write `size({node.subject.span.text})`.")
         case _:
-            raise wrong(subject, "a record or a row of a table", f"Only those have parts such as `.{word}`.")
+            raise type_error(subject, "a record or a row of a table", f"Only those have parts such as `.{word}`.")
     hint = suggest(word, known, f"It has {ticked(known)}." if known else "Add that column to the table.")
     raise mistake(Code.UNKNOWN_NAME, f"`{subject.type}` has no `{word}`", node.name.span, hint)
 
@@ -267,9 +260,11 @@ def _collection(scope: Scope, node: t.Collection, hint: ty.Type | None) -> ir.Ex
     item_hint = wanted.item if wanted else None
     if isinstance(node.items, t.Generator):
         clauses, body = loops.generator(scope, node.items, item_hint)
-        return ir.Fold(node.span, modest(ty.CollectionType(kind, body.type), node.span), "collect", clauses, body)
+        return ir.Fold(
+            node.span, within_limits(ty.CollectionType(kind, body.type), node.span), "collect", clauses, body
+        )
     items = [scope.infer(item, item_hint) for item in node.items]
-    type_ = modest(ty.CollectionType(kind, joined(items)), node.span)
+    type_ = within_limits(ty.CollectionType(kind, common_type(items)), node.span)
     if len(constants := [item.value for item in items if isinstance(item, ir.Const)]) == len(items):
         return ir.Const(node.span, type_, collect(constants, kind))
     return ir.Apply(node.span, type_, ir.Op.COLLECT, tuple(items))

@@ -58,18 +58,18 @@ class Step(Frozen):
     span: Span
     kind: StepKind
     phase: ir.PhaseHead
-    parameters: tuple[Parameter, ...]
-    by: ir.Expr | None
-    each: ir.Local | None
-    when: ir.Expr | None
-    weight: ir.Expr | None
-    seen_by: ir.Expr | None
-    """The set of players who see its arguments, if not all do."""
-    once: bool
-    otherwise: bool
-    body: ir.Block
+    parameters: tuple[Parameter, ...] = ()
+    by: ir.Expr | None = None
+    each: ir.Local | None = None
+    when: ir.Expr | None = None
+    weight: ir.Expr | None = None
+    seen_by: ir.Expr | None = None
+    """The players who see its arguments, if not all do."""
+    once: bool = False
+    otherwise: bool = False
+    body: ir.Block = ()
     """It begins by taking out what the step draws."""
-    notes: ir.Notes
+    notes: ir.Notes = ir.Notes()
 
     @property
     def locals(self) -> list[ir.Local]:
@@ -159,7 +159,7 @@ class Allowed(Frozen):
     step: Named
     by: ir.Expr | None
     chance: tuple[ir.Expr, ir.Expr] | None
-    """So many in so many."""
+    """The 1 and the 6 of `with chance 1 in 6`."""
 
 
 class Example(Frozen):

@@ -10,10 +10,11 @@ from typing import Literal
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.operators import alike, ordered
-from verifier.model.scope import Scope, adapt, fit, joined, mending, wrong
+from verifier.model.scope import Scope, adapt, common_type, conversion_hint, fit, type_error
 from verifier.model.typeexprs import values_of
 from verifier.syntax import tree as t
 
+FoldKind = Literal["all", "any", "count", "sum", "min", "max", "the"]
 Clauses = tuple[ir.Over | ir.Expr, ...]
 
 
@@ -30,9 +31,7 @@ def generator(scope: Scope, node: t.Generator, hint: ty.Type | None) -> tuple[Cl
     return tuple(clauses), scope.infer(node.body, hint)
 
 
-def fold(
-    kind: Literal["all", "any", "count", "sum", "min", "max", "the"], scope: Scope, call: t.Apply, hint: ty.Type | None
-) -> ir.Expr | None:
+def fold(kind: FoldKind, scope: Scope, call: t.Apply, hint: ty.Type | None) -> ir.Expr | None:
     match call.arguments:
         case [t.Generator() as written]:
             clauses, body = generator(scope, written, hint if kind == "the" else None)
@@ -40,7 +39,7 @@ def fold(
             clauses, body = _each_item(scope.collection(collection)[0])
         case [first, second, *rest] if kind in ("min", "max"):
             items = [ordered(item) for item in (*alike(scope, first, second), *map(scope.infer, rest))]
-            type_ = ty.CollectionType("list", joined(items))
+            type_ = ty.CollectionType("list", common_type(items))
             clauses, body = _each_item(ir.Apply(call.span, type_, ir.Op.COLLECT, tuple(items)))
         case _:
             return None
@@ -84,7 +83,7 @@ def next_(scope: Scope, call: t.Apply, hint: ty.Type | None) -> ir.Expr | None:
         type_ = scope.names.player
     if type_ == ty.NOTHING or (isinstance(type_, ty.IntType) and not type_.bounds):
         advice = "`next` goes round a type. Pass the number to a `def` that names one."
-        raise wrong(start, "a value of a declared type", advice)
+        raise type_error(start, "a value of a declared type", advice)
     values_of(scope, type_, after.start.span)
     start = fit(start, type_, f"`{after.start.span.text}`")
     local = scope.declare(after.name, type_)
@@ -108,4 +107,4 @@ def repeat(scope: Scope, call: t.Apply, hint: ty.Type | None) -> ir.Expr | None:
         if wider == type_:
             return ir.Repeat(call.span, type_, times, local, first, onward)
         type_ = wider
-    raise wrong(onward, ty.described(first.type), mending(onward.type, first.type))
+    raise type_error(onward, ty.described(first.type), conversion_hint(onward.type, first.type))

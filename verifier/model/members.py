@@ -12,11 +12,6 @@ from verifier.syntax import tree as t
 from verifier.syntax.spelling import as_word, in_rules
 
 
-def owners(scope: Scope, node: t.Name) -> int:
-    """How many values of any type the name could stand for."""
-    return sum(len(scope.names.members[name]) for name in scope.names.spellings.find(node))
-
-
 def find(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Const | None:
     """The value of that name, in any of its spellings."""
     names = scope.names.spellings.find(node)
@@ -62,9 +57,8 @@ def unknown(scope: Scope, node: t.QuotedName) -> RulesError:
         hint = f"Drop the quotes: `{node.text}`. They are for the names of rows, and for text that people read."
     else:
         fallback = "In an expression, quotes hold the name of a row, or one of a list of names."
-        hint = in_another_column(scope, node) or suggest(
-            in_rules(node.text), map(in_rules, scope.names.members), fallback
-        )
+        known = map(in_rules, scope.names.members)
+        hint = in_another_column(scope, node) or suggest(in_rules(node.text), known, fallback)
     return mistake(Code.UNKNOWN_NAME, f"nothing is called `{node.span.text}`", node.span, hint)
 
 

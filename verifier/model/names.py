@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from verifier import limits
-from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest
+from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest, ticked
 from verifier.model import ir
 from verifier.model import types as ty
-from verifier.model.bulk import Scales
+from verifier.model.code_size import CodeSizes
 from verifier.model.outline import VALUE_DECLARATIONS, N, Outline
 from verifier.model.values import Value
 from verifier.syntax import tree as t
@@ -28,7 +28,7 @@ Meaning = ir.Const | ir.Variable | ir.Function | ty.Type
 
 
 class Lazy(Generic[T]):
-    """A declaration that is checked once. If that fails, later uses fail without a word of their own."""
+    """A declaration that is checked once. If that fails, later uses fail with no message of their own."""
 
     def __init__(self, name: t.Name, work: Callable[[], T], may_be_called: bool = False) -> None:
         self.name = name
@@ -73,17 +73,18 @@ class Names:
     columns: dict[str, dict[str, Lazy[ir.Function]]] = field(default_factory=dict)
     name_columns: dict[str, str] = field(default_factory=dict)
     """For each table whose rows are named by one column, that column."""
-    rereadings: dict[ir.Function | ir.Expr, Callable[[ir.Expr, bool], ir.Expr]] = field(default_factory=dict)
-    """For a column or a cell whose meaning depends on its use: given the use, and whether that needs a collection."""
+    read_by_use: dict[ir.Function | ir.Expr, Callable[[ir.Expr, bool], ir.Expr]] = field(default_factory=dict)
+    """For a column or a cell whose meaning depends on its use: from the use, and whether it needs a collection."""
     phases: dict[str, Lazy[ir.PhaseHead]] = field(default_factory=dict)
     actions: dict[str, Lazy[ir.Action]] = field(default_factory=dict)
-    scales: Scales = field(default_factory=Scales)
+    code_sizes: CodeSizes = field(default_factory=CodeSizes)
     listed_values: dict[ty.Type, tuple[Value, ...]] = field(default_factory=dict)
     parts_of_steps: dict[Hashable, Any] = field(default_factory=dict)
     """Their parameters and narrowings, which games that share these names need not check again."""
     listed_items: int = 0
     places: int = 0
-    overworked: bool = False
+    """These two count towards the limits on values that are listed, and on places of the state."""
+    work_limit_reached: bool = False
     """Whether a constant has been refused as too much work. Those that build on it would each take as long."""
 
     def extended(self, outline: Outline) -> Names:
@@ -106,7 +107,7 @@ class Names:
             actions=_without(self.actions, actions),
         )
 
-    def make_room(self, items: int, span: Span) -> None:
+    def count_items(self, items: int, span: Span) -> None:
         """Counts items that the game will keep."""
         if self.listed_items + items > limits.LISTED_ITEMS:
             hint = f"All together may hold {limits.LISTED_ITEMS:,} items. Use fewer or smaller types."
@@ -114,13 +115,13 @@ class Names:
         self.listed_items += items
 
     def constant(self, expr: ir.Expr) -> Value:
-        if self.overworked:
+        if self.work_limit_reached:
             raise RulesError()
         try:
             value = self.evaluate(expr)
-            self.make_room(len(value) if isinstance(value, tuple) else 0, expr.span)
+            self.count_items(len(value) if isinstance(value, tuple) else 0, expr.span)
         except RulesError as error:
-            self.overworked = any(problem.code is Code.LIMIT for problem in error.problems)
+            self.work_limit_reached = any(problem.code is Code.LIMIT for problem in error.problems)
             raise
         return value
 
@@ -140,18 +141,20 @@ class Names:
                 found.append(read(item))
         return found
 
+    def tried(self, item: A | None, read: Callable[[A], B]) -> B | None:
+        """What is read of an item. None if there is no item, or if it has a mistake, which is noted."""
+        return next(iter(self.each([] if item is None else [item], read)), None)
+
     def all(self, items: Sequence[A], read: Callable[[A], B]) -> list[B]:
-        """The same, but once all have been tried, it fails if any did."""
+        """As `each`, but once all have been tried, it fails if any did."""
         if len(found := self.each(items, read)) < len(items):
             raise RulesError()
         return found
 
     def at_most_one(self, nodes: Sequence[N], what: str) -> N | None:
         """The first. Any others are noted as mistakes."""
-        for extra in nodes[1:]:
-            self.problems.append(
-                Problem(Code.DUPLICATE, f"there is already {what}", extra.span, "Keep one.", (nodes[0].span,))
-            )
+        message = f"there is already {what}"
+        self.problems += [Problem(Code.DUPLICATE, message, x.span, "Keep one.", (nodes[0].span,)) for x in nodes[1:]]
         return nodes[0] if nodes else None
 
     def declare(self, space: dict[str, Lazy[T]], lazy: Lazy[T]) -> None:
@@ -183,9 +186,17 @@ class Names:
             return RulesError()
         hint = suggest(name.text, known, fallback)
         in_force = any(entry.answers_to(name.text) for entry in self.outline.entries)
-        if not in_force and any(entry.name == name.text for entry in self.outline.every):
+        if not in_force and name.text in self.outline.named:
             hint = "It is there only under other readings. Move what uses it into such a reading, or add a `needs`."
         return mistake(Code.UNKNOWN_NAME, f"there is no {what} `{name.text}`", name.span, hint)
+
+
+def one_of(name: t.Name, known: Sequence[str], what: str) -> str:
+    """A word out of a fixed list, such as a colour."""
+    if name.text not in known:
+        hint = suggest(name.text, known, f"The {what}s are {ticked(known)}.")
+        raise mistake(Code.UNKNOWN_NAME, f"there is no {what} `{name.text}`", name.span, hint)
+    return name.text
 
 
 def _without(space: dict[str, A], names: set[str | None]) -> dict[str, A]:

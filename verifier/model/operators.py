@@ -6,10 +6,10 @@ import itertools
 from dataclasses import replace
 
 from verifier.errors import Code, Span, mistake
-from verifier.model import ir, members
+from verifier.model import ir
 from verifier.model import types as ty
-from verifier.model.scope import Scope, convert, fit, mending, wrong
-from verifier.model.typeexprs import closed, named_type
+from verifier.model.scope import Scope, conversion_hint, convert, fit, list_of, mixing_with, type_error
+from verifier.model.typeexprs import check_not_open, named_type
 from verifier.syntax import tree as t
 
 
@@ -51,14 +51,16 @@ def logic(scope: Scope, node: t.Logic) -> ir.Expr:
 
 def _is_value(scope: Scope, node: t.Expr) -> bool:
     """A number, or one of a list of names."""
-    if isinstance(node, t.Name):
-        return _is_member(scope, node) and members.owners(scope, node) > 0
-    return isinstance(node, t.Number)
+    return isinstance(node, t.Number) or _members_called(scope, node) > 0
 
 
-def _is_member(scope: Scope, node: t.Name) -> bool:
-    """Whether nothing else goes by this name."""
-    return isinstance(node, t.QuotedName) or not (node.text in scope.locals or node.text in scope.names.values)
+def _members_called(scope: Scope, node: t.Expr) -> int:
+    """How many rows or listed names, of any type, this could stand for. A local or a declaration hides them."""
+    if not isinstance(node, t.Name):
+        return 0
+    if not isinstance(node, t.QuotedName) and (node.text in scope.locals or node.text in scope.names.values):
+        return 0
+    return sum(len(scope.names.members[name]) for name in scope.names.spellings.find(node))
 
 
 def ordered(expr: ir.Expr) -> ir.Expr:
@@ -67,21 +69,22 @@ def ordered(expr: ir.Expr) -> ir.Expr:
     if isinstance(type_, ty.NamesType):
         type_ = replace(type_, loose=False)
     elif not isinstance(type_, ty.IntType | ty.NoType):
-        raise wrong(expr, "something with an order", mending(type_, ty.INT) or "Numbers, names and rows have one.")
+        raise type_error(
+            expr, "something with an order", conversion_hint(type_, ty.INT) or "Numbers, names and rows have one."
+        )
     return fit(expr, type_)
 
 
 def _comparable(node: t.Binary, left: ty.Type, right: ty.Type) -> None:
     if ty.join(left, right) is None:
         message = f"{ty.described(left)} cannot be compared with {ty.described(right)}"
-        hint = mending(right, left) or "Both sides must be the same kind of thing."
+        hint = conversion_hint(right, left) or "Both sides must be the same kind of thing."
         raise mistake(Code.TYPE, message, node.span, hint)
 
 
 def _takes_hint(scope: Scope, node: t.Expr) -> bool:
-    if isinstance(node, t.Name):
-        return _is_member(scope, node) and members.owners(scope, node) > 1
-    return isinstance(node, t.Number | t.Collection)
+    """Whether its type depends on what is expected of it."""
+    return isinstance(node, t.Number | t.Collection) or _members_called(scope, node) > 1
 
 
 def alike(scope: Scope, a: t.Expr, b: t.Expr, hint: ty.Type | None = None) -> tuple[ir.Expr, ir.Expr]:
@@ -96,7 +99,7 @@ def alike(scope: Scope, a: t.Expr, b: t.Expr, hint: ty.Type | None = None) -> tu
 def _membership(scope: Scope, node: t.Binary) -> ir.Expr:
     type_ = named_type(scope, node.right)
     if isinstance(type_, ty.IntType) and type_.bounds:
-        closed(type_, node.right.span)
+        check_not_open(type_, node.right.span)
         item = scope.infer(node.left)
         _comparable(node, item.type, type_)
         ends: list[ir.Expr] = [ir.Const(node.right.span, ty.INT, end) for end in type_.bounds]
@@ -116,21 +119,16 @@ def item_and_collection(scope: Scope, item_node: t.Expr, whole_node: t.Expr) -> 
     else:
         whole, type_ = scope.collection(whole_node)
         item = scope.infer(item_node, type_.item)
-    if ty.join(item.type, type_.item) is None:
-        raise wrong(item, ty.described(type_.item), mending(item.type, type_.item))
-    return item, whole
+    return mixing_with(item, type_.item), whole
 
 
 def add_or_subtract(scope: Scope, span: Span, left: ir.Expr, op: str, right: t.Expr) -> ir.Apply:
     """`left + right` or `left - right`, for a number or a collection on the left."""
     if not isinstance(left.type, ty.CollectionType):
         if not isinstance(left.type, ty.IntType | ty.NoType):
-            hint = (
-                "To step through names or rows, write `next(x after ...)`."
-                if isinstance(left.type, ty.NamesType)
-                else None
-            )
-            raise wrong(left, "a number or a collection", hint or mending(left.type, ty.INT))
+            is_name = isinstance(left.type, ty.NamesType)
+            hint = "To step through names or rows, write `next(x after ...)`." if is_name else None
+            raise type_error(left, "a number or a collection", hint or conversion_hint(left.type, ty.INT))
         return ir.Apply(span, ty.INT, ir.Op(op), (left, scope.number(right)))
     ordered_items = left.type.kind == "list" and op == "+"
     items, item_type = items_for(scope, left.type, right, ordered_items)
@@ -152,8 +150,12 @@ def items_for(scope: Scope, whole: ty.CollectionType, node: t.Expr, in_order: bo
     if isinstance(expr.type, ty.CollectionType) and not (nested and as_one):
         if item_type := ty.join(whole.item, expr.type.item):
             if in_order and expr.type.kind != "list":
-                raise wrong(expr, "an item or a list", mending(expr.type, ty.CollectionType("list", whole.item)))
+                raise type_error(
+                    expr, "an item or a list", conversion_hint(expr.type, ty.CollectionType("list", whole.item))
+                )
             return convert(expr, "list"), item_type
     elif as_one:
-        return ir.Apply(node.span, ty.CollectionType("list", expr.type), ir.Op.COLLECT, (expr,)), as_one
-    raise wrong(expr, f"{ty.described(whole.item)} or a collection of them", mending(expr.type, whole.item))
+        return list_of(expr, node.span), as_one
+    raise type_error(
+        expr, f"{ty.described(whole.item)} or a collection of them", conversion_hint(expr.type, whole.item)
+    )

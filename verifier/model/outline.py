@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
-from verifier.model.resolution import Resolution
+from verifier.model.resolution import Cited, Resolution
 from verifier.syntax import tree as t
 
 N = TypeVar("N", bound=t.Node)
@@ -82,7 +82,7 @@ class Outline:
     """The game under one choice of readings.
 
     `every` also holds what other readings would add and what these have removed, which tells a
-    slip of the pen from a name that is only absent for now.
+    misspelt name from a name that is only absent for now.
     """
 
     entries: Sequence[Entry] = ()
@@ -122,8 +122,12 @@ class Outline:
     def cite(self, name: t.Name, meant: Sequence[Entry], kinds: Kinds, phase: str | None = None) -> None:
         """Notes what a name means or, if nothing, the declarations that could be named there."""
         if self.resolution.wanted:
-            fitting = meant or [entry for entry in of_kinds(self.every, kinds) if not phase or entry.applies_in(phase)]
-            self.resolution.cite(name, _name_nodes(meant), _name_nodes(fitting))
+            candidates = () if meant else of_kinds(self.every, kinds)
+            others = [e for e in candidates if e.name != name.text and (not phase or e.applies_in(phase))]
+            found: dict[str, Cited] = {}
+            for own in filter(None, (entry.name_node for entry in meant or others)):
+                found[own.text] = Cited((*found.get(own.text, Cited(())).declared_at, own.span))
+            self.resolution.use(name, (), nearer=found)
 
     @cached_property
     def named(self) -> dict[str | None, list[Entry]]:
@@ -136,10 +140,6 @@ class Outline:
 
 def of_kinds(entries: Iterable[Entry], kinds: Kinds) -> list[Entry]:
     return [entry for entry in entries if isinstance(entry.node, kinds)]
-
-
-def _name_nodes(entries: Iterable[Entry]) -> list[t.Name]:
-    return [entry.name_node for entry in entries if entry.name_node]
 
 
 def unknown(

@@ -7,7 +7,7 @@ import itertools
 from collections import defaultdict
 from functools import partial
 
-from verifier.errors import Code, RulesError, mistake
+from verifier.errors import Code, mistake
 from verifier.model import effects, ir, sentences, statements
 from verifier.model.game import Phase, Step, StepKind
 from verifier.model.names import distinct
@@ -23,19 +23,15 @@ Steps = dict[Entry, list[Step]]
 def read_phases(scope: Scope) -> tuple[tuple[Phase, ...], Steps]:
     names, outline = scope.names, scope.names.outline
     names.each([part.name for part in outline.all(t.PhasePart)], names.phase)
-    steps: Steps = {}
-    for entry in outline.steps():
-        with names.attempt():
-            steps[entry] = _instances(scope, entry)
+    steps = dict(names.each(outline.steps(), lambda entry: (entry, _in_each_phase(scope, entry))))
     overrides = _overrides(scope, steps)
     by_name = sorted(outline.all(t.Phase), key=lambda phase: phase.name.text)
     phases = names.each(by_name, lambda node: _phase(scope, node, steps, overrides))
-    with names.attempt():
-        _no_recursion(phases)
+    names.tried(phases, _no_recursion)
     return tuple(phases), steps
 
 
-def _instances(scope: Scope, entry: Entry) -> list[Step]:
+def _in_each_phase(scope: Scope, entry: Entry) -> list[Step]:
     node, names = entry.node, scope.names
     assert isinstance(node, t.Step)
     heads = names.distinct_phases(node.phases)
@@ -65,9 +61,8 @@ def _overrides(scope: Scope, steps: Steps) -> list[tuple[Step, Step]]:
                 found = [(a, b) for a in above for b in below if a.phase is b.phase and only_in <= {a.phase.name}]
                 if above and below and not found:
                     message = f"`{node.winner.text}` and `{loser.text}` are never in the same phase"
-                    raise mistake(
-                        Code.MISPLACED, message, loser.span, "Only steps of one phase can override each other."
-                    )
+                    hint = "Only steps of one phase can override each other."
+                    raise mistake(Code.MISPLACED, message, loser.span, hint)
                 pairs |= dict.fromkeys(found, node)
     order: graphlib.TopologicalSorter[Step] = graphlib.TopologicalSorter()
     for winner, overridden in pairs:
@@ -87,22 +82,15 @@ def _phase(scope: Scope, node: t.Phase, written: Steps, overrides: list[tuple[St
     inner = scope.having(*head.parameters)
     entries = [entry for entry in scope.names.outline.steps() if entry.applies_in(head.name)]
     nodes = [entry.node for entry in entries if isinstance(entry.node, t.Step)]
-    with scope.names.attempt():
-        distinct([step.name for step in nodes])
+    scope.names.tried([step.name for step in nodes], distinct)
     steps = sorted((s for entry in entries for s in written.get(entry, []) if s.phase is head), key=lambda s: s.name)
     then = ir.Go(node.then.span, statements.target(inner, node.then), None) if node.then else None
     if then or any(step.each for step in nodes):
         with scope.names.attempt():
             _check_simultaneous(node, steps)
     parts = [part.notes for part in scope.names.outline.all(t.PhasePart) if part.name.text == head.name]
-    notes = t.Notes(
-        sum((part.sentences for part in parts), node.notes.sentences),
-        sum((part.quotes for part in parts), node.notes.quotes),
-        sum((part.assumptions for part in parts), node.notes.assumptions),
-        sum((part.labels for part in parts), node.notes.labels),
-    )
     own = tuple(pair for pair in overrides if pair[0].phase is head)
-    return Phase(head, tuple(steps), own, then, sentences.notes(inner, notes))
+    return Phase(head, tuple(steps), own, then, sentences.notes(inner, sum(parts, node.notes)))
 
 
 def _check_simultaneous(node: t.Phase, steps: list[Step]) -> None:
@@ -135,9 +123,6 @@ def _no_recursion(phases: list[Phase]) -> None:
                     waiting += {inner.target.phase, then.phase} - reached
                     reached |= {inner.target.phase, then.phase}
             if head in reached:
-                raise _recursion(go, head)
-
-
-def _recursion(go: ir.Go, head: ir.PhaseHead) -> RulesError:
-    message = f"play can come back to `{head.name}` before this has resumed, and would remember more and more"
-    return mistake(Code.CYCLE, message, go.span, "Use a plain `go` for one of the steps on the way.")
+                message = f"play can come back to `{head.name}` before this has resumed"
+                message += ", and would remember more and more"
+                raise mistake(Code.CYCLE, message, go.span, "Use a plain `go` for one of the steps on the way.")

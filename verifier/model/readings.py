@@ -79,7 +79,8 @@ class Readings:
                     reading.changes.append((change, target))
                 except RulesError as error:
                     self.problems += error.problems
-                if isinstance(change, t.Replace):
+                # An editor also wants the names in a replacement for something that is not there.
+                if isinstance(change, t.Replace) and (target or self._resolution.wanted):
                     phase = change.target.phase.text if change.target.phase else None
                     home = target.home if target else phase
                     self._every.append(Entry(change.new, home, replaces=target))
@@ -160,9 +161,8 @@ def _gather(
             problems.append(Problem(Code.MISSING, "this question has no reading", question.span, hint))
         elif question.ruling and (ruled := question.ruling.reading).text not in names:
             hint = suggest(ruled.text, names, f"Its readings are {ticked(names)}.")
-            problems.append(
-                Problem(Code.UNKNOWN_NAME, f"this question has no reading `{ruled.text}`", ruled.span, hint)
-            )
+            message = f"this question has no reading `{ruled.text}`"
+            problems.append(Problem(Code.UNKNOWN_NAME, message, ruled.span, hint))
 
     for reading in readings.values():
         for need in reading.node.needs:
@@ -238,24 +238,17 @@ def _overlaps(readings: list[_Reading]) -> list[Problem]:
         if other != at
     }
     for (first, a, entry), (second, b, _) in ((changes[at], changes[to]) for at, to in sorted(pairs)):
-        if not first.goes_with(second):
-            continue
-        if first in second.base and not isinstance(a, t.Remove):
-            continue
-        if (
-            isinstance(a, t.Remove)
-            or isinstance(b, t.Remove)
-            or (isinstance(a, t.Replace) and isinstance(b, t.Replace))
-        ):
+        changes_what_it_builds_on = first in second.base and not isinstance(a, t.Remove)
+        clash = t.Remove in (type(a), type(b)) or (isinstance(a, t.Replace) and isinstance(b, t.Replace))
+        if clash and first.goes_with(second) and not changes_what_it_builds_on:
             message = f"`{first.label}` and `{second.label}` both change `{entry.label}`"
             problems.append(Problem(Code.READING, message, b.target.span, hint, (a.target.span,)))
     alike: defaultdict[tuple[str, type], list[tuple[_Reading, Entry]]] = defaultdict(list)
     for reading in readings:
         for entry in (entry for entry in reading.added if entry.name):
             alike[entry.label, type(entry.node)].append((reading, entry))
-    for (first, entry), (second, other) in (
-        pair for same in alike.values() for pair in itertools.combinations(same, 2)
-    ):
+    namesakes = (pair for same in alike.values() for pair in itertools.combinations(same, 2))
+    for (first, entry), (second, other) in namesakes:
         if first is not second and first not in second.base and first.goes_with(second):
             message = f"`{first.label}` and `{second.label}` both add `{entry.label}`"
             problems.append(Problem(Code.READING, message, other.node.span, hint, (entry.node.span,)))
@@ -305,12 +298,7 @@ def _replaced(old: t.Declaration, change: t.Replace) -> t.Declaration:
 def _amended(old: t.Declaration, changes: Sequence[tuple[t.Narrow | t.Extend, _Reading]]) -> t.Declaration:
     assert isinstance(old, t.Step | t.Action)
     said = [old.notes, *(change.notes for change, _ in changes)]
-    notes = t.Notes(
-        tuple(words for each in said for words in each.sentences),
-        tuple(words for each in said for words in each.quotes),
-        tuple(words for each in said for words in each.assumptions),
-        next((each.labels for each in reversed(said) if each.labels), ()),
-    )
+    notes = replace(sum(said, t.Notes()), labels=next((each.labels for each in reversed(said) if each.labels), ()))
     extensions = [t.Extension(c.span, reading.label, c.body) for c, reading in changes if isinstance(c, t.Extend)]
     new = replace(old, extensions=(*old.extensions, *extensions), notes=notes)
     if conditions := [change.condition for change, _ in changes if isinstance(change, t.Narrow)]:

@@ -5,7 +5,7 @@ The type checker is the only resolver. The compiler reads its result as typed co
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +14,9 @@ from verifier.model import ir
 from verifier.syntax import tree as t
 
 if TYPE_CHECKING:
-    from verifier.model.scope import Cell, Scope
+    from verifier.model.scope import CellOfRow, Scope
+
+    Nearer = Mapping[str, "ir.Local | CellOfRow | Cited"]
 
 Namespace = tuple[str, ...]
 """A kind of name, and what such names belong to: `("phase",)`, or `("part", "Card")` for the columns of `Card`."""
@@ -27,21 +29,19 @@ ANY_PART: Namespace = ("part",)
 """A field or a column of something whose type is not known."""
 
 
+class Cited(NamedTuple):
+    """The declarations that a name picks out, as `roll` does in `turn.roll` or in a play."""
+
+    declared_at: tuple[Span, ...]
+
+
 class Use(NamedTuple):
-    """A name that is looked up as `spelling`: first among the `locals`, and then in a namespace."""
+    """A name that is looked up as `spelling`: first among what is `nearer`, and then in a namespace."""
 
     name: t.Name
     namespace: Namespace
     spelling: str
-    locals: Mapping[str, ir.Local | Cell]
-
-
-class Citation(NamedTuple):
-    """A name that picks out declarations, as `roll` does in `turn.roll` or in a play. Each is given by its name."""
-
-    name: t.Name
-    meant: Sequence[t.Name]
-    candidates: Sequence[t.Name]
+    nearer: Nearer
 
 
 @dataclass
@@ -50,7 +50,6 @@ class Resolution:
 
     wanted: bool = False
     uses: dict[tuple[Span, str], list[Use]] = field(default_factory=dict)
-    citations: list[Citation] = field(default_factory=list)
     locals: dict[t.Name, ir.Local] = field(default_factory=dict)
     """By the name that declares each."""
     scopes: dict[t.Node, Scope] = field(default_factory=dict)
@@ -58,20 +57,10 @@ class Resolution:
     finished: set[t.Node] = field(default_factory=set)
     """The expressions among those that have no mistake, so that every name in them is resolved."""
 
-    def use(
-        self,
-        name: t.Name,
-        namespace: Namespace,
-        spelling: str | None = None,
-        locals_: Mapping[str, ir.Local | Cell] | None = None,
-    ) -> None:
+    def use(self, name: t.Name, space: Namespace, spelling: str | None = None, nearer: Nearer | None = None) -> None:
         if self.wanted:
-            use = Use(name, namespace, spelling or name.text, locals_ or {})
+            use = Use(name, space, spelling or name.text, nearer or {})
             self.uses.setdefault((name.span, name.text), []).append(use)
-
-    def cite(self, name: t.Name, meant: Sequence[t.Name], candidates: Sequence[t.Name]) -> None:
-        if self.wanted:
-            self.citations.append(Citation(name, meant, candidates))
 
     def declare(self, name: t.Name, local: ir.Local) -> None:
         if self.wanted:

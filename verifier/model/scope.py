@@ -1,8 +1,7 @@
-"""The names in sight at one point of a file, and fitting an expression to the type that is wanted there."""
+"""The names that are known at one point of a file, and fitting an expression to the type that is wanted there."""
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,7 +20,7 @@ N = TypeVar("N", bound=t.Node)
 R = TypeVar("R")
 
 
-class Cell(NamedTuple):
+class CellOfRow(NamedTuple):
     """What the name of a column means in a table's `where`: its cell in the row at hand."""
 
     declared_at: tuple[Span, ...]
@@ -33,7 +32,7 @@ class Scope:
     names: Names
     check_expression: Callable[[Scope, t.Expr, ty.Type | None], ir.Expr]
     """`expressions.infer`. It is passed in, as that module imports this one."""
-    locals: Mapping[str, ir.Local | Cell] = field(default_factory=dict)
+    locals: Mapping[str, ir.Local | CellOfRow] = field(default_factory=dict)
     observing: bool = False
     """Whether this is a property or an example, which may ask where play stands."""
 
@@ -43,9 +42,9 @@ class Scope:
     def resolution(self) -> Resolution:
         return self.names.outline.resolution
 
-    def find(self, name: t.Name) -> ir.Local | Cell | Lazy[Meaning] | None:
+    def find(self, name: t.Name) -> ir.Local | CellOfRow | Lazy[Meaning] | None:
         """A local, or else a declaration. None leaves a built-in, a row or a listed name."""
-        self.resolution.use(name, VALUES, locals_=self.locals)
+        self.resolution.use(name, VALUES, nearer=self.locals)
         return self.locals.get(name.text) or self.names.values.get(name.text)
 
     def having(self, *new: ir.Local) -> Scope:
@@ -77,8 +76,8 @@ class Scope:
         scope, done = self, list[R]()
         for node in nodes:
             self.resolution.reach(node, scope)
-            lines = self.names.each([node], partial(read, scope))
-            done += itertools.chain(*lines)
+            lines = self.names.tried(node, partial(read, scope)) or ()
+            done += lines
             if isinstance(node, t.Let):
                 bound = done[-1] if lines else None
                 scope = scope.having(bound.local if isinstance(bound, ir.Bind) else self.declare(node.name, None))
@@ -92,10 +91,10 @@ class Scope:
         The hint only settles what `{...}`, a name or a number means, and `as_collection` what a cell `2,5` means.
         """
         expr = self.shown(node, hint)
-        if reread := self.names.rereadings.get(expr.function if isinstance(expr, ir.Call) else expr):
-            expr = reread(expr, as_collection or (hint is not None and isinstance(ty.certain(hint), ty.CollectionType)))
+        if by_use := self.names.read_by_use.get(expr.function if isinstance(expr, ir.Call) else expr):
+            expr = by_use(expr, as_collection or (hint is not None and isinstance(ty.certain(hint), ty.CollectionType)))
         if isinstance(ty.certain(expr.type), ty.TextType):
-            raise wrong(expr, "a value", "Text can only be shown, with `{...}` in a sentence.")
+            raise type_error(expr, "a value", "Text can only be shown, with `{...}` in a sentence.")
         return expr
 
     def shown(self, node: t.Expr, hint: ty.Type | None = None) -> ir.Expr:
@@ -119,18 +118,25 @@ class Scope:
     def condition(self, node: t.Expr) -> ir.Expr:
         return self.expect(node, ty.BOOL)
 
+    def mover(self, node: t.Expr) -> ir.Expr:
+        return self.expect(node, self.names.player, "the player after `by`")
+
+    def of_same_kind(self, node: t.Expr, type_: ty.Type) -> ir.Expr:
+        """An expression of the same kind as `type_`. Whether its value is in range is left to the caller."""
+        return mixing_with(adapt(self.infer(node, type_), type_), type_)
+
     def number(self, node: t.Expr) -> ir.Expr:
         """Any whole number, whatever the name of its range."""
         expr = self.certain(node)
         if not isinstance(expr.type, ty.IntType | ty.NoType):
-            raise wrong(expr, "a number")
+            raise type_error(expr, "a number")
         return expr
 
     def collection(self, node: t.Expr, hint: ty.Type | None = None) -> tuple[ir.Expr, ty.CollectionType]:
         """Something to run through: a set, a bag or a list. A pile is looked at as a bag."""
         expr = self.certain(node, hint, as_collection=True)
         if not isinstance(expr.type, ty.CollectionType):
-            raise wrong(expr, "a collection or a type", "Write a type such as `Player`, a range, or a collection.")
+            raise type_error(expr, "a collection or a type", "Write a type such as `Player`, a range, or a collection.")
         if expr.type.kind == "pile":
             return convert(expr, "bag"), ty.CollectionType("bag", expr.type.item)
         return expr, expr.type
@@ -162,7 +168,7 @@ def in_common(lists: Sequence[Sequence[ir.Local]]) -> set[str]:
     return {name for name in in_all if len({each[name].type for each in by_name if not each[name].broken}) <= 1}
 
 
-def wrong(expr: ir.Expr, wanted: str, hint: str | None = None) -> RulesError:
+def type_error(expr: ir.Expr, wanted: str, hint: str | None = None) -> RulesError:
     message = f"`{expr.span.text}` is {ty.described(expr.type)}, but {wanted} is needed here"
     return mistake(Code.TYPE, message, expr.span, hint or f"Put {wanted} in its place.")
 
@@ -182,22 +188,33 @@ def adapt(expr: ir.Expr, type_: ty.Type | None) -> ir.Expr:
     return expr
 
 
+def mixing_with(expr: ir.Expr, type_: ty.Type) -> ir.Expr:
+    """The expression, if it is the same kind of thing as `type_`, whatever its range."""
+    if ty.join(expr.type, type_) is None:
+        raise type_error(expr, ty.described(type_), conversion_hint(expr.type, type_))
+    return expr
+
+
+def list_of(expr: ir.Expr, span: Span) -> ir.Apply:
+    """A list of this one item."""
+    return ir.Apply(span, ty.CollectionType("list", expr.type), ir.Op.COLLECT, (expr,))
+
+
 def fit(expr: ir.Expr, type_: ty.Type, what: str | None = None) -> ir.Expr:
     """The expression as a value of `type_`, checked during play unless it is sure to be one.
 
     `what` names it for the message if that check fails, where its own text will not do.
     """
-    expr = adapt(expr, type_)
     if expr.type == ty.MaybeType(ty.NOTHING) and not isinstance(type_, ty.MaybeType):
-        raise wrong(expr, "a value", "Only a type with a question mark, such as `Player?`, can be `none`.")
-    if ty.join(expr.type, type_) is None:
-        raise wrong(expr, ty.described(type_), mending(expr.type, type_))
+        raise type_error(expr, "a value", "Only a type with a question mark, such as `Player?`, can be `none`.")
+    expr = mixing_with(adapt(expr, type_), type_)
     if isinstance(expr, ir.Const) and not misfit(expr.value, type_):
         return ir.Const(expr.span, type_, expr.value)
     return expr if ty.within(expr.type, type_) else ir.Check(expr.span, type_, expr, what or f"`{expr.span.text}`")
 
 
-def mending(found: ty.Type, wanted: ty.Type) -> str | None:
+def conversion_hint(found: ty.Type, wanted: ty.Type) -> str | None:
+    """How to get from a value of one type to one of the other, if there is a usual way."""
     match ty.certain(found), ty.certain(wanted):
         case ty.IntType(), ty.IntType():
             return f"`{found}` and `{wanted}` are different types. If the number is really meant, add `+ 0`."
@@ -222,12 +239,9 @@ def mending(found: ty.Type, wanted: ty.Type) -> str | None:
     return None
 
 
-def joined(exprs: list[ir.Expr]) -> ty.Type:
+def common_type(exprs: list[ir.Expr]) -> ty.Type:
     """The type that some expressions have in common."""
     common: ty.Type = ty.NOTHING
     for expr in exprs:
-        wider = ty.join(common, expr.type)
-        if wider is None:
-            raise wrong(expr, ty.described(common), mending(expr.type, common))
-        common = wider
+        common = ty.join(common, mixing_with(expr, common).type) or common
     return common

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from verifier.errors import Code, RulesError, Source, Span, mistake
 from verifier.model import effects, ir
@@ -27,12 +28,8 @@ def notes(scope: Scope, written: t.Notes) -> ir.Notes:
 def text(scope: Scope, words: t.Words, secrets: bool = False) -> ir.Text:
     """Only a picture may show `secrets`, since it is drawn for the eyes of one player."""
 
-    def resolve(node: t.Expr) -> str | ir.Expr:
-        with scope.names.attempt():
-            return _placeholder(scope, node, secrets)
-        return ""
-
-    return _pieces(scope, words, resolve)
+    read = partial(_placeholder, scope, secrets=secrets)
+    return _pieces(scope, words, lambda node: scope.names.tried(node, read) or "")
 
 
 def lenient(scope: Scope, words: t.Words) -> ir.Text:

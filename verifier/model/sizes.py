@@ -6,10 +6,11 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest, ticked
-from verifier.model.names import Names, distinct
+from verifier.model.names import Names, distinct, one_of
 from verifier.model.outline import Entry, Outline, of_kinds
 from verifier.syntax import text
 from verifier.syntax import tree as t
@@ -64,9 +65,8 @@ def check_declared(names: Names) -> None:
     known = [DEFAULT, *(size.name.text for size in sizes)]
     for name in (example.size for example in outline.all(t.Example) if example.size):
         outline.resolution.use(name, ("size",))
-        if name.text not in (*known, *outline.damaged):
-            hint = suggest(name.text, known, f"The sizes are {ticked(known)}.")
-            names.problems.append(Problem(Code.UNKNOWN_NAME, f"there is no size `{name.text}`", name.span, hint))
+        if name.text not in outline.damaged:
+            names.tried(name, partial(one_of, known=known, what="size"))
 
 
 def _known_setting(outline: Outline, name: t.Name, entries: Sequence[Entry]) -> None:
@@ -108,9 +108,8 @@ def _options(value: t.Expr) -> list[t.Expr]:
                 raise _too_many(value.span)
             return [t.Number(value.span, number) for number in range(low, high + 1)]
         case t.Range():
-            raise mistake(
-                Code.SETTING, "this range cannot be a size", value.span, "Write two numbers, the lower first."
-            )
+            hint = "Write two numbers, the lower first."
+            raise mistake(Code.SETTING, "this range cannot be a size", value.span, hint)
     return [value]
 
 

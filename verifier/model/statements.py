@@ -1,4 +1,4 @@
-"""Typing statements, and the two rules on their order: leaving comes last, and rounds are free of order."""
+"""Typing statements. Nothing may follow a `go`, `resume` or `end`, and the order of a loop's rounds must not matter."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.expressions import index_values, place_parts
 from verifier.model.operators import add_or_subtract, items_for
-from verifier.model.scope import Scope, fit, wrong
+from verifier.model.scope import Scope, fit, type_error
 from verifier.syntax import tree as t
 
 
@@ -25,7 +25,7 @@ def block(scope: Scope, nodes: tuple[t.Statement, ...]) -> ir.Block:
             message = f"nothing may follow `{way_out.span.text}`"
             scope.names.problems.append(Problem(Code.MISPLACED, message, node.span, hint, (way_out.span,)))
         statement = _statement(inner, node)
-        if found := leaving(statement):
+        if found := first_exit(statement):
             ways_out.append(found)
         return [statement]
 
@@ -35,14 +35,15 @@ def block(scope: Scope, nodes: tuple[t.Statement, ...]) -> ir.Block:
 def extended(scope: Scope, extensions: tuple[t.Extension, ...], body: tuple[t.Statement, ...]) -> ir.Block:
     """The body of a step or action, after whatever readings put at its head."""
     heads = [(extension, block(scope, extension.body)) for extension in extensions]
-    with scope.names.attempt():
-        _check_heads(heads)
+    scope.names.tried(heads, _check_heads)
     return (*itertools.chain(*(head for _, head in heads)), *block(scope, body))
 
 
 def _check_heads(heads: list[tuple[t.Extension, ir.Block]]) -> None:
     for _, head in heads:
-        stays(head, "what a reading puts at the head of a step", "To change where play goes, `replace` the step.")
+        check_no_exit(
+            head, "what a reading puts at the head of a step", "To change where play goes, `replace` the step."
+        )
     for (first, a), (second, b) in itertools.combinations(heads, 2):
         if clash := effects.clash(effects.accesses(a), effects.accesses(b)):
             message = f"`{first.reading}` and `{second.reading}` both extend this, and their order would matter"
@@ -50,7 +51,7 @@ def _check_heads(heads: list[tuple[t.Extension, ir.Block]]) -> None:
             raise mistake(Code.ORDER, message, second.span, hint, first.span)
 
 
-def leaving(root: object) -> ir.Node | None:
+def first_exit(root: object) -> ir.Node | None:
     """A statement in there after which play has gone elsewhere."""
     for node in ir.walk(root):
         if isinstance(node, ir.Exit) or (isinstance(node, ir.Do) and node.action.leaves):
@@ -58,8 +59,8 @@ def leaving(root: object) -> ir.Node | None:
     return None
 
 
-def stays(body: ir.Block, place: str, hint: str) -> None:
-    if way_out := leaving(body):
+def check_no_exit(body: ir.Block, place: str, hint: str) -> None:
+    if way_out := first_exit(body):
         raise mistake(Code.MISPLACED, f"`{way_out.span.text}` cannot stand in {place}", way_out.span, hint)
 
 
@@ -96,10 +97,8 @@ def _statement(scope: Scope, node: t.Statement) -> ir.Statement:
             players = ty.CollectionType("set", scope.names.player)
             if node.winners and node.shared:
                 return ir.End(node.span, scope.expect(node.winners, players, "the winners"), True)
-            if isinstance(node.winners, t.Name) and node.winners.text in {"none", "nobody"} - {
-                *scope.locals,
-                *scope.names.values,
-            }:
+            word = node.winners.text if isinstance(node.winners, t.Name) else None
+            if node.winners and word in ("none", "nobody") and word not in (*scope.locals, *scope.names.values):
                 raise mistake(Code.TYPE, "a winner must be a player", node.winners.span, "Write `end with no winner`.")
             winner = (scope.expect(node.winners, scope.names.player, "the winner"),) if node.winners else ()
             return ir.End(node.span, ir.Apply(node.span, players, ir.Op.COLLECT, winner), False)
@@ -111,12 +110,11 @@ def _loop(scope: Scope, node: t.For) -> ir.Loop:
     inner = scope.having(local)
     if node.condition:
         clauses = (ir.Over(node.span, local, source), inner.condition(node.condition))
-        source = ir.Fold(
-            node.span, ty.CollectionType("list", local.type), "collect", clauses, ir.Get(node.span, local.type, local)
-        )
+        item = ir.Get(node.span, local.type, local)
+        source = ir.Fold(node.span, ty.CollectionType("list", local.type), "collect", clauses, item)
     body = block(inner, node.body)
-    stays(body, "a `for`", "Put it after the loop, or write a `rule` with a parameter instead.")
-    scope.names.scales.admit(body, node.span.text, node.span)
+    check_no_exit(body, "a `for`", "Put it after the loop, or write a `rule` with a parameter instead.")
+    scope.names.code_sizes.check(body, node.span.text, node.span)
     outer = [known for known in scope.locals.values() if isinstance(known, ir.Local)]
     touched = [] if node.in_order else effects.accesses(body, local, outer)
     if clash := effects.clash(touched, touched):
@@ -136,11 +134,10 @@ def _assign(scope: Scope, node: t.Assign) -> ir.Store:
     old = fit(place, ty.certain(place.type), f"`{node.place.span.text}`")
     if node.op == "under":
         if not (isinstance(old.type, ty.CollectionType) and old.type.kind == "pile"):
-            raise wrong(old, "a pile", "Only a `pile` has an underside. To add to anything else, write `+=`.")
+            raise type_error(old, "a pile", "Only a `pile` has an underside. To add to anything else, write `+=`.")
         items, item_type = items_for(scope, old.type, node.value, in_order=True)
-        return store(
-            node.span, place, ir.Apply(node.span, ty.CollectionType("pile", item_type), ir.Op.UNDER, (old, items))
-        )
+        pile = ty.CollectionType("pile", item_type)
+        return store(node.span, place, ir.Apply(node.span, pile, ir.Op.UNDER, (old, items)))
     value = add_or_subtract(scope, node.span, old, node.op[0], node.value)
     written = store(node.span, place, value)
     appends = node.op == "+=" and isinstance(old.type, ty.CollectionType) and old.type.kind == "list"

@@ -11,12 +11,12 @@ from verifier import limits
 from verifier.errors import Code, RulesError, mistake
 from verifier.model import ir, secrecy, sentences, statements
 from verifier.model import types as ty
-from verifier.model.bulk import known_length
+from verifier.model.code_size import known_length
 from verifier.model.declarations import players_in
 from verifier.model.game import Parameter, Step, StepKind
 from verifier.model.names import distinct
 from verifier.model.outline import N
-from verifier.model.scope import Scope, convert, wrong
+from verifier.model.scope import Scope, convert, list_of, type_error
 from verifier.model.typeexprs import named_type, read_type, values_of
 from verifier.syntax import tree as t
 
@@ -26,10 +26,8 @@ R = TypeVar("R")
 def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> Step:
     """`scope` has those of the phase's arguments that the step sees. A part with a mistake is noted and left out."""
     names = scope.names
-    with names.attempt():
-        _check_head(node)
-    with names.attempt():
-        _check_names(scope, node, phase)
+    names.tried(node, _check_head)
+    names.tried(node, partial(_check_names, scope, phase=phase))
 
     each = scope.declare(node.each, names.player) if node.each else None
     scope = scope.having(each) if each else scope
@@ -39,14 +37,6 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
         parameters.append(_parameter_of_step(scope, written, phase, draws))
         scope = scope.having(parameters[-1].local)
 
-    by = weight = seen_by = None
-    with names.attempt():
-        by = scope.expect(node.by, names.player, "the player after `by`") if node.by else None
-    when = _condition(scope, node, phase)
-    with names.attempt():
-        weight = scope.number(node.weight) if node.weight else None
-    with names.attempt():
-        seen_by = players_in(scope, node.seen_by) if node.seen_by else None
     body = statements.extended(scope, node.extensions, node.body)
     step = Step(
         name=node.name.text,
@@ -55,11 +45,11 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
         kind=StepKind(node.kind),
         phase=phase,
         parameters=tuple(parameters),
-        by=by,
+        by=names.tried(node.by, scope.mover),
         each=each,
-        when=when,
-        weight=weight,
-        seen_by=seen_by,
+        when=_condition(scope, node, phase),
+        weight=names.tried(node.weight, scope.number),
+        seen_by=names.tried(node.seen_by, partial(players_in, scope)),
         once=node.once,
         otherwise=node.otherwise,
         body=(*draws, *body),
@@ -70,10 +60,9 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
             hint = f"A step has at most {limits.VALUES:,} instances. Split it into steps that follow each other."
             raise mistake(Code.LIMIT, f"`{node.name.text}` can happen in too many ways", node.span, hint)
         if each:
-            statements.stays(
-                body, "a move `by each`", "Play goes on where the phase's `then` says, once all have picked."
-            )
-        names.scales.admit((step.head, seen_by, body), step.name, node.span)
+            hint = "Play goes on where the phase's `then` says, once all have picked."
+            statements.check_no_exit(body, "a move `by each`", hint)
+        names.code_sizes.check((step.head, step.seen_by, body), step.name, node.span)
         secrecy.check_nothing_shows(step, draws)
     return step
 
@@ -96,13 +85,11 @@ def _check_head(node: t.Step) -> None:
         hint = f"Add `by` and the player: `{node.kind} {node.name.text} by turn`. If nobody chooses, make it a `rule`."
         raise mistake(Code.MISSING, "nobody is named to make this move", node.span, hint)
     if node.kind in ("chance", "rule") and player:
-        raise misplaced(
-            f"no player chooses a `{node.kind}`", player, "Remove the `by`, or make it a `move` or `must move`."
-        )
+        hint = "Remove the `by`, or make it a `move` or `must move`."
+        raise misplaced(f"no player chooses a `{node.kind}`", player, hint)
     if node.kind == "must move" and node.each:
-        raise misplaced(
-            "a `must move` cannot be `by each`", node.each, "Write `move`: everyone who has one must pick one."
-        )
+        hint = "Write `move`: everyone who has one must pick one."
+        raise misplaced("a `must move` cannot be `by each`", node.each, hint)
     if node.once and node.seen_by and node.parameters and node.kind != "rule" and not node.each:
         # What `once` remembers counts as seen by all, so a leak of these arguments would be missed.
         hint = "Keep what has been used in a `secret` set, and test that in the `when`."
@@ -173,9 +160,9 @@ def _draw(scope: Scope, node: t.Parameter, draws: list[ir.Store]) -> Parameter:
     assert isinstance(node.source, t.Expr)
     place = scope.infer(node.source)
     if not (isinstance(place, ir.Read) and isinstance(place.type, ty.CollectionType) and place.type.kind != "list"):
-        raise wrong(place, "a state that is a pile, a bag or a set", "To pick without taking out, write `in`.")
+        raise type_error(place, "a state that is a pile, a bag or a set", "To pick without taking out, write `in`.")
     if place.type.exact:
-        raise wrong(place, "a collection that can shrink")
+        raise type_error(place, "a collection that can shrink")
     local = scope.declare(node.name, place.type.item)
     rest = place.type
 
@@ -189,9 +176,7 @@ def _draw(scope: Scope, node: t.Parameter, draws: list[ir.Store]) -> Parameter:
             raise mistake(Code.MISPLACED, f"one step cannot draw from two of `{place.variable.name}`", node.span, hint)
         assert isinstance(earlier.value, ir.Apply)
         left = without(left, earlier.value.operands[1])
-    card = ir.Apply(
-        node.span, ty.CollectionType("list", local.type), ir.Op.COLLECT, (ir.Get(node.span, local.type, local),)
-    )
+    card = list_of(ir.Get(node.span, local.type, local), node.span)
     draws.append(ir.Store(node.span, place, without(place, card), "-="))
     if place.type.kind == "pile":
         return Parameter(local, ir.Apply(node.source.span, ty.CollectionType("bag", local.type), ir.Op.TOP, (left,)))

@@ -9,9 +9,9 @@ from functools import partial
 from verifier.errors import Code, RulesError, counted, mistake
 from verifier.model import builtins, ir
 from verifier.model import types as ty
-from verifier.model.columns import Column
+from verifier.model.columns import ColumnCells
 from verifier.model.names import Lazy, Meaning, distinct
-from verifier.model.scope import Cell, Scope
+from verifier.model.scope import CellOfRow, Scope
 from verifier.syntax import row_names
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import NUMBER
@@ -22,7 +22,7 @@ class TableRows:
         self._scope = scope
         self._node = node
         self._name_columns = node.name_columns
-        self._columns = [Column(scope, node, at) for at in range(len(node.columns))]
+        self._columns = [ColumnCells(scope, node, at) for at in range(len(node.columns))]
         self._kept = Lazy(node.name, self._kept_rows)
         self.type: Lazy[Meaning] = Lazy(node.name, self._type)
         self.columns = {
@@ -60,23 +60,23 @@ class TableRows:
         node, names = self._node, self._scope.names
         distinct([column.name for column in node.columns])
         may_name = (0,) if self.names_depend_on_where and not self._where_reads_first_column() else node.name_columns
-        in_sight = {
+        readable = {
             column.name.text: self._columns[at]
             for at, column in enumerate(node.columns)
             if row_names.is_readable(node, at, may_name) and not column.parameters
         }
-        known, kept, judged = len(names.problems), [], 0
+        known, kept, rows_checked = len(names.problems), [], 0
         for row in node.rows:
             with names.attempt():
                 self._check_length(row)
                 scope = replace(
                     self._scope,
-                    locals={name: Cell((each.span,), partial(each.cell, row)) for name, each in in_sight.items()},
+                    locals={name: CellOfRow((each.span,), partial(each.cell, row)) for name, each in readable.items()},
                 )
                 if node.where is None or self._scope.value_of(scope.condition(node.where)):
                     kept.append(row)
-                judged += 1
-        if judged < len(node.rows) or len(names.problems) > known:
+                rows_checked += 1
+        if rows_checked < len(node.rows) or len(names.problems) > known:
             raise RulesError()
         return kept
 

@@ -8,7 +8,7 @@ from verifier import limits
 from verifier.errors import Code, RulesError, Span, mistake
 from verifier.model import ir
 from verifier.model import types as ty
-from verifier.model.bulk import modest
+from verifier.model.code_size import within_limits
 from verifier.model.names import Lazy, distinct
 from verifier.model.scope import Scope
 from verifier.model.values import Value, all_values, count_values
@@ -55,14 +55,14 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
             return replace(inner, open=True)
         case t.Choose():
             item = read_type(scope, node.source)
-            return modest(ty.CollectionType("set", item, _capacity(scope, node.count), exact=True), node.span)
+            return within_limits(ty.CollectionType("set", item, _capacity(scope, node.count), exact=True), node.span)
         case t.MaybeType():
             # `type Owner = Player?` is a player or none, and no new kind of number.
             return ty.maybe(read_type(scope, node.inner, None if isinstance(node.inner, t.Name) else name))
         case t.CollectionType():
             limit = _capacity(scope, node.limit) if node.limit else None
             item = read_type(scope, node.item)
-            return modest(ty.CollectionType(_KINDS[node.kind], item, limit, open=node.open), node.span)
+            return within_limits(ty.CollectionType(_KINDS[node.kind], item, limit, open=node.open), node.span)
         case t.NamesType():
             if node not in scope.names.listed_types:
                 raise RulesError()  # It is in a reading that is written twice, which only an editor looks into.
@@ -75,7 +75,7 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
                 raise mistake(Code.TYPE, "a record needs a name", node.span, hint)
             distinct([field for field, _ in node.fields])
             fields = tuple((field.text, read_type(scope, type_)) for field, type_ in node.fields)
-            return modest(ty.RecordType(name, fields), node.span)
+            return within_limits(ty.RecordType(name, fields), node.span)
     raise mistake(Code.TYPE, f"`{node.span.text}` is not a type", node.span, _FORMS)
 
 
@@ -86,7 +86,7 @@ def _capacity(scope: Scope, node: t.Expr) -> int:
     return value
 
 
-def closed(type_: ty.Type, span: Span) -> None:
+def check_not_open(type_: ty.Type, span: Span) -> None:
     if ty.is_open(type_):
         hint = "Its limit is not the game's, so its values are not all there are. Use a range without `open`."
         raise mistake(Code.TYPE, f"nothing may range over the open type `{span.text}`", span, hint)
@@ -94,13 +94,13 @@ def closed(type_: ty.Type, span: Span) -> None:
 
 def values_of(scope: Scope, type_: ty.Type, span: Span, most: int = limits.VALUES) -> tuple[Value, ...]:
     """The values of a type that something ranges over."""
-    closed(type_, span)
+    check_not_open(type_, span)
     if (count := count_values(type_)) > most:
         hint = f"At most {most:,} are allowed here. Use a smaller type."
         raise mistake(Code.LIMIT, f"`{span.text}` has too many values to run through", span, hint)
     listed = scope.names.listed_values
     if type_ not in listed:
-        scope.names.make_room(count * _width(type_), span)
+        scope.names.count_items(count * _width(type_), span)
         listed[type_] = all_values(type_)
     return listed[type_]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -26,7 +26,7 @@ class TextType:
 
 @dataclass(frozen=True)
 class NoType:
-    """What an empty collection holds, and what `none` is instead of. It mixes with everything."""
+    """The type of the items of `{}`, and the `T` of `none` as a `T?`. It mixes with every other type."""
 
     def __str__(self) -> str:
         return "nothing"
@@ -34,7 +34,7 @@ class NoType:
 
 @dataclass(frozen=True)
 class IntType:
-    """A range, or any whole number if there are no `bounds`."""
+    """A range, or any whole number if there are no `bounds`. If `open`, they only limit what is checked."""
 
     bounds: tuple[int, int] | None = None
     name: str | None = None
@@ -49,7 +49,7 @@ class NamesType:
     """Names, or the rows of a table. A value is a position in `members`.
 
     The rows that `where` has `dropped` are numbered on from there. Only an expression whose type
-    is `loose` can yield one, and it is checked before it is stored or looked into.
+    is `loose` can yield one, and it is checked before it is stored or its columns are read.
     """
 
     name: str
@@ -126,13 +126,18 @@ def maybe(type_: Type) -> MaybeType:
     return MaybeType(certain(type_))
 
 
+def parts(type_: Type) -> Iterator[Type]:
+    """The type itself, and every type inside it."""
+    yield type_
+    match type_:
+        case MaybeType(inner=inner) | CollectionType(item=inner):
+            yield from parts(inner)
+        case RecordType():
+            yield from (part for _, own in type_.fields for part in parts(own))
+
+
 def has_pile(type_: Type) -> bool:
-    match certain(type_):
-        case CollectionType(kind=kind, item=item):
-            return kind == "pile" or has_pile(item)
-        case RecordType(fields=fields):
-            return any(has_pile(part) for _, part in fields)
-    return False
+    return any(isinstance(part, CollectionType) and part.kind == "pile" for part in parts(type_))
 
 
 def join(a: Type, b: Type) -> Type | None:
@@ -175,16 +180,7 @@ def within(a: Type, b: Type) -> bool:
 
 def is_open(type_: Type) -> bool:
     """Is any bound in it only the author's limit?"""
-    match type_:
-        case IntType():
-            return type_.open
-        case MaybeType():
-            return is_open(type_.inner)
-        case CollectionType():
-            return type_.open or is_open(type_.item)
-        case RecordType():
-            return any(is_open(part) for _, part in type_.fields)
-    return False
+    return any(isinstance(part, IntType | CollectionType) and part.open for part in parts(type_))
 
 
 def described(type_: Type) -> str:

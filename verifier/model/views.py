@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import assert_never
 
-from verifier.errors import Code, mistake, suggest, ticked
+from verifier.errors import Code, mistake
 from verifier.model import ir, manual, sentences
 from verifier.model import types as ty
 from verifier.model.manual import COLOURS, ShapeKind
-from verifier.model.scope import Scope, wrong
+from verifier.model.names import one_of
+from verifier.model.scope import Scope, type_error
 from verifier.model.typeexprs import named_type
 from verifier.syntax import tree as t
 
@@ -26,7 +27,7 @@ def read_view(scope: Scope, node: t.View) -> manual.View:
     if not node.body:
         raise mistake(Code.MISSING, "this view draws nothing", node.span, "Indent a shape under it: `cell at 0, 0`.")
     body = block(scope.having(row) if row else scope, node.body)
-    scope.names.scales.admit(body, "view", node.span)
+    scope.names.code_sizes.check(body, "view", node.span)
     return manual.View(node.span, row, body, sentences.notes(scope, node.notes))
 
 
@@ -59,11 +60,7 @@ def _drawings(scope: Scope, node: t.Drawing) -> list[manual.Drawing]:
 
 def _shape(scope: Scope, node: t.Shape) -> manual.Shape:
     colour = _colour(scope, node.colour) if node.colour else None
-    kinds = [kind.value for kind in ShapeKind]
-    if node.kind.text not in kinds:
-        hint = suggest(node.kind.text, kinds, f"The shapes are {ticked(kinds)}.")
-        raise mistake(Code.UNKNOWN_NAME, f"there is no shape `{node.kind.text}`", node.kind.span, hint)
-    kind = ShapeKind(node.kind.text)
+    kind = ShapeKind(one_of(node.kind, list(ShapeKind), "shape"))
     if kind is ShapeKind.LINE and not node.to:
         raise mistake(Code.MISSING, "this line has no end", node.span, "Write `line at 0, 0 to 10, 0`.")
     if kind is not ShapeKind.LINE and node.to:
@@ -89,9 +86,8 @@ def _colour(scope: Scope, node: t.Expr) -> ir.Expr | str:
             scope.resolution.reach(node, scope)
             return word
         if node.text not in scope.names.members and node.text != "first_player":
-            hint = suggest(node.text, COLOURS, f"The colours are {ticked(COLOURS)}.")
-            raise mistake(Code.UNKNOWN_NAME, f"there is no colour `{node.text}`", node.span, hint)
+            one_of(node, COLOURS, "colour")
     expr = scope.infer(node)
     if not isinstance(ty.certain(expr.type), ty.NamesType | ty.IntType):
-        raise wrong(expr, "a colour, a player, a name or a number")
+        raise type_error(expr, "a colour, a player, a name or a number")
     return expr

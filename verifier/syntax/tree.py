@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, dataclass_transform
@@ -74,6 +75,9 @@ class Notes(Frozen):
     quotes: tuple[Words, ...] = ()
     assumptions: tuple[Words, ...] = ()
     labels: tuple[Words, ...] = ()
+
+    def __add__(self, other: Notes) -> Notes:
+        return Notes(*map(operator.add, vars(self).values(), vars(other).values()))
 
 
 class Binder(Node):

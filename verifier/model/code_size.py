@@ -1,4 +1,4 @@
-"""How large a declaration is once all that it uses is written out. A short file can stand for a vast one."""
+"""Limits on the size of code and of types. With all that it uses written out, a short declaration can be vast."""
 
 from __future__ import annotations
 
@@ -13,66 +13,68 @@ from verifier.model import types as ty
 from verifier.model.values import count_values
 
 
-class Bulk(NamedTuple):
+class CodeSize(NamedTuple):
     parts: int
     depth: int
     work: int
     """The parts, each counted once for every round of the loops of known length around it."""
 
 
-class Scales:
-    """Weighs the declarations of one game, each after those that it uses."""
+class CodeSizes:
+    """Measures the declarations of one game, each after those that it uses."""
 
     def __init__(self) -> None:
-        self._known: dict[ir.Function | ir.Action, Bulk] = {}
-        self._narrowings: dict[ir.Expr, Bulk] = {}
+        self._known: dict[ir.Function | ir.Action, CodeSize] = {}
+        self._narrowings: dict[ir.Expr, CodeSize] = {}
 
-    def admit(self, root: object, name: str, span: Span) -> Bulk:
-        bulk = self._weigh(root)
-        if bulk.parts > limits.UNFOLDED:
+    def check(self, root: object, name: str, span: Span) -> CodeSize:
+        """Refuses code that is too large."""
+        size = self._measure(root)
+        if size.parts > limits.UNFOLDED:
             message = f"`{name}` is too large, with all that it uses written out"
             hint = f"It may have {limits.UNFOLDED:,} parts. Where it uses one thing twice, name the result with `let`."
-        elif bulk.depth > limits.UNFOLDED_DEPTH:
+        elif size.depth > limits.UNFOLDED_DEPTH:
             message = f"`{name}` builds on too long a chain of `def`s and actions"
             hint = f"Written out, it may be {limits.UNFOLDED_DEPTH:,} levels deep. For many like steps, use `repeat`."
-        elif bulk.work > limits.LOOP_ROUNDS:
+        elif size.work > limits.LOOP_ROUNDS:
             message = f"`{name}` has too many loops inside each other"
             hint = f"Together they may have {limits.LOOP_ROUNDS:,} rounds. Run through fewer or smaller types."
         else:
-            return bulk
+            return size
         raise mistake(Code.LIMIT, message, span, hint)
 
-    def enter(self, callee: ir.Function | ir.Action) -> None:
-        bulk = self.admit(callee.body, callee.name, callee.span)
+    def add(self, callee: ir.Function | ir.Action) -> None:
+        """The same, and keeps its size for those that call it."""
+        size = self.check(callee.body, callee.name, callee.span)
         # A function's results are remembered, so one with few possible arguments is not worked out again and again.
         few = math.prod(count_values(local.type) for local in callee.parameters) <= limits.VALUES
-        self._known[callee] = bulk._replace(work=1) if few and isinstance(callee, ir.Function) else bulk
+        self._known[callee] = size._replace(work=1) if few and isinstance(callee, ir.Function) else size
 
-    def _weigh(self, item: object) -> Bulk:
+    def _measure(self, item: object) -> CodeSize:
         if isinstance(item, ir.Const | ir.Get):
-            return Bulk(1, 1, 1)
+            return CodeSize(1, 1, 1)
         if isinstance(item, tuple):
-            return _together(map(self._weigh, item))
+            return _together(map(self._measure, item))
         if isinstance(item, ir.Function | ir.Action):
             return self._known[item]
         if isinstance(item, ir.Pick):
             # Plain cells are data, however many they are.
-            return _together(self._weigh(cell) for cell in item.cells if not isinstance(cell, ir.Const))
+            return _together(self._measure(cell) for cell in item.cells if not isinstance(cell, ir.Const))
         if narrowings := ir.narrowings_in(item):
-            self._narrowings |= {each: self._weigh(each) for each in narrowings if each not in self._narrowings}
+            self._narrowings |= {each: self._measure(each) for each in narrowings if each not in self._narrowings}
             parts, depth, work = _together(map(self._narrowings.__getitem__, narrowings))
-            return Bulk(parts + 1, depth + 1, work + 1)
+            return CodeSize(parts + 1, depth + 1, work + 1)
         if not isinstance(item, ir.Node):
-            return Bulk(0, 0, 0)
-        parts, depth, work = _together(map(self._weigh, vars(item).values()))
-        return Bulk(parts + 1, depth + 1, (work + 1) * _rounds(item))
+            return CodeSize(0, 0, 0)
+        parts, depth, work = _together(map(self._measure, vars(item).values()))
+        return CodeSize(parts + 1, depth + 1, (work + 1) * _rounds(item))
 
 
-def _together(bulks: Iterable[Bulk]) -> Bulk:
+def _together(sizes: Iterable[CodeSize]) -> CodeSize:
     parts = depth = work = 0
-    for bulk in bulks:
-        parts, depth, work = parts + bulk.parts, max(depth, bulk.depth), work + bulk.work
-    return Bulk(parts, depth, work)
+    for size in sizes:
+        parts, depth, work = parts + size.parts, max(depth, size.depth), work + size.work
+    return CodeSize(parts, depth, work)
 
 
 def _rounds(node: ir.Node) -> int:
@@ -99,9 +101,9 @@ def known_length(source: ir.Expr) -> int:
     return 1
 
 
-def modest(type_: ty.Type, span: Span) -> ty.Type:
+def within_limits(type_: ty.Type, span: Span) -> ty.Type:
     """A new record or collection type, unless it is put together from too many others."""
-    parts, depth = _shape(type_)
+    parts, depth = _fields_and_depth(type_)
     if depth > limits.TYPE_DEPTH:
         hint = f"At most {limits.TYPE_DEPTH} levels are allowed."
         raise mistake(Code.LIMIT, "collections and records stand inside each other too deeply", span, hint)
@@ -111,12 +113,12 @@ def modest(type_: ty.Type, span: Span) -> ty.Type:
     return type_
 
 
-def _shape(type_: ty.Type) -> tuple[int, int]:
+def _fields_and_depth(type_: ty.Type) -> tuple[int, int]:
     match ty.certain(type_):
         case ty.CollectionType(item=item):
-            inner = [_shape(item)]
+            inner = [_fields_and_depth(item)]
         case ty.RecordType(fields=fields):
-            inner = [_shape(field) for _, field in fields]
+            inner = [_fields_and_depth(field) for _, field in fields]
         case _:
             return 1, 0
     return sum(parts for parts, _ in inner), 1 + max(depth for _, depth in inner)

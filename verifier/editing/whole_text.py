@@ -33,7 +33,9 @@ def ignoring_mistakes() -> contextlib.suppress:
     return contextlib.suppress(RulesError, RecursionError)
 
 
-class Coverage:
+class WholeTextCheck:
+    """Call `build` if the game can be loaded at all, and then `finish`, once each."""
+
     def __init__(self, parsed: Parsed) -> None:
         self.resolution = Resolution(wanted=True)
         self._parsed = parsed
@@ -78,9 +80,8 @@ class Coverage:
         # A property needs the step at which it is judged, and `in phase:` its phase.
         needed = {entry.node.at.name.text for entry in new if isinstance(entry.node, t.Property) and entry.node.at}
         needed |= {entry.node.name.text for entry in new if isinstance(entry.node, t.PhasePart)}
-        new += [
-            e for e in of_kinds(outline.entries, (t.Step, t.Phase)) if any(map(e.answers_to, needed)) and e not in new
-        ]
+        others = [entry for entry in of_kinds(outline.entries, (t.Step, t.Phase)) if entry not in new] if needed else []
+        new += [entry for entry in others if any(map(entry.answers_to, needed))]
         # Only the default size is built, and a requirement that fails would end the checking.
         entries = [entry for entry in new if not isinstance(entry.node, t.Require)]
         entries += [Entry(replace(example, size=None)) for example in map(_at_a_size, new) if example]
@@ -155,7 +156,7 @@ class Coverage:
         return self.resolution.locals.get(node.name) or scope.declare(node.name, None)
 
     def _complete_cells(self, scope: Scope, table: t.Table) -> None:
-        """Also those of the rows that `where` drops, and of the columns that the game does not use."""
+        """Every cell, even of a row that `where` drops, or of a column that the game does not use."""
         for name in (*table.named_by, *(column.name for column in table.column_types)):
             self.resolution.use(name, ("part", table.name.text))
         for at, column in enumerate(table.columns):
@@ -187,8 +188,8 @@ class Coverage:
             if column := names.columns.get(table.name.text, {}).get(name.text):
                 function = column.get()
                 type_ = function.body.type
-                if reread := names.rereadings.get(function):
-                    use = reread(ir.Call(function.span, type_, function, ()), True)
+                if by_use := names.read_by_use.get(function):
+                    use = by_use(ir.Call(function.span, type_, function, ()), True)
                     type_ = type_ if _only_repeats_the_names(use, table.name.text) else use.type
         self.resolution.wanted = wanted
         return type_
