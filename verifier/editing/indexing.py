@@ -42,7 +42,11 @@ class _Indexer:
         self._define_listed_names(entries)
         self._add_one_word_spellings()
         self._define_locals(entries)
-        mentions = [*self._index.mentions, *map(self._used, resolution.uses.values())]
+        # A placeholder or a cell is parsed anew each time that it is checked.
+        by_place: defaultdict[tuple[Span, str], list[Use]] = defaultdict(list)
+        for name, uses in resolution.uses.items():
+            by_place[name.span, name.text] += uses
+        mentions = [*self._index.mentions, *map(self._used, by_place.values())]
         self._index.mentions = sorted(mentions, key=lambda mention: (mention.name.span.file, mention.name.span.start))
         return self._index
 

@@ -136,7 +136,7 @@ class WholeTextCheck:
         elif isinstance(node, t.Words):
             sentences.lenient(scope, node)
         elif type(node) is t.Name:
-            if (node.span, node.text) not in self.resolution.uses:
+            if node not in self.resolution.uses:
                 scope.find(node)
         elif isinstance(node, t.Expr) and self.resolution.scopes.keys().isdisjoint(t.walk(node)):
             scope.shown(node)

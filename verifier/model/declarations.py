@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import get_args
 
 from verifier import limits
 from verifier.errors import Code, Problem, mistake
@@ -20,6 +21,9 @@ from verifier.model.typeexprs import read_type, typed_parameter, typed_parameter
 from verifier.model.values import NONE, Value, collect, misfit
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_rules
+
+_WITHOUT_TYPES = frozenset({*get_args(t.Expr), *get_args(t.Statement), t.Row, t.Example, t.View, t.Book})
+"""Nodes in which no type can be written. They are most of a file."""
 
 
 def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
@@ -77,7 +81,7 @@ def _declare_lists_of_names(scope: Scope) -> list[tuple[t.Name, Lazy[Meaning]]]:
         for node in (entry.node for entry in outline.entries)
         if not isinstance(node, t.Question | t.PhasePart)
     )
-    lists = [node for node in t.walk(roots) if isinstance(node, t.NamesType)]
+    lists = [node for node in t.walk(roots, _WITHOUT_TYPES) if isinstance(node, t.NamesType)]
     by_words: dict[tuple[str, ...], Lazy[Meaning]] = {}
     for node in sorted(lists, key=lambda node: (node not in given, given.get(node, ""))):
         words = tuple(name.text for name in node.names)

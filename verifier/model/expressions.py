@@ -89,8 +89,6 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
             return ir.Get(node.span, found.type, found)
         case CellOfRow():
             return found.read()
-    if type_ := named_type(scope, node):
-        return ir.Const(node.span, ty.CollectionType("set", type_), values_of(scope, type_, node.span))
     match found and found.get(node.span):
         case ir.Const() as setting:
             return replace(setting, span=node.span)
@@ -98,6 +96,8 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
             return read(scope, node, variable, ())
         case ir.Function():
             return _call(scope, t.Apply(node.span, node, ()), hint)
+    if type_ := named_type(scope, node):
+        return ir.Const(node.span, ty.CollectionType("set", type_), values_of(scope, type_, node.span))
     if node.text in builtins.VALUES and node.text not in scope.names.members:
         return builtins.VALUES[node.text].means(scope, node.span)
     if member := members.find(scope, node, hint):

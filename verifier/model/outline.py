@@ -98,6 +98,10 @@ class Outline:
         return [entry.node for entry in self.entries if isinstance(entry.node, kind)]
 
     def steps(self) -> list[Entry]:
+        return self._steps
+
+    @cached_property
+    def _steps(self) -> list[Entry]:
         return of_kinds(self.entries, (t.Step,))
 
     def step(self, reference: t.Reference, home: str | None = None) -> Entry | None:

@@ -44,12 +44,21 @@ def read_manual(scope: Scope) -> manual.Manual:
     return manual.Manual(outline, tuple(views), plan, tables, notes, partial(sentences.lenient, scope))
 
 
+def _title(entry: Entry) -> str:
+    return entry.node.title.text if isinstance(entry.node, t.Example | t.Section) else entry.label
+
+
 class _Planner:
     """What is there only under other readings is passed over, so that one plan serves every edition."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope, self._outline = scope, scope.names.outline
         self._placed: dict[Topic, t.Topic] = {}
+        self._titles = {
+            kind: [list(map(_title, of_kinds(each, (kind,)))) for each in (self._outline.entries, self._outline.every)]
+            for kind in (t.Example, t.Section, t.Question)
+        }
+        """Under these readings, and under any."""
 
     def plan(self, node: t.Book) -> manual.BookPlan:
         chapters = tuple(self._chapter(chapter) for chapter in node.chapters)
@@ -88,14 +97,7 @@ class _Planner:
     def _titled(self, node: t.Topic) -> Topic | None:
         assert node.kind != "declaration"
         kind = {"example": t.Example, "section": t.Section}.get(node.kind, t.Question)
-
-        def title(entry: Entry) -> str | None:
-            return entry.node.title.text if isinstance(entry.node, t.Example | t.Section) else entry.name
-
-        now, ever = (
-            [title(entry) or "" for entry in entries if isinstance(entry.node, kind)]
-            for entries in (self._outline.entries, self._outline.every)
-        )
+        now, ever = self._titles[kind]
         name = node.target.text
         if isinstance(node.target, t.Name):
             self._scope.resolution.use(node.target, ("question",))

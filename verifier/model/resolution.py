@@ -49,7 +49,7 @@ class Resolution:
     """Nothing is noted unless it is `wanted`. Text that is checked several times has notes from each."""
 
     wanted: bool = False
-    uses: dict[tuple[Span, str], list[Use]] = field(default_factory=dict)
+    uses: dict[t.Name, list[Use]] = field(default_factory=dict)
     locals: dict[t.Name, ir.Local] = field(default_factory=dict)
     """By the name that declares each."""
     scopes: dict[t.Node, Scope] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Resolution:
     def use(self, name: t.Name, space: Namespace, spelling: str | None = None, nearer: Nearer | None = None) -> None:
         if self.wanted:
             use = Use(name, space, spelling or name.text, nearer or {})
-            self.uses.setdefault((name.span, name.text), []).append(use)
+            self.uses.setdefault(name, []).append(use)
 
     def declare(self, name: t.Name, local: ir.Local) -> None:
         if self.wanted:

@@ -113,7 +113,9 @@ class Scope:
         return fit(expr, expr.type.inner, f"`{node.span.text}`")
 
     def expect(self, node: t.Expr, type_: ty.Type, what: str | None = None) -> ir.Expr:
-        return fit(self.infer(node, type_), type_, what or f"`{node.span.text}`")
+        expr = self.infer(node, type_)
+        # The cell that a `where` reads has a span of its own, and is named by its column.
+        return fit(expr, type_, what or (None if expr.span is node.span else f"`{node.span.text}`"))
 
     def condition(self, node: t.Expr) -> ir.Expr:
         return self.expect(node, ty.BOOL)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, dataclass_transform
 
@@ -25,14 +25,15 @@ class Node(Frozen):
         return f"{type(self).__name__}({self.span.text!r})"
 
 
-def walk(root: object) -> Iterator[Node]:
-    """Every node in a node or a tuple of nodes, outermost first."""
+def walk(root: object, not_into: Container[type] = ()) -> Iterator[Node]:
+    """Every node in a node or a tuple of nodes, outermost first, but for what is inside nodes of some classes."""
     waiting = [root]
     while waiting:
         item = waiting.pop()
         if isinstance(item, Node):
             yield item
-            waiting.extend(reversed(vars(item).values()))
+            if type(item) not in not_into:
+                waiting.extend(reversed(vars(item).values()))
         elif isinstance(item, tuple):
             waiting.extend(reversed(item))
 
