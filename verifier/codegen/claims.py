@@ -11,9 +11,9 @@ from verifier.codegen.forms import Group
 from verifier.codegen.places import Address
 from verifier.codegen.steps import NumberedStep, StepWriter
 from verifier.codegen.unit import Unit
-from verifier.kernel.bounds import holding, union_of
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.bounds import holding, union_of
 from verifier.model.game import Property, PropertyKind, PropertyScope, Step
 
 

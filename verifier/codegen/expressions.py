@@ -17,10 +17,10 @@ from verifier.codegen.unit import Callee, Unit
 from verifier.codegen.values import Bits, Held, Known, Scalar, as_kind, bit_domain, bits_of, c_parts, kind_of, words_in
 from verifier.interpreter.frame import OVER
 from verifier.interpreter.operations import Fault
-from verifier.kernel.bounds import item_of, range_of
 from verifier.kernel.constants import LookupTable
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.bounds import item_of, range_of
 from verifier.model.values import all_values
 
 _MOST_INLINED_LINES = 80

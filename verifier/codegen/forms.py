@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple, assert_never
 
 from verifier.codegen.numbering import Domain, domain_of, known_domain, number_of, value_of
 from verifier.kernel import LARGEST, Unsupported
-from verifier.kernel.bounds import most_items, numbers
 from verifier.kernel.piles import room_under
 from verifier.model import types as ty
+from verifier.model.bounds import most_items, numbers
 from verifier.model.values import NONE, Value
 
 WORD = 64

@@ -11,11 +11,12 @@ from verifier.codegen import forms
 from verifier.codegen.forms import WORD, Array, Form, Group, Part, decode, encode
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, SPENT, WINNERS, Frame, Moment
 from verifier.kernel import Unsupported
-from verifier.kernel.bounds import Bounds, item_of, numbers
+from verifier.kernel.bounds import Bounds
 from verifier.kernel.control import Control
 from verifier.kernel.piles import Piles
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.bounds import item_of, numbers
 from verifier.model.game import Game, Step
 from verifier.model.values import Value
 

@@ -19,9 +19,9 @@ from verifier.codegen.places import ones
 from verifier.codegen.source import bit_pattern
 from verifier.codegen.values import Bits, Held, Known, Stored, as_kind, kind_of, small_domain, split
 from verifier.interpreter.operations import Fault
-from verifier.kernel.bounds import item_of
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.bounds import item_of
 from verifier.model.values import Value
 
 if TYPE_CHECKING:

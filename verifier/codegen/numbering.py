@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from verifier.kernel import LARGEST
-from verifier.kernel.bounds import range_of
 from verifier.model import types as ty
+from verifier.model.bounds import range_of
 from verifier.model.values import NONE, Value
 
 NO_VALUE = -(2**63)

@@ -26,9 +26,9 @@ from verifier.codegen.values import (
     small_domain,
 )
 from verifier.errors import Span
-from verifier.kernel.bounds import item_of, most_items, range_of, union
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.bounds import item_of, most_items, range_of, union
 from verifier.model.values import misfit
 
 Op = ir.Op

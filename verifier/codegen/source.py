@@ -9,8 +9,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from verifier.codegen.numbering import NO_VALUE, domain_of, number_of
 from verifier.errors import Span
-from verifier.kernel.bounds import item_of
 from verifier.model import types as ty
+from verifier.model.bounds import item_of
 from verifier.model.values import NONE, Value
 
 R = TypeVar("R")

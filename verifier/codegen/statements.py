@@ -132,6 +132,10 @@ class Statements(Expressions):
     def _go(self, node: ir.Go) -> None:
         later = self._arguments(node.then) if node.then else []
         arguments, frames = self._arguments(node.target), self.unit.layout.frames
+        if node.keeps:
+            self._clear([self.unit.layout.all_flags, *frames[0]])
+            self._fill(frames[0], node.target.phase.number, arguments)
+            return
         if node.then is None or len(frames) == 1:  # With one frame, no play comes here.
             self._leave(node.target.phase.number, arguments)
             return

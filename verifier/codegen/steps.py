@@ -18,10 +18,10 @@ from verifier.codegen.statements import Statements
 from verifier.codegen.unit import Unit
 from verifier.codegen.values import Bits, Held, Known, Range, Scalar, Single, Stored, kind_of
 from verifier.kernel import Unsupported
-from verifier.kernel.bounds import item_of, most_items, range_of
 from verifier.kernel.selection import SeatedStep, exclusions, is_duty, seated_steps
 from verifier.model import effects, ir
 from verifier.model import types as ty
+from verifier.model.bounds import item_of, most_items, range_of
 from verifier.model.game import Phase, Step, StepKind
 from verifier.model.values import Value
 

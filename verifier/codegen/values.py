@@ -16,8 +16,8 @@ from verifier.codegen.forms import WORD, Array, Form, Group, Number, words_for
 from verifier.codegen.numbering import Domain, domain_of, known_domain, number_of
 from verifier.codegen.places import Address, ones
 from verifier.codegen.source import Function, bit_pattern, literal
-from verifier.kernel.bounds import item_of, most_items
 from verifier.model import types as ty
+from verifier.model.bounds import item_of, most_items
 from verifier.model.values import NONE, Value
 
 MOST_BITS = 512

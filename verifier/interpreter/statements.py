@@ -92,8 +92,13 @@ class StatementClosures:
         def go() -> None:
             slots[control] = head + arguments()
 
+        def go_and_keep() -> None:
+            resumes = slots[RESUMES]
+            go()
+            slots[RESUMES] = resumes
+
         if node.then is None:
-            return go
+            return go_and_keep if node.keeps else go
         later, later_arguments = node.then.phase.number, self._arguments(node.then)
 
         def go_and_remember() -> None:

@@ -45,6 +45,8 @@ class Control:
 
 
 def _after(way: ir.Exit, stack: Stack) -> tuple[int, Stack] | None:
+    if isinstance(way, ir.Go) and way.keeps:
+        return way.target.phase.number, stack
     if isinstance(way, ir.Go):
         return way.target.phase.number, (way.then.phase.number, *stack) if way.then else ()
     return (stack[0], stack[1:]) if isinstance(way, ir.Resume) and stack else None

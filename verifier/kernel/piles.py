@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verifier.kernel.bounds import item_of
 from verifier.model import effects, ir
 from verifier.model import types as ty
+from verifier.model.bounds import item_of
 from verifier.model.game import Game
 
 

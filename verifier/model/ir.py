@@ -351,6 +351,8 @@ class Target(Node):
 class Go(Node):
     target: Target
     then: Target | None
+    keeps: bool = False
+    """Whether it leaves alone what `then` remembers, as on the way to and from a place where a body waits."""
 
 
 class Resume(Node):

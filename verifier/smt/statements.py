@@ -117,7 +117,7 @@ class Statements(Expressions):
 
     def _go(self, node: ir.Go) -> None:
         later = self.layout.later
-        control = []
+        control = [(slot, self.state[slot]) for frame in later for slot in frame.slots] if node.keeps else []
         if node.then:
             control += self._filled(later[0], node.then.phase, [self.of(argument) for argument in node.then.arguments])
             control += [change for pair in itertools.pairwise(later) for change in self._moved(*pair)]
