@@ -40,6 +40,11 @@ CONSTANT_WORK = 3_000_000
 """Operations for working out one value before play, counting each item of a collection that they make."""
 LISTED_ITEMS = 5_000_000
 """Items in the values of all the types that one game runs through."""
+PROCEDURE_DEPTH = 20
+WAITS = 2_000
+"""Places at which the bodies of one game wait, with every procedure written out wherever it is done."""
+WRITTEN_OUT = 50_000
+"""Statements in those bodies."""
 TYPE_PARTS = 1_000
 """Fields of a record, counting those of the records in it."""
 TYPE_DEPTH = 12

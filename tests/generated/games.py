@@ -44,7 +44,7 @@ class GeneratedGame:
 
 
 def make_game(rng):
-    return GeneratedGame(tuple(_Author(rng).game()))
+    return GeneratedGame(tuple(Author(rng).game()))
 
 
 def games():
@@ -66,15 +66,15 @@ class Step(NamedTuple):
     locals: tuple
 
 
-def _is_pile(variable):
+def is_pile(variable):
     return isinstance(variable.sort, Many) and variable.sort.kind == "pile"
 
 
-def _listed(pairs):
+def listed(pairs):
     return f"({', '.join(f'{name}: {sort}' for name, sort in pairs)})" if pairs else ""
 
 
-class _Author:
+class Author:
     def __init__(self, rng):
         self.rng = rng
         self.flaws = set(rng.sample(FLAWS, rng.choice((0, 0, 0, 1, 1, 1, 2, 2, 4))))
@@ -103,7 +103,7 @@ class _Author:
         self.phases = [self.head(0, self.one("move", "move", "chance"))]
         self.phases += [self.head(0, self.one(*styles)) for _ in range(self.one(0, 1, 1, 2))]
         self.phases += [self.head(n + 1, self.one(*styles[2:6], "rule")) for n in range(self.one(0, 0, 0, 1, 1, 2))]
-        self.add(f"start {self.target(self.phases[0], Sight())}")
+        self.start()
         for phase in self.phases:
             self.phase(phase)
         self.shared_steps()
@@ -160,11 +160,11 @@ class _Author:
             secret = self.often(0.6 if "leak" in self.flaws else 0.15)
             w.writable.append(Variable(f"v{number}", index, self.sort(), secret))
         if any(variable.secret for variable in w.writable):
-            w.writable[:] = [Variable(v.name, v.indexes, v.sort, v.secret or _is_pile(v)) for v in w.writable]
+            w.writable[:] = [Variable(v.name, v.indexes, v.sort, v.secret or is_pile(v)) for v in w.writable]
         self.sight = Sight(variables=(*w.writable, Variable("clock", (), "int")), everything=True)
         for variable in w.writable:
             pairs = [(w.fresh("i"), sort) for sort in variable.indexes]
-            index = f"[{_listed(pairs)[1:-1]}]" if pairs else ""
+            index = f"[{listed(pairs)[1:-1]}]" if pairs else ""
             line = f"{'secret' if variable.secret else 'state'} {variable.name}{index}: {variable.sort}"
             sort = variable.sort
             many = isinstance(sort, Many)
@@ -198,11 +198,11 @@ class _Author:
             pairs = [(w.fresh(), self.one(*SCALARS)) for _ in range(self.one(0, 1, 1, 2))]
             name, sort, reads = w.fresh("f"), self.one("bool", "bool", "int", "int", *SCALARS), self.often(0.7)
             body = w.of(sort, (self.sight if reads else Sight()).having(*pairs))
-            self.add(f"def {name}{_listed(pairs)}{f': {sort}' * (sort != 'int' and self.often(0.5))} = {body}")
+            self.add(f"def {name}{listed(pairs)}{f': {sort}' * (sort != 'int' and self.often(0.5))} = {body}")
             w.functions.append(Function(name, tuple(sort for _, sort in pairs), sort, reads))
         for _ in range(self.one(0, 1, 1, 2)):
             name, pairs = w.fresh("act"), [(w.fresh(), self.one(*SCALARS)) for _ in range(self.one(0, 1))]
-            self.add(f"action {name}{_listed(pairs)}:", *indented(w.block(self.sight.having(*pairs))))
+            self.add(f"action {name}{listed(pairs)}:", *indented(w.block(self.sight.having(*pairs))))
             w.actions.append((name, tuple(sort for _, sort in pairs)))
 
     # ---- Phases and steps
@@ -213,6 +213,12 @@ class _Author:
             sort = self.one("Pip", "Colour", "bool", "Card?", "Num", "Die", Many("set", "Colour"))
             pairs.append((self.w.fresh("a"), sort))
         return Phase(self.w.fresh("p"), tuple(pairs), style, level)
+
+    def start(self):
+        self.add(f"start {self.target(self.phases[0], Sight())}")
+
+    def body(self, phase, sight):
+        return self.w.block(sight)
 
     def target(self, phase, sight):
         def argument(name, sort):
@@ -306,13 +312,13 @@ class _Author:
         written, pairs = self.parameters(kind, known, count)
         if fallback and not self.flawed("gap", 0.4):
             pairs = ((w.fresh(), self.one("Pip", "bool", "Colour")),) if count else ()
-            written = _listed(pairs)
+            written = listed(pairs)
         full, known = full.having(*pairs, *pairs), known.having(*pairs)
         once = self.often(0.5 if kind == "rule" else 0.15) and not fallback
         head = f"{kind} {name}{written}{outside.rstrip()}"
         if "move" in kind:
             head += f" by {w.of('Player', known, 1) if self.flawed('contested', 0.5) else actor}"
-        would_show = any(not v.secret and (_is_pile(v) or f" from {v.name}" in written) for v in w.writable)
+        would_show = any(not v.secret and (is_pile(v) or f" from {v.name}" in written) for v in w.writable)
         if kind != "rule" and self.often(0.1):
             head += f" seen by {self.one('nobody', 'first_player')}" * (not once and not would_show)
         head += " once" * once + " otherwise" * self.often(0.35 if fallback else 0.05)
@@ -324,7 +330,7 @@ class _Author:
         if kind == "chance" and self.often(0.5):
             amount = w.operand(known, 1)
             head += f" weight {amount if w.risky() else f'{amount} % 3 + {int(fallback)}'}"
-        body = w.block(full)
+        body = self.body(phase, full)
         settles = once and self.often(0.7)
         idle = self.flawed("endless", 0.7) if kind == "rule" else self.flawed("trap", 0.4)
         if not (settles or idle or (kind in ("move", "chance") and not fallback and self.often(0.15))):
@@ -352,7 +358,7 @@ class _Author:
     def phase(self, phase):
         sight = self.sight.having(*phase.parameters)
         actor = "turn" if ("turn", "Player") in phase.parameters else self.w.of("Player", sight.public(), 1)
-        head, first = f"phase {phase.name}{_listed(phase.parameters)}", len(self.steps)
+        head, first = f"phase {phase.name}{listed(phase.parameters)}", len(self.steps)
         if phase.style == "each":
             head += f" then {self.target(self.phases[0], sight)}"
             steps = list(self.simultaneous(phase))
@@ -432,4 +438,4 @@ class _Author:
         if kind in ("always", "never") and self.often(0.4):
             joint = "or" if kind == "always" else "and"
             condition = f"{condition} {joint} {w.of('bool', sight, 1)} {joint} {w.of('bool', sight, 1)}"
-        self.add(f"{kind} {w.fresh('claim')}{_listed(pairs)}{scope}: {condition}")
+        self.add(f"{kind} {w.fresh('claim')}{listed(pairs)}{scope}: {condition}")

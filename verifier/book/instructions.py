@@ -150,6 +150,7 @@ class Instructions:
                 return [f"the game ends, and {who} {'win' if who == YOU else 'wins'}"]
             case ir.Bind():
                 return self.block((statement,), known)
+        assert not isinstance(statement, ir.Pending)
         assert_never(statement)
 
     def action(self, action: ir.Action, arguments: Known) -> str:

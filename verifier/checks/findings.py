@@ -23,11 +23,12 @@ from verifier.results.verdicts import Engine, Result, Story, Verdict
 def sites(machine: Machine, finding: Finding) -> set[str]:
     """All that an `accept` could name to mean this finding."""
     violation = finding.violation
+    found = {name for phase in machine.game.phases if phase.head.name in finding.phases for name in phase.head.sites}
     if violation.kind is FindingKind.TRAP:
-        return set(finding.phases)  # One finding stands for all that are caught there, whatever their steps.
-    found = {*finding.phases, *(step.label for step in violation.steps)}
-    found |= {name for step in violation.steps for name in (step.phase.name, f"{step.phase.name}.{step.name}")}
-    return found if violation.at[PHASE] == OVER else found | {_phase(machine, violation.at).head.name}
+        return found  # One finding stands for all that are caught there, whatever their steps.
+    found |= {step.label for step in violation.steps}
+    found |= {name for step in violation.steps for name in (*step.phase.sites, f"{step.phase.name}.{step.name}")}
+    return found if violation.at[PHASE] == OVER else found | _phase(machine, violation.at).head.sites
 
 
 def failed(blank: Result, replayer: narration.Replayer, finding: Finding) -> Result:
@@ -73,7 +74,7 @@ def _places(machine: Machine, finding: Finding) -> Iterable[Span]:
     if violation.kind is FindingKind.GAP:
         return [_phase(machine, violation.at).head.span]
     if violation.kind is FindingKind.TRAP:
-        return [phase.head.span for phase in machine.game.phases if phase.head.name in finding.phases]
+        return dict.fromkeys(phase.head.span for phase in machine.game.phases if phase.head.name in finding.phases)
     if fault := violation.fault:
         return [fault.span, *(head for head in heads if (head.file, head.line) != (fault.span.file, fault.span.line))]
     return heads

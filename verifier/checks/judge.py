@@ -187,7 +187,7 @@ class Judge:
             shortest=True,
         )
         steps = {step.label for phase in self._game.phases for step in phase.steps}
-        return self._accepted(result, steps | {phase.head.name for phase in self._game.phases})
+        return self._accepted(result, steps.union(*(phase.head.sites for phase in self._game.phases)))
 
     def _accepted(self, result: Result, sites: set[str]) -> Result:
         accepts = [accept for accept in self._game.accepts if accept.kind == result.check and accept.sites <= sites]

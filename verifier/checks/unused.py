@@ -59,12 +59,14 @@ def _items(game: Game, reached: frozenset[Key]) -> Iterator[_Item]:
     homes: defaultdict[str, set[str]] = defaultdict(set)
     for phase in game.phases:
         for step in phase.steps:
-            homes[step.label] |= {phase.head.name, step.label, f"{phase.head.name}.{step.name}"}
+            homes[step.label] |= {*phase.head.sites, step.label, f"{phase.head.name}.{step.name}"}
     for phase in game.phases:
-        name = phase.head.name
-        yield _Item(("phase", name), phase.head.span, phase.notes, frozenset({name}))
-        for step in phase.steps if ("phase", name) in reached else ():
-            yield _Item(("step", step.label), step.span, step.notes, frozenset(homes[step.label]))
+        name, within = phase.head.name, phase.head.within
+        if not within:
+            yield _Item(("phase", name), phase.head.span, phase.notes, frozenset({name}))
+        for step in phase.steps if within or ("phase", name) in reached else ():
+            if not step.implied:
+                yield _Item(("step", step.label), step.span, step.notes, frozenset(homes[step.label]))
     for claim in game.properties:
         if claim.scopes:
             yield _Item(("scope", claim.name), claim.span, claim.notes, frozenset({claim.name}))

@@ -74,6 +74,6 @@ def reached_by(monitor: Monitor) -> frozenset[Key]:
 
 def parts_of_game(game: Game) -> Iterator[Key]:
     """All that some play should reach."""
-    yield from (("phase", phase.head.name) for phase in game.phases)
-    yield from dict.fromkeys(("step", step.label) for phase in game.phases for step in phase.steps)
+    yield from (("phase", phase.head.name) for phase in game.phases if not phase.head.within)
+    yield from dict.fromkeys(("step", step.label) for phase in game.phases for step in phase.steps if not step.implied)
     yield from sorted(("scope", claim.name) for claim in game.properties if claim.scopes)

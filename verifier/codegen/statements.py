@@ -28,6 +28,7 @@ class Statements(Expressions):
 
     def _statement(self, node: ir.Statement) -> None:
         code, values = self.code, self.values
+        assert not isinstance(node, ir.Pending)
         match node:
             case ir.Store():
                 with code.temporary():

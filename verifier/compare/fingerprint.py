@@ -15,7 +15,7 @@ from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Audience, Parameter, Phase, Step
 
-_WORDING = frozenset({"span", "notes", "label", "what", "origin"})
+_WORDING = frozenset({"span", "notes", "label", "what", "origin", "written"})
 
 
 def shape(type_: ty.Type) -> Hashable:
@@ -37,7 +37,7 @@ def shape(type_: ty.Type) -> Hashable:
 def layout(item: ir.Variable | ir.PhaseHead) -> Hashable:
     """Equal for two states, or two phases, if the slots of one can be copied into the other."""
     if isinstance(item, ir.PhaseHead):
-        return (item.name, tuple(shape(local.type) for local in item.parameters))
+        return (item.name, item.within and item.within.place, tuple(shape(local.type) for local in item.parameters))
     return (item.name, tuple(shape(index.type) for index in item.indexes), item.keys, shape(item.type))
 
 

@@ -202,7 +202,7 @@ class Search:
             positions=len(self.numbers),
             finished=phases[OVER],
             transitions=sum(map(len, self.successors)),
-            by_phase={phase.head.name: phases[phase.head.number] for phase in self.machine.game.phases},
+            by_phase=self.machine.game.by_name_of_phase([phases[at] for at in range(len(self.machine.game.phases))]),
             by_depth=list(Counter(self.depths).values()),
             complete=self.complete,
         )

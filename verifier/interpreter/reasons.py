@@ -87,7 +87,7 @@ def why_not(machine: Machine, moment: Moment, named: Named, seat: int = 0, discr
         return "the game is over"
     step = next((step for step in phase.steps if step.name == named.name), None)
     if step is None:
-        homes = [other.head.name for other in machine.game.phases if any(s.name == named.name for s in other.steps)]
+        homes = [*{own.head.name: None for own in machine.game.phases if any(s.name == named.name for s in own.steps)}]
         if not homes:
             return "there is no such step under these readings"
         here = words.where_play_stands(machine, moment)

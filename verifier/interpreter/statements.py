@@ -36,6 +36,7 @@ class StatementClosures:
 
     def _statement(self, node: ir.Statement) -> Run:
         closures = self._closures
+        assert not isinstance(node, ir.Pending)
         match node:
             case ir.Store():
                 return self._store(node)

@@ -35,8 +35,16 @@ def places(machine: Machine) -> Iterator[Place]:
         yield from (Place(variable, key, slot) for key, slot in zip(variable.keys, slots, strict=True))
 
 
+def on_the_table(machine: Machine, *moments: Moment) -> Iterator[Place]:
+    """The author's states, and the hidden values that a body keeps while it waits at each of these moments."""
+    heads = [None if moment[PHASE] == OVER else machine.game.phases[moment[PHASE]].head for moment in moments]
+    for place in places(machine):
+        if not place.variable.internal or all(h and h.within and place.variable in h.within.hidden for h in heads):
+            yield place
+
+
 def changed(machine: Machine, before: Moment, after: Moment) -> list[Place]:
-    return [place for place in places(machine) if before[place.slot] != after[place.slot]]
+    return [place for place in on_the_table(machine, before, after) if before[place.slot] != after[place.slot]]
 
 
 def change(place: Place, before: Moment, after: Moment) -> str:
@@ -128,7 +136,8 @@ def where_play_stands(machine: Machine, moment: Moment) -> str:
     """`decide(turn = 1, total = 4)`."""
     head = machine.game.phases[moment[PHASE]].head
     pairs = zip(head.parameters, moment[ARGUMENTS:], strict=False)
-    arguments = ", ".join(f"{local.name} = {show(value, local.type)}" for local, value in pairs)
+    named = [(local, value) for local, value in pairs if local.declared_at or not head.within]
+    arguments = ", ".join(f"{local.name} = {show(value, local.type)}" for local, value in named)
     return f"{head.name}({arguments})" if arguments else head.name
 
 

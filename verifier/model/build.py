@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Source, Span, counted, mistake
-from verifier.model import claims, declarations, effects, expressions, game, ir, sentences, sizes, statements
+from verifier.model import claims, declarations, effects, expressions, game, ir, sentences, sizes, turns
 from verifier.model import types as ty
+from verifier.model.course import read_course
 from verifier.model.names import Evaluate, Lazy, Names, distinct
 from verifier.model.outline import Outline
-from verifier.model.phases import read_phases
 from verifier.model.plans import read_manual
 from verifier.model.scope import Scope
 from verifier.model.values import show
@@ -68,16 +68,17 @@ def declare(
     states = dict(names.each(outline.all(t.State), lambda node: (node, _meaning(scope, node, ir.Variable))))
     secrets = (node for node in states if node.secret)
     audiences = names.each(secrets, lambda node: declarations.audience(scope, node, states[node]))
+    order = turns.of(scope)
+    names.tried(order, turns.TurnOrder.check)
+    names.tried(names.teams and names.teams[1], Lazy.get)
     players = game.Setting("players", ty.INT, count)
-    return Declared(scope, (players, *settings), tuple(states.values()), tuple(audiences))
+    return Declared(scope, (players, *settings), (*order.variables, *states.values()), tuple(audiences))
 
 
 def finish(declared: Declared, size: sizes.Size) -> game.Game:
     scope, names = declared.scope, declared.scope.names
     outline, problems = names.outline, names.problems
-    phases, written_steps = read_phases(scope)
-    steps = [step for instances in written_steps.values() for step in instances]
-    starts = names.each([node.target for node in outline.all(t.Start)], partial(statements.target, scope))
+    lowered, procedures, precedences, steps, written_steps = read_course(scope, declared.audiences)
     for named in (outline.all(t.Property), outline.all(t.Question)):
         names.tried([node.name for node in named], distinct)
     properties = names.each(outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
@@ -88,8 +89,8 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
     examples = names.each([] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
     accepts = names.each(outline.all(t.Accept), partial(claims.read_accept, scope))
     sections = names.each(outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes)))
-    notes, manual = _notes(scope), read_manual(scope)
-    if problems or outline.damaged:
+    notes, manual = _notes(scope), read_manual(scope, procedures)
+    if problems or outline.damaged or lowered is None:
         raise RulesError(*problems)
     (title,) = outline.all(t.Title)
     return game.Game(
@@ -98,10 +99,12 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
         size=size.name,
         players=declared.settings[0].value,
         settings=declared.settings,
-        variables=declared.variables,
-        audiences=declared.audiences,
-        start=ir.Go(outline.all(t.Start)[0].span, starts[0], None),
-        phases=phases,
+        variables=declared.variables + lowered.variables,
+        audiences=declared.audiences + lowered.audiences,
+        start=lowered.start,
+        phases=lowered.phases,
+        procedures=procedures,
+        precedences=precedences,
         properties=tuple(claim for claim in properties if claim.kind not in measures),
         quantities=tuple(claim for claim in properties if claim.kind in measures),
         progress=progress,
@@ -164,7 +167,7 @@ def _notes(scope: Scope) -> dict[str, ir.Notes]:
             match entry.node:
                 case t.Title() | t.Players() | t.Start() as node:
                     found[f"({_REQUIRED[type(node)][0]})"] = sentences.notes(scope, node.notes)
-                case t.Setting() | t.TypeDef() | t.Table() as node:
+                case t.Setting() | t.TypeDef() | t.Table() | t.Turns() as node:
                     found[node.name.text] = sentences.notes(scope, node.notes)
                 case t.State() as node:
                     inner = scope.having(*_meaning(scope, node, ir.Variable).indexes)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from verifier.errors import Span
-from verifier.model import ir, loops, shorthand
+from verifier.model import ir, loops, shorthand, teams, turns
 from verifier.model import types as ty
 from verifier.model.operators import item_and_collection, ordered
 from verifier.model.scope import Scope, convert, fit
@@ -34,6 +34,8 @@ class BuiltInValue(BuiltIn):
     """It is written without brackets."""
 
     means: Callable[[Scope, Span], ir.Expr]
+    in_table_files: bool = True
+    """Not for a new one: a cell with that word in it has been text so far."""
 
 
 @dataclass(frozen=True)
@@ -215,11 +217,88 @@ _DECLARATIONS = (
         means=_seat(ir.Op.RIGHT_OF),
         english="the player to the right of {player}",
     ),
+    BuiltInFunction(
+        "next_player(player)",
+        "The next player in the order of turns who is not skipped.",
+        takes=_each(_player),
+        means=lambda scope, span, player: turns.of(scope).after(player, span),
+        english="the next player after {player}",
+        error="finds nobody, as every player is skipped",
+    ),
+    BuiltInFunction(
+        "previous_player(player)",
+        "The player before in the order of turns who is not skipped.",
+        takes=_each(_player),
+        means=lambda scope, span, player: turns.of(scope).after(player, span, backwards=True),
+        english="the player before {player}",
+        error="finds nobody, as every player is skipped",
+    ),
+    BuiltInFunction(
+        "others(player)",
+        "The other players who are not skipped, as a list in the order of turns.",
+        takes=_each(_player),
+        means=lambda scope, span, player: turns.of(scope).others(player, span),
+        english="the players other than {player}",
+    ),
+    BuiltInFunction(
+        "everyone_from(player)",
+        "The players who are not skipped, as a list in the order of turns that begins with this one.",
+        takes=_each(_player),
+        means=lambda scope, span, player: turns.of(scope).everyone_from(player, span),
+        english="the players, beginning with {player}",
+    ),
+    BuiltInValue(
+        "still_in",
+        "The set of players whom the turns do not skip.",
+        lambda scope, span: replace(
+            turns.of(scope).still_in(span), origin=ir.Origin({}, "the players who are still in", None)
+        ),
+        in_table_files=False,
+    ),
+    BuiltInFunction(
+        "team_of(player)",
+        "The team of a player.",
+        takes=_each(_player),
+        means=teams.team_of,
+        english="the team of {player}",
+    ),
+    BuiltInFunction(
+        "members(team)",
+        "The set of players in a team.",
+        takes=_each(teams.team),
+        means=teams.members,
+        english="the players of the team {team}",
+    ),
+    BuiltInFunction(
+        "partners(player)",
+        "The set of the other players in a player's team.",
+        takes=_each(_player),
+        means=partial(teams.beside, on_their_side=True),
+        english="the partners of {player}",
+    ),
+    BuiltInFunction(
+        "opponents(player)",
+        "The set of the players who are not in a player's team.",
+        takes=_each(_player),
+        means=partial(teams.beside, on_their_side=False),
+        english="the opponents of {player}",
+    ),
+    BuiltInLoop(
+        "having_most(amount for x in things)",
+        "The set of the items whose amount is highest.",
+        partial(loops.having, "max"),
+    ),
+    BuiltInLoop(
+        "having_least(amount for x in things)",
+        "The set of the items whose amount is lowest.",
+        partial(loops.having, "min"),
+    ),
 )
 
 ALL = {each.name: each for each in _DECLARATIONS}
 VALUES = {each.name: each for each in _DECLARATIONS if isinstance(each, BuiltInValue)}
 CALLED = {each.name: each for each in _DECLARATIONS if isinstance(each, BuiltInLoop | BuiltInFunction)}
+_IN_TABLE_FILES = {"Player", *(name for name, each in VALUES.items() if each.in_table_files)}
 
 
 def names_in(formula: t.Expr | None) -> set[t.Name]:
@@ -229,4 +308,4 @@ def names_in(formula: t.Expr | None) -> set[t.Name]:
     """
     parts = list(t.walk(formula))
     called = {part.name for part in parts if isinstance(part, t.Apply) and part.name.text in CALLED}
-    return called | {part for part in parts if isinstance(part, t.Name) and part.text in (*VALUES, "Player")}
+    return called | {part for part in parts if isinstance(part, t.Name) and part.text in _IN_TABLE_FILES}

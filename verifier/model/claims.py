@@ -8,10 +8,10 @@ from functools import partial
 
 from verifier import limits
 from verifier.errors import Code, RulesError, counted, mistake, ticked
-from verifier.model import effects, game, ir, sentences, statements
+from verifier.model import effects, game, ir, sentences, statements, waiting
 from verifier.model.names import distinct, one_of
 from verifier.model.outline import of_kinds, unknown
-from verifier.model.phases import Steps
+from verifier.model.phases import Steps, is_in_a_body
 from verifier.model.resolution import FINDINGS
 from verifier.model.scope import Scope, in_common
 from verifier.model.steps import parameter
@@ -80,23 +80,30 @@ def _cases(scope: Scope, node: t.Property) -> tuple[tuple[ir.Local, ...], tuple[
 
 def _places(scope: Scope, node: t.Property, steps: Steps) -> list[tuple[ir.PhaseHead, game.Step | None]]:
     if node.at is None:
-        return [(phase, None) for phase in scope.names.distinct_phases(node.phases)]
+        places = scope.names.all(node.phases, scope.names.where_play_stands)
+        distinct(node.phases)
+        return [(phase, None) for own in places for phase in own]
     entry = scope.names.outline.step(node.at)
     if entry is None:
         hint = "Move this property into a reading that has the step, or `remove` it with the step."
         raise mistake(Code.READING, f"there is no step `{node.at.text}` under these readings", node.at.span, hint)
-    found = [step for step in steps.get(entry, []) if not node.at.phase or step.phase.name == node.at.phase.text]
+    only_in = None if is_in_a_body(entry) else node.at.phase
+    found = [step for step in steps.get(entry, []) if not only_in or step.phase.name == only_in.text]
     if not found:
-        if node.at.phase:
-            scope.names.phase(node.at.phase)
+        if only_in:
+            scope.names.phase(only_in)
+        if is_in_a_body(entry) and not scope.names.problems:
+            hint = "Its row is not in the game at this size. Leave the property to the sizes that have it."
+            raise mistake(Code.UNKNOWN_NAME, f"there is no step `{node.at.text}` here", node.at.span, hint)
         raise RulesError()
     return [(step.phase, step) for step in found]
 
 
 def _arguments(phase: ir.PhaseHead, step: game.Step | None) -> list[ir.Local]:
-    """The phase's, and then the step's. One of the phase that the step hides keeps its position, and has no name."""
+    """The phase's, and then the step's. One that a property cannot see keeps its position, and has no name."""
     own = step.locals if step else []
     hidden = {local.name for local in own}
+    hidden |= {local.name for local in phase.parameters[phase.within.shown :]} if phase.within else set()
     return [replace(local, name="") if local.name in hidden else local for local in phase.parameters] + own
 
 
@@ -112,11 +119,13 @@ def read_named(scope: Scope, node: t.Apply, steps: Sequence[game.Step]) -> game.
     # A play names a step of whichever phase it is in by then, so any with as many parameters may be meant.
     fitting = [entry for entry, step in namesakes.items() if len(step.parameters) == count]
     outline.cite(node.name, fitting or list(namesakes), (t.Step,))
-    if not namesakes:
-        known = sorted({step.name for step in steps})
+    implied = [step for step in steps if step.implied and step.name == name]
+    if not namesakes and not implied:
+        known = sorted({step.name for step in steps if step.name.isidentifier()})
         raise scope.names.unknown(node.name, "step", known, f"The steps are {ticked(known[:12])}.")
-    if not fitting:
-        parameters = [parameter.name.text for parameter in next(iter(namesakes.values())).parameters]
+    if not fitting and all(len(step.parameters) != count for step in implied):
+        forms = [[each.name.text for each in step.parameters] for step in namesakes.values()]
+        parameters = forms[0] if forms else [local.name for local in implied[0].locals]
         message = f"`{name}` takes {counted(len(parameters), 'argument')}, not {count}"
         form = f"{name}({', '.join(parameters)})" if parameters else name
         raise mistake(Code.TYPE, message, node.span, f"Write `{form}`.")
@@ -148,7 +157,7 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
                     # Where play stands is one of the givens, so it need not come last.
                     goes = tuple(statement for statement in line.statements if isinstance(statement, t.Go))
                     changes = tuple(statement for statement in line.statements if statement not in goes)
-                    givens.append(statements.block(scope, changes + goes))
+                    givens.append(_given(scope, changes + goes))
                 case t.Plays():
                     lines.append(game.Play(tuple(scope.names.all(line.steps, partial(read_named, scope, steps=steps)))))
                 case t.Expect():
@@ -162,6 +171,14 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
         hint = "Add a `play`, `expect`, `allowed` or `illegal`."
         raise mistake(Code.MISSING, "this example checks nothing", node.span, hint)
     return game.Example(node.title.text, node.span, tuple(givens), tuple(lines), sentences.notes(scope, node.notes))
+
+
+def _given(scope: Scope, nodes: tuple[t.Statement, ...]) -> ir.Block:
+    found = statements.body(scope, nodes)
+    for line in (line for line in found if waiting.is_pending(line)):
+        hint = "Set the state that it would lead to, or get there by `play`."
+        raise mistake(Code.MISPLACED, f"`{line.span.text}` cannot stand in a `given`, as it can wait", line.span, hint)
+    return found
 
 
 def _allowed(scope: Scope, node: t.Allowed, steps: Sequence[game.Step]) -> game.Allowed:
@@ -185,8 +202,10 @@ def read_accept(scope: Scope, node: t.Accept) -> game.Accept:
 
 def _site(scope: Scope, reference: t.Reference) -> str:
     outline = scope.names.outline
+    if reference.text == "start" and any(node.target is None for node in outline.all(t.Start)):
+        return reference.text
     if not reference.phase:
-        found = outline.cited(reference, (t.Phase, t.Property, t.Question), (t.Step,))
+        found = outline.cited(reference, (t.Phase, t.Procedure, t.Property, t.Question), (t.Step,))
         if not found:
             named = of_kinds(outline.every, (t.Phase, t.Property, t.Question, t.Step))
             raise unknown(reference, "phase or step", named, outline.damaged)

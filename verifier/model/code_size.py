@@ -43,12 +43,13 @@ class CodeSizes:
             return size
         raise mistake(Code.LIMIT, message, span, hint)
 
-    def add(self, callee: ir.Function | ir.Action) -> None:
+    def add(self, callee: ir.Function | ir.Action) -> CodeSize:
         """The same, and keeps its size for those that call it."""
         size = self.check(callee.body, callee.name, callee.span)
         # A function's results are remembered, so one with few possible arguments is not worked out again and again.
         few = math.prod(count_values(local.type) for local in callee.parameters) <= limits.VALUES
         self._known[callee] = size._replace(work=1) if few and isinstance(callee, ir.Function) else size
+        return size
 
     def _measure(self, item: object) -> CodeSize:
         if isinstance(item, ir.Const | ir.Get):

@@ -11,12 +11,14 @@ from typing import get_args
 
 from verifier import limits
 from verifier.errors import Code, Problem, mistake
-from verifier.model import effects, ir, sentences, statements
+from verifier.model import effects, ir, procedures, sentences, statements, teams, waiting
 from verifier.model import types as ty
 from verifier.model.game import Audience
 from verifier.model.names import Lazy, Meaning, T, distinct, twice
-from verifier.model.scope import Scope, fit, list_of, type_error
+from verifier.model.scope import Scope
+from verifier.model.secrecy import players_in
 from verifier.model.tables import TableRows
+from verifier.model.turns import TurnOrder
 from verifier.model.typeexprs import read_type, typed_parameter, typed_parameters, values_of
 from verifier.model.values import NONE, Value, collect, misfit
 from verifier.syntax import tree as t
@@ -44,6 +46,10 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
                 declare(names.values, node.name, partial(_variable, scope, node))
             case t.Function():
                 declare(names.values, node.name, partial(_function, scope, node))
+            case t.Turns():
+                declare(names.values, node.name, partial(_whose_turn, scope, node))
+            case t.Procedure():
+                declare(names.actions, node.name, partial(procedures.head, scope, node))
             case t.Action():
                 declare(names.actions, node.name, partial(_action, scope, node))
             case t.Phase():
@@ -53,6 +59,10 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
                 names.declare(names.values, table.type)
                 names.columns.setdefault(node.name.text, table.columns)
                 tables.append(table)
+    _declare_turns_and_teams(scope)
+    names.with_results |= {node.name.text for node in outline.all(t.Procedure) if node.result}
+    for table in tables:
+        names.procedure_columns |= table.procedure_columns()
     for name, owner in _declare_lists_of_names(scope):
         _declare_member(scope, name, owner)
     for table in sorted(tables, key=lambda table: table.names_depend_on_where):  # A `where` may name other rows.
@@ -61,6 +71,20 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
     if own := names.values.get("Player"):
         hint = "Players are built in, and their number is given by `players`. Choose another name."
         names.problems.append(Problem(Code.DUPLICATE, "`Player` cannot be declared", own.name.span, hint))
+
+
+def _declare_turns_and_teams(scope: Scope) -> None:
+    names = scope.names
+    turns = names.at_most_one(names.outline.all(t.Turns), "a `turns` line")
+    if turns or not names.turns:
+        names.turns = TurnOrder(scope, turns)
+    if node := names.at_most_one(names.outline.all(t.Teams), "a `teams` line"):
+        names.teams = (names.values[node.name.text], Lazy(node.name, partial(teams.team_function, scope, node)))
+
+
+def _whose_turn(scope: Scope, node: t.Turns) -> ir.Variable:
+    order = scope.names.turns
+    return (order if order and order.node is node else TurnOrder(scope, node)).whose
 
 
 def _declare_member(scope: Scope, name: t.Name, owner: Lazy[Meaning]) -> None:
@@ -78,7 +102,7 @@ def _declare_lists_of_names(scope: Scope) -> list[tuple[t.Name, Lazy[Meaning]]]:
     given = {node.type: node.name.text for node in outline.all(t.TypeDef)}
     roots = tuple(
         replace(node, items=()) if isinstance(node, t.Phase) else node
-        for node in (entry.node for entry in outline.entries)
+        for node in (entry.node for entry in outline.entries if not entry.block)
         if not isinstance(node, t.Question | t.PhasePart)
     )
     lists = [node for node in t.walk(roots, _WITHOUT_TYPES) if isinstance(node, t.NamesType)]
@@ -142,20 +166,6 @@ def _empty(node: t.State, type_: ty.Type) -> Value:
     raise mistake(Code.MISSING, f"`{node.name.text}` has no first value", node.name.span, hint)
 
 
-def players_in(scope: Scope, node: t.Expr) -> ir.Expr:
-    """What follows `seen by`, as a collection: one player, who may be `none`, or a collection of them."""
-    player = scope.names.player
-    expr = scope.infer(node)
-    if isinstance(ty.certain(expr.type), ty.CollectionType):
-        expr = scope.collection(node)[0]
-    else:
-        expr = list_of(fit(expr, ty.maybe(player)), node.span)
-    assert isinstance(expr.type, ty.CollectionType)
-    if ty.join(expr.type.item, player) is None:
-        raise type_error(expr, "a player or a collection of players")
-    return expr
-
-
 def audience(scope: Scope, node: t.State, variable: ir.Variable) -> Audience:
     scope = scope.having(*variable.indexes)
     written = node.audience
@@ -195,7 +205,11 @@ def _action(scope: Scope, node: t.Action) -> ir.Action:
     inner = scope.having(*parameters)
     body = statements.extended(inner, node.extensions, node.body)
     leaves = statements.first_exit(body) is not None
-    action = ir.Action(node.name.text, node.span, parameters, body, leaves, sentences.notes(inner, node.notes))
+    statements.check_no_wait(
+        body, "an `action`", f"Write `procedure {node.name.text}` in place of `action {node.name.text}`."
+    )
+    notes = sentences.notes(inner, node.notes)
+    action = ir.Action(node.name.text, node.span, parameters, body, leaves, notes, waiting.is_pending(body))
     scope.names.code_sizes.add(action)
     return action
 

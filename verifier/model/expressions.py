@@ -125,6 +125,12 @@ def _unknown(scope: Scope, node: t.Name) -> RulesError:
     if word in ("bag", "list", "pile") and node.span.source.text.startswith(" of ", node.span.end):
         hint = f"Say how many items it can hold: `{word} of ... up to 10`."
         return mistake(Code.MISSING, f"a `{word}` needs an `up to`", node.span, hint)
+    if word in names.with_results:
+        hint = f"It can wait, so only `let`, `return`, `if` and `while` can take its value: `let x = {word}(...)`."
+        return mistake(Code.MISPLACED, f"the procedure `{word}` cannot be done here", node.span, hint)
+    if any(each.name.text == word for each in names.outline.all(t.Procedure)):
+        hint = f"Run it with `do {word}`. To give it a value, say `returns` and a type in its first line."
+        return mistake(Code.TYPE, f"`{word}` is a procedure, not a value", node.span, hint)
     if word in names.actions:
         return mistake(Code.TYPE, f"`{word}` is an action, not a value", node.span, f"Run it with `do {word}`.")
     if word in names.phases:
@@ -275,12 +281,14 @@ def _in_phase(scope: Scope, node: t.InPhase) -> ir.Expr:
         hint = "Write the step inside that phase, or say `in phase` right after its name."
         raise mistake(Code.MISPLACED, "only a property or an example can ask where play stands", node.span, hint)
     target = node.target.name
-    if target.text in scope.names.values and target.text not in scope.names.phases:
+    if target.text in scope.names.values and target.text not in (*scope.names.phases, *scope.names.waiting_places):
         hint = (
             "Say what is in it, as in `card in hand`. Quotes that begin a property are read as its sentence, "
             'so put brackets round such a condition: `("Old Mill" in hand)`.'
         )
         raise mistake(Code.UNKNOWN_NAME, f"there is no phase `{target.text}`", target.span, hint)
+    if not node.target.arguments:
+        tests = tuple(ir.InPhase(node.span, ty.BOOL, phase, ()) for phase in scope.names.where_play_stands(target))
+        return ir.Logic(node.span, ty.BOOL, "or", tests) if tests[1:] else tests[0]
     phase = scope.names.phase(target)
-    arguments = scope.arguments(node.target, phase.parameters, phase.span) if node.target.arguments else ()
-    return ir.InPhase(node.span, ty.BOOL, phase, arguments)
+    return ir.InPhase(node.span, ty.BOOL, phase, scope.arguments(node.target, phase.parameters, phase.span))

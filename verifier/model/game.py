@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
 
 from verifier.errors import Source, Span
 from verifier.model import ir
@@ -70,6 +71,10 @@ class Step(Frozen):
     body: ir.Block = ()
     """It begins by taking out what the step draws."""
     notes: ir.Notes = ir.Notes()
+    written: ir.Block | None = None
+    """The body as it is written, if it has been lowered. No engine looks at it."""
+    implied: bool = False
+    """Whether a statement has brought it along, as `choose by any` does `pass`. It is never `unused`."""
 
     @property
     def locals(self) -> list[ir.Local]:
@@ -90,6 +95,33 @@ class Phase(Frozen):
     then: ir.Go | None
     """Where play goes on, if the players pick at the same time."""
     notes: ir.Notes
+
+
+class Hook(Frozen):
+    """A rule for an event."""
+
+    time: Literal["before", "after", "instead of"]
+    rule: Step
+
+
+class Procedure(Frozen):
+    """A procedure or an event, as it is written. Engines run the phases that it has become."""
+
+    head: ir.ProcedureHead
+    body: ir.Block
+    notes: ir.Notes
+    hooks: tuple[Hook, ...] = ()
+    ordered_by: ir.Expr | None = None
+    picks_a_row: bool = False
+    """Whether it is a column of a table, and only does the procedure in one of its cells."""
+
+
+class Precedence(Frozen):
+    """Of two steps in a body or for an event, the `first` overrides the other, or only happens before it."""
+
+    first: Step
+    second: Step
+    only_precedes: bool
 
 
 class Audience(Frozen):
@@ -200,6 +232,9 @@ class Game(Frozen):
     audiences: tuple[Audience, ...]
     start: ir.Go
     phases: tuple[Phase, ...]
+    """The author's by name, and then those that lowering has made."""
+    procedures: tuple[Procedure, ...]
+    precedences: tuple[Precedence, ...]
     properties: tuple[Property, ...]
     quantities: tuple[Property, ...]
     """Each `odds` and `average`. They are scoped like properties, and `check` does not judge them."""
@@ -213,3 +248,10 @@ class Game(Frozen):
     manual: Manual
     read_play: Callable[[Source], tuple[Named, ...]]
     """Reads text such as `roll, die(4)` with this game's names."""
+
+    def by_name_of_phase(self, counts: Sequence[int]) -> dict[str, int]:
+        """A count for each phase, added up over those of one name."""
+        totals = dict.fromkeys((phase.head.name for phase in self.phases), 0)
+        for phase, count in zip(self.phases, counts, strict=True):
+            totals[phase.head.name] += count
+        return totals

@@ -67,6 +67,11 @@ def locals_bound(node: Node) -> list[Local]:
     return [value for holder in holders for value in vars(holder).values() if isinstance(value, Local)]
 
 
+def locals_left(line: object) -> tuple[Local, ...]:
+    """The locals that a statement makes known to those that follow it."""
+    return (line.local,) if isinstance(line, Bind) else getattr(line, "binds", ())
+
+
 # ---- What expressions refer to
 
 
@@ -79,6 +84,8 @@ class Local(Frozen):
     """Its name in the file. An argument that several phases have in common is declared in each."""
     broken: bool = False
     """Whether its declaration has a mistake. That has been reported, so a use of it is no further one."""
+    changes: bool = False
+    """Whether it is a `let` with a type, which statements can change."""
 
 
 class Notes(Frozen):
@@ -100,6 +107,8 @@ class Variable(Frozen):
     keys: tuple[tuple[Value, ...], ...]
     first: tuple[Value, ...]
     secret: bool
+    internal: bool = False
+    """Whether only lowering has made it, to keep something while a body waits. It is no part of the table."""
 
 
 class ControlState(enum.Enum):
@@ -127,6 +136,35 @@ class Action(Frozen):
     leaves: bool
     """Whether some path through it ends with `go`, `resume` or `end`."""
     notes: Notes
+    is_pending: bool = False
+    """Whether it holds a `Pending` statement, so that a step which does it must be lowered."""
+
+
+class ProcedureHead(Frozen):
+    """What `do` needs to know of a procedure or an event."""
+
+    name: str
+    span: Span
+    parameters: tuple[Local, ...]
+    result: Type | None = None
+    depth: int | None = None
+    depth_is_open: bool = False
+    is_event: bool = False
+    home: str | None = None
+    """For a cell of a table, its row."""
+
+
+class Within(Frozen):
+    """Of a phase that lowering has made. It has the name of the procedure or step that waits there, as others may."""
+
+    home: str
+    """The procedure, or the phase of the step."""
+    place: int
+    """It tells the phases of one name apart."""
+    shown: int | None
+    """How many of its first parameters are those of its home. None if play only passes through."""
+    hidden: tuple[Variable, ...] = ()
+    """The states that hold, in place of further parameters, what not everyone sees."""
 
 
 class PhaseHead(Frozen):
@@ -136,6 +174,17 @@ class PhaseHead(Frozen):
     span: Span
     number: int
     parameters: tuple[Local, ...]
+    within: Within | None = None
+
+    @property
+    def title(self) -> str:
+        """Its name, with what tells it from others of that name."""
+        return f"{self.name} (place {self.within.place}, line {self.span.line})" if self.within else self.name
+
+    @property
+    def sites(self) -> set[str]:
+        """The names by which an `accept` can mean it."""
+        return {self.name, self.name.partition(".")[0], self.within.home} if self.within else {self.name}
 
 
 # ---- Expressions
@@ -366,7 +415,11 @@ class End(Node):
     """Whether it must not be empty."""
 
 
+class Pending(Node):
+    """A statement of `model.waiting`. Lowering takes them all away, so no engine meets one."""
+
+
 Exit = Go | Resume | End
 """A statement after which play has gone elsewhere."""
-Statement = Store | Reset | Bind | Branch | Loop | Do | Exit
+Statement = Store | Reset | Bind | Branch | Loop | Do | Exit | Pending
 Block = tuple[Statement, ...]

@@ -55,6 +55,26 @@ def fold(kind: FoldKind, scope: Scope, call: t.Apply, hint: ty.Type | None) -> i
     return ir.Fold(call.span, body.type, kind, clauses, body)
 
 
+def having(kind: Literal["min", "max"], scope: Scope, call: t.Apply, _: ty.Type | None) -> ir.Expr | None:
+    """The items of the first `for` whose amount is the lowest or highest. Of nothing, there are none."""
+    if len(call.arguments) != 1 or not isinstance(written := call.arguments[0], t.Generator):
+        return None
+    span, (clauses, amount) = call.span, generator(scope, written, None)
+    over = clauses[0]
+    assert isinstance(over, ir.Over)
+    amount, item, items = (
+        ordered(amount),
+        ir.Get(span, over.local.type, over.local),
+        ty.CollectionType("set", over.local.type),
+    )
+    extreme, best = ir.Fold(span, amount.type, kind, clauses, amount), ir.Local("best", amount.type)
+    reaches = ir.Apply(span, ty.BOOL, ir.Op.EQUAL, (amount, ir.Get(span, best.type, best)))
+    those = ir.Let(span, items, best, extreme, ir.Fold(span, items, "collect", (*clauses, reaches), item))
+    are_any = ir.Fold(span, ty.BOOL, "any", clauses, ir.Const(span, ty.BOOL, True))
+    origin = ir.Origin({"things": over.source, "amount": extreme}, "those of {things} that have {amount}", None)
+    return ir.If(span, items, are_any, those, ir.Const(span, items, ()), origin=origin)
+
+
 def _each_item(source: ir.Expr) -> tuple[Clauses, ir.Expr]:
     """`sum(things)` is short for `sum(x for x in things)`."""
     assert isinstance(source.type, ty.CollectionType)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest, ticked
@@ -16,6 +16,9 @@ from verifier.model.outline import VALUE_DECLARATIONS, N, Outline
 from verifier.model.values import Value
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import Spellings
+
+if TYPE_CHECKING:
+    from verifier.model.turns import TurnOrder
 
 T = TypeVar("T", covariant=True)
 A = TypeVar("A")
@@ -56,6 +59,15 @@ class Lazy(Generic[T]):
         return self._result[0]
 
 
+class ProcedureColumn(NamedTuple):
+    """The first parameter of its `head` is the row."""
+
+    head: ir.ProcedureHead
+    table: t.Table
+    at: int
+    rows: tuple[t.Row, ...]
+
+
 @dataclass
 class Names:
     """Values and types share one space of names. Phases, actions and steps each have their own."""
@@ -76,7 +88,16 @@ class Names:
     read_by_use: dict[ir.Function | ir.Expr, Callable[[ir.Expr, bool], ir.Expr]] = field(default_factory=dict)
     """For a column or a cell whose meaning depends on its use: from the use, and whether it needs a collection."""
     phases: dict[str, Lazy[ir.PhaseHead]] = field(default_factory=dict)
-    actions: dict[str, Lazy[ir.Action]] = field(default_factory=dict)
+    actions: dict[str, Lazy[ir.Action | ir.ProcedureHead]] = field(default_factory=dict)
+    with_results: frozenset[str] = frozenset()
+    """The procedures that return a value."""
+    procedure_columns: dict[tuple[str, str], Lazy[ProcedureColumn]] = field(default_factory=dict)
+    """By the names of the table and the column."""
+    waiting_places: Mapping[str, Sequence[ir.PhaseHead]] = field(default_factory=dict)
+    """For each procedure, once the game's bodies have been lowered."""
+    turns: TurnOrder | None = None
+    teams: tuple[Lazy[Meaning], Lazy[ir.Function]] | None = None
+    """Their type, and the function from a player to their team."""
     code_sizes: CodeSizes = field(default_factory=CodeSizes)
     listed_values: dict[ty.Type, tuple[Value, ...]] = field(default_factory=dict)
     parts_of_steps: dict[Hashable, Any] = field(default_factory=dict)
@@ -105,6 +126,7 @@ class Names:
             columns=_without(self.columns, values),
             phases=_without(self.phases, phases),
             actions=_without(self.actions, actions),
+            procedure_columns={key: own for key, own in self.procedure_columns.items() if key[0] not in values},
         )
 
     def count_items(self, items: int, span: Span) -> None:
@@ -164,7 +186,21 @@ class Names:
             space[lazy.name.text] = lazy
 
     def phase(self, name: t.Name) -> ir.PhaseHead:
+        if name.text not in self.phases and any(each.name.text == name.text for each in self.outline.all(t.Procedure)):
+            self.outline.resolution.use(name, ("action",))
+            hint = f"A body runs it with `do {name.text}`. An example gets there by `play`."
+            raise mistake(Code.TYPE, f"`{name.text}` is a procedure, not a phase", name.span, hint)
         return self._find(self.phases, name, "phase")
+
+    def where_play_stands(self, name: t.Name) -> Sequence[ir.PhaseHead]:
+        """A phase, or all the places where a procedure waits."""
+        if name.text in self.phases or name.text not in self.waiting_places:
+            return [self.phase(name)]
+        self.action(name)
+        if not self.waiting_places[name.text]:
+            hint = "Name a phase, or a procedure that waits for a player or for chance."
+            raise mistake(Code.MISPLACED, f"play never stands in `{name.text}`", name.span, hint)
+        return self.waiting_places[name.text]
 
     def distinct_phases(self, names: Sequence[t.Name]) -> list[ir.PhaseHead]:
         """Those of `in a, b`."""
@@ -172,7 +208,7 @@ class Names:
         distinct(names)
         return heads
 
-    def action(self, name: t.Name) -> ir.Action:
+    def action(self, name: t.Name) -> ir.Action | ir.ProcedureHead:
         return self._find(self.actions, name, "action")
 
     def _find(self, space: dict[str, Lazy[T]], name: t.Name, what: str) -> T:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
-from verifier.model.resolution import Cited, Resolution
+from verifier.model.resolution import VALUES, Cited, Resolution
+from verifier.syntax import row_names
 from verifier.syntax import tree as t
+from verifier.syntax.cells import holds_procedures
 
 N = TypeVar("N", bound=t.Node)
 Kinds = tuple[type, ...]
 
-VALUE_DECLARATIONS = (t.Setting, t.TypeDef, t.Table, t.State, t.Function)
+VALUE_DECLARATIONS = (t.Setting, t.TypeDef, t.Table, t.State, t.Function, t.Turns)
 """Their names are in one namespace."""
 
 
@@ -27,6 +29,8 @@ class Entry:
     home: str | None = None
     old_names: frozenset[str] = frozenset()
     replaces: Entry | None = None
+    block: t.Choice | t.ShortChoice | None = None
+    """For a step or an `overrides` in a body, the statement that holds it. Its home is that of the body."""
 
     @cached_property
     def name_node(self) -> t.Name | None:
@@ -48,14 +52,61 @@ class Entry:
             return False
         if self.home:
             return self.home == phase
+        if self.node.trigger:
+            return self.node.trigger.event.text == phase
         return not self.node.phases or any(name.text == phase for name in self.node.phases)
 
 
 def flatten(declarations: Iterable[t.Declaration]) -> Iterator[Entry]:
     for declaration in declarations:
-        yield Entry(declaration)
+        own = [Entry(declaration)]
         if isinstance(declaration, t.Phase | t.PhasePart):
-            yield from (Entry(item, declaration.name.text) for item in declaration.items)
+            own += (Entry(item, declaration.name.text) for item in declaration.items)
+        for entry in own:
+            yield entry
+            yield from inner_entries(entry)
+
+
+def inner_entries(entry: Entry) -> Iterator[Entry]:
+    """The steps and `overrides` in the body of a declaration, however deep."""
+    for inner in right_inside(entry):
+        yield inner
+        yield from inner_entries(inner)
+
+
+def right_inside(entry: Entry) -> Iterator[Entry]:
+    match node := entry.node:
+        case t.Step() | t.Action():
+            body = (*(line for extension in node.extensions for line in extension.body), *node.body)
+            yield from in_statements(body, entry.home or node.name.text)
+        case t.Start():
+            yield from in_statements(node.body, "start")
+        case t.Table():
+            for home, cell in card_texts(node):
+                if written := cell.statements if isinstance(cell, t.FileCell) else cell:
+                    yield from in_statements(written.statements, home)
+
+
+def in_statements(body: Sequence[t.Statement], home: str) -> Iterator[Entry]:
+    for node in body:
+        match node:
+            case t.ShortChoice():
+                yield Entry(node.step, home, block=node)
+            case t.Choice():
+                yield from (Entry(item, home, block=node) for item in node.items)
+                yield from in_statements(node.otherwise or (), home)
+            case t.If():
+                yield from in_statements((*node.then, *node.otherwise), home)
+            case t.For() | t.While() | t.Repeat():
+                yield from in_statements(node.body, home)
+
+
+def card_texts(table: t.Table) -> Iterator[tuple[str, t.Statements | t.FileCell]]:
+    """The cells in a table's columns of procedures, each with the name of its row."""
+    for at in (at for at, column in enumerate(table.columns) if holds_procedures(column)):
+        for row in (row for row in table.rows if len(row.cells) == len(table.columns)):
+            if isinstance(cell := row.cells[at], t.Statements | t.FileCell):
+                yield (row_names.name_of(row, table.name_columns) or table.name).text, cell
 
 
 def lookup(entries: Iterable[Entry], reference: t.Reference, home: str | None = None) -> Entry | None:
@@ -93,21 +144,35 @@ class Outline:
     """The reading that is applied for each question."""
     remarks: tuple[str, ...] = ()
     resolution: Resolution = field(default_factory=Resolution)
+    changed_steps: Mapping[t.Node, t.Node | None] = field(default_factory=dict)
+    """What the readings have made of steps in bodies. None for one that they have removed."""
 
     def all(self, kind: type[N]) -> list[N]:
         return [entry.node for entry in self.entries if isinstance(entry.node, kind)]
 
     def steps(self) -> list[Entry]:
-        return self._steps
+        """Those of phases."""
+        return [e for e in self._steps if isinstance(e.node, t.Step) and not (e.block or e.node.trigger)]
 
     @cached_property
     def _steps(self) -> list[Entry]:
         return of_kinds(self.entries, (t.Step,))
 
-    def step(self, reference: t.Reference, home: str | None = None) -> Entry | None:
-        """The step that is meant, or None if it exists only under other readings."""
+    def hooks(self) -> list[Entry]:
+        """The rules for events."""
+        return [e for e in self._steps if isinstance(e.node, t.Step) and e.node.trigger and not e.block]
+
+    def in_force(self, step: t.Step) -> t.Step | None:
+        """A step of a body, as the readings leave it."""
+        now = self.changed_steps.get(step, step)
+        return now if isinstance(now, t.Step) else None
+
+    def step(self, reference: t.Reference, home: str | None = None, block: t.Node | None = None) -> Entry | None:
+        """The step that is meant, or None if it exists only under other readings. `block` is where to look first."""
         anywhere = self.cited(reference, (t.Step,), home=home)
-        found = lookup(self.steps(), reference, home)
+        steps = self._steps
+        nearest = lookup([entry for entry in steps if entry.block is block], reference, home) if block or home else None
+        found = nearest or lookup(steps, reference, home)
         if found is None and not anywhere:
             raise unknown(reference, "step", of_kinds(self.every, (t.Step,)), self.damaged, home)
         return found
@@ -117,11 +182,22 @@ class Outline:
         named = self.named.get(reference.name.text, ())
         found = next(filter(None, (matches(of_kinds(named, kinds), reference, home) for kinds in choices)), [])
         if reference.phase:
-            self.resolution.use(reference.phase, ("phase",))
+            self._note_home(reference.phase)
         # A bare name that matches nothing may be the first half of `phase.step`.
         phase = reference.phase.text if reference.phase else home
         self.cite(reference.name, found, (*itertools.chain(*choices), t.Phase), phase)
         return found
+
+    def _note_home(self, name: t.Name) -> None:
+        """What stands before the dot: a phase, or else whatever has steps in its body."""
+        named = self.named.get(name.text, ())
+        owners = [entry for entry in of_kinds(named, (t.Procedure, t.Step)) if not entry.home]
+        if owners and not of_kinds(named, (t.Phase,)):
+            self.cite(name, owners, (t.Procedure,))
+        elif named or not any(entry.block and entry.home == name.text for entry in self.every):
+            self.resolution.use(name, ("phase",))
+        elif name.text != "start":
+            self.resolution.use(name, VALUES)
 
     def cite(self, name: t.Name, meant: Sequence[Entry], kinds: Kinds, phase: str | None = None) -> None:
         """Notes what a name means or, if nothing, the declarations that could be named there."""

@@ -4,31 +4,39 @@ from __future__ import annotations
 
 import graphlib
 import itertools
-from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from verifier.errors import Code, mistake
 from verifier.model import effects, ir, sentences, statements
-from verifier.model.game import Phase, Step, StepKind
+from verifier.model.game import Phase, Precedence, Step, StepKind
 from verifier.model.names import distinct
 from verifier.model.outline import Entry
 from verifier.model.scope import Scope
-from verifier.model.steps import read_step
+from verifier.model.steps import check_order_of_picks, read_step
 from verifier.syntax import tree as t
 
 Steps = dict[Entry, list[Step]]
 """For each step as it is written, what it has become in each of its phases."""
 
 
-def read_phases(scope: Scope) -> tuple[tuple[Phase, ...], Steps]:
+class NamedPair(NamedTuple):
+    """The two steps that an `overrides` or a `precedes` names."""
+
+    entry: Entry
+    node: t.Overrides
+    sides: Sequence[Entry]
+    loser: t.Reference
+
+
+def read_phases(scope: Scope, named: Iterable[NamedPair]) -> tuple[tuple[Phase, ...], Steps]:
     names, outline = scope.names, scope.names.outline
     names.each([part.name for part in outline.all(t.PhasePart)], names.phase)
     steps = dict(names.each(outline.steps(), lambda entry: (entry, _in_each_phase(scope, entry))))
-    overrides = _overrides(scope, steps)
+    overrides = _overrides(scope, named, steps)
     by_name = sorted(outline.all(t.Phase), key=lambda phase: phase.name.text)
-    phases = names.each(by_name, lambda node: _phase(scope, node, steps, overrides))
-    names.tried(phases, _no_recursion)
-    return tuple(phases), steps
+    return tuple(names.each(by_name, lambda node: _phase(scope, node, steps, overrides))), steps
 
 
 def _in_each_phase(scope: Scope, entry: Entry) -> list[Step]:
@@ -46,24 +54,73 @@ def _in_each_phase(scope: Scope, entry: Entry) -> list[Step]:
     return [read_step(inner, node, entry.label, head) for head, inner in pairs]
 
 
-def _overrides(scope: Scope, steps: Steps) -> list[tuple[Step, Step]]:
-    outline = scope.names.outline
+def _overrides(scope: Scope, named: Iterable[NamedPair], steps: Steps) -> list[tuple[Step, Step]]:
     pairs: dict[tuple[Step, Step], t.Overrides] = {}
+    for entry, node, sides, loser in named:
+        with scope.names.attempt():
+            if any(map(is_in_a_body, sides)):
+                continue
+            if node.only_precedes:
+                hint = "In a phase, write `overrides`: while the one applies, the other does not."
+                raise mistake(Code.MISPLACED, "`precedes` is for the rules of an event", node.span, hint)
+            above, below = (steps.get(side, []) for side in sides)
+            only_in = {entry.home, *(ref.phase.text for ref in (node.winner, loser) if ref.phase)} - {None}
+            found = [(a, b) for a in above for b in below if a.phase is b.phase and only_in <= {a.phase.name}]
+            if above and below and not found:
+                message = f"`{node.winner.text}` and `{loser.text}` are never in the same phase"
+                hint = "Only steps of one phase can override each other."
+                raise mistake(Code.MISPLACED, message, loser.span, hint)
+            pairs |= dict.fromkeys(found, node)
+    scope.names.tried(pairs, _no_circle)
+    return list(pairs)
+
+
+def read_precedences(scope: Scope, named: Iterable[NamedPair], steps: Iterable[Step]) -> tuple[Precedence, ...]:
+    """Among these steps, which stand in bodies or hook on to events."""
+    by_span = {step.span: step for step in steps}
+    pairs: dict[tuple[Step, Step], t.Overrides] = {}
+    for _, node, sides, loser in named:
+        with scope.names.attempt():
+            if not any(map(is_in_a_body, sides)):
+                continue
+            if _choice_of(sides[0]) != _choice_of(sides[1]):
+                message = f"`{node.winner.text}` and `{loser.text}` never apply at the same time"
+                hint = "Both must stand under one `choose`, or hook on to one event at the same time."
+                raise mistake(Code.MISPLACED, message, loser.span, hint)
+            if node.only_precedes and (sides[0].block or _choice_of(sides[0])[-1] == "instead of"):
+                raise mistake(Code.MISPLACED, "only one of these two can happen", node.span, "Write `overrides`.")
+            a, b = (by_span.get(side.node.span) for side in sides)
+            if a and b and ((a, b) not in pairs or not node.only_precedes):
+                pairs[a, b] = node
+    scope.names.tried(pairs, _no_circle)
+    return tuple(Precedence(a, b, node.only_precedes) for (a, b), node in pairs.items())
+
+
+def named_pairs(scope: Scope) -> Iterator[NamedPair]:
+    """A step that a reading has removed, or not added, takes its overrides with it."""
+    outline = scope.names.outline
     for entry in outline.entries:
         if not isinstance(node := entry.node, t.Overrides):
             continue
         for loser in node.losers:
-            with scope.names.attempt():
-                sides = scope.names.all((node.winner, loser), partial(outline.step, home=entry.home))
-                # A step that a reading has removed, or not added, takes its overrides with it.
-                above, below = (steps.get(side, []) if side else [] for side in sides)
-                only_in = {entry.home, *(ref.phase.text for ref in (node.winner, loser) if ref.phase)} - {None}
-                found = [(a, b) for a in above for b in below if a.phase is b.phase and only_in <= {a.phase.name}]
-                if above and below and not found:
-                    message = f"`{node.winner.text}` and `{loser.text}` are never in the same phase"
-                    hint = "Only steps of one phase can override each other."
-                    raise mistake(Code.MISPLACED, message, loser.span, hint)
-                pairs |= dict.fromkeys(found, node)
+            find = partial(outline.step, home=entry.home, block=entry.block)
+            sides = [side for side in scope.names.each((node.winner, loser), find) if side]
+            if len(sides) == 2:
+                yield NamedPair(entry, node, sides, loser)
+
+
+def is_in_a_body(entry: Entry) -> bool:
+    """Or hooks on to an event: it belongs to none of the author's phases."""
+    return bool(entry.block or (isinstance(entry.node, t.Step) and entry.node.trigger))
+
+
+def _choice_of(entry: Entry) -> tuple[object, ...]:
+    """Equal for steps that could apply together."""
+    trigger = entry.node.trigger if isinstance(entry.node, t.Step) else None
+    return (trigger.event.text, trigger.time) if trigger else (entry.block,)
+
+
+def _no_circle(pairs: Mapping[tuple[Step, Step], t.Overrides]) -> None:
     order: graphlib.TopologicalSorter[Step] = graphlib.TopologicalSorter()
     for winner, overridden in pairs:
         order.add(overridden, winner)
@@ -71,10 +128,12 @@ def _overrides(scope: Scope, steps: Steps) -> list[tuple[Step, Step]]:
         order.prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1]
-        first, *others = (pairs[pair].span for pair in itertools.pairwise(cycle))
-        message = f"steps override each other in a circle: {' overrides '.join(f'`{step.name}`' for step in cycle)}"
-        scope.names.problems += mistake(Code.CYCLE, message, first, "Remove one of these.", *others).problems
-    return list(pairs)
+        first, *others = (pairs[pair] for pair in itertools.pairwise(cycle))
+        verb = "precede" if first.only_precedes else "override"
+        message = f"steps {verb} each other in a circle: " + f" {verb}s ".join(f"`{step.name}`" for step in cycle)
+        raise mistake(
+            Code.CYCLE, message, first.span, "Remove one of these.", *(node.span for node in others)
+        ) from None
 
 
 def _phase(scope: Scope, node: t.Phase, written: Steps, overrides: list[tuple[Step, Step]]) -> Phase:
@@ -101,27 +160,22 @@ def _check_simultaneous(node: t.Phase, steps: list[Step]) -> None:
         if step.kind is not StepKind.RULE and not step.each:
             message = f"in `{node.name.text}` all pick at once, so it can only have rules and moves `by each`"
             raise mistake(Code.MISPLACED, message, step.span, "Put this step in a phase of its own.", node.span)
-    touched = [access for step in steps if step.each for access in effects.accesses(step.body, step.each)]
-    if clash := effects.clash(touched, touched):
-        name = clash[0].variable.name
-        message = f"the order of the players' moves could matter: one changes `{name}` where another uses it"
-        hint = "Let each move write only its own player's place, or only add. Settle the rest in the next phase."
-        raise mistake(Code.ORDER, message, clash[0].span, hint, *{clash[1].span} - {clash[0].span})
+    check_order_of_picks(steps)
 
 
-def _no_recursion(phases: list[Phase]) -> None:
+def check_no_recursion(phases: Sequence[Phase]) -> None:
     """No phase that is entered with `then` may lead back to that `go` before it has resumed."""
-    calls: defaultdict[ir.PhaseHead, list[tuple[ir.Go, ir.Target]]] = defaultdict(list)
+    goes: dict[ir.PhaseHead, list[ir.Go]] = {}
     for phase in phases:
-        for step in phase.steps:
-            calls[phase.head] += [(go, go.then) for go in effects.exits(step.body) if isinstance(go, ir.Go) and go.then]
-    for head, own in list(calls.items()):
-        for go, _ in own:
+        ways = (*(way for step in phase.steps for way in effects.exits(step.body)), phase.then)
+        goes[phase.head] = [go for go in ways if isinstance(go, ir.Go) and (go.then or go.keeps)]
+    for head, own in goes.items():
+        for go in (go for go in own if go.then):
             reached, waiting = {go.target.phase}, [go.target.phase]
             while waiting:
-                for inner, then in calls[waiting.pop()]:
-                    waiting += {inner.target.phase, then.phase} - reached
-                    reached |= {inner.target.phase, then.phase}
+                onward = {to.phase for inner in goes.get(waiting.pop(), ()) for to in (inner.target, inner.then) if to}
+                waiting += onward - reached
+                reached |= onward
             if head in reached:
                 message = f"play can come back to `{head.name}` before this has resumed"
                 message += ", and would remember more and more"

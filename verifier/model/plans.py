@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -9,6 +10,7 @@ from typing import Literal
 from verifier.errors import Code, RulesError, mistake, suggest
 from verifier.model import ir, manual, sentences
 from verifier.model import types as ty
+from verifier.model.game import Procedure
 from verifier.model.manual import Topic
 from verifier.model.outline import Entry, Kinds, matches, of_kinds, unknown
 from verifier.model.scope import Scope
@@ -25,7 +27,7 @@ _PRINTED: dict[Kinds, Literal["phase", "table", "note", "step"]] = {
 _KEYWORDS = ("start", "players")
 
 
-def read_manual(scope: Scope) -> manual.Manual:
+def read_manual(scope: Scope, procedures: Sequence[Procedure]) -> manual.Manual:
     names, outline = scope.names, scope.names.outline
     views, tables, notes = names.each(outline.all(t.View), partial(read_view, scope)), {}, {}
     for name, lazy in names.values.items():
@@ -38,7 +40,9 @@ def read_manual(scope: Scope) -> manual.Manual:
                 tables[name] = manual.PrintableTable(meaning, columns, names.name_columns.get(name))
     for name, action in names.actions.items():
         with names.attempt():
-            notes.setdefault(name, action.get().notes)
+            if isinstance(own := action.get(), ir.Action):
+                notes.setdefault(name, own.notes)
+    notes = {each.head.name: each.notes for each in procedures} | notes
     book = names.at_most_one(outline.all(t.Book), "a `book`")
     plan = _Planner(scope).plan(book) if book else None
     return manual.Manual(outline, tuple(views), plan, tables, notes, partial(sentences.lenient, scope))

@@ -17,9 +17,12 @@ from verifier.model.outline import (
     Kinds,
     Outline,
     flatten,
+    in_statements,
+    inner_entries,
     lookup,
     matches,
     of_kinds,
+    right_inside,
     unknown,
 )
 from verifier.model.resolution import Resolution
@@ -83,7 +86,10 @@ class Readings:
                 if isinstance(change, t.Replace) and (target or self._resolution.wanted):
                     phase = change.target.phase.text if change.target.phase else None
                     home = target.home if target else phase
-                    self._every.append(Entry(change.new, home, replaces=target))
+                    self._every.append(Entry(change.new, home, replaces=target, block=target.block if target else None))
+                if target and (inner := _steps_brought_by(change, target)):
+                    reading.added += inner
+                    self._every += inner
         self.problems += _overlaps(readings)
         if self._resolution.wanted:
             whole = Outline(every=self._every, resolution=self._resolution)
@@ -121,8 +127,8 @@ class Readings:
             if reading not in applied and reading.question in choices.readings
         )
         in_force = dict.fromkeys(picked) | {reading.question: reading.node.name.text for reading in applied}
-        entries = _apply(self._body, list(applied), self._changed)
-        return Outline(entries, self._every, self._damaged, in_force, remarks, self._resolution)
+        entries, changed_steps = _apply(self._body, list(applied), self._changed)
+        return Outline(entries, self._every, self._damaged, in_force, remarks, self._resolution, changed_steps)
 
     def _pick(self, choices: Choices) -> dict[str, str | None]:
         offered, damaged = self._offered, self._damaged
@@ -188,13 +194,23 @@ def _gather(
 def _changeable(change: t.Change) -> tuple[Kinds, str]:
     """The kinds of declaration that a change can name, and what a message calls them."""
     match change:
+        case t.Replace(new=t.Action()):
+            return (t.Action,), "action"
         case t.Replace():
-            return (type(change.new),), {t.Step: "step", t.Action: "action"}.get(type(change.new), "`def`")
+            return (type(change.new),), "step" if isinstance(change.new, t.Step) else "`def`"
         case t.Narrow():
             return (t.Step,), "step"
         case t.Extend():
             return (t.Step, t.Action), "step or action"
     return (t.Step, t.Action, t.Phase, t.Property, *VALUE_DECLARATIONS), "declaration"
+
+
+def _steps_brought_by(change: t.Change, target: Entry) -> list[Entry]:
+    """Those in the body of a replacement or an extension."""
+    if isinstance(change, t.Replace):
+        return list(inner_entries(Entry(change.new, target.home)))
+    own = in_statements(change.body, target.home or str(target.name)) if isinstance(change, t.Extend) else ()
+    return [each for entry in own for each in (entry, *inner_entries(entry))]
 
 
 def _target(
@@ -205,7 +221,7 @@ def _target(
     visible = of_kinds(itertools.chain(body, *(each.added for each in own)), kinds)
     if found := lookup(visible, change.target):
         node, phase = found.node, change.target.phase
-        if phase and not found.home and isinstance(node, t.Step) and len(node.phases) != 1:
+        if phase and not found.home and isinstance(node, t.Step) and len(node.phases) != 1 and not node.trigger:
             message = f"`{found.name}` is one step for several phases, and a reading changes it in all of them"
             hint = f"Write `{found.name}` without `{phase.text}.`, or give that phase a step of its own."
             raise mistake(Code.READING, message, change.target.span, hint, node.span)
@@ -245,7 +261,7 @@ def _overlaps(readings: list[_Reading]) -> list[Problem]:
             problems.append(Problem(Code.READING, message, b.target.span, hint, (a.target.span,)))
     alike: defaultdict[tuple[str, type], list[tuple[_Reading, Entry]]] = defaultdict(list)
     for reading in readings:
-        for entry in (entry for entry in reading.added if entry.name):
+        for entry in (entry for entry in reading.added if entry.name and not entry.block):
             alike[entry.label, type(entry.node)].append((reading, entry))
     namesakes = (pair for same in alike.values() for pair in itertools.combinations(same, 2))
     for (first, entry), (second, other) in namesakes:
@@ -255,7 +271,10 @@ def _overlaps(readings: list[_Reading]) -> list[Problem]:
     return problems
 
 
-def _apply(body: list[Entry], applied: list[_Reading], known: dict[Hashable, Entry]) -> list[Entry]:
+def _apply(
+    body: list[Entry], applied: list[_Reading], known: dict[Hashable, Entry]
+) -> tuple[list[Entry], dict[t.Node, t.Node | None]]:
+    """The entries in force, and what has become of the steps in bodies."""
     now = {entry: entry for entry in itertools.chain(body, *(reading.added for reading in applied))}
     removed: set[Entry] = set()
     amendments: defaultdict[Entry, list[tuple[t.Narrow | t.Extend, _Reading]]] = defaultdict(list)
@@ -274,11 +293,20 @@ def _apply(body: list[Entry], applied: list[_Reading], known: dict[Hashable, Ent
             known[key] = _with_node(old, _amended(old.node, changes))
         now[entry] = known[key]
     phases = {entry.name for entry in removed if isinstance(entry.node, t.Phase) and entry in now}
-    return [new for entry, new in now.items() if entry not in removed and entry.home not in phases]
+    left = {entry: new for entry, new in now.items() if entry not in removed and entry.home not in phases}
+    inner = {entry.node: left.get(entry) for entry in now if entry.block}
+    # The steps in a body go with it.
+    reached = [new for new in left.values() if not new.block]
+    for entry in reached if inner else ():
+        reached += filter(None, (inner.get(each.node) for each in right_inside(entry)))
+    changed: dict[t.Node, t.Node | None] = {
+        node: new.node if new else None for node, new in inner.items() if not new or new.node is not node
+    }
+    return reached, changed
 
 
 def _with_node(old: Entry, node: t.Declaration) -> Entry:
-    return Entry(node, old.home, old.old_names | {str(old.name)})
+    return Entry(node, old.home, old.old_names | {str(old.name)}, block=old.block)
 
 
 def _replaced(old: t.Declaration, change: t.Replace) -> t.Declaration:
@@ -291,7 +319,7 @@ def _replaced(old: t.Declaration, change: t.Replace) -> t.Declaration:
     if same_parameters and not new.body and not notes.labels:
         notes = replace(notes, labels=old.notes.labels)
     if isinstance(new, t.Step) and isinstance(old, t.Step):
-        new = replace(new, phases=new.phases or old.phases)
+        new = replace(new, phases=new.phases or old.phases, trigger=new.trigger or old.trigger)
     return replace(new, body=new.body or old.body, notes=notes)
 
 

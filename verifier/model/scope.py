@@ -35,6 +35,8 @@ class Scope:
     locals: Mapping[str, ir.Local | CellOfRow] = field(default_factory=dict)
     observing: bool = False
     """Whether this is a property or an example, which may ask where play stands."""
+    procedure: ir.ProcedureHead | None = None
+    """The one that `return` would leave."""
 
     # ---- Names
 
@@ -49,16 +51,16 @@ class Scope:
 
     def having(self, *new: ir.Local) -> Scope:
         locals_ = {**self.locals, **{local.name: local for local in new}}
-        return Scope(self.names, self.check_expression, locals_, self.observing)
+        return Scope(self.names, self.check_expression, locals_, self.observing, self.procedure)
 
     def in_each_of(self, phases: Sequence[ir.PhaseHead]) -> list[Scope]:
         """For each phase, this scope with those of its arguments that all the phases have."""
         common = in_common([phase.parameters for phase in phases])
         return [self.having(*(local for local in phase.parameters if local.name in common)) for phase in phases]
 
-    def declare(self, name: t.Name, type_: ty.Type | None) -> ir.Local:
+    def declare(self, name: t.Name, type_: ty.Type | None, changes: bool = False) -> ir.Local:
         """A new local. It has no type if its declaration has a mistake."""
-        local = ir.Local(name.text, type_ or ty.NOTHING, (name.span,), broken=type_ is None)
+        local = ir.Local(name.text, type_ or ty.NOTHING, (name.span,), broken=type_ is None, changes=changes)
         self.resolution.declare(name, local)
         return local
 
@@ -78,9 +80,11 @@ class Scope:
             self.resolution.reach(node, scope)
             lines = self.names.tried(node, partial(read, scope)) or ()
             done += lines
-            if isinstance(node, t.Let):
-                bound = done[-1] if lines else None
-                scope = scope.having(bound.local if isinstance(bound, ir.Bind) else self.declare(node.name, None))
+            bound = {local.name: local for line in lines for local in ir.locals_left(line)}
+            if declared := t.names_left(node):
+                scope = scope.having(*(bound.get(name.text) or self.declare(name, None) for name in declared))
+            if bound:
+                scope = scope.having(*bound.values())
         return tuple(done)
 
     # ---- Expressions

@@ -1,4 +1,4 @@
-"""Refuses a step that gives its secret away, by `go` or through a `state`.
+"""Who sees what. Refuses a step that gives its secret away, by `go` or through a `state`.
 
 What a `state` holds is known to all, even if it is a face-down pile. So whoever counts its cards knows what a hidden
 draw took, and a `leak` of that would go unfound.
@@ -12,11 +12,27 @@ from verifier.errors import Code, mistake
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Step
+from verifier.model.scope import Scope, fit, list_of, type_error
+from verifier.syntax import tree as t
+
+
+def players_in(scope: Scope, node: t.Expr) -> ir.Expr:
+    """What follows `seen by`, as a collection: one player, who may be `none`, or a collection of them."""
+    player = scope.names.player
+    expr = scope.infer(node)
+    if isinstance(ty.certain(expr.type), ty.CollectionType):
+        expr = scope.collection(node)[0]
+    else:
+        expr = list_of(fit(expr, ty.maybe(player)), node.span)
+    assert isinstance(expr.type, ty.CollectionType)
+    if ty.join(expr.type.item, player) is None:
+        raise type_error(expr, "a player or a collection of players")
+    return expr
 
 
 def check_nothing_shows(step: Step, draws: Sequence[ir.Store]) -> None:
     _check_stock(step, draws)
-    for go in (statement for statement in step.body if isinstance(statement, ir.Go)):
+    for go in (statement for statement in step.body if isinstance(statement, ir.Go) and not statement.keeps):
         passed = {_plain(each) for target in (go.target, go.then) if target for each in target.arguments}
         if step.seen_by and step.parameters and passed >= {parameter.local for parameter in step.parameters}:
             message = f"`{step.name}` hides its arguments, but all see what `go` passes on"
@@ -30,7 +46,9 @@ def _plain(expr: ir.Expr) -> ir.Local | None:
 def _check_stock(step: Step, draws: Sequence[ir.Store]) -> None:
     accesses = effects.accesses(step.body)
     touched = {access.variable for access in accesses} | effects.reads(step.head)
-    secret = min((each.name for each in touched if isinstance(each, ir.Variable) and each.secret), default=None)
+    kept = step.phase.within.hidden if step.phase.within else ()
+    secrets = [each for each in touched if isinstance(each, ir.Variable) and each.secret]
+    secret = min((each.name for each in secrets if not each.internal or each in kept), default=None)
     hidden = step.seen_by is not None and bool(step.parameters)
     if not hidden and not secret:
         return

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 from verifier import limits
 from verifier.errors import Code, RulesError, mistake
-from verifier.model import ir, secrecy, sentences, statements
+from verifier.model import effects, ir, secrecy, sentences, statements, turns, waiting
 from verifier.model import types as ty
 from verifier.model.code_size import known_length
-from verifier.model.declarations import players_in
 from verifier.model.game import Parameter, Step, StepKind
 from verifier.model.names import distinct
 from verifier.model.outline import N
@@ -23,11 +23,20 @@ from verifier.syntax import tree as t
 R = TypeVar("R")
 
 
-def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> Step:
-    """`scope` has those of the phase's arguments that the step sees. A part with a mistake is noted and left out."""
-    names = scope.names
-    names.tried(node, _check_head)
+def read_step(
+    scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead | None = None, mover: ir.Expr | None = None
+) -> Step:
+    """`scope` has those of the phase's arguments that the step sees. A part with a mistake is noted and left out.
+
+    A step in a body, or for an event, has no `phase` yet. `mover` makes it, if it is a move and names nobody.
+    """
+    names, order = scope.names, turns.of(scope)
+    if mover is None and order.node:
+        mover = ir.Read(order.node.name.span, names.player, order.whose, ())
+    names.tried(node, partial(_check_head, has_mover=mover is not None))
     names.tried(node, partial(_check_names, scope, phase=phase))
+    is_inner, phase = phase is None, phase or waiting.place(scope, node.span)
+    by_default = mover if node.kind in ("move", "must move") and not node.each else None
 
     each = scope.declare(node.each, names.player) if node.each else None
     scope = scope.having(each) if each else scope
@@ -37,7 +46,7 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
         parameters.append(_parameter_of_step(scope, written, phase, draws))
         scope = scope.having(parameters[-1].local)
 
-    body = statements.extended(scope, node.extensions, node.body)
+    body = statements.extended(scope, node.extensions, node.body, waits=is_inner)
     step = Step(
         name=node.name.text,
         label=label,
@@ -45,11 +54,11 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
         kind=StepKind(node.kind),
         phase=phase,
         parameters=tuple(parameters),
-        by=names.tried(node.by, scope.mover),
+        by=names.tried(node.by, scope.mover) if node.by else by_default,
         each=each,
         when=_condition(scope, node, phase),
         weight=names.tried(node.weight, scope.number),
-        seen_by=names.tried(node.seen_by, partial(players_in, scope)),
+        seen_by=names.tried(node.seen_by, partial(secrecy.players_in, scope)),
         once=node.once,
         otherwise=node.otherwise,
         body=(*draws, *body),
@@ -62,27 +71,40 @@ def read_step(scope: Scope, node: t.Step, label: str, phase: ir.PhaseHead) -> St
         if each:
             hint = "Play goes on where the phase's `then` says, once all have picked."
             statements.check_no_exit(body, "a move `by each`", hint)
+            statements.check_no_wait(body, "a move `by each`", hint)
         names.code_sizes.check((step.head, step.seen_by, body), step.name, node.span)
-        secrecy.check_nothing_shows(step, draws)
+        # A body that waits is checked piece by piece, once it has been lowered.
+        secrecy.check_nothing_shows(replace(step, body=tuple(draws)) if waiting.is_pending(body) else step, draws)
     return step
 
 
-def _check_names(scope: Scope, node: t.Step, phase: ir.PhaseHead) -> None:
+def check_order_of_picks(steps: Iterable[Step]) -> None:
+    """Of moves `by each`."""
+    touched = [access for step in steps if step.each for access in effects.accesses(step.body, step.each)]
+    if clash := effects.clash(touched, touched):
+        name = clash[0].variable.name
+        message = f"the order of the players' moves could matter: one changes `{name}` where another uses it"
+        hint = "Let each move write only its own player's place, or only add. Settle the rest in the next phase."
+        raise mistake(Code.ORDER, message, clash[0].span, hint, *{clash[1].span} - {clash[0].span})
+
+
+def _check_names(scope: Scope, node: t.Step, phase: ir.PhaseHead | None) -> None:
     own = [*([node.each] if node.each else []), *(parameter.name for parameter in node.parameters)]
     distinct(own)
     for name in own:
-        if name.text in scope.locals:
+        if phase and name.text in scope.locals:
             message = f"the phase `{phase.name}` already has an argument `{name.text}`"
             raise mistake(Code.DUPLICATE, message, name.span, "Give this one another name.", phase.span)
 
 
-def _check_head(node: t.Step) -> None:
+def _check_head(node: t.Step, has_mover: bool) -> None:
     def misplaced(message: str, at: t.Node, hint: str) -> RulesError:
         return mistake(Code.MISPLACED, message, at.span, hint)
 
     player = node.by or node.each
-    if node.kind in ("move", "must move") and not player:
+    if node.kind in ("move", "must move") and not (player or has_mover):
         hint = f"Add `by` and the player: `{node.kind} {node.name.text} by turn`. If nobody chooses, make it a `rule`."
+        hint += " With a line `turns of player`, a move without `by` is made by whoever's turn it is."
         raise mistake(Code.MISSING, "nobody is named to make this move", node.span, hint)
     if node.kind in ("chance", "rule") and player:
         hint = "Remove the `by`, or make it a `move` or `must move`."

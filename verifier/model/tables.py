@@ -10,10 +10,12 @@ from verifier.errors import Code, RulesError, counted, mistake
 from verifier.model import builtins, ir
 from verifier.model import types as ty
 from verifier.model.columns import ColumnCells
-from verifier.model.names import Lazy, Meaning, distinct
+from verifier.model.names import Lazy, Meaning, ProcedureColumn, distinct
 from verifier.model.scope import CellOfRow, Scope
+from verifier.model.typeexprs import typed_parameters
 from verifier.syntax import row_names
 from verifier.syntax import tree as t
+from verifier.syntax.cells import holds_procedures
 from verifier.syntax.spelling import NUMBER
 
 
@@ -33,6 +35,22 @@ class TableRows:
             and "name" not in self.columns
         )
         """Whether the first column names the rows after all, if `where` drops those that repeat a cell of it."""
+
+    def procedure_columns(self) -> dict[tuple[str, str], Lazy[ProcedureColumn]]:
+        """They hold no values, and are taken out of `columns`. Call it once the game's values are declared."""
+        node, found = self._node, {}
+        for at, column in enumerate(node.columns):
+            if holds_procedures(column) and "procedure" not in self._scope.names.values:
+                self.columns.pop(column.name.text, None)
+                found[node.name.text, column.name.text] = Lazy(column.name, partial(self._procedures, at))
+        return found
+
+    def _procedures(self, at: int) -> ProcedureColumn:
+        column, row = self._node.columns[at], self.type.get()
+        assert isinstance(row, ty.NamesType)
+        parameters = (ir.Local("row", row), *typed_parameters(self._scope, column.parameters))
+        head = ir.ProcedureHead(f"{row.name}.{column.name.text}", column.span, parameters)
+        return ProcedureColumn(head, self._node, at, tuple(self._kept.get()))
 
     def settle_names(self) -> list[t.Name]:
         """Decides which columns name the rows, and gives the names. Call it once the game's values are declared."""

@@ -149,11 +149,12 @@ class Graph:
         stands_in = np.zeros((int(closed.sum()), len(phases)), np.bool_)
         stands_in[groups, self._phases[numbers]] = True
         kinds, kind_of = np.unique(stands_in, axis=0, return_inverse=True)
-        caught = {}
+        caught: dict[tuple[str, ...], Positions] = {}
         for kind, row in enumerate(kinds):
             group = np.zeros_like(doomed)
             group[numbers[kind_of.ravel()[groups] == kind]] = True
-            caught[tuple(sorted(phase.head.name for phase in phases if row[phase.head.number]))] = group
+            names = tuple(sorted({phase.head.name for phase in phases if row[phase.head.number]}))
+            caught[names] = group | caught[names] if names in caught else group
         return caught
 
     # ---- `always possible`

@@ -217,7 +217,7 @@ class CompiledSearch:
             positions=self.found,
             finished=by_phase[0],
             transitions=self.table.transitions,
-            by_phase={phase.head.name: by_phase[phase.head.number + 1] for phase in phases},
+            by_phase=self.model.machine.game.by_name_of_phase(by_phase[1:]),
             by_depth=[end - start for start, end in itertools.pairwise([0, *self.within])],
             complete=self.complete,
         )

@@ -126,7 +126,7 @@ class System:
         """For each location, the transitions that might lead there."""
 
     def name(self, location: int) -> str:
-        return "the end" if location == OVER else self.game.phases[location].head.name
+        return "the end" if location == OVER else self.game.phases[location].head.title
 
     def menu(self, phase: int) -> Menu:
         if phase not in self._menus:

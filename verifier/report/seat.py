@@ -48,7 +48,10 @@ class Seat:
 
     def table(self, moment: Moment) -> list[str]:
         """States that have the same one index stand side by side in columns, where those fit."""
-        values = {p: None if self._is_empty(moment, p) else self._value(moment, p) for p in words.places(self._machine)}
+        values = {
+            p: None if self._is_empty(moment, p) else self._value(moment, p)
+            for p in words.on_the_table(self._machine, moment)
+        }
         by_index: defaultdict[ty.Type, list[Place]] = defaultdict(list)
         for place in values:
             if len(place.key) == 1:
@@ -66,7 +69,7 @@ class Seat:
     def changes(self, before: Moment, after: Moment) -> tuple[str, ...]:
         """What has changed, or come into sight. A hidden change that does not show is not mentioned."""
         found = []
-        for place in words.places(self._machine):
+        for place in words.on_the_table(self._machine, before, after):
             if place.variable.secret or before[place.slot] != after[place.slot]:
                 old, new = self._value(before, place), self._value(after, place)
                 if old != new:

@@ -105,7 +105,7 @@ def states(values: Mapping[Place, str | None]) -> Iterator[State]:
 
 def situation(machine: Machine, moment: Moment, without: Collection[str] = ()) -> Situation:
     """Where play stands, and the table `without` the states that have these names."""
-    places = (place for place in words.places(machine) if place.variable.name not in without)
+    places = (place for place in words.on_the_table(machine, moment) if place.variable.name not in without)
     table = tuple(
         states({p: None if moment[p.slot] is NONE else show(moment[p.slot], p.variable.type) for p in places})
     )

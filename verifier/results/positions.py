@@ -42,7 +42,10 @@ def position_of(game: Playthrough) -> Position:
     return Position(
         phase=phase.head.name if phase else None,
         arguments={local.name: show(value, local.type) for local, value in arguments},
-        state={place.name: show(moment[place.slot], place.variable.type) for place in words.places(game.machine)},
+        state={
+            place.name: show(moment[place.slot], place.variable.type)
+            for place in words.on_the_table(game.machine, moment)
+        },
         to_move=tuple(sorted({option.player for option in game.options()} - {0})),
         options=tuple(map(words.call, game.options())),
         winners=None if phase or game.stop else moment[WINNERS],

@@ -70,7 +70,7 @@ class StateLayout:
         return Place(name, form, self._add(form.slots(name)))
 
     def _frame(self, prefix: str, heads: Sequence[ir.PhaseHead]) -> Frame:
-        names = ty.MaybeType(ty.NamesType("phase", tuple(phase.head.name for phase in self.game.phases)))
+        names = ty.MaybeType(ty.NamesType("phase", tuple(phase.head.title for phase in self.game.phases)))
         slot = self._add([Slot(f"{prefix}phase", -1, max(head.number for head in heads), names, "control")])
         keys = dict.fromkeys((local.name, local.type) for head in heads for local in head.parameters)
         return Frame(slot, {key: self._place(prefix + key[0], self._form(key[1])) for key in keys})

@@ -26,6 +26,7 @@ class Statements(Expressions):
 
     def _statement(self, node: ir.Statement) -> None:
         terms = self.terms
+        assert not isinstance(node, ir.Pending)
         match node:
             case ir.Store():
                 self._store(node.place, self.of(node.value))

@@ -9,6 +9,7 @@ import lark
 
 from verifier import limits
 from verifier.errors import Code, Source, Span, mistake
+from verifier.syntax import flow
 from verifier.syntax import tree as t
 from verifier.syntax.layout import span_of, too_deep
 from verifier.syntax.parts import (
@@ -33,7 +34,7 @@ def build(source: Source, tree: lark.Tree[lark.Token], depth: int = 0) -> Any:
         build(source, child, depth + 1) if isinstance(child, lark.Tree) else _leaf(source, child)
         for child in tree.children
     ]
-    for family in (_expression, _type, _statement, _declaration, _view, _book):
+    for family in (_expression, _type, _statement, _declaration, _view, _book, flow.statement, flow.declaration):
         if (node := family(str(tree.data), span, children)) is not None:
             return node
     return Part(str(tree.data), span, children)

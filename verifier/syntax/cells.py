@@ -6,14 +6,16 @@ only once the game uses its column as a value, so a column of prices or dates th
 
 from __future__ import annotations
 
+import contextlib
 import re
 import unicodedata
+from dataclasses import replace
 from decimal import Decimal
 
 from verifier import limits
-from verifier.errors import Span
+from verifier.errors import RulesError, Span
 from verifier.syntax import tree as t
-from verifier.syntax.parse import expression_or_none
+from verifier.syntax.parse import expression_or_none, parse_statements
 from verifier.syntax.spelling import WORD
 
 _TRUTHS = {"true": "true", "yes": "true", "false": "false", "no": "false"}
@@ -42,10 +44,22 @@ def read(span: Span, text: str, may_be_truth: bool = True) -> t.FileCell:
     return t.FileCell(span, text, formula)
 
 
+def holds_procedures(column: t.Column) -> bool:
+    """Unless the game has a type of that name."""
+    return isinstance(column.type, t.Name) and column.type.text == "procedure"
+
+
+def with_statements(cell: t.FileCell) -> t.FileCell:
+    """A mistake in it is left for the type checker, which knows whether the game uses the row."""
+    with contextlib.suppress(RulesError):
+        return replace(cell, statements=parse_statements(cell.span, cell.text))
+    return cell
+
+
 def formula_of(cell: t.Cell) -> t.Expr | None:
     if isinstance(cell, t.FileCell):
         return cell.formula
-    return None if isinstance(cell, t.Words | t.Blank) else cell
+    return None if isinstance(cell, t.Words | t.Blank | t.Statements) else cell
 
 
 def has_no_value(cell: t.Cell) -> bool:

@@ -5,7 +5,7 @@ import sys
 
 import lark
 
-_STARTS = ["declaration", "play", "lone_column", "lone_cell"]
+_STARTS = ["declaration", "play", "lone_column", "lone_cell", "lone_statements"]
 
 
 def make_parser(grammar: str) -> lark.Lark:

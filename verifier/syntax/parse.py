@@ -104,6 +104,13 @@ def expression_or_none(span: Span, text: str) -> t.Expr | None:
     return node
 
 
+def parse_statements(span: Span, text: str) -> t.Statements:
+    """A cell of a table file, in a column of procedures."""
+    node = _parse_fragment("lone_statements", span, text)
+    assert isinstance(node, t.Statements)
+    return node
+
+
 def parse_column(span: Span, text: str) -> t.Column:
     """The heading of a column in a table file."""
     node = _parse_fragment("lone_column", span, text)

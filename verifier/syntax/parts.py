@@ -99,6 +99,7 @@ def step_of(span: Span, kind: Any, name: t.Name, parameters: Part | None, clause
         seen_by=value.get("seen_by"),
         once="once" in given,
         otherwise="otherwise" in given,
+        trigger=value.get("trigger"),
         body=statements,
         notes=notes,
     )

@@ -119,7 +119,8 @@ def _row(record: Record, columns: dict[int, t.Column], header: Record) -> t.Row:
 
 def _cell(entry: Cell, column: t.Column) -> t.FileCell:
     # Where the column has a type of the game's own, `yes` may be one of its names.
-    return cells.read(entry.span, entry.text, column.type is None or column.type.span.text.rstrip("?") == "bool")
+    cell = cells.read(entry.span, entry.text, column.type is None or column.type.span.text.rstrip("?") == "bool")
+    return cells.with_statements(cell) if cells.holds_procedures(column) else cell
 
 
 def _column_of_simple_names(table: t.Table) -> int | None:

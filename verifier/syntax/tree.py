@@ -240,6 +240,8 @@ class Reset(Node):
 
 class Let(Binder):
     value: Expr
+    type: TypeExpr | None = None
+    """With one, the local can be changed."""
 
 
 class If(Node):
@@ -256,7 +258,8 @@ class For(Binder):
 
 
 class Do(Node):
-    action: Apply
+    action: Apply | Member
+    """A `Member` is a column of procedures: `card.text(p)`."""
 
 
 class Go(Node):
@@ -273,7 +276,80 @@ class End(Node):
     shared: bool
 
 
-Statement = Assign | Reset | Let | If | For | Do | Go | Resume | End
+class Criterion(Node):
+    """`highest score`."""
+
+    highest: bool
+    amount: Expr
+
+
+class EndRanked(Node):
+    """`end with highest a, then lowest b for p in things if c, else shared`."""
+
+    each: ForClause | None
+    condition: Expr | None
+    criteria: tuple[Criterion, ...]
+    tie: Literal["shared", "no winner"] | None
+
+
+class ShortChoice(Node):
+    """`choose` or `chance` with one step, whose parameters are known in the statements that follow."""
+
+    step: Step
+
+
+class Choosers(Node):
+    """`by each p`, or `by any p`: with the way in which a race is settled, if that is said."""
+
+    how: Literal["each", "any", "in order", "at random"]
+    name: Name
+    source: Expr | None
+    condition: Expr | None
+
+
+class Choice(Node):
+    """`choose:`, with steps under it."""
+
+    by: Expr | None
+    several: Choosers | None
+    items: tuple[Step | Overrides, ...]
+    otherwise: tuple[Statement, ...] | None
+    notes: Notes
+
+
+class While(Node):
+    condition: Expr
+    body: tuple[Statement, ...]
+
+
+class Repeat(Node):
+    times: Expr
+    body: tuple[Statement, ...]
+
+
+class Return(Node):
+    value: Expr | None
+
+
+class PassTurn(Node):
+    pass
+
+
+class ReverseTurns(Node):
+    pass
+
+
+Statement = (
+    Assign | Reset | Let | If | For | Do | Go | Resume | End
+    | EndRanked | ShortChoice | Choice | While | Repeat | Return | PassTurn | ReverseTurns
+)  # fmt: skip
+
+
+def names_left(node: Node) -> list[Name]:
+    """The names that a statement declares for those that follow it."""
+    if isinstance(node, ShortChoice):
+        return [parameter.name for parameter in node.step.parameters]
+    return [node.name] if isinstance(node, Let) else []
 
 
 # ---- Declarations
@@ -329,6 +405,22 @@ class TypeDef(Node):
     notes: Notes
 
 
+class Teams(TypeDef):
+    by: Name | None
+    """The `def` or state that gives each player's team. Without one, the teams alternate round the table."""
+
+
+class Turns(Node):
+    """`turns of name`, which declares that state."""
+
+    name: Name
+    anticlockwise: bool
+    order: Expr | None
+    skipped: Name | None
+    condition: Expr | None
+    notes: Notes
+
+
 class Column(Node):
     name: Name
     parameters: tuple[Parameter, ...]
@@ -344,9 +436,17 @@ class FileCell(Node):
 
     text: str
     formula: Expr | None
+    statements: Statements | None = None
+    """In a column of procedures, if it parses."""
 
 
-Cell = Expr | Words | Blank | FileCell
+class Statements(Node):
+    """A cell in a column of procedures."""
+
+    statements: tuple[Statement, ...]
+
+
+Cell = Expr | Words | Blank | FileCell | Statements
 
 
 class Row(Node):
@@ -407,9 +507,29 @@ class Action(Node):
     extensions: tuple[Extension, ...] = ()
 
 
+class Procedure(Action):
+    """An action that may wait, or an event."""
+
+    is_event: bool = False
+    result: TypeExpr | None = None
+    depth: Expr | None = None
+    depth_is_open: bool = False
+    ordered_by: Expr | None = None
+
+
 class Start(Node):
-    target: Apply
+    """It has a `target` or a `body`."""
+
+    target: Apply | None
     notes: Notes
+    body: tuple[Statement, ...] = ()
+
+
+class Trigger(Node):
+    """`after gain`."""
+
+    time: Literal["before", "after", "instead of"]
+    event: Name
 
 
 class Step(Node):
@@ -430,6 +550,7 @@ class Step(Node):
     notes: Notes
     extensions: tuple[Extension, ...] = ()
     narrowings: tuple[Expr, ...] = ()
+    trigger: Trigger | None = None
 
 
 class Reference(Node):
@@ -447,6 +568,8 @@ class Overrides(Node):
     winner: Reference
     losers: tuple[Reference, ...]
     notes: Notes
+    only_precedes: bool = False
+    """`a precedes b`: both happen, in that order."""
 
 
 class Phase(Node):
@@ -623,7 +746,7 @@ class Extend(Node):
 Change = Replace | Remove | Narrow | Extend
 Addition = (
     Setting | Require | TypeDef | Table | State | Function | Action | Start | Phase | PhasePart
-    | Step | Overrides | Property | Progress | Example | Accept | Section | View
+    | Step | Overrides | Property | Progress | Example | Accept | Section | View | Turns
 )  # fmt: skip
 
 

@@ -1,0 +1,109 @@
+"""What doing an event comes to: one replacement, or else its body with the rules before and after it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from verifier.errors import Span
+from verifier.model import ir, waiting
+from verifier.model import types as ty
+from verifier.model.game import Procedure, Step, StepKind
+from verifier.model.snippets import Snippets
+
+Order = dict[tuple[Span, Span], bool]
+"""Pairs of steps in bodies or for events, by their spans. The first overrides the second or, if True, precedes it."""
+
+
+class EventExpansion:
+    def __init__(self, event: Procedure, order: Order, bounded: Callable[[ir.Local], ty.Type]) -> None:
+        self._event, self._order, self._bounded = event, order, bounded
+        self._code = Snippets(event.head.span)
+
+    def around(self, body: ir.Statement, without: Collection[Span]) -> ir.Block:
+        """`without` are the replacements that are under way."""
+        before, after, instead = (
+            [hook.rule for hook in self._event.hooks if hook.time == time and hook.rule.span not in without]
+            for time in ("before", "after", "instead of")
+        )
+        usual = (*self._each_once(before), body, *self._each_once(after))
+        if not instead:
+            return usual
+        rules = [replace(rule, body=(waiting.Hooked(rule.span, rule, True, rule.body),)) for rule in instead]
+        return (self._code.branch(self._any_applies(rules), self._one_of(rules), usual),)
+
+    def _each_once(self, rules: Sequence[Step]) -> ir.Block:
+        """Each rule has a local for its instances that have happened."""
+        if not rules:
+            return ()
+        done = {rule: ir.Local(f"{rule.name}_done", memory_type(rule, self._bounded)) for rule in rules}
+        limited = [self._once(rule, done) for rule in rules]
+        binds = (
+            ir.Bind(rule.span, local, Snippets(rule.span).const(() if rule.parameters else False, local.type))
+            for rule, local in done.items()
+        )
+        return (*binds, waiting.While(self._code.span, self._any_applies(limited), self._one_of(limited)))
+
+    def _once(self, rule: Step, done: dict[Step, ir.Local]) -> Step:
+        code, memory = Snippets(rule.span), done[rule]
+        has_happened, noted = remembering(rule, code.get(memory), self._bounded)
+        overruled = [
+            code.size_is(ir.Op.MORE, code.get(local), 0) if other.parameters else code.get(local)
+            for other, local in done.items()
+            if self._order.get((other.span, rule.span)) is False
+        ]
+        when = code.all_of((*map(code.negation, (has_happened, *overruled)), rule.when))
+        body = (waiting.Change(rule.span, memory, noted), waiting.Hooked(rule.span, rule, False, rule.body))
+        return replace(rule, when=when, body=body)
+
+    def _one_of(self, rules: Sequence[Step]) -> ir.Block:
+        code, chooser = self._code, self._event.ordered_by
+        by_itself = waiting.wait(code.span, rules)
+        if chooser is None:
+            return (by_itself,)
+        count: ir.Expr = code.const(0)
+        for rule in rules:
+            above = [other for other in rules if (other.span, rule.span) in self._order]
+            count = code.number(
+                ir.Op.ADD, count, ir.If(code.span, ty.INT, self._any_applies(above), code.const(0), _instances(rule))
+            )
+        picked = waiting.wait(code.span, (replace(rule, kind=StepKind.MOVE, by=chooser) for rule in rules))
+        return (code.branch(code.test(ir.Op.MORE, count, code.const(1)), (picked,), (by_itself,)),)
+
+    def _any_applies(self, rules: Sequence[Step]) -> ir.Expr:
+        return self._code.any_of(_applies(rule) for rule in rules)
+
+
+def memory_type(step: Step, bounded: Callable[[ir.Local], ty.Type]) -> ty.Type:
+    """What holds the instances of a step that have happened."""
+    return (
+        ty.CollectionType("set", Snippets(step.span).arguments_of(step, bounded).type) if step.parameters else ty.BOOL
+    )
+
+
+def remembering(step: Step, memory: ir.Expr, bounded: Callable[[ir.Local], ty.Type]) -> tuple[ir.Expr, ir.Expr]:
+    """Whether an instance is in such a memory, and the memory with it."""
+    code = Snippets(step.span)
+    instance = code.arguments_of(step, bounded)
+    if not step.parameters:
+        return memory, instance
+    return code.test(ir.Op.MEMBER, instance, memory), code.with_item(ir.Op.PLUS, memory, instance)
+
+
+def _clauses(rule: Step) -> tuple[ir.Over, ...]:
+    return tuple(ir.Over(rule.span, each.local, each.source) for each in rule.parameters)
+
+
+def _applies(rule: Step) -> ir.Expr:
+    when = rule.when or Snippets(rule.span).truth(True)
+    return ir.Fold(rule.span, ty.BOOL, "any", _clauses(rule), when) if rule.parameters else when
+
+
+def _instances(rule: Step) -> ir.Expr:
+    """How many of a rule apply. An item that is in a bag twice makes one."""
+    code = Snippets(rule.span)
+    when = rule.when or code.truth(True)
+    if not rule.parameters:
+        return ir.If(rule.span, ty.INT, when, code.const(1), code.const(0))
+    different = (replace(over, source=code.those("set", over.local, over.source)) for over in _clauses(rule))
+    return ir.Fold(rule.span, ty.INT, "sum", (*different, when), code.const(1))

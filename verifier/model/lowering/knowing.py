@@ -1,0 +1,129 @@
+"""Who can work out a value: the players who see all that goes into it.
+
+Where that is hard to say, it is nobody. That can give a needless `leak`, but hides none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from verifier.model import ir
+from verifier.model import types as ty
+from verifier.model.game import Audience
+from verifier.model.snippets import Snippets, renamed
+
+
+class Knowing:
+    def __init__(self, player: ty.IntType, audiences: Iterable[Audience], viewers: Mapping[ir.Local, ir.Local]) -> None:
+        """`viewers` has, for each hidden local, the local with the set of those who see it. It may still grow."""
+        self._player, self._viewers = player, viewers
+        self._audiences = {audience.variable: audience for audience in audiences}
+        self._of_functions: dict[ir.Function, bool] = {}
+
+    def is_hidden(self, root: object) -> bool:
+        return self._reads_secret(root) or any(
+            isinstance(node, ir.Get) and node.local in self._viewers for node in _beyond_sizes(root)
+        )
+
+    def viewers_of(self, expr: ir.Expr) -> ir.Expr:
+        code, viewer = Snippets(expr.span), ir.Local("viewer", self._player)
+        if isinstance(expr, ir.Get) and expr.local in self._viewers:
+            return code.get(self._viewers[expr.local])
+        condition = self._knows(code, viewer, expr)
+        return (
+            code.those("set", viewer, code.everyone(self._player), condition)
+            if condition
+            else code.everyone(self._player)
+        )
+
+    def _reads_secret(self, root: object) -> bool:
+        for node in _beyond_sizes(root):
+            if isinstance(node, ir.Call) and node.function not in self._of_functions:
+                self._of_functions[node.function] = self._reads_secret(node.function.body)
+            if (isinstance(node, ir.Read) and node.variable.secret) or (
+                isinstance(node, ir.Call) and self._of_functions[node.function]
+            ):
+                return True
+        return False
+
+    def _knows(self, code: Snippets, viewer: ir.Local, expr: ir.Expr) -> ir.Expr | None:
+        """None if everyone does. It works out no part that the expression itself would leave out."""
+
+        def knows(*parts: ir.Expr) -> ir.Expr:
+            return code.all_of(self._knows(code, viewer, part) for part in parts)
+
+        if not self.is_hidden(expr):
+            return None
+        if (counted := _counted(expr)) is not None:
+            return knows(*counted)
+        match expr:
+            case ir.Get():
+                return code.test(ir.Op.MEMBER, code.get(viewer), code.get(self._viewers[expr.local]))
+            case ir.Read(variable=variable) if variable.secret:
+                if (audience := self._audiences.get(variable)) is None:
+                    return code.truth(False)
+                given = (*variable.indexes, audience.viewer), (*expr.indexes, code.get(viewer))
+                return code.all_of((knows(*expr.indexes), _given(*given, audience.condition)))
+            case ir.Read(indexes=parts) | ir.Apply(operands=parts):
+                return knows(*parts)
+            case ir.Check():
+                return knows(expr.value)
+            case ir.If():
+                either = ir.If(code.span, ty.BOOL, expr.condition, knows(expr.then), knows(expr.otherwise))
+                return code.all_of((knows(expr.condition), either))
+            case ir.Logic(op="and" | "or", operands=(first, *rest)):
+                others = knows(ir.Logic(expr.span, ty.BOOL, expr.op, tuple(rest)) if rest[1:] else rest[0])
+                settles = code.negation(first) if expr.op == "and" else first
+                return code.all_of((knows(first), code.any_of((settles, others))))
+            case ir.Let():
+                return code.all_of((knows(expr.value), _given((expr.local,), (expr.value,), knows(expr.body))))
+            case ir.Call(function=function):
+                inside = self._knows(code, viewer, function.body)
+                return code.all_of(
+                    (knows(*expr.arguments), inside and _given(function.parameters, expr.arguments, inside))
+                )
+            case ir.Fold(clauses=(ir.Over(source=source), *rest)):
+                return code.all_of((knows(source), self._knows_locals(code, viewer, (*rest, expr.body))))
+        return self._knows_locals(code, viewer, expr)
+
+    def _knows_locals(self, code: Snippets, viewer: ir.Local, root: object) -> ir.Expr:
+        if self._reads_secret(root):
+            return code.truth(False)
+        hidden = {node.local: node for node in _beyond_sizes(root) if isinstance(node, ir.Get)}
+        return code.all_of(self._knows(code, viewer, use) for use in hidden.values())
+
+
+def _given(locals_: Sequence[ir.Local], values: Sequence[ir.Expr], condition: ir.Expr) -> ir.Expr:
+    """The locals are copied, as one of the values may use the same function."""
+    copies = {local: ir.Local(local.name, local.type) for local in locals_}
+    inner = renamed(condition, copies)
+    for local, value in zip(locals_, values, strict=True):
+        inner = ir.Let(condition.span, ty.BOOL, copies[local], value, inner)
+    return inner
+
+
+def _counted(node: ir.Node) -> tuple[ir.Expr, ...] | None:
+    """If all that it asks of a state or a local is the size, which is public: the indexes that pick the place."""
+    match node:
+        case (
+            ir.Apply(op=ir.Op.SIZE, operands=(whole,))
+            | ir.Apply(op=ir.Op.EQUAL | ir.Op.UNEQUAL, operands=(whole, ir.Const(value=())))
+        ):
+            if isinstance(whole, ir.Apply) and whole.op is ir.Op.CONVERT:
+                whole = whole.operands[0]
+            if isinstance(whole.type, ty.CollectionType):
+                return whole.indexes if isinstance(whole, ir.Read) else () if isinstance(whole, ir.Get) else None
+    return None
+
+
+def _beyond_sizes(root: object) -> Iterable[ir.Node]:
+    """Every node, but for the states and locals of which only the size is asked."""
+    waiting = [root]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, tuple):
+            waiting += item
+        elif isinstance(item, ir.Node):
+            yield item
+            counted = _counted(item)
+            waiting += ir.children(item) if counted is None else counted

@@ -1,0 +1,137 @@
+"""Which locals are still needed at each point of a graph, and which of them not everyone may see."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from verifier.model import ir
+from verifier.model import types as ty
+from verifier.model.game import Audience
+from verifier.model.lowering.graph import Act, Assign, Fork, Point, Viewers, Waiting
+from verifier.model.lowering.knowing import Knowing
+from verifier.model.snippets import Snippets, free_locals
+
+
+def reachable(entries: Iterable[Point]) -> list[Point]:
+    found = dict.fromkeys(entries)
+    points = list(found)
+    for point in points:
+        fresh = [later for later in dict.fromkeys(point.after) if later not in found]
+        found.update(dict.fromkeys(fresh))
+        points += fresh
+    return points
+
+
+class Liveness:
+    def __init__(self, points: Sequence[Point], player: ty.IntType, audiences: Iterable[Audience]) -> None:
+        self.viewers: dict[ir.Local, ir.Local] = {}
+        """For each hidden local, the local with the set of the players who see it."""
+        self._player = player
+        self._knowing = Knowing(player, audiences, self.viewers)
+        self.changes: dict[Point, Assign] = {}
+        """What each `Assign` and `Viewers` comes to, with the changes to who sees what."""
+        self._find_hidden(points)
+        self._ranks: dict[ir.Local, int] = {}
+        self._uses = {point: self._used_at(point) for point in points}
+        self._live: dict[Point, set[ir.Local]] = {point: set() for point in points}
+        self._solve(points)
+
+    def at(self, point: Point) -> list[ir.Local]:
+        """Those that are needed on coming to a point, in an order that is the same in every run."""
+        return sorted(self._live[point], key=self._ranks.__getitem__)
+
+    def is_needed(self, local: ir.Local, point: Point) -> bool:
+        return local in self._live[point]
+
+    # ---- Who sees what
+
+    def _find_hidden(self, points: Sequence[Point]) -> None:
+        said = [point for point in points if isinstance(point, Viewers)]
+        public = {point.local for point in said if point.players is None}
+        values = [pair for point in points if isinstance(point, Assign) for pair in point.values.items()]
+        fresh = [point.local for point in said if point.players and point.local]
+        while True:
+            for local in fresh:
+                self.viewers[local] = ir.Local(f"sees_{local.name}", ty.CollectionType("set", self._player))
+            values = [(local, value) for local, value in values if local not in self.viewers and local not in public]
+            if not (fresh := [local for local, value in values if self._knowing.is_hidden(value)]):
+                break
+        for point in points:
+            if isinstance(point, Assign | Viewers):
+                self.changes[point] = self._with_viewers(point)
+
+    def _with_viewers(self, point: Assign | Viewers) -> Assign:
+        code, viewer = Snippets(point.span), ir.Local("viewer", self._player)
+        if isinstance(point, Assign):
+            hidden = {local: value for local, value in point.values.items() if local in self.viewers}
+            seen = {self.viewers[local]: self._knowing.viewers_of(value) for local, value in hidden.items()}
+            return Assign(point.span, point.owner, point.after, point.values, seen)
+        if point.local not in self.viewers:
+            return Assign(point.span, point.owner, point.after)
+        players: ir.Expr = code.everyone(self._player)
+        if point.players:
+            players = code.those("set", viewer, players, code.test(ir.Op.MEMBER, code.get(viewer), point.players))
+        return Assign(point.span, point.owner, point.after, {}, {self.viewers[point.local]: players})
+
+    # ---- What is needed
+
+    def _free(self, root: object) -> set[ir.Local]:
+        found = free_locals(root)
+        for local in found:
+            self._ranks.setdefault(local, len(self._ranks))
+        return set(found)
+
+    def _used_at(self, point: Point) -> set[ir.Local]:
+        match point:
+            case Act():
+                return self._free(point.statements)
+            case Fork():
+                return self._free(point.condition)
+            case Waiting():
+                return self._used_while_waiting(point)
+        return self._free(tuple(self.changes[point].values.values()))
+
+    def _used_while_waiting(self, point: Waiting) -> set[ir.Local]:
+        """With the owner's parameters, which properties may ask for, and what its words show."""
+        code = Snippets(point.span)
+        shown = self._free((*map(code.get, point.owner.parameters), point.notes.sentences, point.notes.label))
+        used: set[ir.Local] = set()
+        for step in point.steps:
+            shown |= self._free((step.notes.sentences, step.notes.label)).difference(step.locals)
+            used |= self._free((step.head, step.seen_by, step.body if step.each else ())).difference(step.locals)
+        every = {local for step in point.steps for local in step.locals}
+        return used | (shown - every - self.viewers.keys())
+
+    def _solve(self, points: Sequence[Point]) -> None:
+        before: defaultdict[Point, list[Point]] = defaultdict(list)
+        for point in points:
+            for later in point.after:
+                before[later].append(point)
+            if isinstance(point, Waiting) and point.is_simultaneous:
+                # What is hidden stays where it is until all have picked, and is then cleared away.
+                self._uses[point.after[0]] |= self._uses[point]
+        stale = dict.fromkeys(points)
+        while stale:
+            point, _ = stale.popitem()
+            if (live := self._needed_for(point)) != self._live[point]:
+                self._live[point] = live
+                stale.update(dict.fromkeys(before[point]))
+
+    def _needed_for(self, point: Point) -> set[ir.Local]:
+        later = [self._live[each] for each in point.after]
+        if isinstance(point, Waiting):
+            if not point.is_simultaneous:
+                later = [live.difference(step.locals) for live, step in zip(later, point.steps, strict=True)]
+            kept = self._uses[point].union(*later)
+            return kept | self._free(
+                tuple(Snippets(point.span).get(seen) for local, seen in self.viewers.items() if local in kept)
+            )
+        if change := self.changes.get(point):
+            needed = tuple(value for local, value in change.only_if_needed.items() if local in later[0])
+            return (
+                (later[0] - change.values.keys() - change.only_if_needed.keys())
+                | self._uses[point]
+                | self._free(needed)
+            )
+        return self._uses[point].union(*later)
