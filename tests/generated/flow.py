@@ -38,7 +38,9 @@ class FlowAuthor(Author):
     def start(self):
         if self.often(0.7):
             return super().start()
-        return self.add("start:", *indented([*self.waiting(self.sight, 1), f"go {self.target(self.phases[0], self.sight)}"]))
+        return self.add(
+            "start:", *indented([*self.waiting(self.sight, 1), f"go {self.target(self.phases[0], self.sight)}"])
+        )
 
     def body(self, phase, sight):
         return super().body(phase, sight) if phase.style == "each" or self.often(0.4) else self.lines(sight, 2)
@@ -62,7 +64,9 @@ class FlowAuthor(Author):
         seats = w.values("Player")
         way = self.one("", "", " anticlockwise", f" following [{', '.join(self.rng.sample(seats, len(seats)))}]")
         test = w.about(x, "Player", self.sight.public(), 1)
-        self.add(f"turns of mover{way}" + f" skipping {x} when {x} != {self.one(*seats)} and ({test})" * self.often(0.5))
+        self.add(
+            f"turns of mover{way}" + f" skipping {x} when {x} != {self.one(*seats)} and ({test})" * self.often(0.5)
+        )
 
     def teams(self):
         w, x = self.w, self.w.fresh()
@@ -79,7 +83,12 @@ class FlowAuthor(Author):
         lines = self.lines(sight, 1)
         if is_deep or (self.result is None and self.often(0.15)):
             again = [f"do {w.call(*own[:2], sight)}", *(w.block(sight, 0, 1) if is_deep else ())]
-            lines += [f"choose by {self.player(sight)}:", f"  move {w.fresh('m')}", f"  move {w.fresh('m')}:", *indented(indented(again))]
+            lines += [
+                f"choose by {self.player(sight)}:",
+                f"  move {w.fresh('m')}",
+                f"  move {w.fresh('m')}:",
+                *indented(indented(again)),
+            ]
         head = f"procedure {name}{listed(pairs)}" + f" returns {self.result}" * bool(self.result)
         head += f" up to 2 deep{self.one('', ' open')}" * is_deep
         self.add(f"{head}:", *indented(lines + ([self.returning(sight)] if self.result else [])))
@@ -110,7 +119,9 @@ class FlowAuthor(Author):
         w, sight = self.w, self.sight.having(("owner", "Player"))
         cells = ["", f"chance {w.fresh('c')}({w.fresh()}: bool)", f"choose {w.fresh()}: Pip by owner"]
         cells += [f"do {w.call(*each[:2], sight)}" for each in self.procedures] + ["pass the turn"] * self.has_turns
-        rows = [f"| {name} | {'; '.join(filter(None, self.rng.sample(cells, 2)))} |" for name in ("charm", "hex", "ward")]
+        rows = [
+            f"| {name} | {'; '.join(filter(None, self.rng.sample(cells, 2)))} |" for name in ("charm", "hex", "ward")
+        ]
         self.add("table Spell:", *indented(["| name | text(owner: Player): procedure |", *rows]))
         self.has_texts = True
 
@@ -158,7 +169,9 @@ class FlowAuthor(Author):
         else:
             pairs = ((w.fresh(), self.one("Pip", "bool", "Colour")),)
             written = listed(pairs)
-        head = f"choose {w.fresh('m')}{written}{self.by(sight)}" if kind == "move" else f"chance {w.fresh('c')}{written}"
+        head = (
+            f"choose {w.fresh('m')}{written}{self.by(sight)}" if kind == "move" else f"chance {w.fresh('c')}{written}"
+        )
         if self.may_hide and " from " not in written and self.often(0.25):
             head += f" seen by {self.one('nobody', self.player(sight))}"
         return [head, *self.lines(sight.having(*pairs * 3), depth)]
@@ -168,7 +181,10 @@ class FlowAuthor(Author):
         pairs = [(w.fresh(), self.one("Pip", "bool")) for _ in range(self.one(0, 0, 1))]
         when = f" when {w.of('bool', (sight if self.flawed('leak') else sight.public()).having(*pairs), 1)}"
         name = w.fresh("m")
-        return name, [f"move {name}{listed(pairs)}{when * self.often(0.5)}:", *indented(lines(sight.having(*pairs * 2)))]
+        return name, [
+            f"move {name}{listed(pairs)}{when * self.often(0.5)}:",
+            *indented(lines(sight.having(*pairs * 2))),
+        ]
 
     def alternatives(self, sight, depth):
         moves = [self.move(sight, lambda inner: self.lines(inner, depth)) for _ in range(self.one(1, 2))]
@@ -190,21 +206,34 @@ class FlowAuthor(Author):
         only = f" if {w.about(me, 'Player', sight.public(), 1)}" if self.often(0.3) else ""
         inner = sight.having((me, "Player"), (me, "Player"))
         moves = [self.move(inner, lambda own: self.lines(own, depth))[1] for _ in range(self.one(1, 1, 2))]
-        lines = [f"choose by any {me} in {self.players(sight)}{race}{only}:", *indented(line for own in moves for line in own)]
+        lines = [
+            f"choose by any {me} in {self.players(sight)}{race}{only}:",
+            *indented(line for own in moves for line in own),
+        ]
         return lines + (["else:", *indented(self.lines(sight, 0))] if self.often(0.4) else [])
 
     def loop(self, sight, depth):
         w, x = self.w, self.w.fresh()
         match self.one("repeat", "while", "for", "for"):
             case "repeat":
-                return [f"repeat {self.one('2', f'{w.operand(sight.public(), 0)} % 3')} times:", *indented(self.lines(sight, depth))]
+                return [
+                    f"repeat {self.one('2', f'{w.operand(sight.public(), 0)} % 3')} times:",
+                    *indented(self.lines(sight, depth)),
+                ]
             case "while":
                 inner = sight.having((x, "int"))
                 counting = f"{x} += 1" if not self.flawed("endless") else f"{x} = {x} * 1"
                 test = f"{x} < 2" + f" and ({w.of('bool', inner, 1)})" * self.often(0.4)
                 return [f"let {x}: 0..2 = 0", f"while {test}:", *indented([counting, *self.lines(inner, depth)])]
-        source, item = w.source(sight if self.may_hide else sight.public(), 0) if self.often(0.6) else (self.players(sight), "Player")
-        return [f"for {x} in {source} in order:", *indented(self.lines(sight.having((x, item), (x, item)), max(depth, self.one(0, 1))))]
+        source, item = (
+            w.source(sight if self.may_hide else sight.public(), 0)
+            if self.often(0.6)
+            else (self.players(sight), "Player")
+        )
+        return [
+            f"for {x} in {source} in order:",
+            *indented(self.lines(sight.having((x, item), (x, item)), max(depth, self.one(0, 1)))),
+        ]
 
     def branch(self, sight, depth):
         w = self.w

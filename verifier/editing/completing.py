@@ -21,7 +21,25 @@ from verifier.syntax.grammar import Stack, grammar
 from verifier.syntax.spelling import in_rules
 
 _MARKER = "_cursor_"
-_FINISHERS = (")", "]", "}", ":", "=", "|", "then", "else", "in", "is", "up", "to", "when", "because", "overrides")
+_FINISHERS = (
+    ")",
+    "]",
+    "}",
+    ":",
+    "=",
+    "|",
+    "then",
+    "else",
+    "in",
+    "is",
+    "up",
+    "to",
+    "when",
+    "because",
+    "overrides",
+    "times",
+    "deep",
+)
 _MOST_TRIES = 3_000
 _CODE = re.compile(r"""(?:[^"\u201c\u201e#]|"(?:\\.|[^"\\])*"|[\u201c\u201e][^\u201c\u201d"]*[\u201c\u201d"])*""")
 """As much of a line as is neither a comment nor an open quote."""

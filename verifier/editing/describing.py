@@ -10,6 +10,7 @@ from verifier.editing import explaining
 from verifier.editing.symbols import Definition, Key, SymbolIndex
 from verifier.errors import Span, counted
 from verifier.model import builtins
+from verifier.model.outline import Entry, inner_entries
 from verifier.model.resolution import BUILT_INS, FINDINGS
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_rules
@@ -38,6 +39,8 @@ def _code(definition: Definition) -> str:
     match node:
         case t.Setting():
             return f"setting {name}{f': {node.type.span.text}' if node.type else typed} = {node.value.span.text}"
+        case t.Teams():
+            return f"teams {name} = {node.type.span.text} {f'by {node.by.text}' if node.by else 'alternating'}"
         case t.TypeDef():
             return f"type {name} = {node.type.span.text}"
         case t.Table():
@@ -49,7 +52,7 @@ def _code(definition: Definition) -> str:
             return f"def {name}{_parameters(node.parameters)}{typed}"
         case t.Property():
             return f"{node.kind} {name}{_parameters(node.parameters)}"
-        case t.Phase() | t.Action() | t.Step():
+        case t.Phase() | t.Action() | t.Step() | t.Turns():
             return node.span.text
         case t.Parameter(how=":", source=t.Choose()):
             return f"{name}: {node.source.span.text}"
@@ -109,6 +112,8 @@ def outline(nodes: Iterable[t.Node]) -> Iterator[OutlineItem]:
                 name = node.title
             case t.Phase() | t.PhasePart():
                 inner = node.items
+            case t.Procedure():
+                inner = tuple(entry.node for entry in inner_entries(Entry(node)))
             case t.Question():
                 inner = node.readings
             case t.Reading():

@@ -19,6 +19,14 @@ from verifier.syntax import row_names
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import NUMBER, WORD, as_word, needs_quotes
 
+_KINDS: dict[type, str] = {
+    t.TypeDef: "type",
+    t.Teams: "type",
+    t.Function: "def",
+    t.Turns: "state",
+    t.Procedure: "action",
+}
+
 
 def index_of(checked: WholeTextCheck) -> SymbolIndex:
     return _Indexer(checked).index()
@@ -60,7 +68,7 @@ class _Indexer:
     def _define_entry(self, entry: Entry) -> None:
         node = entry.node
         if name := entry.name_node:
-            kind = {t.TypeDef: "type", t.Function: "def"}.get(type(node), type(node).__name__.lower())
+            kind = _KINDS.get(type(node), type(node).__name__.lower())
             self._define(_key(entry), Definition(kind, name, node, partial(self._type_of, node, name)))
         match node:
             case t.Question():
@@ -155,7 +163,7 @@ def _key(entry: Entry) -> Key:
         return (*VALUES, str(entry.name))
     if isinstance(entry.node, t.Step):
         return ("step", entry.home or "", str(entry.name))
-    return (type(entry.node).__name__.lower(), str(entry.name))
+    return ("action" if isinstance(entry.node, t.Action) else type(entry.node).__name__.lower(), str(entry.name))
 
 
 def _parameters(node: t.Node) -> list[t.Name]:

@@ -17,7 +17,7 @@ from verifier.model import build, cells, ir, sentences, sizes, statements, steps
 from verifier.model import types as ty
 from verifier.model.game import Game
 from verifier.model.names import Evaluate
-from verifier.model.outline import Entry, Outline, of_kinds
+from verifier.model.outline import Entry, Outline, of_kinds, right_inside
 from verifier.model.readings import Choices, Readings
 from verifier.model.resolution import Resolution
 from verifier.model.scope import Scope
@@ -82,6 +82,10 @@ class WholeTextCheck:
         needed |= {entry.node.name.text for entry in new if isinstance(entry.node, t.PhasePart)}
         others = [entry for entry in of_kinds(outline.entries, (t.Step, t.Phase)) if entry not in new] if needed else []
         new += [entry for entry in others if any(map(entry.answers_to, needed))]
+        # A step in a body is checked with that body, and a rule for an event with the event.
+        if any(entry.block or isinstance(entry.node, t.Property) or entry in outline.hooks() for entry in new):
+            holders = (e for e in outline.entries if isinstance(e.node, t.Procedure) or e.block or any(right_inside(e)))
+            new = list(dict.fromkeys((*new, *holders)))
         # Only the default size is built, and a requirement that fails would end the checking.
         entries = [entry for entry in new if not isinstance(entry.node, t.Require)]
         entries += [Entry(replace(example, size=None)) for example in map(_at_a_size, new) if example]

@@ -20,7 +20,7 @@ from verifier.syntax.prechecks import precheck
 
 _INDENT = 2
 _OPENING, _CLOSING = {"(", "[", "{"}, {")", "]", "}"}
-_NO_SPACE_BEFORE = {",", ":", "?", ".", "..", *_CLOSING}
+_NO_SPACE_BEFORE = {",", ";", ":", "?", ".", "..", *_CLOSING}
 _NO_SPACE_AFTER = {".", "..", *_OPENING}
 
 

@@ -16,14 +16,18 @@ _OPENERS = (
     "language|game|players|include|source|size|setting|require|type|table|state|secret|def|action|start|section|phase"
     "|must +move|move|chance|rule|always +possible|always|never|possible|odds|average|progress|example|given|play"
     "|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step|print|omit"
-    "|picture|summary|allowed"
+    "|picture|summary|allowed|procedure|event|turns(?= +of\\b)|teams"
 )
 # Keywords that stand anywhere.
 _INNER = (
-    "if|then|else|for|in +order|in|let|and|or|not|of|up +to|when|weight|by +each|by|seen +by +each|seen|otherwise|once"
+    "(?:end +with|then) +(?:highest|lowest)|else +(?:shared|no +winner)|at +random|choose(?: +by +any)?"
+    "|if|then|else|for|in +order|in|let|and|or|not|of|up +to|when|weight|by +each|by|seen +by +each|seen|otherwise|once"
     "|overrides|at|from|assumed|shown +as|because|needs|is|named +by|where|after|on +request|under|showing"
     "|end +with +winner|end +with +shared +winners|end +with +no +winner|go|do|resume|reset|put"
     "|with +(?:must +move|move|chance|rule|def|action)|with(?= +\\w+:)|(?:set|bag|list|pile)(?= +of\\b)|(?<=view )each"
+    "|while|return|returns|repeat|times(?=:)|deep|ordered +by|before|instead +of|precedes"
+    "|pass +the +turn|reverse +the +turns|skipping|following|(?:anti|counter)?clockwise|alternating"
+    "|with +(?:procedure|event)"
     "|(?<=[\\w)] )(?:open|to|size|colou?r)(?= +[\\w(-]|\\s*[=?]|$)"
     '|(?:example|section)(?= +")|(?:question|ruling)(?= +\\w+ *(?:,|$))'
 )
@@ -31,7 +35,7 @@ _NOT_USED_AS_A_NAME = r"(?![\w\[.(?,)\]]|\s*[-+]?=(?!=))"
 
 OPENER = rf"^([ \t]*)({_OPENERS}){_NOT_USED_AS_A_NAME}(?! +overrides\b)"
 KEYWORD = rf"(?:\b(?:{_INNER})(?![\w\[.(?,)\]])|\b(?:not|in|and|or|if|when|then|else)(?=[(\[]))"
-CONSTANT = r"\b(?:true|false|none|nobody|players|first_player|winners|game_over)\b"
+CONSTANT = r"\b(?:true|false|none|nobody|players|first_player|winners|game_over|still_in)\b"
 TYPE = r"\b(?:[A-Z]\w*|bool)\b"
 FUNCTION = r"\b[^\W\d]\w*(?=\()"
 PLACEHOLDER = r"\{[^\W\d][\w.]*\}"

@@ -36,11 +36,21 @@ _HINTS_BY_CHARACTER = {
 }
 _HINTS_BY_FIRST_WORD = {
     "elif": "Write `else if`.",
-    "while": "There is no `while`: a `rule` repeats by itself for as long as its `when` holds.",
-    "return": "A step ends with `go`, `resume` or `end with`, or simply stays in its phase.",
+    "while": "Write it like `while size(deck) > 0:`, in the body of a step or a `procedure`.",
+    "repeat": "Write it like `repeat 3 times:`, in a body.",
+    "break": "Put the loop in a `procedure`, and leave that with `return`.",
+    "choose": "Write it like `choose card in hand[p] by p`, or `choose by p:` with moves under it, in a body.",
+    "pass": "Write `pass the turn`, in a body. A step that does nothing needs no statement at all.",
+    "reverse": "Write `reverse the turns`, in a body.",
+    "skip": "To make the next player lose their turn, write `pass the turn` twice.",
+    "turns": "Write it like `turns of player` or `turns of player skipping p when p in out`, at the left margin.",
+    "teams": "Write it like `teams Side = us | them alternating`, or with `by` and a `def`, at the left margin.",
+    "procedure": "Write it like `procedure lose(p: Player):` or `procedure ask(p: Player) returns bool:`.",
+    "whenever": "Declare an `event`, and hook a rule on to it: `rule toll after gain when ...:`.",
+    "instead": "Declare an `event`, and hook a rule on to it: `rule shield instead of gain when ...:`.",
     "shuffle": "A `pile` is always shuffled. Putting cards back with `+=` shuffles them in.",
     "goto": "Write `go` and the name of a phase.",
-    "end": "Write `end with winner p`, `end with shared winners ...` or `end with no winner`.",
+    "end": "Write `end with winner p`, `end with shared winners ...`, `end with no winner` or `end with highest score`.",
     "state": "Write it like `state score[p: Player]: 0..10 = 0`, at the left margin.",
     "setting": "Write it like `setting goal: 1..5 = 3`, at the left margin.",
     "type": "Write it like `type Pips = 1..6` or `type Colour = red | blue`, at the left margin.",
@@ -146,11 +156,11 @@ def _beginners_hint(line: str, in_a_body: bool) -> str | None:
 
 
 def _hint_for_first_word(word: str, next_words: set[str]) -> str:
-    statements = ["go", "do", "let", "if", "else", "for", "put", "reset", "resume", "end"]
+    statements = ["go", "do", "let", "if", "else", "for", "put", "reset", "resume", "end", "choose", "return"]
     steps = ["move", "must", "chance", "rule"]
     top = ["game", "players", "include", "setting", "require", "type", "table", "state", "secret", "def", "action"]
     top += ["start", "phase", "always", "never", "possible", "example", "question", "accept", "size", "section"]
-    top += ["progress", "odds", "average", "view", "book"]
+    top += ["progress", "odds", "average", "view", "book", "procedure", "event", "turns", "teams"]
     inner = ["given", "play", "expect", "illegal", "allowed"]
     inner += ["reading", "ruling", "replace", "remove", "narrow", "extend"]
     if word == "else":
@@ -186,6 +196,14 @@ def _hint_within_line(before: list[Token], token: Token, accepted: set[str], wor
         return f"Drop the quotes: `{token.value[1:-1]}`. They are for text that people read, and for the names of rows."
     if token.value == "up" and "set" in values:
         return "A set needs no `up to`: it holds each value at most once. For exactly two, write `2 of ...`."
+    if token.value == ";":
+        return _HINTS_BY_CHARACTER[";"]
+    if values[-2:] == ["by", "any"] and token.type == "NAME":
+        return f"A reaction is a statement in a body: `choose by any {token.value} in others(player) in order:`, with moves under it."
+    if values[:3] == ["choose", "by", "any"] and "in" in words and "in" not in values:
+        return f"Say who is asked: `choose by any {values[-1]} in others(player) in order:`."
+    if values[:2] == ["end", "with"] and values[2:3] in (["highest"], ["lowest"]):
+        return "Write it like `end with highest score, then lowest debts, else shared`, or `, else no winner`."
     if token.value == "winners" and "shared" in words:
         return "For several, write `end with shared winners ...`."
     if token.value == "=" and before[0].value == "secret" and any(each.value == "seen" for each in before):

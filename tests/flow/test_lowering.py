@@ -8,7 +8,7 @@ from hypothesis import given, settings
 import verifier
 from tests.explore import agreement
 from tests.generated.flow import flow_games, make_flow_game
-from tests.model.by_hand import ByHand, Circling, Option
+from tests.flow.by_hand import ByHand, Circling, Option
 from tests.prove.against_search import compare
 from tests.prove.budgets import budgets
 from tests.smt import test_agreement as formulas
@@ -77,7 +77,11 @@ def follow_body(machine, moment, instance, rng):
         if expected is None:
             standing = [PHASE, RESUMES, WINNERS, *range(ARGUMENTS, ARGUMENTS + machine.frame.argument_slots)]
             assert [moment[slot] for slot in standing] == [by_hand.moment[slot] for slot in standing]
-            hidden = [slots for variable, slots in machine.frame.places.items() if variable.internal and not is_memory(machine, variable)]
+            hidden = [
+                slots
+                for variable, slots in machine.frame.places.items()
+                if variable.internal and not is_memory(machine, variable)
+            ]
             assert all(moment[slot] == machine.frame.blank[slot] for slots in hidden for slot in slots)
             return moment, waits
         menu = machine.menu(moment)
@@ -91,7 +95,9 @@ def follow_body(machine, moment, instance, rng):
 
 def is_memory(machine, variable):
     """Of what has happened `once`."""
-    return any(step.span == variable.span and not phase.head.within for phase in machine.game.phases for step in phase.steps)
+    return any(
+        step.span == variable.span and not phase.head.within for phase in machine.game.phases for step in phase.steps
+    )
 
 
 def agree_with_the_manual(game, rng, plays=6):

@@ -122,7 +122,9 @@ class ByHand:
                 yield Option(step.name, arguments, player, ways if step.kind is StepKind.CHANCE else 1)
 
     def offered(self, steps, values, passed_over=()):
-        own = {step: [o for o in self.instances(step, values) if (step, o.arguments) not in passed_over] for step in steps}
+        own = {
+            step: [o for o in self.instances(step, values) if (step, o.arguments) not in passed_over] for step in steps
+        }
         left = [s for s in steps if own[s] and not any(own[a] and (a.span, s.span) in self.order for a in steps)]
         left = [step for step in left if not step.otherwise] or left
         return {option: step for step in left for option in own[step]}
@@ -137,9 +139,13 @@ class ByHand:
 
     def all_pick(self, steps, player, values, asked=None):
         seats = range(1, self.machine.game.players + 1) if asked is None else sorted(set(asked))
-        offered = {option: step for seat in seats for option, step in self.offered(steps, {**values, player: seat}).items()}
+        offered = {
+            option: step for seat in seats for option, step in self.offered(steps, {**values, player: seat}).items()
+        }
         picks = (yield set(offered)) if offered else ()
-        return [(offered[pick], _with({**values, player: pick.player}, offered[pick], pick.arguments)) for pick in picks]
+        return [
+            (offered[pick], _with({**values, player: pick.player}, offered[pick], pick.arguments)) for pick in picks
+        ]
 
     def ask(self, node, values):
         steps, asked, keen = (*node.wait.steps, node.passing), self.plain(node.players, values), []

@@ -1,0 +1,252 @@
+"""What bodies that wait, events, reactions, turns, teams and scoring mean. The answers are worked out by hand."""
+
+import random
+import textwrap
+
+import pytest
+
+import verifier
+from tests.explore import agreement
+from tests.smt import test_agreement as formulas
+from tests.support import write
+
+COINS = "state coins[p: Player]: 0..9 = 0\nstate pot: 0..20 = 0\n"
+GAIN = "event gain(p: Player):\n  coins[p] += 1\n"
+ROLES = """
+secret hand[p: Player]: 0..2 = 0 seen by p
+start:
+  chance deal(n: 1..2) seen by 2
+  hand[2] = n
+  go main
+"""
+
+
+def once_then_end(*lines, start="start main"):
+    """A game of one move."""
+    body = "".join(f"    {line}\n" for line in (*lines, "end with no winner"))
+    return f"{start}\nphase main:\n  move act by 1:\n{body}"
+
+
+def example(*lines):
+    return 'example "It":\n' + "".join(f"  {line}\n" for line in lines)
+
+
+# For each game, every result that is not `proved`, with its shortest play.
+GAMES = {
+    "names outlive a wait": (
+        once_then_end("let before = pot + 2", "choose n: 1..3 by 2", "chance die(pips: 1..2)", "pot = before + n * pips")
+        + example("play act", "allowed n(3) by 2", "play n(3)", "allowed die(2) with chance 1 in 2", "play die(2)", "expect pot == 8"),
+    ),
+    "nothing to choose is a gap": (once_then_end("choose n: 1..3 by 2 when n < pot"), "failed gap after act"),
+    "else fills that gap": (
+        once_then_end("choose by 2:", "  move take when pot > 0", "else:", "  pot = 5")
+        + 'accept unused in main.take because "The pot is empty."\n'
+        + example("play act", "expect pot == 5 and game_over"),
+        "accepted unused",
+    ),
+    "nothing else happens while a body waits": (
+        once_then_end("pot = 1", "choose n: 1..2 by 1", "pot = 0") + "rule spill when pot == 1: end with winner 2\n",
+        "failed unused",
+    ),
+    "two steps of one name are told apart": (
+        once_then_end("choose n: 1..2 by 1", "if pot > 0:", "  choose n: 1..2 by 1"),
+        "failed unused",
+    ),
+    "the steps of a procedure that nothing does are unused": (
+        once_then_end() + "procedure idle:\n  choose n: 1..2 by 1\n",
+        "failed unused",
+    ),
+    "a loop that never waits is endless": (once_then_end("while pot == 0:", "  coins[1] = 1"), "failed endless after act"),
+    "a procedure can end the game for its caller": (
+        once_then_end("do finish", "pot = 1")
+        + "procedure finish:\n  choose quits: bool by 1\n  if quits: end with winner 1\n"
+        + example("play act, quits(true)", "expect pot == 0 and winners == {1}"),
+    ),
+    "each depth has its own names": (
+        once_then_end("do nest(1)")
+        + "procedure nest(n: 1..3) up to 3 deep:\n  choose m: 1..2 by 1\n  if n < 3: do nest(n + 1)\n  pot += n * m\n"
+        + example("play act, m(2), m(1), m(2)", "expect pot == 10"),
+    ),
+    "too deep is impossible": (
+        once_then_end("do nest") + "procedure nest up to 2 deep:\n  choose more: bool by 1\n  if more: do nest\n",
+        "failed impossible after act, more(true), more(true)",
+    ),
+    "doing itself last is a loop": (
+        once_then_end("do ask") + "procedure ask:\n  choose more: bool by 1\n  if more: do ask\n"
+        + example("play act, more(true), more(true), more(true), more(false)", "expect game_over"),
+    ),
+    "and stops at the first no": (
+        once_then_end("if agrees(2) and agrees(3):", "  pot = 1")
+        + "procedure agrees(p: Player) returns bool:\n  choose yes: bool by p\n  return yes\n"
+        + example("play act, yes(false)", "expect game_over and pot == 0")
+        + example("play act, yes(true)", "allowed yes(true) by 3", "play yes(true)", "expect pot == 1"),
+    ),
+    "waiting keeps the way back": (
+        "start main\nphase main:\n  move act by 1: go side then last\n"
+        "phase side:\n  move ask by 1:\n    choose n: 1..2 by 2\n    if n == 2: resume\n"
+        "phase last:\n  rule stop: end with no winner\n" + example("play act, ask, n(1), ask, n(2)", "expect game_over"),
+    ),
+    "waiting keeps what has happened once": (
+        "start main\nphase main:\n  move buy(n: 1..2) by 1 once:\n    chance lucky: bool\n"
+        "  move again by 1: go main\n  move stop by 1: end with no winner\n"
+        + example("play buy(1), lucky(true)", "illegal buy(1)", "allowed buy(2)", "play again", "allowed buy(1)"),
+    ),
+    # ---- Reactions
+    "everyone is asked": (
+        ROLES + once_then_end("choose by any p in others(1) in order:", "  move block when hand[p] == 2", start="")
+        + example("play deal(1), act", "allowed pass by 2", "illegal block", "play pass", "allowed pass by 3"),
+    ),
+    "a race that is not settled is contested": (
+        once_then_end("choose by any p in others(1):", "  move grab:", "    coins[p] += 1"),
+        "failed contested after act, grab, grab",
+    ),
+    "a race can go by chance": (
+        once_then_end("choose by any p in Player at random:", "  move grab(n: 1..2):", "    coins[p] += n")
+        + example("play act, grab(1), pass, grab(2)", "allowed first(3) with chance 1 in 2", "play first(3)", "expect coins[3] == 2 and coins[1] == 0"),
+    ),
+    # ---- Secrets
+    "a hidden choice stays hidden while it is kept": (
+        once_then_end("choose n: 1..2 by 1 seen by 1", "choose m: 1..2 by 2 when m <= n"),
+        "failed leak after act, n(2)",
+    ),
+    "its own player may use it": (once_then_end("choose n: 1..2 by 1 seen by 1", "choose m: 1..2 by 1 when m <= n"),),
+    "a name for a secret is as hidden as the secret": (
+        ROLES + once_then_end("let most = hand[2] + 1", "choose m: 1..3 by 3 when m <= most", start=""),
+        "failed leak after deal(2), act",
+    ),
+    "and no more hidden than that": (
+        ROLES + once_then_end("let most = hand[2] + 1", "choose m: 1..3 by 2 when m <= most", start=""),
+    ),
+    "a secret passed to a procedure stays one": (
+        ROLES + once_then_end("do guess(hand[2])", start="") + "procedure guess(most: 0..2):\n  choose m: 1..2 by 3 when m <= most\n",
+        "failed leak after deal(2), act",
+    ),
+    # ---- Events
+    "two triggers whose order matters conflict": (
+        once_then_end("do gain(1)", "choose n: 1..2 by 1") + GAIN + "rule double after gain: pot += pot\nrule add after gain: pot += 1\n",
+        "failed conflict after act",
+    ),
+    "precedes orders them": (
+        once_then_end("do gain(1)") + GAIN + "rule double after gain: pot += pot\nrule add after gain: pot += 1\nadd precedes double\n"
+        + example("play act", "expect pot == 2"),
+    ),
+    "overrides drops one": (
+        once_then_end("do gain(1)") + GAIN + "rule more after gain when pot == 0: pot += 4\nrule add after gain: pot += 1\nmore overrides add\n"
+        + example("play act", "expect pot == 4"),
+        "failed unused",
+    ),
+    "a player can order them": (
+        once_then_end("do gain(2)") + GAIN.replace(":\n", " ordered by p:\n") + "rule double after gain: pot += pot\nrule add after gain: pot += 1\n"
+        + example("play act", "allowed add by 2", "play double", "expect pot == 1 and game_over"),
+    ),
+    "triggers that commute do not conflict": (
+        once_then_end("do gain(1)", "choose n: 1..2 by 1") + GAIN + "rule share(q: Player) after gain: coins[q] += 1\nrule add before gain: pot = coins[p] + 1\n"
+        + example("play act", "expect coins[1] == 2 and coins[3] == 1 and pot == 1"),
+    ),
+    "a replacement does the event without itself": (
+        once_then_end("do gain(1)") + GAIN + "rule twice instead of gain:\n  do gain(p)\n  do gain(left_of(p))\nrule add after gain: pot += 1\n"
+        + example("play act", "expect coins[1] == 1 and coins[2] == 1 and pot == 2"),
+    ),
+    "two replacements conflict": (
+        once_then_end("do gain(1)", "choose n: 1..2 by 1") + GAIN + "rule lose instead of gain\nrule add instead of gain: pot += 1\n",
+        "failed conflict after act",
+    ),
+    # ---- Turns, teams and scoring
+    "turns can be reversed and skip players": (
+        "turns of player skipping p when coins[p] > 0\nstart main\nphase main:\n  move leave when size(still_in) > 1:\n    coins[player] = 1\n    pass the turn\n"
+        "  move turn_round:\n    reverse the turns\n    pass the turn\n  move stop: end with winner player\n"
+        + example("expect others(2) == [3, 1]", "play turn_round", "expect player == 3 and others(2) == [1, 3] and previous_player(3) == 1", "play leave", "expect everyone_from(3) == [2, 1] and next_player(1) == 2", "play leave", "expect next_player(1) == 1"),
+    ),
+    "turns can follow a list": (
+        "state order: list of Player up to 3 = [1, 3, 2]\nturns of player following order\nstart main\nphase main:\n  move wait: pass the turn\n  move stop: end with winner player\n"
+        + example("play wait", "expect player == 3 and others(3) == [2, 1] and previous_player(1) == 2"),
+    ),
+    "with everyone skipped the turn cannot pass": (
+        "turns of player anticlockwise skipping p when pot > 0\n" + once_then_end("pot = 1", "pass the turn"),
+        "failed impossible after act",
+    ),
+    "a team wins together": (
+        "teams Side = good | evil by side\ndef side(p: Player) = if p == 2 then evil else good\n"
+        "start main\nphase main:\n  move win(s: Side) by 1: end with winner s\n"
+        + example("expect partners(1) == {3} and opponents(2) == {1, 3}", "play win(good)", "expect winners == {1, 3}"),
+    ),
+    "a tie that is not broken is an open choice": (
+        "action count_up: end with highest coins\nstart main\nphase main:\n  move act(p: Player) by 1:\n    coins[1] = 1\n    coins[p] = 1\n    do count_up\n"
+        + example("play act(3), winner(3)", "expect winners == {3}"),
+        "failed open-choice after act(2)",
+    ),
+    "a later amount decides only among those who are level": (
+        "start main\nphase main:\n  move act by 1:\n    end with lowest coins[p], then highest p % 3 for p in Player, else no winner\n"
+        + example("given coins[2] = 1", "play act", "expect winners == {1} and having_least(coins[p] for p in Player) == {1, 3}"),
+    ),
+}  # fmt: skip
+
+
+def game(folder, name):
+    return write(folder, 'game "It"\nplayers 3\n' + COINS + textwrap.dedent(GAMES[name][0]))
+
+
+def told(result):
+    words = f"{result.verdict} {result.check}"
+    return f"{words} after {', '.join(result.play)}" if result.play and result.check != "example" else words
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_game_gives_just_these_results(tmp_path, name):
+    results = verifier.check(path := game(tmp_path, name), engine="search").results
+    assert [told(result) for result in results if result.verdict not in ("proved", "undecided")] == list(
+        GAMES[name][1:]
+    )
+    assert len(GAMES[name]) > 1 or all(result.verdict == "proved" for result in results)
+    for result in results:
+        if result.play is not None and result.check != "example":
+            verifier.replay(path, result.play)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GAMES)
+def test_every_engine_says_the_same(tmp_path, name):
+    loaded = verifier.load(game(tmp_path, name))
+    assert agreement.agree(loaded)
+    formulas.agree(loaded, 200, random.Random(0))
+
+
+def test_a_table_file_can_hold_the_texts_of_cards(tmp_path):
+    write(
+        tmp_path,
+        'name,"text(p: Player): procedure"\nmine,coins[p] += 2; pot += 1\ngift,choose q in others(p) by p; coins[q] += 1\ndud,\n',
+        "cards.csv",
+    )
+    text = 'table Card from "cards.csv"\n' + once_then_end("chance card: Card", "do card.text(2)")
+    text += example("play act, card(mine)", "expect coins[2] == 2 and pot == 1")
+    text += example("play act, card(gift)", "allowed q(3) by 2", "play q(1)", "expect coins[1] == 1")
+    results = verifier.check(write(tmp_path, f'game "It"\nplayers 3\n{COINS}{text}'), engine="search").results
+    assert {result.verdict for result in results} == {"proved"}
+
+
+def test_the_new_words_are_still_names(tmp_path):
+    write(tmp_path, "name,note\naxe,still_in\n", "cards.csv")
+    text = """
+        type procedure = choose | while
+        table Card:
+          | name | chance: procedure | do | pass |
+          | axe  | choose            | 1  | true |
+        table Note from "cards.csv"
+        state turn[p: Player]: 0..3 = 0
+        state return[p: Player]: 0..3 = 0
+        state event: procedure = while
+        def others(n: 0..3) = n + 1
+        def highest = 2
+        action repeat(times: 1..2):
+          return[times] = others(turn[1]) + axe.do
+        start teams
+        phase teams:
+          move precedes(after: 1..2) by 1 when axe.chance != event:
+            do repeat(after)
+            end with winner highest
+        example "It":
+          play precedes(2)
+          expect return[2] == 2 and winners == {2}
+    """.replace("axe.", "the(Card).")
+    results = verifier.check(write(tmp_path, 'game "It"\nplayers 3\n' + textwrap.dedent(text)), engine="search").results
+    assert {result.verdict for result in results} == {"proved"}
