@@ -71,7 +71,8 @@ class ByHand:
                     holds = yield from self.value(node.condition, values)
                     yield from self.block(node.then if holds else node.otherwise, values)
                 case ir.Loop():
-                    for values[node.local] in self.plain(node.source, values):
+                    for item in self.plain(node.source, values):
+                        values[node.local] = item
                         yield from self.block(node.body, values)
                 case waiting.While():
                     for rounds in itertools.count():

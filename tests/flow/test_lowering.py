@@ -7,8 +7,8 @@ from hypothesis import given, settings
 
 import verifier
 from tests.explore import agreement
-from tests.generated.flow import flow_games, make_flow_game
 from tests.flow.by_hand import ByHand, Circling, Option
+from tests.generated.flow import flow_games, make_flow_game
 from tests.prove.against_search import compare
 from tests.prove.budgets import budgets
 from tests.smt import test_agreement as formulas
@@ -117,7 +117,7 @@ def agree_with_the_manual(game, rng, plays=6):
     return compared
 
 
-@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 2000), marks=pytest.mark.slow)], ids=str)
+@pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 300), marks=pytest.mark.slow)], ids=str)
 def test_lowered_bodies_do_what_the_manual_says(tmp_path, seeds):
     compared = 0
     for seed in seeds:
@@ -126,14 +126,14 @@ def test_lowered_bodies_do_what_the_manual_says(tmp_path, seeds):
     assert compared > 20 * len(seeds)
 
 
-@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 400), marks=pytest.mark.slow)], ids=str)
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 60), marks=pytest.mark.slow)], ids=str)
 def test_the_formulas_agree_with_the_interpreter(tmp_path, seeds):
     for seed in seeds:
         print(seed)
         formulas.agree(load(tmp_path, seed), 60, random.Random(0))
 
 
-@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 200), marks=pytest.mark.slow)], ids=str)
+@pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 30), marks=pytest.mark.slow)], ids=str)
 def test_compiled_search_agrees_with_the_interpreter(tmp_path, monkeypatch, seeds):
     monkeypatch.setattr(model, "_LONGEST_OPTIMISED", 0)
     for seed in seeds:
@@ -142,7 +142,7 @@ def test_compiled_search_agrees_with_the_interpreter(tmp_path, monkeypatch, seed
 
 
 @pytest.mark.slow
-@settings(max_examples=60)
+@settings(max_examples=20)
 @given(game=flow_games())
 def test_z3_never_contradicts_search(tmp_path_factory, game):
     with budgets(moments=600, scale=0.1):

@@ -34,10 +34,23 @@ def example(*lines):
 # For each game, every result that is not `proved`, with its shortest play.
 GAMES = {
     "names outlive a wait": (
-        once_then_end("let before = pot + 2", "choose n: 1..3 by 2", "chance die(pips: 1..2)", "pot = before + n * pips")
-        + example("play act", "allowed n(3) by 2", "play n(3)", "allowed die(2) with chance 1 in 2", "play die(2)", "expect pot == 8"),
+        once_then_end(
+            "let before = pot + 2", "choose n: 1..3 by 2", "chance die(pips: 1..2)", "pot = before + n * pips"
+        )
+        + example(
+            "play act",
+            "allowed n(3) by 2",
+            "play n(3)",
+            "allowed die(2) with chance 1 in 2",
+            "play die(2)",
+            "expect pot == 8",
+        ),
     ),
-    "nothing to choose is a gap": (once_then_end("choose n: 1..3 by 2 when n < pot"), "failed gap after act"),
+    "nothing to choose is a gap": (
+        once_then_end("choose n: 1..3 by 2 when n < pot"),
+        "failed gap after act",
+        "failed unused",
+    ),
     "else fills that gap": (
         once_then_end("choose by 2:", "  move take when pot > 0", "else:", "  pot = 5")
         + 'accept unused in main.take because "The pot is empty."\n'
@@ -56,7 +69,10 @@ GAMES = {
         once_then_end() + "procedure idle:\n  choose n: 1..2 by 1\n",
         "failed unused",
     ),
-    "a loop that never waits is endless": (once_then_end("while pot == 0:", "  coins[1] = 1"), "failed endless after act"),
+    "a loop that never waits is endless": (
+        once_then_end("while pot == 0:", "  coins[1] = 1"),
+        "failed endless after act",
+    ),
     "a procedure can end the game for its caller": (
         once_then_end("do finish", "pot = 1")
         + "procedure finish:\n  choose quits: bool by 1\n  if quits: end with winner 1\n"
@@ -72,7 +88,8 @@ GAMES = {
         "failed impossible after act, more(true), more(true)",
     ),
     "doing itself last is a loop": (
-        once_then_end("do ask") + "procedure ask:\n  choose more: bool by 1\n  if more: do ask\n"
+        once_then_end("do ask")
+        + "procedure ask:\n  choose more: bool by 1\n  if more: do ask\n"
         + example("play act, more(true), more(true), more(true), more(false)", "expect game_over"),
     ),
     "and stops at the first no": (
@@ -84,7 +101,8 @@ GAMES = {
     "waiting keeps the way back": (
         "start main\nphase main:\n  move act by 1: go side then last\n"
         "phase side:\n  move ask by 1:\n    choose n: 1..2 by 2\n    if n == 2: resume\n"
-        "phase last:\n  rule stop: end with no winner\n" + example("play act, ask, n(1), ask, n(2)", "expect game_over"),
+        "phase last:\n  rule stop: end with no winner\n"
+        + example("play act, ask, n(1), ask, n(2)", "expect game_over"),
     ),
     "waiting keeps what has happened once": (
         "start main\nphase main:\n  move buy(n: 1..2) by 1 once:\n    chance lucky: bool\n"
@@ -93,7 +111,8 @@ GAMES = {
     ),
     # ---- Reactions
     "everyone is asked": (
-        ROLES + once_then_end("choose by any p in others(1) in order:", "  move block when hand[p] == 2", start="")
+        ROLES
+        + once_then_end("choose by any p in others(1) in order:", "  move block when hand[p] == 2", start="")
         + example("play deal(1), act", "allowed pass by 2", "illegal block", "play pass", "allowed pass by 3"),
     ),
     "a race that is not settled is contested": (
@@ -102,7 +121,12 @@ GAMES = {
     ),
     "a race can go by chance": (
         once_then_end("choose by any p in Player at random:", "  move grab(n: 1..2):", "    coins[p] += n")
-        + example("play act, grab(1), pass, grab(2)", "allowed first(3) with chance 1 in 2", "play first(3)", "expect coins[3] == 2 and coins[1] == 0"),
+        + example(
+            "play act, grab(1), pass, grab(2)",
+            "allowed first(3) with chance 1 in 2",
+            "play first(3)",
+            "expect coins[3] == 2 and coins[1] == 0",
+        ),
     ),
     # ---- Secrets
     "a hidden choice stays hidden while it is kept": (
@@ -118,47 +142,73 @@ GAMES = {
         ROLES + once_then_end("let most = hand[2] + 1", "choose m: 1..3 by 2 when m <= most", start=""),
     ),
     "a secret passed to a procedure stays one": (
-        ROLES + once_then_end("do guess(hand[2])", start="") + "procedure guess(most: 0..2):\n  choose m: 1..2 by 3 when m <= most\n",
+        ROLES
+        + once_then_end("do guess(hand[2])", start="")
+        + "procedure guess(most: 0..2):\n  choose m: 1..2 by 3 when m <= most\n",
         "failed leak after deal(2), act",
     ),
     # ---- Events
     "two triggers whose order matters conflict": (
-        once_then_end("do gain(1)", "choose n: 1..2 by 1") + GAIN + "rule double after gain: pot += pot\nrule add after gain: pot += 1\n",
+        once_then_end("do gain(1)", "choose n: 1..2 by 1")
+        + GAIN
+        + "rule double after gain: pot += pot\nrule add after gain: pot += 1\n",
         "failed conflict after act",
     ),
     "precedes orders them": (
-        once_then_end("do gain(1)") + GAIN + "rule double after gain: pot += pot\nrule add after gain: pot += 1\nadd precedes double\n"
+        once_then_end("do gain(1)")
+        + GAIN
+        + "rule double after gain: pot += pot\nrule add after gain: pot += 1\nadd precedes double\n"
         + example("play act", "expect pot == 2"),
     ),
     "overrides drops one": (
-        once_then_end("do gain(1)") + GAIN + "rule more after gain when pot == 0: pot += 4\nrule add after gain: pot += 1\nmore overrides add\n"
+        once_then_end("do gain(1)")
+        + GAIN
+        + "rule more after gain when pot == 0: pot += 4\nrule add after gain: pot += 1\nmore overrides add\n"
         + example("play act", "expect pot == 4"),
         "failed unused",
     ),
     "a player can order them": (
-        once_then_end("do gain(2)") + GAIN.replace(":\n", " ordered by p:\n") + "rule double after gain: pot += pot\nrule add after gain: pot += 1\n"
+        once_then_end("do gain(2)")
+        + GAIN.replace(":\n", " ordered by p:\n")
+        + "rule double after gain: pot += pot\nrule add after gain: pot += 1\n"
         + example("play act", "allowed add by 2", "play double", "expect pot == 1 and game_over"),
     ),
     "triggers that commute do not conflict": (
-        once_then_end("do gain(1)", "choose n: 1..2 by 1") + GAIN + "rule share(q: Player) after gain: coins[q] += 1\nrule add before gain: pot = coins[p] + 1\n"
+        once_then_end("do gain(1)", "choose n: 1..2 by 1")
+        + GAIN
+        + "rule share(q: Player) after gain: coins[q] += 1\nrule add before gain: pot = coins[p] + 1\n"
         + example("play act", "expect coins[1] == 2 and coins[3] == 1 and pot == 1"),
     ),
     "a replacement does the event without itself": (
-        once_then_end("do gain(1)") + GAIN + "rule twice instead of gain:\n  do gain(p)\n  do gain(left_of(p))\nrule add after gain: pot += 1\n"
+        once_then_end("do gain(1)")
+        + GAIN
+        + "rule twice instead of gain:\n  do gain(p)\n  do gain(left_of(p))\nrule add after gain: pot += 1\n"
         + example("play act", "expect coins[1] == 1 and coins[2] == 1 and pot == 2"),
     ),
     "two replacements conflict": (
-        once_then_end("do gain(1)", "choose n: 1..2 by 1") + GAIN + "rule lose instead of gain\nrule add instead of gain: pot += 1\n",
+        once_then_end("do gain(1)", "choose n: 1..2 by 1")
+        + GAIN
+        + "rule lose instead of gain\nrule add instead of gain: pot += 1\n",
         "failed conflict after act",
     ),
     # ---- Turns, teams and scoring
     "turns can be reversed and skip players": (
-        "turns of player skipping p when coins[p] > 0\nstart main\nphase main:\n  move leave when size(still_in) > 1:\n    coins[player] = 1\n    pass the turn\n"
+        "turns of player skipping p when coins[p] > 0\nstart main\nphase main:\n"
+        "  move leave when size(still_in) > 1:\n    coins[player] = 1\n    pass the turn\n"
         "  move turn_round:\n    reverse the turns\n    pass the turn\n  move stop: end with winner player\n"
-        + example("expect others(2) == [3, 1]", "play turn_round", "expect player == 3 and others(2) == [1, 3] and previous_player(3) == 1", "play leave", "expect everyone_from(3) == [2, 1] and next_player(1) == 2", "play leave", "expect next_player(1) == 1"),
+        + example(
+            "expect others(2) == [3, 1]",
+            "play turn_round",
+            "expect player == 3 and others(2) == [1, 3] and previous_player(3) == 1",
+            "play leave",
+            "expect everyone_from(3) == [2, 1] and next_player(1) == 2",
+            "play leave",
+            "expect next_player(1) == 1",
+        ),
     ),
     "turns can follow a list": (
-        "state order: list of Player up to 3 = [1, 3, 2]\nturns of player following order\nstart main\nphase main:\n  move wait: pass the turn\n  move stop: end with winner player\n"
+        "state order: list of Player up to 3 = [1, 3, 2]\nturns of player following order\nstart main\n"
+        "phase main:\n  move wait: pass the turn\n  move stop: end with winner player\n"
         + example("play wait", "expect player == 3 and others(3) == [2, 1] and previous_player(1) == 2"),
     ),
     "with everyone skipped the turn cannot pass": (
@@ -171,15 +221,21 @@ GAMES = {
         + example("expect partners(1) == {3} and opponents(2) == {1, 3}", "play win(good)", "expect winners == {1, 3}"),
     ),
     "a tie that is not broken is an open choice": (
-        "action count_up: end with highest coins\nstart main\nphase main:\n  move act(p: Player) by 1:\n    coins[1] = 1\n    coins[p] = 1\n    do count_up\n"
+        "action count_up: end with highest coins\nstart main\nphase main:\n  move act(p: Player) by 1:\n"
+        "    coins[1] = 1\n    coins[p] = 1\n    do count_up\n"
         + example("play act(3), winner(3)", "expect winners == {3}"),
         "failed open-choice after act(2)",
     ),
     "a later amount decides only among those who are level": (
-        "start main\nphase main:\n  move act by 1:\n    end with lowest coins[p], then highest p % 3 for p in Player, else no winner\n"
-        + example("given coins[2] = 1", "play act", "expect winners == {1} and having_least(coins[p] for p in Player) == {1, 3}"),
+        "start main\nphase main:\n  move act by 1:\n"
+        "    end with lowest coins[p], then highest p % 3 for p in Player, else no winner\n"
+        + example(
+            "given coins[2] = 1",
+            "play act",
+            "expect winners == {1} and having_least(coins[p] for p in Player) == {1, 3}",
+        ),
     ),
-}  # fmt: skip
+}
 
 
 def game(folder, name):
@@ -214,7 +270,8 @@ def test_every_engine_says_the_same(tmp_path, name):
 def test_a_table_file_can_hold_the_texts_of_cards(tmp_path):
     write(
         tmp_path,
-        'name,"text(p: Player): procedure"\nmine,coins[p] += 2; pot += 1\ngift,choose q in others(p) by p; coins[q] += 1\ndud,\n',
+        'name,"text(p: Player): procedure"\nmine,coins[p] += 2; pot += 1\n'
+        "gift,choose q in others(p) by p; coins[q] += 1\ndud,\n",
         "cards.csv",
     )
     text = 'table Card from "cards.csv"\n' + once_then_end("chance card: Card", "do card.text(2)")

@@ -54,7 +54,7 @@ MISTAKES = [
     ("move m after gain by p: pot = 1", "misplaced", "move m after gain by p", "put `choose`"),
     ("rule a after gain\nrule b before gain\na precedes b", "misplaced", "b", "never apply at the same time"),
     ("rule a instead of gain\nrule b instead of gain\na precedes b", "misplaced", "a precedes b", "`overrides`"),
-    ("rule a after gain\nrule b after gain\na precedes b\nb precedes a", "cycle", "a precedes b", "precede each other"),
+    ("rule a after gain\nrule b after gain\na precedes b\nb precedes a", "cycle", "b precedes a", "precede each other"),
     ("rule a after gain:\n  do gain(p)\n" + does("do gain(1)"), "cycle", "do gain(p)", "up to 3 deep"),
     (does("pass the turn"), "missing", "pass the turn", "`turns of player`"),
     ("turns of who following {1, 2}".replace("{1, 2}", "pot"), "type", "pot", "a list of players"),

@@ -100,7 +100,7 @@ class _Planner:
 
     def _titled(self, node: t.Topic) -> Topic | None:
         assert node.kind != "declaration"
-        kind = {"example": t.Example, "section": t.Section}.get(node.kind, t.Question)
+        kind = t.Example if node.kind == "example" else t.Section if node.kind == "section" else t.Question
         now, ever = self._titles[kind]
         name = node.target.text
         if isinstance(node.target, t.Name):

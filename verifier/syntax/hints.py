@@ -50,7 +50,7 @@ _HINTS_BY_FIRST_WORD = {
     "instead": "Declare an `event`, and hook a rule on to it: `rule shield instead of gain when ...:`.",
     "shuffle": "A `pile` is always shuffled. Putting cards back with `+=` shuffles them in.",
     "goto": "Write `go` and the name of a phase.",
-    "end": "Write `end with winner p`, `end with shared winners ...`, `end with no winner` or `end with highest score`.",
+    "end": "Write `end with winner p`, `end with shared winners ...`, `end with no winner` or `end with lowest cost`.",
     "state": "Write it like `state score[p: Player]: 0..10 = 0`, at the left margin.",
     "setting": "Write it like `setting goal: 1..5 = 3`, at the left margin.",
     "type": "Write it like `type Pips = 1..6` or `type Colour = red | blue`, at the left margin.",
@@ -199,7 +199,8 @@ def _hint_within_line(before: list[Token], token: Token, accepted: set[str], wor
     if token.value == ";":
         return _HINTS_BY_CHARACTER[";"]
     if values[-2:] == ["by", "any"] and token.type == "NAME":
-        return f"A reaction is a statement in a body: `choose by any {token.value} in others(player) in order:`, with moves under it."
+        reaction = f"choose by any {token.value} in others(player) in order:"
+        return f"A reaction is a statement in a body: `{reaction}`, with moves under it."
     if values[:3] == ["choose", "by", "any"] and "in" in words and "in" not in values:
         return f"Say who is asked: `choose by any {values[-1]} in others(player) in order:`."
     if values[:2] == ["end", "with"] and values[2:3] in (["highest"], ["lowest"]):
