@@ -26,7 +26,7 @@ _INNER = (
     "|end +with +winner|end +with +shared +winners|end +with +no +winner|go|do|resume|reset|put"
     "|with +(?:must +move|move|chance|rule|def|action)|with(?= +\\w+:)|(?:set|bag|list|pile)(?= +of\\b)|(?<=view )each"
     "|while|return|returns|repeat|times(?=:)|deep|ordered +by|before|instead +of|precedes"
-    "|pass +the +turn|reverse +the +turns|skipping|following|(?:anti|counter)?clockwise|alternating"
+    "|pass +the +turn|reverse +the +turns|skipping|following|clockwise|anticlockwise|counterclockwise|alternating"
     "|with +(?:procedure|event)"
     "|(?<=[\\w)] )(?:open|to|size|colou?r)(?= +[\\w(-]|\\s*[=?]|$)"
     '|(?:example|section)(?= +")|(?:question|ruling)(?= +\\w+ *(?:,|$))'
