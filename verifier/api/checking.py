@@ -49,9 +49,21 @@ def check(
     with overwriting.guarded() as files:
         games = load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
     effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None, files=files)
+    return check_loaded(games, effort, WorkerPool(jobs, cluster), progress, so_far, all_readings)
+
+
+def check_loaded(
+    games: Sequence[Loaded],
+    effort: Effort,
+    pool: WorkerPool,
+    progress: Callable[[str], None] | None = None,
+    so_far: Callable[[Report], None] | None = None,
+    all_readings: bool = False,
+) -> Report:
+    """The same for games that are in memory, such as those with edits that are not saved yet."""
     analysis = check_all_readings if all_readings else run.check_games
     told = _FaultsSoFar(games, so_far) if so_far else None
-    report = worded_report(analysis(games, effort, WorkerPool(jobs, cluster), progress, told.add if told else None))
+    report = worded_report(analysis(games, effort, pool, progress, told.add if told else None))
     if report.interrupted:
         raise Interrupted(told.added_to(report) if told else report)
     return report

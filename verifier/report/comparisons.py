@@ -33,11 +33,8 @@ _COLUMN = (WIDTH - 7) // 2
 def worded(compared: Compared) -> Compared:
     """With its `message`, and the words of its sizes and its difference."""
     if difference := compared.difference:
-        message = traits.ASPECTS[difference.aspect]
-        branches = (
-            replace(each, flags=each.request.flags, facts=traits.of_branch(each)) for each in difference.branches
-        )
-        difference = replace(difference, message=message, branches=tuple(branches))
+        difference = worded_difference(difference)
+        message = difference.message
     elif compared.verdict is Likeness.UNDECIDED:
         message = "no difference was found, and none ruled out"
     elif compared.sizes:
@@ -48,6 +45,11 @@ def worded(compared: Compared) -> Compared:
         message = "it has only one reading"
     sizes, looked_at = (tuple(map(_worded_size, each)) for each in (compared.sizes, compared.looked_at))
     return replace(compared, message=message, sizes=sizes, looked_at=looked_at, difference=difference)
+
+
+def worded_difference(difference: Difference) -> Difference:
+    branches = (replace(each, flags=each.request.flags, facts=traits.of_branch(each)) for each in difference.branches)
+    return replace(difference, message=traits.ASPECTS[difference.aspect], branches=tuple(branches))
 
 
 def worded_answer(answer: Answer) -> Answer:

@@ -108,12 +108,12 @@ def _with_counts(names: Counter[str]) -> list[str]:
     return [name if count == 1 else f"{name} ({count})" for name, count in names.items()]
 
 
-def _promise(result: Result) -> str:
+def promise(result: Result) -> str:
     return _PROMISES.get(result.check, f"there is no {result.check}")
 
 
 def _proved(results: Sequence[Result]) -> str:
-    parts = [_promise(result) for result in results if result.name is None]
+    parts = [promise(result) for result in results if result.name is None]
     examples = sum(result.check == EXAMPLE for result in results)
     if claims := len(results) - len(parts) - examples:
         parts.append(f"{counted(claims, 'claim')} of yours {'holds' if claims == 1 else 'hold'}")
@@ -125,12 +125,16 @@ def _proved(results: Sequence[Result]) -> str:
 def _fine_print(proved: Sequence[Result], found: Sequence[Result]) -> Iterator[str]:
     if by_z3 := sum(result.by is Engine.Z3 for result in proved):
         yield f"For {by_z3:,} of these, the proof is by Z3 and not by trying."
-    if any(result.check in _STOP_PLAY for result in found):
+    if some_plays_stop(found):
         yield "That holds up to where a fault stops the play. Nothing is known of what would follow."
 
 
+def some_plays_stop(results: Iterable[Result]) -> bool:
+    return any(each.check in _STOP_PLAY and each.verdict in (Verdict.FAILED, Verdict.ACCEPTED) for each in results)
+
+
 def _tried(results: Sequence[Result]) -> str:
-    parts = {f"that {_promise(result)} ({result.check})": None for result in results if result.name is None}
+    parts = {f"that {promise(result)} ({result.check})": None for result in results if result.name is None}
     names = at_most(_with_counts(Counter(result.subject for result in results if result.name)), _MOST_NAMES)
     return "; ".join((*parts, *names))
 
