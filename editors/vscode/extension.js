@@ -19,7 +19,7 @@ async function start(context) {
   try {
     await client.start();
   } catch {
-    const message = `"${command} lsp" did not start. Install ruleproof with its extra "lsp", or say where it is.`;
+    const message = `"${command} lsp" did not start. Install ruleproof, or say where it is.`;
     vscode.window.showErrorMessage(message, "Open settings").then((choice) => {
       if (choice) vscode.commands.executeCommand("workbench.action.openSettings", "ruleproof.path");
     });

@@ -1,4 +1,18 @@
 """One module for each command, named after it. Its docstring is its help. It has `add_arguments` and `run`."""
 
-NAMES = ("new", "check", "play", "explore", "questions", "diff", "book", "odds", "explain", "fmt", "lsp", "completion")
+NAMES = (
+    "studio",
+    "new",
+    "check",
+    "play",
+    "explore",
+    "questions",
+    "diff",
+    "book",
+    "odds",
+    "explain",
+    "fmt",
+    "lsp",
+    "completion",
+)
 """In the order in which `--help` lists them."""

@@ -1,0 +1,127 @@
+"""A game on the table: how a moment looks to one viewer, and how the steps that led there are told to them."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+
+from verifier.book.english import English
+from verifier.book.nouns import sentence, spaced
+from verifier.book.pictures import svg
+from verifier.book.pictures.scenes import Mark, Scenes
+from verifier.book.pictures.sight import Sight
+from verifier.book.worked import Narrator
+from verifier.errors import RulesError
+from verifier.interpreter import words
+from verifier.interpreter.frame import OVER, PHASE, Moment
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.plays import PlayEvent
+from verifier.interpreter.secrets import has_secrets
+from verifier.model import effects
+from verifier.model.game import Game, Step, StepKind
+from verifier.model.manual import ShapeKind
+from verifier.studio.answers.areas import Areas
+from verifier.studio.answers.pieces import Piece
+from verifier.studio.messages.play import Box, Picture, Scene, Told
+
+_LONGEST_RUN = 3
+"""Outcomes of one step in a row that are told one by one. More, such as a deal, get one line."""
+
+
+class Table:
+    def __init__(self, game: Game) -> None:
+        self.game, self.machine = game, Machine(game)
+        self.has_secrets = has_secrets(game)
+        self.english = English(self.machine)
+        self.narrator = Narrator(self.machine, self.english)
+        self._scenes, self._sight = Scenes(self.machine), Sight(self.machine)
+        self._drawn = effects.reads(tuple(view.body for view in self._scenes.views))
+        self._public = [slot for v, slots in self.machine.frame.places.items() if not v.secret for slot in slots]
+
+    def scene(self, moment: Moment, viewer: int, before: Moment | None = None) -> tuple[Scene, list[Piece]]:
+        """What is new since `before` is pointed out."""
+        pieces: list[Piece] = []
+        picture, remark = None, ""
+        try:
+            if marks := self._scenes.position(moment, viewer):
+                new = svg.news(self._scenes.position(before, viewer), marks) if before else set()
+                picture = self._picture(marks, new, pieces)
+        except RulesError as error:  # A view may rely on the very thing that has gone wrong.
+            remark = sentence(error.problems[0].message)
+        hidden, changed = self._hidden(moment, viewer), set[int]()
+        if before:
+            unseen = hidden | self._hidden(before, viewer)
+            changed = {slot for slot, value in enumerate(moment) if value != before[slot]} - unseen
+        areas = Areas(self.machine, moment, hidden, pieces)
+        drawn = [variable for variable in self.game.variables if picture and variable in self._drawn]
+        others = [variable for variable in self.game.variables if variable not in drawn]
+        states = [*areas.of_states(others, changed, drawn=False), *areas.of_states(drawn, changed, drawn=True)]
+        return Scene(viewer, picture, [*areas.of_phase(), *states], remark), pieces
+
+    def told(self, events: Sequence[PlayEvent], viewer: int) -> Iterator[tuple[int, Told]]:
+        """Each with the number of events up to its end. A rule that has no words and no public effect is left out."""
+        done = 0
+        for step, group in itertools.groupby(events, _step_of_chance):
+            run = list(group)
+            if step and len(run) > _LONGEST_RUN:
+                done += len(run)
+                yield done, Told(sentence(f"{spaced(step.name)}, {len(run)} times"), 0)
+                continue
+            for event in run:
+                done += 1
+                if self._is_worth_telling(event):
+                    lines = [self.narrator.told(event.before, each, viewer) for each in event.choice]
+                    player = event.choice[0].player if len(event.choice) == 1 else 0
+                    yield done, Told(" ".join([*lines, *_ending(event)]), player)
+
+    def _is_worth_telling(self, event: PlayEvent) -> bool:
+        choice, before, after, named = event
+        if named or _ending(event) or choice[0].step.notes.label or after is None:
+            return True
+        return any(before[slot] != after[slot] for slot in self._public)
+
+    def _hidden(self, moment: Moment, viewer: int) -> set[int]:
+        self._sight.look(moment, viewer)
+        return self._sight.hidden
+
+    def _picture(self, marks: Sequence[Mark], new: set[Mark], pieces: list[Piece]) -> Picture:
+        frame = svg.frame_of(marks)
+        image, boxes = svg.picture(marks, "The table", frame, new), []
+        for mark in marks:
+            if mark.kind is not ShapeKind.LINE and (label := self._label(mark)):
+                left, top, right, bottom = svg.extent(mark)
+                across = ((left - frame.left + svg.MARGIN) / image.width, (right - left) / image.width)
+                down = ((top - frame.top + svg.MARGIN) / image.height, (bottom - top) / image.height)
+                (x, width), (y, height) = ([round(share, 5) for share in each] for each in (across, down))
+                boxes.append(Box(len(pieces), label, x, y, width, height, mark.kind is ShapeKind.TOKEN))
+                pieces.append(Piece(mark.subjects))
+        return Picture(image.svg, image.width, image.height, boxes)
+
+    def _label(self, mark: Mark) -> str:
+        """What a screen reader calls it. It is empty for a mark that stands for nothing that a move could name."""
+        nouns = self.english.nouns
+        names = []
+        for subject in mark.subjects:
+            if nouns.is_player(subject.type):
+                names.append(nouns.value(subject.value, subject.type))
+            elif subject.is_index or nouns.kind(subject.type) != "number":
+                noun = spaced(subject.name) if len(subject.name) > 2 else nouns.kind(subject.type)
+                names.append(f"{noun} {nouns.value(subject.value, subject.type)}")
+        return ", ".join(dict.fromkeys(names))
+
+
+@functools.lru_cache(maxsize=6)
+def table_of(game: Game) -> Table:
+    return Table(game)
+
+
+def _step_of_chance(event: PlayEvent) -> Step | None:
+    step = event.choice[0].step
+    return step if step.kind is StepKind.CHANCE and not _ending(event) and step.seen_by else None
+
+
+def _ending(event: PlayEvent) -> list[str]:
+    if event.after is None:
+        return ["This cannot be done."]
+    return [sentence(words.outcome(event.after))] if event.after[PHASE] == OVER else []
