@@ -1,0 +1,19 @@
+/** What a file is, by its name. */
+
+export type Kind = "rules" | "table" | "workbook" | "picture" | "text";
+
+export function kindOf(path: string): Kind {
+  if (/\.rules$/i.test(path)) return "rules";
+  if (/\.[ct]sv$/i.test(path)) return "table";
+  if (/\.xls[xm]$/i.test(path)) return "workbook";
+  return /\.(png|jpe?g|svg)$/i.test(path) ? "picture" : "text";
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** With its last slash, or empty at the top. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
