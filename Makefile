@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WINDOWS := $(CURDIR)/.tools-windows/python
 GAMES := dicebridge dream-school
 
-.PHONY: check check-all books check-books test test-slow test-lowest test-windows lint soak mutants fuzz bench clean
+.PHONY: check check-all books check-books page test test-slow test-studio test-lowest test-windows lint soak mutants fuzz bench clean
 
 check: .venv/installed
 	$(BIN)/ruleproof check spec
@@ -23,7 +23,13 @@ check-books: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto -q
 
-test-slow: .venv/installed-dev
+page: studio/node_modules/installed
+	npm --prefix studio run --silent build
+
+test-studio: .venv/installed-dev page
+	$(BIN)/pytest -n 2 -q -m 'browser and not slow' tests/studio
+
+test-slow: .venv/installed-dev page
 	$(BIN)/pytest -n auto -q -m slow
 
 # In an environment of its own, with each `name>=version` of pyproject.toml installed as `name==version`.
@@ -45,12 +51,13 @@ test-windows: .venv/installed-dev $(WINDOWS)/python.exe
 $(WINDOWS)/python.exe:
 	micromamba create -y -p $(WINDOWS) --platform win-64 -c conda-forge python=3.12
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev studio/node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/ruleproof fmt --check spec examples
+	npm --prefix studio run --silent lint
 
 soak: .venv/installed-dev
 	$(BIN)/python -m tests.prove.soak 0 10000
@@ -63,12 +70,13 @@ fuzz: .venv/installed-dev
 	$(BIN)/python -m tests.fuzz.run -max_total_time=600
 
 # The peers SPIN and Rumur come from Debian: apt-get install spin rumur
-bench: .venv/installed-dev
+bench: .venv/installed-dev page
 	$(PIP) --editable '.[bench]'
 	status=0; for name in run storm reference editing refusals; do \
 	  $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 clean:
+	rm -rf studio/node_modules verifier/studio/page .tools-node
 	rm -rf .venv .venv-lowest .tools .tools-windows dist .hypothesis .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
 
 $(BIN)/python:
@@ -81,3 +89,7 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(PIP) --editable '.[dev]'
 	touch $@ .venv/installed
+
+studio/node_modules/installed: studio/package.json
+	npm --prefix studio install --silent --ignore-scripts --no-audit --no-fund
+	touch $@
