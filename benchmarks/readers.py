@@ -15,8 +15,8 @@ from pathlib import Path
 import verifier
 from verifier.book.contents import Contents
 from verifier.book.english import English
+from verifier.book.narrator import Narrator
 from verifier.book.nouns import capital
-from verifier.book.worked import Narrator
 from verifier.explore.sample import pick
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, Moment

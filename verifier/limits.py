@@ -4,6 +4,15 @@ FILE_BYTES = 4_000_000
 WORKBOOK_BYTES = 50_000_000
 """An .xlsx file may hold pictures, which are not read."""
 WORKBOOK_XML_BYTES = 10_000_000
+ART_BYTES = 25_000_000
+"""One picture or font of the author's."""
+ART_PIXELS = 40_000_000
+SVG_BYTES = 2_000_000
+SVG_ELEMENTS = 50_000
+"""In one SVG file, counting an element again wherever it is used."""
+PIECES = 2_000
+"""Cards or tokens of one kind, with their copies."""
+PIECE_MILLIMETRES = 2_000
 LINES = 100_000
 LINE_LENGTH = 50_000
 FILES = 1_000

@@ -44,7 +44,8 @@ def visit(browser):
 
 
 def fits_a_phone(page):
-    cut_off = """[...document.querySelectorAll("svg text")].filter(text => {
+    """The picture of an example may show a part of the table, and so a part of what is written on it."""
+    cut_off = """[...document.querySelectorAll("svg text")].filter(text => !text.closest(".example")).filter(text => {
         const inner = text.getBoundingClientRect(), outer = text.ownerSVGElement.getBoundingClientRect();
         return inner.left < outer.left || inner.right > outer.right
             || inner.top < outer.top || inner.bottom > outer.bottom;
@@ -62,7 +63,7 @@ def test_a_rulebook(tmp_path, visit, path, monkeypatch):
     for _ in range(page.locator("nav a").count()):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    assert page.evaluate("document.activeElement.textContent") == "Summary"
+    assert page.evaluate("document.activeElement.textContent") == "Player aid"
     assert page.locator("h2").last.bounding_box()["y"] < PHONE["height"]
 
 

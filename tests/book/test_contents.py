@@ -5,7 +5,6 @@ import pytest
 import verifier
 from tests.book.printing import RACE, document, headings, prose, under
 from tests.support import write
-from verifier.book import document as d
 
 PLAN = """
 book:
@@ -28,12 +27,12 @@ def test_without_a_plan_the_order_is_a_publishers(tmp_path):
     book = document(tmp_path, RACE)
     assert headings(book) == [
         *("Components", "Aim of the game", "Setting up", "Playing the game", "Pick a card", "Run", "Arrive"),
-        *("End of the game", "Examples", "Questions and answers", "Summary"),
+        *("End of the game", "Player aid"),
     ]
     assert "The finish is on square 4." in under(book, "Aim of the game")
     assert "Whoever reaches square 4 wins." in under(book, "End of the game")
     assert "the player on your left takes the next turn." in under(book, "Arrive")
-    assert "**May you leap from the start?**\\\nYes, at any time." in under(book, "Questions and answers")
+    assert "You may leap from the start." in under(book, "Pick a card") and "A trot" in under(book, "Pick a card")
 
 
 def test_a_plan_places_joins_and_chooses(tmp_path):
@@ -41,7 +40,7 @@ def test_a_plan_places_joins_and_chooses(tmp_path):
     assert "Go as far as the card says. You may leap from the start. The finish is on square 4." in under(book, "Run")
     assert "Player 1 picks the leap. It is Player 2\u2019s turn." in under(book, "Pick")
     assert "A trot" not in prose(book)
-    summary = under(book, "Summary")
+    summary = prose(book).partition("## Player aid")[2]
     assert "Pick a card." in summary and "wins" in summary and "Go as far" not in summary
 
 
@@ -61,16 +60,19 @@ def test_whatever_a_plan_forgets_is_printed_once_all_the_same(tmp_path, seed):
         dice.choice([f", {name}", f"\n    print {name}", f'\n  chapter "C":\n    print {name}']) for name in chosen[1:]
     )
     rules = f'{RACE}\nsection "Manners":\n  "Be kind."\nbook:\n  chapter "A":\n    print {chosen[0]}{lines}\n'
-    body = prose(document(tmp_path, rules)).partition("## Summary")[0]
+    body = prose(document(tmp_path, rules)).partition("## Player aid")[0]
     for words in (
-        *("Pick a card.", "Go as far", "Whoever reaches", "The finish is", "You may leap", "Be kind", "at any time"),
+        *("Pick a card.", "Go as far", "Whoever reaches", "The finish is", "You may leap", "Be kind"),
         *("player on your left", "The 2 cards"),
     ):
         assert body.count(words) == 1, words
+    assert body.count("at any time") == ("question first_leap" in chosen)
 
 
 def test_what_is_omitted_still_shows_to_an_editor(tmp_path):
-    rules = RACE + PLAN + "  omit arrive.pass, question first_leap\n"
+    rules = RACE.replace('    in choose:\n      "You may leap from the start."\n', "") + PLAN
+    assert "Questions and answers" in headings(document(tmp_path, rules))
+    rules += "  omit arrive.pass, question first_leap\n"
     assert "player on your left" not in prose(document(tmp_path, rules))
     assert "Questions and answers" not in headings(document(tmp_path, rules))
     assert "player on your left" in prose(document(tmp_path, rules, literal=True))
@@ -108,8 +110,7 @@ def test_an_override_reads_as_an_exception_after_its_rule(tmp_path):
 
 def test_the_chart_follows_the_logic(tmp_path):
     def chart(rules):
-        figures = [block for block in document(tmp_path, rules).blocks if isinstance(block, d.Figure)]
-        return figures[-1].panels[0].image.description
+        return document(tmp_path, rules).blocks[-1].blocks[0].panels[0].image.description
 
     assert chart(RACE).endswith(
         "After Pick a card: Run. After Run: Arrive. After Arrive: End of the game or Pick a card."
@@ -122,7 +123,7 @@ def test_a_game_without_a_view_gets_tables(tmp_path):
     book = document(tmp_path, RACE.partition("view:")[0])
     assert "| Leap | Go on two | 2 |" in under(book, "Components")
     assert "| Square of each player | 0 |" in under(book, "Setting up")
-    assert "| Square of Player 1 | 0 | 2 |" in under(book, "Examples")
+    assert "| Square of Player 1 | 0 | 2 |" in under(book, "Pick a card")
 
 
 def test_a_state_has_one_name_throughout(tmp_path):
@@ -166,7 +167,7 @@ question {name} "{name}?":
         + question("seldom", "square[1] + square[2] == 6")
         + question("always", "true")
     )
-    answers = under(document(tmp_path, rules), "Questions and answers")
+    answers = prose(document(tmp_path, rules)).partition("## Questions and answers")[2]
     assert answers.index("always?") < answers.index("seldom?") < answers.index("never?")
 
 

@@ -118,7 +118,7 @@ def test_a_def_never_takes_the_name_of_its_argument_for_a_variable_of_its_own(tm
 def test_a_long_def_is_named_and_explained_once(tmp_path):
     book = document(tmp_path, GAME + "  move wait by player when beats(player) and not beats(dealer)\n")
     assert "“beats” holds for you and “beats” does not hold for the dealer" in prose(book)
-    assert under(book, "Terms").count("is more than the score of player Q plus") == 1
+    assert under(book, "Glossary").count("is more than the score of player Q plus") == 1
 
 
 _SWAPS = {" < ": " <= ", " == ": " != ", " and ": " or ", " >= ": " > ", "any(": "all(", "not ": ""}

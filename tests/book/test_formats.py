@@ -61,8 +61,8 @@ def test_in_markdown_html_and_svg(tmp_path, text):
         assert page.text.count(text) >= 8
     pictures = [ElementTree.fromstring(each) for each in markdown.write(book, "pictures")[1].values()]
     tags = {element.tag.partition("}")[2] for picture in pictures for element in picture.iter()}
-    assert tags <= {"svg", "title", "rect", "text", "circle", "line", "polyline", "polygon"}
-    assert any(" ".join(each.text for each in picture.iterfind("{*}text")) == text for picture in pictures)
+    assert tags <= {"svg", "title", "rect", "text", "circle", "line", "polyline", "polygon", "path", "g"}
+    assert any(" ".join(each.text for each in picture.iterfind(".//{*}text")) == text for picture in pictures)
 
 
 def test_in_a_pdf(tmp_path):
@@ -96,9 +96,10 @@ def test_odd_books_are_laid_out(tmp_path, rules):
 
 
 def test_text_longer_than_a_page_is_not_cut_off(tmp_path):
-    long = "Words and words. " * 500
+    long = "Words and words. " * 900
     rules = RACE.replace('"A trot":', f'"A trot":\n  "{long}Omega."').replace("at any time.", f"{long}Omicron.")
+    rules = rules.replace('    in choose:\n      "You may leap from the start."\n', "")
     reader = pypdf.PdfReader(io.BytesIO(pdf.write(document(tmp_path, rules))))
     for word in ("Omega", "Omicron"):
         (page,) = (page for page in reader.pages if word in page.extract_text())
-        assert page.extract_text().count("Words") < 500
+        assert page.extract_text().count("Words") < 900

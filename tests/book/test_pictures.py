@@ -7,9 +7,10 @@ import verifier
 from tests.book.printing import document, prose
 from tests.support import write
 from verifier.book import document as d
-from verifier.book.pictures import svg
 from verifier.book.pictures.scenes import Scenes
 from verifier.book.pictures.sight import ONLOOKER
+from verifier.book.pictures.svg import Painter
+from verifier.book.styled import runs
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.syntax.text import normal
@@ -35,6 +36,13 @@ phase turn(p: Player):
   move show by p: end with winner p
 view:
 """
+
+
+PAINTER = Painter(d.Theme("en", "a4", "#224466", "#000000", "#eeeeee", None, None), lambda name: None)
+
+
+def width_of(text, size):
+    return size * PAINTER.lettering.width(runs(text))
 
 
 def scene(folder, view, play="give(ruby), give(jade)", viewers=(1,)):
@@ -87,8 +95,8 @@ def test_what_is_in_sight_is_drawn(tmp_path):
 def test_an_example_is_told_and_shown_to_the_player_who_acts(tmp_path, view):
     rules = CARDS + view if view else CARDS.removesuffix("view:\n")
     book = document(tmp_path, rules + 'example "A deal":\n  play give(ruby), give(jade), show\n')
-    (box,) = (block for block in book.blocks if isinstance(block, d.Box))
-    assert "ruby" in repr(box) and "jade" not in repr(box) and "as Player 1 sees it" in repr(box)
+    (box,) = (block for block in book.blocks if isinstance(block, d.Box) and block.style == "example")
+    assert "ruby" in repr(box) and "jade" not in repr(box) and "As Player 1 sees it" in repr(box)
     assert "Give, in secret." in prose(book)
     assert not re.search("ruby|jade|opal", repr([block for block in book.blocks if block is not box]))
 
@@ -96,18 +104,18 @@ def test_an_example_is_told_and_shown_to_the_player_who_acts(tmp_path, view):
 def test_nothing_is_cut_off_and_text_fits_its_shape(tmp_path):
     view = 'card at -50, 7 showing "An uncommonly long inscription, incomprehensibilities and all"'
     view += '\nlabel at 90, -30 size 9 showing "WIDE WORDS"\nline at 0, 0 to 0, 80 size 4'
-    root = ElementTree.fromstring(svg.picture(scene(tmp_path, view), "x").svg)
+    root = ElementTree.fromstring(PAINTER.picture(scene(tmp_path, view), "x").svg)
     left, top, width, height = map(float, root.get("viewBox").split())
-    assert left < -60 and left + width > 90 + svg.width_of("WIDE WORDS", 9) / 2 and top < -34 and top + height > 82
+    assert left < -60 and left + width > 90 + width_of("WIDE WORDS", 9) / 2 and top < -34 and top + height > 82
     on_card = [text for text in root.iter("{http://www.w3.org/2000/svg}text") if text.get("x") == "-50"]
     assert " ".join(text.text for text in on_card).startswith("An uncommonly long")
-    assert all(svg.width_of(text.text, float(text.get("font-size"))) <= 20 for text in on_card)
+    assert all(width_of(text.text, float(text.get("font-size"))) <= 20 for text in on_card)
     assert all(-7 < float(text.get("y")) < 21 for text in on_card)
 
 
 @pytest.mark.parametrize("pips", range(1, 9))
 def test_a_die_shows_its_pips(tmp_path, pips):
-    assert svg.picture(scene(tmp_path, f"die at 0, 0 showing {pips}"), "x").svg.count("<circle") == pips
+    assert PAINTER.picture(scene(tmp_path, f"die at 0, 0 showing {pips}"), "x").svg.count("<circle") == pips
 
 
 @pytest.mark.parametrize(
@@ -118,7 +126,7 @@ def test_a_die_shows_its_pips(tmp_path, pips):
         ("cell at 0, 0 colour 1 > 2", "a colour, a player, a name or a number"),
         ("cell at ruby, 0", "a number is needed"),
         ("line at 0, 0", "this line has no end"),
-        ("cell at 0, 0 to 1, 1", "only a `line` runs"),
+        ("cell at 0, 0 to 1, 1", "only a `line` or an `arrow` runs"),
         ("label at 0, 0", "this label shows nothing"),
         ("die at 0, 0 size 1 by 2", "only one size"),
         ("cell at 0, 0 size 1 size 2", "already says that"),

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support import ruleproof, write
-from verifier.book import player_counts
+from verifier.book.catalogue import catalogue
+from verifier.book.player_counts import PlayerCounts
 
 MARKET = """
 game "Market"
@@ -97,4 +98,4 @@ def test_a_number_for_which_the_game_cannot_be_set_up_is_left_out(printed):
     ],
 )
 def test_texts_that_differ_in_more_than_a_word(for_two, for_three, both):
-    assert player_counts._text({2: for_two, 3: for_three}) == both
+    assert PlayerCounts(catalogue("en"))._text({2: for_two, 3: for_three}) == both

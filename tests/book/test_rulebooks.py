@@ -33,9 +33,9 @@ def test_the_book_is_fit_for_a_family(path, monkeypatch):
     book = edition.document(loaded(path))
     pages = pypdf.PdfReader(io.BytesIO(pdf.write(book))).pages
     assert len(pages) <= 8
-    assert pages[-1].extract_text().startswith("Summary")
+    assert pages[-1].extract_text().startswith("Player aid")
     assert code_in(book) == []
-    assert "Terms" not in headings(book)
+    assert "Glossary" in headings(book)
 
 
 @pytest.mark.slow

@@ -12,12 +12,12 @@ from tests.generated.games import games
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, write
 from verifier.editing import completing, describing, renaming
 from verifier.editing.workspace import Workspace
-from verifier.model.manual import COLOURS
+from verifier.model.manual import COLOURS, THEME_COLOURS
 from verifier.syntax import files
 from verifier.syntax import tree as t
 
 EXAMPLES = files.find_games(ROOT / "examples")
-_NOT_THE_GAMES = (*COLOURS, "gray", "text", "game", "players", "start")
+_NOT_THE_GAMES = (*COLOURS, *THEME_COLOURS, "gray", "text", "game", "players", "start", "pieces")
 
 
 def marked(tmp_path, text):
@@ -59,6 +59,9 @@ def test_every_name_in_a_shipped_game_is_resolved_and_described(root):
     game = Workspace().analysis(root)
     nodes = list(t.walk(game.parsed.declarations))
     others = {node.kind for node in nodes if isinstance(node, t.Shape)}
+    others |= {node.name for node in nodes if isinstance(node, t.Option)}
+    others |= {node.printed_as for node in nodes if isinstance(node, t.NamedDrawing)}
+    others |= {node for node in nodes if isinstance(node, t.Name) and node.text.startswith("#")}
     others |= {node.columns[0].name for node in nodes if isinstance(node, t.Table)}
     others |= {name for node in nodes if isinstance(node, t.FileCell) for name in t.walk(node.formula)}
     names = {node.span for node in nodes if isinstance(node, t.Name) and node not in others}

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from verifier.book import document as d
 from verifier.book.answers import Questions
+from verifier.book.english import English
 from verifier.book.nouns import capital, quoted, sentence, spaced
+from verifier.book.styled import Sign, unsigned
 from verifier.book.vetting import Verdict
 from verifier.errors import counted, listed
 from verifier.model.game import Game
 from verifier.model.outline import matches
 from verifier.syntax import tree as t
 
-_HOLES = {
+HOLES = {
     "gap": "Play can come to a point here at which no rule says what happens.",
     "conflict": "Two rules can apply at once here, and it matters which comes first.",
     "open-choice": "This can go more than one way, and nobody is named to choose.",
@@ -36,43 +38,68 @@ def holes(verdicts: Sequence[Verdict]) -> list[Verdict]:
     )
 
 
-def hole(verdict: Verdict) -> d.Box:
+def hole(english: English, verdict: Verdict) -> d.Box:
+    say = english.say
     if verdict.check == "example":
-        text = f"The example {quoted(verdict.name)} does not play as written."
-    elif verdict.check in _HOLES:
-        text = _HOLES[verdict.check]
+        text = say("The example \u201c{title}\u201d does not play as written.", title=verdict.name)
+    elif verdict.check in HOLES:
+        text = say(HOLES[verdict.check])
     elif verdict.name:
-        text = f"The claim {quoted(spaced(verdict.name.partition('(')[0]))} ({verdict.check}) does not hold."
+        name = spaced(verdict.name.partition("(")[0])
+        text = say("The claim \u201c{name}\u201d ({kind}) does not hold.", name=name, kind=verdict.check)
     else:
         text = sentence(verdict.message)
-    return d.Box("hole", "Hole in the rules", text, ())
+    return d.Box("hole", say("Hole in the rules"), text, ())
 
 
-def chapter(game: Game, questions: Questions, verdicts: Sequence[Verdict]) -> list[d.Block]:
-    blocks: list[d.Block] = [d.Heading(1, "Notes for editors", own_page=True)]
+def chapter(game: Game, english: English, questions: Questions, verdicts: Sequence[Verdict]) -> list[d.Block]:
+    say = english.say
+    blocks: list[d.Block] = [d.Heading(1, say("Notes for editors"), own_page=True)]
+    if english.origins.has_draft:
+        header = (say("Rule"), say("Comes from"), say("The draft"))
+        blocks += [d.Heading(2, say("Rule by rule")), d.Table(header, tuple(_traced(game, english, questions)))]
     if questions.every:
-        blocks.append(d.Heading(2, "Rulings"))
+        blocks.append(d.Heading(2, say("Rulings")))
     for question in questions.every:
-        blocks += [
-            d.Heading(3, questions.text([question.text])),
-            d.Table((), tuple(_ruling(game, questions, question))),
-        ]
+        rows = tuple(_ruling(game, say, questions, question))
+        blocks += [d.Heading(3, questions.text([question.text])), d.Table((), rows)]
     if assumed := tuple(_assumptions(game, questions)):
-        blocks += [d.Heading(2, "What was assumed"), d.Table(("Of", "Assumption"), assumed)]
-    blocks.append(d.Heading(2, "What was checked"))
+        blocks += [d.Heading(2, say("What was assumed")), d.Table((say("Of"), say("Assumption")), assumed)]
+    blocks.append(d.Heading(2, say("What was checked")))
     blocks.append(
-        d.Paragraph("Undecided means that nothing was found, and nothing proved." if verdicts else "Nothing.")
+        d.Paragraph(say("Undecided means that nothing was found, and nothing proved.") if verdicts else say("Nothing."))
     )
     for size in dict.fromkeys(verdict.size for verdict in verdicts):
         own = [verdict for verdict in verdicts if verdict.size == size]
-        blocks += [d.Heading(3, "At all sizes together" if size == "all" else f"At the size {size}")]
+        blocks += [
+            d.Heading(3, say("At all sizes together") if size == "all" else say("At the size {size}", size=size))
+        ]
         if own[0].settings and size != "all":
             blocks.append(d.Paragraph(sentence(own[0].settings)))
         blocks += [d.Table((), tuple(_verdicts(own)))]
     return blocks
 
 
-def _ruling(game: Game, questions: Questions, question: t.Question) -> Iterator[tuple[str, str]]:
+def _traced(game: Game, english: English, questions: Questions) -> Iterator[tuple[str, str, str]]:
+    """Each sentence of the rules, where it comes from, and the words of the draft that it or its question quotes."""
+    say = english.say
+    kinds = {
+        None: say("Original"),
+        Sign.RULING: say("Ruling"),
+        Sign.DEPARTURE: say("Departure"),
+        Sign.ASSUMED: say("Assumption"),
+    }
+    every = (getattr(entry.node, "notes", t.Notes()) for entry in game.manual.outline.entries)
+    quotes = {words: notes.quotes for notes in every for words in notes.sentences}
+    quotes |= {words: ruled.question.notes.quotes for ruled in english.origins.rulings for words in ruled.sentences}
+    for words, sign in english.origins.signs.items():
+        draft = " ".join(dict.fromkeys(quoted(quote.text) for quote in quotes.get(words, ())))
+        yield unsigned(questions.text([words])), kinds[sign], draft
+
+
+def _ruling(
+    game: Game, say: Callable[[str], str], questions: Questions, question: t.Question
+) -> Iterator[tuple[str, str]]:
     targets = [change.target for reading in question.readings for change in reading.changes]
     targets += [
         reference
@@ -85,17 +112,23 @@ def _ruling(game: Game, questions: Questions, question: t.Question) -> Iterator[
     changed = [entry.node for target in targets for entry in matches(game.manual.outline.every, target)]
     quotes = quotes or [quote for node in changed for quote in getattr(node, "notes", t.Notes()).quotes]
     if quotes:
-        yield "The draft", " \u2026 ".join(dict.fromkeys(quoted(quote.text) for quote in quotes))
+        yield say("The draft"), " \u2026 ".join(dict.fromkeys(quoted(quote.text) for quote in quotes))
     if question.notes.sentences:
-        yield "Remark", questions.text(question.notes.sentences)
+        yield say("Remark"), questions.text(question.notes.sentences)
     applied, ruled = questions.applied(question), question.ruling.reading.text if question.ruling else None
     for reading in question.readings:
-        role = "Ruling" if reading.name.text == ruled else "House rule" if reading is applied else "Other reading"
+        role = (
+            say("Ruling")
+            if reading.name.text == ruled
+            else say("House rule")
+            if reading is applied
+            else say("Other reading")
+        )
         yield role, f"{questions.says(reading)} ({question.name.text}={reading.name.text})"
     if question.ruling is None:
-        yield "Ruling", "None yet."
+        yield say("Ruling"), say("None yet.")
     elif question.ruling.reason:
-        yield "Reason", questions.text([question.ruling.reason])
+        yield say("Reason"), questions.text([question.ruling.reason])
 
 
 def _assumptions(game: Game, questions: Questions) -> Iterator[tuple[str, str]]:

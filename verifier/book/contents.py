@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import enum
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from verifier.book import flow
 from verifier.book.english import English
-from verifier.model import ir, manual
+from verifier.model import effects, ir, manual
 from verifier.model.game import Game, Phase, Step
 from verifier.model.manual import Topic
 from verifier.model.outline import Entry, flatten
@@ -24,12 +25,26 @@ class Separator(enum.Enum):
 
 @dataclass(frozen=True, eq=False)
 class Remark:
-    """Sentences that stand on a phase or on an `overrides`. An `opening` is what a phase says of itself."""
+    """Sentences that stand on a phase, an `overrides` or an action. An `opening` is what a phase says of itself."""
 
-    texts: tuple[ir.Text, ...]
+    notes: ir.Notes
     phase: Phase | None
     topic: Topic | None = None
     opening: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Repeated:
+    """What a step or an action says of winning, to be said again at the end of the game."""
+
+    notes: ir.Notes
+
+
+@dataclass(frozen=True)
+class Callout:
+    """The line that follows has a number, which stands `at` this place in the picture of its chapter."""
+
+    at: tuple[float, float]
 
 
 @dataclass(eq=False)
@@ -47,9 +62,10 @@ class Part:
                 yield from item.parts()
 
 
-Item = Part | Remark | Step | Topic | ir.Notes | manual.Picture | Separator | ir.Go
+Item = Part | Remark | Repeated | Callout | Step | Topic | ir.Notes | manual.Picture | Separator | ir.Go
 """An `ir.Go` is where play goes on when all have picked at once."""
-_RUNNING = (Remark, Step, Topic, Separator)
+_RUNNING = (Remark, Step, Topic, Separator, Callout)
+_EXAMPLES_BESIDE_A_RULE = 2
 
 
 class Contents:
@@ -58,11 +74,13 @@ class Contents:
     def __init__(self, game: Game, english: English, every_step: bool = False) -> None:
         self._game, self._english = game, english
         self.flow = flow.Flow(game)
-        self.plan = game.manual.plan or self.flow.plan(english)
+        self._has_plan = bool(game.manual.plan.chapters)
+        self.plan = game.manual.plan if self._has_plan else self.flow.plan(english)
         self._phases = {phase.head.name: phase for phase in game.phases}
         self._steps = {step.label: step for phase in self.flow.order[::-1] for step in self.flow.steps[phase]}
         self._omitted = {topic for topic in self.plan.omitted if self._can_be_omitted(topic, every_step)}
         self._placed = {topic for chapter in self.plan.chapters for topic in topics(chapter)} | self._omitted
+        self._placed |= set(self.plan.glossary)
         self._added = dict(_additions(game))
         self._remarks = [remark for phase in self.flow.order for remark in self._remarks_on(phase)]
         self._homes: dict[str, Part] = {}
@@ -71,6 +89,14 @@ class Contents:
         for part in (part for chapter in self.chapters for part in chapter.parts()):
             self._otherwise_last(part)
         self._complete()
+        self.glossary = self.plan.glossary or (() if self._has_plan else self._terms())
+
+    def topics(self) -> list[Part]:
+        """The chapters, and the numbered steps in them."""
+        return [part for chapter in self.chapters for part in chapter.parts() if part is self.topic_of(part)]
+
+    def topic_of(self, part: Part) -> Part:
+        return part if part.number else next(chapter for chapter in self.chapters if part in chapter.parts())
 
     def home(self, step: Step) -> Part | None:
         return self._homes.get(step.label)
@@ -87,7 +113,7 @@ class Contents:
 
     def begins_turn(self, head: ir.PhaseHead) -> bool:
         home = self.phase_home(head)
-        return bool(home and (home.number == 1 or home.title == flow.TURN))
+        return bool(home and (home.number == 1 or self.flow.role_of(home.title) == flow.TURN))
 
     def is_placed(self, topic: Topic | None) -> bool:
         return topic in self._placed
@@ -123,13 +149,14 @@ class Contents:
 
     def _remarks_on(self, phase: Phase) -> Iterator[Remark]:
         """A phase's sentences are its own, followed by those of each `in phase:`."""
-        outline, name, texts = self._game.manual.outline, phase.head.name, phase.notes.sentences
+        outline, name = self._game.manual.outline, phase.head.name
+        texts = dict(zip(phase.notes.written, phase.notes.sentences, strict=True))
         nodes: list[t.Phase | t.PhasePart] = [*outline.all(t.Phase), *outline.all(t.PhasePart)]
         for node in (node for node in nodes if node.name.text == name):
-            own, texts = texts[: len(node.notes.sentences)], texts[len(node.notes.sentences) :]
+            own = ir.Notes(tuple(texts[words] for words in node.notes.sentences), written=node.notes.sentences)
             if isinstance(node, t.Phase):
                 yield Remark(own, phase, Topic("phase", name), opening=True)
-            elif own:
+            elif own.sentences:
                 yield Remark(own, phase, self.ruling_of(node))
 
     def _part(self, chapter: manual.Chapter, number: int | None) -> Part:
@@ -140,6 +167,8 @@ class Contents:
                 part.items.append(self._part(item, count if item.numbered else None))
             elif isinstance(item, Topic):
                 part.items.append(Separator.RUN_ON if item.runs_on else Separator.NEW_LINE)
+                if item.callout and not item.runs_on:
+                    part.items.append(Callout((item.callout[0], item.callout[1])))
                 part.items += self._noted_as_in(self._items_of(item), part)
             else:
                 part.items.append(item)
@@ -155,9 +184,8 @@ class Contents:
                 added = [entry for entry, ruling in self._added.items() if ruling == topic]
                 labels = {entry.label for entry in added if isinstance(entry.node, t.Step)}
                 steps = [s for s in self._steps.values() if s.label in labels and not self._is_named(s)]
-                read = self._game.manual.read_text
                 notes = [entry.node.notes for entry in added if isinstance(entry.node, t.Overrides)]
-                exceptions = [Remark(tuple(map(read, each.sentences)), None, topic) for each in notes]
+                exceptions = [Remark(self._english.notes_of(each.sentences), None, topic) for each in notes]
                 return [*(remark for remark in self._remarks if remark.topic == topic), *steps, *exceptions]
         return [topic]
 
@@ -185,27 +213,75 @@ class Contents:
                 self._phase_homes[item.phase] = part
         return items
 
+    def _chapter(self, role: str, place: int) -> Part:
+        """The one that has this role, or else a new one at that place."""
+        part = next((each for each in self.chapters if self.flow.role_of(each.title) == role), None)
+        if part is None:
+            self.chapters.insert(place, part := Part(self._english.say(role)))
+        return part
+
     def _complete(self) -> None:
-        game, special = self._game, next((part for part in self.chapters if part.title == flow.SPECIAL), None)
-        if special is None:
-            special = Part(flow.SPECIAL)
-            self.chapters.insert(max(len(self.chapters) - 1, 0) or len(self.chapters), special)
+        game, special = self._game, self._chapter(flow.SPECIAL, max(len(self.chapters) - 1, 1))
         for phase in self.flow.order:
             if phase not in self._phase_homes and Topic("phase", phase.head.name) not in self._omitted:
                 self._find_home(phase, special)
         shared = [step for step in self._steps.values() if len(self.phases_of(step)) > 1 and not self.home(step)]
         special.items += self._noted_as_in([s for s in shared if Topic("step", s.label) not in self._omitted], special)
-        outline = game.manual.outline
-        names = [*(setting.name for setting in game.settings), *(node.name.text for node in outline.all(t.Action))]
-        loose = [Topic("note", name) for name in ("(players)", "(start)", *names)]
+        self._place_actions()
+        loose = [Topic("note", name) for name in ("(players)", "(start)", *(each.name for each in game.settings))]
         loose += [Topic("table", name) for name in game.manual.tables if flow.worth_printing(game, name)]
         special.items += [topic for topic in loose if topic not in self._placed]
+        if (pieces := Topic("pieces", "")) not in self._placed:
+            self._chapter(flow.COMPONENTS, 0).items.insert(0, pieces)
+        if not self._has_plan:
+            self._repeat_the_ending(self._chapter(flow.END, len(self.chapters)))
         for title in dict.fromkeys(section.title for section in game.sections):
             if (topic := Topic("section", title)) not in self._placed:
                 self.chapters.append(Part(title, None, [topic]))
-        if game.manual.plan is None:
-            titles = dict.fromkeys(example.title.text for example in outline.all(t.Example))
-            self.chapters.append(Part("Examples", None, [Topic("example", title) for title in titles]))
+        if not self._has_plan:
+            self._place_examples()
+
+    def _place_actions(self) -> None:
+        """What an action says follows the first step that does it."""
+        for step in (step for phase in self.flow.order for step in self.flow.steps[phase]):
+            home = self.home(step) or self.phase_home(step.phase)
+            for action in reversed(_actions_of(step)):
+                if home and action.notes.sentences and (topic := Topic("note", action.name)) not in self._placed:
+                    self._placed.add(topic)
+                    at = home.items.index(step) + 1 if step in home.items else len(home.items)
+                    home.items[at:at] = [Separator.RUN_ON, Remark(action.notes, None, topic), Separator.NEW_LINE]
+
+    def _repeat_the_ending(self, end: Part) -> None:
+        """A step that can end the game is printed in its turn. Its words on winning also belong at the end."""
+        steps = [step for step in self._steps.values() if self.home(step) is not end and flow.can(step, ir.End)]
+        actions = (
+            a for step in steps for a in _actions_of(step) if any(isinstance(e, ir.End) for e in effects.exits(a.body))
+        )
+        end.items[:0] = [
+            Repeated(notes) for notes in dict.fromkeys([*(s.notes for s in steps), *(a.notes for a in actions)])
+        ]
+
+    def _place_examples(self) -> None:
+        """The first few stand under the rule of the move that they end with, and the others in a chapter."""
+        others, counts = Part(self._english.say("Examples")), Counter[Part]()
+        for example in {node.title.text: node for node in self._game.manual.outline.all(t.Example)}.values():
+            names = [call.name.text for line in example.lines if isinstance(line, t.Plays) for call in line.steps]
+            steps = [step for name in names for step in self._steps.values() if step.name == name]
+            steps = [step for step in steps if step.by or step.each] or steps
+            home = self.home(steps[-1]) if steps else None
+            home = home if home and counts[home] < _EXAMPLES_BESIDE_A_RULE else others
+            counts[home] += 1
+            if (topic := Topic("example", example.title.text)) not in self._omitted:
+                home.items += [Separator.NEW_LINE, topic]
+        self.chapters.append(others)
+
+    def _terms(self) -> tuple[Topic, ...]:
+        """The states and types that are printed nowhere else, and the `def`s that steps use."""
+        game = self._game
+        logic = tuple((step.when, step.by, step.weight, step.body) for step in self._steps.values())
+        names = [name for name in game.notes if name.isidentifier() and name not in game.manual.tables]
+        names += [node.function.name for node in effects.with_callees(logic) if isinstance(node, ir.Call)]
+        return tuple(topic for name in dict.fromkeys(names) if (topic := Topic("note", name)) not in self._placed)
 
     def _find_home(self, phase: Phase, special: Part) -> None:
         """Places a phase that the plan does not name: around its own steps, or else after a step that leads to it."""
@@ -225,6 +301,10 @@ class Contents:
         start = max((at for at in lines if at <= min(places)), default=0) if places else end
         part.items[end:end] = self._noted_as_in(rest, part)
         part.items[start:start] = self._noted_as_in([opening], part)
+
+
+def _actions_of(step: Step) -> list[ir.Action]:
+    return list(dict.fromkeys(node.action for node in effects.with_actions(step.body) if isinstance(node, ir.Do)))
 
 
 def _line_starts(part: Part) -> list[int]:

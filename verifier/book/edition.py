@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from verifier.book import memory
 from verifier.book.answers import open_questions
-from verifier.book.compose import Options, compose
+from verifier.book.compose import compose
 from verifier.book.contents import topics
 from verifier.book.document import Document
+from verifier.book.options import Options
 from verifier.book.vetting import Verdict
 from verifier.compare.questions import rates
-from verifier.errors import RulesError, counted
-from verifier.loading.rules import Loaded, player_counts
+from verifier.errors import RulesError, Span, counted
+from verifier.loading.rules import Loaded, Request, Rules, player_counts
 from verifier.model.game import Game
 from verifier.model.sizes import DEFAULT
 from verifier.syntax import tree as t
@@ -43,13 +45,51 @@ def document(
     draft: bool = False,
     unchecked: bool = False,
     warn: Callable[[str], None] = lambda message: None,
+    stale: Collection[Span] = (),
 ) -> Document:
-    game, choices = loaded.variants[0].game, loaded.request.choices
-    options = Options(choices, literal, notes, draft, verdicts, _frequency(loaded), [*_other_sizes(loaded)])
-    options = replace(options, unchecked=unchecked)
-    return compose(
-        game, replace(options, other_counts=[*_other_counts(loaded, warn)], one_count=_picks_players(loaded))
+    """It needs no check. The random games and the searches that it does need are kept in the user's cache."""
+
+    def remember(key: str, search: Callable[[], bool]) -> bool:
+        return bool(_remembered(f"picture {key}", loaded.rules, loaded.request, search))
+
+    options = Options(
+        *(loaded.request.choices, literal, notes, draft, verdicts, _frequency(loaded)),
+        other_sizes=list(_other_sizes(loaded)),
+        other_counts=list(other_counts(loaded, warn)),
+        one_count=_picks_players(loaded),
+        unchecked=unchecked,
+        stale=stale,
+        remember=remember,
+        warn=warn,
     )
+    return compose(loaded.variants[0].game, options)
+
+
+def preview(loaded: Loaded, stale: Collection[Span] = ()) -> Document:
+    """The book at once, for an editor to show beside the text.
+
+    It is for one number of players, has its questions in the order of the file, and takes each pictured position on
+    trust.
+    """
+    options = Options(loaded.request.choices, stale=stale, remember=lambda key, search: True)
+    return compose(loaded.variants[0].game, options)
+
+
+def as_ruled(loaded: Loaded, every_count: bool) -> list[Game]:
+    """The game whose sentences are confirmed: at its default size, under its rulings. Empty if it has mistakes."""
+    try:
+        ruled = loaded if not loaded.request.flags else loaded.rules.load_one(Request())
+    except RulesError:
+        if every_count:
+            raise
+        return []
+    return [ruled.variants[0].game, *(other_counts(ruled) if every_count else ())]
+
+
+def for_most_players(loaded: Loaded) -> Game:
+    """Unless the call picks their number."""
+    others = () if _picks_players(loaded) else other_counts(loaded)
+    return max((loaded.variants[0].game, *others), key=lambda game: game.players)
 
 
 def _picks_players(loaded: Loaded) -> bool:
@@ -58,7 +98,7 @@ def _picks_players(loaded: Loaded) -> bool:
     return "players" in (*loaded.request.settings, *(name.text for size in sizes for name, _ in size.values))
 
 
-def _other_counts(loaded: Loaded, warn: Callable[[str], None]) -> Iterator[Game]:
+def other_counts(loaded: Loaded, warn: Callable[[str], None] = lambda message: None) -> Iterator[Game]:
     game, request = loaded.variants[0].game, loaded.request
     for count in player_counts(game.manual.outline):
         if count != game.players:
@@ -77,9 +117,13 @@ def _frequency(loaded: Loaded) -> dict[str, float]:
     (players,) = loaded.variants[0].game.manual.outline.all(t.Players)
     if players.least < 3 <= players.most:
         request = replace(request, settings={"players": "3", **request.settings})
-    found: dict[str, float] | None = memory.recall("rates", loaded.rules.digest, request)
-    if found is None:
-        memory.keep("rates", loaded.rules.digest, request, found := rates(loaded.rules, request))
+    found: dict[str, float] = _remembered("rates", loaded.rules, request, lambda: rates(loaded.rules, request))
+    return found
+
+
+def _remembered(what: str, rules: Rules, request: Request, work: Callable[[], Any]) -> Any:
+    if (found := memory.recall(what, rules.digest, request)) is None:
+        memory.keep(what, rules.digest, request, found := work())
     return found
 
 
@@ -89,11 +133,11 @@ def _other_sizes(loaded: Loaded) -> Iterator[Game]:
     if loaded.request.settings:
         return
     outline, plan = game.manual.outline, game.manual.plan
-    named = {topic.name for chapter in plan.chapters for topic in topics(chapter)} if plan else None
+    named = {topic.name for chapter in plan.chapters for topic in topics(chapter)} if plan.chapters else None
     examples = [example for example in outline.all(t.Example) if named is None or example.title.text in named]
     for size in dict.fromkeys(example.size.text if example.size else DEFAULT for example in examples):
         if size != game.size:
             other = loaded.rules.load(replace(loaded.request, size=size)).variants[0].game
             same = [s.value for s in other.settings[1:]] == [s.value for s in game.settings[1:]]
-            if same or (plan and game.size == DEFAULT):
+            if same or (plan.chapters and game.size == DEFAULT):
                 yield other

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import assert_never
 
+from verifier.book import styled
 from verifier.book.nouns import Nouns, joined, one, plural, quoted, spaced
-from verifier.errors import listed
+from verifier.book.origins import Origins
+from verifier.book.styled import Sign
+from verifier.errors import Span, listed
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.ir import Op
 from verifier.model.values import NONE, count_values
+from verifier.syntax import tree as t
 
 Known = Mapping[ir.Local, str]
 """What each local is called."""
@@ -77,9 +81,10 @@ def is_(subject: str) -> str:
 
 
 class English:
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        self.nouns = Nouns(machine.game)
+    def __init__(self, machine: Machine, stale: Collection[Span] = ()) -> None:
+        self._machine, self._stale = machine, stale
+        self.nouns, self.origins = Nouns(machine.game), Origins(machine.game)
+        self.say = self.nouns.catalogue.say
         self.terms: dict[ir.Function, None] = {}
         """The `def`s that were said by their name or phrase, and so need explaining."""
 
@@ -127,21 +132,32 @@ class English:
                 return f"{head} from {self.term(source, known)}"
         return f"{head} in {self.term(source, known)}"
 
-    def text(self, text: ir.Text, known: Known | None = None) -> str:
+    def text(self, text: ir.Text, known: Known | None = None, signed: bool = False) -> str:
         """An author's words. A setting is filled in, and what changes in play is named."""
         pieces: list[tuple[str, str | None]] = []
         for part in text:
             if isinstance(part, str):
-                pieces.append((part, None))
+                pieces.append((styled.coded(part), None))
             elif (fixed := self._fixed(part)) is not None:
-                pieces.append((fixed, None))
+                pieces.append((fixed + Sign.ASSUMED if signed and self.origins.is_assumed(part) else fixed, None))
             else:
                 strangers = sorted(effects.locals_read(part) - set(known or ()), key=lambda local: local.name)
                 pieces.append((self.term(part, self.having(known or {}, strangers)), self.nouns.kind(part.type)))
         return joined(pieces)
 
     def paragraphs(self, notes: ir.Notes, known: Known | None = None) -> list[str]:
-        return [text for words in notes.sentences if (text := self.text(words, known).strip())]
+        """Each is followed by the sign of where it comes from, if it is a rule that is not the original's."""
+        found = []
+        for words, written in zip(notes.sentences, notes.written, strict=True):
+            sign = self.origins.signs.get(written) or ""
+            if text := self.text(words, known, signed=written in self.origins.signs and sign != Sign.ASSUMED).strip():
+                found.append(text + sign + (Sign.STALE if written.span in self._stale else ""))
+        return found
+
+    def notes_of(self, written: Iterable[t.Words]) -> ir.Notes:
+        """For sentences that stand in no scope, such as those of a question."""
+        written = tuple(written)
+        return ir.Notes(tuple(map(self._machine.game.manual.read_text, written)), written=written)
 
     def _fixed(self, expr: ir.Expr) -> str | None:
         if not effects.reads(expr) and not effects.locals_read(expr):

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
+from verifier.book.catalogue import catalogue
 from verifier.book.english import English
-from verifier.book.nouns import capital, spaced
+from verifier.book.nouns import capital
 from verifier.model import effects, ir, manual
 from verifier.model import types as ty
 from verifier.model.game import Game, Phase, Step, StepKind
 from verifier.model.manual import Topic
+from verifier.model.values import NONE, Value
 
 COMPONENTS, AIM, SETUP, TURN = "Components", "Aim of the game", "Setting up", "Playing the game"
 SPECIAL, END = "Special cases", "End of the game"
 
-_SECTIONS = {
-    COMPONENTS: ("component", "content", "material", "equipment", "you need"),
-    AIM: ("aim", "goal", "object"),
-    SETUP: ("set-up", "setup", "set up", "setting up", "prepar"),
-    END: ("end of", "the end", "game end", "winning", "scoring"),
-}
-"""Words in the title of a section that show in which chapter it belongs."""
+_TITLE_WORDS = {COMPONENTS: "components", AIM: "aim", SETUP: "setup", END: "end"}
+"""The lists of the catalogue whose words, in a title, show which of these chapters is meant."""
 
 
 def onward(step: Step) -> list[ir.PhaseHead]:
@@ -43,13 +42,13 @@ def _closes_with(block: ir.Block, ways: tuple[type, ...]) -> bool:
     return False
 
 
-def _can(step: Step, way: type) -> bool:
+def can(step: Step, way: type) -> bool:
     return any(isinstance(each, way) for each in effects.exits(step.body))
 
 
 class Flow:
     def __init__(self, game: Game) -> None:
-        self._game = game
+        self._game, self._catalogue = game, catalogue(game.manual.options.language)
         written = {entry.label: at for at, entry in enumerate(game.manual.outline.steps())}
         self.steps = {phase: _in_reading_order(phase, written) for phase in game.phases}
         self.next = {phase: [game.phases[head.number] for head in self._heads_after(phase)] for phase in game.phases}
@@ -79,9 +78,15 @@ class Flow:
                 path.append((other, list(self.next[other])))
         return finished[::-1]
 
+    def role_of(self, title: str) -> str | None:
+        """Which of the usual chapters a title stands for."""
+        usual = (role for role in (TURN, SPECIAL) if self._catalogue.say(role) == title)
+        alike = (role for role, words in _TITLE_WORDS.items() if self._catalogue.mentions(words, title))
+        return next(itertools.chain(usual, alike), None)
+
     def plan(self, english: English) -> manual.BookPlan:
-        """For a game that has no `book` of its own."""
-        game = self._game
+        """For a game whose `book` has no chapters, or that has no `book`."""
+        game, given = self._game, self._game.manual.plan
         setup, turn, special, end = self._roles()
         steps = dict.fromkeys(step.label for phase in turn for step in self.steps[phase] if always_ends(step.body))
         if all(step.label in steps for phase in turn for step in phase.steps):
@@ -93,35 +98,45 @@ class Flow:
         def titled(phases: Sequence[Phase], numbered: bool) -> list[manual.Chapter]:
             return [manual.Chapter(title_of(english, p), numbered, (Topic("phase", p.head.name),)) for p in phases]
 
-        def sections(chapter: str) -> list[Topic]:
-            return [Topic("section", each.title) for each in game.sections if _chapter_of(each.title) == chapter]
+        def sections(role: str) -> list[Topic]:
+            topics = (Topic("section", each.title) for each in game.sections if self.role_of(each.title) == role)
+            return [topic for topic in dict.fromkeys(topics) if topic not in given.glossary]
 
         def notes(names: Iterable[str]) -> list[Topic]:
             return [Topic("note", name) for name in names if game.notes.get(name, ir.Notes()).sentences]
 
+        def tells_the_start(state: ir.Variable) -> bool:
+            text = " ".join(words.text for words in game.notes[state.name].written)
+            return self._catalogue.mentions("beginning", text) or any(map(_is_something, state.first))
+
         shown = [Topic("table", name) for name in game.manual.tables if worth_printing(game, name)]
-        things = [name for name in game.notes if name not in game.manual.tables and name.isidentifier()]
         settings = [setting.name for setting in game.settings]
         ends = tuple(step.when for phase in game.phases for step in phase.steps if always_ends(step.body))
         targets = {node.span.text for node in ir.walk(ends) if isinstance(node, ir.Const)}
-        others = [name for name in settings if name not in targets]
+        first = [name for name in settings if name not in targets] + [
+            s.name for s in game.variables if tells_the_start(s)
+        ]
         picture = [manual.Picture(game.span, turn[0].head, ir.Notes())] if turn and game.variables else []
+        before_play = [*sections(SETUP), *notes(["(players)", *first, "(start)"]), *whole(setup)]
         contents: dict[str, Sequence[manual.Chapter | Topic | manual.Picture]] = {
-            COMPONENTS: [*sections(COMPONENTS), *notes(name for name in things if name not in settings), *shown],
+            COMPONENTS: [Topic("pieces", ""), *sections(COMPONENTS), *shown],
             AIM: [*sections(AIM), *notes(name for name in settings if name in targets)],
-            SETUP: [*sections(SETUP), *notes(["(players)", *others, "(start)"]), *whole(setup), *picture],
+            SETUP: [*before_play, *picture],
             TURN: titled(turn, True) if len(turn) > 1 else whole(turn),
             SPECIAL: titled(special, False),
             END: [*(Topic("step", label) for label in steps), *whole(end), *sections(END)],
         }
-        chapters = tuple(manual.Chapter(title, False, tuple(items)) for title, items in contents.items())
-        return manual.BookPlan(chapters, frozenset(), frozenset())
+        chapters = (
+            manual.Chapter(english.say(title), False, tuple(item for item in items if item not in given.omitted))
+            for title, items in contents.items()
+        )
+        return replace(given, chapters=tuple(chapters))
 
     def _recurs(self, phase: Phase) -> bool:
         """Whether play can come back to it, or stay in it for one move or throw after another."""
         own = [step for step in phase.steps if step.kind is not StepKind.RULE and not step.once]
         stays = not phase.then and not all(_closes_with(step.body, (ir.Go, ir.Resume, ir.End)) for step in own)
-        resumes = any(_can(step, ir.Resume) for other in self.reach([phase]) for step in other.steps)
+        resumes = any(can(step, ir.Resume) for other in self.reach([phase]) for step in other.steps)
         return stays or resumes or phase in self.reach(self.next[phase])
 
     def _played(self) -> list[Phase]:
@@ -129,10 +144,10 @@ class Flow:
 
         def is_play(step: Step) -> bool:
             moves = (StepKind.MOVE, StepKind.MUST_MOVE)
-            return step.kind in moves or (step.kind is StepKind.CHANCE and _can(step, ir.End))
+            return step.kind in moves or (step.kind is StepKind.CHANCE and can(step, ir.End))
 
         def endings(phases: Iterable[Phase]) -> set[str]:
-            return {step.label for phase in phases for step in phase.steps if _can(step, ir.End)}
+            return {step.label for phase in phases for step in phase.steps if can(step, ir.End)}
 
         played = [phase for phase in self.order if any(map(is_play, phase.steps))]
         thrown = [phase for phase in self.order if any(step.kind is StepKind.CHANCE for step in phase.steps)]
@@ -171,22 +186,36 @@ class Flow:
 
 
 def title_of(english: English, phase: Phase) -> str:
-    return capital(english.text(phase.notes.label) if phase.notes.label else spaced(phase.head.name))
+    return capital(english.text(phase.notes.label) if phase.notes.label else english.nouns.spaced(phase.head.name))
+
+
+def shows_each(piece: manual.Piece, rows: ty.Type) -> bool:
+    """Whether it is a card for each row of this table."""
+    return piece.kind is manual.PieceKind.CARD and [local.type for local in piece.drawing.parameters] == [rows]
 
 
 def worth_printing(game: Game, name: str) -> bool:
     table = game.manual.tables[name]
     has_cards = any(view.row and view.row.type == table.type for view in game.manual.views)
+    has_cards |= any(shows_each(piece, table.type) for piece in game.manual.pieces) and _has_text(table)
     return has_cards or bool(game.notes[name].sentences) or has_data(game, name)
+
+
+def _has_text(table: manual.PrintableTable) -> bool:
+    return any(isinstance(column.body.type, ty.TextType) for column in table.columns.values())
 
 
 def has_data(game: Game, name: str) -> bool:
     """Whether a player needs a table's cells: steps look rows up in it, and no picture of a position shows them."""
     table = game.manual.tables[name]
     columns = set(table.columns.values())
-    if any(isinstance(column.body.type, ty.TextType) for column in columns):
+    if _has_text(table):
         return True
-    for node in ir.walk(tuple(view.body for view in game.manual.views if not view.row)):
+    pictures: list[manual.View | manual.NamedDrawing] = [
+        *(view for view in game.manual.views if not view.row),
+        *game.manual.drawings.values(),
+    ]
+    for node in ir.walk(tuple(picture.body for picture in pictures)):
         if isinstance(node, ir.Call) and node.function in columns:
             return False
     waiting: list[object] = [(step.when, step.weight, step.body) for phase in game.phases for step in phase.steps]
@@ -203,9 +232,13 @@ def has_data(game: Game, name: str) -> bool:
     return not seen.isdisjoint(columns)
 
 
-def _chapter_of(title: str) -> str | None:
-    title = title.lower()
-    return next((name for name, words in _SECTIONS.items() if any(f" {w}" in f" {title}" for w in words)), None)
+def _is_something(value: Value) -> bool:
+    """Not 0, none, false or empty."""
+    return (
+        any(map(_is_something, value)) or (len(value) > 2)
+        if isinstance(value, tuple)
+        else bool(value) and value is not NONE
+    )
 
 
 def _in_reading_order(phase: Phase, written: dict[str, int]) -> list[Step]:

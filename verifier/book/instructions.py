@@ -89,6 +89,9 @@ class Instructions:
 
     def after_all_have_picked(self, phase: Phase) -> str:
         assert phase.then
+        if not self._nouns.catalogue.is_english:
+            title = self._contents.title(phase.then.target.phase)
+            return self._english.say("Next comes \u201c{title}\u201d.", title=title)
         return sentence(f"when all have chosen, {self._go(phase.then.target, self.known_in(phase.head))}")
 
     def block(self, block: ir.Block, outer: Known) -> list[str]:

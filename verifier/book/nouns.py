@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import inflect
 
-from verifier.errors import listed
+from verifier.book import styled
+from verifier.book.catalogue import catalogue
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Game
@@ -15,7 +16,7 @@ from verifier.model.values import NONE, Value, items_of, name_of
 from verifier.syntax.spelling import in_a_sentence, needs_quotes
 
 _INFLECT = inflect.engine()
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^\Wa-z])")
+_SENTENCE_END = re.compile(rf"([.!?][{styled.CLOSING}]*)\s+(?=[{styled.OPENING}]*[^\Wa-z])")
 
 
 def spaced(name: str) -> str:
@@ -24,7 +25,8 @@ def spaced(name: str) -> str:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    at = len(text) - len(text.lstrip(styled.OPENING))
+    return text[:at] + text[at : at + 1].upper() + text[at + 1 :]
 
 
 def row_heading(name: str) -> str:
@@ -33,15 +35,17 @@ def row_heading(name: str) -> str:
 
 def sentence(text: str) -> str:
     text = text.strip()
-    return capital(text) + ("" if not text or text.rstrip("\u201d\"')").endswith((".", "!", "?", ":")) else ".")
+    has_end = text.rstrip(f"\u201c\u201d\"'){styled.CLOSING}").endswith((".", "!", "?", ":"))
+    return capital(text) + ("" if has_end or not text else ".")
 
 
 def sentences(text: str) -> list[str]:
-    return _SENTENCE_END.split(text)
+    pieces = _SENTENCE_END.split(text)
+    return ["".join(pieces[at : at + 2]) for at in range(0, len(pieces), 2)]
 
 
 def first_sentence(text: str) -> str:
-    return _SENTENCE_END.split(text, maxsplit=1)[0]
+    return sentences(text)[0]
 
 
 def quoted(text: str) -> str:
@@ -76,6 +80,7 @@ def joined(pieces: Sequence[tuple[str, str | None]]) -> str:
 class Nouns:
     def __init__(self, game: Game) -> None:
         self._game = game
+        self.catalogue = catalogue(game.manual.options.language)
 
     def is_player(self, type_: ty.Type) -> bool:
         return isinstance(inner := ty.certain(type_), ty.IntType) and inner.name == "Player"
@@ -88,20 +93,31 @@ class Nouns:
                 return f"{'list' if type_.kind == 'list' else 'group'} of {count}{plural(self.kind(type_.item))}"
             case ty.IntType(name=str(name)) | ty.NamesType(name=name) | ty.RecordType(name=name) if name.isidentifier():
                 label = self._game.notes.get(name, ir.Notes()).label
-                return "".join(part for part in label if isinstance(part, str)) if label else spaced(name)
+                return "".join(part for part in label if isinstance(part, str)) if label else self.spaced(name)
             case ty.IntType():
                 return "number"
         return "answer" if type_ == ty.BOOL else "choice"
 
+    def spaced(self, name: str) -> str:
+        """German keeps the capitals of its nouns."""
+        return spaced(name) if self.catalogue.is_english else name.replace("_", " ")
+
+    def many(self, noun: str) -> str:
+        """Only English plurals are known."""
+        return plural(noun) if self.catalogue.is_english else noun
+
     def value(self, value: Value, type_: ty.Type, bare: bool = False) -> str:
         """`bare` is for a placeholder, where the author has written `Player` or `tower` before it."""
+        say = self.catalogue.say
         if value is NONE:
-            return "nobody" if self.is_player(type_) else "none"
+            return say("nobody") if self.is_player(type_) else say("none")
         match type_ := ty.certain(type_):
             case ty.BoolType():
-                return "yes" if value else "no"
+                return say("yes") if value else say("no")
+            case ty.TextType():
+                return styled.of_cell(value)
             case ty.IntType() if self.is_player(type_) and not bare:
-                return f"Player {value}"
+                return say("Player {number}", number=value)
             case ty.NamesType():
                 return in_a_sentence(name_of(value, type_))
             case ty.RecordType(fields=fields):
@@ -113,8 +129,8 @@ class Nouns:
             case ty.CollectionType():
                 items = [self.value(item, type_.item, bare) for item in items_of(value, type_.kind)]
                 nested = isinstance(type_.item, ty.CollectionType)
-                empty = "nobody" if self.is_player(type_.item) else "nothing"
-                return listed(f"({item})" if nested else item for item in items) or empty
+                empty = say("nobody") if self.is_player(type_.item) else say("nothing")
+                return self.catalogue.all_of(f"({item})" if nested else item for item in items) or empty
         return str(value)
 
     def index(self, local: ir.Local, text: str) -> str:
@@ -137,9 +153,11 @@ class Nouns:
                 local = part.local if isinstance(part, ir.Get) else None
                 noun = self.kind(part.type)
                 pieces.append((given.pop(local) if local in given else f"that {noun}", noun))
-        name = joined(pieces) if label else spaced(variable.name)
+        name = joined(pieces) if label else self.spaced(variable.name)
         rest = [self.index(local, text) for local, text in given.items()]
         name = name.removeprefix("the ")
+        if not self.catalogue.is_english:
+            return f"{name} ({', '.join(rest)})" if rest else name
         if rest == ["you"]:
             return f"your {name}"
-        return f"the {name}" + (f" {'of' if len(rest) == 1 else 'at'} {listed(rest)}" if rest else "")
+        return f"the {name}" + (f" {'of' if len(rest) == 1 else 'at'} {self.catalogue.all_of(rest)}" if rest else "")

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.book.document import Block, Figure, Panel
+from verifier.book.document import Block
 from verifier.book.english import English
-from verifier.book.nouns import sentence
+from verifier.book.narrator import Narrator
 from verifier.book.pictures.figures import Figures
 from verifier.book.pictures.sight import ONLOOKER
-from verifier.book.worked import Narrator
 from verifier.errors import RulesError
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, Moment
@@ -83,8 +82,7 @@ def _moments(
     tables: list[Block] = []
     # A view may rely on the very thing that has gone wrong.
     with contextlib.suppress(RulesError):
-        images = figures.images(moments, viewers, lines) if figures.has_view else []
-        tables = [Figure("", (Panel(image),)) for image in images]
+        tables += figures.series(moments, viewers, lines) if figures.has_view else []
     tables = tables or [figures.state(moment, viewer) for _, moment, viewer in shown]
     secrets = any(variable.secret for variable in machine.game.variables)
     return [
@@ -97,7 +95,7 @@ def _told(events: Sequence[PlayEvent], narrator: Narrator, machine: Machine) -> 
     """Each is seen by the player who acts in it. A rule that changes nothing and has no words is passed over."""
     for choice, before, after, named in events:
         viewer = choice[0].player if len(choice) == 1 else ONLOOKER
-        ending = [sentence(words.outcome(after))] if after and after[PHASE] == OVER else []
+        ending = [narrator.outcome(after)] if after and after[PHASE] == OVER else []
         if after is None:
             ending = ["This cannot be done."]
         if named or ending or choice[0].step.notes.label or (after and words.changed(machine, before, after)):

@@ -2,124 +2,170 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
+import itertools
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 
 from verifier.book.contents import Contents
-from verifier.book.document import Box, Items, Paragraph
+from verifier.book.document import Block, Box, Items, Paragraph
 from verifier.book.english import English
-from verifier.book.nouns import quoted, sentence, spaced
+from verifier.book.narrator import Narrator
+from verifier.book.nouns import sentence, spaced
 from verifier.book.pictures.figures import Figures
+from verifier.book.pictures.lessons import Lesson, Untaken
+from verifier.book.pictures.reachable import can_reach
 from verifier.book.pictures.sight import ONLOOKER
 from verifier.book.verbs import conjugated
 from verifier.checks.examples import objection_to
-from verifier.errors import RulesError, listed
+from verifier.errors import RulesError
 from verifier.interpreter import words
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, RESUMES, Moment
-from verifier.interpreter.machine import Machine, bindings_of
+from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.plays import PlayEvent, Playthrough
-from verifier.interpreter.secrets import Visibility, hidden_by_default
-from verifier.model import effects, ir
+from verifier.model import effects
 from verifier.model.game import Allowed, Example, Game, Illegal, Named, Play, StepKind
 from verifier.model.values import misfit
 
+Remember = Callable[[str, Callable[[], bool]], bool]
+"""Gives the answer of a slow search, which may be known from an earlier run under the same key."""
 
-class Narrator:
-    """Says what happened, as far as one player may know."""
 
-    def __init__(self, machine: Machine, english: English) -> None:
-        self._machine, self._english, self._visibility = machine, english, Visibility(machine)
+@dataclass
+class _Played:
+    """Each of `lines` tells something that happened, as far as the player that it is given may know."""
 
-    def told(self, moment: Moment, instance: Instance, viewer: int) -> str:
-        deed = self.deed(moment, instance, viewer)
-        if not instance.player:
-            return sentence(deed)
-        deed = re.sub(r"\byour\b", "their", deed)
-        verb = conjugated(deed)
-        return sentence(f"Player {instance.player} {verb}" if verb else f"Player {instance.player}: {deed}")
+    start: Moment
+    game: Playthrough
+    lines: list[Callable[[int], str]] = field(default_factory=list)
+    allowed: list[Untaken] = field(default_factory=list)
+    forbidden: list[Untaken] = field(default_factory=list)
 
-    def deed(self, moment: Moment, instance: Instance, viewer: int) -> str:
-        step, nouns = instance.step, self._english.nouns
-        if not hidden_by_default(partial(self._visibility.sees_arguments, moment, viewer, instance)):
-            return f"{spaced(step.name)}, in secret"
-        if step.notes.label:
-            return "".join(self._piece(part, moment, instance) for part in step.notes.label)
-        pairs = [
-            (p.local, nouns.value(v, p.local.type)) for p, v in zip(step.parameters, instance.arguments, strict=True)
-        ]
-        given = listed(text if len(pairs) == 1 else nouns.index(local, text) for local, text in pairs)
-        return spaced(step.name) + (f"{'' if instance.player else ':'} {given}" if given else "")
-
-    def _piece(self, part: str | ir.Expr, moment: Moment, instance: Instance) -> str:
-        if isinstance(part, str):
-            return part
-        try:
-            value = self._machine.evaluate(part, moment, bindings_of(instance))
-        except Fault:
-            return self._english.text((part,))
-        return self._english.nouns.value(value, part.type, bare=True)
+    @property
+    def viewer(self) -> int:
+        return next((each.player for event in self.game.events for each in event.choice if each.player), ONLOOKER)
 
 
 class WorkedExamples:
     """`contents` is that of the book, whose game may be of another size than `game`."""
 
-    def __init__(self, game: Game, contents: Contents) -> None:
+    def __init__(self, game: Game, contents: Contents, remember: Remember, warn: Callable[[str], None]) -> None:
         self._machine = machine = Machine(game)
-        self._english = English(machine)
+        self._english, self._remember, self._warn = English(machine), remember, warn
         self._contents, self._figures = contents, Figures(machine, self._english)
-        self._narrator = Narrator(machine, self._english)
+        self._narrator, self._say = Narrator(machine, self._english), self._english.say
 
     def box(self, example: Example, literal: bool) -> Box | None:
         """None if the example does not play as written, which only a draft can meet."""
-        lines: list[Callable[[int], str | None]] = []
         try:
             start = self._machine.start()
             for given in example.givens:
                 start = self._machine.run(start, given)
-            game = Playthrough(self._machine, start)
-            if not self._play(game, example, lines):
-                return None
+        except Fault:
+            return None
+        if not (played := self._played(example, start)):
+            return None
+        told = [*(line(played.viewer) for line in played.lines), *self._next(played.game)]
+        blocks = self._pictures(example, played)
+        if own := " ".join(self._english.paragraphs(example.notes)):
+            blocks.insert(0, Paragraph(own, aside=" ".join(told) if literal else ""))
+        elif len(told) > 10:
+            blocks.insert(0, Items(tuple(Paragraph(line, number=at) for at, line in enumerate(told, 1))))
+        elif told:
+            blocks.insert(0, Paragraph(" ".join(told)))
+        return Box("example", self._say("Example"), example.title, tuple(blocks)) if blocks else None
+
+    # ---- Pictures
+
+    def _pictures(self, example: Example, played: _Played) -> list[Block]:
+        figures, viewer, ends = self._figures, played.viewer, (played.start, played.game.moment)
+        is_private = any(figures.hidden(moment, viewer) != figures.hidden(moment, ONLOOKER) for moment in ends)
+        visibility = self._say("As Player {number} sees it.", number=viewer) if is_private else ""
+        if figures.has_view:
+            lesson = Lesson(self._machine, figures, played.start, played.game.events, viewer)
+            if self._is_reachable(example, played, lesson):
+                return [lesson.figure(example.title, visibility, played.allowed, played.forbidden)]
+            self._warn(
+                f'The example "{example.title}" has no picture, because no play was found that comes to what it is '
+                "`given`. Give it all that play would have put on the table, and name the play after `reached by`."
+            )
+        return figures.change(*ends, viewer, visibility)
+
+    def _is_reachable(self, example: Example, played: _Played, lesson: Lesson) -> bool:
+        """Whether a play from the start comes to a position from which the example gives the very same pictures."""
+        first, target = self._machine.start(), played.start
+        if target == first:
+            return True
+        shown, hidden = self._figures.scenes.state_shown, self._figures.hidden(target, played.viewer)
+        places = [
+            place
+            for place in words.places(self._machine)
+            if target[place.slot] != first[place.slot] or (place.variable in shown and place.slot not in hidden)
+        ]
+        picture = self._figures.scenes.position(target, played.viewer)
+
+        def will_do(moment: Moment) -> bool:
+            if self._figures.scenes.position(moment, played.viewer) != picture:
+                return False
+            real = self._played(example, moment, judging=False)
+            return bool(
+                real
+                and Lesson(self._machine, self._figures, moment, real.game.events, played.viewer).scenes
+                == lesson.scenes
+            )
+
+        if any(moment[PHASE] == target[PHASE] and will_do(moment) for moment in self._route(example)):
+            return True
+        question = repr((self._machine.game.size, example.title, [place.slot for place in places], lesson.scenes))
+        key = hashlib.sha256(question.encode(errors="replace")).hexdigest()
+        return self._remember(key, lambda: can_reach(self._machine, target, places, will_do))
+
+    def _route(self, example: Example) -> list[Moment]:
+        """The moments of its `reached by`, the last first. Under a house rule, that play may no longer be allowed."""
+        game = Playthrough(self._machine)
+        try:
+            game.follow(example.route)
+        except RulesError as error:
+            self._warn(
+                f'What the example "{example.title}" is `reached by` cannot be played: {error.problems[0].message}.'
+            )
+        return [event.after for event in reversed(game.events) if event.after]
+
+    # ---- Words
+
+    def _played(self, example: Example, start: Moment, judging: bool = True) -> _Played | None:
+        """None if a line does not hold. Unless it is `judging`, it passes over each `expect`."""
+        played = _Played(start, game := Playthrough(self._machine, start))
+        so_far: list[Named] = []
+        try:
+            for line in (*example.lines, None):
+                if isinstance(line, Play):
+                    so_far += line.steps
+                    continue
+                # Played anew each time, since the next step may name a rule that has already happened by itself.
+                known, game = len(game.events), Playthrough(self._machine, start)
+                game.follow(so_far)
+                played.game = game
+                played.lines += [told for event in game.events[known:] for told in self._lines_for(event)]
+                if isinstance(line, Illegal) and not line.by:
+                    if game.find(line.step):
+                        return None
+                    self._note_forbidden(played, line.step)
+                elif isinstance(line, Allowed | Illegal):
+                    if game.stop or objection_to(game, line):
+                        return None
+                    if isinstance(line, Allowed) and (move := game.find(line.step)) and move.player:
+                        played.allowed.append(Untaken(game.moment, move))
+                elif game.stop or (line and judging and not self._machine.evaluate(line.condition, game.moment)):
+                    return None
         except (Fault, RulesError):
             return None
-        players = [instance.player for event in game.events for instance in event.choice if instance.player]
-        viewer = players[0] if players else ONLOOKER
-        told = [*(text for line in lines if (text := line(viewer))), *self._next(game)]
-        own = " ".join(self._english.paragraphs(example.notes))
-        # The first picture is more telling with the dice already thrown, but not with a deal half done.
-        first, second, *_ = (*game.events, None, None)
-        alone = first and second and first.choice[0].step is not second.choice[0].step
-        if alone and first and first.after and first.choice[0].step.kind is StepKind.CHANCE:
-            start = first.after if self._figures.only_adds(start, first.after, viewer) else start
-        blocks = self._figures.change(example.title, start, game.moment, viewer)
-        if own:
-            blocks.insert(0, Paragraph(own, aside=" ".join(told) if literal else ""))
-        elif told:
-            blocks.insert(0, Items(tuple(map(Paragraph, told)), True) if len(told) > 10 else Paragraph(" ".join(told)))
-        return Box("example", "Example", example.title, tuple(blocks))
-
-    def _play(self, game: Playthrough, example: Example, lines: list[Callable[[int], str | None]]) -> bool:
-        waiting: list[Named] = []
-        for line in (*example.lines, None):
-            if isinstance(line, Play):
-                waiting += line.steps
-                continue
-            known = len(game.events)
-            game.follow(waiting)
-            waiting = []
-            lines += [told for event in game.events[known:] for told in self._lines_for(event)]
-            if isinstance(line, Illegal) and not line.by:
-                if game.find(line.step):
-                    return False
-                lines.append(partial(self._refusal, game.copy(), line.step))
-            elif isinstance(line, Allowed | Illegal):
-                if game.stop or objection_to(game, line):
-                    return False
-            elif game.stop or (line and not self._machine.evaluate(line.condition, game.moment)):
-                return False
-        return True
+        return played
 
     def _lines_for(self, event: PlayEvent) -> Iterator[Callable[[int], str]]:
         for instance in event.choice:
@@ -127,31 +173,34 @@ class WorkedExamples:
             if worth_telling and (instance.player or not self._contents.is_omitted(instance.step)):
                 yield partial(self._narrator.told, event.before, instance)
 
-    def _refusal(self, game: Playthrough, named: Named, viewer: int) -> str | None:
-        options = game.options()
-        for step, arguments in named.arguments.items():
-            if (
-                step.phase.number == game.moment[PHASE]
-                and (step.by or step.each)
-                and not effects.reads_secret(arguments)
-            ):
-                player = options[0].player if options else 0
-                try:
-                    values = tuple(self._machine.evaluate(argument, game.moment) for argument in arguments)
-                    if any(misfit(value, p.local.type) for value, p in zip(values, step.parameters, strict=True)):
-                        return None
-                except Fault:
-                    return None
-                deed = self._narrator.deed(game.moment, Instance(step, values, player), viewer)
-                deed = spaced(step.name) if "," in deed and not values else deed
-                if player and conjugated(deed):
-                    return sentence(f"Player {player} may not {re.sub(r'(?<![a-z])your ', 'their ', deed)}")
-                return sentence(f"not allowed now: {deed}")
-        return None
+    def _note_forbidden(self, played: _Played, named: Named) -> None:
+        """Only a move of this phase can be told, or of one that rules have just led on from."""
+        by_themselves = itertools.takewhile(lambda event: not event.named, reversed(played.game.events))
+        moments = [played.game.moment, *(event.before for event in by_themselves)]
+        for moment, (step, arguments) in itertools.product(moments, named.arguments.items()):
+            if step.phase.number == moment[PHASE] and (step.by or step.each) and not effects.reads_secret(arguments):
+                with contextlib.suppress(Fault):
+                    values = tuple(self._machine.evaluate(argument, moment) for argument in arguments)
+                    if not any(misfit(value, p.local.type) for value, p in zip(values, step.parameters, strict=True)):
+                        bound = {p.local: value for p, value in zip(step.parameters, values, strict=True)}
+                        next_to_pick = next((option.player for option in played.game.options()), 0)
+                        move = Instance(
+                            step, values, self._machine.evaluate(step.by, moment, bound) if step.by else next_to_pick
+                        )
+                        played.lines.append(partial(self._refusal, moment, move))
+                        played.forbidden.append(Untaken(moment, move, self._narrator.deed(moment, move, move.player)))
+                return
+
+    def _refusal(self, moment: Moment, move: Instance, viewer: int) -> str:
+        deed = self._narrator.deed(moment, move, viewer)
+        deed = spaced(move.step.name) if "," in deed and not move.arguments else deed
+        if move.player and self._english.nouns.catalogue.is_english and conjugated(deed):
+            return sentence(f"Player {move.player} may not {re.sub(r'(?<![a-z])your ', 'their ', deed)}")
+        return sentence(self._say("Not allowed: {move}", move=deed))
 
     def _next(self, game: Playthrough) -> list[str]:
         if game.moment[PHASE] == OVER:
-            return [sentence(words.outcome(game.moment))]
+            return [self._narrator.outcome(game.moment)]
         if not game.events or game.moment[RESUMES]:
             return []
         head = self._machine.game.phases[game.moment[PHASE]].head
@@ -160,10 +209,9 @@ class WorkedExamples:
             for local, value in zip(head.parameters, game.moment[ARGUMENTS:], strict=False)
             if self._english.nouns.is_player(local.type) and isinstance(value, int)
         }
-        title = quoted(self._contents.title(head))
+        title = self._contents.title(head)
         if len(players) != 1 or game.menu.simultaneous:
-            return [f"Next comes {title}."]
-        alone = self._contents.begins_turn(head)
-        return [
-            f"It is Player {players.pop()}\u2019s turn." if alone else f"Player {players.pop()} goes on with {title}."
-        ]
+            return [self._say("Next comes \u201c{title}\u201d.", title=title)]
+        if self._contents.begins_turn(head):
+            return [self._say("It is Player {number}\u2019s turn.", number=players.pop())]
+        return [self._say("Player {number} goes on with \u201c{title}\u201d.", number=players.pop(), title=title)]

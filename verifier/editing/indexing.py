@@ -23,6 +23,7 @@ _KINDS: dict[type, str] = {
     t.TypeDef: "type",
     t.Teams: "type",
     t.Function: "def",
+    t.NamedDrawing: "drawing",
     t.Turns: "state",
     t.Procedure: "action",
 }
@@ -161,6 +162,8 @@ class _Indexer:
 def _key(entry: Entry) -> Key:
     if isinstance(entry.node, VALUE_DECLARATIONS):
         return (*VALUES, str(entry.name))
+    if isinstance(entry.node, t.NamedDrawing):
+        return ("drawing", str(entry.name))
     if isinstance(entry.node, t.Step):
         return ("step", entry.home or "", str(entry.name))
     return ("action" if isinstance(entry.node, t.Action) else type(entry.node).__name__.lower(), str(entry.name))

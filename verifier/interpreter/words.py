@@ -10,7 +10,7 @@ from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.operations import Fault
-from verifier.model import effects, ir
+from verifier.model import effects, ir, markup
 from verifier.model import types as ty
 from verifier.model.game import StepKind
 from verifier.model.values import NONE, Value, items_of, name_of, show
@@ -88,6 +88,8 @@ def spoken(value: Value, type_: ty.Type) -> str:
             return listed(spoken(each, item) for each in items_of(value, kind)) or "nothing"
         case ty.NamesType() as names if value is not NONE:
             return in_a_sentence(name_of(value, names))
+        case ty.TextType() if value is not NONE:
+            return "".join(markup.pieces(value))
     return show(value, type_)
 
 

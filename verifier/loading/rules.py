@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 Builder = Callable[[Source, Outline, sizes.Size, Evaluate], Game]
 
-FOR_READERS = (t.Book, t.View, t.Section)
+FOR_READERS = (t.Book, t.View, t.NamedDrawing, t.Section)
 """Declarations that no check looks at."""
 CLAIMS = (t.Property, t.Example, t.Accept, t.Progress)
 """Declarations that speak of play, and have no say in it."""

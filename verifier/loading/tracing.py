@@ -54,6 +54,8 @@ class Tracer:
         for node in t.walk(self._declarations):
             if isinstance(notes := getattr(node, "notes", None), t.Notes):
                 yield from notes.quotes
+            if isinstance(node, t.Ruling) and node.despite:
+                yield node.despite
 
     def _nearest(self, quote: str) -> str:
         wanted = words_of(quote)

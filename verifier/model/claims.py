@@ -170,7 +170,11 @@ def read_example(scope: Scope, node: t.Example, steps: Sequence[game.Step]) -> g
     if all(isinstance(line, t.Given) for line in node.lines):
         hint = "Add a `play`, `expect`, `allowed` or `illegal`."
         raise mistake(Code.MISSING, "this example checks nothing", node.span, hint)
-    return game.Example(node.title.text, node.span, tuple(givens), tuple(lines), sentences.notes(scope, node.notes))
+    notes, route = (
+        sentences.notes(scope, node.notes),
+        scope.names.each(node.route, partial(read_named, scope, steps=steps)),
+    )
+    return game.Example(node.title.text, node.span, tuple(givens), tuple(lines), notes, tuple(route))
 
 
 def _given(scope: Scope, nodes: tuple[t.Statement, ...]) -> ir.Block:

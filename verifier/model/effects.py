@@ -60,6 +60,18 @@ def with_actions(block: ir.Block) -> Iterator[ir.Node]:
                 waiting.append(node.action.body)
 
 
+def with_callees(root: object) -> Iterator[ir.Node]:
+    """Every node in some expressions or statements, and in the `def`s, columns and actions that they use."""
+    waiting, seen = [root], set[ir.Function | ir.Action]()
+    while waiting:
+        for node in ir.walk(waiting.pop()):
+            yield node
+            callee = node.function if isinstance(node, ir.Call) else node.action if isinstance(node, ir.Do) else None
+            if callee and callee not in seen:
+                seen.add(callee)
+                waiting.append(callee.body)
+
+
 def exits(block: ir.Block) -> Iterator[ir.Exit]:
     return (node for node in with_actions(block) if isinstance(node, ir.Exit))
 

@@ -200,6 +200,8 @@ class Example(Frozen):
     givens: tuple[ir.Block, ...]
     lines: tuple[Play | Expect | Illegal | Allowed, ...]
     notes: ir.Notes
+    route: tuple[Named, ...] = ()
+    """A play from the start to what is given. Only the book plays it."""
 
 
 class Accept(Frozen):

@@ -14,7 +14,7 @@ from typing import Literal
 from verifier.errors import Span
 from verifier.model.types import Type
 from verifier.model.values import Value
-from verifier.syntax.tree import Frozen
+from verifier.syntax.tree import Frozen, Words
 
 
 class Origin(Frozen):
@@ -95,6 +95,8 @@ class Notes(Frozen):
     label: Text | None = None
     quotes: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
+    written: tuple[Words, ...] = ()
+    """Each of `sentences` as it stands in the file."""
 
 
 class Variable(Frozen):

@@ -11,9 +11,13 @@ from verifier.errors import Span
 from verifier.model import ir
 from verifier.model.outline import Outline
 from verifier.model.types import NamesType
+from verifier.model.values import Value
 from verifier.syntax.tree import Frozen, Words
 
 COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
+THEME_COLOURS = ("accent", "ink", "tint")
+HEX_COLOUR = r"#[0-9a-fA-F]{6}"
+PAPERS = ("A4", "Letter", "A5", "booklet")
 
 
 class ShapeKind(enum.StrEnum):
@@ -23,6 +27,17 @@ class ShapeKind(enum.StrEnum):
     CARD = "card"
     LINE = "line"
     LABEL = "label"
+    TEXT = "text"
+    ARROW = "arrow"
+    IMAGE = "image"
+
+
+class PieceKind(enum.StrEnum):
+    """How `ruleproof print` prints a piece."""
+
+    CARD = "card"
+    TOKEN = "token"
+    BOARD = "board"
 
 
 class Shape(ir.Node):
@@ -32,6 +47,19 @@ class Shape(ir.Node):
     size: tuple[ir.Expr, ...]
     colour: ir.Expr | str | None
     showing: ir.Text
+    letters: ir.Expr | None = None
+    outline: ir.Expr | str | None = None
+    """A colour, or `none` as a word."""
+    dashed: bool = False
+
+
+class Placed(ir.Node):
+    """A `drawing` or a `piece` in another picture. Its own 0, 0 lies `at` that place, and `width` scales it."""
+
+    drawing: NamedDrawing
+    arguments: tuple[ir.Expr, ...]
+    at: tuple[ir.Expr, ...]
+    width: ir.Expr | None
 
 
 class Either(ir.Node):
@@ -53,7 +81,29 @@ class During(ir.Node):
     body: tuple[Drawing, ...]
 
 
-Drawing = Shape | Either | Each | During | ir.Bind
+Drawing = Shape | Placed | Either | Each | During | ir.Bind
+
+
+class NamedDrawing(Frozen):
+    """A `drawing`, or what a `piece` looks like."""
+
+    name: str
+    span: Span
+    parameters: tuple[ir.Local, ...]
+    body: tuple[Drawing, ...]
+    back: tuple[Drawing, ...] = ()
+    reads: frozenset[ir.Variable | ir.ControlState] = frozenset()
+    notes: ir.Notes = field(default_factory=ir.Notes)
+
+
+class Piece(Frozen):
+    """Things in the box: `copies` of them for each of `cases`, which are the values of the drawing's parameters."""
+
+    drawing: NamedDrawing
+    kind: PieceKind | None
+    """None for what the players bring themselves."""
+    cases: tuple[tuple[Value, ...], ...]
+    copies: ir.Expr | None
 
 
 class View(Frozen):
@@ -69,10 +119,12 @@ class View(Frozen):
 class Topic:
     """Something that a book can print. A step is named by its label, and an example or section by its title."""
 
-    kind: Literal["phase", "step", "table", "note", "question", "ruling", "example", "section"]
+    kind: Literal["phase", "step", "table", "note", "question", "ruling", "example", "section", "pieces"]
     name: str
     runs_on: bool = field(default=False, compare=False)
     """Whether it continues the paragraph of the topic before it."""
+    callout: tuple[int, ...] = field(default=(), compare=False)
+    """Where the number of its line stands in the picture of its chapter."""
 
 
 class Picture(Frozen):
@@ -81,6 +133,8 @@ class Picture(Frozen):
     span: Span
     phase: ir.PhaseHead
     notes: ir.Notes
+    drawing: NamedDrawing | None = None
+    """What is drawn in place of the views."""
 
 
 class Chapter(Frozen):
@@ -90,10 +144,29 @@ class Chapter(Frozen):
 
 
 class BookPlan(Frozen):
+    """With no `chapters`, the book chooses them."""
+
     chapters: tuple[Chapter, ...]
     omitted: frozenset[Topic]
     summary: frozenset[Topic]
     """What the last page repeats. If empty, the book chooses."""
+    glossary: tuple[Topic, ...] = ()
+
+
+class Options(Frozen):
+    """What a `book` says of its cover and its looks. A font is the name of a family, or of a file for each style."""
+
+    language: str = "en"
+    age: int | None = None
+    minutes: tuple[int, int] | None = None
+    credit: str = ""
+    cover: NamedDrawing | None = None
+    paper: str = "a4"
+    font: tuple[Words, ...] = ()
+    headings: tuple[Words, ...] = ()
+    accent: str = "#1d5a78"
+    ink: str = "#22252b"
+    tint: str = "#eef4f7"
 
 
 class PrintableTable(Frozen):
@@ -106,7 +179,10 @@ class PrintableTable(Frozen):
 class Manual(Frozen):
     outline: Outline
     views: tuple[View, ...]
-    plan: BookPlan | None
+    drawings: Mapping[str, NamedDrawing]
+    pieces: tuple[Piece, ...]
+    plan: BookPlan
+    options: Options
     tables: Mapping[str, PrintableTable]
     notes: Mapping[str, ir.Notes]
     """What is said of each `def` and action."""

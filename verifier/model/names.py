@@ -12,6 +12,7 @@ from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest, t
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.code_size import CodeSizes
+from verifier.model.manual import NamedDrawing
 from verifier.model.outline import VALUE_DECLARATIONS, N, Outline
 from verifier.model.values import Value
 from verifier.syntax import tree as t
@@ -98,6 +99,7 @@ class Names:
     turns: TurnOrder | None = None
     teams: tuple[Lazy[Meaning], Lazy[ir.Function]] | None = None
     """Their type, and the function from a player to their team."""
+    drawings: dict[str, Lazy[NamedDrawing]] = field(default_factory=dict)
     code_sizes: CodeSizes = field(default_factory=CodeSizes)
     listed_values: dict[ty.Type, tuple[Value, ...]] = field(default_factory=dict)
     parts_of_steps: dict[Hashable, Any] = field(default_factory=dict)
@@ -210,6 +212,9 @@ class Names:
 
     def action(self, name: t.Name) -> ir.Action | ir.ProcedureHead:
         return self._find(self.actions, name, "action")
+
+    def drawing(self, name: t.Name) -> NamedDrawing:
+        return self._find(self.drawings, name, "drawing")
 
     def _find(self, space: dict[str, Lazy[T]], name: t.Name, what: str) -> T:
         self.outline.resolution.use(name, (what,))

@@ -8,13 +8,14 @@ from functools import partial
 from typing import Literal
 
 from verifier.errors import Code, RulesError, mistake, suggest
-from verifier.model import ir, manual, sentences
+from verifier.model import ir, manual, sentences, views
 from verifier.model import types as ty
 from verifier.model.game import Procedure
 from verifier.model.manual import Topic
+from verifier.model.names import Lazy
 from verifier.model.outline import Entry, Kinds, matches, of_kinds, unknown
 from verifier.model.scope import Scope
-from verifier.model.views import read_view
+from verifier.model.themes import read_options
 from verifier.syntax import tree as t
 
 _PRINTED: dict[Kinds, Literal["phase", "table", "note", "step"]] = {
@@ -29,7 +30,15 @@ _KEYWORDS = ("start", "players")
 
 def read_manual(scope: Scope, procedures: Sequence[Procedure]) -> manual.Manual:
     names, outline = scope.names, scope.names.outline
-    views, tables, notes = names.each(outline.all(t.View), partial(read_view, scope)), {}, {}
+    named, tables, notes = outline.all(t.NamedDrawing), {}, {}
+    names.drawings = dict(names.drawings)
+    for node in named:
+        names.drawings.pop(node.name.text, None)  # An editor checks a reading on top of the game.
+    for node in named:
+        names.declare(names.drawings, Lazy(node.name, partial(views.read_drawing, scope, node)))
+    drawings = {each.name: each for each in names.each(named, lambda node: names.drawings[node.name.text].get())}
+    pieces = names.each((node for node in named if node.is_piece), partial(views.read_piece, scope))
+    pictures = names.each(outline.all(t.View), partial(views.read_view, scope))
     for name, lazy in names.values.items():
         with names.attempt():
             meaning = lazy.get()
@@ -44,8 +53,9 @@ def read_manual(scope: Scope, procedures: Sequence[Procedure]) -> manual.Manual:
                 notes.setdefault(name, own.notes)
     notes = {each.head.name: each.notes for each in procedures} | notes
     book = names.at_most_one(outline.all(t.Book), "a `book`")
-    plan = _Planner(scope).plan(book) if book else None
-    return manual.Manual(outline, tuple(views), plan, tables, notes, partial(sentences.lenient, scope))
+    plan = _Planner(scope).plan(book) if book else manual.BookPlan((), frozenset(), frozenset())
+    options, read_text = read_options(names, book) if book else manual.Options(), partial(sentences.lenient, scope)
+    return manual.Manual(outline, tuple(pictures), drawings, tuple(pieces), plan, options, tables, notes, read_text)
 
 
 def _title(entry: Entry) -> str:
@@ -58,7 +68,7 @@ class _Planner:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._outline = scope, scope.names.outline
         self._placed: dict[Topic, t.Topic] = {}
-        self._titles = {
+        self._titles: dict[type, list[list[str]]] = {
             kind: [list(map(_title, of_kinds(each, (kind,)))) for each in (self._outline.entries, self._outline.every)]
             for kind in (t.Example, t.Section, t.Question)
         }
@@ -68,9 +78,17 @@ class _Planner:
         chapters = tuple(self._chapter(chapter) for chapter in node.chapters)
         omitted = frozenset(topic for written in node.omitted for topic in self._topics(written))
         self._placed.clear()
-        return manual.BookPlan(
-            chapters, omitted, frozenset(each for line in node.summary for each in self._topics(line))
-        )
+        glossary = tuple(topic for written in node.glossary for topic in self._terms(written))
+        self._placed.clear()
+        summary = frozenset(topic for written in node.summary for topic in self._topics(written))
+        return manual.BookPlan(chapters, omitted, summary, glossary)
+
+    def _terms(self, node: t.Topic) -> list[Topic]:
+        topics = self._topics(node)
+        if any(topic.kind not in ("note", "table", "section") for topic in topics):
+            hint = "Name a state, a type, a table, a `def`, an action or a `section`."
+            raise mistake(Code.MISPLACED, "this cannot stand in a glossary", node.span, hint)
+        return topics
 
     def _chapter(self, node: t.Chapter) -> manual.Chapter:
         items: list[manual.Chapter | ir.Notes | Topic | manual.Picture] = []
@@ -84,11 +102,23 @@ class _Planner:
                         items.append(sentences.notes(self._scope, item.notes))
                     case t.Print():
                         topics = [topic for written in item.topics for topic in self._topics(written)]
-                        items += [replace(topic, runs_on=at > 0) for at, topic in enumerate(topics)]
+                        callout = tuple(self._scope.value_of(self._scope.number(number)) for number in item.at)
+                        items += [replace(topic, runs_on=at > 0, callout=callout) for at, topic in enumerate(topics)]
+                        if callout and not any(isinstance(other, t.Picture) for other in node.items):
+                            hint = "Add a line `picture in PHASE` to this chapter, or remove the `at`."
+                            raise mistake(Code.MISSING, "there is no picture to put this number in", item.span, hint)
                     case t.Picture():
-                        phase = names.phase(item.phase)
-                        items.append(manual.Picture(item.span, phase, sentences.notes(self._scope, item.notes)))
+                        items.append(self._picture(item))
         return manual.Chapter(node.title.text, node.numbered, tuple(items))
+
+    def _picture(self, node: t.Picture) -> manual.Picture:
+        names = self._scope.names
+        drawing = names.drawing(node.drawing) if node.drawing else None
+        if drawing and drawing.parameters:
+            hint = "Name a drawing that has none."
+            raise mistake(Code.TYPE, f"`{drawing.name}` has parameters", node.span, hint, drawing.span)
+        phase = names.phase(node.phase)
+        return manual.Picture(node.span, phase, sentences.notes(self._scope, node.notes), drawing)
 
     def _topics(self, node: t.Topic) -> list[Topic]:
         with self._scope.names.attempt():
@@ -121,6 +151,8 @@ class _Planner:
                 return Topic(kind, name) if matches(of_kinds(outline.entries, kinds), reference) else None
         if name in _KEYWORDS and not reference.phase:
             return Topic("note", f"({name})")
+        if not found and reference.text == "pieces":
+            return Topic("pieces", "")
         if not found:
             named = of_kinds(outline.every, sum(_PRINTED, ()))
             raise unknown(reference, "phase, step or declaration", named, outline.damaged)

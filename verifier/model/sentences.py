@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import partial
 
-from verifier.errors import Code, RulesError, Source, Span, mistake
-from verifier.model import effects, ir
+from verifier.errors import Code, RulesError, Source, Span, mistake, suggest
+from verifier.model import effects, ir, markup
 from verifier.model.scope import Scope
 from verifier.syntax import tree as t
-
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d]\w*(?:\.[^\W\d]\w*)*)\}")
-"""`{target}` or `{task.text}`. Other braces are plain text, and doubled ones stand for one."""
 
 
 def notes(scope: Scope, written: t.Notes) -> ir.Notes:
@@ -22,6 +18,7 @@ def notes(scope: Scope, written: t.Notes) -> ir.Notes:
         label=text(scope, label) if label else None,
         quotes=tuple(words.text for words in written.quotes),
         assumptions=tuple(words.text for words in written.assumptions),
+        written=written.sentences,
     )
 
 
@@ -29,7 +26,10 @@ def text(scope: Scope, words: t.Words, secrets: bool = False) -> ir.Text:
     """Only a picture may show `secrets`, since it is drawn for the eyes of one player."""
 
     read = partial(_placeholder, scope, secrets=secrets)
-    return _pieces(scope, words, lambda node: scope.names.tried(node, read) or "")
+    pieces = _pieces(scope, words, lambda node: scope.names.tried(node, read) or "")
+    with scope.names.attempt():
+        _check_markup(scope, words, pieces)
+    return pieces
 
 
 def lenient(scope: Scope, words: t.Words) -> ir.Text:
@@ -46,15 +46,31 @@ def lenient(scope: Scope, words: t.Words) -> ir.Text:
 
 def _pieces(scope: Scope, words: t.Words, resolve: Callable[[t.Expr], str | ir.Expr]) -> ir.Text:
     scope.resolution.reach(words, scope)
-    source = words.span.source
+    source, in_file = words.span.source, words.span.start
     pieces: list[str | ir.Expr] = []
-    at, in_file = 0, words.span.start
-    for found in _PLACEHOLDER.finditer(words.text):
-        in_file = source.text.find(found[0], in_file, words.span.end) + len(found[0])
-        pieces.append(words.text[at : found.start()])
-        pieces.append(resolve(_path(source, in_file - len(found[0]) + 1, found[1])) if found[1] else found[0][0])
-        at = found.end()
-    return (*pieces, words.text[at:])
+    for piece in markup.pieces(words.text, is_sentence=True):
+        if isinstance(piece, markup.Placeholder):
+            in_file = source.text.find(f"{{{piece}}}", in_file, words.span.end) + len(piece) + 2
+            pieces.append(resolve(_path(source, in_file - len(piece) - 1, str(piece))))
+            continue
+        if isinstance(piece, markup.Tag) and piece.icon:
+            start = source.text.find(piece.icon, source.text.find("{icon:", in_file) + len("{icon:"))
+            in_file = start + len(piece.icon)
+            scope.resolution.use(t.Name(Span(source, start, in_file), piece.icon), ("drawing",))
+        pieces.append(piece)
+    return tuple(pieces)
+
+
+def _check_markup(scope: Scope, words: t.Words, pieces: ir.Text) -> None:
+    tags = [piece for piece in pieces if isinstance(piece, markup.Tag)]
+    if sum(tag.kind in ("bold", "italic") for tag in tags) > sum(tag.kind == "end" for tag in tags):
+        raise mistake(Code.SYNTAX, "bold or italic words here have no end", words.span, "Close them with `}`.")
+    for name in (tag.icon for tag in tags if tag.kind == "icon"):
+        nodes = (entry.node for entry in scope.names.outline.every)
+        icons = [node.name.text for node in nodes if isinstance(node, t.NamedDrawing) and not node.parameters]
+        if name not in icons and name not in scope.names.outline.damaged:
+            hint = suggest(name, icons, f'Declare it with a line such as `drawing {name} from "{name}.svg"`.')
+            raise mistake(Code.UNKNOWN_NAME, f"there is no drawing `{name}` to use as an icon", words.span, hint)
 
 
 def _path(source: Source, start: int, text: str) -> t.Expr:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from verifier.book.formats import html
 from verifier.book.replays import Replay, Replays
 from verifier.errors import Problem, listed
 from verifier.report import extents, faults, problems, summary, wording
@@ -40,13 +41,15 @@ def check(report: Report, strict: bool = False) -> str:
         (game, [_finding(game, same, replays) for same in faults.faults(game)], _sizes(game), wording.remarks(game))
         for game in report.games
     ]
-    return render("check.html", title=f"Check of {names}", outcome=summary.last_line(report), games=games, mistakes="")
+    title, outcome = f"Check of {names}", summary.last_line(report)
+    return render("check.html", **html.for_blocks(), title=title, outcome=outcome, games=games, mistakes="")
 
 
 def errors(found: Sequence[Problem]) -> str:
     outcome = "Nothing was checked, because they have mistakes."
     return render(
         "check.html",
+        **html.for_blocks(),
         title="Check of the rules",
         outcome=outcome,
         games=[],

@@ -256,11 +256,13 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
 
 def _example(span: Span, title: t.Words, size: t.Name | None, lines: list[Any]) -> t.Example:
     items, notes = separate_notes(lines)
-    sizes = ([size] if size else []) + [item.items[0] for item in items if isinstance(item, Part)]
+    parts = [item for item in items if isinstance(item, Part)]
+    sizes = ([size] if size else []) + [part.items[0] for part in parts if part.kind == "example_size"]
+    route = tuple(call for part in parts if part.kind == "route" for call in part.items)
     if len(sizes) > 1:
         raise mistake(Code.DUPLICATE, "this example already has a size", sizes[1].span, "Keep one.", sizes[0].span)
     rest = tuple(item for item in items if not isinstance(item, Part))
-    return t.Example(span, title, sizes[0] if sizes else None, rest, notes)
+    return t.Example(span, title, sizes[0] if sizes else None, rest, notes, route)
 
 
 def _question(span: Span, name: t.Name, text: t.Words, lines: list[Any]) -> t.Question:
@@ -299,38 +301,59 @@ def _view(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             return t.DrawFor(head_span(span, source), name, source, condition, body_without_notes(body))
         case "draw_in", [phases, body]:
             return t.DrawIn(phases.span, items_of(phases), body_without_notes(body))
-        case "shape", [kind, x, y, *parts]:
-            given: dict[str, Part] = {}
-            for part in parts:
-                if (earlier := given.setdefault(part.kind, part)) is not part:
-                    raise mistake(Code.DUPLICATE, "this shape already says that", part.span, "Keep one.", earlier.span)
-            to, size, colour, showing = (
-                tuple(filter(None, items_of(given.get(f"shape_{word}"))))
-                for word in ("to", "size", "colour", "showing")
-            )
-            return t.Shape(
-                head_span(span, y, *parts), kind, (x, y), to, size, *(colour or [None]), *(showing or [None])
-            )
+        case "named_drawing", [name, parameters, *lines]:
+            return t.NamedDrawing(head_span(span, name, parameters), name, items_of(parameters), *separate_notes(lines))
+        case "drawing_file", [name, file]:
+            return t.NamedDrawing(head_span(span, file), name, (), (), t.Notes(), file)
+        case "piece", [name, parameters, kind, copies, *lines]:
+            items, notes = separate_notes(lines)
+            backs = [item for item in items if isinstance(item, Part)]
+            for extra in backs[1:]:
+                raise mistake(Code.DUPLICATE, "this piece already has a back", extra.span, "Keep one.", backs[0].span)
+            front = tuple(item for item in items if not isinstance(item, Part))
+            back = body_without_notes(backs[0].items[0]) if backs else ()
+            head = head_span(span, name, parameters, kind, copies)
+            return t.NamedDrawing(head, name, items_of(parameters), front, notes, None, True, kind, copies, back)
+        case "shape", [kind, arguments, x, y, *parts]:
+            return _shape(head_span(span, y, *parts), kind, items_of(arguments), (x, y), parts)
     return None
+
+
+def _shape(span: Span, kind: t.Name, arguments: tuple[Any, ...], at: tuple[Any, Any], parts: list[Part]) -> t.Shape:
+    given: dict[str, Part] = {}
+    for part in parts:
+        if (earlier := given.setdefault(part.kind.removeprefix("shape_"), part)) is not part:
+            raise mistake(Code.DUPLICATE, "this shape already says that", part.span, "Keep one.", earlier.span)
+    to, size = (tuple(filter(None, items_of(given.get(word)))) for word in ("to", "size"))
+    colour, showing, letters, outline = (
+        given[word].items[0] if word in given else None for word in ("colour", "showing", "letters", "outline")
+    )
+    return t.Shape(span, kind, at, to, size, colour, showing, arguments, letters, outline, "dashed" in given)
 
 
 def _book(rule: str, span: Span, children: list[Any]) -> t.Node | None:
     match rule, children:
         case "book", _:
             chapters = tuple(item for item in children if isinstance(item, t.Chapter))
+            options = tuple(item for item in children if isinstance(item, t.Option))
             lists = [item for item in children if isinstance(item, Part)]
-            omitted, summary = (
-                tuple(topic for line in lists if line.kind == word for topic in line.items)
-                for word in ("omit", "summary")
+            omitted, summary, glossary, theme = (
+                tuple(item for line in lists if line.kind == word for item in line.items)
+                for word in ("omit", "summary", "glossary", "theme")
             )
-            return t.Book(Span(span.source, span.start, span.start + len(rule)), chapters, omitted, summary)
+            head = Span(span.source, span.start, span.start + len(rule))
+            return t.Book(head, chapters, omitted, summary, glossary, options, theme)
+        case "option", [name, low, t.Number() as high]:
+            return t.Option(head_span(span, high), name, t.Range(span_from_to(low, high), low, high))
+        case "option", [name, value, *_]:
+            return t.Option(head_span(span, value), name, value)
         case "chapter", [kind, title, *lines]:
             items = tuple(t.Prose(line.span, notes_of(line)) if isinstance(line, Part) else line for line in lines)
             return t.Chapter(head_span(span, title), keywords_of(kind) == "step", title, items)
-        case "print", _:
-            return t.Print(span, tuple(children))
-        case "picture", [phase, notes]:
-            return t.Picture(head_span(span, phase), phase, notes_of(notes))
+        case "print", [*topics, x, y]:
+            return t.Print(span, tuple(topics), (x, y) if x else ())
+        case "picture", [drawing, phase, notes]:
+            return t.Picture(head_span(span, phase), drawing, phase, notes_of(notes))
         case ("topic" | "question_topic" | "ruling_topic" | "example_topic" | "section_topic", [target]):
             word: Any = "declaration" if rule == "topic" else rule.removesuffix("_topic")
             return t.Topic(span, word, target)

@@ -17,6 +17,7 @@ _OPENERS = (
     "|must +move|move|chance|rule|always +possible|always|never|possible|odds|average|progress|example|given|play"
     "|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step|print|omit"
     "|picture|summary|allowed|procedure|event|turns(?= +of\\b)|teams"
+    "|drawing|piece|back(?=:)|reached +by|theme|glossary"
 )
 # Keywords that stand anywhere.
 _INNER = (
@@ -27,8 +28,8 @@ _INNER = (
     "|with +(?:must +move|move|chance|rule|def|action)|with(?= +\\w+:)|(?:set|bag|list|pile)(?= +of\\b)|(?<=view )each"
     "|while|return|returns|repeat|times(?=:)|deep|ordered +by|before|instead +of|precedes"
     "|pass +the +turn|reverse +the +turns|skipping|following|clockwise|anticlockwise|counterclockwise|alternating"
-    "|with +(?:procedure|event)"
-    "|(?<=[\\w)] )(?:open|to|size|colou?r)(?= +[\\w(-]|\\s*[=?]|$)"
+    '|with +(?:procedure|event)|printed +as|despite|(?<=" )(?:outline|dashed|size|letters|colou?r)'
+    '|(?<=[\\w)] )(?:open|to|size|colou?r|letters|outline|dashed|copies)(?= +[\\w("-]|\\s*[=?]|$)'
     '|(?:example|section)(?= +")|(?:question|ruling)(?= +\\w+ *(?:,|$))'
 )
 _NOT_USED_AS_A_NAME = r"(?![\w\[.(?,)\]]|\s*[-+]?=(?!=))"

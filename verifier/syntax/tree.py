@@ -632,6 +632,8 @@ class Example(Node):
     size: Name | None
     lines: tuple[Given | Plays | Expect | Illegal | Allowed, ...]
     notes: Notes
+    route: tuple[Apply, ...] = ()
+    """What follows `reached by`: a play from the start to what is given. Only the book reads it."""
 
 
 class Accept(Node):
@@ -652,6 +654,10 @@ class Shape(Node):
     size: tuple[Expr, ...]
     colour: Expr | None
     showing: Expr | Sentence | None
+    arguments: tuple[Expr, ...]
+    letters: Expr | None
+    outline: Expr | None
+    dashed: bool
 
 
 class DrawIf(Node):
@@ -685,6 +691,20 @@ class View(Node):
     notes: Notes
 
 
+class NamedDrawing(Node):
+    """A `drawing`, or a `piece`, which is a drawing of something in the box."""
+
+    name: Name
+    parameters: tuple[Parameter, ...]
+    body: tuple[Drawing, ...]
+    notes: Notes
+    file: Words | None = None
+    is_piece: bool = False
+    printed_as: Name | None = None
+    copies: Expr | None = None
+    back: tuple[Drawing, ...] = ()
+
+
 class Topic(Node):
     """What a book prints or omits. A `declaration` is known by its name alone."""
 
@@ -694,6 +714,8 @@ class Topic(Node):
 
 class Print(Node):
     topics: tuple[Topic, ...]
+    at: tuple[Expr, ...]
+    """Where its number stands in the picture of its chapter, if anywhere."""
 
 
 class Prose(Node):
@@ -701,6 +723,7 @@ class Prose(Node):
 
 
 class Picture(Node):
+    drawing: Name | None
     phase: Name
     notes: Notes
 
@@ -711,10 +734,18 @@ class Chapter(Node):
     items: tuple[Chapter | Prose | Print | Picture, ...]
 
 
+class Option(Node):
+    name: Name
+    value: Name | Words | Number | Range
+
+
 class Book(Node):
     chapters: tuple[Chapter, ...]
     omitted: tuple[Topic, ...]
     summary: tuple[Topic, ...]
+    glossary: tuple[Topic, ...]
+    options: tuple[Option, ...]
+    theme: tuple[Option, ...]
 
 
 class Needs(Node):
@@ -746,7 +777,7 @@ class Extend(Node):
 Change = Replace | Remove | Narrow | Extend
 Addition = (
     Setting | Require | TypeDef | Table | State | Function | Action | Start | Phase | PhasePart
-    | Step | Overrides | Property | Progress | Example | Accept | Section | View | Turns
+    | Step | Overrides | Property | Progress | Example | Accept | Section | View | Turns | NamedDrawing
 )  # fmt: skip
 
 
@@ -760,6 +791,8 @@ class Reading(Node):
 
 class Ruling(Node):
     reading: Name
+    despite: Words | None
+    """Words of the draft from which it departs."""
     reason: Sentence | None
 
 

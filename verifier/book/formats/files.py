@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,10 @@ class Files:
 
     contents: dict[Path, bytes]
     folder: Path | None = None
+    is_picture: Callable[[Path], bool] = lambda path: (
+        path.suffix == ".svg" and SIGNATURE.encode() in (_read(path) or b"")
+    )
+    """Whether a file in the folder is one of ours."""
 
     def stale(self) -> list[Path]:
         return [*self.changed(), *self.left_over()]
@@ -40,9 +44,9 @@ class Files:
 
     def left_over(self) -> list[Path]:
         """Pictures of an earlier book. Anything else in their folder is the user's."""
-        found = sorted(self.folder.glob("*.svg")) if self.folder else []
+        found = sorted(self.folder.glob("*")) if self.folder else []
         others = [path for path in found if path not in self.contents and not is_input(path)]
-        return [path for path in others if SIGNATURE.encode() in (_read(path) or b"")]
+        return [path for path in others if self.is_picture(path)]
 
 
 def write(books: Collection[Files]) -> None:
@@ -53,10 +57,10 @@ def write(books: Collection[Files]) -> None:
             path.unlink()
 
 
-def files_of(document: Document, path: Path) -> Files:
+def files_of(document: Document, path: Path, warn: Callable[[str], None] = lambda message: None) -> Files:
     match path.suffix.lower():
         case ".pdf":
-            return Files({path: pdf.write(document)})
+            return Files({path: pdf.write(document, warn)})
         case ".html":
             return Files({path: html.write(document).encode()})
     folder = path.with_name(f"{path.stem}-pictures")

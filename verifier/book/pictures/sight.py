@@ -17,6 +17,8 @@ from verifier.model.values import Value, items_of
 ONLOOKER = 0
 """Sees what all the players see."""
 
+State = frozenset[ir.Variable | ir.ControlState]
+
 
 class _Unseen(enum.Enum):
     UNSEEN = enum.auto()
@@ -36,10 +38,12 @@ class Sight:
         self._machine, self._visibility = machine, Visibility(machine)
         game = machine.game
         self._closures = _SecretGuardingClosures(Frame([phase.head for phase in game.phases], game.variables))
+        self._inputs: dict[ir.Expr, tuple[frozenset[ir.Local], State]] = {}
         self.look(machine.frame.blank, ONLOOKER)
 
-    def look(self, moment: Moment, viewer: int) -> None:
-        self.moment = moment
+    def look(self, moment: Moment, viewer: int, ignoring: State = frozenset()) -> None:
+        """The state that it is `ignoring` counts as unseen too, even its size."""
+        self.moment, self.ignoring = moment, ignoring
         self.hidden = self._closures.hidden = {
             slot
             for variable, slots in self._machine.frame.places.items()
@@ -51,7 +55,12 @@ class Sight:
 
     def value(self, expr: ir.Expr, bound: Mapping[ir.Local, Value]) -> Value:
         """Gives `UNSEEN` if the value rests on a secret. Raises `Fault`."""
-        if any(bound.get(local) is UNSEEN for local in effects.locals_read(expr)):
+        if isinstance(expr, ir.Const):
+            return expr.value
+        if expr not in self._inputs:
+            self._inputs[expr] = (effects.locals_read(expr), effects.reads(expr))
+        locals_, state = self._inputs[expr]
+        if any(bound.get(local) is UNSEEN for local in locals_) or not state.isdisjoint(self.ignoring):
             return UNSEEN
         thunk = self._closures.of(expr)
         self._closures.frame.bind(bound, bound.values())

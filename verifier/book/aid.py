@@ -1,0 +1,42 @@
+"""The player aid. It has no words of its own, and so cannot come to differ from the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verifier.book import document as d
+from verifier.book import flow, styled
+from verifier.book.chapters import Chapters
+from verifier.book.contents import Part, Remark, Repeated
+from verifier.book.nouns import first_sentence
+from verifier.book.pictures import chart
+from verifier.model.game import Step
+from verifier.model.manual import Topic
+
+
+def chapter(chapters: Chapters) -> list[d.Block]:
+    say, blocks = chapters.english.say, list[d.Block]()
+    if image := chart.turn(chapters.contents, chapters.figures.painter, chapters.english.nouns.catalogue):
+        blocks.append(d.Figure(say("A turn"), (d.Panel(image),), say("A turn. Each arrow shows what can come next.")))
+    for whole in chapters.contents.chapters:
+        for part in whole.parts():
+            if lines := [styled.unsigned(first_sentence(text)) for text in _texts(chapters, part, whole) if text]:
+                blocks += [d.Heading(2, part.title, part.number), d.Items(tuple(map(d.Paragraph, lines)))]
+    blocks += chapters.questions.house_rules()
+    return [d.Heading(1, say("Player aid"), own_page=True), d.Box("aid", "", "", tuple(blocks))] if blocks else []
+
+
+def _texts(chapters: Chapters, part: Part, whole: Part) -> Iterator[str]:
+    chosen = chapters.contents.plan.summary
+    for item in part.items:
+        if isinstance(item, Step):
+            if Topic("step", item.label) in chosen or (not chosen and item.notes.sentences):
+                yield chapters.words(item)
+        elif isinstance(item, Remark):
+            if item.topic in chosen or (not chosen and (item.opening or not item.phase)):
+                yield chapters.words(item)
+        elif isinstance(item, Repeated) and not chosen:
+            yield chapters.words(item)
+        elif isinstance(item, Topic) and item.kind in ("note", "section"):
+            is_aim = chapters.contents.flow.role_of(whole.title) == flow.AIM
+            yield from chapters.prose(item)[:1] if item in chosen or (not chosen and is_aim) else ()
