@@ -5,7 +5,7 @@ import pytest
 
 from tests.book.printing import RACE
 from tests.support import ROOT, ruleproof, spawn, write
-from verifier.cli.commands import book
+from verifier.cli import printing
 
 GAP = RACE.replace("  rule pass otherwise:\n    go choose(left_of(player))\n", "")
 OPEN = RACE.replace('  ruling allowed because "It is quicker."\n', "")
@@ -65,12 +65,12 @@ def test_old_pictures_go_and_the_users_own_stay(tmp_path):
     out, game = tmp_path / "book.md", write(tmp_path, RACE)
     ruleproof("book", game, "-o", out)
     own = write(tmp_path / "book-pictures", "<svg/>", "logo.svg")
-    old = tmp_path / "book-pictures/a-trot-after.svg"
+    old = tmp_path / "book-pictures/a-trot.svg"
     (tmp_path / "book-pictures/copy.svg").write_bytes(old.read_bytes())
     assert "copy.svg" in ruleproof("book", game, "-o", out, "--check").out
     write(tmp_path, RACE.replace("A trot", "One square"))
     ruleproof("book", game, "-o", out)
-    assert own.exists() and not old.exists() and (tmp_path / "book-pictures/one-square-after.svg").exists()
+    assert own.exists() and not old.exists() and (tmp_path / "book-pictures/one-square.svg").exists()
 
 
 @pytest.mark.parametrize(
@@ -106,8 +106,8 @@ def test_a_fault_at_another_size_also_stops_the_book(tmp_path):
 
 
 def test_only_a_change_of_logic_is_checked_again(tmp_path, monkeypatch, own_cache):
-    runs, real = [], book.check
-    monkeypatch.setattr(book, "check", lambda *paths, **options: runs.append(1) or real(*paths, **options))
+    runs, real = [], printing.check
+    monkeypatch.setattr(printing, "check", lambda *paths, **options: runs.append(1) or real(*paths, **options))
 
     def checks(rules, *flags):
         runs.clear()
@@ -134,7 +134,7 @@ def test_only_a_change_of_logic_is_checked_again(tmp_path, monkeypatch, own_cach
 
 
 def test_a_book_takes_the_result_of_a_check_or_says_that_it_has_none(tmp_path, monkeypatch, own_cache):
-    monkeypatch.setattr(book, "check", None)  # It must not run one of its own.
+    monkeypatch.setattr(printing, "check", None)  # It must not run one of its own.
     game, out = write(tmp_path, RACE), tmp_path / "book.md"
     run = ruleproof("book", game, "-o", out, "--no-check")
     assert run.code == 0 and "have not been checked" in run.err and "Not checked" in out.read_text("utf-8")
@@ -161,8 +161,8 @@ LONG_WALK = """
 
 
 def test_a_check_with_fewer_engines_or_less_memory_is_not_used_again(tmp_path, monkeypatch):
-    runs, real, options = [], book.check, {}
-    monkeypatch.setattr(book, "check", lambda *paths, **given: runs.append(1) or real(*paths, **given, **options))
+    runs, real, options = [], printing.check, {}
+    monkeypatch.setattr(printing, "check", lambda *paths, **given: runs.append(1) or real(*paths, **given, **options))
 
     def checks(compiler):
         runs.clear()
