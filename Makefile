@@ -15,7 +15,8 @@ check-all: .venv/installed
 
 books: .venv/installed-dev
 	for g in $(GAMES); do \
-	  $(BIN)/ruleproof book spec/$$g/$$g.rules -o spec/$$g/RULEBOOK.md -o dist/$$g.html -o dist/$$g.pdf || exit; done
+	  $(BIN)/ruleproof book spec/$$g/$$g.rules -o spec/$$g/RULEBOOK.md -o dist/$$g.html -o dist/$$g.pdf && \
+	  $(BIN)/ruleproof print spec/$$g/$$g.rules -o dist/$$g-kit.pdf || exit; done
 
 check-books: .venv/installed
 	for g in $(GAMES); do $(BIN)/ruleproof book spec/$$g/$$g.rules -o spec/$$g/RULEBOOK.md --check || exit; done

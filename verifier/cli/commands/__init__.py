@@ -9,6 +9,7 @@ NAMES = (
     "questions",
     "diff",
     "book",
+    "print",
     "odds",
     "explain",
     "fmt",
