@@ -8,12 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import gcd, isfinite
 from typing import NamedTuple
 
-from verifier.book.nouns import capital, sentence
+from verifier.book.nouns import sentence
 from verifier.errors import counted
+from verifier.model.game import Game
 from verifier.odds.results import Figure, Odds
 from verifier.report import charts
 from verifier.report.charts import Mark
 from verifier.report.odds import Run, cell, detail, headline, hedged, names, remarks, who_plays
+from verifier.report.odds_words import Wording
 from verifier.results.verdicts import Result
 from verifier.templating import Element, render
 
@@ -36,31 +38,34 @@ class _Section(NamedTuple):
     charts: Sequence[_Chart]
 
 
-def page(runs: Sequence[Run]) -> str:
+def page(runs: Sequence[Run], games: Sequence[Game]) -> str:
+    """`games` has the game of each run."""
+    wording, swept = Wording(games), runs[0].point
+    runs = list(map(wording.worded, runs))
     first = next((run.outcome for run in runs if isinstance(run.outcome, Odds)), None)
     text = render(
         "odds.html",
         title=f"{first.title}: the odds" if first else "No odds",
-        remarks=_remarks(runs, first),
-        sections=_sections(runs),
-        table=_table(runs) if first else [],
+        remarks=_remarks(runs, first, swept, wording),
+        sections=_sections(runs, wording),
+        table=_table(runs, wording) if first else [],
         colours=charts.COLOURS,
     )
     # In ASCII, the page is the same in a file and through a terminal of any code page.
     return text.encode("ascii", "xmlcharrefreplace").decode().rstrip()
 
 
-def _remarks(runs: Sequence[Run], first: Odds | None) -> Iterator[str]:
+def _remarks(runs: Sequence[Run], first: Odds | None, swept: Mapping[str, str], wording: Wording) -> Iterator[str]:
     if first:
         yield sentence(who_plays(first))
-        if settings := [f"{name} = {value}" for name, value in first.settings.items() if name not in runs[0].point]:
-            yield f"Settings: {', '.join(settings)}."
+        if settings := list(wording.settings(first, swept)):
+            yield " ".join(map(sentence, settings))
     yield from remarks(runs)
     for run in runs:
         if isinstance(finding := run.outcome, Result):
             where = f" at {run.label}" if run.point else ""
             place = finding.where[0] if finding.where else finding.game
-            yield f"There are no odds{where}. {finding.check}: {finding.message} ({place})."
+            yield f"There are no odds{where}. {sentence(wording.without_names(finding.message))} See {place}."
 
 
 def _percent(value: float) -> str:
@@ -85,12 +90,12 @@ def _figure(runs: Sequence[Run], name: str) -> Figure:
     return next(figure for run in runs if (figure := run.figure(name)))
 
 
-def _sections(runs: Sequence[Run]) -> Iterator[_Section]:
+def _sections(runs: Sequence[Run], wording: Wording) -> Iterator[_Section]:
     families = {key: list(own) for key, own in itertools.groupby(names(runs), lambda name: _figure(runs, name).family)}
     outcomes = [name for key in _OUTCOMES for name in families.get(key, ()) if _figure(runs, name).kind == "chance"]
     shown = [name for name in outcomes if "(" in name or any((m := _mark(run, name)) and m.value for run in runs)]
     if shown:
-        labels = [f"Player {seat}" if (seat := _figure(runs, n).arguments) else n.replace("_", " ") for n in shown]
+        labels = [wording.case(_figure(runs, name)) for name in shown]
         yield _Section("Wins by seat", ["A shared win counts for each winner."], [_chart(runs, "Wins", shown, labels)])
     if "length" in families:
         yield _lengths(runs)
@@ -98,9 +103,9 @@ def _sections(runs: Sequence[Run]) -> Iterator[_Section]:
         if key == "length" or own[0] in outcomes or (len(own) == 1 and len(runs) == 1):
             continue
         own.sort(key=lambda name: -sum(mark.value or 0 for run in runs if (mark := _mark(run, name))))
-        texts, title = {_figure(runs, name).text for name in own}, key.replace("_", " ")
-        labels = [(_figure(runs, name).arguments or name).replace("_", " ").strip('"') for name in own]
-        yield _Section(capital(title), list(texts) if len(texts) == 1 else [], [_chart(runs, title, own, labels)])
+        texts, title = {_figure(runs, name).text for name in own}, wording.title(_figure(runs, own[0]))
+        labels = [wording.case(_figure(runs, name)) for name in own]
+        yield _Section(title, list(texts) if len(texts) == 1 else [], [_chart(runs, title, own, labels)])
 
 
 def _chart(runs: Sequence[Run], title: str, figures: Sequence[str], labels: Sequence[str]) -> _Chart:
@@ -154,11 +159,20 @@ def _share_within(spread: Mapping[int, float], share: float) -> int:
     return next(steps for steps, total in zip(spread, totals, strict=True) if total >= share * totals[-1])
 
 
-def _table(runs: Sequence[Run]) -> list[list[str]]:
+def _table(runs: Sequence[Run], wording: Wording) -> list[list[str]]:
     """The first row has the headings."""
     odds = runs[0].outcome
     if isinstance(odds, Odds) and not runs[0].point:
-        heads = ["figure", "value", "interval" if odds.games else "precisely"]
-        return [heads, *([figure.name, hedged(figure, odds), detail(figure, odds)] for figure in odds.figures)]
+        heads = ["", "Value", "Likely range" if odds.games else "More exactly"]
+        return [
+            heads,
+            *([wording.label(figure), hedged(figure, odds), detail(figure, odds)] for figure in odds.figures),
+        ]
     heads = [", ".join(runs[0].point), *(run.heading for run in runs)]
-    return [heads, *([name, *(cell(run, name, _GIVE_OR_TAKE) for run in runs)] for name in names(runs))]
+    return [
+        heads,
+        *(
+            [wording.label(_figure(runs, name)), *(cell(run, name, _GIVE_OR_TAKE) for run in runs)]
+            for name in names(runs)
+        ),
+    ]

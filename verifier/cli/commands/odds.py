@@ -77,12 +77,12 @@ def run(options: argparse.Namespace) -> Exit:
         runs = [_run(point, loaded, effort, progress) for point, loaded in games]
     try:
         if options.output:
-            write_atomically(options.output, _written(kind, runs) + "\n")
+            write_atomically(options.output, _written(kind, runs, games) + "\n")
     finally:  # Long work is not lost to a file that cannot be written, nor the file to a closed pipe.
         if options.output or kind == "text":
             say(*odds.lines(runs))
         else:
-            say_data(_written(kind, runs))
+            say_data(_written(kind, runs, games))
     return Exit.FINE if all(isinstance(run.outcome, Odds) for run in runs) else Exit.FAILED
 
 
@@ -115,9 +115,9 @@ def _run(point: dict[str, str], loaded: Loaded, effort: Effort, progress: Progre
         return Run(point, refusal.result)
 
 
-def _written(kind: str, runs: Sequence[Run]) -> str:
+def _written(kind: str, runs: Sequence[Run], games: Sequence[tuple[object, Loaded]]) -> str:
     if kind == "html":
         from verifier.report.odds_page import page  # Jinja takes time to import.
 
-        return page(runs)
+        return page(runs, [loaded.variants[0].game for _, loaded in games])
     return "\n".join(odds.lines(runs)) if kind == "text" else {"json": odds.document, "csv": odds.table}[kind](runs)
