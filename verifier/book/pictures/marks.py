@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -112,6 +112,15 @@ def every_mark(marks: Iterable[Mark]) -> Iterator[Mark]:
     for mark in marks:
         yield mark
         yield from every_mark(mark.inside)
+
+
+def unpacked(marks: Iterable[Mark], is_wanted: Callable[[Mark], bool]) -> Iterator[Mark]:
+    """The marks, and after each group those inside it that are wanted, at their places in the whole picture."""
+    for mark in marks:
+        yield mark
+        for inner in filter(is_wanted, unpacked(mark.inside, is_wanted)):
+            scaled = replace(inner, width=inner.width * mark.scale, height=inner.height * mark.scale)
+            yield scaled.at(mark.x + inner.x * mark.scale, mark.y + inner.y * mark.scale)
 
 
 def extent(mark: Mark, lettering: Lettering = Lettering()) -> Frame:  # noqa: B008

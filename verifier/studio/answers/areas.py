@@ -8,7 +8,9 @@ from dataclasses import replace
 from typing import Literal
 
 from verifier.book.nouns import Nouns, capital, spaced
-from verifier.book.pictures.scenes import Subject, colour_of
+from verifier.book.pictures.marks import Subject
+from verifier.book.pictures.scenes import colour_of
+from verifier.book.styled import unstyled
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.secrets import sizes
@@ -88,7 +90,7 @@ class Areas:
             if not in_sight:
                 text = "?"
             elif value is not NONE:
-                text, colour = self._nouns.value(value, type_), self._colour(value, type_)
+                text, colour = unstyled(self._nouns.value(value, type_)), self._colour(value, type_)
                 subjects = (*subjects, Subject("", type_, value, False))
         elif not in_sight or whole.kind == "pile":
             face_down = count if isinstance(count := sizes(value, type_), int) else 0
@@ -96,7 +98,7 @@ class Areas:
             own = items_of(value, whole.kind)
             for item in own[:_MOST_ITEMS]:
                 piece = self._piece((*subjects, Subject("", whole.item, item, True)), variable)
-                items.append(Item(piece, self._nouns.value(item, whole.item), self._colour(item, whole.item)))
+                items.append(Item(piece, unstyled(self._nouns.value(item, whole.item)), self._colour(item, whole.item)))
             text = f"and {len(own) - _MOST_ITEMS:,} more" if len(own) > _MOST_ITEMS else ""
         return Cell(self._piece(subjects, variable), label, heading, text, colour, items, face_down, changed)
 

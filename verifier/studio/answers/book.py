@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 
 from verifier.book import edition, vetting
 from verifier.book.formats import html, pdf
-from verifier.errors import listed
 from verifier.loading.rules import Request
 from verifier.studio.answers.desk import Desk
 from verifier.studio.messages.book import Book, Print, Printed, ShowBook
@@ -28,7 +27,5 @@ def printed(call: Print, desk: Desk) -> Printed:
         verdicts = list(map(vetting.of_result, checked(loaded.rules.load(Request())).results))
     is_draft = bool(edition.unsettled(loaded) or edition.faults(loaded, verdicts)[0])
     document = edition.document(loaded, verdicts, draft=is_draft, warn=warnings.append)
-    if letters := pdf.missing_letters(document):
-        warnings.append(f"No font has {listed(letters[:8])}. The PDF shows a box for each.")
     name = f"{PurePosixPath(call.game).stem}.pdf"
-    return Printed(name, base64.b64encode(pdf.write(document)).decode(), warnings)
+    return Printed(name, base64.b64encode(pdf.write(document, warnings.append)).decode(), warnings)

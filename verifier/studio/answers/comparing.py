@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from verifier.book.nouns import quoted, sentence
+from verifier.book.styled import unstyled
 from verifier.compare.diff import diff, mistakes_of
 from verifier.compare.likeness import Budget
 from verifier.compare.questions import answer_questions
@@ -104,7 +105,7 @@ def _side(branch: Branch, setup: Setup, desk: Desk) -> Side:
     game, nouns = replayed(table, branch.play)[0], table.english.nouns
     named = {call for trait in branch.traits for call in _calls_in(trait)}
     moves = {call: move for move in game.menu.moves if (call := words.call(move)) in named}
-    spoken = {call: quoted(table.narrator.deed(game.moment, move, UMPIRE)) for call, move in moves.items()}
+    spoken = {call: quoted(unstyled(table.narrator.deed(game.moment, move, UMPIRE))) for call, move in moves.items()}
     differing = {trait.place for trait in branch.traits if isinstance(trait, Value)}
     for place in (place for place in words.places(table.machine) if place.name in differing):
         indexes = zip(place.key, place.variable.indexes, strict=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from verifier.book.nouns import sentence
+from verifier.book.styled import unstyled
 from verifier.checks.examples import run_examples
 from verifier.editing.starting import quoted
 from verifier.errors import Code, mistake
@@ -61,7 +62,7 @@ def keep(call: KeepExample, desk: Desk) -> Rewrite:
 def _title(table: Table, game: Playthrough, taken: set[str]) -> str:
     """The last move, in words that give no secret away."""
     moves = [event for event in game.events if event.choice[0].player] or [e for e in game.events if e.named]
-    told = table.narrator.told(moves[-1].before, moves[-1].choice[0], 0) if moves else sentence("the start")
+    told = unstyled(table.narrator.told(moves[-1].before, moves[-1].choice[0], 0)) if moves else sentence("the start")
     first = told.rstrip(".").replace("{", "(").replace("}", ")")
     titles = itertools.chain([first], (f"{first} ({number})" for number in itertools.count(2)))
     return next(title for title in titles if title not in taken)

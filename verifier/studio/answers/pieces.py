@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from verifier.book.nouns import spaced
-from verifier.book.pictures.scenes import Subject
+from verifier.book.pictures.marks import Subject
 from verifier.interpreter.menu import Instance
 from verifier.model import effects, ir
 from verifier.model import types as ty

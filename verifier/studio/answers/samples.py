@@ -14,8 +14,8 @@ from typing import Literal, NamedTuple
 
 from verifier.book.english import English
 from verifier.book.nouns import capital, first_sentence
-from verifier.book.pictures import svg
-from verifier.book.pictures.scenes import Scenes
+from verifier.book.pictures.figures import Figures
+from verifier.book.styled import unstyled
 from verifier.editing import starting
 from verifier.errors import Code, RulesError, mistake
 from verifier.explore.sample import pick
@@ -121,9 +121,10 @@ def _with_picture(sample: Sample, root: Path) -> Sample:
     """The table a few moves into a game, as the first player sees it."""
     game = Rules(text.read(root)).load(Request(DEFAULT), leaving_out=CLAIMS).variants[0].game
     machine, counts = Machine(game), player_counts(game.manual.outline)
-    about = sample.about or first_sentence(" ".join(English(machine).paragraphs(game.notes["(game)"])))
+    english = English(machine)
+    about = sample.about or unstyled(first_sentence(" ".join(english.paragraphs(game.notes["(game)"]))))
     sample = replace(sample, about=about, players=_span(counts[0], counts[-1]))
-    if not (scenes := Scenes(machine)).views:
+    if not (figures := Figures(machine, english)).has_view:
         return sample
     play, dice, moves = Playthrough(machine), random.Random(1), 0
     play.follow()
@@ -135,5 +136,5 @@ def _with_picture(sample: Sample, root: Path) -> Sample:
         moves += bool(option.player)
         play.take(option)
         play.follow()
-    marks = scenes.position(shown, 1)
-    return replace(sample, svg=svg.picture(marks, sample.title).svg) if marks else sample
+    marks = figures.scenes.position(shown, 1)
+    return replace(sample, svg=figures.painter.picture(marks, sample.title).svg) if marks else sample

@@ -7,20 +7,22 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from verifier.book.english import English
+from verifier.book.narrator import Narrator
 from verifier.book.nouns import sentence, spaced
-from verifier.book.pictures import svg
-from verifier.book.pictures.scenes import Mark, Scenes
+from verifier.book.pictures import changes
+from verifier.book.pictures.figures import Figures
+from verifier.book.pictures.marks import Mark, extent, unpacked
 from verifier.book.pictures.sight import Sight
-from verifier.book.worked import Narrator
+from verifier.book.styled import unstyled
 from verifier.errors import RulesError
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import PlayEvent
 from verifier.interpreter.secrets import has_secrets
-from verifier.model import effects
 from verifier.model.game import Game, Step, StepKind
 from verifier.model.manual import ShapeKind
+from verifier.model.views import state_read
 from verifier.studio.answers.areas import Areas
 from verifier.studio.answers.pieces import Piece
 from verifier.studio.messages.play import Box, Picture, Scene, Told
@@ -35,8 +37,9 @@ class Table:
         self.has_secrets = has_secrets(game)
         self.english = English(self.machine)
         self.narrator = Narrator(self.machine, self.english)
-        self._scenes, self._sight = Scenes(self.machine), Sight(self.machine)
-        self._drawn = effects.reads(tuple(view.body for view in self._scenes.views))
+        self._figures = Figures(self.machine, self.english)
+        self._scenes, self._sight = self._figures.scenes, Sight(self.machine)
+        self._drawn = state_read(tuple(shape for view in self._scenes.views for shape in view.body))
         self._public = [slot for v, slots in self.machine.frame.places.items() if not v.secret for slot in slots]
 
     def scene(self, moment: Moment, viewer: int, before: Moment | None = None) -> tuple[Scene, list[Piece]]:
@@ -45,7 +48,8 @@ class Table:
         picture, remark = None, ""
         try:
             if marks := self._scenes.position(moment, viewer):
-                new = svg.news(self._scenes.position(before, viewer), marks) if before else set()
+                old = set(self._scenes.position(before, viewer) if before else marks)
+                new = [mark for mark in marks if mark not in old]
                 picture = self._picture(marks, new, pieces)
         except RulesError as error:  # A view may rely on the very thing that has gone wrong.
             remark = sentence(error.problems[0].message)
@@ -71,7 +75,7 @@ class Table:
             for event in run:
                 done += 1
                 if self._is_worth_telling(event):
-                    lines = [self.narrator.told(event.before, each, viewer) for each in event.choice]
+                    lines = [unstyled(self.narrator.told(event.before, each, viewer)) for each in event.choice]
                     player = event.choice[0].player if len(event.choice) == 1 else 0
                     yield done, Told(" ".join([*lines, *_ending(event)]), player)
 
@@ -85,14 +89,15 @@ class Table:
         self._sight.look(moment, viewer)
         return self._sight.hidden
 
-    def _picture(self, marks: Sequence[Mark], new: set[Mark], pieces: list[Piece]) -> Picture:
-        frame = svg.frame_of(marks)
-        image, boxes = svg.picture(marks, "The table", frame, new), []
-        for mark in marks:
-            if mark.kind is not ShapeKind.LINE and (label := self._label(mark)):
-                left, top, right, bottom = svg.extent(mark)
-                across = ((left - frame.left + svg.MARGIN) / image.width, (right - left) / image.width)
-                down = ((top - frame.top + svg.MARGIN) / image.height, (bottom - top) / image.height)
+    def _picture(self, marks: Sequence[Mark], new: Sequence[Mark], pieces: list[Piece]) -> Picture:
+        painter = self._figures.painter
+        frame = painter.frame(marks)
+        image, boxes = painter.picture(marks, "The table", frame, changes.Pointers(painter, frame).rings(new)), []
+        for mark in unpacked(marks, _is_a_place):
+            if mark.kind not in (ShapeKind.LINE, ShapeKind.ARROW) and (label := self._label(mark)):
+                left, top, right, bottom = extent(mark, painter.lettering)
+                across = ((left - frame.left) / image.width, (right - left) / image.width)
+                down = ((top - frame.top) / image.height, (bottom - top) / image.height)
                 (x, width), (y, height) = ([round(share, 5) for share in each] for each in (across, down))
                 boxes.append(Box(len(pieces), label, x, y, width, height, mark.kind is ShapeKind.TOKEN))
                 pieces.append(Piece(mark.subjects))
@@ -108,12 +113,17 @@ class Table:
             elif subject.is_index or nouns.kind(subject.type) != "number":
                 noun = spaced(subject.name) if len(subject.name) > 2 else nouns.kind(subject.type)
                 names.append(f"{noun} {nouns.value(subject.value, subject.type)}")
-        return ", ".join(dict.fromkeys(names))
+        return unstyled(", ".join(dict.fromkeys(names)))
 
 
 @functools.lru_cache(maxsize=6)
 def table_of(game: Game) -> Table:
     return Table(game)
+
+
+def _is_a_place(mark: Mark) -> bool:
+    """Inside a drawing, such as a field of a board."""
+    return mark.kind is not ShapeKind.IMAGE and any(subject.is_index for subject in mark.subjects)
 
 
 def _step_of_chance(event: PlayEvent) -> Step | None:
