@@ -57,7 +57,7 @@ lint: .venv/installed-dev studio/node_modules/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/ruleproof fmt --check spec examples
+	$(BIN)/ruleproof fmt --check spec examples verifier/library
 	npm --prefix studio run --silent lint
 
 soak: .venv/installed-dev

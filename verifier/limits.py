@@ -49,6 +49,10 @@ CONSTANT_WORK = 3_000_000
 """Operations for working out one value before play, counting each item of a collection that they make."""
 LISTED_ITEMS = 5_000_000
 """Items in the values of all the types that one game runs through."""
+DICE = 18
+"""In one `roll`. The orders in which more could fall are too many for a machine word."""
+THROWS = 20_000
+"""The different bags that one `roll` can give, counting those of every smaller number of dice."""
 PROCEDURE_DEPTH = 20
 WAITS = 2_000
 """Places at which the bodies of one game wait, with every procedure written out wherever it is done."""

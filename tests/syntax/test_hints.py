@@ -9,7 +9,7 @@ from verifier.syntax.parse import parse_file
     [
         ("action a:\n  x == 1", "==", "write a single `=`"),
         ("action a:\n  x[1] == 1", "==", "write a single `=`"),
-        ("action a:\n  shuffle deck", "shuffle", "always shuffled"),
+        ("shuffle deck", "shuffle", "starts out shuffled"),
         ("action a:\n  goto main", "goto", "Write `go`"),
         ("action a:\n  x = x + 0.5", "5", "whole numbers"),
         ("action a:\n  tricks[p]++", "+", "`+= 1`"),

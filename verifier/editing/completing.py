@@ -39,6 +39,11 @@ _FINISHERS = (
     "overrides",
     "times",
     "deep",
+    "into",
+    "as",
+    "seen",
+    "by",
+    "each",
 )
 _MOST_TRIES = 3_000
 _CODE = re.compile(r"""(?:[^"\u201c\u201e#]|"(?:\\.|[^"\\])*"|[\u201c\u201e][^\u201c\u201d"]*[\u201c\u201d"])*""")

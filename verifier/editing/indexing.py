@@ -25,6 +25,7 @@ _KINDS: dict[type, str] = {
     t.Function: "def",
     t.NamedDrawing: "drawing",
     t.Turns: "state",
+    t.Place: "state",
     t.Procedure: "action",
 }
 

@@ -14,7 +14,7 @@ from verifier.editing.symbols import Mention
 from verifier.editing.workspace import Analysis, Workspace
 from verifier.errors import RuleproofError, Span
 from verifier.model.resolution import BUILT_INS, FINDINGS
-from verifier.syntax import workbook
+from verifier.syntax import libraries, workbook
 from verifier.syntax.spelling import as_word, needs_quotes
 
 _Place = tuple[str, int]
@@ -50,6 +50,9 @@ def rename(workspace: Workspace, path: Path, offset: int, new: str) -> list[Span
             raise Refused(f"First mend the error at {_file_and_line(problem.span)}: it could hide a use of `{old}`.")
     spans = [mention.name.span for mention in mentions]
     for span in spans:
+        if libraries.holds(span.file):
+            advice = f"If it is one that the library needs, first add `with {old} = {old}` to the `use` line."
+            raise Refused(f"`{old}` also stands in a library, where it keeps its name. {advice}")
         if Path(span.file).suffix.lower() in workbook.SUFFIXES or _spelling(span.text) != _spelling(old):
             raise Refused(f"`{old}` also stands in {Path(span.file).name}. Change it there, and here, by hand.")
     changed = _renamed_texts(spans, new)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Source, Span, counted, mistake
-from verifier.model import claims, declarations, effects, expressions, game, ir, sentences, sizes, turns
+from verifier.model import claims, components, declarations, effects, expressions, game, ir, sentences, sizes, turns
 from verifier.model import types as ty
 from verifier.model.course import read_course
 from verifier.model.names import Evaluate, Lazy, Names, distinct
@@ -68,11 +68,13 @@ def declare(
     states = dict(names.each(outline.all(t.State), lambda node: (node, _meaning(scope, node, ir.Variable))))
     secrets = (node for node in states if node.secret)
     audiences = names.each(secrets, lambda node: declarations.audience(scope, node, states[node]))
+    orders = components.complete(scope, list(states.values()), audiences)
+    audiences += (components.seen_by_nobody(scope, variable) for variable in orders)
     order = turns.of(scope)
     names.tried(order, turns.TurnOrder.check)
     names.tried(names.teams and names.teams[1], Lazy.get)
     players = game.Setting("players", ty.INT, count)
-    return Declared(scope, (players, *settings), (*order.variables, *states.values()), tuple(audiences))
+    return Declared(scope, (players, *settings), (*order.variables, *states.values(), *orders), tuple(audiences))
 
 
 def finish(declared: Declared, size: sizes.Size) -> game.Game:
@@ -89,6 +91,7 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
     examples = names.each([] if size.changed else own_examples, lambda node: claims.read_example(scope, node, steps))
     accepts = names.each(outline.all(t.Accept), partial(claims.read_accept, scope))
     sections = names.each(outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes)))
+    boxes = components.of_game(scope, declared.variables)
     notes, manual = _notes(scope), read_manual(scope, procedures)
     if problems or outline.damaged or lowered is None:
         raise RulesError(*problems)
@@ -101,6 +104,7 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
         settings=declared.settings,
         variables=declared.variables + lowered.variables,
         audiences=declared.audiences + lowered.audiences,
+        components=boxes,
         start=lowered.start,
         phases=lowered.phases,
         procedures=procedures,

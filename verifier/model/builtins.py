@@ -11,7 +11,7 @@ from verifier.errors import Span
 from verifier.model import ir, loops, shorthand, teams, turns
 from verifier.model import types as ty
 from verifier.model.operators import item_and_collection, ordered
-from verifier.model.scope import Scope, convert, fit
+from verifier.model.scope import Scope, convert, fit, mixing_with
 from verifier.model.typeexprs import BUILT_IN_TYPES
 from verifier.model.values import NONE, count_values
 from verifier.syntax import tree as t
@@ -101,6 +101,12 @@ def _bag_of_ordered(scope: Scope, node: t.Expr) -> ir.Expr:
     assert isinstance(bag.type, ty.CollectionType)
     item = ir.Local("item", bag.type.item)
     return fit(bag, replace(bag.type, item=ordered(ir.Get(bag.span, item.type, item)).type))
+
+
+def _two_of_one_kind(scope: Scope, first: t.Expr, second: t.Expr) -> Sequence[ir.Expr]:
+    things, type_ = scope.collection(first)
+    others, own = scope.collection(second, ty.CollectionType("set", type_.item))
+    return things, mixing_with(others, ty.CollectionType(own.kind, type_.item))
 
 
 # ---- Meanings that are one primitive
@@ -195,6 +201,13 @@ _DECLARATIONS = (
         means="sorted(collection)[(size(collection) + 1) / 2]",
         english="the median of {collection}",
         error="needs something to choose from, and finds none",
+    ),
+    BuiltInFunction(
+        "preferring(things, wanted)",
+        "The set of the things that are among the wanted ones, or of all the things if none is.",
+        takes=_two_of_one_kind,
+        means="let best = {x for x in things if x in wanted} in if size(best) > 0 then best else {x for x in things}",
+        english="those of {things} that are among {wanted}, or all of them if none is",
     ),
     BuiltInFunction(
         "abs(number)",

@@ -11,7 +11,7 @@ from typing import get_args
 
 from verifier import limits
 from verifier.errors import Code, Problem, mistake
-from verifier.model import effects, ir, procedures, sentences, statements, teams, waiting
+from verifier.model import components, effects, ir, procedures, sentences, statements, teams, waiting
 from verifier.model import types as ty
 from verifier.model.game import Audience
 from verifier.model.names import Lazy, Meaning, T, distinct, twice
@@ -43,7 +43,7 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
             case t.TypeDef():
                 declare(names.values, node.name, partial(read_type, scope, node.type, node.name.text))
             case t.State():
-                declare(names.values, node.name, partial(_variable, scope, node))
+                declare(names.values, node.name, partial(_state, scope, node))
             case t.Function():
                 declare(names.values, node.name, partial(_function, scope, node))
             case t.Turns():
@@ -60,6 +60,7 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
                 names.columns.setdefault(node.name.text, table.columns)
                 tables.append(table)
     _declare_turns_and_teams(scope)
+    components.declare_boxes(scope, partial(_variable, scope))
     names.with_results |= {node.name.text for node in outline.all(t.Procedure) if node.result}
     for table in tables:
         names.procedure_columns |= table.procedure_columns()
@@ -130,8 +131,16 @@ def _setting(scope: Scope, node: t.Setting, changed: t.Expr | None) -> ir.Const:
     return ir.Const(node.name.span, type_, value)
 
 
-def _variable(scope: Scope, node: t.State) -> ir.Variable:
-    name, indexes, type_ = node.name.text, typed_parameters(scope, node.indexes), read_type(scope, node.type)
+def _state(scope: Scope, node: t.State) -> ir.Variable:
+    if isinstance(node, t.Place):
+        return components.place(scope, node)
+    variable = _variable(scope, node, read_type(scope, node.type))
+    scope.names.holders[variable] = components.Holder(node)
+    return variable
+
+
+def _variable(scope: Scope, node: t.State, type_: ty.Type) -> ir.Variable:
+    name, indexes = node.name.text, typed_parameters(scope, node.indexes)
     ranges = [
         values_of(scope, index.type, written.source.span, limits.STATE_PLACES)
         for index, written in zip(indexes, node.indexes, strict=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
-from verifier.model import builtins, ir, loops, members, operators
+from verifier.model import builtins, ir, loops, members, operators, parts
 from verifier.model import types as ty
 from verifier.model.code_size import within_limits
 from verifier.model.names import Lazy, Meaning
@@ -59,10 +59,7 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
             ends = (scope.number(node.low), scope.number(node.high))
             return ir.Apply(node.span, ty.CollectionType("set", ty.INT), ir.Op.RANGE, ends)
         case t.Choose():
-            count, (source, type_) = scope.number(node.count), scope.collection(node.source)
-            picks = ty.CollectionType("set" if type_.kind == "set" else "bag", type_.item)
-            every_way = within_limits(ty.CollectionType("bag", picks), node.span)
-            return ir.Apply(node.span, every_way, ir.Op.SUBSETS, (count, source))
+            return parts.every_part(scope, node)
         case t.Collection():
             return _collection(scope, node, hint)
         case t.InPhase():
@@ -98,7 +95,7 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
             return _call(scope, t.Apply(node.span, node, ()), hint)
     if type_ := named_type(scope, node):
         return ir.Const(node.span, ty.CollectionType("set", type_), values_of(scope, type_, node.span))
-    if node.text in builtins.VALUES and node.text not in scope.names.members:
+    if node.text in builtins.VALUES and (node.text not in scope.names.members or isinstance(node, t.LibraryWord)):
         return builtins.VALUES[node.text].means(scope, node.span)
     if member := members.find(scope, node, hint):
         return member
@@ -107,7 +104,7 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
 
 _FROM_ELSEWHERE = {
     r"len|length": "For the number of items, write `size(...)`.",
-    r"random|randint|rand|shuffle": "Dice and draws are steps of their own: `chance throw(pips: 1..6):`.",
+    r"random|randint|rand|shuffle": "Write `roll 1..6 as pips`, or a step: `chance throw(pips: 1..6):`.",
     r"yes|no": "Write `true` or `false`.",
     r"null|nil|nothing|empty": "Write `none` for no value, and `{}` for an empty collection.",
     r"range": "Write a range as `1..6`.",
@@ -125,6 +122,9 @@ def _unknown(scope: Scope, node: t.Name) -> RulesError:
     if word in ("bag", "list", "pile") and node.span.source.text.startswith(" of ", node.span.end):
         hint = f"Say how many items it can hold: `{word} of ... up to 10`."
         return mistake(Code.MISSING, f"a `{word}` needs an `up to`", node.span, hint)
+    if word == "order" and re.match(r"\s*for\b.*\bif\b.*\bin\s+$", _line_before(node)):
+        hint = "Write `for x in things in order if ...:`."
+        return mistake(Code.MISPLACED, "`in order` comes before the `if`", node.span, hint)
     if word in names.with_results:
         hint = f"It can wait, so only `let`, `return`, `if` and `while` can take its value: `let x = {word}(...)`."
         return mistake(Code.MISPLACED, f"the procedure `{word}` cannot be done here", node.span, hint)
@@ -149,9 +149,13 @@ def _unknown(scope: Scope, node: t.Name) -> RulesError:
     return names.unknown(node, "name", known, "Declare it with `state`, `setting` or `def`, or make it a parameter.")
 
 
+def _line_before(node: t.Node) -> str:
+    return node.span.source.text[node.span.start - node.span.column + 1 : node.span.start]
+
+
 def _call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
     name = node.name.text
-    own = None if name in scope.locals else scope.names.values.get(name)
+    own = None if name in scope.locals or isinstance(node.name, t.LibraryWord) else scope.names.values.get(name)
     # What cannot be called does not hide a built-in: a state called `size` leaves `size(hand)` alone.
     if name in builtins.CALLED and not (own and own.may_be_called):
         return _built_in(scope, node, hint)
@@ -265,11 +269,17 @@ def _collection(scope: Scope, node: t.Collection, hint: ty.Type | None) -> ir.Ex
     kind: ty.Kind = wanted.kind if wanted else "set" if node.braces else "list"
     item_hint = wanted.item if wanted else None
     if isinstance(node.items, t.Generator):
-        clauses, body = loops.generator(scope, node.items, item_hint)
+        clauses, inner = loops.clauses_of(scope, node.items)
+        copies, body = parts.item(inner, node.items.body, item_hint)
+        if copies:
+            clauses, kind = (*clauses, parts.each_copy(copies)), parts.kind_with_copies(node, wanted)
         return ir.Fold(
             node.span, within_limits(ty.CollectionType(kind, body.type), node.span), "collect", clauses, body
         )
-    items = [scope.infer(item, item_hint) for item in node.items]
+    counted = [parts.item(scope, item, item_hint) for item in node.items]
+    if any(copies for copies, _ in counted):
+        return parts.with_copies(node.span, parts.kind_with_copies(node, wanted), counted)
+    items = [item for _, item in counted]
     type_ = within_limits(ty.CollectionType(kind, common_type(items)), node.span)
     if len(constants := [item.value for item in items if isinstance(item, ir.Const)]) == len(items):
         return ir.Const(node.span, type_, collect(constants, kind))

@@ -132,6 +132,18 @@ class Audience(Frozen):
     condition: ir.Expr
 
 
+class Components(Frozen):
+    """Pieces of one type. At every moment of play, each lies in exactly one of the `places`."""
+
+    name: str
+    span: Span
+    type: Type
+    pieces: tuple[Value, ...]
+    """With every copy, in order."""
+    places: tuple[ir.Variable, ...]
+    notes: ir.Notes
+
+
 class PropertyScope(Frozen):
     """One phase, or one step in it, where a property is judged.
 
@@ -232,6 +244,7 @@ class Game(Frozen):
     """`players` is the first."""
     variables: tuple[ir.Variable, ...]
     audiences: tuple[Audience, ...]
+    components: tuple[Components, ...]
     start: ir.Go
     phases: tuple[Phase, ...]
     """The author's by name, and then those that lowering has made."""

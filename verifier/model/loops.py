@@ -20,6 +20,12 @@ Clauses = tuple[ir.Over | ir.Expr, ...]
 
 def generator(scope: Scope, node: t.Generator, hint: ty.Type | None) -> tuple[Clauses, ir.Expr]:
     """The `for`s and `if`s of a generator, and its body."""
+    clauses, inner = clauses_of(scope, node)
+    return clauses, inner.infer(node.body, hint)
+
+
+def clauses_of(scope: Scope, node: t.Generator) -> tuple[Clauses, Scope]:
+    """The `for`s and `if`s of a generator, and the scope of its body."""
     clauses: list[ir.Over | ir.Expr] = []
     for clause in node.clauses:
         if isinstance(clause, t.ForClause):
@@ -28,7 +34,7 @@ def generator(scope: Scope, node: t.Generator, hint: ty.Type | None) -> tuple[Cl
             scope = scope.having(local)
         else:
             clauses.append(scope.condition(clause))
-    return tuple(clauses), scope.infer(node.body, hint)
+    return tuple(clauses), scope
 
 
 def fold(kind: FoldKind, scope: Scope, call: t.Apply, hint: ty.Type | None) -> ir.Expr | None:

@@ -19,6 +19,7 @@ from verifier.syntax import tree as t
 from verifier.syntax.spelling import Spellings
 
 if TYPE_CHECKING:
+    from verifier.model.components import Box, Holder
     from verifier.model.turns import TurnOrder
 
 T = TypeVar("T", covariant=True)
@@ -69,6 +70,14 @@ class ProcedureColumn(NamedTuple):
     rows: tuple[t.Row, ...]
 
 
+class BoundTo(NamedTuple):
+    """Where a local that never changes gets its value."""
+
+    value: ir.Expr
+    is_item: bool = False
+    """Whether it is one of the value's items."""
+
+
 @dataclass
 class Names:
     """Values and types share one space of names. Phases, actions and steps each have their own."""
@@ -100,6 +109,11 @@ class Names:
     teams: tuple[Lazy[Meaning], Lazy[ir.Function]] | None = None
     """Their type, and the function from a player to their team."""
     drawings: dict[str, Lazy[NamedDrawing]] = field(default_factory=dict)
+    boxes: dict[str, Lazy[Box]] = field(default_factory=dict)
+    """By the name of the components' type."""
+    holders: dict[ir.Variable, Holder] = field(default_factory=dict)
+    """What the verbs need to know of each state."""
+    bound_to: dict[ir.Local, BoundTo] = field(default_factory=dict)
     code_sizes: CodeSizes = field(default_factory=CodeSizes)
     listed_values: dict[ty.Type, tuple[Value, ...]] = field(default_factory=dict)
     parts_of_steps: dict[Hashable, Any] = field(default_factory=dict)

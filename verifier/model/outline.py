@@ -62,6 +62,8 @@ def flatten(declarations: Iterable[t.Declaration]) -> Iterator[Entry]:
         own = [Entry(declaration)]
         if isinstance(declaration, t.Phase | t.PhasePart):
             own += (Entry(item, declaration.name.text) for item in declaration.items)
+        if isinstance(declaration, t.Components):
+            own += map(Entry, declaration.places)
         for entry in own:
             yield entry
             yield from inner_entries(entry)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from verifier.errors import Code, RulesError, Span, mistake
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.names import Lazy, Meaning, Names
+from verifier.model.names import BoundTo, Lazy, Meaning, Names
 from verifier.model.resolution import VALUES, Resolution
 from verifier.model.values import Value, misfit
 from verifier.syntax import tree as t
@@ -46,6 +46,8 @@ class Scope:
 
     def find(self, name: t.Name) -> ir.Local | CellOfRow | Lazy[Meaning] | None:
         """A local, or else a declaration. None leaves a built-in, a row or a listed name."""
+        if isinstance(name, t.LibraryWord):
+            return self.locals.get(name.text)
         self.resolution.use(name, VALUES, nearer=self.locals)
         return self.locals.get(name.text) or self.names.values.get(name.text)
 
@@ -64,6 +66,12 @@ class Scope:
         self.resolution.declare(name, local)
         return local
 
+    def bind(self, name: t.Name, type_: ty.Type, value: ir.Expr, is_item: bool = False) -> ir.Local:
+        """A new local that stands for a value, or for one of its items. A verb can then tell where a card lies."""
+        local = self.declare(name, type_)
+        self.names.bound_to[local] = BoundTo(value, is_item)
+        return local
+
     def let(self, node: t.Let | t.LetIn) -> tuple[ir.Local, ir.Expr]:
         value = self.infer(node.value)
         return self.declare(node.name, value.type), value
@@ -71,7 +79,7 @@ class Scope:
     def loop(self, node: t.For | t.ForClause | t.DrawFor) -> tuple[ir.Local, ir.Expr]:
         """The local of a `for`, and what it runs through."""
         source, type_ = self.collection(node.source)
-        return self.declare(node.name, type_.item), source
+        return self.bind(node.name, type_.item, source, is_item=True), source
 
     def block(self, nodes: Iterable[N], read: Callable[[Scope, N], Iterable[R]]) -> tuple[R, ...]:
         """Lines with `let`s among them. One with a mistake is left out, so that those after it are checked too."""
@@ -140,7 +148,9 @@ class Scope:
 
     def collection(self, node: t.Expr, hint: ty.Type | None = None) -> tuple[ir.Expr, ty.CollectionType]:
         """Something to run through: a set, a bag or a list. A pile is looked at as a bag."""
-        expr = self.certain(node, hint, as_collection=True)
+        return self.as_collection(self.certain(node, hint, as_collection=True))
+
+    def as_collection(self, expr: ir.Expr) -> tuple[ir.Expr, ty.CollectionType]:
         if not isinstance(expr.type, ty.CollectionType):
             raise type_error(expr, "a collection or a type", "Write a type such as `Player`, a range, or a collection.")
         if expr.type.kind == "pile":

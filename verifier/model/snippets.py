@@ -53,6 +53,18 @@ class Snippets:
     def listed(self, item: ir.Expr, kind: ty.Kind = "list") -> ir.Expr:
         return ir.Apply(self.span, ty.CollectionType(kind, item.type), ir.Op.COLLECT, (item,))
 
+    def range(self, low: ir.Expr, high: ir.Expr) -> ir.Expr:
+        return ir.Apply(self.span, ty.CollectionType("set", ty.INT), ir.Op.RANGE, (low, high))
+
+    def item(self, listed: ir.Expr, position: ir.Expr) -> ir.Expr:
+        assert isinstance(listed.type, ty.CollectionType)
+        return ir.Apply(self.span, listed.type.item, ir.Op.ITEM, (listed, position))
+
+    def failure(self, message: str, beyond: bool = False) -> ir.Expr:
+        """A number that cannot be worked out, which a finding says in these words."""
+        only_zero = ty.IntType((0, 0), open=beyond)
+        return ir.Check(self.span, only_zero, self.const(1), message, origin=ir.Origin({}, message, message))
+
     def with_item(self, op: ir.Op, collection: ir.Expr, item: ir.Expr) -> ir.Expr:
         """`collection + item` or `collection - item`, checked against the collection's own type."""
         whole = collection.type
@@ -123,6 +135,15 @@ def renamed(root: T, copies: Mapping[ir.Local, ir.Local]) -> T:
     return rewritten(
         root, lambda use: replace(use, local=copies.get(use.local, use.local)), lambda own: copies.get(own, own)
     )
+
+
+def with_values(locals_: Sequence[ir.Local], values: Sequence[ir.Expr], condition: ir.Expr) -> ir.Expr:
+    """A condition, for these values of its locals. Those are copied, as one of the values may use the same function."""
+    copies = {local: ir.Local(local.name, local.type) for local in locals_}
+    inner = renamed(condition, copies)
+    for local, value in zip(locals_, values, strict=True):
+        inner = ir.Let(condition.span, ty.BOOL, copies[local], value, inner)
+    return inner
 
 
 def free_locals(root: object) -> dict[ir.Local, None]:

@@ -12,7 +12,21 @@ from functools import partial
 from typing import assert_never
 
 from verifier.errors import Code, Problem, RulesError, Span, mistake
-from verifier.model import choices, effects, ir, procedures, scoring, teams, turns, waiting
+from verifier.model import (
+    choices,
+    components,
+    dice,
+    drawing,
+    effects,
+    givens,
+    ir,
+    procedures,
+    putting,
+    scoring,
+    teams,
+    turns,
+    waiting,
+)
 from verifier.model import types as ty
 from verifier.model.expressions import index_values, place_parts
 from verifier.model.operators import add_or_subtract, items_for
@@ -106,10 +120,28 @@ def _statement(scope: Scope, node: t.Statement) -> ir.Statement:
     match node:
         case t.Assign():
             return _assign(scope, node)
+        case t.Put() if putting.only_adds(scope, node):
+            return _assign(scope, t.Assign(node.span, node.target, "under", node.things))
+        case t.Put():
+            return putting.put(scope, node)
+        case t.Shuffle():
+            return putting.shuffle(scope, node)
+        case t.Draw():
+            return drawing.draw(scope, node)
+        case t.Deal():
+            return drawing.deal(scope, node)
+        case t.Fill():
+            return drawing.fill(scope, node)
+        case t.Look():
+            return drawing.look(scope, node)
+        case t.Roll():
+            return dice.roll(scope, node)
         case t.Reset():
             variable, _, indexes = place_parts(scope, node.place)
             if variable is None or len(indexes) > len(variable.indexes):
                 raise _not_a_place(scope.infer(node.place))
+            whole = ir.Read(node.place.span, variable.type, variable, ())
+            components.check_may_change(scope, whole, f"`put {node.place.span.text} into ...`")
             return ir.Reset(node.span, variable, index_values(scope, variable, indexes))
         case t.Let():
             return _let(scope, node)
@@ -150,7 +182,7 @@ def _statement(scope: Scope, node: t.Statement) -> ir.Statement:
 def _let(scope: Scope, node: t.Let) -> ir.Bind:
     if node.type is None:
         value = procedures.value(scope, node.value)
-        return ir.Bind(node.span, scope.declare(node.name, value.type), value)
+        return ir.Bind(node.span, scope.bind(node.name, value.type, value), value)
     type_ = read_type(scope, node.type)
     value = fit(procedures.value(scope, node.value, type_), type_, f"`{node.name.text}`")
     return ir.Bind(node.span, scope.declare(node.name, type_, changes=True), value)
@@ -179,8 +211,7 @@ def _repeat(scope: Scope, node: t.Repeat) -> ir.Loop:
     code, rounds = Snippets(node.span), block(scope, node.body)
     if not (scope.procedure or waiting.first_wait(rounds)):
         check_no_exit(rounds, "a `repeat`", "Put it after the loop.")
-    ends = (code.const(1), scope.number(node.times))
-    numbers = ir.Apply(node.span, ty.CollectionType("set", ty.INT), ir.Op.RANGE, ends)
+    numbers = code.range(code.const(1), scope.number(node.times))
     return ir.Loop(node.span, ir.Local(ROUND, ty.INT), numbers, rounds)
 
 
@@ -215,7 +246,16 @@ def _loop(scope: Scope, node: t.For) -> ir.Loop:
 
 def _assign(scope: Scope, node: t.Assign) -> ir.Statement:
     place = scope.infer(node.place)
-    _written(place)
+    whole = _written(place)
+    if not scope.observing and isinstance(whole, ir.Read):
+        own, things = whole.span.text, node.value.span.text
+        verb = f"put {things} from {own} into ..." if node.op == "-=" else f"put {things} from ... into {own}"
+        components.check_may_change(scope, whole, f"`{verb}`")
+    change = _change(scope, node, place)
+    return givens.with_pieces(scope, change) if isinstance(change, ir.Store) else change
+
+
+def _change(scope: Scope, node: t.Assign, place: ir.Expr) -> ir.Statement:
     if node.op == "=":
         return store(node.span, place, scope.infer(node.value, place.type))
     old = fit(place, ty.certain(place.type), f"`{node.place.span.text}`")

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from verifier import limits
 from verifier.errors import Code, RulesError, mistake
-from verifier.model import effects, ir, secrecy, sentences, statements, turns, waiting
+from verifier.model import components, effects, ir, secrecy, sentences, statements, turns, waiting
 from verifier.model import types as ty
 from verifier.model.code_size import known_length
 from verifier.model.game import Parameter, Step, StepKind
@@ -161,7 +161,7 @@ def parameter(scope: Scope, node: t.Parameter) -> Parameter:
         item = collection.item
         if isinstance(written, t.Range) and (bounds := _fixed_bounds(source)):
             item = ty.IntType(bounds)
-        return Parameter(scope.declare(node.name, item), source)
+        return Parameter(scope.bind(node.name, item, source, is_item=True), source)
     if isinstance(written, t.Name) and not named_type(scope, written) and written.text in scope.names.values:
         hint = f"To choose one of its items, write `{node.name.text} in {written.text}`."
         raise mistake(Code.TYPE, f"`{written.text}` is not a type", written.span, hint)
@@ -183,6 +183,7 @@ def _draw(scope: Scope, node: t.Parameter, draws: list[ir.Store]) -> Parameter:
     place = scope.infer(node.source)
     if not (isinstance(place, ir.Read) and isinstance(place.type, ty.CollectionType) and place.type.kind != "list"):
         raise type_error(place, "a state that is a pile, a bag or a set", "To pick without taking out, write `in`.")
+    components.check_may_change(scope, place, f"`draw from {place.span.text} to ... as {node.name.text}`")
     if place.type.exact:
         raise type_error(place, "a collection that can shrink")
     local = scope.declare(node.name, place.type.item)

@@ -40,6 +40,8 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
             found = named_type(replace(scope, locals={}), node)
             if found:
                 return replace(found, name=name) if name and isinstance(found, ty.IntType) else found
+            if node.text in _KINDS and node.text not in scope.names.values:
+                return read_type(scope, t.BareCollection(node.span, node.text, None, False))
             if node.text not in scope.names.values and node.text not in scope.locals:
                 raise scope.names.unknown(node, "type", [*scope.names.values, *BUILT_IN_TYPES], _FORMS)
         case t.Range():
@@ -55,14 +57,19 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
             return replace(inner, open=True)
         case t.Choose():
             item = read_type(scope, node.source)
-            return within_limits(ty.CollectionType("set", item, _capacity(scope, node.count), exact=True), node.span)
+            return within_limits(ty.CollectionType("set", item, capacity(scope, node.count), exact=True), node.span)
         case t.MaybeType():
             # `type Owner = Player?` is a player or none, and no new kind of number.
             return ty.maybe(read_type(scope, node.inner, None if isinstance(node.inner, t.Name) else name))
         case t.CollectionType():
-            limit = _capacity(scope, node.limit) if node.limit else None
+            limit = capacity(scope, node.limit) if node.limit else None
             item = read_type(scope, node.item)
             return within_limits(ty.CollectionType(_KINDS[node.kind], item, limit, open=node.open), node.span)
+        case t.BareCollection():
+            hint = (
+                f"Write `{node.kind} of Card{' up to 10' * (node.kind != 'set')}`, or put it under `components Card:`."
+            )
+            raise mistake(Code.MISSING, f"this does not say what the {node.kind} holds", node.span, hint)
         case t.NamesType():
             if node not in scope.names.listed_types:
                 raise RulesError()  # It is in a reading that is written twice, which only an editor looks into.
@@ -79,7 +86,7 @@ def read_type(scope: Scope, node: t.TypeExpr, name: str | None = None) -> ty.Typ
     raise mistake(Code.TYPE, f"`{node.span.text}` is not a type", node.span, _FORMS)
 
 
-def _capacity(scope: Scope, node: t.Expr) -> int:
+def capacity(scope: Scope, node: t.Expr) -> int:
     value: int = scope.value_of(scope.number(node))
     if value < 0:
         raise mistake(Code.TYPE, f"a collection cannot hold {value} items", node.span, "Make it 0 or more.")

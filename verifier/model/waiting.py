@@ -13,6 +13,7 @@ from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Parameter, Step, StepKind
 from verifier.model.scope import Scope
+from verifier.model.snippets import Snippets
 
 
 class Wait(ir.Pending):
@@ -176,9 +177,8 @@ def chance(
 
 def fail(span: Span, message: str, beyond: bool = False) -> ir.Statement:
     """A statement that is `impossible`, in these words. If `beyond`, it only ends what is checked."""
-    only_zero = ty.IntType((0, 0), open=beyond)
-    check = ir.Check(span, only_zero, ir.Const(span, ty.INT, 1), message, origin=ir.Origin({}, message, message))
-    return ir.Bind(span, ir.Local("failure", only_zero), check)
+    check = Snippets(span).failure(message, beyond)
+    return ir.Bind(span, ir.Local("failure", check.type), check)
 
 
 def as_written(span: Span, body: ir.Block, origin: ir.Origin, binds: Iterable[ir.Local] = ()) -> ir.Statement:

@@ -9,7 +9,7 @@ import lark
 
 from verifier import limits
 from verifier.errors import Code, Source, Span, mistake
-from verifier.syntax import flow
+from verifier.syntax import components, flow
 from verifier.syntax import tree as t
 from verifier.syntax.layout import span_of, too_deep
 from verifier.syntax.parts import (
@@ -34,7 +34,8 @@ def build(source: Source, tree: lark.Tree[lark.Token], depth: int = 0) -> Any:
         build(source, child, depth + 1) if isinstance(child, lark.Tree) else _leaf(source, child)
         for child in tree.children
     ]
-    for family in (_expression, _type, _statement, _declaration, _view, _book, flow.statement, flow.declaration):
+    own = (_expression, _type, _statement, _declaration, _view, _book)
+    for family in (*own, flow.statement, flow.declaration, components.statement, components.declaration):
         if (node := family(str(tree.data), span, children)) is not None:
             return node
     return Part(str(tree.data), span, children)
@@ -147,8 +148,6 @@ def _statement(rule: str, span: Span, children: list[Any]) -> t.Node | None:
     match rule, children:
         case "assign", [place, op, value]:
             return t.Assign(span, place, keywords_of(op), value)
-        case "put", [value, place]:
-            return t.Assign(span, place, "under", value)
         case "if_statement", [condition, then, otherwise]:
             rest = body_without_notes(otherwise) if isinstance(otherwise, Part) else (otherwise,) if otherwise else ()
             return t.If(head_span(span, condition), condition, body_without_notes(then), rest)
@@ -196,10 +195,9 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             return t.Start(head_span(span, target), target, notes_of(notes))
         case "section", [title, *lines]:
             return t.Section(head_span(span, title), title, notes_of(*lines))
-        case "state", [kind, name, indexes, type_, first, audience, notes]:
-            return t.State(
-                span, name, keywords_of(kind) == "secret", items_of(indexes), type_, first, audience, notes_of(notes)
-            )
+        case "state", [kind, name, indexes, type_, first, audience, refilled, notes]:
+            is_secret, refill = keywords_of(kind) == "secret", refilled and refilled.items[0]
+            return t.State(span, name, is_secret, items_of(indexes), type_, first, audience, refill, notes_of(notes))
         case "audience", [who]:
             return t.Audience(span, None, who)
         case "table", [name, where, *lines]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
-from verifier.syntax import grid, sheets, text, workbook
+from verifier.syntax import grid, libraries, sheets, text, workbook
 from verifier.syntax import tree as t
 from verifier.syntax.parse import Parsed, parse_file
 from verifier.syntax.prechecks import precheck
@@ -27,7 +27,12 @@ def parse_game(source: Source, overlay: text.Overlay | None = None) -> Parsed:
     reader.add(source, (real(Path(source.path)),))
     if reader.file_is_missing:
         raise RulesError(*reader.problems)
-    return Parsed(tuple(reader.declarations), tuple(reader.problems), frozenset(reader.damaged))
+    try:
+        declarations = libraries.with_libraries(reader.declarations, reader.problems)
+    except RulesError as error:
+        # What a library lacks may stand in a declaration that could not be read.
+        raise RulesError(*(reader.problems or error.problems)) from None
+    return Parsed(tuple(declarations), tuple(reader.problems), frozenset(reader.damaged))
 
 
 def read_named(name: t.Words, overlay: text.Overlay | None = None) -> Source:
@@ -98,7 +103,7 @@ class _GameReader:
         parsed = parse_file(source)
         self.problems += parsed.problems
         self.damaged |= parsed.damaged
-        self.file_is_missing |= "include" in parsed.damaged
+        self.file_is_missing |= "include" in parsed.damaged or bool(parsed.problems and _has_broken_use(parsed))
         for declaration in parsed.declarations:
             try:
                 self._declare(declaration, including)
@@ -168,6 +173,11 @@ class _GameReader:
         self._characters += len(source.text)
         _check_limit(self._characters, limits.GAME_CHARACTERS, "characters", asked_at)
         return source
+
+
+def _has_broken_use(parsed: Parsed) -> bool:
+    spans = (problem.span for problem in parsed.problems if problem.span)
+    return any(span.source.text.startswith("use ", span.start - span.column + 1) for span in spans)
 
 
 def _check_limit(count: int, most: int, what: str, asked_at: Span) -> None:

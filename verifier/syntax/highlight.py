@@ -17,7 +17,7 @@ _OPENERS = (
     "|must +move|move|chance|rule|always +possible|always|never|possible|odds|average|progress|example|given|play"
     "|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step|print|omit"
     "|picture|summary|allowed|procedure|event|turns(?= +of\\b)|teams"
-    "|drawing|piece|back(?=:)|reached +by|theme|glossary"
+    "|drawing|piece|back(?=:)|reached +by|theme|glossary|components|use"
 )
 # Keywords that stand anywhere.
 _INNER = (
@@ -25,9 +25,11 @@ _INNER = (
     "|if|then|else|for|in +order|in|let|and|or|not|of|up +to|when|weight|by +each|by|seen +by +each|seen|otherwise|once"
     "|overrides|at|from|assumed|shown +as|because|needs|is|named +by|where|after|on +request|under|showing"
     "|end +with +winner|end +with +shared +winners|end +with +no +winner|go|do|resume|reset|put"
-    "|with +(?:must +move|move|chance|rule|def|action)|with(?= +\\w+:)|(?:set|bag|list|pile)(?= +of\\b)|(?<=view )each"
+    "|with +(?:must +move|move|chance|rule|def|action)|with(?= +\\w+:)|(?:set|bag|list|pile)(?= +of\\b)"
     "|while|return|returns|repeat|times(?=:)|deep|ordered +by|before|instead +of|precedes"
     "|pass +the +turn|reverse +the +turns|skipping|following|clockwise|anticlockwise|counterclockwise|alternating"
+    "|into|onto|refilled|each|as +far +as +possible|or +fewer|look +at|as(?= +\\w+(?: +seen\\b|\\s*$))"
+    "|(?<=[ :] )(?:shuffle|draw|deal|fill|roll)(?= +[\\w{[])(?! +(?:by|when|seen|in|overrides)\\b)"
     '|with +(?:procedure|event)|printed +as|despite|(?<=" )(?:outline|dashed|size|letters|colou?r)'
     '|(?<=[\\w)] )(?:open|to|size|colou?r|letters|outline|dashed|copies)(?= +[\\w("-]|\\s*[=?]|$)'
     '|(?:example|section)(?= +")|(?:question|ruling)(?= +\\w+ *(?:,|$))'

@@ -48,7 +48,13 @@ _HINTS_BY_FIRST_WORD = {
     "procedure": "Write it like `procedure lose(p: Player):` or `procedure ask(p: Player) returns bool:`.",
     "whenever": "Declare an `event`, and hook a rule on to it: `rule toll after gain when ...:`.",
     "instead": "Declare an `event`, and hook a rule on to it: `rule shield instead of gain when ...:`.",
-    "shuffle": "A `pile` is always shuffled. Putting cards back with `+=` shuffles them in.",
+    "shuffle": "Write `shuffle deck`, or `shuffle discards into deck`, in a body. A `pile` starts out shuffled.",
+    "put": "Write it like `put card from hand[p] into discards`, or with `onto` or `under` and a pile, in a body.",
+    "discard": "Write it like `put card from hand[p] into discards`, in a body.",
+    "fill": "Write it like `fill hand[p] up to 5 from deck`, perhaps with `as far as possible`, in a body.",
+    "look": "Write it like `look at 3 from deck as cards seen by p`, in a body.",
+    "components": "Write `components Card:` at the left margin, and under it its places: `secret deck: pile = Card`.",
+    "use": "Write it like `use cards.standard` or `use cards.tricks with trump = spades`, at the left margin.",
     "goto": "Write `go` and the name of a phase.",
     "end": "Write `end with winner p`, `end with shared winners ...`, `end with no winner` or `end with lowest cost`.",
     "state": "Write it like `state score[p: Player]: 0..10 = 0`, at the left margin.",
@@ -149,9 +155,11 @@ def _beginners_hint(line: str, in_a_body: bool) -> str | None:
     if not in_a_body and (found := _LIKE_A_TYPE.match(line)):
         return f"Declare it as a `type`, at the left margin: `type {found[1]} = {re.sub(' *[,|] *', ' | ', found[2])}`."
     if _LIKE_A_DRAW.match(line):
-        return "A draw is a step of its own in a phase: `chance draw(card from deck):`, with what follows under it."
+        verbs = "In a body, write `draw 2 from deck to hand[p]` or `deal 7 from deck to each hand`."
+        return f"{verbs} As a step of its own in a phase, it is `chance draw(card from deck):`."
     if _LIKE_A_DIE_ROLL.match(line):
-        return "A die is a step of its own in a phase: `chance roll(die: 1..6):`, with what follows under it."
+        verbs = "In a body, write `roll 1..6 as pips` or `roll 5 of 1..6 as dice`."
+        return f"{verbs} As a step of its own in a phase, it is `chance roll(die: 1..6):`."
     return None
 
 
@@ -205,6 +213,10 @@ def _hint_within_line(before: list[Token], token: Token, accepted: set[str], wor
         return f"Say who is asked: `choose by any {values[-1]} in others(player) in order:`."
     if values[:2] == ["end", "with"] and values[2:3] in (["highest"], ["lowest"]):
         return "Write it like `end with highest score, then lowest debts, else shared`, or `, else no winner`."
+    if values[:1] == ["for"] and "if" in values and token.value == "in":
+        return "`in order` comes before the `if`: `for x in things in order if ...:`."
+    if values[:1] in (["draw"], ["deal"], ["roll"]) and "+=" not in words:
+        return _beginners_hint(values[0], in_a_body=True)
     if token.value == "winners" and "shared" in words:
         return "For several, write `end with shared winners ...`."
     if token.value == "=" and before[0].value == "secret" and any(each.value == "seen" for each in before):

@@ -59,6 +59,10 @@ class QuotedName(Name):
     """`"Old Mill"`: a row, or one of a list of names. `text` is without the quotes."""
 
 
+class LibraryWord(Name):
+    """A name in a library that means a built-in or a local, although the game declares the same name."""
+
+
 class Words(Node):
     """Text in quotes that people read, such as a sentence or a title."""
 
@@ -148,7 +152,7 @@ class Range(Node):
 
 
 class Choose(Node):
-    """`2 of Tower`."""
+    """`2 of Tower`, `1..3 of hand` or `any of hand`. As an item of a collection, also `3 of copper`."""
 
     count: Expr
     source: Expr
@@ -217,7 +221,15 @@ class CollectionType(Node):
     open: bool
 
 
-TypeExpr = Expr | NamesType | RecordType | MaybeType | OpenType | CollectionType
+class BareCollection(Node):
+    """`pile`, or `list up to 4`: the type of a place, which holds its components."""
+
+    kind: str
+    limit: Expr | None
+    open: bool
+
+
+TypeExpr = Expr | NamesType | RecordType | MaybeType | OpenType | CollectionType | BareCollection
 
 
 class Parameter(Binder):
@@ -339,9 +351,68 @@ class ReverseTurns(Node):
     pass
 
 
+class Put(Node):
+    things: Expr
+    source: Expr | None
+    where: Literal["into", "onto", "under", "shuffled into"]
+    target: Expr
+
+
+class Shuffle(Node):
+    pile: Expr
+
+
+class Amount(Node):
+    """`2`, `2 or fewer` or `all`."""
+
+    number: Expr
+    or_fewer: bool
+
+
+class EachPlace(Node):
+    """`each hand`, or `each hand in others(p)`."""
+
+    place: Expr
+    among: Expr | None
+
+
+class Draw(Node):
+    amount: Amount | None
+    source: Expr | None
+    target: Expr
+    name: Name | None
+
+
+class Deal(Node):
+    amount: Amount
+    source: Expr | None
+    target: EachPlace
+
+
+class Fill(Node):
+    target: Expr | EachPlace
+    size: Expr | None
+    source: Expr | None
+    if_possible: bool
+
+
+class Look(Node):
+    amount: Amount
+    source: Expr | None
+    seen_by: Expr
+    name: Name
+
+
+class Roll(Node):
+    dice: Expr
+    seen_by: Expr | None
+    name: Name
+
+
+Verb = Put | Shuffle | Draw | Deal | Fill | Look | Roll
 Statement = (
     Assign | Reset | Let | If | For | Do | Go | Resume | End
-    | EndRanked | ShortChoice | Choice | While | Repeat | Return | PassTurn | ReverseTurns
+    | EndRanked | ShortChoice | Choice | While | Repeat | Return | PassTurn | ReverseTurns | Verb
 )  # fmt: skip
 
 
@@ -349,7 +420,7 @@ def names_left(node: Node) -> list[Name]:
     """The names that a statement declares for those that follow it."""
     if isinstance(node, ShortChoice):
         return [parameter.name for parameter in node.step.parameters]
-    return [node.name] if isinstance(node, Let) else []
+    return [node.name] if isinstance(node, Let | Draw | Look | Roll) and node.name else []
 
 
 # ---- Declarations
@@ -481,6 +552,35 @@ class State(Node):
     type: TypeExpr
     first: Expr | None
     audience: Audience | None
+    refill: Expr | None
+    notes: Notes
+
+
+class Place(State):
+    """A state under `components`."""
+
+    component: str
+
+
+class Components(Node):
+    type: Expr
+    places: tuple[Place, ...]
+    notes: Notes
+
+
+class Use(Node):
+    """`use cards.tricks with hand = cards`."""
+
+    path: tuple[str, ...]
+    given: tuple[tuple[Name, Expr], ...]
+
+
+class LibraryNeeds(Node):
+    """What a library takes from the game that uses it."""
+
+    name: Name
+    parameters: tuple[Parameter, ...]
+    default: Expr | None
     notes: Notes
 
 
@@ -777,7 +877,7 @@ class Extend(Node):
 Change = Replace | Remove | Narrow | Extend
 Addition = (
     Setting | Require | TypeDef | Table | State | Function | Action | Start | Phase | PhasePart
-    | Step | Overrides | Property | Progress | Example | Accept | Section | View | Turns | NamedDrawing
+    | Step | Overrides | Property | Progress | Example | Accept | Section | View | Turns | NamedDrawing | Components
 )  # fmt: skip
 
 
@@ -804,4 +904,4 @@ class Question(Node):
     notes: Notes
 
 
-Declaration = Addition | Language | Title | Players | Include | Draft | Size | Question | Book
+Declaration = Addition | Language | Title | Players | Include | Draft | Size | Question | Book | Use | LibraryNeeds

@@ -5,12 +5,12 @@ Where that is hard to say, it is nobody. That can give a needless `leak`, but hi
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Audience
-from verifier.model.snippets import Snippets, renamed
+from verifier.model.snippets import Snippets, with_values
 
 
 class Knowing:
@@ -63,7 +63,7 @@ class Knowing:
                 if (audience := self._audiences.get(variable)) is None:
                     return code.truth(False)
                 given = (*variable.indexes, audience.viewer), (*expr.indexes, code.get(viewer))
-                return code.all_of((knows(*expr.indexes), _given(*given, audience.condition)))
+                return code.all_of((knows(*expr.indexes), with_values(*given, audience.condition)))
             case ir.Read(indexes=parts) | ir.Apply(operands=parts):
                 return knows(*parts)
             case ir.Check():
@@ -76,11 +76,11 @@ class Knowing:
                 settles = code.negation(first) if expr.op == "and" else first
                 return code.all_of((knows(first), code.any_of((settles, others))))
             case ir.Let():
-                return code.all_of((knows(expr.value), _given((expr.local,), (expr.value,), knows(expr.body))))
+                return code.all_of((knows(expr.value), with_values((expr.local,), (expr.value,), knows(expr.body))))
             case ir.Call(function=function):
                 inside = self._knows(code, viewer, function.body)
                 return code.all_of(
-                    (knows(*expr.arguments), inside and _given(function.parameters, expr.arguments, inside))
+                    (knows(*expr.arguments), inside and with_values(function.parameters, expr.arguments, inside))
                 )
             case ir.Fold(clauses=(ir.Over(source=source), *rest)):
                 return code.all_of((knows(source), self._knows_locals(code, viewer, (*rest, expr.body))))
@@ -91,15 +91,6 @@ class Knowing:
             return code.truth(False)
         hidden = {node.local: node for node in _beyond_sizes(root) if isinstance(node, ir.Get)}
         return code.all_of(self._knows(code, viewer, use) for use in hidden.values())
-
-
-def _given(locals_: Sequence[ir.Local], values: Sequence[ir.Expr], condition: ir.Expr) -> ir.Expr:
-    """The locals are copied, as one of the values may use the same function."""
-    copies = {local: ir.Local(local.name, local.type) for local in locals_}
-    inner = renamed(condition, copies)
-    for local, value in zip(locals_, values, strict=True):
-        inner = ir.Let(condition.span, ty.BOOL, copies[local], value, inner)
-    return inner
 
 
 def _counted(node: ir.Node) -> tuple[ir.Expr, ...] | None:
