@@ -132,11 +132,17 @@ ENDINGS = ["nobody_wins", "stuck_player_loses"]
     ("rules", "readings"),
     [
         (DRAWS, ["reshuffle", *ENDINGS, "play_goes_on"]),
-        (DRAWS.replace("deck):", "deck):\n        hand += card"), [*ENDINGS, "play_goes_on"]),
+        (DRAWS.replace("deck):", "deck):\n        hand += card"), ["reshuffle_hand", *ENDINGS, "play_goes_on"]),
+        (
+            DRAWS.replace("deck):", "deck):\n        hand += card")
+            .replace("state", "secret")
+            .replace("up to 2\n", "up to 9000 open\n"),
+            [*ENDINGS, "play_goes_on"],
+        ),
         (DRAWS.replace(" = {1, 2}", ""), [*ENDINGS, "play_goes_on"]),
         (GAMES["gap"].replace("when sticks == 2", "when player == 1"), [*ENDINGS, "turn_passes"]),
     ],
-    ids=["an empty pile", "its cards are held", "it never had any", "the next player can move"],
+    ids=["an empty pile", "its cards lie open", "its cards are held", "it never had any", "the next player can move"],
 )
 def test_no_reading_fills_a_gap_with_a_new_finding(tmp_path, rules, readings):
     path = write(tmp_path, rules)

@@ -19,7 +19,9 @@ from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.loading.rules import CLAIMS, FOR_READERS, Loaded, Request, Variant
+from verifier.model import effects, ir
 from verifier.model import types as ty
+from verifier.model.bounds import item_of
 from verifier.model.game import FindingKind, Game
 from verifier.model.outline import Entry
 from verifier.model.readings import Choices
@@ -151,8 +153,7 @@ class _Proposal:
             return _Reading(title, says[0].upper() + says[1:], (f"in {phase}:", *rule, *firsts))
 
         for pile in self._empty_piles(own)[:1]:
-            says = f"fill the {_spoken(pile.partition('[')[0])} as it was at the start, and shuffle it."
-            yield reading(_RESHUFFLE, says, f"reset {pile}")
+            yield from (reading(*way) for way in self._ways_to_refill(pile))
         yield reading("nobody_wins", "the game ends, and nobody wins.", "end with no winner")
         arguments = [local.name for local in self._phase.parameters]
         passing = None
@@ -180,6 +181,23 @@ class _Proposal:
         }
         drawn = (_plain(p.source.span) for entry in steps for p in _node(entry).parameters if p.how == "from")
         return [pile for pile in drawn if pile.partition("[")[0].strip() in empty]
+
+    def _ways_to_refill(self, pile: str) -> Iterator[tuple[str, str, str]]:
+        """Filling it as at the start would copy the cards that lie elsewhere, unless no state can keep any."""
+        name, bracket, indexes = (part.strip() for part in pile.partition("["))
+        variables = {variable.name: variable for variable in self._variant.game.variables}
+        own = variables.pop(name)
+        card = item_of(own.type)
+        stored = {store.place.variable for store in _stores(self._variant.game)}
+        keepers = [each for each in variables.values() if each in stored and _can_keep(each.type, card)]
+        if not keepers:
+            yield _RESHUFFLE, f"fill the {_spoken(name)} as it was at the start, and shuffle it.", f"reset {pile}"
+        for each in keepers:
+            is_open_heap = not each.secret and isinstance(each.type, ty.CollectionType)
+            if is_open_heap and [i.type for i in each.indexes] in ([], [i.type for i in own.indexes]):
+                heap = each.name + (bracket + indexes) * bool(each.indexes)
+                says = f"shuffle the {_spoken(each.name)} to make a new {_spoken(name)}."
+                yield f"{_RESHUFFLE}_{each.name}", says, f"shuffle {heap} into {pile}"
 
     def _for_a_choice(self, entry: Entry) -> Iterator[_Reading]:
         step = _node(entry)
@@ -259,6 +277,18 @@ class _Proposal:
         machine = Machine(game)
         filled = bool(machine.menu(self._at).rules)
         return filled and not goes_wrong(machine, self._at, self._filler, adds_pieces=reading == _RESHUFFLE)
+
+
+def _stores(game: Game) -> Iterator[ir.Store]:
+    bodies = tuple(line for phase in game.phases for step in phase.steps for line in step.body)
+    return (node for node in effects.with_actions(bodies) if isinstance(node, ir.Store))
+
+
+def _can_keep(type_: ty.Type, card: ty.Type) -> bool:
+    """A number that stands alone, such as a score, is taken for a card only if it has the very type of one."""
+    holders = (part for part in ty.parts(type_) if isinstance(part, ty.CollectionType | ty.MaybeType))
+    held = (part.item if isinstance(part, ty.CollectionType) else part.inner for part in holders)
+    return card in ty.parts(type_) or any(ty.join(each, card) for each in held)
 
 
 def _before(first: Entry, second: Entry) -> _Reading:

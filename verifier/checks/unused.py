@@ -13,12 +13,13 @@ from verifier.errors import Span
 from verifier.loading.rules import Variant
 from verifier.model.game import Accept, FindingKind, Game
 from verifier.model.ir import Notes
-from verifier.model.sizes import ALL
+from verifier.model.sizes import ALL, DEFAULT
 from verifier.results.extents import Sizes
 from verifier.results.facts import Part, Shortage, Unused
 from verifier.results.narration import quote_as_written
 from verifier.results.places import Location
 from verifier.results.verdicts import Engine, Result, Verdict, blank_result
+from verifier.syntax import tree as t
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
             parts=tuple(Part(*item.key) for item in items),
             accepts=tuple(accept.span.text for accept in lines),
             certain=certain,
+            sizes_left_out=left_out if lines and not certain else (),
             some_plays_stop=any(each.stopped for each in usages),
             shortages=frozenset(shortage for each in usages for shortage in each.z3_shortages),
         )
@@ -113,7 +115,11 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
     in_doubt = frozenset(item.key for item in missing if item.key[0] == "phase" and item not in sure)
     hidden = [item for item in _items(game, reached | in_doubt) if item.key not in reached]
     needless = [accept for accept in accepts if not any(accept.sites <= item.sites for item in hidden)]
-    stale = [a for a in idle if a in needless or (all_run and all(a.kind in each.decided for each in usages))]
+    # An `accept` may be meant for a size that this call has not asked for.
+    declared = [DEFAULT, *(size.name.text for size in game.manual.outline.all(t.Size))]
+    left_out = tuple(name for name in declared if all(variant.game.size != name for variant in variants))
+    is_settled = all_run and not left_out
+    stale = [a for a in idle if a in needless or (is_settled and all(a.kind in each.decided for each in usages))]
     unexcused = [item for item in missing if not excuses[item]]
     excused = [item for item in missing if excuses[item]]
     failing = [item for item in unexcused if item in sure]

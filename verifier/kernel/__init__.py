@@ -11,6 +11,8 @@ The code itself is `model.ir`: arrays, bounded loops, functions and `repeat`, wi
 from __future__ import annotations
 
 from verifier.errors import Span
+from verifier.model import types as ty
+from verifier.model.game import Game
 
 LARGEST = 2**62
 """The back ends handle the numbers from minus this to this."""
@@ -22,3 +24,13 @@ class Unsupported(Exception):
     def __init__(self, reason: str, span: Span | None = None) -> None:
         super().__init__(f"{reason} ({span.file}:{span.line})" if span else reason)
         self.span = span
+
+
+def check_declared_numbers(game: Game) -> None:
+    """Refuses a state or an argument of a phase whose range is too wide, by the line that declares it."""
+    declared = [(variable.name, variable.type, variable.span) for variable in game.variables]
+    declared += [(own.name, own.type, phase.head.span) for phase in game.phases for own in phase.head.parameters]
+    for name, type_, span in declared:
+        for part in ty.parts(type_):
+            if isinstance(part, ty.IntType) and part.bounds and max(map(abs, part.bounds)) > LARGEST:
+                raise Unsupported(f"the numbers in `{name}` can grow too large", span)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.interpreter.closures import constant
-from verifier.model import readings, sizes
+from verifier.model import readings, sizes, way_back
 from verifier.model import types as ty
 from verifier.model.build import build
 from verifier.model.game import Game
@@ -87,10 +87,14 @@ class Loaded:
     source: Source
     variants: tuple[Variant, ...]
     for_examples: tuple[Variant, ...]
-    remarks: tuple[str, ...]
     examples_skipped: bool
     rules: Rules
     request: Request
+
+    @cached_property
+    def remarks(self) -> tuple[str, ...]:
+        game = self.variants[0].game
+        return (*game.manual.outline.remarks, *way_back.warnings(game))
 
 
 class Rules:
@@ -165,7 +169,7 @@ class Rules:
             raise RulesError(*problems)
         skipped = bool(request.settings and outline.all(t.Example))
         own, for_examples = tuple(variants[: len(asked)]), tuple(variants[len(asked) :])
-        return Loaded(self.source, own, for_examples, outline.remarks, skipped, self, request)
+        return Loaded(self.source, own, for_examples, skipped, self, request)
 
     def load_one(self, request: Request) -> Loaded:
         """For the commands that work on one game: the defaults, unless a size is named."""

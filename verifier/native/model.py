@@ -12,7 +12,7 @@ from verifier.codegen.layout import join
 from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
-from verifier.kernel import Unsupported
+from verifier.kernel import Unsupported, check_declared_numbers
 from verifier.model.game import Property
 from verifier.model.values import Value
 from verifier.native.compiler import Unavailable, compiled, require_compiler
@@ -31,6 +31,7 @@ def build(machine: Machine, claims: Sequence[Property] = (), *, leaks: bool = Fa
     """`claims` are the properties or quantities that the model is to tell of. Raises `Unavailable`."""
     require_compiler()
     try:
+        check_declared_numbers(machine.game)
         generated = generate(machine.game, claims, leaks)
     except Unsupported as reason:
         raise Unavailable(f"this game cannot be compiled: {reason}") from None

@@ -129,6 +129,8 @@ class Unused(NamedTuple):
     certain: bool
     some_plays_stop: bool = False
     shortages: frozenset[Shortage] = frozenset()
+    sizes_left_out: tuple[str, ...] = ()
+    """Those that were not checked, and might need the `accept` lines."""
 
 
 # ---- Properties, examples and figures

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from verifier.errors import Span
-from verifier.kernel import Unsupported
+from verifier.kernel import Unsupported, check_declared_numbers
 from verifier.kernel.selection import seated_steps
 from verifier.model import game as model
 from verifier.model import ir
@@ -40,6 +40,7 @@ class Program:
     """Whatever cannot be written out raises `Unsupported`, and all of it may raise `OutOfBudget`."""
 
     def __init__(self, game: Game, budget: Budget | None = None) -> None:
+        check_declared_numbers(game)
         self.game = game
         self.terms = Terms(budget)
         self.layout = layout = StateLayout(game)
