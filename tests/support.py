@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import pytest
+
 from verifier.cli.main import main
 
 ROOT = Path(__file__).parents[1]
@@ -22,6 +24,21 @@ def write(folder, text, name="game.rules"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
     return path
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+def one_in(count, cases):
+    """For `parametrize`: one case in so many is a quick test, and the others are slow ones."""
+
+    def as_slow(case):
+        if hasattr(case, "marks"):
+            return case._replace(marks=[*case.marks, pytest.mark.slow])
+        return slow(*case) if type(case) is tuple else slow(case)
+
+    return [as_slow(case) if at % count else case for at, case in enumerate(cases)]
 
 
 class Run(NamedTuple):

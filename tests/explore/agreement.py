@@ -13,7 +13,7 @@ from verifier.explore.monitor import Monitor
 from verifier.explore.search import Search
 from verifier.interpreter.machine import Machine
 from verifier.native.model import build
-from verifier.native.playout import CompiledSampler
+from verifier.native.playout import CompiledPlay
 from verifier.native.search import CompiledSearch
 
 
@@ -42,6 +42,7 @@ def conclusions(reach, monitor):
     return (
         [(t.phases, set(t.violation.steps), len(t.trace.route())) for t in traps],
         all_can_end,
+        bool(reach.stall()),
         holding,
         kept(monitor),
     )
@@ -55,7 +56,7 @@ def agree(game, most=3000):
     machine = Machine(game)
     reference = Search(machine, expected := Monitor(machine))
     reference.run(most)
-    model = build(machine, game.properties, leaks=True)
+    model = build(machine, game.properties, checking=True)
     tables = []
     for threads in (1, 4):
         search = CompiledSearch(model, keeps_graph=True, takes_notes=True, threads=threads, max_memory=2**28)
@@ -67,8 +68,9 @@ def agree(game, most=3000):
     graph, found = Graph(search), Monitor(machine)
     graph.fill(found)
 
-    sampler, sampled = CompiledSampler(model, seed=1), Monitor(machine)
-    sampler.run(2000)
+    sampler, sampled = CompiledPlay(model, seed=1), Monitor(machine)
+    sampler.run(20_000)
+    sampler.guide(20_000)
     sampler.fill(sampled)
     if not reference.exhausted:
         return False

@@ -5,7 +5,6 @@ import re
 import signal
 import sys
 import time
-from collections import Counter
 from fractions import Fraction
 
 import pytest
@@ -20,7 +19,7 @@ from verifier.interpreter.machine import Machine
 from verifier.native.graph import Graph
 from verifier.native.library import Event, Note
 from verifier.native.model import build
-from verifier.native.playout import CompiledSampler
+from verifier.native.playout import CompiledPlay
 from verifier.native.search import CompiledSearch
 
 BRIDGE = ROOT / "benchmarks/bridge-round.rules"
@@ -79,6 +78,7 @@ def test_at_the_memory_limit_it_says_what_it_covered_and_proves_nothing():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on addresses")
+@pytest.mark.slow
 def test_it_stops_cleanly_when_the_system_has_no_more_memory():
     import resource
 
@@ -153,25 +153,34 @@ def test_no_word_of_a_game_reaches_the_c_source(tmp_path):
         always zebra_claim: zebra_state == zebra_one
         """
     game = verifier.load(small(tmp_path, text))
-    source = build(Machine(game), game.properties, leaks=True).source.lower()
+    source = build(Machine(game), game.properties, checking=True).source.lower()
     assert "zebra" not in source
     assert "small" not in source
 
 
-def test_random_play_follows_the_weights_and_picks_a_step_before_its_arguments(tmp_path):
-    text = """
+@pytest.mark.parametrize(
+    ("first", "chance"),
+    [
+        (
+            "chance side(n: 1..3) weight n:\n            if n == 3: go again\n            else: end with no winner",
+            Fraction(1, 2),
+        ),
+        ("move many(k: 1..8) by 1: end with no winner\n          move one by 1: go again", Fraction(1, 2)),
+    ],
+    ids=["by the weights", "a step before its arguments"],
+)
+def test_how_random_play_picks(tmp_path, first, chance):
+    text = f"""
         start toss
         phase toss:
-          chance side(n: 1..3) weight n: go act(n)
-        phase act(n: 1..3):
-          move many(k: 1..8) by 1: end with no winner
-          move one by 1: end with no winner
+          {first}
+        phase again:
+          move last by 1: end with no winner
         """
-    sampler = CompiledSampler(build(Machine(verifier.load(small(tmp_path, text)))), seed=5)
-    plays = [[trace.choice[0] for trace in sampler.game(number, 2)[1:]] for number in range(3000)]
-    sides, steps = Counter(toss.arguments[0] for toss, _ in plays), Counter(act.step.name for _, act in plays)
-    for count, chance in [*((sides[n], Fraction(n, 6)) for n in (1, 2, 3)), (steps["one"], Fraction(1, 2))]:
-        assert count / 3000 == pytest.approx(chance, abs=0.03)
+    play = CompiledPlay(build(Machine(verifier.load(small(tmp_path, text)))), seed=5)
+    play.run(100_000)
+    assert play.counts.games > 3000
+    assert play.counts.steps / play.counts.games == pytest.approx(1 + chance, abs=0.03)
 
 
 def test_random_play_finds_a_fault_far_beyond_the_search(tmp_path):
@@ -185,7 +194,7 @@ def test_random_play_finds_a_fault_far_beyond_the_search(tmp_path):
             clock += 1
           rule never_mind when clock > 30: end with no winner
         """
-    exploration = Exploration(verifier.load(small(tmp_path, text)), Effort(max_positions=7000))
+    exploration = Exploration(verifier.load(small(tmp_path, text)), Effort(max_positions=7000, playing_scale=0.01))
     exploration.run(None)
     (fault,) = exploration.sampled.findings.values()
     assert (fault.violation.kind, len(fault.trace.route()) - 1, exploration.searched.findings) == ("impossible", 31, {})

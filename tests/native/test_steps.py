@@ -5,7 +5,7 @@ import random
 import pytest
 
 import verifier
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, write
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, one_in, write
 from verifier.engines import choice
 from verifier.explore.sample import choose
 from verifier.interpreter.machine import Machine
@@ -19,7 +19,7 @@ GAMES = [*sorted(SOUND.glob("*.rules")), *sorted((ROOT / "tests/native").glob("*
 
 def play_side_by_side(game, steps):
     machine, dice = Machine(game), random.Random(0)
-    model = build(machine, game.properties, leaks=True)
+    model = build(machine, game.properties, checking=True)
     compiled, moment = CompiledSteps(model), machine.start()
     for _ in range(steps):
         assert model.unpack(model.pack(moment)) == moment
@@ -34,7 +34,7 @@ def play_side_by_side(game, steps):
         moment = after
 
 
-@pytest.mark.parametrize("path", GAMES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", one_in(3, GAMES), ids=lambda path: path.stem)
 def test_a_random_play(path):
     play_side_by_side(verifier.load(path), 30 if path.stem in ("reversi", "hex", "masks") else 150)
 

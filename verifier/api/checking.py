@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -35,6 +36,7 @@ def check(
     cluster: str | None = None,
     max_memory: int | None = None,
     smt: PathName | None = None,
+    time: float | None = None,
     progress: Callable[[str], None] | None = None,
     so_far: Callable[[Report], None] | None = None,
 ) -> Report:
@@ -46,9 +48,11 @@ def check(
     if smt and cluster:
         raise mistake(Code.USAGE, "a cluster cannot write files to this machine", None, "Use `--smt` without it.")
     positive(max_positions=max_positions, jobs=jobs)
+    if time is not None and not 0 < time < math.inf:
+        raise mistake(Code.USAGE, f"`time` is {time}", None, "Give it in seconds, above 0.")
     with overwriting.guarded() as files:
         games = load_all([Path(path) for path in paths], request(size, settings, readings, without, as_written))
-    effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None, files=files)
+    effort = Effort(engine, max_positions, seed, max_memory, smt=Path(smt) if smt else None, files=files, seconds=time)
     return check_loaded(games, effort, WorkerPool(jobs, cluster), progress, so_far, all_readings)
 
 

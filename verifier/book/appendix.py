@@ -24,8 +24,9 @@ HOLES = {
     "endless": "Rules can set each other off here for ever.",
     "impossible": "A rule here can demand what cannot be done.",
     "trap": "Play can come to a point from which the game cannot end.",
+    "stall": "Players can keep the game going for ever here.",
     "unused": "Part of the rules can never come up in play.",
-    "leak": "A player\u2019s choices here can depend on what that player cannot see.",
+    "leak": "A player can learn here what is otherwise secret.",
 }
 _ENGINES = {"z3": "Z3", "random-play": "random play", "interpreter": "play"}
 

@@ -37,6 +37,9 @@ from verifier.syntax import tree as t
 Combination = tuple[tuple[str, str], ...]
 """Questions with the readings that they get in place of their rulings, by name."""
 
+_MANY_SIZES = 100
+"""Each combination gets the effort for one of so many."""
+
 
 @dataclass(frozen=True)
 class _Job:
@@ -142,7 +145,8 @@ class _CombinationJobs:
             return _Tried(None, (self._not_built(job, error),))
         if job.only_possible and all(claim.kind is not PropertyKind.POSSIBLE for claim in variant.game.properties):
             return _Tried(None, ())
-        checked = check_size(variant, replace(self._effort, only_possible=job.only_possible), progress)
+        effort = replace(self._effort, only_possible=job.only_possible).for_one_of(_MANY_SIZES)
+        checked = check_size(variant, effort, progress)
         results = [each for each in checked.results if not job.only_possible or each.check == PropertyKind.POSSIBLE]
         proved = [each for each in results if each.verdict is Verdict.PROVED]
         kept = [each for each in results if not job.combination or each.verdict in (Verdict.FAILED, Verdict.UNDECIDED)]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -10,6 +11,7 @@ from verifier.syntax.overwriting import FilesOfRun
 
 EngineChoice = Literal["auto", "search", "z3"]
 ENGINES: tuple[str, ...] = get_args(EngineChoice)
+_MINUTE = 60
 
 
 @dataclass(frozen=True)
@@ -29,3 +31,22 @@ class Effort:
     """Whether Z3 is to leave all but the `possible` properties alone."""
     proving_scale: float = 1
     """Multiplies the work that proving one size may take, which is about 45 seconds on one core."""
+    playing_scale: float = 1
+    """Multiplies the work of the long stages of search and guided play."""
+    seconds: float | None = None
+    """With `--time`, how long each size may take."""
+    deadline: float = math.inf
+    """When that time is up for the size that is being checked, by `time.monotonic`."""
+    only_play: bool = False
+    """Whether another job searches this size and puts it to Z3."""
+
+    def for_one_of(self, sizes: int) -> Effort:
+        """For one of that many sizes of a game. Together they should take a minute on two cores, or the time given."""
+        if self.seconds:
+            scale = self.seconds / _MINUTE
+            return replace(self, proving_scale=scale, playing_scale=scale * self.threads / 2)
+        return replace(self, playing_scale=min(max(1.2 / sizes, 0.1), 1) * self.playing_scale)
+
+    @property
+    def proving_deadline(self) -> float:
+        return self.deadline - (self.seconds or 0) / 5

@@ -14,7 +14,7 @@ from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph, Violation, settle
-from verifier.model.game import FindingKind, Phase, StepKind
+from verifier.model.game import FindingKind, Phase, Step, StepKind
 from verifier.results import facts, narration
 from verifier.results.places import Location, Quote
 from verifier.results.verdicts import Engine, Result, Story, Verdict
@@ -26,22 +26,30 @@ def sites(machine: Machine, finding: Finding) -> set[str]:
     found = {name for phase in machine.game.phases if phase.head.name in finding.phases for name in phase.head.sites}
     if violation.kind is FindingKind.TRAP:
         return found  # One finding stands for all that are caught there, whatever their steps.
-    found |= {step.label for step in violation.steps}
-    found |= {name for step in violation.steps for name in (*step.phase.sites, f"{step.phase.name}.{step.name}")}
+    found = found.union(*map(sites_of, violation.steps))
     return found if violation.at[PHASE] == OVER else found | _phase(machine, violation.at).head.sites
 
 
-def failed(blank: Result, replayer: narration.Replayer, finding: Finding) -> Result:
+def sites_of(step: Step) -> set[str]:
+    return {step.label, *step.phase.sites, f"{step.phase.name}.{step.name}"}
+
+
+def failed(blank: Result, replayer: narration.Replayer, finding: Finding, fact: facts.Finding | None = None) -> Result:
     """The result for a finding, still without its play."""
     return replace(
         blank,
         verdict=Verdict.FAILED,
-        fact=_fact(replayer.machine, finding),
+        fact=fact or _fact(replayer.machine, finding),
         where=tuple(map(Location.of, _places(replayer.machine, finding))),
         steps=tuple(dict.fromkeys(step.label for step in finding.violation.steps)),
         quotes=tuple(_quotes(replayer.machine, finding.violation)),
         other_play=replayer.confirm(finding.other).play if finding.other else None,
+        loop=_loop(replayer, finding) if finding.loop else None,
     )
+
+
+def _loop(replayer: narration.Replayer, finding: Finding) -> tuple[str, ...]:
+    return replayer.confirm(finding.loop[-1]).play[len(replayer.confirm(finding.trace).play) :]
 
 
 def with_play(result: Result, replayer: narration.Replayer, trace: Trace, by: Engine) -> Result:
@@ -49,7 +57,7 @@ def with_play(result: Result, replayer: narration.Replayer, trace: Trace, by: En
     machine, story = replayer.machine, Story()
     is_fault = result.verdict is not Verdict.PROVED
     if is_fault and by is not Engine.SEARCH:
-        trace = shortened(machine, trace)
+        trace = shortened(machine.game, trace)
     replayed = replayer.confirm(trace)
     if is_fault:
         at = trace.moment or (trace.parent and trace.parent.moment)
@@ -89,7 +97,10 @@ def _fact(machine: Machine, finding: Finding) -> facts.Finding:
         case FindingKind.CONFLICT | FindingKind.OPEN_CHOICE | FindingKind.CONTESTED:
             return _fork(machine, violation)
         case FindingKind.ENDLESS:
-            return facts.Endless(names, tuple(map(words.call, violation.instances)))
+            grows = narration.contrast(machine, violation.grown, violation.at) if violation.grown else None
+            return facts.Endless(names, tuple(map(words.call, violation.instances)), grows)
+        case FindingKind.STALL:
+            return _stall(machine, finding)
         case FindingKind.TRAP:
             return facts.Trap(names)
         case FindingKind.LEAK:
@@ -100,6 +111,17 @@ def _fact(machine: Machine, finding: Finding) -> facts.Finding:
     assert violation.fault
     ways = tuple(narration.way(machine, violation.at, instance) for instance in violation.instances)
     return facts.Impossible(violation.fault.message, violation.fault.past_a_bound, names[0] if names else None, ways)
+
+
+def _stall(machine: Machine, finding: Finding) -> facts.Stall:
+    moves = [
+        (link.parent.moment, move)
+        for link in finding.loop
+        if link.parent and link.parent.moment
+        for move in link.choice
+    ]
+    keepers = {move.player for at, move in moves if move.player and machine.menu(at).by_player[move.player][1:]}
+    return facts.Stall(tuple(narration.way(machine, at, move) for at, move in moves), tuple(sorted(keepers)))
 
 
 def _fork(machine: Machine, violation: Violation) -> facts.Fork:

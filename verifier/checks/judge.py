@@ -9,8 +9,12 @@ from typing import TypeVar
 
 from verifier.checks import findings
 from verifier.checks.exploration import Exploration
-from verifier.checks.z3_results import Key, Z3Result, Z3Results
+from verifier.checks.secrets import declining
+from verifier.checks.secrets.lookouts import Lookout, Risk
+from verifier.checks.secrets.review import Sighting, sightings
+from verifier.checks.z3_results import ABOUT_THE_FUTURE, Key, Z3Result, Z3Results
 from verifier.engines.engine import Reachability
+from verifier.explore import dead_ends
 from verifier.explore.monitor import ClaimMonitor, Finding, Monitor, Trace, Witness
 from verifier.interpreter import reasons, words
 from verifier.loading.rules import Variant
@@ -26,11 +30,14 @@ R = TypeVar("R")
 
 _OF_ONE_SIZE = [kind for kind in FindingKind if kind not in (FindingKind.UNUSED, FindingKind.UNCLEAR)]
 """The other two are judged across sizes, and by comparing readings."""
+_FORKS = (FindingKind.CONFLICT, FindingKind.OPEN_CHOICE, FindingKind.CONTESTED)
 
 
 class Judge:
-    def __init__(self, variant: Variant, exploration: Exploration, z3_results: Z3Results) -> None:
-        self._variant = variant
+    def __init__(
+        self, variant: Variant, exploration: Exploration, z3_results: Z3Results, with_plays: bool = True
+    ) -> None:
+        self._variant, self._with_plays = variant, with_plays
         self._z3_results = z3_results
         self._monitors = z3_results.all_monitors(exploration)
         self._exploration = exploration
@@ -45,9 +52,14 @@ class Judge:
 
     def results(self) -> Iterator[Result]:
         for kind in _OF_ONE_SIZE:
-            yield from self._findings(kind)
-        for at in range(len(self._game.properties)):
-            yield from self._property([(monitor.watches[at], by) for monitor, by in self._monitors])
+            if kind is FindingKind.LEAK:
+                yield from self._leaks()
+            elif kind is not FindingKind.STALL or self._game.always_ends:
+                yield from self._findings(kind)
+        for at, claim in enumerate(self._game.properties):
+            if not isinstance(claim, Lookout):
+                results = self._property([(monitor.watches[at], by) for monitor, by in self._monitors])
+                yield from (self._with_steps(claim, *each) for each in enumerate(results)) if claim.sight else results
 
     def shown_by(self, monitor: Monitor, by: Engine, known: set[Hashable]) -> Iterator[Result]:
         """The findings and broken properties that a monitor has seen. Each is noted in `known`, and given only once."""
@@ -57,6 +69,8 @@ class Judge:
                 yield self._finding(self._blank(str(finding.violation.kind)), finding, by)
         for watch in monitor.watches:
             claim = watch.property
+            if isinstance(claim, Lookout):
+                continue
             witnesses = watch.errors if claim.kind is PropertyKind.POSSIBLE else watch.witnesses | watch.errors
             if witnesses and claim not in known:
                 known.add(claim)
@@ -64,9 +78,17 @@ class Judge:
                 yield self._shown(
                     self._broken(self._blank_case(claim, number), claim, number, witness), witness.trace, by
                 )
+        for seen in sightings([(monitor, by)]):
+            if seen.lookout not in known and (leak := self._exploration.leak_review.leak(seen)):
+                known.add(seen.lookout)
+                yield self._finding(self._blank(FindingKind.LEAK), leak.finding, leak.by, leak.fact)
 
-    def traps(self) -> Iterator[Result]:
-        return self._findings(FindingKind.TRAP)
+    def shown_by_the_graph(self, known: set[Hashable]) -> Iterator[Result]:
+        """The same for traps and stalls."""
+        for kind in (FindingKind.TRAP, *([FindingKind.STALL] if self._game.always_ends else [])):
+            if kind not in known:
+                known.add(kind)
+                yield from self._findings(kind)
 
     @property
     def some_plays_stop(self) -> bool:
@@ -103,7 +125,29 @@ class Judge:
         return replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),), quotes=(quote,))
 
     def _undecided(self, blank: Result, key: Key, in_part: bool = False) -> Result:
-        return replace(blank, fact=facts.NotSeen(self._obstacle(key), in_part))
+        fact = facts.NotSeen(
+            self._obstacle(key), in_part, self._holds_within_bounds(blank, key), self._suspicion(blank)
+        )
+        return replace(blank, fact=fact)
+
+    def _holds_within_bounds(self, blank: Result, key: Key) -> bool:
+        exploration, by_z3 = self._exploration, self._z3_results.given.get(key)
+        if blank.check in (*ABOUT_THE_FUTURE, PropertyKind.POSSIBLE, PropertyKind.ALWAYS_POSSIBLE):
+            return False
+        is_blind = exploration.searched.blind and blank.check in (FindingKind.LEAK, FindingKind.IMPOSSIBLE)
+        by_search = exploration.exhausted and not (self.complete or exploration.interrupted or is_blind)
+        beyond = exploration.searched.beyond
+        by_search = by_search and bool(beyond and beyond.violation.fault and beyond.violation.fault.past_a_bound)
+        return by_search or bool(by_z3 and by_z3.within_bounds)
+
+    def _suspicion(self, blank: Result) -> facts.CutOff | facts.InExample | None:
+        exploration = self._exploration
+        if blank.check == FindingKind.TRAP and (doubtful := exploration.sampled.cut_off):
+            counts = exploration.counts
+            count = counts.cut_off if counts.finished else max(counts.games - 1, 1)
+            return facts.CutOff(count, counts.games, dead_ends.phases_after(self._game, doubtful[0]))
+        title = exploration.leads.suspected.get(blank.subject)
+        return facts.InExample(title) if title else None
 
     def _obstacle(self, key: Key) -> facts.Beyond | facts.Unproved | CutShort:
         if beyond := next((monitor.beyond for monitor, _ in self._monitors if monitor.beyond), None):
@@ -114,6 +158,8 @@ class Judge:
             return facts.Unproved(z3_result.why, z3_result.table, frozenset(self._z3_results.shortages))
         if self._exploration.stopped:
             return CutShort.PLAYS_STOP
+        if key[1] == FindingKind.STALL and not (self._exploration.interrupted or self.shortages):
+            return CutShort.ACCEPTED_STALL if key[0] == "others" else CutShort.PLAY_FORKS
         if self._exploration.searched.blind and self._has_faulty_seen_by:
             return CutShort.FAULTY_SEEN_BY
         return CutShort.INTERRUPTED if self._exploration.interrupted else CutShort.MEMORY
@@ -126,7 +172,7 @@ class Judge:
 
     def _shown(self, result: Result, trace: Trace, by: Engine) -> Result:
         try:
-            return findings.with_play(result, self._replayer, trace, by)
+            return result if not self._with_plays else findings.with_play(result, self._replayer, trace, by)
         except MemoryError:
             self.shortages.add(Shortage.MEMORY)
             return replace(result, by=by, story=Story(too_large=True))
@@ -151,13 +197,20 @@ class Judge:
                 return
         if kind is FindingKind.TRAP:
             traps, all_can_end = self._from_graph(lambda graph: graph.traps(), (list[Finding](), False))
-            own = [(trap, Engine.SEARCH) for trap in traps]
+            own = [(trap, Engine.SEARCH) for trap in traps] or own
             stops = any(finding.violation.stops for finding, _ in found.values())
-            decided = decided and bool(exploration.positions) and (all_can_end or (bool(own) and not stops))
+            decided = decided and bool(exploration.positions) and (all_can_end or (bool(traps) and not stops))
             if not stops and not has_an_end(self._game):
                 self.decided.add(kind)
                 yield self._no_end(blank)
                 return
+        if kind is FindingKind.STALL:
+            unknown: tuple[Finding | None, bool] = (None, False)
+            stall, is_known = self._from_graph(lambda graph: (graph.stall(), True), unknown)
+            own = [(stall, Engine.SEARCH)] if stall else own
+            # The graph does not tell a choice that is open from an outcome of chance.
+            is_clear = not any(each.violation.kind in _FORKS for each, _ in found.values())
+            decided = decided and is_known and not stall and is_clear and not exploration.stopped
 
         key = ("others" if own else "finding", kind.value)
         proof = self._z3_results.proof(key)
@@ -172,8 +225,8 @@ class Judge:
         elif not (decided or proof) and all(result.verdict is Verdict.ACCEPTED for result in results):
             yield self._undecided(blank, key, in_part=bool(results))
 
-    def _finding(self, blank: Result, finding: Finding, by: Engine) -> Result:
-        result = findings.failed(blank, self._replayer, finding)
+    def _finding(self, blank: Result, finding: Finding, by: Engine, fact: facts.Finding | None = None) -> Result:
+        result = findings.failed(blank, self._replayer, finding, fact)
         return self._accepted(self._shown(result, finding.trace, by), findings.sites(self._machine, finding))
 
     def _no_end(self, blank: Result) -> Result:
@@ -193,6 +246,70 @@ class Judge:
         accepts = [accept for accept in self._game.accepts if accept.kind == result.check and accept.sites <= sites]
         self.used_accepts.update(accepts)
         return replace(result, verdict=Verdict.ACCEPTED, accepted_because=accepts[0].reason) if accepts else result
+
+    # ---- Secrets
+
+    def _leaks(self) -> Iterator[Result]:
+        """Those by the moves on offer, and those that the lookouts are for."""
+        review, blank = self._exploration.leak_review, self._blank(FindingKind.LEAK)
+        by_moves, every = list(self._findings(FindingKind.LEAK)), list(sightings(self._monitors))
+        if self.complete and self._exploration.positions <= declining.MOST_POSITIONS:
+            review.look_at_all(every)
+        leaks = {seen.name: leak for seen in every if (leak := review.leak(seen))}
+        # A step that is written outside phases has a lookout in each.
+        once = {(leak.finding.violation.steps[0].label, type(leak.fact)): leak for leak in reversed(leaks.values())}
+        results = [self._finding(blank, leak.finding, leak.by, leak.fact) for leak in reversed(once.values())]
+        results += [result for result in by_moves if result.verdict in (Verdict.FAILED, Verdict.ACCEPTED)]
+        yield from results
+        accepts = [accept for accept in self._game.accepts if accept.kind is FindingKind.LEAK]
+        open_ = [seen for seen in every if seen.name not in leaks and not self._is_ruled_out(seen)]
+        if open_:
+            self.decided.discard(FindingKind.LEAK)
+        doubts = [seen for seen in open_ if not any(a.sites <= findings.sites_of(seen.lookout.step) for a in accepts)]
+        if any(result.verdict is Verdict.FAILED for result in results):
+            return
+        verdict = next((each for each in by_moves if each.verdict in (Verdict.PROVED, Verdict.UNDECIDED)), None)
+        if verdict and verdict.verdict is Verdict.UNDECIDED:
+            yield verdict
+        elif doubts:
+            yield self._in_doubt(blank, doubts[0], in_part=bool(results))
+        elif verdict and not results and open_:
+            yield self._in_doubt(blank, open_[0])
+        elif verdict and not results:
+            yield self._resting_on(verdict, every)
+
+    def _with_steps(self, claim: Property, number: int, result: Result) -> Result:
+        """The verdict on `never ... sees ...`, given the one that its secret's `seen by` alone would have."""
+        assert claim.sight
+        if result.verdict is Verdict.FAILED:
+            return result
+        blank, every = self._blank_case(claim, number), list(sightings(self._monitors, claim, number))
+        for seen in (seen for seen in every if seen.lookout.risk is Risk.SHOWING and seen.witnesses):
+            witness, by = seen.witnesses[0]
+            assert witness.trace.moment and witness.instance
+            way = narration.way(self._machine, witness.trace.moment, witness.instance)
+            fact, step = facts.Shown(way, claim.sight.secret.variable.name), seen.lookout.step
+            where = (*blank.where, Location.of(step.span))
+            failed = replace(blank, verdict=Verdict.FAILED, fact=fact, where=where, steps=(step.label,))
+            return self._shown(failed, witness.trace, by)
+        if result.verdict is not Verdict.PROVED:
+            return result
+        doubt = next((seen for seen in every if not self._is_ruled_out(seen)), None)
+        return self._in_doubt(blank, doubt) if doubt else self._resting_on(result, every)
+
+    def _is_ruled_out(self, seen: Sighting) -> bool:
+        if seen.witnesses or seen.has_error:
+            return not seen.has_error and self._exploration.leak_review.is_cleared(seen.lookout)
+        return self.complete or bool(self._z3_results.proof(("property", seen.name)))
+
+    def _resting_on(self, proved: Result, ruled_out: Sequence[Sighting]) -> Result:
+        """A proof that reading the rules has begun names the engine that has finished it."""
+        if not ruled_out or proved.by is not Engine.ANALYSIS:
+            return proved
+        return replace(proved, by=Engine.SEARCH if self.complete else Engine.Z3, fact=Simple.NO_FINDING)
+
+    def _in_doubt(self, blank: Result, seen: Sighting, in_part: bool = False) -> Result:
+        return replace(blank, fact=facts.NotSeen(facts.Unproved(seen.doubt, None, frozenset()), in_part))
 
     # ---- Properties
 
@@ -248,6 +365,8 @@ class Judge:
                 where += (Location.of(witness.fault.span),)
         elif claim.kind is PropertyKind.ALWAYS:
             reason = reasons.why_false(machine, claim.condition, moment, bound)
+        elif claim.sight:
+            reason = f"the `seen by` of `{claim.sight.secret.variable.name}` lets that player see it"
         elif claim.kind is PropertyKind.NEVER:
             reason = reasons.values_in(machine, claim.condition, moment, bound)
         fact = facts.Broken(words.call(witness.instance) if witness.instance else None, reason, bool(witness.fault))

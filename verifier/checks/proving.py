@@ -12,7 +12,7 @@ from pathlib import Path
 
 from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
-from verifier.checks.z3_results import Key, Obstacle, Z3Result, Z3Results, parts_of_game, reached_by
+from verifier.checks.z3_results import ABOUT_THE_FUTURE, Key, Obstacle, Z3Result, Z3Results, parts_of_game, reached_by
 from verifier.errors import InternalError
 from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.search import Progress
@@ -47,6 +47,8 @@ _FIRST_SHARE = 4 * SECOND
 _GLANCE = SECOND
 """For a first try at ruling out what is more likely to be true, and only rare."""
 _FOR_PLAYS = 3 * SECOND
+_FOR_A_TRAP = 6 * SECOND
+_MOST_OBSTACLES = 4
 
 
 @dataclass
@@ -67,10 +69,11 @@ class Proving:
     def __init__(self, exploration: Exploration, z3_results: Z3Results, effort: Effort, progress: Progress) -> None:
         self._exploration, self._z3_results, self._progress = exploration, z3_results, progress
         self._game, self._effort = exploration.machine.game, effort
-        self._budget = Budget(effort.proving_scale)
+        self._budget = Budget(effort.proving_scale, effort.proving_deadline)
         self.prover = Prover(Program(self._game, self._budget), effort.seed)
         self._system = self.prover.system
         self._claims: dict[Key, _Claim] = {}
+        self._doubts_looked_at = 0
         self._proved: dict[Key, Proof] = {}
 
     def run(self) -> None:
@@ -82,7 +85,31 @@ class Proving:
         That takes at most so much more work, before scaling. What it finds is in the monitors of `z3_results`.
         """
         self._budget.extend(work)
+        self._budget.deadline = self._effort.deadline
         self._guarded(partial(self._seek, origins, keys, work))
+
+    def obstacles(self) -> list[Obstacle]:
+        """A few of those that stand in the way of what is still open."""
+        given = self._z3_results.given
+        found = (own.obstacle for key, own in given.items() if own.obstacle and not self._is_shown(key))
+        return list(dict.fromkeys(found))[:_MOST_OBSTACLES]
+
+    def look_for_trap(self) -> None:
+        """At positions from which plays have not come to an end. It may take work beyond the budget."""
+
+        doubtful = self._exploration.sampled.cut_off[self._doubts_looked_at :]
+        self._doubts_looked_at += len(doubtful)
+
+        def work() -> None:
+            for trace in sorted(doubtful, key=lambda each: len(each.chain()))[:2]:
+                if not self._found(FindingKind.TRAP):
+                    self._progress("Z3: can the game still end?")
+                    if self._budget.left < _FOR_A_TRAP * self._budget.scale:
+                        self._budget.extend(_FOR_A_TRAP)
+                    if trap := self.prover.trap_at(trace, _FOR_A_TRAP):
+                        self._exploration.sampled.findings[FindingKind.TRAP, trap.phases] = trap
+
+        self._guarded(work)
 
     def _guarded(self, work: Callable[[], None]) -> None:
         try:
@@ -259,9 +286,8 @@ class Proving:
     def _endings(self) -> None:
         """That there is no trap; and so, that what holds at every end is always possible."""
         no_fault = self._proved.get(("finding", FindingKind.IMPOSSIBLE.value))
-        if not no_fault or any(
-            finding.violation.stops for monitor in self._monitors() for finding in monitor.findings.values()
-        ):
+        found = [finding.violation for monitor in self._monitors() for finding in monitor.findings.values()]
+        if not no_fault or any(violation.stops or violation.kind is FindingKind.TRAP for violation in found):
             return
         self._progress("Z3: trap")
         self._note(
@@ -301,7 +327,8 @@ class Proving:
 
     def _cross_check(self) -> None:
         for key in self._proved:
-            if self._is_shown(key):
+            # Rules may feed an `open` counter for ever, and yet not go round within its bound.
+            if self._is_shown(key) and (_LIMITS in self._proved or key[1] not in ABOUT_THE_FUTURE):
                 raise InternalError(f"Z3 has ruled out what a play shows: {' '.join(key)}")
 
     def export(self, folder: Path, title: str) -> None:
@@ -319,14 +346,18 @@ def file_name(words: str) -> str:
     return stem if plain else f"{stem[:80]}-{zlib.crc32(words.encode()):08x}"
 
 
-def prove(exploration: Exploration, z3_results: Z3Results, effort: Effort, progress: Progress) -> Proving | None:
+def prepare(exploration: Exploration, z3_results: Z3Results, effort: Effort, progress: Progress) -> Proving | None:
+    """None if Z3 cannot be asked at all."""
     try:
-        proving = Proving(exploration, z3_results, effort, progress)
+        return Proving(exploration, z3_results, effort, progress)
     except Unsupported as reason:
         z3_results.excuse = f"Z3 cannot be asked, since {reason}"
-        return None
     except OutOfBudget as reason:
         z3_results.excuse = str(reason)
-        return None
-    proving.run()
+    return None
+
+
+def prove(exploration: Exploration, z3_results: Z3Results, effort: Effort, progress: Progress) -> Proving | None:
+    if proving := prepare(exploration, z3_results, effort, progress):
+        proving.run()
     return proving

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from typing import Any
 
 from verifier.checks.effort import Effort
 from verifier.checks.examples import run_examples
+from verifier.checks.merging import merged
 from verifier.checks.proposals import Proposer
 from verifier.checks.size import Checked, check_size
 from verifier.checks.unclear import with_unclear
@@ -41,7 +43,10 @@ def check_games(
         elif on_faults:
             on_faults(news)
 
-    jobs = [(number, at) for number, loaded in enumerate(games) for at in range(len(loaded.variants))]
+    sizes = [(number, at) for number, loaded in enumerate(games) for at in range(len(loaded.variants))]
+    # With a time limit, the threads that a cluster has to spare play too, each with another seed.
+    each = max(pool.capacity() // len(sizes), 1) if pool.cluster and effort.seconds and effort.engine == "auto" else 1
+    jobs = [(number, at, copy) for number, at in sizes for copy in range(each)]
     work = _SizeJobs(games, shared_out(effort, pool, len(jobs)), tells_faults=on_faults is not None)
     listener = on_news if progress or on_faults else None
     reports, interrupted = [], False
@@ -50,8 +55,8 @@ def check_games(
             done: list[Checked] = []
             extra: list[Result] = []
             try:
-                for checked in itertools.islice(outcomes, len(loaded.variants)):
-                    done.append(checked)
+                for count, checked in enumerate(itertools.islice(outcomes, len(loaded.variants) * each)):
+                    done.append(merged(done.pop(), checked) if count % each else checked)
                     interrupted |= checked.interrupted
                     if on_faults and pool.cluster:  # Its jobs cannot tell anything before they are done.
                         work.tell_faults(number, checked.results, on_faults)
@@ -76,11 +81,17 @@ def shared_out(effort: Effort, pool: WorkerPool, jobs: int) -> Effort:
     at_once = 1 if pool.cluster else min(pool.size, jobs)
     if at_once > 2 and effort.max_memory is None:
         effort = replace(effort, max_memory=allowance(None) * 2 // at_once)
+    if effort.seconds:
+        turns, threads = math.ceil(jobs / pool.capacity()), 1 if pool.cluster else max(pool.size // jobs, 1)
+        return replace(effort, seconds=effort.seconds / turns, threads=threads)
     return replace(effort, threads=pool.threads_each(jobs))
 
 
 class _SizeJobs:
-    """Checks a size of a game, both given by number. Built games do not pickle, so each process builds its own."""
+    """Checks a size of a game, both given by number, as one of its copies.
+
+    Built games do not pickle, so each process builds its own.
+    """
 
     def __init__(self, games: Sequence[Loaded], effort: Effort, tells_faults: bool) -> None:
         self._asked = [(loaded.rules, loaded.request) for loaded in games]
@@ -103,12 +114,15 @@ class _SizeJobs:
         if faults:
             listener(list(self.proposer(number).with_questions(faults)))
 
-    def __call__(self, job: tuple[int, int], progress: Callable[[Any], None] | None) -> Checked:
-        number, at = job
+    def __call__(self, job: tuple[int, int, int], progress: Callable[[Any], None] | None) -> Checked:
+        number, at, copy = job
         loaded = self.proposer(number).loaded
         tell = partial(self.tell_faults, number, listener=progress) if progress and self._tells_faults else None
-        with monitored(self._effort.max_memory):
-            checked = check_size(loaded.variants[at], self._effort, progress, tell)
+        effort = self._effort.for_one_of(len(loaded.variants))
+        with monitored(effort.max_memory):
+            if copy:
+                return check_size(loaded.variants[at], replace(effort, seed=effort.seed + (copy << 32), only_play=True))
+            checked = check_size(loaded.variants[at], effort, progress, tell)
             checked = with_unclear(_after_telling(checked, tell), loaded, at, self._effort, progress)
             return _after_telling(checked, tell)
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from verifier.checks.exploration import Exploration
+from verifier.checks.secrets.lookouts import Lookout
 from verifier.explore.monitor import Monitor
 from verifier.interpreter.frame import Moment
-from verifier.model.game import Game
+from verifier.model.game import FindingKind, Game
 from verifier.results.facts import Shortage
 from verifier.results.places import Situation
 from verifier.results.verdicts import Engine
@@ -20,6 +21,9 @@ Key = tuple[str, str]
 for a `possible` that it comes true. `errors`: an error in a `possible`. `phase`, `step`, `scope`: that it is reached.
 `limits`, with no name: that play passes an `open` bound.
 """
+
+ABOUT_THE_FUTURE = (FindingKind.ENDLESS, FindingKind.TRAP, FindingKind.STALL)
+"""To rule these out within the `open` bounds says little, since it is past those that play would go on."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Z3Results:
 
     def all_monitors(self, exploration: Exploration) -> list[tuple[Monitor, Engine]]:
         """The one with the best plays first."""
-        return [(exploration.searched, Engine.SEARCH), (exploration.sampled, Engine.RANDOM_PLAY), *self.monitors]
+        return [*exploration.monitors, *self.monitors]
 
     def proof(self, key: Key) -> Z3Result | None:
         z3_result = self.given.get(key)
@@ -76,4 +80,6 @@ def parts_of_game(game: Game) -> Iterator[Key]:
     """All that some play should reach."""
     yield from (("phase", phase.head.name) for phase in game.phases if not phase.head.within)
     yield from dict.fromkeys(("step", step.label) for phase in game.phases for step in phase.steps if not step.implied)
-    yield from sorted(("scope", claim.name) for claim in game.properties if claim.scopes)
+    yield from sorted(
+        ("scope", claim.name) for claim in game.properties if claim.scopes and not isinstance(claim, Lookout)
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from typing import Any
 
 from verifier.api.loading import read_rules, request
@@ -34,6 +35,14 @@ def memory(text: str) -> int:
     if unit not in _UNITS:
         raise argparse.ArgumentTypeError(f"write it like 512M or 4G, not {text!r}")
     return count(digits) * _UNITS[unit]
+
+
+def duration(text: str) -> float:
+    """`10s`, `5min` or `1.5h` in seconds. A bare number counts seconds."""
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(|s|sec|m|min|h)", text.strip().lower())
+    if not found or not float(found[1]):
+        raise argparse.ArgumentTypeError(f"write it like 10s, 5min or 1h, not {text!r}")
+    return float(found[1]) * {"m": 60, "h": 3600}.get(found[2][:1], 1)
 
 
 def which_game(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from verifier.codegen.steps import NumberedStep, StepWriter
 from verifier.codegen.unit import Unit
 from verifier.model import ir
 from verifier.model import types as ty
-from verifier.model.bounds import holding, union_of
+from verifier.model.bounds import union_of
 from verifier.model.game import Property, PropertyKind, PropertyScope, Step
 
 
@@ -102,7 +102,7 @@ class ClaimWriter:
     def _judge(self, writer: Expressions, number: int) -> None:
         claim, code = self._claims[number], writer.code
         with code.count_to(len(claim.cases)) as case, code.temporary():
-            _bind_case(writer, claim, case)
+            writer.bind_case(claim.parameters, claim.cases, case)
             with code.catching(f"m->tell(m, CLAIM_FAILS, {number}, {case}, fault);"):
                 value = writer.number(claim.condition)
                 hit = code.let(f"!{value}" if claim.kind is PropertyKind.ALWAYS else value)
@@ -116,7 +116,7 @@ class ClaimWriter:
                 with writer.code.when(f"claim == {number}"), writer.code.catching("return -(int32_t)fault;"):
                     seen = [writer.load(part, Address("seen")) for part in self.in_sight[number].parts]
                     writer.locals.update(zip(claim.seen, seen, strict=True))
-                    _bind_case(writer, claim, "number")
+                    writer.bind_case(claim.parameters, claim.cases, "number")
                     writer.code.line(f"return {writer.number(claim.condition)};")
         writer.code.line("return 0;")
         writer.code.finish(
@@ -128,11 +128,3 @@ class ClaimWriter:
 def _in_sight(scope: PropertyScope) -> list[ir.Local]:
     own = [parameter.local for parameter in scope.step.parameters] if scope.step else []
     return [*scope.phase.parameters, *own, *([scope.step.each] if scope.step and scope.step.each else [])]
-
-
-def _bind_case(writer: Expressions, claim: Property, case: str) -> None:
-    for at, local in enumerate(claim.parameters):
-        values = [each[at] for each in claim.cases]
-        type_ = writer.unit.bounds.bind(local, holding(values, local.type))
-        table = writer.unit.source.table([writer.unit.source.constant(value, type_) for value in values])
-        writer.locals[local] = writer.values.number(type_, f"{table}[{case}]")

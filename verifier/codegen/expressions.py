@@ -20,8 +20,8 @@ from verifier.interpreter.operations import Fault
 from verifier.kernel.constants import LookupTable
 from verifier.model import ir
 from verifier.model import types as ty
-from verifier.model.bounds import item_of, range_of
-from verifier.model.values import all_values
+from verifier.model.bounds import holding, item_of, range_of
+from verifier.model.values import Value, all_values
 
 _MOST_INLINED_LINES = 80
 _FEW_ROUNDS = 4
@@ -70,11 +70,13 @@ class Expressions:
                 self.bind(node.local, node.value)
                 return self.of(node.body)
             case ir.Fold():
-                return self._fold(node, type_)
+                with self.code.at(node.span):
+                    return self._fold(node, type_)
             case ir.Next():
                 return self._next(node)
             case ir.Repeat():
-                return self._repeat(node, type_)
+                with self.code.at(node.span):
+                    return self._repeat(node, type_)
             case ir.Winners():
                 winners = values.variable(type_)
                 with self.code.when(f"{self.phase()} == {OVER}"):
@@ -100,6 +102,15 @@ class Expressions:
     def bind(self, local: ir.Local, node: ir.Expr) -> None:
         self.locals[local] = self.values.kept(self.of(node))
         self.unit.bounds.bind(local, self.unit.bounds.of(node))
+
+    def bind_case(self, locals_: Sequence[ir.Local], cases: Sequence[Sequence[Value]], number: str) -> None:
+        """Gives some locals their values in the case with that number."""
+        source = self.unit.source
+        for at, local in enumerate(locals_):
+            values = [case[at] for case in cases]
+            type_ = self.unit.bounds.bind(local, holding(values, local.type))
+            table = source.table([source.constant(value, type_) for value in values])
+            self.locals[local] = self.values.number(type_, f"{table}[{number}]")
 
     # ---- The state
 
@@ -221,13 +232,16 @@ class Expressions:
 
     def define(self, callee: ir.Function | ir.Action, parameters: Sequence[str]) -> None:
         code, name = self.code, self.unit.source.name("f")
+        code.span = callee.span
         lines = len(code.lines) + code.inlined_lines
         short = lines <= _MOST_INLINED_LINES
         self.unit.callees[callee] = Callee(
             name, code.can_fail, lines if short else 0, short and not code.costly, code.allocates
         )
         code.line("return 0;")
-        code.finish(f"{'INLINE' if short else 'static'} Fault {name}(Heap *h, {', '.join(parameters)})")
+        code.finish(
+            f"{'INLINE' if short else 'static'} Fault {name}(Heap *h, {', '.join(parameters)})", metered=not short
+        )
 
     def call(self, called: ir.Function | ir.Action, arguments: Sequence[Held], *more: str) -> None:
         code, callee = self.code, self.unit.callees[called]

@@ -9,12 +9,14 @@ from verifier import limits
 from verifier.codegen.claims import ClaimWriter
 from verifier.codegen.expressions import Expressions
 from verifier.codegen.forms import Group
+from verifier.codegen.guidance import write_guidance
 from verifier.codegen.layout import Layout
 from verifier.codegen.source import bit_pattern, literal
 from verifier.codegen.statements import FIRST, Statements
 from verifier.codegen.steps import ROOM, NumberedStep, PhaseWriter, mask
 from verifier.codegen.unit import Unit
 from verifier.codegen.views import write_view
+from verifier.errors import Span
 from verifier.interpreter.frame import OVER
 from verifier.kernel import Unsupported
 from verifier.model.game import Game, Property, Step, StepKind
@@ -31,13 +33,18 @@ class Generated(NamedTuple):
     in_sight: list[Group]
     """For each claim, how the arguments that it sees are written as words."""
     may_leak: bool
+    places: list[Span]
+    """Those in the file that the code numbers from 1."""
 
 
-def generate(game: Game, claims: Sequence[Property], leaks: bool) -> Generated:
-    """`claims` are the properties or quantities that the model is to tell of. Raises `Unsupported`."""
+def generate(game: Game, claims: Sequence[Property], checking: bool) -> Generated:
+    """`claims` are the properties or quantities that the model is to tell of. Raises `Unsupported`.
+
+    A model for `checking` also looks for leaks, counts its work, and has what guided play needs.
+    """
     if game.players > _MOST_PLAYERS:
         raise Unsupported(f"it has more than {_MOST_PLAYERS} players")
-    unit = Unit(game)
+    unit = Unit(game, metered=checking)
     layout, parts = unit.layout, unit.source.parts
     phases: list[PhaseWriter] = []
     steps: list[NumberedStep] = []
@@ -48,10 +55,11 @@ def generate(game: Game, claims: Sequence[Property], leaks: bool) -> Generated:
         raise Unsupported("it has too many steps")
 
     claim_writer = ClaimWriter(unit, claims)
-    members = claim_writer.write(steps) | (write_view(unit) if leaks else {})
+    members = claim_writer.write(steps) | (write_view(unit) if checking else {})
     for writer in phases:
         writer.write([step for step in claim_writer.scopes if isinstance(step, Step)])
     _write_basics(unit)
+    members |= write_guidance(unit, steps) if checking else {}
     parts += [*_switches(phases), *_tables(unit, phases, steps)]
 
     cells = unit.source.cells
@@ -62,6 +70,7 @@ def generate(game: Game, claims: Sequence[Property], leaks: bool) -> Generated:
         "step_count": str(len(steps)),
         "phase_count": str(len(phases)),
         "rules_in_a_row": str(limits.RULES_IN_A_ROW),
+        "place_count": str(len(unit.source.places)),
         "phase": "phase_of",
         "select": "select_steps",
         "constant_count": str(len(cells)),
@@ -76,18 +85,20 @@ def generate(game: Game, claims: Sequence[Property], leaks: bool) -> Generated:
         *parts,
         f"EXPORT const Model model = {{{', '.join(f'.{name} = {value}' for name, value in members.items())}}};",
     ]
-    return Generated("\n".join([*lines, ""]), layout, steps, claim_writer.in_sight, "view" in members)
+    return Generated(
+        "\n".join([*lines, ""]), layout, steps, claim_writer.in_sight, "view" in members, list(unit.source.places)
+    )
 
 
 def _write_basics(unit: Unit) -> None:
     writer = Expressions(unit)
     writer.code.line(f"return {writer.phase()};")
-    writer.code.finish("static inline int32_t phase_of(const Word *s)")
+    writer.code.finish("static inline int32_t phase_of(const Word *s)", metered=False)
 
     writer = Expressions(unit)
     winners = writer.arguments(OVER)[0]
     writer.code.line(f"return phase_of(s) == {OVER} ? {writer.values.bits(winners, winners.type).words[0]} : 0;")
-    writer.code.finish("static uint64_t winners(const Word *s)")
+    writer.code.finish("static uint64_t winners(const Word *s)", metered=False)
 
     writer = Statements(unit)
     writer.code.line(f"begin(h); copy_moment(s, {FIRST.base});")
@@ -122,7 +133,7 @@ def _switches(phases: Sequence[PhaseWriter]) -> Iterator[str]:
 def _tables(unit: Unit, phases: Sequence[PhaseWriter], steps: Sequence[NumberedStep]) -> Iterator[str]:
     labels = {label: number for number, label in enumerate(dict.fromkeys(step.label for step in steps))}
     yield "static const Step steps[] = {"
-    yield from (f"{{{_KINDS[step.kind]}, {step.seat}, {labels[step.label]}}}," for step in steps)
+    yield from (f"{{{_KINDS[step.kind]}, {step.seat}, {labels[step.label]}, {int(step.is_hidden)}}}," for step in steps)
     yield "{0}};\nstatic const Phase phases[] = {"
     for number, writer in enumerate(phases):
         own = writer.steps

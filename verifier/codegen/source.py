@@ -31,23 +31,31 @@ def bit_pattern(bits: int) -> str:
 
 
 class Source:
-    def __init__(self) -> None:
+    def __init__(self, metered: bool) -> None:
+        self.metered = metered
+        """Whether the code counts its work."""
         self.parts: list[str] = []
         """Tables and functions, each after all that it uses."""
         self.cells: list[int] = []
         """The constant tuples, with which every heap begins."""
         self.uses_heap = False
+        self.margins: dict[tuple[Span, bool], int] = {}
+        """For each check whose margin is noted, and for whether that is the upper one, its number."""
         self._names = itertools.count()
         self._tables: dict[str, str] = {}
         self._tuples: dict[tuple[int, ...], int] = {}
-        self._places: dict[Span, int] = {}
+        self.places: dict[Span, int] = {}
+        """Those at which something can go wrong or work is counted, numbered from 1."""
 
     def name(self, prefix: str) -> str:
         return f"{prefix}{next(self._names)}"
 
     def fault(self, span: Span, beyond: bool = False) -> int:
         """The `Fault` of c/model.h for something that goes wrong at this place in the file."""
-        return 2 * self._places.setdefault(span, len(self._places) + 1) + beyond
+        return 2 * self.place(span) + beyond
+
+    def place(self, span: Span | None) -> int:
+        return self.places.setdefault(span, len(self.places) + 1) if span else 0
 
     def table(self, numbers: Sequence[int]) -> str:
         low, high = min(numbers, default=0), max(numbers, default=0)
@@ -82,6 +90,10 @@ class Source:
         return self._tuples[items]
 
 
+def _statements(lines: Sequence[str]) -> int:
+    return sum(line.endswith(";") and not line.endswith(":;") for line in lines)
+
+
 class Draft(NamedTuple, Generic[R]):
     """Lines that are not part of a function yet, and what writing them gave."""
 
@@ -109,11 +121,37 @@ class Function:
         """Whether it has a loop, a fault, work on the heap, or a write to the state."""
         self.inlined_lines = 0
         """Those that the compiler will copy in from short functions."""
-        self._allocations = 0
+        self.span: Span | None = None
+        self._allocations = self._counted_lines = self._counted_before = 0
         self._on_fault = "return fault;"
 
-    def finish(self, head: str) -> None:
-        self.source.parts.append("\n".join([f"{head} {{", "Fault fault;", *self.lines, "}"]))
+    def finish(self, head: str, metered: bool = True) -> None:
+        spend = self._spend(_statements(self.lines) + self.inlined_lines) if metered else ""
+        self.source.parts.append("\n".join([f"{head} {{", "Fault fault;", spend, *self.lines, "}"]))
+
+    def _spend(self, lines: int) -> str:
+        """The lines of inner loops have been counted there."""
+        own = lines - (self._counted_lines - self._counted_before)
+        return f"spend(h, {max(own, 1)}, {self.source.place(self.span)});" if self.source.metered else ""
+
+    @contextlib.contextmanager
+    def loop(self, head: str) -> Iterator[None]:
+        self.costly, outer, inlined = True, self._counted_before, self.inlined_lines
+        with self.block(head):
+            at, self._counted_before = len(self.lines), self._counted_lines
+            yield
+            lines = _statements(self.lines[at:]) + self.inlined_lines - inlined
+            self.lines.insert(at, self._spend(lines + 4))
+            self._counted_lines, self._counted_before = self._counted_before + lines, outer
+
+    @contextlib.contextmanager
+    def at(self, span: Span) -> Iterator[None]:
+        """The work of the loops that are written inside is put down to this place in the file."""
+        outer, self.span = self.span, span
+        try:
+            yield
+        finally:
+            self.span = outer
 
     def line(self, text: str) -> None:
         self.lines.append(text)
@@ -140,8 +178,8 @@ class Function:
     @contextlib.contextmanager
     def count_to(self, end: object, start: object = 0) -> Iterator[str]:
         """A loop from `start` up to, and without, `end`."""
-        self.costly, name = True, self.source.name("i")
-        with self.block(f"for (int64_t {name} = {start}; {name} < {end}; {name}++)"):
+        name = self.source.name("i")
+        with self.loop(f"for (int64_t {name} = {start}; {name} < {end}; {name}++)"):
             yield name
 
     @contextlib.contextmanager

@@ -10,15 +10,19 @@ from verifier.codegen import places
 from verifier.codegen.expressions import STATE, Expressions
 from verifier.codegen.forms import Part
 from verifier.codegen.places import Address
-from verifier.codegen.source import bit_pattern
+from verifier.codegen.source import bit_pattern, literal
 from verifier.codegen.values import Held, Known, Pile, Stored, kind_of
+from verifier.errors import Span
 from verifier.interpreter.frame import OVER
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.bounds import range_of
 from verifier.model.values import count_values
 
 FIRST = Address("first_moment")
 """The state before `start`."""
+MOST_MARGINS = 128
+"""As in c/model.h."""
 
 
 class Statements(Expressions):
@@ -43,7 +47,8 @@ class Statements(Expressions):
                 with code.block("else"):
                     self.run(node.otherwise)
             case ir.Loop():
-                self._loop(node)
+                with code.at(node.span):
+                    self._loop(node)
             case ir.Do(action=action):
                 if action not in self.unit.callees:
                     inner = Statements(self.unit)
@@ -86,8 +91,25 @@ class Statements(Expressions):
                 if draft.result:
                     self.code.add(draft)
                     return
-        value = self.values.kept(self.of(node.value))
+        value = self._checked(node.value)
         self.values.store(*self.place(node.place), value)
+
+    def _checked(self, node: ir.Expr) -> Held:
+        """A value that is about to be stored. Guided play is told how near a number came to the ends of its range."""
+        value = self.values.kept(self.of(node))
+        if isinstance(node, ir.Check) and isinstance(wanted := ty.certain(node.type), ty.IntType) and wanted.bounds:
+            had, c = range_of(self.unit.bounds.of(node.value)), self.values.scalar(value)
+            with self.code.when(f"{c} != NONE" if isinstance(node.type, ty.MaybeType) else "1"):
+                if had[0] < wanted.bounds[0]:
+                    self._note_margin(node.span, False, f"{c} - {literal(wanted.bounds[0])}")
+                if had[1] > wanted.bounds[1]:
+                    self._note_margin(node.span, True, f"{literal(wanted.bounds[1])} - {c}")
+        return value
+
+    def _note_margin(self, span: Span, upper: bool, margin: str) -> None:
+        margins = self.unit.source.margins
+        if self.unit.source.metered and ((span, upper) in margins or len(margins) < MOST_MARGINS):
+            self.code.line(f"note_margin(h, {margins.setdefault((span, upper), len(margins))}, {margin});")
 
     def _change_in_place(self, place: ir.Read, change: ir.Apply, check: ir.Check | None) -> bool:
         """Adds to a collection or takes from it without making it anew, if its form allows. Says whether it did."""
@@ -111,6 +133,8 @@ class Statements(Expressions):
             size = None if target.is_counted_set else f"{values.size(whole)} + {values.size(items)}"
             values.require(items, replace(place.type, kind=kind_of(items.type) or "list"), check.span, size)
         values.append(target, items)
+        if check and place.type.limit is not None:
+            self._note_margin(check.span, True, f"{place.type.limit} - {values.size(whole)}")
         return True
 
     def _reset(self, node: ir.Reset) -> None:
@@ -128,7 +152,7 @@ class Statements(Expressions):
     # ---- Where play stands
 
     def _arguments(self, target: ir.Target) -> list[Held]:
-        return [self.values.kept(self.of(argument)) for argument in target.arguments]
+        return [self._checked(argument) for argument in target.arguments]
 
     def _go(self, node: ir.Go) -> None:
         later = self._arguments(node.then) if node.then else []

@@ -46,6 +46,10 @@ class NumberedStep(NamedTuple):
         return self.step.label if self.step else f"{self.phase.head.name}.then"
 
     @property
+    def is_hidden(self) -> bool:
+        return bool(self.step and self.step.seen_by)
+
+    @property
     def kind(self) -> StepKind:
         return self.step.kind if self.step else StepKind.RULE
 
@@ -60,7 +64,7 @@ class StepWriter(Statements):
     def __init__(self, unit: Unit, step: Step, uses: object) -> None:
         """`uses` is the code that will be written. It sees the phase's arguments, and `seat` for a `by each`."""
         super().__init__(unit)
-        self.step = step
+        self.step, self.code.span = step, step.span
         self.may_be_too_many = False
         self._give_up = ""
         self._form = unit.layout.codes[step]

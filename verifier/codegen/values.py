@@ -330,10 +330,9 @@ class Values:
 
     def _each_rank(self, bits: Bits, body: Callable[[str], object]) -> None:
         code, rest, several = self.code, self.code.source.name("rest"), words_in(bits.domain) > 1
-        code.costly = True
         with (
             code.count_to(words_in(bits.domain)) if several else contextlib.nullcontext("0") as word,
-            code.block(f"for (Word {rest} = {bits.c}[{word}]; {rest}; {rest} &= {rest} - 1)"),
+            code.loop(f"for (Word {rest} = {bits.c}[{word}]; {rest}; {rest} &= {rest} - 1)"),
         ):
             body(code.let(f"{word} * 64 + lowest_bit({rest})"))
 

@@ -58,14 +58,12 @@ def _may_leak(phase: Phase) -> bool:
 
 
 def _show_secret(writer: Expressions, audience: Audience, flags: Address) -> None:
-    code, source, variable = writer.code, writer.unit.source, audience.variable
+    code, variable = writer.code, audience.variable
     offset, array = writer.unit.layout.variables[variable]
     assert isinstance(array, Array)
     writer.locals[audience.viewer] = Scalar(audience.viewer.type, "player")
     with code.count_to(array.count) as at, code.temporary():
-        for position, local in enumerate(variable.indexes):
-            table = source.table([source.constant(key[position], local.type) for key in variable.keys])
-            writer.locals[local] = writer.values.number(local.type, f"{table}[{at}]")
+        writer.bind_case(variable.indexes, variable.keys, at)
         place = (STATE + offset).item(array, at)
         with code.block(f"if ({writer.number(audience.condition)})"):
             places.copy(code, replace(place, base="view"), place, array.item.width)

@@ -10,7 +10,7 @@ from verifier.engines.engine import Task
 from verifier.explore.monitor import Monitor
 from verifier.interpreter.machine import Machine
 from verifier.native.model import build
-from verifier.native.playout import CompiledSampler
+from verifier.native.playout import CompiledPlay
 from verifier.native.search import CompiledSearch
 from verifier.native.steps import CompiledSteps
 
@@ -24,7 +24,7 @@ class Compiled:
     def __init__(self, machine: Machine, task: Task) -> None:
         self.machine, self._task = machine, task
         self.model = build(
-            machine, machine.game.properties if task.checking else task.quantities or (), leaks=task.checking
+            machine, machine.game.properties if task.checking else task.quantities or (), checking=task.checking
         )
         if task.checking:
             importlib.import_module("numpy")  # The graph needs it. Should there be no room, now is the time to know.
@@ -45,8 +45,9 @@ class Compiled:
         )
 
     @cached_property
-    def random_play(self) -> CompiledSampler:
-        return CompiledSampler(self.model, self._task.seed, self._task.max_memory)
+    def random_play(self) -> CompiledPlay:
+        task = self._task
+        return CompiledPlay(self.model, task.seed, task.islands, task.threads, task.max_memory)
 
     @cached_property
     def reachability(self) -> Graph:
@@ -60,6 +61,9 @@ class Compiled:
         return monitor
 
     def seen_by_random_play(self, known: Monitor) -> Monitor:
-        monitor = Monitor(self.machine)
-        self.random_play.fill(monitor, known)
-        return monitor
+        self.random_play.fill(self._played, known)
+        return self._played
+
+    @cached_property
+    def _played(self) -> Monitor:
+        return Monitor(self.machine)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from verifier.explore.monitor import ClaimMonitor, Finding, Monitor
+from verifier.errors import Span
+from verifier.explore.monitor import ClaimMonitor, Finding, Monitor, Trace
 from verifier.explore.reach import Reach
-from verifier.explore.sample import Sampler
+from verifier.explore.sample import PlayCounts, Target
 from verifier.explore.search import Counts, Limit, Progress, Search
 from verifier.interpreter.frame import Moment
 from verifier.interpreter.machine import Machine
@@ -17,11 +19,13 @@ from verifier.interpreter.menu import Choice, Menu
 from verifier.model.game import Property
 
 if TYPE_CHECKING:
+    from verifier.explore.guided import GuidedSampler
     from verifier.native.model import Model
 
 SMALL_POSITIONS = 6_000
 SMALL_STEPS = 50_000
-"""A game within both is searched by the interpreter in less time than a compiler would need."""
+SMALL_WORK = 15_000_000
+"""A game within all three is searched by the interpreter in less time than a compiler would need."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Task:
     threads: int = 1
     max_memory: int | None = None
     seed: int = 0
+    islands: int = 2
+    """How many guided plays go their own ways."""
 
 
 class Steps(Protocol):
@@ -49,8 +55,10 @@ class BreadthFirstSearch(Protocol):
 
     limit: Limit | None
 
-    def run(self, max_positions: int, progress: Progress | None = None) -> None: ...
+    def run(self, max_positions: int, progress: Progress | None = None, max_work: int | None = None) -> None: ...
     def counts(self) -> Counts: ...
+    @property
+    def looked_at(self) -> int: ...
     @property
     def found(self) -> int: ...
     @property
@@ -66,20 +74,25 @@ class BreadthFirstSearch(Protocol):
 
 
 class RandomPlay(Protocol):
+    """Random games, and guided play. `explore.guided.GuidedSampler` says what each part means."""
+
     out_of_memory: bool
 
-    def run(self, budget: int, progress: Progress | None = None) -> None: ...
+    def run(self, work: int, progress: Progress | None = None) -> None: ...
+    def guide(self, work: int, progress: Progress | None = None) -> None: ...
+    def aim_at(self, targets: Sequence[Target]) -> None: ...
+    def nearest(self) -> list[Trace]: ...
     def estimate(self) -> int: ...
+    def profile(self) -> Counter[Span | None]: ...
     @property
-    def games(self) -> int: ...
-    @property
-    def steps(self) -> int: ...
+    def counts(self) -> PlayCounts: ...
 
 
 class Reachability(Protocol):
     """What can still be reached from where, among the positions that a search has found."""
 
     def traps(self) -> tuple[list[Finding], bool]: ...
+    def stall(self) -> Finding | None: ...
     def always_possible(self, watch: ClaimMonitor) -> set[int]: ...
 
 
@@ -103,7 +116,7 @@ class Engine(Protocol):
         """All that the search has met so far, as the interpreter sees it."""
 
     def seen_by_random_play(self, known: Monitor) -> Monitor:
-        """The same for random play. It may leave out what is `known` already."""
+        """The same for random and guided play, always in one monitor. It may leave out what is `known` already."""
 
 
 class Interpreter:
@@ -122,8 +135,10 @@ class Interpreter:
         return Search(self.machine, Monitor(self.machine) if self.task.checking else None, self.task.max_memory)
 
     @cached_property
-    def random_play(self) -> Sampler:
-        return Sampler(self.machine, Monitor(self.machine), self.task.seed)
+    def random_play(self) -> GuidedSampler:
+        from verifier.explore.guided import GuidedSampler  # A small game does without.
+
+        return GuidedSampler(self.machine, Monitor(self.machine), self.task.seed)
 
     @cached_property
     def reachability(self) -> Reach:
@@ -139,7 +154,8 @@ class Interpreter:
     def search_if_small(self, max_positions: int | None, progress: Progress | None) -> bool:
         """Searches as far as a small game goes. Says whether that was all that is wanted."""
         # Its positions stay in memory while compiled code searches.
-        self.search.run(min(max_positions or SMALL_POSITIONS, SMALL_POSITIONS), progress, SMALL_STEPS, memory_share=0.2)
+        positions = min(max_positions or SMALL_POSITIONS, SMALL_POSITIONS)
+        self.search.run(positions, progress, SMALL_WORK, SMALL_STEPS, memory_share=0.2)
         return self.search.exhausted or self.search.found == max_positions
 
     @property

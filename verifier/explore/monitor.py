@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from verifier.errors import Span
+from verifier.interpreter import growth
 from verifier.interpreter.frame import ARGUMENTS, PHASE, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance, Menu
@@ -14,8 +17,10 @@ from verifier.interpreter.plays import RouteStep
 from verifier.interpreter.rules import Settled, Violation, failure
 from verifier.interpreter.secrets import Visibility
 from verifier.model import effects
-from verifier.model.game import FindingKind, Property, PropertyKind, PropertyScope
+from verifier.model.game import FindingKind, Property, PropertyKind, PropertyScope, Step
 from verifier.model.values import Value
+
+_MOST_LOOPS, _LONGEST_LOOP = 200, 300
 
 
 class Trace(NamedTuple):
@@ -25,23 +30,31 @@ class Trace(NamedTuple):
     choice: Choice
     moment: Moment | None
 
-    def route(self) -> list[RouteStep]:
-        route = []
+    def chain(self) -> list[Trace]:
+        """All its beginnings, from the start to itself."""
+        links = []
         trace: Trace | None = self
         while trace:
-            route.append(RouteStep(trace.choice, trace.moment))
+            links.append(trace)
             trace = trace.parent
-        return route[::-1]
+        return links[::-1]
+
+    def route(self) -> list[RouteStep]:
+        return [RouteStep(link.choice, link.moment) for link in self.chain()]
 
 
 @dataclass(frozen=True)
 class Finding:
-    """For a leak, `other` leads to the position that looks alike. For a trap, `phases` are where play is caught."""
+    """For a leak, `other` leads to the position that looks alike. For a trap, `phases` are where play is caught.
+
+    For a stall, `loop` has the positions that follow, up to the one at which it began.
+    """
 
     violation: Violation
     trace: Trace
     other: Trace | None = None
     phases: tuple[str, ...] = ()
+    loop: tuple[Trace, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -121,11 +134,16 @@ class Monitor:
         """The first place past which play could not be followed."""
         self.blind = False
         """Whether a `seen by` could not be worked out somewhere, so that a leak may have been missed."""
+        self.cut_off: list[Trace] = []
+        """Positions from which random play has not come to an end."""
+        self.loops: dict[frozenset[Step], list[Trace]] = {}
+        """If the game is claimed always to end: some loops that plays have gone round, by their steps."""
         self.phases: set[str] = set()
         self.steps: set[str] = set()
         """Those that applied somewhere. One whose `when` could not be worked out did not apply there."""
         self.watches = [ClaimMonitor(machine, property_) for property_ in machine.game.properties]
         self._met: set[Menu] = set()
+        self._growth_tries: Counter[Span] = Counter()
         self._visibility = Visibility(machine) if machine.game.audiences else None
         self._views: dict[Hashable, tuple[tuple[Instance, ...], Trace]] = {}
         self._everywhere: list[Callable[[Trace], None]] = [w.judge for w in self.watches if not w.property.scopes]
@@ -164,6 +182,31 @@ class Monitor:
             self.violation(
                 violation, Trace(trace, violation.instances, None) if violation.fault and violation.instances else trace
             )
+            if violation.kind is None:
+                self._look_for_growth(parent, choice, settled, violation)
+
+    def _look_for_growth(self, parent: Trace | None, choice: Choice, settled: Settled, violation: Violation) -> None:
+        """Rules have gone past a limit. They may be going round for ever, with a counter that grows."""
+        if (
+            violation.fault
+            and len(settled.passed) >= growth.FEWEST_RULES
+            and self._growth_tries[violation.fault.span] < 8
+        ):
+            self._growth_tries[violation.fault.span] += 1
+            if endless := growth.endless_round(self.machine, settled.passed[0][0], violation):
+                self.violation(endless, Trace(parent, choice, endless.at))
+
+    def came_back(self, trace: Trace) -> None:
+        """Notes that a play has been in this position before, if that was not long ago."""
+        if not self.machine.game.always_ends or len(self.loops) >= _MOST_LOOPS:
+            return
+        loop, link = [trace], trace.parent
+        while link and link.moment != trace.moment and len(loop) < _LONGEST_LOOP:
+            loop.append(link)
+            link = link.parent
+        if link and link.moment == trace.moment:
+            steps = frozenset(move.step for each in loop for move in each.choice)
+            self.loops.setdefault(steps, [link, *loop[:0:-1]])
 
     def failed(self, parent: Trace | None, choice: Choice, fault: Fault) -> None:
         """Notes that the body of a choice, or the start, cannot be done."""

@@ -1,6 +1,6 @@
-"""What can still be reached from where: traps and `always possible`, on the state graph.
+"""What can still be reached from where: traps, stalls and `always possible`, on the state graph.
 
-Both fail only at a position whose whole future is known and free of stops.
+A trap or an `always possible` fails only at a position whose whole future is known and free of stops.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from verifier.explore import stalls
 from verifier.explore.monitor import ClaimMonitor, Finding, Witness
 from verifier.explore.search import Search
 from verifier.interpreter.rules import Violation, settle
@@ -55,6 +56,26 @@ class Reach:
             steps = {move.step: None for n in sorted(group) for move in search.menus[n].moves}
             findings.append(Finding(Violation(FindingKind.TRAP, trace.moment, tuple(steps)), trace, phases=phases))
         return findings, not cannot_end
+
+    def stall(self) -> Finding | None:
+        search = self._search
+        # A player needs one way on that stays among these positions. Chance must have no other.
+        ways = [
+            int(bool(onward) and number not in search.stops) if 0 in search.menus[number].by_player else len(onward)
+            for number, onward in enumerate(self._forward)
+        ]
+        lost = [number for number, left in enumerate(ways) if not left]
+        while lost:
+            for before in self._backward[lost.pop()]:
+                ways[before] -= 1
+                if ways[before] == 0:
+                    lost.append(before)
+        first = next((number for number, left in enumerate(ways) if left > 0), None)
+        if first is None:
+            return None
+        loop = stalls.loop_from(first, lambda number: min(to for to in self._forward[number] if ways[to] > 0))
+        later = [moment for number in loop[1:] if (moment := search.traces[number].moment)]
+        return stalls.stall(search.machine, search.traces[loop[0]], later)
 
     def always_possible(self, watch: ClaimMonitor) -> set[int]:
         """Notes in the watch where a case fails. Gives the cases that hold from every known position in scope."""

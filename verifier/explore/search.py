@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import enum
+import math
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from verifier.explore.monitor import Monitor, Trace
-from verifier.interpreter.frame import OVER, PHASE, Moment
+from verifier.interpreter.frame import OVER, PHASE, Moment, OutOfWork
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Menu
 from verifier.interpreter.operations import Fault
@@ -66,9 +67,19 @@ class Counts:
 
 
 class Search:
-    """Positions are numbered as they are found. The first `expanded` of them have all their successors."""
+    """Positions are numbered as they are found. The first `expanded` of them have all their successors.
 
-    def __init__(self, machine: Machine, monitor: Monitor | None = None, max_memory: int | None = None) -> None:
+    With `starts`, it begins at those positions and not where the game does.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        monitor: Monitor | None = None,
+        max_memory: int | None = None,
+        starts: Sequence[Trace] = (),
+    ) -> None:
+        self._starts = starts
         self.machine = machine
         self.monitor = monitor
         self.numbers: dict[Moment, int] = {}
@@ -90,6 +101,11 @@ class Search:
     @property
     def found(self) -> int:
         return len(self.menus)
+
+    @property
+    def looked_at(self) -> int:
+        """Of those found, how many the monitor has seen."""
+        return self.found
 
     @property
     def stopped(self) -> bool:
@@ -119,38 +135,51 @@ class Search:
         self,
         max_positions: int,
         progress: Progress | None = None,
+        max_work: int | None = None,
         max_steps: int | None = None,
         memory_share: float = 1,
     ) -> None:
         """Goes on until nothing is left or the budget is used up. It can be called again with a larger one."""
         self._room = min(max_positions, int(allowance(self._max_memory) * memory_share) // self._position_bytes)
-        self.limit, max_steps = None, max_steps or step_budget(max_positions)
-        began, before = time.monotonic(), self.found
-        next_report = self.steps + _REPORT_EVERY
         try:
-            if not self._started:
-                self._follow(None, (), -1, [])
-                self._started = True
-            while (number := len(self.successors)) < len(self.menus):
-                menu, trace = self.menus[number], self.traces[number]
-                if menu.phase and not menu.moves:
-                    self.stops.add(number)
-                successors: list[int] = []
-                for choice in menu.choices():
-                    self._follow(trace, choice, number, successors)
-                    if self.steps > next_report:
-                        next_report = self.steps + _REPORT_EVERY
-                        if progress:
-                            rate = (self.found - before) / max(time.monotonic() - began, 0.01)
-                            progress(progress_report(self.found, rate, self.depth, self.found * self._position_bytes))
-                    if self.steps > max_steps:
-                        self.limit = Limit.STEPS
-                        return
-                self.successors.append(successors)
+            with self.machine.meter.at_most(max_work or math.inf):
+                self.limit = self._expand(max_steps or step_budget(max_positions), progress)
         except _OutOfBudget:
             self.limit = Limit.POSITIONS if self._room == max_positions else Limit.MEMORY
+        except OutOfWork:
+            self.limit = Limit.STEPS
         except MemoryError:
             self.limit = Limit.MEMORY
+
+    def _expand(self, max_steps: int, progress: Progress | None) -> Limit | None:
+        began, before = time.monotonic(), self.found
+        next_report = self.steps + _REPORT_EVERY
+        if not self._started:
+            self._start()
+        while (number := len(self.successors)) < len(self.menus):
+            menu, trace = self.menus[number], self.traces[number]
+            if menu.phase and not menu.moves:
+                self.stops.add(number)
+            successors: list[int] = []
+            for choice in menu.choices():
+                self._follow(trace, choice, number, successors)
+                if self.steps > next_report:
+                    next_report = self.steps + _REPORT_EVERY
+                    if progress:
+                        rate = (self.found - before) / max(time.monotonic() - began, 0.01)
+                        progress(progress_report(self.found, rate, self.depth, self.found * self._position_bytes))
+                if self.steps > max_steps:
+                    return Limit.STEPS
+            self.successors.append(successors)
+        return None
+
+    def _start(self) -> None:
+        for trace in self._starts:
+            if trace.moment and trace.moment not in self.numbers:
+                self._add(trace, self.machine.menu(trace.moment), -1)
+        if not self._starts:
+            self._follow(None, (), -1, [])
+        self._started = True
 
     def _follow(self, parent: Trace | None, choice: Choice, number: int, successors: list[int]) -> None:
         machine, monitor = self.machine, self.monitor

@@ -42,6 +42,13 @@ class Closures:
             self._made[node] = _with_message(thunk, node.span, error) if error else thunk
         return self._made[node]
 
+    def work_in(self, code: object) -> int:
+        """Roughly, of going through it once. The loops that it has are counted as they run."""
+        nodes = list(ir.walk(code))
+        # A function's results are remembered by all that it reads.
+        reads = (self.frame.slots_of(node.function.reads) for node in nodes if isinstance(node, ir.Call))
+        return 2 + len(nodes) // 2 + sum(4 + len(slots) // 4 for slots in reads)
+
     def _make(self, node: ir.Expr) -> Thunk:
         slots = self.frame.slots
         match node:
@@ -208,24 +215,29 @@ class Closures:
         first, rest = self._logic(op, operands[:half]), self._logic(op, operands[half:])
         return (lambda: first() and rest()) if op == "and" else (lambda: first() or rest())
 
-    def searching(self, clauses: Sequence[ir.Over | ir.Expr], found: Thunk, until: bool = True) -> Thunk:
-        """Runs `found` for each binding of the clauses until it gives `until`. Gives that, or else its opposite."""
+    def searching(self, clauses: Sequence[ir.Over | ir.Expr], found: Thunk, work: int, until: bool = True) -> Thunk:
+        """Runs `found` for each binding of the clauses until it gives `until`. Gives that, or else its opposite.
+
+        The meter counts `work` for each item.
+        """
         if not clauses:
             return found
-        slots, clause, inner = self.frame.slots, clauses[0], self.searching(clauses[1:], found, until)
+        slots, clause, inner = self.frame.slots, clauses[0], self.searching(clauses[1:], found, work, until)
         if not isinstance(clause, ir.Over):
             holds = self.of(clause)
             return (lambda: holds() and inner()) if until else (lambda: not holds() or inner())
-        slot, source = self.frame.slot(clause.local), self.of(clause.source)
+        slot, source, spend = self.frame.slot(clause.local), self.of(clause.source), self.frame.meter.spend
 
         def until_true() -> bool:
-            for slots[slot] in source():  # noqa: SIM110 (the loop's target is the local's slot)
+            spend(work * len(items := source()), clause.span)
+            for slots[slot] in items:  # noqa: SIM110 (the loop's target is the local's slot)
                 if inner():
                     return True
             return False
 
         def until_false() -> bool:
-            for slots[slot] in source():  # noqa: SIM110
+            spend(work * len(items := source()), clause.span)
+            for slots[slot] in items:  # noqa: SIM110
                 if not inner():
                     return False
             return True
@@ -235,14 +247,14 @@ class Closures:
     def _fold(self, node: ir.Fold) -> Thunk:
         body = self.of(node.body)
         if node.kind in ("any", "all"):
-            return self.searching(node.clauses, body, until=node.kind == "any")
+            return self.searching(node.clauses, body, self.work_in(node), until=node.kind == "any")
         found: list[Value] = []
 
         def keep() -> bool:
             found.append(body())
             return len(found) > limits.VALUES
 
-        visit_all, finish = self.searching(node.clauses, keep), _finish(node)
+        visit_all, finish = self.searching(node.clauses, keep, self.work_in(node)), _finish(node)
 
         def fold() -> Value:
             found.clear()
@@ -268,7 +280,7 @@ class Closures:
     def _repeat(self, node: ir.Repeat) -> Thunk:
         slots, slot = self.frame.slots, self.frame.slot(node.local)
         times, first, onward = self.of(node.times), self.of(node.first), self.of(node.onward)
-        numbers = isinstance(ty.certain(node.type), ty.IntType)
+        numbers, work = isinstance(ty.certain(node.type), ty.IntType), self.work_in(node)
 
         def repeat() -> Value:
             rounds = times()
@@ -278,6 +290,7 @@ class Closures:
                 raise too_many(node.span)
             slots[slot] = first()
             for _ in range(rounds):
+                self.frame.meter.spend(work, node.span)
                 if (value := onward()) == slots[slot]:
                     break  # Every later round would give the same.
                 slots[slot] = value

@@ -6,10 +6,14 @@ the language is recursive, so each local can have one slot for good.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import TypeVar
 
+from verifier.errors import Span
 from verifier.model import ir
 from verifier.model.values import Value
 
@@ -33,6 +37,37 @@ OVER = -1
 _REMEMBERED = 200_000
 _REMEMBERED_SLOTS = 20_000_000
 """Results that one piece of work keeps, and the slots in all their keys."""
+_WORK_BETWEEN_LOOKS = 10_000
+
+
+class OutOfWork(Exception):
+    """The budget of `Meter.at_most` is used up. The step that was being worked out is left half done."""
+
+
+class Meter:
+    """Counts the interpreter's work, roughly in nodes of expressions."""
+
+    def __init__(self) -> None:
+        self.work = 0
+        self.profile: Counter[Span | None] = Counter()
+        """A sample of where it was done."""
+        self._looked_at, self._most = 0, math.inf
+
+    def spend(self, work: int, place: Span | None) -> None:
+        self.work += work
+        if self.work > self._looked_at + _WORK_BETWEEN_LOOKS:
+            self.profile[place] += self.work - self._looked_at
+            self._looked_at = self.work
+            if self.work > self._most:
+                raise OutOfWork
+
+    @contextlib.contextmanager
+    def at_most(self, work: float) -> Iterator[None]:
+        outer, self._most = self._most, min(self._most, self.work + work)
+        try:
+            yield
+        finally:
+            self._most = outer
 
 
 class Frame:
@@ -45,6 +80,8 @@ class Frame:
             self.places[variable] = range(len(self.slots), len(self.slots) + len(variable.keys))
             self.slots += variable.first
         self.width = len(self.slots)
+        self.meter = Meter()
+        self.remembers = True
         self.blank: Moment = tuple(self.slots)
 
     def slot(self, local: ir.Local) -> int:
@@ -78,7 +115,7 @@ class Frame:
                 result = known[key] = work()
             return result
 
-        return recall
+        return recall if self.remembers else work
 
 
 def slot_getter(slots: Sequence[int]) -> Callable[[Sequence[Value]], Value]:

@@ -20,6 +20,7 @@ from verifier.system import memory
 
 _FINISHED = Menu(None)
 _MOST_MENUS = 50_000
+_WORK_FOR_A_STEP, _WORK_FOR_AN_INSTANCE = 200, 12
 
 
 class _Body(NamedTuple):
@@ -37,6 +38,7 @@ class Machine:
         self.game = game
         self.frame = Frame([phase.head for phase in game.phases], game.variables)
         self.closures = closures(self.frame)
+        self.meter = self.frame.meter
         self._statements = StatementClosures(self.closures)
         self._bodies: dict[Step, _Body] = {}
         self._offers: dict[Seated, Callable[[], Offer]] = {}
@@ -75,6 +77,7 @@ class Machine:
         """The moment right after a choice, before any rule. Raises `Fault` if its body cannot be done."""
         memory.check()
         slots, width = self.frame.slots, self.frame.width
+        self.meter.spend(_WORK_FOR_A_STEP + width // 2, None)
         slots[:width] = moment
         for step, arguments, player, _ in choice:
             targets, run, then = self._bodies[step]
@@ -133,6 +136,7 @@ class Machine:
         seat_slot = self.frame.slot(step.each) if step.each else None
         by_chance = step.kind is StepKind.CHANCE
         is_fixed = all(isinstance(parameter.source, ir.Const) for parameter in step.parameters)
+        work = _WORK_FOR_AN_INSTANCE + closures.work_in((step.when, step.by, step.weight))
         fixed: list[tuple[tuple[Value, ...], int]] = []
 
         def offer() -> Offer:
@@ -162,6 +166,7 @@ class Machine:
         def bindings(faults: list[Fault]) -> Iterable[tuple[tuple[Value, ...], int]]:
             """Each choice of arguments, with the number of ways to draw it. It is bound when it is yielded."""
             if fixed:
+                self.meter.spend(work * len(fixed), step.span)
                 return bound(fixed, len(levels))
             found: list[tuple[tuple[Value, ...], int]] = [((), 1)]
             for slot_count, (_, source) in enumerate(levels):
@@ -169,6 +174,7 @@ class Machine:
                 for arguments, ways in bound(shorter, slot_count):
                     try:
                         items: Counter[Value] = Counter(source())
+                        self.meter.spend(work * len(items), step.span)
                         found += [((*arguments, item), ways * copies) for item, copies in items.items()]
                     except Fault as fault:
                         faults.append(fault)

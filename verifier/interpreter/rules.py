@@ -28,6 +28,8 @@ class Violation(NamedTuple):
     steps: tuple[Step, ...]
     instances: tuple[Instance, ...] = ()
     fault: Fault | None = None
+    grown: Moment | None = None
+    """If rules go round for ever while counters grow, the moment after one round."""
 
     @property
     def stops(self) -> bool:

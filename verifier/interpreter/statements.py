@@ -48,7 +48,8 @@ class StatementClosures:
                 condition, then, otherwise = closures.of(node.condition), self.of(node.then), self.of(node.otherwise)
                 return lambda: then() if condition() else otherwise()
             case ir.Loop():
-                return closures.searching([ir.Over(node.span, node.local, node.source)], self.of(node.body))
+                over = ir.Over(node.span, node.local, node.source)
+                return closures.searching([over], self.of(node.body), closures.work_in(node))
             case ir.Do(action=action):
                 if action not in self._actions:
                     self._actions[action] = self.of(action.body)

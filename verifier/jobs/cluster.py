@@ -28,16 +28,16 @@ _own = threading.local()
 """On the cluster: the worker process of this thread."""
 
 
-def on_cluster(packed: bytes, jobs: Sequence[object], address: str, progress: Progress | None) -> Iterator[Any]:
+def _connect(address: str) -> Any:
     try:
-        from distributed import Client, KilledWorker
+        from distributed import Client
         from distributed.versions import VersionMismatchWarning
     except ImportError:
         raise _refusal("`--cluster` needs Dask", 'Install it: pip install "ruleproof[cluster]".') from None
     try:
         # A version that matters is refused below.
         with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
-            client: Any = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+            return Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         hint = "Give the address that `dask scheduler` prints, such as tcp://host:8786."
         raise _refusal(f"no cluster answers at `{address}`: {error}", hint) from None
@@ -45,7 +45,19 @@ def on_cluster(packed: bytes, jobs: Sequence[object], address: str, progress: Pr
         ours = importlib.metadata.version("distributed")
         message = f"the cluster at `{address}` does not work with this machine's Dask {ours}: {error}"
         raise _refusal(message, _SAME_VERSION.format("Dask")) from None
-    with client:
+
+
+def threads_of(address: str) -> int:
+    """Of all the workers that the cluster has now."""
+    with _connect(address) as client:
+        client.wait_for_workers(1)
+        return int(sum(client.nthreads().values()))
+
+
+def on_cluster(packed: bytes, jobs: Sequence[object], address: str, progress: Progress | None) -> Iterator[Any]:
+    with _connect(address) as client:
+        from distributed import KilledWorker
+
         _check_versions(client, progress)
         work = client.submit(bytes, packed)
         futures = client.map(_do, [pickle.dumps(job) for job in jobs], packed=work, pure=False)

@@ -32,6 +32,14 @@ class WorkerPool:
     size: int = 1
     cluster: str | None = None
 
+    def capacity(self) -> int:
+        """How many jobs can run at once."""
+        if self.cluster:
+            from verifier.jobs.cluster import threads_of
+
+            return threads_of(self.cluster)
+        return self.size
+
     def threads_each(self, jobs: int) -> int:
         """How many threads each of that many jobs may use. Of a few, one is often left to run alone."""
         return 1 if self.cluster or jobs > 4 * self.size else self.size

@@ -30,7 +30,7 @@ Builder = Callable[[Source, Outline, sizes.Size, Evaluate], Game]
 
 FOR_READERS = (t.Book, t.View, t.NamedDrawing, t.Section)
 """Declarations that no check looks at."""
-CLAIMS = (t.Property, t.Example, t.Accept, t.Progress)
+CLAIMS = (t.Property, t.AlwaysEnds, t.Example, t.Accept, t.Progress)
 """Declarations that speak of play, and have no say in it."""
 
 

@@ -83,7 +83,8 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
     lowered, procedures, precedences, steps, written_steps = read_course(scope, declared.audiences)
     for named in (outline.all(t.Property), outline.all(t.Question)):
         names.tried([node.name for node in named], distinct)
-    properties = names.each(outline.all(t.Property), lambda node: claims.read_property(scope, node, written_steps))
+    read_property = partial(claims.read_property, scope, steps=written_steps, audiences=declared.audiences)
+    properties = names.each(outline.all(t.Property), read_property)
     measures = (game.PropertyKind.ODDS, game.PropertyKind.AVERAGE)
     written_progress = names.at_most_one(outline.all(t.Progress), "a `progress` line")
     progress = names.tried(written_progress, partial(claims.read_progress, scope))
@@ -112,6 +113,7 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
         properties=tuple(claim for claim in properties if claim.kind not in measures),
         quantities=tuple(claim for claim in properties if claim.kind in measures),
         progress=progress,
+        always_ends=next((node.span for node in outline.all(t.AlwaysEnds)), None),
         examples=tuple(examples),
         accepts=tuple(accepts),
         sections=tuple(sections),

@@ -8,7 +8,7 @@ from functools import partial
 
 from verifier import limits
 from verifier.errors import Code, RulesError, counted, mistake, ticked
-from verifier.model import effects, game, ir, sentences, statements, waiting
+from verifier.model import effects, game, ir, secrecy, sentences, statements, waiting
 from verifier.model.names import distinct, one_of
 from verifier.model.outline import of_kinds, unknown
 from verifier.model.phases import Steps, is_in_a_body
@@ -19,7 +19,7 @@ from verifier.model.values import Value
 from verifier.syntax import tree as t
 
 
-def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property:
+def read_property(scope: Scope, node: t.Property, steps: Steps, audiences: Sequence[game.Audience]) -> game.Property:
     scope = replace(scope, observing=True)
     places = _places(scope, node, steps)
     lists = [_arguments(phase, step) for phase, step in places]
@@ -35,7 +35,14 @@ def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property
     if node.kind == "average" and node.at is None:
         hint = f"Name the step at which the amount is added: `average {node.name.text} at phase.step: ...`."
         raise mistake(Code.MISSING, "an `average` needs an `at`", node.name.span, hint)
-    condition = inner.number(node.condition) if node.kind == "average" else inner.condition(node.condition)
+    sight = _sight(inner, node, node.sees) if node.sees else None
+    if sight:
+        audience = next((each for each in audiences if each.variable is sight.secret.variable), None)
+        if audience is None:
+            raise RulesError()  # Its `seen by` has a mistake, which has been reported.
+        condition = secrecy.sees(audience, sight.viewer, sight.secret.indexes)
+    else:
+        condition = inner.number(node.condition) if node.kind == "average" else inner.condition(node.condition)
     scope.names.code_sizes.check(condition, node.name.text, node.span)
     used = effects.locals_read(condition)
     seen = tuple(local for local in arguments_seen.values() if local in used)
@@ -46,7 +53,18 @@ def read_property(scope: Scope, node: t.Property, steps: Steps) -> game.Property
         for (phase, step), arguments in zip(places, lists, strict=True)
     )
     kind, notes = game.PropertyKind(node.kind), sentences.notes(inner, node.notes)
-    return game.Property(kind, node.name.text, node.span, locals_, cases, scopes, seen, condition, notes)
+    return game.Property(kind, node.name.text, node.span, locals_, cases, scopes, seen, condition, notes, sight)
+
+
+def _sight(scope: Scope, node: t.Property, written: t.Expr) -> game.Sight:
+    if node.kind != "never" or node.at:
+        hint = f"Write `never {node.name.text}: player sees secret`. It can be narrowed with `in` and some phases."
+        raise mistake(Code.MISPLACED, "`sees` belongs in a `never` that has no `at`", written.span, hint)
+    viewer, secret = scope.expect(node.condition, scope.names.player, "what stands before `sees`"), scope.infer(written)
+    if not (isinstance(secret, ir.Read) and secret.variable.secret):
+        hint = "Name one place of a `secret`, such as `hand[p]`. Everyone sees a `state`."
+        raise mistake(Code.TYPE, f"`{written.span.text}` is not a secret", written.span, hint)
+    return game.Sight(viewer, secret)
 
 
 def _standing_for(local: ir.Local, arguments: list[ir.Local]) -> ir.Local:

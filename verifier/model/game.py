@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from verifier.errors import Source, Span
 from verifier.model import ir
@@ -32,6 +32,7 @@ class FindingKind(enum.StrEnum):
     UNUSED = "unused"
     LEAK = "leak"
     UNCLEAR = "unclear"
+    STALL = "stall"
 
 
 class PropertyKind(enum.StrEnum):
@@ -156,6 +157,13 @@ class PropertyScope(Frozen):
     positions: tuple[int, ...]
 
 
+class Sight(NamedTuple):
+    """The two sides of `player sees secret`."""
+
+    viewer: ir.Expr
+    secret: ir.Read
+
+
 class Property(Frozen):
     kind: PropertyKind
     name: str
@@ -169,6 +177,8 @@ class Property(Frozen):
     condition: ir.Expr
     """For an `average`, its amount."""
     notes: ir.Notes
+    sight: Sight | None
+    """With this, `condition` tests only the secret's `seen by`. The steps that could show it are checked apart."""
 
 
 class Progress(Frozen):
@@ -254,6 +264,8 @@ class Game(Frozen):
     quantities: tuple[Property, ...]
     """Each `odds` and `average`. They are scoped like properties, and `check` does not judge them."""
     progress: Progress | None
+    always_ends: Span | None
+    """Where the file claims that the game ends, whatever the players do."""
     examples: tuple[Example, ...]
     """Those that are written for this size."""
     accepts: tuple[Accept, ...]

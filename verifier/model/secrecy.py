@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from verifier.errors import Code, mistake
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.game import Step
+from verifier.model.game import Audience, Step
 from verifier.model.scope import Scope, fit, list_of, type_error
 from verifier.syntax import tree as t
 
@@ -28,6 +28,14 @@ def players_in(scope: Scope, node: t.Expr) -> ir.Expr:
     if ty.join(expr.type.item, player) is None:
         raise type_error(expr, "a player or a collection of players")
     return expr
+
+
+def sees(audience: Audience, player: ir.Expr, indexes: Sequence[ir.Expr]) -> ir.Expr:
+    """The condition under which the player sees that place of the secret."""
+    condition = audience.condition
+    for local, value in zip((audience.viewer, *audience.variable.indexes), (player, *indexes), strict=True):
+        condition = ir.Let(value.span, ty.BOOL, local, value, condition)
+    return condition
 
 
 def check_nothing_shows(step: Step, draws: Sequence[ir.Store]) -> None:

@@ -1,4 +1,4 @@
-"""What the graph of a compiled search shows: findings, leaks, traps and `always possible`.
+"""What the graph of a compiled search shows: findings, leaks, traps, stalls and `always possible`.
 
 It gives the same answers as `Monitor` and `Reach` do for the reference search.
 """
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from verifier.explore import stalls
 from verifier.explore.monitor import ClaimMonitor, Finding, Monitor, Witness
 from verifier.interpreter.frame import OVER
 from verifier.interpreter.rules import Violation
@@ -156,6 +157,27 @@ class Graph:
             names = tuple(sorted({phase.head.name for phase in phases if row[phase.head.number]}))
             caught[names] = group | caught[names] if names in caught else group
         return caught
+
+    # ---- Stalls
+
+    def stall(self) -> Finding | None:
+        ways, lost = np.empty((2, self._search.found), np.uint32)
+        with self._pass() as address:
+            arrays = (each.ctypes.data for each in (*self._backward, ways, lost))
+            if not self._library.managed("find_stalling", address, self._search.address, *arrays):
+                raise MemoryError
+        if not ways.any():
+            return None
+        first = _view(self._table.first_edges, self._search.expanded + 1, np.uint32)
+        edges = _view(self._table.edges, self._table.transitions, np.uint32)
+
+        def onward(number: int) -> int:
+            successors = edges[first[number] : first[number + 1]]
+            return int(successors[ways[successors] > 0].min())
+
+        loop = stalls.loop_from(int(np.argmax(ways > 0)), onward)
+        later = [self._retracer.moment(number) for number in loop[1:]]
+        return stalls.stall(self._model.machine, self._retracer.trace(loop[0]), later)
 
     # ---- `always possible`
 

@@ -43,6 +43,8 @@ class Event(Constants):
     TOO_LONG = 11
     LEAK = 12
     BAD_VIEW = 13
+    LOOP = 14
+    NO_END = 15
 
 
 class Note(NamedTuple):

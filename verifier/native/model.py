@@ -27,12 +27,12 @@ _FLAGS = (
 )
 
 
-def build(machine: Machine, claims: Sequence[Property] = (), *, leaks: bool = False) -> Model:
+def build(machine: Machine, claims: Sequence[Property] = (), *, checking: bool = False) -> Model:
     """`claims` are the properties or quantities that the model is to tell of. Raises `Unavailable`."""
     require_compiler()
     try:
         check_declared_numbers(machine.game)
-        generated = generate(machine.game, claims, leaks)
+        generated = generate(machine.game, claims, checking)
     except Unsupported as reason:
         raise Unavailable(f"this game cannot be compiled: {reason}") from None
     except RecursionError:
@@ -44,7 +44,7 @@ def build(machine: Machine, claims: Sequence[Property] = (), *, leaks: bool = Fa
 
 class Model:
     def __init__(self, machine: Machine, generated: Generated) -> None:
-        self.source, self.layout, self.steps, self._in_sight, self.may_leak = generated
+        self.source, self.layout, self.steps, self._in_sight, self.may_leak, self.places = generated
         self._library = compiled(self.source, ("-O1" if len(self.source) < _LONGEST_OPTIMISED else "-O0", *_FLAGS))
         self.address = ctypes.addressof(ctypes.c_char.in_dll(self._library, "model"))
         """Of the `Model` in C."""
@@ -56,6 +56,15 @@ class Model:
 
     def unpack(self, words: bytes, like: tuple[bytes, Moment] | None = None) -> Moment:
         return self.layout.unpack(words, self.machine.frame, like)
+
+    def places_by_slot(self) -> dict[int, forms.Part]:
+        """Where each place of the state lies, by its slot in a moment."""
+        return {
+            slot: forms.Part(offset + at * form.stride, form.item)
+            for variable, (offset, form) in self.layout.variables.items()
+            if isinstance(form, forms.Array)
+            for at, slot in enumerate(self.machine.frame.places[variable])
+        }
 
     def instance(self, number: int, code: int, player: int | None = None, weight: int = 1) -> Instance:
         """Without a player, it gets the step's seat."""

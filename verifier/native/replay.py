@@ -7,15 +7,12 @@ every finding is the interpreter's own, and one that it cannot see is a fault in
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from verifier.errors import InternalError
 from verifier.explore.monitor import Monitor, Trace
+from verifier.explore.sample import follow
 from verifier.interpreter.frame import Moment
-from verifier.interpreter.machine import Machine
-from verifier.interpreter.menu import Choice
-from verifier.interpreter.operations import Fault
-from verifier.interpreter.rules import MomentWithMenu, settle
 from verifier.model.game import FindingKind
 from verifier.native.library import Event, Note
 from verifier.native.model import Model
@@ -26,22 +23,6 @@ MERE_USE = (Event.MET_STEP, Event.MET_PHASE)
 
 def disagreement(what: str) -> InternalError:
     return InternalError(f"the compiled game and the interpreter disagree: {what}")
-
-
-def follow(
-    machine: Machine, parent: Trace | None, choice: Choice, monitor: Monitor | None = None
-) -> Sequence[MomentWithMenu]:
-    """The positions after a choice, or after the start."""
-    try:
-        after = machine.apply(parent.moment, choice) if parent and parent.moment else machine.start()
-    except Fault as fault:
-        if monitor:
-            monitor.failed(parent, choice, fault)
-        return ()
-    settled = settle(machine, after)
-    if monitor:
-        monitor.between(parent, choice, settled)
-    return settled.positions
 
 
 class Retracer:

@@ -52,9 +52,8 @@ class _Search(Mirror):
     _fields_ = (
         ("table", Positions),
         *pointers("model"),
-        *numbers(
-            "keeps_graph takes_notes max_positions max_work max_bytes threads room edge_room status started stops work"
-        ),
+        *numbers("keeps_graph takes_notes is_metered max_positions max_work max_bytes threads"),
+        *numbers("room edge_room status started stops work looked_at"),
         ("depths", Array),
     )
 
@@ -128,12 +127,18 @@ class CompiledSearch:
     @property
     def depth(self) -> int:
         """Every play of this many steps has been followed."""
-        return bisect_right(self.within, self.expanded)
+        depth = bisect_right(self.within, self.expanded)
+        return depth if self.looked_at == self.found else max(depth - 1, 0)
 
-    def run(self, max_positions: int, progress: Progress | None = None) -> None:
+    @property
+    def looked_at(self) -> int:
+        return max(int(self._c.looked_at), self.expanded) if self._c.takes_notes else self.found
+
+    def run(self, max_positions: int, progress: Progress | None = None, max_work: int | None = None) -> None:
         """Goes on until nothing is left or a limit is met. It can be called again with a larger budget."""
         self._c.max_positions = min(max_positions, NO_POSITION)
-        self._c.max_work = min(step_budget(max_positions), 2**63)
+        self._c.is_metered, self._c.work = max_work is not None, 0 if max_work else self._c.work
+        self._c.max_work = min(max_work or step_budget(max_positions), 2**55)
         self._library.call("search_prepare", self.address)
         try:
             self._expand(progress)
@@ -195,7 +200,8 @@ class CompiledSearch:
         worker = self._library.opened("worker_open", self.address, max(self.memory // 10, 2**26))
         try:
             for start, stop in stretches(self.expanded, self.found):
-                self._library.managed("search_look", self.address, worker, start, stop)
+                if not self._library.managed("search_look", self.address, worker, start, stop):
+                    break
             self.notes = earliest([*self.notes, *self._library.notes("worker_notes", worker)])
         finally:
             self._library.call("worker_close", worker)

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verifier.errors import listed, ticked
-from verifier.explore.monitor import Monitor, Trace
+from verifier.explore.monitor import Finding, Monitor, Trace
 from verifier.interpreter import words
 from verifier.interpreter.frame import Moment
 from verifier.kernel import Unsupported
 from verifier.model.game import Property, PropertyKind
 from verifier.model.values import Value
-from verifier.prove import hazards, spacer
+from verifier.prove import dead_ends, hazards, spacer
 from verifier.prove.bounded import Unrolling
 from verifier.prove.endless import Circles
 from verifier.prove.guesses import Guess, Tier
@@ -205,6 +205,12 @@ class Prover:
             return Proof(self.system, [*regions.lemmas, *no_fault.goals], [f"from every position, some play {aim}"])
 
         return self.within(20 * SECOND if progress else SECOND, work)
+
+    def trap_at(self, trace: Trace, work: int) -> Finding | None:
+        """If it can be shown that the game never ends after this play."""
+        with contextlib.suppress(OutOfBudget, Unsupported), self._budget.share(work):
+            return dead_ends.trap_at(self.system, self._solver, self._machine, trace)
+        return None
 
     def seek(self, groups: Sequence[Sequence[Hazard]], origins: Sequence[Trace | None], work: int) -> None:
         """Looks for a play to one hazard of each group, from each of these positions. None stands for the start."""

@@ -55,6 +55,8 @@ def of_result(result: Result) -> dict[str, Any]:
         "shortest": result.shortest,
         "steps": result.steps,
         "other_play": result.other_play,
+        "loop": result.loop,
+        "within_bounds": result.within_bounds,
         "flags": result.flags,
         "readings": dict(result.readings),
         "invariants": result.invariants,

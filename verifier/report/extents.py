@@ -56,7 +56,9 @@ def _explored(extent: Explored) -> str:
         text = f"the nearest {positions} (every play of {depth})"
         if extent.games:
             steps = counted(extent.steps, "step") + _memory(extent.play_out_of_memory)
-            text += f" and {counted(extent.games, 'random game')} ({steps})"
+            games = counted(extent.games, "random game")
+            text += f", {games} and {counted(extent.guided, 'guided play')}" if extent.guided else f" and {games}"
+            text += f" ({steps})"
     return f"{text}, then interrupted" if extent.interrupted else text
 
 

@@ -132,7 +132,8 @@ def _play(result: Result, verbose: bool) -> Iterator[str]:
 
 
 def _replays(result: Result) -> Iterator[str]:
-    for head, play in (("Replay:", result.play), ("The other play:", result.other_play)):
+    round_ = (*result.play, *result.loop) if result.loop and result.play is not None else None
+    for head, play in (("Replay:", result.play), ("The other play:", result.other_play), ("With the loop:", round_)):
         if play is not None:
             yield marked(f"  {head} {replay_command(result.game, result.flags, play)}", code=head)
 

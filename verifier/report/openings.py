@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from verifier.errors import listed
 from verifier.model.game import FindingKind
+from verifier.report.wording import who_stalls
 from verifier.results import facts
 from verifier.results.comparisons import Difference
 from verifier.results.verdicts import Result, named
@@ -42,6 +43,8 @@ def _what_happens(result: Result) -> str | None:
             return "some rules set each other off for ever" if steps[1:] else "a rule happens again and again for ever"
         case facts.Trap():
             return "the game can never end, whatever anyone does"
+        case facts.Stall():
+            return who_stalls(result.fact)
         case facts.Impossible(reason=reason, ways=(way, *_)):
             doer = f'{way.actor} may choose "{way.label}"' if way.player else f'the rules call for "{way.label}"'
             return f"{doer}, and that cannot be done: {reason}"
@@ -49,6 +52,12 @@ def _what_happens(result: Result) -> str | None:
             return f"a rule cannot be worked out: {reason}"
         case facts.Leak(way):
             return f'{way.actor} can learn a secret just from whether "{way.label}" is allowed'
+        case facts.PlainView(way, secret, onlooker):
+            return f'Player {onlooker} sees what "{way.label}" puts into the secret `{secret}`'
+        case facts.Declined(way, onlooker):
+            return f'Player {onlooker} learns a secret from {way.actor} being asked at all, even on "{way.label}"'
+        case facts.Shown(way):
+            return f'your claim `{result.name}` is broken: "{way.label}" shows the secret'
         case facts.Broken(has_error=has_error):
             return f"your claim `{result.name}` {'cannot be worked out' if has_error else 'is broken'}"
         case facts.OutOfReach():

@@ -22,6 +22,7 @@ _PROMISES: dict[str, str] = {
     FindingKind.ENDLESS: "no rules loop",
     FindingKind.IMPOSSIBLE: "every step can be done",
     FindingKind.TRAP: "an end stays within reach",
+    FindingKind.STALL: "the game always ends",
     FindingKind.LEAK: "no move betrays a secret",
     FindingKind.UNCLEAR: "no open question matters",
 }
@@ -97,8 +98,14 @@ def _size(results: Sequence[Result], game: GameReport, proved_before: dict[str, 
         first = proved_before.setdefault(text, label)
         notes = list(_fine_print(proved, failed + with_verdict[Verdict.ACCEPTED]))
         yield from _entry("proved", text if first == label else f"the same as at {first}", *notes)
-    if undecided := with_verdict[Verdict.UNDECIDED]:
-        notes = list(_obstacles(undecided))
+    if bounded := [result for result in with_verdict[Verdict.UNDECIDED] if result.within_bounds]:
+        doubts = {wording.bound_in_doubt(each.fact): None for each in bounded if isinstance(each.fact, facts.NotSeen)}
+        note = f"That is proved for every play that stays within the `open` bounds; {'; '.join(doubts)}."
+        yield from _entry("in bounds", _proved(bounded), note)
+    if undecided := [result for result in with_verdict[Verdict.UNDECIDED] if not result.within_bounds]:
+        leads = {each.subject: each.fact.suspicion for each in undecided if isinstance(each.fact, facts.NotSeen)}
+        notes = [f"{name}: {wording.suspicion(lead)}." for name, lead in leads.items() if lead]
+        notes += _obstacles(undecided)
         if elsewhere := _proved_elsewhere(undecided, game):
             notes.insert(0, f"{'These are' if undecided[1:] else 'It is'} proved only at {listed(elsewhere)}.")
         yield from _entry("only tried", _tried(undecided), *notes)
@@ -177,8 +184,10 @@ def last_line(report: Report) -> str:
     counts = Counter(result.verdict for result in report.results)
     proved, tried, accepted = counts[Verdict.PROVED], counts[Verdict.UNDECIDED], counts[Verdict.ACCEPTED]
     totals = [f"{counted(proved, 'check')} proved"]
-    if tried:
-        totals.append(f"{tried:,} only tried")
+    if bounded := sum(result.within_bounds for result in report.results):
+        totals.append(f"{bounded:,} only within the `open` bounds")
+    if tried > bounded:
+        totals.append(f"{tried - bounded:,} only tried")
     if accepted:
         totals.append(f"{counted(accepted, 'finding')} accepted")
     if number := sum(len(faults(game)) for game in report.games):

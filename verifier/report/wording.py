@@ -30,7 +30,8 @@ NO_FINDING: dict[str, str] = {
     FindingKind.ENDLESS: "rules never go round in a circle",
     FindingKind.IMPOSSIBLE: "no step demands what cannot be done",
     FindingKind.TRAP: "the game can end from every position",
-    FindingKind.LEAK: "whoever is to move can tell which moves are allowed",
+    FindingKind.STALL: "the game ends, whatever the players do",
+    FindingKind.LEAK: "whoever is to move can tell which moves are allowed, and no step gives a secret away",
     FindingKind.UNUSED: "some play reaches every step, every phase and the scope of every property",
     FindingKind.UNCLEAR: "the readings of each question that has no ruling are the same",
 }
@@ -46,6 +47,8 @@ _SIMPLE = {
 CUT_SHORT = {
     CutShort.PLAYS_STOP: "some plays stop at a fault",
     CutShort.FAULTY_SEEN_BY: "a `seen by` cannot be worked out",
+    CutShort.PLAY_FORKS: "in some positions nothing says how play goes on",
+    CutShort.ACCEPTED_STALL: "only one stall is looked for",
     CutShort.INTERRUPTED: "it was interrupted before all positions were looked at for this",
     CutShort.MEMORY: "memory ran short before all positions were looked at for this",
 }
@@ -53,6 +56,14 @@ _Z3_SHORT_OF = {
     Shortage.MEMORY: "there was too little memory for Z3 to finish",
     Shortage.TIME: "the clock stopped Z3 on a question, so a faster machine may decide this",
 }
+_CHEAPER = {
+    "arguments": "Each combination of its arguments is tried. Take them from what is there, as in `card in hand[p]`, "
+    "or let them be chosen one after another, each in a step of its own.",
+    "repeat": "Its `repeat` is worked out anew each time. Keep the result in a `state`, and set that where it changes.",
+    "loop": "It runs through many values each time. Loop over only those that matter, such as the neighbours, "
+    "or keep the result in a `state`, and set that where it changes.",
+}
+_LONGEST_LOOP = 12
 _MEND_STOPS_FIRST = " Some plays stop at a fault; mend those first."
 _MOST_REASONS, _MOST_MISSES = 9, 4
 
@@ -105,10 +116,19 @@ def _words(result: Result) -> Words:
             detail = f"Whatever is played from here, the game goes on for ever: it comes down to {ticked(steps)}."
             hint = "Add a rule that ends the game in this case, or keep play from getting here."
             return Words("from here the game can never end", hint, [detail])
+        case facts.Stall():
+            return _stall(fact)
         case facts.Impossible():
             return _impossible(fact)
         case facts.Leak():
             return _leak(fact)
+        case facts.PlainView():
+            return _plain_view(fact)
+        case facts.Declined():
+            return _declined(fact)
+        case facts.Shown(way, secret):
+            hint = f"Hide the arguments of `{way.step}` with `seen by`, or keep `{secret}` out of what the player sees."
+            return Words(f"`{result.name}` happens", hint, [f"The next step, {way.call}, shows `{secret}`."])
         case facts.Unused():
             return _unused(fact, result.verdict)
         case Difference():
@@ -187,7 +207,24 @@ def _endless(fact: facts.Endless, rules: int) -> Words:
     if rules == 1:
         hint = "Let it make its own condition false or `go` elsewhere, or mark it `once` if it has no `go`."
     detail = f"From here, {listed(fact.calls[:8])} can lead back to this very moment."
+    if fact.grows:
+        detail = f"From here, {listed(fact.calls[:8])} can go round for ever. After one round, {_contrast(fact.grows)}."
+        detail += " Nothing else changes, and no rule stops it."
     return Words(f"{ticked(fact.steps)} can happen again and again without end", hint, [detail])
+
+
+def who_stalls(fact: facts.Stall) -> str:
+    players = listed(f"Player {player}" for player in fact.keepers)
+    return f"{players} can keep the game going for ever" if players else "the game can go on for ever"
+
+
+def _stall(fact: facts.Stall) -> Words:
+    steps = at_most((f"  {way.actor}: {way.label}" for way in fact.loop), _LONGEST_LOOP, "  and {} more steps")
+    details = ["From here, this can be played again and again:", *steps]
+    if not all(way.player for way in fact.loop):
+        details.append("No outcome of chance can force an end.")
+    hint = "Forbid or limit the repetition, or end the game after it. If it is meant, remove `always ends`."
+    return Words(who_stalls(fact), hint, details)
 
 
 def _impossible(fact: facts.Impossible) -> Words:
@@ -207,6 +244,25 @@ def _leak(fact: facts.Leak) -> Words:
     )
     hint = "Let the move be tried in both, and settle in its body what comes of it; or let the player see the secret."
     return Words(f"whether `{fact.way.step}` is allowed gives away a secret", hint, details)
+
+
+def _plain_view(fact: facts.PlainView) -> Words:
+    way = fact.way
+    detail = f"Player {fact.onlooker} sees the next step, {way.call}, and is not meant to see `{fact.secret}`."
+    hint = f"Say with `seen by` who sees the arguments of `{way.step}`. If all are meant to, accept the leak."
+    return Words(f"`{way.step}` puts something into the secret `{fact.secret}` in plain view", hint, [detail])
+
+
+def _declined(fact: facts.Declined) -> Words:
+    way, onlooker = fact.way, f"Player {fact.onlooker}"
+    secrets = f", which differs in {ticked(fact.secrets[:4])}" if fact.secrets else ""
+    details = (
+        f"Here {way.actor} is asked, and may answer {way.call}.",
+        f"After another play{secrets}, {way.actor} is not asked.",
+        f"To {onlooker} the two look alike, before and after. So the answer does nothing but tell them apart.",
+    )
+    hint = f"Ask in both cases, with `{way.step}` allowed whatever is held. If it is meant to show, accept the leak."
+    return Words(f"being asked whether to `{way.step}` gives away a secret", hint, details)
 
 
 def part(each: facts.Part) -> str:
@@ -284,7 +340,26 @@ def z3_short_of(shortages: Collection[Shortage]) -> list[str]:
     return [note for shortage, note in _Z3_SHORT_OF.items() if shortage in shortages]
 
 
+def suspicion(lead: facts.CutOff | facts.InExample) -> str:
+    if isinstance(lead, facts.InExample):
+        return f'the example "{lead.title}" runs into it, but no play was found that leads to its `given` position'
+    plays = f"{lead.unfinished:,} of {counted(lead.games, 'random game')}" if lead.unfinished else "some guided plays"
+    return f"{plays} did not end and had to be cut off, going round in {ticked(lead.phases)}"
+
+
+def bound_in_doubt(fact: facts.NotSeen) -> str:
+    return beyond(fact.obstacle) if isinstance(fact.obstacle, facts.Beyond) else "Z3 cannot rule out that one is passed"
+
+
 def _not_seen(result: Result, fact: facts.NotSeen) -> Words:
+    if fact.within_bounds:
+        holds = "it holds" if result.name else "there is no other" if fact.in_part else NO_FINDING[result.check]
+        return Words(f"in every play that stays within the `open` bounds, {holds}; {bound_in_doubt(fact)}")
+    said = _why_not_seen(result, fact)
+    return said._replace(message=f"{said.message}; {suspicion(fact.suspicion)}") if fact.suspicion else said
+
+
+def _why_not_seen(result: Result, fact: facts.NotSeen) -> Words:
     if result.name is None:
         seen = "no other was found" if fact.in_part else "none was found"
     elif result.check == PropertyKind.POSSIBLE:
@@ -326,6 +401,8 @@ def _cleared(fact: facts.Cleared) -> str:
 
 def remarks(game: GameReport) -> Iterator[str]:
     yield from game.remarks
+    for slow in {size.slow_line.place: size.slow_line for size in game.sizes if size.slow_line}.values():
+        yield f"slow: {slow.place} takes {slow.share}% of the time, so fewer plays were tried. {_CHEAPER[slow.cause]}"
     if missing := game.unchecked_players:
         first, last = missing[0], missing[-1]
         is_run = len(missing) > 2 and last - first < len(missing)

@@ -21,6 +21,8 @@ class Explored(NamedTuple):
     steps: int
     play_out_of_memory: bool
     interrupted: bool
+    guided: int = 0
+    """Plays that went on from rare positions, or headed for a fault."""
 
 
 class Z3Alone(NamedTuple):

@@ -6,7 +6,7 @@ Steps and values are written as in a rules file, such as `stack(3)`. A `reason` 
 from __future__ import annotations
 
 import enum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from verifier.results.places import Location, Situation
 
@@ -88,8 +88,18 @@ class Fork(NamedTuple):
 
 
 class Endless(NamedTuple):
+    """If the same moment never comes back, `grows` is what differs after one round."""
+
     steps: tuple[str, ...]
     calls: tuple[str, ...]
+    grows: Contrast | None = None
+
+
+class Stall(NamedTuple):
+    """The `keepers` are the players who choose to go round the `loop`, when they could do something else."""
+
+    loop: tuple[Way, ...]
+    keepers: tuple[int, ...]
 
 
 class Trap(NamedTuple):
@@ -112,6 +122,29 @@ class Leak(NamedTuple):
     allowed: bool
     here: Contrast
     there: Contrast
+
+
+class PlainView(NamedTuple):
+    """A leak: the `onlooker` sees what `way` puts into the `secret`, and is not meant to see that secret."""
+
+    way: Way
+    secret: str
+    onlooker: int
+
+
+class Declined(NamedTuple):
+    """A leak: `way` only tells the `onlooker` that its actor was asked, which depends on the `secrets`."""
+
+    way: Way
+    onlooker: int
+    secrets: tuple[str, ...]
+
+
+class Shown(NamedTuple):
+    """`way` shows a player the `secret` that a claim says they never see."""
+
+    way: Way
+    secret: str
 
 
 class Part(NamedTuple):
@@ -186,8 +219,24 @@ class CutShort(enum.Enum):
 
     PLAYS_STOP = enum.auto()
     FAULTY_SEEN_BY = enum.auto()
+    PLAY_FORKS = enum.auto()
+    ACCEPTED_STALL = enum.auto()
     INTERRUPTED = enum.auto()
     MEMORY = enum.auto()
+
+
+class CutOff(NamedTuple):
+    """Of so many random `games`, some did not come to an end. Those and guided plays went round in the `phases`."""
+
+    unfinished: int
+    games: int
+    phases: tuple[str, ...]
+
+
+class InExample(NamedTuple):
+    """An example runs into it, from a `given` position to which no play is known."""
+
+    title: str
 
 
 class NotSeen(NamedTuple):
@@ -195,6 +244,20 @@ class NotSeen(NamedTuple):
 
     obstacle: Beyond | Unproved | CutShort
     in_part: bool = False
+    within_bounds: bool = False
+    """Whether it is proved for every play, up to where that passes an `open` bound."""
+    suspicion: CutOff | InExample | None = None
+
+
+SlowCause = Literal["arguments", "repeat", "loop"]
+
+
+class SlowLine(NamedTuple):
+    """It takes that many per cent of the work of a slow game."""
+
+    place: Location
+    share: int
+    cause: SlowCause
 
 
 # ---- `--all-readings`
@@ -216,5 +279,5 @@ class Cleared(NamedTuple):
     small_size: str
 
 
-Finding = Gap | Fork | Endless | Trap | Impossible | Leak | Unused
-Fact = Simple | Finding | Broken | OutOfReach | ExampleFails | NoFigure | Beyond | NotSeen | NotBuilt | Cleared
+Finding = Gap | Fork | Endless | Trap | Stall | Impossible | Leak | PlainView | Declined | Unused
+Fact = Simple | Finding | Broken | Shown | OutOfReach | ExampleFails | NoFigure | Beyond | NotSeen | NotBuilt | Cleared

@@ -10,7 +10,7 @@ from verifier.loading.rules import Request, Variant
 from verifier.model.sizes import ALL
 from verifier.results.comparisons import Difference
 from verifier.results.extents import NOTHING, Extent
-from verifier.results.facts import Beyond, CutShort, Fact, NotSeen, Shortage, Simple, Unproved
+from verifier.results.facts import Beyond, CutShort, Fact, NotSeen, Shortage, Simple, SlowLine, Unproved
 from verifier.results.places import Location, Quote, Situation, ToldStep
 
 EXAMPLE, READINGS = "example", "readings"
@@ -82,6 +82,13 @@ class Result:
     accepted_because: str | None = None
     quotes: tuple[Quote, ...] = ()
     """The sentences of the file that a fault is about."""
+    loop: tuple[str, ...] | None = None
+    """For a `stall`, the steps that lead from the end of the play back to there."""
+
+    @property
+    def within_bounds(self) -> bool:
+        """Whether it is undecided, yet proved for every play that stays within the `open` bounds."""
+        return isinstance(self.fact, NotSeen) and self.fact.within_bounds
 
     @property
     def size_label(self) -> str:
@@ -123,6 +130,7 @@ class Coverage:
     advice: str = ""
     """How the search could be made faster, if the interpreter had to do it."""
     shortages: frozenset[Shortage] = frozenset()
+    slow_line: SlowLine | None = None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
-"""The work that proving one size may take. Every stage draws on it, and none looks at a clock, so all runs agree.
+"""The work that proving one size may take. Every stage draws on it, and unless a time is given
+none looks at a clock, so all runs agree.
 
 `SECOND` units take about a second on one core of the machine that docs/figures.md names.
 """
@@ -6,6 +7,8 @@
 from __future__ import annotations
 
 import contextlib
+import math
+import time
 from collections.abc import Iterator
 
 from verifier.system import memory
@@ -22,8 +25,8 @@ class OutOfBudget(Exception):
 class Budget:
     """`scale` multiplies the whole budget and every share of it."""
 
-    def __init__(self, scale: float = 1) -> None:
-        self.scale = scale
+    def __init__(self, scale: float = 1, deadline: float = math.inf) -> None:
+        self.scale, self.deadline = scale, deadline
         self.total = int(WORK_FOR_ONE_SIZE * scale)
         self.spent = 0
         self._spent_aside = 0
@@ -38,13 +41,13 @@ class Budget:
 
     @property
     def is_used_up(self) -> bool:
-        return self.spent >= self.total
+        return self.spent >= self.total or time.monotonic() > self.deadline
 
     def spend(self, work: int) -> None:
         self.spent += work
         if self.spent >= self._next_look:
             memory.check()
-            if self.spent >= self._limit:
+            if self.spent >= self._limit or time.monotonic() > self.deadline:
                 whose = "the budget for this size" if self.is_used_up else "its share of the budget"
                 raise OutOfBudget(f"Z3 used up {whose}{self._doing}")
             self._next_look = min(self.spent + _BETWEEN_LOOKS_AT_MEMORY, self._limit)

@@ -227,13 +227,13 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             return t.Overrides(head_span(span, *losers), winner, tuple(losers), notes_of(notes))
         case "reference", [first, second]:
             return t.Reference(span, first, second) if second else t.Reference(span, None, first)
-        case "property", [kind, name, parameters, scope, before, condition, after]:
+        case "property", [kind, name, parameters, scope, before, condition, sees, after]:
             phases = items_of(scope) if scope and scope.kind == "in_phases" else ()
             at = scope.items[0] if scope and scope.kind == "at_step" else None
-            notes = notes_of(before, after)
-            return t.Property(
-                head_span(span, condition), keywords_of(kind), name, items_of(parameters), phases, at, condition, notes
-            )
+            head, notes = head_span(span, condition, sees), notes_of(before, after)
+            return t.Property(head, keywords_of(kind), name, items_of(parameters), phases, at, condition, notes, sees)
+        case "always_ends", [notes]:
+            return t.AlwaysEnds(span, notes_of(notes))
         case "progress", [*amounts, notes]:
             return t.Progress(head_span(span, *amounts), tuple(amounts), notes_of(notes))
         case "example", [title, size, *lines]:

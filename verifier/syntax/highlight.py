@@ -23,7 +23,7 @@ _OPENERS = (
 _INNER = (
     "(?:end +with|then) +(?:highest|lowest)|else +(?:shared|no +winner)|at +random|choose(?: +by +any)?"
     "|if|then|else|for|in +order|in|let|and|or|not|of|up +to|when|weight|by +each|by|seen +by +each|seen|otherwise|once"
-    "|overrides|at|from|assumed|shown +as|because|needs|is|named +by|where|after|on +request|under|showing"
+    "|sees|overrides|at|from|assumed|shown +as|because|needs|is|named +by|where|after|on +request|under|showing"
     "|end +with +winner|end +with +shared +winners|end +with +no +winner|go|do|resume|reset|put"
     "|with +(?:must +move|move|chance|rule|def|action)|with(?= +\\w+:)|(?:set|bag|list|pile)(?= +of\\b)"
     "|while|return|returns|repeat|times(?=:)|deep|ordered +by|before|instead +of|precedes"

@@ -696,6 +696,12 @@ class Property(Node):
     at: Reference | None
     condition: Expr
     notes: Notes
+    sees: Expr | None = None
+    """The secret of `never name: player sees secret`. The player then stands in `condition`."""
+
+
+class AlwaysEnds(Node):
+    notes: Notes
 
 
 class Progress(Node):
@@ -878,6 +884,7 @@ Change = Replace | Remove | Narrow | Extend
 Addition = (
     Setting | Require | TypeDef | Table | State | Function | Action | Start | Phase | PhasePart
     | Step | Overrides | Property | Progress | Example | Accept | Section | View | Turns | NamedDrawing | Components
+    | AlwaysEnds
 )  # fmt: skip
 
 

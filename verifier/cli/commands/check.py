@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import sys
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from verifier.book import vetting
 from verifier.checks.effort import ENGINES
 from verifier.checks.exploration import POSITIONS
 from verifier.cli import reports
-from verifier.cli.arguments import job_arguments, keywords, memory, search_arguments
+from verifier.cli.arguments import duration, job_arguments, keywords, memory, search_arguments
 from verifier.cli.exits import Exit
 from verifier.cli.progress import ProgressLine
 from verifier.report import combinations, summary
@@ -21,7 +22,7 @@ from verifier.report.layout import paragraphs
 from verifier.results.verdicts import Interrupted, Report
 from verifier.syntax.overwriting import note_output
 
-_PASSED_ON = ("all_readings", "engine", "max_positions", "seed", "jobs", "cluster", "max_memory", "smt")
+_PASSED_ON = ("all_readings", "engine", "max_positions", "seed", "jobs", "cluster", "max_memory", "smt", "time")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="use only search, or only Z3")
     job_arguments(parser)
     parser.add_argument("--max-memory", metavar="SIZE", type=memory, help="let each job use this much, such as 4G")
+    parser.add_argument("--time", metavar="TIME", type=duration, help="look for about this long, such as 10s or 1h")
     parser.add_argument("--explain", action="store_true", help="print the invariants on which each proof rests")
     parser.add_argument(
         "--smt", metavar="DIR", type=Path, help="write the obligations of Z3's proofs there, as SMT-LIB"
@@ -63,7 +65,8 @@ def run(options: argparse.Namespace) -> Exit:
         end = combinations.summary(report, options.verbose)
     else:
         end = summary.summary(report, options.verbose, options.explain)
-        _keep_for_books(report, options)
+        with contextlib.suppress(MemoryError):  # The report must not be lost for the sake of a cache.
+            _keep_for_books(report, options)
     reports.show(report, options, paragraphs((writer.new_in(report), writer.shorter_plays(report), end)))
     if report.interrupted:
         return Exit.INTERRUPTED

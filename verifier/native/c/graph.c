@@ -89,6 +89,23 @@ EXPORT int keep_holding(Pass *pass, const Positions *table, uint64_t claim, uint
     return 1;
 }
 
+/* Leaves `ways` above 0 just where the players can keep the game going. It takes the transitions turned round. */
+EXPORT int find_stalling(Pass *pass, const Positions *table, const uint32_t *first, const uint32_t *edges,
+                         uint32_t *ways, uint32_t *lost) {
+    if (setjmp(pass->recorder.walker.budget.escape)) return 0;
+    uint64_t end = 0;
+    for (uint32_t number = 0; number < table->count; number++) {
+        ways[number] = number < table->expanded ? table->first_edges[number + 1] - table->first_edges[number] : 0;
+        if (ways[number]) menu_in(pass->recorder.walker.model, position_at(table, number), &pass->menu);
+        if (ways[number] && move_by(&pass->menu, 0, 0) < pass->menu.move_count) ways[number] = !table->stops[number];
+        if (!ways[number]) lost[end++] = number;
+    }
+    for (uint64_t at = 0; at < end; at++)
+        for (uint32_t edge = first[lost[at]]; edge < first[lost[at] + 1]; edge++)
+            if (ways[edges[edge]] && !--ways[edges[edge]]) lost[end++] = edges[edge];
+    return 1;
+}
+
 /* Notes each step that is a move somewhere in a set. */
 EXPORT int find_moves(Pass *pass, const Positions *table, const uint8_t *set) {
     Walker *walker = &pass->recorder.walker;

@@ -8,6 +8,7 @@
 typedef struct {
     Set seen;
     Menu earlier;
+    int only_compares; /* Then no view is added. */
 } Views;
 
 static inline void views_open(Walker *walker, Views *views) {
@@ -49,6 +50,7 @@ static void look_for_leaks(Recorder *recorder, Views *views, const Word *positio
         if (fault) tell(walker, BAD_VIEW, (int32_t)fault, 0, 0);
         if (fault || !model->leaky[menu->offers.phase]) continue;
 
+        if (views->only_compares && (!views->seen.rows.count || !*set_place(&views->seen, key))) continue;
         size_t known = views->seen.rows.count, number = set_add(&walker->budget, &views->seen, key);
         Word *first = set_row(&views->seen, number) + views->seen.key_words;
         if (number == known) {

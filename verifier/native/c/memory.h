@@ -40,11 +40,27 @@ static inline void array_free(Budget *budget, Array *array) {
     *array = (Array){0};
 }
 
-/* The heap of one thread's generated code. */
+/* The heap of one thread's generated code, and the limit on its work. */
 typedef struct {
     Heap heap;
     Budget *budget;
+    uint64_t most_work;
+    const uint64_t *halted; /* Another thread may set this to end the work early. */
+    Array profile;          /* For each place in the rules, how many checkpoints it has met. */
 } Workspace;
+
+enum { OUT_OF_MEMORY = 1, OUT_OF_WORK };
+/* Budgets count in units of so many lines. Each step of a play costs some lines outside the generated code. */
+enum { WORK_UNIT = 128, STEP_WORK = 200, CHECKPOINT_WORK = 100003 };
+#define NEVER UINT64_MAX
+
+static void checkpoint(Heap *heap, uint32_t place) {
+    Workspace *workspace = (Workspace *)heap;
+    ITEMS(uint64_t, workspace->profile)[place]++;
+    if (heap->work > workspace->most_work || (workspace->halted && __atomic_load_n(workspace->halted, __ATOMIC_RELAXED)))
+        longjmp(workspace->budget->escape, OUT_OF_WORK);
+    heap->next_checkpoint = heap->work + CHECKPOINT_WORK;
+}
 
 static void grow_in_workspace(Heap *heap, Array *array, size_t bytes) {
     array_grow(((Workspace *)heap)->budget, array, bytes);

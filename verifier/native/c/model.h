@@ -20,7 +20,7 @@
 typedef uint64_t Word;
 typedef uint64_t Steps; /* Some steps of one phase: bit i stands for step `first + i`. */
 
-enum { OVER = -1, PHASE_STEPS = 64 };
+enum { OVER = -1, PHASE_STEPS = 64, MOST_MARGINS = 128 };
 #define NO_STEP UINT32_MAX
 enum { MOVE, MUST_MOVE, CHANCE, RULE };
 
@@ -34,6 +34,7 @@ typedef struct {
 /* A step in one phase. A `by each` is one step for each seat. Steps with one `label` write their arguments alike. */
 typedef struct {
     uint16_t kind, seat, label;
+    uint16_t hidden; /* Whether not all may see its arguments. */
 } Step;
 
 typedef struct {
@@ -73,7 +74,31 @@ struct Heap {
     Array pending; /* The items of tuples that are being made. */
     void (*grow)(Heap *, Array *, size_t bytes);
     Instance *(*grow_menu)(Heap *, Offers *);
+    /* A metered model counts its work here, in lines of its source. Now and then it tells where it is. */
+    uint64_t work, next_checkpoint;
+    void (*checkpoint)(Heap *, uint32_t place);
+    /* For each check of a number that a step stores, 1 + how far it last was from failing; or 0. */
+    int64_t margins[MOST_MARGINS];
 };
+
+INLINE void note_margin(Heap *heap, int number, int64_t margin) {
+    if (!heap->margins[number] || margin < heap->margins[number]) heap->margins[number] = margin + 1;
+}
+
+INLINE void spend(Heap *heap, uint64_t work, uint32_t place) {
+    if (SELDOM((heap->work += work) > heap->next_checkpoint)) heap->checkpoint(heap, place);
+}
+
+/* What guided play is told of a measure, and of a trait of an instance's arguments. */
+enum { AIMS_LOW = 1, AIMS_HIGH = 2, ORDERED = 4, IS_DISTANCE = 8, IS_MARGIN = 16 };
+#define NO_MEASURE (INT64_MIN + 1)
+typedef struct {
+    int64_t flags, lowest, highest;
+} Measure;
+typedef struct {
+    int64_t number, value;
+    int64_t height; /* If it is an amount, from 0 for its lowest value to 128 for its highest. */
+} Trait;
 
 /* What a monitor is told, and what `a`, `b` and `value` then are. A claim is a property or a quantity. */
 enum {
@@ -85,12 +110,14 @@ enum {
     GAP,         /* phase. */
     CLASH,       /* step, step, whether the players differ: a `contested`, or a `conflict` with a duty. */
     BAD_HEAD,    /* step, fault: its `when`, weight or player cannot be worked out. */
-    BAD_BODY,    /* step (or -1 for the start), fault. */
+    BAD_BODY,    /* step (or -1 for the start), fault, and whether many rules came before it. */
     ENDLESS,     /* a digest of the labels in the cycle, as `value`. */
     FORK,        /* step, step: the order of these rules matters. */
     TOO_LONG,    /* rules follow each other for longer than can be checked. */
     LEAK,        /* step. */
     BAD_VIEW,    /* fault: a `seen by` cannot be worked out. */
+    LOOP,        /* phase, whether chance had a part: a play has come back to a position. */
+    NO_END,     /* random play from this position does not come to an end. */
 };
 
 typedef struct Monitor Monitor;
@@ -102,6 +129,8 @@ struct Monitor {
 
 typedef struct {
     uint32_t words, view_words, menu_room, step_count, phase_count, rules_in_a_row, constant_count;
+    uint32_t measure_count, place_count;
+    const Measure *measures;
     const int64_t *constants;
     const Step *steps;
     const Phase *phases;
@@ -124,6 +153,11 @@ typedef struct {
     int32_t (*holds)(Heap *, const Word *, uint32_t claim, uint32_t number, const Word *seen);
     /* Equal for two positions exactly if they look alike to the player. NULL if no leak can be. */
     Fault (*view)(Heap *, const Word *, int64_t player, Word *view);
+    /* These two are for guided play. `values` are those of the position `before`, if there is one. All are
+     * worked out if `only` is negative. */
+    void (*measure)(Heap *, const Word *, const Word *before, int64_t only, int64_t *values);
+    /* Gives how many there are. It sets `actor` to the player whom the phase is about, if it names one. */
+    uint32_t (*traits)(Heap *, const Word *, uint32_t step, Word code, int64_t *actor, Trait *);
 } Model;
 
 #endif

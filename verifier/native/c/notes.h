@@ -14,6 +14,7 @@ typedef struct {
     Array phases_met;
     uint64_t now;   /* Its owner's name for the time. */
     uint64_t other; /* For a leak, the time of the position that looks alike. */
+    int changed;    /* Whether a note has been added or given an earlier time. Its owner clears this. */
 } Recorder;
 
 static void note(Monitor *monitor, int what, int32_t a, int32_t b, int64_t value) {
@@ -27,6 +28,7 @@ static void note(Monitor *monitor, int what, int32_t a, int32_t b, int64_t value
     size_t known = recorder->notes.rows.count, number = set_add(&recorder->walker.budget, &recorder->notes, key);
     Word *times = set_row(&recorder->notes, number) + NOTE_KEY;
     if (number < known && times[0] <= recorder->now) return;
+    recorder->changed = 1;
     times[0] = recorder->now;
     times[1] = recorder->other;
 }

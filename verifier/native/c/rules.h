@@ -5,6 +5,7 @@
 #include "walker.h"
 
 #define NOWHERE UINT32_MAX
+enum { MANY_RULES = 12 };
 enum { END_UNKNOWN, END_ENDLESS, END_FAULT, END_POSITION };
 
 /* All that can come of a moment: a sorted run in `results` of numbers from `ends`. */
@@ -42,8 +43,8 @@ static void add_end(Walker *walker, Results *results, Word kind, Word detail, co
     *ADD(&walker->budget, uint32_t, walker->results) = end;
 }
 
-static void add_fault(Walker *walker, Results *results, int what, int32_t step, Fault fault) {
-    stop_at(walker, what, step, fault);
+static void add_fault(Walker *walker, Results *results, int what, int32_t step, Fault fault, uint32_t followed) {
+    stop_at(walker, what, step, fault, followed >= MANY_RULES);
     add_end(walker, results, IS_BEYOND(fault) ? END_UNKNOWN : END_FAULT, IS_BEYOND(fault) ? 0 : fault, NULL);
 }
 
@@ -55,6 +56,7 @@ static void explore_rules(Walker *walker, uint32_t followed) {
     int too_long = 0;
     for (size_t number = 0; number < walker->moments.rows.count; number++) {
         copy_words(here, set_row(&walker->moments, number), model->words);
+        spend(HEAP, 4 * STEP_WORK + 16 * model->words, 0);
         menu_at(model, here, menu);
         Node node = {.links = (uint32_t)walker->links.count, .is_position = (uint32_t)is_position(menu)};
         node.followed = followed <= model->rules_in_a_row || !menu->rule_count;
@@ -67,7 +69,7 @@ static void explore_rules(Walker *walker, uint32_t followed) {
         walker->work += menu->rule_count || menu->faulty;
         EACH_BIT(bit, menu->faulty) {
             add_fault(walker, &node.own, BAD_HEAD, model->phases[menu->offers.phase].first + (int32_t)bit,
-                      menu->offers.faults[bit]);
+                      menu->offers.faults[bit], followed);
         }
         if (!node.followed) add_end(walker, &node.own, END_UNKNOWN, 0, NULL);
         too_long |= !node.followed;
@@ -75,13 +77,13 @@ static void explore_rules(Walker *walker, uint32_t followed) {
         for (; node.followed && node.link_count < menu->rule_count; node.link_count++, followed++) {
             Link link = {menu->rules[node.link_count].step, menu->rules[node.link_count].code, NOWHERE, {0, 0}};
             Fault fault = (Fault)-model->advance(HEAP, here, there, link.step, link.code, NULL);
-            if (fault) add_fault(walker, &link.fault, BAD_BODY, (int32_t)link.step, fault);
+            if (fault) add_fault(walker, &link.fault, BAD_BODY, (int32_t)link.step, fault, followed);
             else link.to = set_add(&walker->budget, &walker->moments, there);
             *ADD(&walker->budget, Link, walker->links) = link;
         }
         *ADD(&walker->budget, Node, walker->nodes) = node;
     }
-    if (too_long) stop_at(walker, TOO_LONG, 0, 1);
+    if (too_long) stop_at(walker, TOO_LONG, 0, 1, 0);
 }
 
 static Results results_of(const Walker *walker, const Link *link) {
@@ -196,6 +198,7 @@ static void find_forks(Walker *walker, const Node *node) {
     Steps told[PHASE_STEPS] = {0};
     const Link *links = LINK(node, 0), *end = links + node->link_count;
     for (const Link *a = links; a < end; a++) {
+        spend(&walker->workspace.heap, 16 * (uint64_t)node->link_count * node->link_count, 0);
         for (const Link *b = a + 1; b < end; b++) {
             Steps *ours = &told[a->step - links->step], theirs = (Steps)1 << (b->step - links->step);
             if (*ours & theirs || !differ(walker, in_turn(walker, a, b), in_turn(walker, b, a))) continue;

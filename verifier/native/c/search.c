@@ -15,6 +15,7 @@ typedef struct {
 } Expansion;
 
 typedef struct {
+    uint64_t done;
     uint64_t first, count; /* The positions that it expands. */
     int ready, cut;        /* `cut` is why there are fewer expansions than positions. */
     Array expansions, successors, hashes;
@@ -23,9 +24,9 @@ typedef struct {
 typedef struct {
     Positions table;
     const Model *model;
-    uint64_t keeps_graph, takes_notes, max_positions, max_work, max_bytes, threads;
+    uint64_t keeps_graph, takes_notes, is_metered, max_positions, max_work, max_bytes, threads;
     uint64_t room, edge_room;
-    uint64_t status, started, stops, work;
+    uint64_t status, started, stops, work, looked_at;
     Array depths; /* How many positions lie within 0, 1, ... steps. */
 
     Budget budget;
@@ -176,13 +177,15 @@ static void expand_all(const Search *search, Worker *worker, Batch *batch) {
     Walker *walker = &worker->recorder.walker;
     const Menu *menu = &worker->menu;
     const uint64_t first = batch->first, count = batch->count, words = search->table.words,
-                   closely = search->takes_notes;
+                   closely = search->takes_notes, metered = search->is_metered;
     const Word *positions = search->table.positions;
     Expansion *expansions = array_add(&walker->budget, &batch->expansions, count, sizeof(Expansion));
     Choice choice;
     for (uint64_t at = 0; at < count; at++) {
         size_t before = walker->after.count;
         walker->work = walker->stops = 0;
+        batch->done = at;
+        HEAP->work = 0, HEAP->next_checkpoint = CHECKPOINT_WORK;
         if (SELDOM(first == NO_POSITION)) {
             walk_start(walker);
         } else {
@@ -197,7 +200,8 @@ static void expand_all(const Search *search, Worker *worker, Batch *batch) {
                 }
             }
         }
-        expansions[at] = (Expansion){walker->work, (uint32_t)(walker->after.count - before), walker->stops};
+        uint64_t lines = metered ? HEAP->work + walker->work * (STEP_WORK + 16 * words) : 0;
+        expansions[at] = (Expansion){metered ? lines / WORK_UNIT + 1 : walker->work, (uint32_t)(walker->after.count - before), walker->stops};
     }
 }
 
@@ -219,12 +223,19 @@ static void expand(const Search *search, Worker *worker, Batch *batch) {
     batch->expansions.count = batch->successors.count = batch->hashes.count = 0;
     batch->cut = GOING;
     walker->after = batch->successors;
-    if (setjmp(walker->budget.escape)) {
-        batch->cut = AT_MEMORY;
-        batch->expansions.count = 0;
-    } else {
+    walker->workspace.most_work = search->is_metered ? search->max_work * WORK_UNIT : NEVER;
+    walker->workspace.halted = &search->status;
+    switch (setjmp(walker->budget.escape)) {
+    case 0:
         expand_all(search, worker, batch);
         hash_all(walker, batch);
+        break;
+    case OUT_OF_WORK:
+        batch->cut = has_to_stop(search, NEVER);
+        batch->expansions.count = batch->done;
+        hash_all(walker, batch);
+        break;
+    default: batch->cut = AT_MEMORY, batch->expansions.count = 0;
     }
     batch->successors = walker->after;
     walker->after = (Array){0};
@@ -279,11 +290,14 @@ EXPORT void search_work(Search *search, Worker *worker) {
     unlock(&search->guard);
 }
 
-/* Looks at positions that were found but not expanded. Gives 0 if memory ran out. */
+/* Looks at positions that were found but not expanded. Gives 0 if memory or the budget ran out. */
 EXPORT int search_look(Search *search, Worker *worker, uint64_t from, uint64_t to) {
     if (setjmp(worker->recorder.walker.budget.escape)) return 0;
-    for (uint64_t number = from; number < to; number++) look_at(worker, position_at(&search->table, number), number, 1);
-    return 1;
+    Heap *heap = &worker->recorder.walker.workspace.heap;
+    uint64_t most = worker->recorder.walker.workspace.most_work = search->is_metered ? search->max_work * WORK_UNIT : NEVER;
+    for (uint64_t number = from; number < to && heap->work < most; search->looked_at = ++number)
+        look_at(worker, position_at(&search->table, number), number, 1), heap->work += STEP_WORK;
+    return heap->work < most;
 }
 
 EXPORT void search_halt(Search *search) {

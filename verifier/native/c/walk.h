@@ -17,7 +17,9 @@ static inline void walker_open(Walker *walker, const Model *model,
     walker->moments = (Set){.key_words = model->words, .row_words = model->words};
     walker->ends = (Set){.key_words = model->words + 1, .row_words = model->words + 2};
     walker->monitor.met = memset(array_add(&walker->budget, &walker->met, model->step_count, 1), 0, model->step_count);
-    walker->workspace = (Workspace){{.grow = grow_in_workspace, .grow_menu = grow_menu}, &walker->budget};
+    walker->workspace = (Workspace){{.grow = grow_in_workspace, .grow_menu = grow_menu, .checkpoint = checkpoint}, &walker->budget, NEVER, NULL, {0}};
+    size_t places = model->place_count + 1;
+    memset(array_add(&walker->budget, &walker->workspace.profile, places, sizeof(uint64_t)), 0, places * sizeof(uint64_t));
     size_t bytes = model->constant_count * sizeof(int64_t);
     memcpy(array_add(&walker->budget, &HEAP->cells, model->constant_count, sizeof(int64_t)), model->constants, bytes);
     array_add(&walker->budget, &HEAP->pending, 0, sizeof(int64_t));
@@ -26,7 +28,7 @@ static inline void walker_open(Walker *walker, const Model *model,
 
 static inline void walker_close(Walker *walker) {
     Array *arrays[] = {&walker->after, &walker->met,     &walker->nodes,       &walker->links,
-                       &walker->stack, &walker->results, &HEAP->cells, &HEAP->pending};
+                       &walker->stack, &walker->results, &HEAP->cells, &HEAP->pending, &walker->workspace.profile};
     menu_close(&walker->between);
     for (size_t at = 0; at < sizeof arrays / sizeof *arrays; at++) array_free(&walker->budget, arrays[at]);
     set_free(&walker->budget, &walker->moments);
@@ -37,7 +39,7 @@ static inline void walker_close(Walker *walker) {
  * lead from it: nearly always just that one. */
 INLINE void conclude(Walker *walker, int32_t step, int64_t outcome) {
     walker->work += outcome < 0 ? 1 : 1 + (uint64_t)(outcome >> 1);
-    if (SELDOM(outcome < 0)) walker->after.count--, stop_at(walker, BAD_BODY, step, (Fault)-outcome);
+    if (SELDOM(outcome < 0)) walker->after.count--, stop_at(walker, BAD_BODY, step, (Fault)-outcome, 0);
     else if (SELDOM(outcome & 1)) settle_in_every_order(walker, (uint32_t)(outcome >> 1));
 }
 

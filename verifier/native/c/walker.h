@@ -27,9 +27,9 @@ INLINE void tell(Walker *walker, int what, int32_t a, int32_t b, int64_t value) 
     walker->monitor.tell(&walker->monitor, what, a, b, value);
 }
 
-static inline void stop_at(Walker *walker, int what, int32_t step, Fault fault) {
+static inline void stop_at(Walker *walker, int what, int32_t step, Fault fault, int is_late) {
     walker->stops |= STOPS | (IS_BEYOND(fault) ? GOES_BEYOND : 0);
-    tell(walker, what, step, (int32_t)fault, 0);
+    tell(walker, what, step, (int32_t)fault, is_late && IS_BEYOND(fault));
 }
 
 INLINE Word *add_moment(Walker *walker, Array *array) {

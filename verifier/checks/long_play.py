@@ -1,0 +1,61 @@
+"""The long stage of guided play in compiled code, which can go on in another thread while Z3 works."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING
+
+from verifier.explore.search import Progress
+
+if TYPE_CHECKING:
+    from verifier.native.playout import CompiledPlay
+
+_STRETCH = 20_000_000
+"""Work after which what has been found is shortened, and can be shown."""
+
+
+class LongPlay:
+    """With a deadline, it goes on until then. What it finds does not depend on when it is started."""
+
+    def __init__(self, play: CompiledPlay, work: int, deadline: float) -> None:
+        self._play, self._work, self._deadline, self._threads = play, work, deadline, play.threads
+        self._pool = ThreadPoolExecutor(1)
+        self._running: Future[None] | None = None
+        self._halted = False
+
+    def start(self) -> None:
+        """If there is a thread to spare."""
+        if self._threads > 1:
+            self._play.threads = self._threads - 1
+            with contextlib.suppress(RuntimeError):  # The system may have no room for one.
+                self._running = self._pool.submit(self._go_on, None)
+
+    def finish(self, progress: Progress) -> None:
+        self._play.threads = self._threads
+        if not self._running:
+            self._go_on(progress)
+            return
+        while not wait([self._running], timeout=0.2).done:
+            progress(self._play.counts.progress())
+        self._running.result()
+
+    def stop(self) -> None:
+        if self._running and not self._running.done():
+            self._halted = True
+            self._play.halt()
+        self._pool.shutdown()
+
+    def _go_on(self, progress: Progress | None) -> None:
+        done = 0
+        while not (self._halted or self._play.out_of_memory or self._is_enough(done)):
+            stretch = _STRETCH // 4 if self._deadline < time.monotonic() + 5 else min(_STRETCH, self._work)
+            self._play.guide(stretch, progress)
+            done += stretch
+
+    def _is_enough(self, done: int) -> bool:
+        if self._deadline < math.inf:
+            return time.monotonic() > self._deadline
+        return done >= self._work or self._play.work_since_news > max(done // 2, _STRETCH)

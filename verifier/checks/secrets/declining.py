@@ -1,0 +1,151 @@
+"""A move that does nothing but betray that its player was asked.
+
+Two plays look alike to an onlooker. After one more step, which looks alike too, a player is asked in the first and not
+in the second. The player declines, and the two look alike again: all that the move has done is to tell them apart.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import random
+from collections import deque
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from verifier.explore.monitor import Trace
+from verifier.interpreter.frame import OVER, PHASE, Moment
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Choice, Instance
+from verifier.interpreter.operations import Fault
+from verifier.interpreter.rules import settle
+from verifier.interpreter.secrets import Visibility
+from verifier.model.game import Step
+
+MOST_POSITIONS = 20_000
+"""Of a game that has no more, every pair of positions is looked at."""
+_STEPS_TO_VARY = 6_000
+
+
+class Tell(NamedTuple):
+    asked: Trace
+    not_asked: Trace
+    move: Instance
+    onlooker: int
+
+
+class TellFinder:
+    """An error in a `seen by` raises `Fault`."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine, self._visibility = machine, Visibility(machine)
+        self._players = range(1, machine.game.players + 1)
+
+    def among_all(self, steps: Sequence[Step]) -> dict[Step, Tell]:
+        """Looks at every position of the game."""
+        found: dict[Step, Tell] = {}
+        waiting = deque(self._after(None, ()))
+        known = {trace.moment for trace in waiting}
+        alike: dict[Hashable, dict[Hashable, Trace]] = {}
+        asked: list[tuple[Hashable, int, Trace]] = []
+        while waiting:
+            parent = waiting.popleft()
+            assert parent.moment
+            for choice in self._machine.menu(parent.moment).choices():
+                for trace in self._after(parent, choice):
+                    assert trace.moment
+                    if trace.moment not in known:
+                        known.add(trace.moment)
+                        waiting.append(trace)
+                    is_asked = any(move.step in steps for move in self._machine.menu(trace.moment).moves)
+                    for player in self._players:
+                        before: Hashable = (player, self._looks(trace, player))
+                        alike.setdefault(before, {}).setdefault(self._view(trace, player), trace)
+                        asked += [(before, player, trace)] if is_asked else []
+        for before, player, trace in asked:
+            for step in (step for step in steps if step not in found):
+                if tell := self._tell(step, player, trace, alike[before]):
+                    found[step] = tell
+        return found
+
+    def near(self, step: Step, asked: Trace) -> Tell | None:
+        """Plays the way to `asked` again, with other outcomes for some of the steps that an onlooker does not see."""
+        assert asked.moment
+        route, chance = _chain(asked)[1:], random.Random(0)
+        movers = {move.player for move in self._machine.menu(asked.moment).moves if move.step is step}
+        hidden = {p: [t for t in route if self._hides(t, p)] for p in self._players if p not in movers}
+        onlookers = [player for player in hidden if hidden[player]]
+        for attempt in range(_STEPS_TO_VARY // max(len(route), 20) if onlookers else 0):
+            player = onlookers[attempt % len(onlookers)]
+            # What was drawn last decides most often, so the later steps are changed first.
+            recent = hidden[player][-(1 + attempt // len(onlookers) // 4) :]
+            changed = chance.sample(recent, min(len(recent), chance.choice((1, 1, 2, 3))))
+            other = self._varied(route, changed, player, chance)
+            if not other or self._looks(other, player) != self._looks(asked, player):
+                continue
+            if tell := self._tell(step, player, asked, {self._view(other, player): other}):
+                return tell
+        return None
+
+    def _varied(
+        self, route: Sequence[Trace], changed: Sequence[Trace], player: int, chance: random.Random
+    ) -> Trace | None:
+        trace = route[0].parent
+        for link in route:
+            assert trace and trace.moment
+            moves, picks = self._machine.menu(trace.moment).moves, []
+            for old in link.choice:
+                same = [move for move in moves if move.step is old.step and move.player == old.player]
+                kept = [move for move in same if move.arguments == old.arguments]
+                if not self._visibility.sees_arguments(trace.moment, player, old):
+                    others = [move for move in same if move not in kept]
+                    kept = others if others and (not kept or any(link is each for each in changed)) else kept
+                if not kept:
+                    return None
+                picks.append(chance.choice(kept))
+            if not (trace := next(iter(self._after(trace, tuple(picks))), None)):
+                return None
+        return trace
+
+    def _tell(self, step: Step, onlooker: int, asked: Trace, others: dict[Hashable, Trace]) -> Tell | None:
+        assert asked.moment
+        for move in self._machine.menu(asked.moment).moves:
+            for declined in self._after(asked, (move,)) if move.step is step and move.player != onlooker else ():
+                view = self._view(declined, onlooker)
+                other = others.get(view)
+                if not (other and other.moment) or other.moment[PHASE] == OVER or view == self._view(asked, onlooker):
+                    continue
+                if move not in self._machine.menu(other.moment).moves:
+                    return Tell(asked, other, move, onlooker)
+        return None
+
+    def _after(self, parent: Trace | None, choice: Choice) -> list[Trace]:
+        with contextlib.suppress(Fault):
+            moment = self._machine.apply(parent.moment, choice) if parent and parent.moment else self._machine.start()
+            return [Trace(parent, choice, position) for position, _ in settle(self._machine, moment).positions]
+        return []
+
+    def _view(self, trace: Trace, player: int) -> Hashable:
+        assert trace.moment
+        return self._visibility.view(trace.moment, player)
+
+    def _hides(self, trace: Trace, player: int) -> bool:
+        before = _before(trace)
+        return any(i.arguments and not self._visibility.sees_arguments(before, player, i) for i in trace.choice)
+
+    def _looks(self, trace: Trace, player: int) -> Hashable:
+        """What the player sees of the position before, and of the step from there."""
+        before, sees = _before(trace), self._visibility.sees_arguments
+        steps = tuple((i.step, i.player, i.arguments if sees(before, player, i) else None) for i in trace.choice)
+        return self._visibility.view(before, player), steps
+
+
+def _before(trace: Trace) -> Moment:
+    assert trace.parent and trace.parent.moment
+    return trace.parent.moment
+
+
+def _chain(last: Trace) -> list[Trace]:
+    chain = [last]
+    while chain[-1].parent:
+        chain.append(chain[-1].parent)
+    return chain[::-1]

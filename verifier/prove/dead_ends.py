@@ -1,0 +1,114 @@
+"""Showing that the game cannot end from some position, by an invariant that holds from there on.
+
+For each phase, the invariant says which values each slot can have. It starts from those that a long play has shown, and
+takes in whatever Z3 finds that one step can lead to. If that never takes in the end, the position is a trap.
+"""
+
+from __future__ import annotations
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+
+from verifier.explore.monitor import Finding, Trace
+from verifier.explore.sample import play_on
+from verifier.interpreter.frame import PHASE, Moment
+from verifier.interpreter.machine import Machine
+from verifier.interpreter.rules import Violation, settle
+from verifier.model.game import FindingKind
+from verifier.prove import hazards
+from verifier.prove.slots import Slots
+from verifier.prove.solver import Solver
+from verifier.prove.system import System, Transition
+from verifier.smt.budget import SECOND
+from verifier.smt.evaluate import Evaluator
+from verifier.smt.state import OVER
+from verifier.smt.terms import Op, T, high, low
+
+_STEPS = 800
+_FEW_VALUES = 16
+"""A slot with more is held between two bounds, and not to a set of values."""
+
+
+class _Invariant:
+    def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]]) -> None:
+        self._system, self._solver, self._terms, self._state = system, solver, system.terms, system.program.state
+        self._values = {location: [set(column) for column in zip(*own, strict=True)] for location, own in rows.items()}
+
+    def _conditions(self, location: int) -> list[T]:
+        terms, found = self._terms, list[T]()
+        for slot, values in zip(self._state, self._values[location], strict=True):
+            if high(slot) - low(slot) < _FEW_VALUES:
+                found += [terms.not_(terms.equal(slot, v)) for v in range(low(slot), high(slot) + 1) if v not in values]
+            else:
+                found += [terms.at_most(min(values), slot), terms.at_most(slot, max(values))]
+        return [condition for condition in found if condition != 1]
+
+    def _ask(self, location: int, condition: T) -> str:
+        self._solver.begin()
+        self._solver.require(
+            self._system.given(self._system.fixed[location])(self._terms.all(self._conditions(location)))
+        )
+        self._solver.require(condition)
+        return self._solver.check(SECOND)
+
+    def _take_in(self, transition: Transition, to: int) -> None:
+        """The moment that follows the solver's model."""
+        model = self._solver.model()
+        known = {term.data: value for term, value in model.items() if term.op is Op.SLOT}
+        before = [known.get(at, min(values)) for at, values in enumerate(self._values[transition.phase])]
+        evaluate = Evaluator(before, model, self._system.budget)
+        row = [evaluate(transition.after.get(at, slot)) for at, slot in enumerate(self._state)]
+        for slot, values, value in zip(
+            self._state, self._values.setdefault(to, [{value} for value in row]), row, strict=True
+        ):
+            if high(slot) - low(slot) >= _FEW_VALUES and not min(values) <= value <= max(values):
+                values.add(high(slot) if value > max(values) else low(slot))
+            values.add(value)
+
+    def keeps_the_end_away(self) -> bool:
+        system, waiting = self._system, dict.fromkeys(self._values)
+        while waiting:
+            location, _ = waiting.popitem()
+            for transition in system.transitions[location]:
+                for to, leads_there in transition.targets.items():
+                    while True:
+                        stays = transition.then(self._terms.all(self._conditions(to))) if to in self._values else 0
+                        answer = self._ask(
+                            location, self._terms.and_(transition.guard, leads_there, self._terms.not_(stays))
+                        )
+                        if answer == "unsat":
+                            break
+                        if answer == "unknown" or to == OVER:
+                            return False
+                        self._take_in(transition, to)
+                        waiting[to] = None
+        limits = (hazard for hazard in hazards.beyond_limits(system) if hazard.location in self._values)
+        return all(self._ask(hazard.location, hazard.when) == "unsat" for hazard in limits)
+
+
+def trap_at(system: System, solver: Solver, machine: Machine, trace: Trace) -> Finding | None:
+    """The trap at the end of a play, if Z3 can show that it is one. Raises `OutOfBudget`."""
+    assert trace.moment
+    later = play_on(machine, trace, _STEPS, random.Random(0)).chain()[len(trace.chain()) :]
+    moments: list[Moment] = [trace.moment]
+    for link in later:
+        settled = settle(machine, machine.apply(moments[-1], link.choice))
+        assert link.moment
+        moments += [*(moment for moment, _ in settled.passed), link.moment]
+    if len(later) < _STEPS or moments[-1][PHASE] == OVER:
+        return None
+    slots, rows = Slots(machine, system.program.layout), defaultdict(list)
+    for moment in moments:
+        rows[moment[PHASE]].append(slots.of(moment))
+    if not _Invariant(system, solver, rows).keeps_the_end_away():
+        return None
+    return _finding(trace, later[_STEPS // 2 :])
+
+
+def _finding(trace: Trace, last: Sequence[Trace]) -> Finding:
+    """It names the steps that the play came down to."""
+    assert trace.moment
+    steps = {move.step: None for link in last for move in link.choice}
+    phases = tuple(sorted({step.phase.name for step in steps}))
+    return Finding(Violation(FindingKind.TRAP, trace.moment, tuple(steps)), trace, phases=phases)
