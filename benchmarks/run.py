@@ -3,7 +3,7 @@
     python benchmarks/run.py [peers] [rates] [random]
 
 It needs `spin`, `rumur`, `gcc` and the `bench` extra, and an otherwise idle machine. It exits with 1 if counts differ
-or a target is missed. docs/search.md gives the method.
+or a target is missed. docs/figures.md gives the method.
 """
 
 import argparse
@@ -128,7 +128,7 @@ def peers():
         print(f"  {tool:<10}{run.seconds:6.2f} s{run.cpu_seconds:7.2f} CPU s{run.peak / 2**20:6.0f} MB")
     own = middle["ruleproof"]
     return [
-        verdict("times as fast as SPIN", middle["SPIN"].seconds / own.seconds, 4),
+        verdict("times as fast as SPIN", middle["SPIN"].seconds / own.seconds, 10),
         verdict("times as fast as Rumur", middle["Rumur"].seconds / own.seconds, 8),
         verdict("bytes a position, Python included", own.peak / POSITIONS, 48, at_least=False),
     ]
