@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 import verifier
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, one_in, ruleproof
 from verifier.explore.search import Search
 from verifier.interpreter.machine import Machine
 
@@ -40,7 +40,7 @@ def failures(path, lifted):
     ).failed
 
 
-@pytest.mark.parametrize("hole", HOLES)
+@pytest.mark.parametrize("hole", one_in(2, HOLES))
 def test_a_hole_in_the_original_rules_is_found_and_its_play_replays(hole):
     path, lifted, kind, site = HOLES[hole]
     (found,) = [

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, write
+from tests.support import ROOT, one_in, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 
@@ -53,11 +53,14 @@ def run_within(megabytes, *arguments):
 
 @pytest.mark.parametrize(
     "rules",
-    [
-        WIDE.format(step="move paint by 1"),
-        WIDE.format(step="rule paint"),
-        WIDE.format(step="move paint by 1") + TWO_WAYS,
-    ],
+    one_in(
+        3,
+        [
+            WIDE.format(step="move paint by 1"),
+            WIDE.format(step="rule paint"),
+            WIDE.format(step="move paint by 1") + TWO_WAYS,
+        ],
+    ),
     ids=["random play", "a run of rules", "comparing readings"],
 )
 @pytest.mark.parametrize("compiler", ["", "none"], ids=["compiled", "interpreted"])
@@ -71,7 +74,7 @@ def test_a_wide_game_stays_near_max_memory(tmp_path, monkeypatch, rules, compile
     assert peak < 180 * MB
 
 
-@pytest.mark.parametrize(("megabytes", "engine"), [(120, "z3"), (120, "search"), (280, "search")])
+@pytest.mark.parametrize(("megabytes", "engine"), one_in(2, [(120, "z3"), (120, "search"), (280, "search")]))
 def test_short_of_memory_a_check_says_what_it_covered(megabytes, engine):
     code, out, err, _ = run_within(megabytes, "check", *CONNECT_FOUR, "--engine", engine, "--strict")
     assert code == 3 and "Memory ran short" in err

@@ -65,7 +65,7 @@ def test_a_long_play_shows_its_end_unless_all_is_asked_for(tmp_path):
 def test_of_alike_faults_one_is_in_full_and_each_can_be_replayed(tmp_path):
     moves = "".join(f"move {name} in main by 1: do spend\n" for name in ("buy", "bribe", "bet"))
     path = small(tmp_path, f"state n: 0..1 = 0\naction spend: n -= 1\n{moves}")
-    out = check(path)
+    out = flat(check(path))
     assert (out.count("How things stand"), out.count("It is like the impossible"), out.count("Replay:")) == (1, 2, 3)
     assert "3 faults to mend" in out
     assert check(path, "-v").count("How things stand") == 3

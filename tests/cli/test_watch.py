@@ -2,6 +2,8 @@ import os
 import signal
 import threading
 
+import pytest
+
 from tests.support import ROOT, spawn, write
 
 GAME = """
@@ -56,6 +58,7 @@ def test_it_checks_again_when_a_missing_table_comes_and_when_it_changes(tmp_path
     assert watching.process.returncode == 130
 
 
+@pytest.mark.slow
 def test_a_long_check_is_dropped_when_its_file_is_saved(tmp_path):
     root = write(tmp_path, "game ")
     with Watching(root, "--engine", "search", "--max-positions", 10**9, "--max-memory", "500M") as watching:

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ruleproof, write
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, one_in, ruleproof, write
 from verifier import diff
 
 GAME = """
@@ -55,20 +55,29 @@ def files(folder, *edits, old=GAME):
 
 @pytest.mark.parametrize(
     "edits",
-    [
-        [("gain", "points"), ("(s: Suit) = if s", "(suit: Suit) = if suit")],
-        [("Draw a card.", "Take one."), ('"Pick"', '"Choose"')],
-        [("start deal(1, 1)\n", ""), ("size quick", "start deal(1, 1)\nsize quick")],
-        [("rounds = 1", "rounds = 3")],
-        [("red | blue", "blue | red")],
-        [("0..2 * rounds", "0..99")],
-        [("round < rounds", "round + 1 <= rounds")],
-        [("rule onward when", "move onward by left_of(p) when")],
-        [("move pass", "move skip"), ("name(", "say("), ("draw(", "turn_up("), ("guess", "call"), ("score", "total")],
-        [("chance draw(s: Suit)", "chance draw(s: Suit) weight 7")],
-        [outcomes(("heart", 1, "red"), ("diamond", 2, "red"), ("spade", 3, "blue"))],
-        [("start deal", "state passes: 0..9 = 0\nstart deal"), ("[p] += 1\n", "[p] += 1\n    passes += 1\n")],
-    ],
+    one_in(
+        2,
+        [
+            [("gain", "points"), ("(s: Suit) = if s", "(suit: Suit) = if suit")],
+            [("Draw a card.", "Take one."), ('"Pick"', '"Choose"')],
+            [("start deal(1, 1)\n", ""), ("size quick", "start deal(1, 1)\nsize quick")],
+            [("rounds = 1", "rounds = 3")],
+            [("red | blue", "blue | red")],
+            [("0..2 * rounds", "0..99")],
+            [("round < rounds", "round + 1 <= rounds")],
+            [("rule onward when", "move onward by left_of(p) when")],
+            [
+                ("move pass", "move skip"),
+                ("name(", "say("),
+                ("draw(", "turn_up("),
+                ("guess", "call"),
+                ("score", "total"),
+            ],
+            [("chance draw(s: Suit)", "chance draw(s: Suit) weight 7")],
+            [outcomes(("heart", 1, "red"), ("diamond", 2, "red"), ("spade", 3, "blue"))],
+            [("start deal", "state passes: 0..9 = 0\nstart deal"), ("[p] += 1\n", "[p] += 1\n    passes += 1\n")],
+        ],
+    ),
 )
 def test_an_edit_that_changes_no_play_is_met_with_silence(tmp_path, edits):
     old, new = files(tmp_path, *edits)
@@ -79,24 +88,27 @@ def test_an_edit_that_changes_no_play_is_met_with_silence(tmp_path, edits):
 
 @pytest.mark.parametrize(
     ("edit", "message", "play"),
-    [
-        (("[p] += 1", "[p] += 0"), "the winners differ", ["draw(red)", "pass"]),
-        (("pass by p", "pass by p when card == red"), "the options differ", ["draw(blue)"]),
-        (("by p", "by left_of(p)"), "someone else acts", ["draw(red)"]),
-        (("draw(s: Suit)", "draw(s: Suit) weight if s == red then 2 else 1"), "the chances differ", []),
-        (outcomes(("heart", 2, "red"), ("spade", 3, "blue")), "the options differ", []),
-        ((">= score[r]", "<= score[r]"), "the winners differ", ["draw(red)", "name(red)"]),
-        (("= 2\ntype", "= 3\ntype"), "the game is over in one", ["draw(red)", "name(red)"] * 2),
-        (("0..2 * rounds", "0..1"), "play stops at a fault in one", ["draw(red)", "name(red)"]),
-        (("over otherwise", "over when false"), "play stops at a fault in one", ["draw(red)", "name(red)"]),
-        (("seen by first_player", ""), "different players see a secret", []),
-        (("secret card: Suit? seen by first_player", "state card: Suit?"), "different players see a secret", []),
-        (("draw(s: Suit)", "draw(s: Suit) seen by nobody"), "different players see a step", []),
-        (("chance draw", "rule draw"), "someone else acts", []),
-        (("left_of", "right_of"), "someone else acts", ["draw(red)", "name(red)", "draw(red)"]),
-        (("2..3", "2..4"), "only one can be played", []),
-        (("rounds = 0", "rounds = p - 1"), "the table differs", []),
-    ],
+    one_in(
+        2,
+        [
+            (("[p] += 1", "[p] += 0"), "the winners differ", ["draw(red)", "pass"]),
+            (("pass by p", "pass by p when card == red"), "the options differ", ["draw(blue)"]),
+            (("by p", "by left_of(p)"), "someone else acts", ["draw(red)"]),
+            (("draw(s: Suit)", "draw(s: Suit) weight if s == red then 2 else 1"), "the chances differ", []),
+            (outcomes(("heart", 2, "red"), ("spade", 3, "blue")), "the options differ", []),
+            ((">= score[r]", "<= score[r]"), "the winners differ", ["draw(red)", "name(red)"]),
+            (("= 2\ntype", "= 3\ntype"), "the game is over in one", ["draw(red)", "name(red)"] * 2),
+            (("0..2 * rounds", "0..1"), "play stops at a fault in one", ["draw(red)", "name(red)"]),
+            (("over otherwise", "over when false"), "play stops at a fault in one", ["draw(red)", "name(red)"]),
+            (("seen by first_player", ""), "different players see a secret", []),
+            (("secret card: Suit? seen by first_player", "state card: Suit?"), "different players see a secret", []),
+            (("draw(s: Suit)", "draw(s: Suit) seen by nobody"), "different players see a step", []),
+            (("chance draw", "rule draw"), "someone else acts", []),
+            (("left_of", "right_of"), "someone else acts", ["draw(red)", "name(red)", "draw(red)"]),
+            (("2..3", "2..4"), "only one can be played", []),
+            (("rounds = 0", "rounds = p - 1"), "the table differs", []),
+        ],
+    ),
 )
 def test_an_edit_that_changes_the_game_gets_a_shortest_play(tmp_path, edit, message, play):
     old, new = files(tmp_path, edit)
@@ -195,7 +207,8 @@ def test_two_versions_are_needed(tmp_path):
         assert ruleproof("diff", *arguments).code == 2
 
 
-@pytest.mark.parametrize("root", [DICEBRIDGE, pytest.param(DREAM_SCHOOL, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("root", [DICEBRIDGE, DREAM_SCHOOL])
 def test_a_shipped_game_is_the_same_after_reordering_renaming_and_rewording(tmp_path, root):
     folder = shutil.copytree(root.parent, tmp_path / "game")
     sources = {path: path.read_text(encoding="utf-8") for path in folder.glob("*.rules")}

@@ -115,6 +115,7 @@ def best_chance(weights, wins):
     return sum(max(sum(chance(c, h) * wins[3 * c + n] for c in (0, 1)) for n in range(3)) for h in (0, 1))
 
 
+@pytest.mark.slow
 def test_the_best_guesser_does_as_well_in_any_two_games_that_are_called_the_same(tmp_path):
     dice, seen = random.Random(0), Counter()
     for _ in range(120):

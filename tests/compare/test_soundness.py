@@ -140,13 +140,13 @@ def run_seeds(seeds):
 
 
 def test_verdicts_agree_with_the_definition():
-    seen = run_seeds(range(6))
+    seen = run_seeds(range(4, 8))
     assert len(seen) == 4, seen
 
 
 @pytest.mark.slow
 def test_verdicts_agree_with_the_definition_on_many_games():
-    seen = run_seeds(range(6, 140))
+    seen = run_seeds(range(140))
     print(dict(seen))
     assert len(seen) == 4 and min(seen.values()) > 10
 

@@ -84,6 +84,7 @@ def test_a_shipped_game_is_the_same_with_every_name_changed(root, tmp_path):
 
 @settings(max_examples=6)
 @given(games())
+@pytest.mark.slow
 def test_a_generated_game_is_the_same_with_every_name_changed(tmp_path_factory, game):
     root = write(tmp_path_factory.mktemp("names"), game.text)
     before = verifier.explore(root, max_positions=60)

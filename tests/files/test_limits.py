@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.files.oversized import CASES, GAME, lay_out
-from tests.support import ROOT, ruleproof, write
+from tests.support import ROOT, one_in, ruleproof, write
 from verifier import limits
 
 
@@ -18,7 +18,7 @@ def room_as_the_command_has():
     sys.setrecursionlimit(before)
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", one_in(2, CASES))
 def test_an_input_past_a_limit_is_refused(tmp_path, case):
     run = ruleproof("check", lay_out(tmp_path, case))
     assert run.code == 2

@@ -46,7 +46,7 @@ def check(folder, content, name="cards.csv", named=None):
 
 def assert_clean(run):
     assert (run.code, run.err) == (0, "")
-    assert "4 properties" in run.out
+    assert "4 claims of yours hold" in " ".join(run.out.split())
 
 
 FORMS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from verifier.errors import RulesError
-from verifier.report import github, junit, notices, problems, sarif
+from verifier.report import github, junit, problems, sarif
 from verifier.syntax import text
 from verifier.syntax.files import parse_game
 
@@ -73,5 +73,5 @@ def run(data):
         assert problems.problems(found)
         assert json.loads(sarif.errors(found[:2]))["runs"][0]["results"]
         assert ElementTree.fromstring(junit.errors(found[:2])).find(".//error") is not None
-        assert all(len(line.splitlines()) == 1 for line in github.commands(notices.of_problems(found[:2])))
+        assert all(len(line.splitlines()) == 1 for line in github.errors(found[:2]))
     return found

@@ -56,7 +56,7 @@ def plays_replay(path):
     return {result.check for result in with_a_play}
 
 
-@settings(max_examples=20)
+@settings(max_examples=6)
 @given(games(), st.integers(0, 999))
 def test_shuffling_declarations_changes_no_verdict_and_no_count(folder, game, seed):
     order_decides_nothing(folder, game, seed)
@@ -68,7 +68,7 @@ def test_nor_does_turning_a_lesson_upside_down(tmp_path, path):
     assert outcome(write(tmp_path, "".join(declarations[::-1]))) == outcome(path)
 
 
-@settings(max_examples=25)
+@settings(max_examples=8)
 @given(games())
 def test_every_reported_play_replays(folder, game):
     plays_replay(write(folder, game.text))

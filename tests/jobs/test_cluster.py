@@ -49,6 +49,7 @@ def test_no_result_is_lost_when_a_worker_is_stopped(tmp_path, cluster):
     assert killed
 
 
+@pytest.mark.slow
 def test_a_check_survives_a_stopped_worker_and_needs_no_files(tmp_path, cluster):
     path = write(tmp_path, 'include "rest.rules"\n' + GAME[: GAME.index("size quick")])
     part = write(tmp_path, GAME[GAME.index("size quick") :], "rest.rules")

@@ -49,4 +49,4 @@ def test_the_leak_is_then_found(tmp_path):
     deal = "chance deal(card from deck) seen by 2:\n    hand = card\n    go main"
     phases = f"start dealing\nphase dealing:\n  {deal}\nphase main:\n  move pass by 1: end with no winner"
     run = ruleproof("check", game(tmp_path, "secret", PILE, phases))
-    assert run.code == 1 and run.out.startswith("leak:")
+    assert run.code == 1 and "\nleak:" in run.out

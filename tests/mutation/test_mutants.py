@@ -43,6 +43,7 @@ def test_only_what_is_played_under_the_rulings_is_changed():
     )
 
 
+@pytest.mark.slow
 def test_a_lost_die_breaks_a_property_that_z3_then_refuses():
     found = fate("dicebridge", "place.park", "load += die", "")
     assert (found.quick, found.alarms) == ("differ", [])

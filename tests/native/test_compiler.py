@@ -8,7 +8,7 @@ import pytest
 
 import verifier
 from tests.explore.agreement import agree
-from tests.support import ROOT, ruleproof, small
+from tests.support import ROOT, one_in, ruleproof, small
 from verifier.native import compiler
 from verifier.native.compiler import Unavailable
 from verifier.syntax.grammar import grammar
@@ -72,12 +72,15 @@ def test_without_a_compiler_the_interpreter_answers_and_one_line_says_how_to_get
 
 @pytest.mark.parametrize(
     ("behaviour", "expected"),
-    [
-        ("echo 'cc: fatal error: out of luck' >&2; exit 1", "out of luck"),
-        ("kill -9 $$", "exit -9"),
-        ("exit 0", "No such file"),
-        ('for last; do :; done; echo junk > "$last"', "failed"),
-    ],
+    one_in(
+        4,
+        [
+            ("echo 'cc: fatal error: out of luck' >&2; exit 1", "out of luck"),
+            ("kill -9 $$", "exit -9"),
+            ("exit 0", "No such file"),
+            ('for last; do :; done; echo junk > "$last"', "failed"),
+        ],
+    ),
 )
 def test_a_failing_compiler(tmp_path, bare, cache, behaviour, expected):
     script(tmp_path, "cc", behaviour)

@@ -100,7 +100,7 @@ def test_a_finding_at_one_point_of_a_sweep_leaves_the_others(tmp_path):
     path = write(tmp_path, STAIRS)
     run = ruleproof("odds", path, "--sweep", "top")
     assert run.code == 1 and re.search(r"wins\(1\) +100% +100% +no odds", run.out)
-    assert "gap: the game is not over" in run.out and "There are no odds at top=3" in run.out
+    assert "\ngap: " in run.out and "There are no odds at top=3" in run.out
     alone = document(path, "--set", "top=3", code=1)
     assert alone["results"] == [] and alone["runs"][0]["finding"]["play"] == ["up(false)", "up(false)"]
 

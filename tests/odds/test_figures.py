@@ -6,7 +6,7 @@ from math import inf
 import pytest
 
 import verifier
-from tests.support import ROOT
+from tests.support import ROOT, one_in
 from verifier.api.odds import odds
 
 EXAMPLES = ROOT / "examples"
@@ -43,6 +43,7 @@ def test_chutes_and_ladders(top, printed):
     assert has_digits(found["throws"], printed) and found["length"].exact == found["throws"].exact is not None
 
 
+@pytest.mark.slow
 def test_goose_as_written_can_hold_both_players_for_ever():
     found = odds(EXAMPLES / "goose.rules", readings={"all_held": "nobody"})
     assert has_digits(found["wins(1)"], "0.3936") and has_digits(found["wins(2)"], "0.3800")
@@ -62,18 +63,21 @@ def test_the_ruling_in_goose_turns_those_games_into_draws():
 
 @pytest.mark.parametrize(
     ("supply", "play", "printed"),
-    [
-        (1, "random", "0"),
-        (1, "best", "0"),
-        (3, "random", "49/52488"),
-        (3, "best", "1/72"),
-        (6, "random", "0.0148574379"),
-        (6, "best", "1435/15552"),
-        pytest.param(9, "random", "0.0418449011", marks=SLOW),
-        pytest.param(9, "best", "0.1593421750", marks=SLOW),
-        pytest.param(12, "random", "0.0742381225", marks=SLOW),
-        pytest.param(12, "best", "0.2122356312", marks=SLOW),
-    ],
+    one_in(
+        3,
+        [
+            (1, "random", "0"),
+            (1, "best", "0"),
+            (3, "random", "49/52488"),
+            (3, "best", "1/72"),
+            (6, "random", "0.0148574379"),
+            (6, "best", "1435/15552"),
+            pytest.param(9, "random", "0.0418449011", marks=SLOW),
+            pytest.param(9, "best", "0.1593421750", marks=SLOW),
+            pytest.param(12, "random", "0.0742381225", marks=SLOW),
+            pytest.param(12, "best", "0.2122356312", marks=SLOW),
+        ],
+    ),
 )
 def test_two_sixes_in_the_bridge_round(supply, play, printed):
     (figure,) = odds(BRIDGE, play=play, settings={"supply_size": supply}, only="sixes").figures

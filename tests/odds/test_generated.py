@@ -211,7 +211,7 @@ def test_compiled_code_makes_the_same_graph_or_meets_the_same_obstacle(tmp_path,
 @pytest.mark.parametrize(
     ("seeds", "in_c", "games"),
     [
-        (range(10), True, 400),
+        pytest.param(range(10), True, 400, marks=pytest.mark.slow),
         pytest.param(range(10), False, 12, marks=pytest.mark.slow),
         pytest.param(range(10, 60), True, 400, marks=pytest.mark.slow),
     ],

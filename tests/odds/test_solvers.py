@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.odds import plain
+from tests.support import one_in
 from verifier.odds.bounds import bounds
 from verifier.odds.fractional import Solver
 from verifier.odds.graph import Graph, Label
@@ -66,7 +67,7 @@ def agree(problem, truth, rng):
         assert Solver(problem, guide, 10**6).solve() == truth
 
 
-@pytest.mark.parametrize("count", [30, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", one_in(2, [30, pytest.param(200, marks=pytest.mark.slow)]))
 @pytest.mark.parametrize("kind", KINDS)
 def test_both_agree_with_trying_every_policy(kind, count):
     *shape, forever = KINDS[kind]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.generated.games import games, make_game
 from tests.prove.against_search import compare
 from tests.prove.budgets import budgets
-from tests.support import write
+from tests.support import slow, write
 from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
 from verifier.loading.rules import Request, Rules
@@ -30,11 +30,11 @@ def interpreted(monkeypatch):
 
 
 @pytest.mark.parametrize("budget", [FED, STARVED], ids=["fed", "starved"])
-@settings(max_examples=100)
-@given(game=games())
-def test_generated_games(tmp_path_factory, budget, game):
+@pytest.mark.parametrize("first", [100, *map(slow, range(112, 220, 12))])
+def test_generated_games(tmp_path, budget, first):
     with budgets(**budget):
-        compare(write(tmp_path_factory.mktemp("game"), game.text))
+        for seed in range(first, first + 12):
+            compare(write(tmp_path, make_game(random.Random(seed)).text, f"{seed}.rules"))
 
 
 def test_most_of_what_is_true_gets_proved(tmp_path):

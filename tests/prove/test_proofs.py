@@ -132,7 +132,7 @@ def test_a_state_that_may_be_out_of_reach_is_shown_and_a_lemma_excludes_it(tmp_p
     doubted = z3(tmp_path, SQUARES.replace("20", "90").replace("400", "8100"))["impossible"]
     assert (doubted.verdict, doubted.play) == ("undecided", None)
     assert "phase: growing" in doubted.message and "area: " in doubted.message and "side: " in doubted.message
-    out = ruleproof("check", tmp_path / "game.rules", "--engine", "z3").out
+    out = ruleproof("check", tmp_path / "game.rules", "--engine", "z3", "-v").out
     assert "so this is no finding" in out and "add an `always`" in out
 
     results = z3(tmp_path, SQUARES.replace("20", "90").replace("400", "8100") + "always square: area == side * side")

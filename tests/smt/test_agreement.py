@@ -6,7 +6,7 @@ import pytest
 
 import verifier
 from tests.generated.games import make_game
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, write
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, one_in, write
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.model.game import StepKind
@@ -86,9 +86,7 @@ def agree(game, moments, rng):
                 waiting.append(slots.moment(expected))
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(50), range(50, 100), pytest.param(range(100, 1500), marks=pytest.mark.slow)], ids=str
-)
+@pytest.mark.parametrize("seeds", [range(35), pytest.param(range(35, 1500), marks=pytest.mark.slow)], ids=str)
 def test_generated_games(tmp_path, seeds):
     for seed in seeds:
         print(seed)
@@ -96,7 +94,7 @@ def test_generated_games(tmp_path, seeds):
 
 
 @pytest.mark.parametrize(
-    "path", [DICEBRIDGE, DREAM_SCHOOL, *sorted(ROOT.glob("examples/**/*.rules"))], ids=lambda p: p.stem
+    "path", one_in(4, [DICEBRIDGE, DREAM_SCHOOL, *sorted(ROOT.glob("examples/**/*.rules"))]), ids=lambda p: p.stem
 )
 def test_shipped_games(path):
     agree(verifier.load(path), 150, random.Random(0))

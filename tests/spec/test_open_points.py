@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from tests.support import DICEBRIDGE, DREAM_SCHOOL
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, one_in
 from verifier.checks.examples import run_examples
 from verifier.explore.monitor import Monitor
 from verifier.explore.sample import Sampler
@@ -106,7 +106,7 @@ def test_the_examples_play_as_written(path, as_written):
 
 @pytest.mark.parametrize(
     ("path", "question", "reading"),
-    [pytest.param(path, *pick, id="=".join(pick)) for path in POINTS for pick in other_readings(path)],
+    one_in(6, [pytest.param(path, *pick, id="=".join(pick)) for path in POINTS for pick in other_readings(path)]),
 )
 def test_a_reading_loads_keeps_the_examples_and_plays_to_the_end(path, question, reading):
     loaded = rules_of(path).load(Request(choices=Choices({question: reading})))
