@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.support import write
 from verifier.book import document as d
 from verifier.book import edition
+from verifier.book.drift import record
 from verifier.book.formats import markdown
 from verifier.loading.rules import Request, Rules
 from verifier.model.readings import Choices
@@ -96,3 +97,12 @@ def headings(book):
 def under(book, heading):
     """The text between a heading and the next."""
     return re.search(rf"^#+ (\d+\. )?{heading}\n(.*?)(?=^#|\Z)", prose(book), re.MULTILINE | re.DOTALL)[2]
+
+
+def stale_after(folder, before, after):
+    """The sentences that are stale, if they were confirmed for one text of a game and it now has another."""
+    assert before != after
+    game = loaded(write(folder, before)).variants[0].game
+    first = record.Comparison([game], record.Record())
+    path = write(folder, record.written(first.confirmed(first.sentences)), "game.confirmed.json")
+    return record.Comparison([loaded(write(folder, after)).variants[0].game], record.read(path)).stale

@@ -3,7 +3,7 @@
 nouns, verbs, english, instructions    logic, as English
 catalogue/                             headings and fixed phrases, in each language
 styled, origins, signs                 a sentence with its styles, and with the sign of where it comes from
-flow, contents                         what is printed where
+bodies, flow, contents                 what is printed where
 compose                                the game, as a `Document`, out of these parts:
   components, tables, illustrations      what is in the box, and the pictures that a book asks for
   chapters, worked, narrator             the rules and their examples

@@ -15,7 +15,7 @@ from verifier.book.contents import Callout, Contents, Item, Part, Remark, Repeat
 from verifier.book.english import English
 from verifier.book.illustrations import Illustrations
 from verifier.book.instructions import Instructions
-from verifier.book.nouns import capital, quoted, sentence, sentences
+from verifier.book.nouns import capital, quoted, sentence, sentences, spaced
 from verifier.book.options import Options
 from verifier.book.pictures.figures import Figures
 from verifier.book.pictures.reachable import first_time_in
@@ -115,6 +115,8 @@ class Chapters:
                 return self._rule(item, part)
             case Remark() | Repeated():
                 return [d.Paragraph(text)] if (text := self.words(item)) else []
+            case str():
+                return [d.Paragraph(item)]
             case ir.Go():
                 phase = next(phase for phase in self._game.phases if phase.then is item)
                 return [d.Paragraph(self.instructions.after_all_have_picked(phase))]
@@ -220,18 +222,28 @@ class Chapters:
         if isinstance(item, Remark):
             known = self.instructions.known_in(item.phase.head) if item.phase else {}
             return " ".join(self.english.paragraphs(item.notes, known))
-        if texts := self.english.paragraphs(item.notes, self.instructions.known_at(item)):
+        written = self.contents.bodies.as_written(item)
+        if texts := self.english.paragraphs(written.notes, self.instructions.known_at(written)):
             return " ".join(texts)
-        return "" if self._only_leads_on(item) else self._logic(item)
+        return "" if self._only_leads_on(written) else self._logic(item)
 
     def _logic(self, step: Step) -> str:
-        contents, text = self.contents, self.instructions.step(step)
+        contents, text = self.contents, self.instructions.step(self.contents.bodies.as_written(step))
+        if step.phase.within or step.phase.number < 0:
+            return self._when_hooked(step) + text
         phases = contents.phases_of(step)
         if len(phases) == len(self._game.phases):
             return f"At any time: {text}" if len(phases) > 1 else text
         if len(phases) == 1 and contents.phase_home(step.phase) in (None, contents.home(step)):
             return text
         return f"During {listed(dict.fromkeys(quoted(contents.title(p.head)) for p in phases), 'or')}: {text}"
+
+    def _when_hooked(self, step: Step) -> str:
+        hooks = ((each.head, hook) for each in self._game.procedures for hook in each.hooks)
+        times = (
+            f"{capital(hook.time)} {quoted(spaced(head.name))}: " for head, hook in hooks if hook.rule.span == step.span
+        )
+        return next(times, "")
 
     def _only_leads_on(self, step: Step) -> bool:
         """Whether it is a rule that does nothing but `go` to a phase that is printed under the same heading."""

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import enum
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from verifier.book import flow
+from verifier.book.bodies import Bodies, body_of, lines_in, own_phases
 from verifier.book.english import English
+from verifier.book.nouns import capital, row_heading
 from verifier.model import effects, ir, manual
-from verifier.model.game import Game, Phase, Step
+from verifier.model.game import Game, Phase, Procedure, Step, StepKind
 from verifier.model.manual import Topic
 from verifier.model.outline import Entry, flatten
 from verifier.syntax import tree as t
@@ -62,8 +64,8 @@ class Part:
                 yield from item.parts()
 
 
-Item = Part | Remark | Repeated | Callout | Step | Topic | ir.Notes | manual.Picture | Separator | ir.Go
-"""An `ir.Go` is where play goes on when all have picked at once."""
+Item = Part | Remark | Repeated | Callout | Step | Topic | ir.Notes | manual.Picture | Separator | ir.Go | str
+"""A string is a fixed phrase. An `ir.Go` is where play goes on when all have picked at once."""
 _RUNNING = (Remark, Step, Topic, Separator, Callout)
 _EXAMPLES_BESIDE_A_RULE = 2
 
@@ -76,13 +78,14 @@ class Contents:
         self.flow = flow.Flow(game)
         self._has_plan = bool(game.manual.plan.chapters)
         self.plan = game.manual.plan if self._has_plan else self.flow.plan(english)
-        self._phases = {phase.head.name: phase for phase in game.phases}
+        self._phases = {phase.head.name: phase for phase in own_phases(game)}
+        self.bodies, self._order = Bodies(game), [phase for phase in self.flow.order if not phase.head.within]
         self._steps = {step.label: step for phase in self.flow.order[::-1] for step in self.flow.steps[phase]}
         self._omitted = {topic for topic in self.plan.omitted if self._can_be_omitted(topic, every_step)}
         self._placed = {topic for chapter in self.plan.chapters for topic in topics(chapter)} | self._omitted
         self._placed |= set(self.plan.glossary)
         self._added = dict(_additions(game))
-        self._remarks = [remark for phase in self.flow.order for remark in self._remarks_on(phase)]
+        self._remarks = [remark for phase in self._order for remark in self._remarks_on(phase)]
         self._homes: dict[str, Part] = {}
         self._phase_homes: dict[Phase, Part] = {}
         self.chapters = [self._part(chapter, None) for chapter in self.plan.chapters]
@@ -222,11 +225,13 @@ class Contents:
 
     def _complete(self) -> None:
         game, special = self._game, self._chapter(flow.SPECIAL, max(len(self.chapters) - 1, 1))
-        for phase in self.flow.order:
+        for phase in self._order:
             if phase not in self._phase_homes and Topic("phase", phase.head.name) not in self._omitted:
                 self._find_home(phase, special)
-        shared = [step for step in self._steps.values() if len(self.phases_of(step)) > 1 and not self.home(step)]
+        own = [step for step in self._steps.values() if not step.phase.within]
+        shared = [step for step in own if len(self.phases_of(step)) > 1 and not self.home(step)]
         special.items += self._noted_as_in([s for s in shared if Topic("step", s.label) not in self._omitted], special)
+        self._place_bodies(own, special)
         self._place_actions()
         loose = [Topic("note", name) for name in ("(players)", "(start)", *(each.name for each in game.settings))]
         loose += [Topic("table", name) for name in game.manual.tables if flow.worth_printing(game, name)]
@@ -234,6 +239,7 @@ class Contents:
         if (pieces := Topic("pieces", "")) not in self._placed:
             self._chapter(flow.COMPONENTS, 0).items.insert(0, pieces)
         if not self._has_plan:
+            self._say_how_turns_go()
             self._repeat_the_ending(self._chapter(flow.END, len(self.chapters)))
         for title in dict.fromkeys(section.title for section in game.sections):
             if (topic := Topic("section", title)) not in self._placed:
@@ -241,15 +247,93 @@ class Contents:
         if not self._has_plan:
             self._place_examples()
 
+    def _place_bodies(self, steps: list[Step], special: Part) -> None:
+        """The steps in a body follow the step that has it. Each procedure gets a heading after the turn."""
+        for step in steps:
+            home = self.home(step) or self.phase_home(step.phase) or special
+            self._insert_after(step, home, self._lines_of(body_of(step)))
+        turn = next((each for each in self.chapters if self.flow.role_of(each.title) == flow.TURN), special)
+        if opening := self.bodies.opening:
+            lines, note = self._lines_of(body_of(opening)), Topic("note", "(start)")
+            is_wordless = not self._game.notes["(start)"].sentences and not self._has_plan
+            home = self._part_with(note) or (self._chapter(flow.SETUP, 1) if steps else turn)
+            self._insert_after(note, home, [opening, *lines] if is_wordless else lines)
+        for procedure in self._game.procedures:
+            note, lines = Topic("note", procedure.head.name), self._lines_of_procedure(procedure)
+            if part := self._part_with(note):
+                self._insert_after(note, part, lines)
+            elif lines or procedure.notes.sentences:
+                self._placed.add(note)
+                turn.items.append(part := Part(self._title_of(procedure), None, [note]))
+                self._insert_after(note, part, lines)
+        for phase in (phase for phase in self._game.phases if phase.head.within):
+            written = (self.bodies.in_play(self.bodies.as_written(step)) for step in phase.steps)
+            if waits_at := next(filter(None, map(self.home, written)), None) or self._part_with(
+                Topic("note", phase.head.name)
+            ):
+                self._phase_homes[phase] = waits_at
+
+    def _title_of(self, procedure: Procedure) -> str:
+        head, label = procedure.head, procedure.notes.label
+        if head.home:
+            return row_heading(head.home)
+        return capital(self._english.text(label) if label else self._english.nouns.spaced(head.name))
+
+    def _lines_of_procedure(self, procedure: Procedure) -> list[Item]:
+        """A cell is told from its logic, unless its row has a text."""
+        head, lines = procedure.head, self._lines_of(procedure.body)
+        tables = (table for table in self._game.manual.tables.values() if head.home in table.type.members)
+        if head.home and procedure.body and not any(map(flow.has_text, tables)):
+            place = ir.PhaseHead("", head.span, -1, head.parameters)
+            lines.insert(0, Step(head.name, head.name, head.span, StepKind.RULE, place, body=procedure.body))
+        for hook in procedure.hooks:
+            lines += [*self._unplaced([hook.rule]), *self._lines_of(hook.rule.body)]
+        actions = (node.action for node in effects.with_actions(procedure.body) if isinstance(node, ir.Do))
+        notes = [Topic("note", each.name) for each in dict.fromkeys(actions) if each.notes.sentences]
+        lines += [note for note in notes if note not in self._placed]
+        self._placed.update(notes)
+        return lines
+
+    def _lines_of(self, block: ir.Block) -> list[Item]:
+        return self._unplaced(lines_in(block))
+
+    def _unplaced(self, lines: Iterable[Step | ir.Notes]) -> list[Item]:
+        found: list[Item] = []
+        for line in lines:
+            if isinstance(line, ir.Notes):
+                found.append(line)
+            elif (topic := Topic("step", (step := self.bodies.in_play(line)).label)) not in self._placed:
+                self._placed.add(topic)
+                found.append(step)
+        return found
+
+    def _part_with(self, item: Item) -> Part | None:
+        return next((part for chapter in self.chapters for part in chapter.parts() if item in part.items), None)
+
+    def _insert_after(self, item: Item, part: Part, lines: list[Item]) -> None:
+        """After the line that has the item, or else at the end of the text."""
+        starts = _line_starts(part)
+        if item in part.items:
+            at = next((at for at in starts if at > part.items.index(item)), len(part.items))
+        else:
+            at = next((at for at in starts if isinstance(part.items[at], manual.Picture)), len(part.items))
+        part.items[at:at] = [each for line in self._noted_as_in(lines, part) for each in (Separator.NEW_LINE, line)]
+
     def _place_actions(self) -> None:
         """What an action says follows the first step that does it."""
         for step in (step for phase in self.flow.order for step in self.flow.steps[phase]):
-            home = self.home(step) or self.phase_home(step.phase)
+            home = self.home(step) or self.phase_home(step.phase) or self._part_with(Topic("note", "(start)"))
             for action in reversed(_actions_of(step)):
                 if home and action.notes.sentences and (topic := Topic("note", action.name)) not in self._placed:
                     self._placed.add(topic)
                     at = home.items.index(step) + 1 if step in home.items else len(home.items)
                     home.items[at:at] = [Separator.RUN_ON, Remark(action.notes, None, topic), Separator.NEW_LINE]
+
+    def _say_how_turns_go(self) -> None:
+        say = self._english.say
+        for turns in (each for each in self._game.manual.outline.all(t.Turns) if not each.order):
+            words = say("Turns go anticlockwise.") if turns.anticlockwise else say("Turns go clockwise.")
+            self._chapter(flow.TURN, len(self.chapters)).items.insert(0, words)
 
     def _repeat_the_ending(self, end: Part) -> None:
         """A step that can end the game is printed in its turn. Its words on winning also belong at the end."""
@@ -257,9 +341,11 @@ class Contents:
         actions = (
             a for step in steps for a in _actions_of(step) if any(isinstance(e, ir.End) for e in effects.exits(a.body))
         )
-        end.items[:0] = [
-            Repeated(notes) for notes in dict.fromkeys([*(s.notes for s in steps), *(a.notes for a in actions)])
-        ]
+        bodies = [(each.notes, each.body) for each in self._game.procedures]
+        bodies += [(self._game.notes["(start)"], body_of(self.bodies.opening))] if self.bodies.opening else []
+        ending = (notes for notes, body in bodies if any(isinstance(way, ir.End) for way in effects.exits(body)))
+        every = [*{s.label: s.notes for s in steps}.values(), *(a.notes for a in actions), *ending]
+        end.items[:0] = map(Repeated, {notes.written: notes for notes in every}.values())
 
     def _place_examples(self) -> None:
         """The first few stand under the rule of the move that they end with, and the others in a chapter."""
@@ -304,7 +390,7 @@ class Contents:
 
 
 def _actions_of(step: Step) -> list[ir.Action]:
-    return list(dict.fromkeys(node.action for node in effects.with_actions(step.body) if isinstance(node, ir.Do)))
+    return list(dict.fromkeys(node.action for node in effects.with_actions(body_of(step)) if isinstance(node, ir.Do)))
 
 
 def _line_starts(part: Part) -> list[int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import assert_never
+from typing import assert_never, cast
 
 from verifier.book import styled
 from verifier.book.nouns import Nouns, joined, one, plural, quoted, spaced
@@ -14,7 +14,7 @@ from verifier.book.styled import Sign
 from verifier.errors import Span, listed
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
-from verifier.model import effects, ir
+from verifier.model import effects, ir, waiting
 from verifier.model import types as ty
 from verifier.model.ir import Op
 from verifier.model.values import NONE, count_values
@@ -87,6 +87,10 @@ class English:
         self.say = self.nouns.catalogue.say
         self.terms: dict[ir.Function, None] = {}
         """The `def`s that were said by their name or phrase, and so need explaining."""
+        self.procedures: dict[ir.ProcedureHead, None] = {}
+        """The same for procedures."""
+        self.whose_turn = next((node.name.text for node in machine.game.manual.outline.all(t.Turns)), None)
+        """The name of the state."""
 
     def having(self, known: Known, locals_: Iterable[ir.Local]) -> dict[ir.Local, str]:
         """Gives each a name that no other has: `the total`, `that tower`, or `tower B`."""
@@ -170,10 +174,17 @@ class English:
 
     def term(self, expr: ir.Expr, known: Known) -> str:
         expr = bare(expr)
-        if isinstance(expr.type, ty.IntType) and not isinstance(expr, ir.Const) and (fixed := self._fixed(expr)):
+        if isinstance(outcome := cast(object, expr), waiting.Outcome):
+            return f"the result of {self.procedure(outcome, known)}"
+        if (
+            isinstance(expr.type, ty.IntType)
+            and not waiting.is_pending(expr)
+            and not isinstance(expr, ir.Const)
+            and (fixed := self._fixed(expr))
+        ):
             return f"Player {fixed}" if self.nouns.is_player(expr.type) else fixed
         if expr.origin:
-            text = self._built_in(expr, expr.origin, known)
+            text = self.built_in(expr, expr.origin, known)
             return f"whether {text}" if expr.type == ty.BOOL else text
         match expr:
             case ir.Const(type=ty.CollectionType(kind="set", item=item)) if len(expr.value) == count_values(item) > 1:
@@ -182,6 +193,8 @@ class English:
                 return self.nouns.value(expr.value, expr.type)
             case ir.Get():
                 return known.get(expr.local) or f"the {spaced(expr.local.name)}"
+            case ir.Read() if expr.variable.name == self.whose_turn:
+                return "the player whose turn it is" if YOU in known.values() else YOU
             case ir.Read():
                 return self.nouns.place(expr.variable, [self._tight(index, known) for index in expr.indexes])
             case ir.Winners():
@@ -231,7 +244,7 @@ class English:
             return expr.function.body
         return expr.body if isinstance(expr, ir.Let) else None
 
-    def _built_in(self, expr: ir.Expr, origin: ir.Origin, known: Known) -> str:
+    def built_in(self, expr: ir.Node, origin: ir.Origin, known: Known) -> str:
         """In the words of its declaration, but for two turns of phrase that English has of its own."""
         if isinstance(expr, ir.Apply) and expr.op is Op.ABS:
             match bare(expr.operands[0]):
@@ -304,6 +317,11 @@ class English:
 
     # ---- Calls
 
+    def procedure(self, run: waiting.Run, known: Known) -> str:
+        self.procedures[run.procedure] = None
+        given = listed(self._tight(argument, known) for argument in run.arguments)
+        return quoted(spaced(run.procedure.name.rpartition(".")[2])) + (f" for {given}" if given else "")
+
     def phrase(self, function: ir.Function) -> ir.Text | None:
         """Its `shown as`, or its text if that is a phrase and no whole sentence."""
         notes = function.notes
@@ -357,7 +375,7 @@ class English:
         no = "" if holds else "not "
         match expr := bare(expr):
             case ir.Node(origin=ir.Origin() as origin):
-                text = self._built_in(expr, origin, known)
+                text = self.built_in(expr, origin, known)
                 return text if holds else f"it is not so that {text}"
             case ir.Const():
                 return "this is always so" if expr.value == holds else "this is never so"
@@ -393,6 +411,8 @@ class English:
             case ir.Read(indexes=(index,)) if expr.variable.name.endswith("ed"):
                 return f"{is_(self._tight(index, known))} {no}{spaced(expr.variable.name)}"
         text = self.term(expr, known)
+        if waiting.is_pending(expr):
+            return f"{text} is {'yes' if holds else 'no'}"
         name = quoted(text.removeprefix("the ")) if isinstance(expr, ir.Get | ir.Read) else text
         return f"{name} {'applies' if holds else 'does not apply'}"
 

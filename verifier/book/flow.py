@@ -87,7 +87,9 @@ class Flow:
     def plan(self, english: English) -> manual.BookPlan:
         """For a game whose `book` has no chapters, or that has no `book`."""
         game, given = self._game, self._game.manual.plan
-        setup, turn, special, end = self._roles()
+        roles = self._roles()
+        setup, turn, special, end = ([phase for phase in phases if not phase.head.within] for phases in roles)
+        opening = ["(start)"] if turn else []  # Without a phase of its own, the whole game is under `start:`.
         steps = dict.fromkeys(step.label for phase in turn for step in self.steps[phase] if always_ends(step.body))
         if all(step.label in steps for phase in turn for step in phase.steps):
             steps = {}
@@ -106,7 +108,7 @@ class Flow:
             return [Topic("note", name) for name in names if game.notes.get(name, ir.Notes()).sentences]
 
         def tells_the_start(state: ir.Variable) -> bool:
-            text = " ".join(words.text for words in game.notes[state.name].written)
+            text = " ".join(words.text for words in game.notes.get(state.name, ir.Notes()).written)
             return self._catalogue.mentions("beginning", text) or any(map(_is_something, state.first))
 
         shown = [Topic("table", name) for name in game.manual.tables if worth_printing(game, name)]
@@ -116,13 +118,15 @@ class Flow:
         first = [name for name in settings if name not in targets] + [
             s.name for s in game.variables if tells_the_start(s)
         ]
-        picture = [manual.Picture(game.span, turn[0].head, ir.Notes())] if turn and game.variables else []
-        before_play = [*sections(SETUP), *notes(["(players)", *first, "(start)"]), *whole(setup)]
+        picture = [
+            manual.Picture(game.span, phase.head, ir.Notes()) for phase in (turn or roles[1])[:1] if game.variables
+        ]
+        before_play = [*sections(SETUP), *notes(["(players)", *first, *opening]), *whole(setup)]
         contents: dict[str, Sequence[manual.Chapter | Topic | manual.Picture]] = {
             COMPONENTS: [Topic("pieces", ""), *sections(COMPONENTS), *shown],
             AIM: [*sections(AIM), *notes(name for name in settings if name in targets)],
             SETUP: [*before_play, *picture],
-            TURN: titled(turn, True) if len(turn) > 1 else whole(turn),
+            TURN: titled(turn, True) if len(turn) > 1 else whole(turn) or notes(["(start)"]),
             SPECIAL: titled(special, False),
             END: [*(Topic("step", label) for label in steps), *whole(end), *sections(END)],
         }
@@ -186,6 +190,8 @@ class Flow:
 
 
 def title_of(english: English, phase: Phase) -> str:
+    if phase.head.within:
+        return capital(english.nouns.spaced(phase.head.name.rpartition(".")[2]))
     return capital(english.text(phase.notes.label) if phase.notes.label else english.nouns.spaced(phase.head.name))
 
 
@@ -197,11 +203,11 @@ def shows_each(piece: manual.Piece, rows: ty.Type) -> bool:
 def worth_printing(game: Game, name: str) -> bool:
     table = game.manual.tables[name]
     has_cards = any(view.row and view.row.type == table.type for view in game.manual.views)
-    has_cards |= any(shows_each(piece, table.type) for piece in game.manual.pieces) and _has_text(table)
+    has_cards |= any(shows_each(piece, table.type) for piece in game.manual.pieces) and has_text(table)
     return has_cards or bool(game.notes[name].sentences) or has_data(game, name)
 
 
-def _has_text(table: manual.PrintableTable) -> bool:
+def has_text(table: manual.PrintableTable) -> bool:
     return any(isinstance(column.body.type, ty.TextType) for column in table.columns.values())
 
 
@@ -209,7 +215,7 @@ def has_data(game: Game, name: str) -> bool:
     """Whether a player needs a table's cells: steps look rows up in it, and no picture of a position shows them."""
     table = game.manual.tables[name]
     columns = set(table.columns.values())
-    if _has_text(table):
+    if has_text(table):
         return True
     pictures: list[manual.View | manual.NamedDrawing] = [
         *(view for view in game.manual.views if not view.row),

@@ -14,6 +14,8 @@ from verifier.model import types as ty
 from verifier.model.game import Game
 from verifier.model.manual import Topic
 
+_Term = ir.Function | ir.Action | ir.ProcedureHead
+
 
 class Glossary:
     def __init__(self, game: Game, english: English, instructions: Instructions, literal: bool) -> None:
@@ -49,14 +51,22 @@ class Glossary:
 
     def _from_logic(self) -> Iterator[tuple[str, d.Paragraph]]:
         """Explaining one term may name more."""
-        said: dict[ir.Function | ir.Action, d.Paragraph | None] = {}
-        while len(said) < len(named := self._english.terms | self._instructions.actions):
+        said: dict[_Term, d.Paragraph | None] = {}
+        while len(said) < len(named := self._named()):
             said |= {term: self._explained(term) for term in named if term not in said}
         return ((term.name, paragraph) for term, paragraph in said.items() if paragraph)
 
-    def _explained(self, term: ir.Function | ir.Action) -> d.Paragraph | None:
+    def _named(self) -> list[_Term]:
+        return [*self._english.terms, *self._instructions.actions, *self._english.procedures]
+
+    def _explained(self, term: _Term) -> d.Paragraph | None:
         english, literal = self._english, self._literal
         known = english.having({}, term.parameters)
+        if isinstance(term, ir.ProcedureHead):
+            procedure = next(each for each in self._game.procedures if each.head is term)
+            if procedure.picks_a_row or (procedure.notes.sentences and not literal):
+                return None  # It stands among the rules.
+            term = ir.Action(term.name, term.span, term.parameters, procedure.body, False, procedure.notes)
         phrase = isinstance(term, ir.Function) and english.phrase(term)
         if isinstance(term.body, ir.Pick) or (phrase and not literal):
             return None  # A column is explained by its table, and a phrase by itself.

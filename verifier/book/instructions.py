@@ -6,13 +6,14 @@ import itertools
 from collections.abc import Iterator
 from typing import assert_never
 
+from verifier.book.bodies import has_own_line
 from verifier.book.contents import Contents
 from verifier.book.english import YOU, English, Known, bare, is_role
 from verifier.book.flow import always_ends
 from verifier.book.nouns import quoted, sentence, spaced
 from verifier.book.verbs import conjugated
 from verifier.errors import listed
-from verifier.model import effects, ir
+from verifier.model import effects, ir, waiting
 from verifier.model import types as ty
 from verifier.model.game import Phase, Step, StepKind
 from verifier.model.values import NONE
@@ -25,6 +26,7 @@ class Instructions:
     def __init__(self, english: English, contents: Contents) -> None:
         self._english, self._nouns, self._contents = english, english.nouns, contents
         self._here: Step | None = None
+        self._sole_choices: set[Step] = set()
         self.actions: dict[ir.Action, None] = {}
         """Those that were said by their name, and so need explaining."""
 
@@ -42,7 +44,12 @@ class Instructions:
         return players[0] if len(players) == 1 else None
 
     def step(self, step: Step) -> str:
-        english, known = self._english, self.known_at(step)
+        outer, self._here = self._here, step
+        said, self._here = self._step(step, self.known_at(step)), outer
+        return " ".join(map(sentence, said))
+
+    def _step(self, step: Step, known: Known) -> list[str]:
+        english = self._english
         drawn = sum(1 for _ in _draws(step))
         things = listed(english.introduced(p.local, p.source, known) for p in step.parameters)
         when = english.condition(step.when, known) if step.when else ""
@@ -53,8 +60,7 @@ class Instructions:
         if step.otherwise:
             opening = ("otherwise, " if beside_the_others else f"if no other rule applies{joiner}") + opening
         proviso = f", as long as {when}" if on_choice else ""
-        self._here = step
-        deeds, self._here = self.block(step.body[drawn:], known), None
+        deeds = self.block(step.body[drawn:], known)
         if step.kind is StepKind.RULE:
             if things:
                 opening += f"if there is {things} such that {when}: " if on_choice else f"for {things}: "
@@ -69,18 +75,18 @@ class Instructions:
         else:
             who = english.term(step.by, known) if step.by else "each player, at the same time,"
             deed = spaced(step.name) if conjugated(spaced(step.name)) else f"make the move {quoted(spaced(step.name))}"
-            verb = "may" if step.kind is StepKind.MOVE else "must"
+            verb = "may" if step.kind is StepKind.MOVE and step not in self._sole_choices else "must"
             choosing = f", choosing {things}" if things else ""
             said = [f"{opening}{who} {verb} {deed}{choosing}{proviso}", *deeds]
         if step.seen_by:
             said.append(f"this is seen by {english.term(step.seen_by, known)}")
         if step.once:
             said.append("this happens only once here for each" if step.parameters else "this happens only once here")
-        return " ".join(map(sentence, said))
+        return said
 
     def _beside(self, step: Step) -> list[Step]:
         """The steps of its phase, without those that end the game."""
-        steps = next(phase.steps for phase in self._contents.phases_of(step) if phase.head is step.phase)
+        steps = next((phase.steps for phase in self._contents.phases_of(step) if phase.head is step.phase), ())
         return [other for other in steps if not always_ends(other.body)]
 
     def name(self, step: Step) -> str:
@@ -96,7 +102,9 @@ class Instructions:
 
     def block(self, block: ir.Block, outer: Known) -> list[str]:
         known, said = dict(outer), []
-        for is_reset, run in itertools.groupby(block, lambda statement: isinstance(statement, ir.Reset)):
+        for is_reset, run in itertools.groupby(
+            block, lambda statement: isinstance(statement, ir.Reset) and not statement.origin
+        ):
             parts = []
             for statement in run:
                 if isinstance(statement, ir.Bind):
@@ -104,6 +112,7 @@ class Instructions:
                     known = self._english.having(known, [statement.local])
                     parts.append(f"let {known[statement.local]} be {value}")
                 else:
+                    known = self._english.having(known, ir.locals_left(statement))
                     parts += self._statement(statement, known)
             said += [f"put {listed(parts)} back as at the start"] if is_reset else parts
         return said
@@ -119,6 +128,8 @@ class Instructions:
 
     def _statement(self, statement: ir.Statement, known: Known) -> list[str]:
         english = self._english
+        if statement.origin:
+            return [english.built_in(statement, statement.origin, known)]
         match statement:
             case ir.Store():
                 return [self._store(statement, known)]
@@ -153,8 +164,47 @@ class Instructions:
                 return [f"the game ends, and {who} {'win' if who == YOU else 'wins'}"]
             case ir.Bind():
                 return self.block((statement,), known)
-        assert not isinstance(statement, ir.Pending)
+            case ir.Pending():
+                return self._pending(statement, known)
         assert_never(statement)
+
+    def _pending(self, statement: ir.Pending, known: Known) -> list[str]:
+        english = self._english
+        match statement:
+            case waiting.Run():
+                return [f"carry out {english.procedure(statement, known)}"]
+            case waiting.While():
+                condition = english.condition(statement.condition, known)
+                return [f"for as long as {condition}, {self._inside(statement.body, known)}"]
+            case waiting.Change():
+                name = known.get(statement.local) or f"the {spaced(statement.local.name)}"
+                return [f"{name} becomes {english.term(statement.value, known)}"]
+            case waiting.Return(value=None) | waiting.Skip():
+                return ["stop here"]
+            case waiting.Return(value=ir.Node()) if statement.value:
+                return [f"stop here, with the result {english.term(statement.value, known)}"]
+            case waiting.Written() | waiting.Section():
+                return self.block(statement.body, known)
+            case waiting.Ask():
+                moves = listed((quoted(spaced(step.name)) for step in statement.wait.steps), "or")
+                race = {
+                    "in order": "one by one, until one moves",
+                    "at random": "and chance picks one of those who would",
+                }
+                how = f", {race[statement.race]}" if statement.race else ""
+                asked = f"ask {english.term(statement.players, known)} whether they make the move {moves}{how}"
+                return [asked, *self._failing("if all pass", statement.wait, known)]
+            case waiting.Wait(steps=(step,)) if not has_own_line(step, statement):
+                self._sole_choices.add(step)
+                inner = english.having(known, [local for local in step.locals if local not in known])
+                return [*self._step(step, inner), *self._failing("if that cannot be", statement, known)]
+            case waiting.Wait():
+                names = listed((quoted(spaced(step.name)) for step in statement.steps), "or")
+                return [f"next comes {names}", *self._failing("if that cannot be", statement, known)]
+        return []  # Who sees a name is said with the step that chooses it.
+
+    def _failing(self, condition: str, wait: waiting.Wait, known: Known) -> list[str]:
+        return [f"{condition}, {self._inside(wait.otherwise, known)}"] if wait.otherwise else []
 
     def action(self, action: ir.Action, arguments: Known) -> str:
         given = listed(arguments[parameter] for parameter in action.parameters)
@@ -162,6 +212,8 @@ class Instructions:
 
     def _store(self, store: ir.Store, known: Known) -> str:
         place, value = self._english.term(store.place, known), bare(store.value)
+        if store.place.variable.name == self._english.whose_turn:
+            return f"the turn goes to {self._english.term(value, known)}"
         if isinstance(value, ir.Apply) and len(value.operands) == 2 and bare(value.operands[0]) is store.place:
             amount = self._english.term(value.operands[1], known)
             match value.op:

@@ -9,7 +9,7 @@ from verifier.errors import Span
 from verifier.model.outline import Entry, Outline
 from verifier.syntax import tree as t
 
-_USED = t.Function | t.Action | t.Setting | t.TypeDef | t.Table
+_USED = t.Function | t.Action | t.Setting | t.TypeDef | t.Table | t.Turns
 
 
 class Excerpts:
@@ -21,6 +21,7 @@ class Excerpts:
                 self._named.setdefault(entry.label, []).append(entry)
             elif isinstance(entry.node, t.Start | t.Players):
                 self._named[type(entry.node).__name__.lower()] = [entry]
+        self._turns = [entry for entry in outline.entries if isinstance(entry.node, t.Turns)]
         self._known: dict[Logic, dict[str, list[str]]] = {}
 
     def of(self, logic: Iterable[Logic]) -> dict[str, list[str]]:
@@ -51,7 +52,9 @@ class Excerpts:
                     if any(c.name.text in names for c in each.columns)
                 }
             used = (other for name in names for other in self._named.get(name, ()) if isinstance(other.node, _USED))
-            waiting += [other for other in used if other not in waiting]
+            hooks = (each for each in self._outline.hooks() if each.applies_in(name))
+            turns = (each for each in self._turns if any(isinstance(part, t.PassTurn) for part in t.walk(parts)))
+            waiting += [other for other in (*used, *hooks, *turns) if other not in waiting]
         return found
 
     def _overrides(self, step: Entry) -> Iterator[str]:
@@ -83,6 +86,10 @@ def _written(span: Span, *last: t.Node | None) -> str:
     return text + ")" * (text.count("(") - text.count(")"))
 
 
+def _end_of_line(span: Span) -> int:
+    return (span.source.text + "\n").index("\n", span.start)
+
+
 def _declaration(node: t.Declaration) -> Iterator[str]:
     match node:
         case t.Step() | t.Action():
@@ -100,6 +107,11 @@ def _declaration(node: t.Declaration) -> Iterator[str]:
             yield _written(node.span, node.type)
         case t.State():
             yield _written(node.span, node.type, node.first, node.audience)
+        case t.Start() if node.body:
+            yield "start:"
+            yield from _statements(node.body, "  ")
+        case t.Turns():
+            yield _written(Span(node.span.source, node.span.start, _end_of_line(node.span)), node.order, node.condition)
         case t.Players():
             yield f"players {node.least}..{node.most}"
         case _:
@@ -117,5 +129,13 @@ def _statements(statements: Sequence[t.Statement], indent: str) -> Iterator[str]
             case t.For():
                 yield f"{indent}{_written(statement.span, statement.source, statement.condition)}:"
                 yield from _statements(statement.body, indent + "  ")
+            case t.While() | t.Repeat():
+                yield f"{indent}{_written(statement.span)}:"
+                yield from _statements(statement.body, indent + "  ")
+            case t.Choice():
+                yield f"{indent}{_written(statement.span)}:"
+                yield from (f"{indent}  {line}" for item in statement.items for line in _declaration(item))
+                yield from [f"{indent}else:"] if statement.otherwise else []
+                yield from _statements(statement.otherwise or (), indent + "  ")
             case _:
                 yield indent + _written(statement.span)

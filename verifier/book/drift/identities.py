@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from verifier.book.bodies import own_phases
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Game
@@ -23,7 +24,7 @@ class Identities:
         lists = {each.name: each for each in _lists_of_names(game)}
         types = sorted(lists.values(), key=lambda each: order.get(each.name, len(order)))
         self._pair("state", ((each.name, f"{len(each.indexes)} {_kind(each.type)}") for each in game.variables))
-        self._pair("phase", ((each.head.name, str(len(each.head.parameters))) for each in game.phases))
+        self._pair("phase", ((each.head.name, str(len(each.head.parameters))) for each in own_phases(game)))
         self._pair("type", ((each.name, "") for each in types))
         for each in types:
             self._pair(self._members_of(each), ((name, "") for name in each.members + each.dropped))

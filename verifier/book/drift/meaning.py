@@ -10,12 +10,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import assert_never
+from typing import assert_never, cast
 
+from verifier.book.bodies import body_of
 from verifier.book.drift import terms
 from verifier.book.drift.identities import Identities
+from verifier.book.drift.sequences import Sequences
 from verifier.book.drift.terms import Term, term, unordered
-from verifier.model import ir
+from verifier.model import ir, waiting
 from verifier.model import types as ty
 from verifier.model.game import Game, Phase, Step
 from verifier.model.ir import Op
@@ -27,16 +29,16 @@ Written = dict[ir.Variable | ir.ControlState, Term]
 
 
 @dataclass(frozen=True)
-class _Context:
+class Context:
     """Bound names are numbered by `depth`. So a local's term depends on how deep in loops it is used."""
 
     locals: Mapping[ir.Local, Callable[[int], Term]] = field(default_factory=dict)
     written: Written = field(default_factory=dict)
     depth: int = 0
 
-    def binding(self, *new: ir.Local) -> _Context:
+    def binding(self, *new: ir.Local) -> Context:
         symbols = {local: _fixed(term("bound", self.depth + at)) for at, local in enumerate(new)}
-        return _Context({**self.locals, **symbols}, self.written, self.depth + len(new))
+        return Context({**self.locals, **symbols}, self.written, self.depth + len(new))
 
 
 def _fixed(value: Term) -> Callable[[int], Term]:
@@ -47,12 +49,13 @@ class Meaning:
     def __init__(self, game: Game, identities: Identities) -> None:
         self._game, self._identities = game, identities
         self._calls: dict[Hashable, Term] = {}
+        self.sequences = Sequences(game, self, Context())
 
     # ---- Declarations
 
     def step(self, step: Step, phase: Phase) -> Term:
         """With the heads of the steps that it gives way to, or that give way to it."""
-        context = _Context().binding(*step.phase.parameters, *step.locals)
+        context = Context().binding(*step.phase.parameters, *step.locals)
         above = unordered("gives way to", (self._head(a) for a, b in phase.overrides if b is step))
         below = unordered("overrides", (self._head(b) for a, b in phase.overrides if a is step))
         rivals = unordered(
@@ -60,14 +63,15 @@ class Meaning:
         )
         who = (self._optional(part, context) for part in (step.by, step.seen_by))
         flags = (step.kind.value, step.once, step.otherwise, bool(step.each))
-        body = self.block(step.body + ((phase.then,) if step.each and phase.then else ()), context)
+        then = (phase.then,) if step.each and phase.then else ()
+        body = self.block(body_of(step) + then, context)
         return term(
             "step", self._identities.phase(step.phase), flags, self._head(step), *who, above, below, rivals, body
         )
 
     def _head(self, step: Step) -> Term:
         """Where it applies."""
-        context = _Context().binding(*step.phase.parameters, *step.locals)
+        context = Context().binding(*step.phase.parameters, *step.locals)
         sources = (self.expr(parameter.source, context) for parameter in step.parameters)
         when = self.expr(step.when, context) if step.when else terms.TRUE
         return term("head", *sources, when, self.expr(step.weight, context) if step.weight else terms.number(1))
@@ -77,7 +81,7 @@ class Meaning:
         first = {self._keyed(key, variable): self.value(value, variable.type) for key, value in pairs}
         values = tuple(set(first.values())) if len(set(first.values())) == 1 else tuple(sorted(first.items()))
         audiences = (
-            self.expr(each.condition, _Context().binding(each.viewer, *variable.indexes))
+            self.expr(each.condition, Context().binding(each.viewer, *variable.indexes))
             for each in self._game.audiences
             if each.variable is variable
         )
@@ -89,7 +93,7 @@ class Meaning:
 
     def callee(self, callee: ir.Function | ir.Action, body: ir.Expr | None = None) -> Term:
         """A `def` or an action by itself. `body` is one cell of a column."""
-        context = _Context().binding(*callee.parameters)
+        context = Context().binding(*callee.parameters)
         if isinstance(callee, ir.Action):
             return self.block(callee.body, context)
         return self.expr(body or callee.body, context)
@@ -136,14 +140,14 @@ class Meaning:
 
     # ---- Expressions
 
-    def _optional(self, expr: ir.Expr | None, context: _Context) -> Term | None:
+    def _optional(self, expr: ir.Expr | None, context: Context) -> Term | None:
         return self.expr(expr, context) if expr else None
 
-    def _given(self, expr: ir.Expr, context: _Context) -> Callable[[int], Term]:
+    def _given(self, expr: ir.Expr, context: Context) -> Callable[[int], Term]:
         """For a local: the value that this has here."""
         return functools.cache(lambda depth: self.expr(expr, replace(context, depth=depth)))
 
-    def _passing(self, callee: ir.Function | ir.Action, arguments: Sequence[ir.Expr], context: _Context) -> _Context:
+    def _passing(self, callee: ir.Function | ir.Action, arguments: Sequence[ir.Expr], context: Context) -> Context:
         pairs = zip(callee.parameters, arguments, strict=True)
         return replace(context, locals={local: self._given(argument, context) for local, argument in pairs})
 
@@ -151,10 +155,12 @@ class Meaning:
         name = self._identities.state(variable) if isinstance(variable, ir.Variable) else None
         return written.get(variable) or term("as it was", name)
 
-    def expr(self, node: ir.Expr, context: _Context) -> Term:
+    def expr(self, node: ir.Expr, context: Context) -> Term:
         def of(inner: ir.Expr) -> Term:
             return self.expr(inner, context)
 
+        if isinstance(outcome := cast(object, node), waiting.Outcome):
+            return term("result", self.sequences.procedure(outcome.procedure), *map(of, outcome.arguments))
         match node:
             case ir.Const():
                 return self.value(node.value, node.type)
@@ -188,6 +194,8 @@ class Meaning:
                 return self._calls[key]
             case ir.Apply():
                 return self._apply(node, [of(operand) for operand in node.operands])
+            case ir.Logic() if waiting.is_pending(node):  # The first procedure may keep the others from being done.
+                return term(f"{node.op} then", *map(of, node.operands))
             case ir.Logic():
                 return terms.joined("or" if node.op == "or" else "and", map(of, node.operands))
             case ir.If():
@@ -205,22 +213,22 @@ class Meaning:
                 return self._fold(node, context)
             case ir.Next():
                 condition = self.expr(node.condition, context.binding(node.local))
-                return term("next", self._order(node.local.type), of(node.start), condition)
+                return term("next", self.order(node.local.type), of(node.start), condition)
             case ir.Repeat():
                 return term(
                     "repeat", of(node.times), of(node.first), self.expr(node.onward, context.binding(node.local))
                 )
         assert_never(node)
 
-    def _order(self, type_: ty.Type) -> Term:
+    def order(self, type_: ty.Type) -> Term:
         """The order of names and rows is part of the meaning only where it is used."""
         match type_ := ty.certain(type_):
             case ty.NamesType():
                 return term("order", *(self.value(at, type_) for at in range(len(type_.members))))
             case ty.RecordType():
-                return term("order", *(self._order(inner) for _, inner in type_.fields))
+                return term("order", *(self.order(inner) for _, inner in type_.fields))
             case ty.CollectionType():
-                return self._order(type_.item)
+                return self.order(type_.item)
         return term("order")
 
     def _apply(self, node: ir.Apply, parts: list[Term]) -> Term:
@@ -240,7 +248,7 @@ class Meaning:
                 return _equal(left, right) if node.op is Op.EQUAL else terms.negation(_equal(left, right))
             case Op.LESS | Op.AT_MOST | Op.MORE | Op.AT_LEAST, [left, right]:
                 if not isinstance(ty.certain(first), ty.IntType):
-                    left, right = (term("rank", self._order(first), side) for side in (left, right))
+                    left, right = (term("rank", self.order(first), side) for side in (left, right))
                 holds = terms.at_most(left, right) if node.op in (Op.AT_MOST, Op.MORE) else terms.at_most(right, left)
                 return holds if node.op in (Op.AT_MOST, Op.AT_LEAST) else terms.negation(holds)
             case Op.BETWEEN, [value, low, high]:
@@ -250,13 +258,13 @@ class Meaning:
             case Op.COLLECT, _:
                 return _collected(node.type, parts)
             case Op.CONVERT, [whole] if isinstance(node.type, ty.CollectionType):
-                return term("sorted", self._order(first), whole) if node.type.kind == "list" else whole
+                return term("sorted", self.order(first), whole) if node.type.kind == "list" else whole
             case Op.FIELD, [record, position] if record.op == Op.RECORD.value:
                 part: Term = record.parts[position.parts[0]]
                 return part
         return term(node.op.value, *parts)
 
-    def _fold(self, node: ir.Fold, context: _Context) -> Term:
+    def _fold(self, node: ir.Fold, context: Context) -> Term:
         sources, conditions = [], []
         for clause in node.clauses:
             if isinstance(clause, ir.Over):
@@ -270,18 +278,22 @@ class Meaning:
             return term("any", *sources, found) if node.kind == "any" else terms.negation(term("any", *sources, found))
         kind = node.type.kind if node.kind == "collect" and isinstance(node.type, ty.CollectionType) else node.kind
         if kind in ("min", "max", "list"):
-            sources.append(self._order(node.body.type))
+            sources.append(self.order(node.body.type))
         return term(f"{kind} of", *sources, terms.joined("and", conditions), body)
 
     # ---- Statements
 
-    def block(self, block: ir.Block, context: _Context | None = None) -> Term:
-        return self._effect(self._run(block, context or _Context()))
+    def block(self, block: ir.Block, context: Context | None = None) -> Term:
+        return (self.sequences.block if waiting.is_pending(block) else self.effect_of)(block, context or Context())
+
+    def effect_of(self, block: ir.Block, context: Context) -> Term:
+        """For statements that do not wait."""
+        return self._effect(self._run(block, context))
 
     def _effect(self, written: Written) -> Term:
         return unordered("does", (term("becomes", self._state(each, {}), value) for each, value in written.items()))
 
-    def _run(self, block: ir.Block, context: _Context) -> Written:
+    def _run(self, block: ir.Block, context: Context) -> Written:
         for statement in block:
             if isinstance(statement, ir.Bind):
                 given = self._given(statement.value, context)
@@ -290,7 +302,7 @@ class Meaning:
                 context = replace(context, written={**context.written, **self._writes(statement, context)})
         return context.written
 
-    def _writes(self, node: ir.Statement, context: _Context) -> Written:
+    def _writes(self, node: ir.Statement, context: Context) -> Written:
         def of(*exprs: ir.Expr) -> tuple[Term, ...]:
             return tuple(self.expr(expr, context) for expr in exprs)
 
@@ -325,7 +337,7 @@ class Meaning:
                 loop = term(
                     "for",
                     *of(node.source),
-                    self._order(node.local.type),
+                    self.order(node.local.type),
                     self._effect({each: after[each] for each in changed}),
                 )
                 return {each: term("after", loop, self._state(each, {})) for each in changed}

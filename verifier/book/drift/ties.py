@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from verifier.book.bodies import Bodies, body_of, own_phases
 from verifier.book.drift.meaning import Meaning
 from verifier.book.drift.terms import Term, term
 from verifier.book.flow import onward
 from verifier.errors import Span
-from verifier.model import effects, ir
+from verifier.model import effects, ir, waiting
 from verifier.model import types as ty
 from verifier.model.game import Game, Phase, Step
+from verifier.model.manual import PrintableTable
 from verifier.model.outline import flatten, matches
 from verifier.syntax import tree as t
 
@@ -43,7 +46,7 @@ class Sentence:
 
 
 def code_of(step: Step) -> tuple[object, ...]:
-    return (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight, step.body)
+    return (*(parameter.source for parameter in step.parameters), step.when, step.by, step.weight, body_of(step))
 
 
 class Ties:
@@ -53,13 +56,25 @@ class Ties:
         self._of: dict[Logic, list[Sentence]] = {}
         self._steps = {
             step: Logic(step.label, meaning.step(step, phase), code_of(step), step)
-            for phase in game.phases
+            for phase in own_phases(game)
             for step in phase.steps
         }
-        nodes = list(effects.with_callees(tuple(logic.code for logic in self._steps.values())))
+        self._bodies = Bodies(game)
+        opening = body_of(self._bodies.opening) if self._bodies.opening else (game.start,)
+        self._start = Logic("start", meaning.block(opening), opening)
+        self._in_bodies = [
+            Logic(self._bodies.in_play(step).label, meaning.sequences.step(step), code_of(step), step)
+            for step in self._bodies.inner
+        ]
+        self._procedures = {
+            each: Logic(each.head.name, meaning.sequences.procedure(each.head), each.body) for each in game.procedures
+        }
+        self._every = (*self._steps.values(), self._start, *self._in_bodies, *self._procedures.values())
+        self._nodes = nodes = list(effects.with_callees(tuple(logic.code for logic in self._every)))
         callees = [n.function if isinstance(n, ir.Call) else n.action for n in nodes if isinstance(n, ir.Call | ir.Do)]
         self._callees = dict.fromkeys(callees)
         self._tie_steps()
+        self._tie_bodies()
         self._tie_callees()
         self._tie_tables()
         self._tie_answers()
@@ -76,10 +91,10 @@ class Ties:
             for part in logic:
                 self._of.setdefault(part, []).append(sentence)
 
-    def _adopt(self, logic: Logic, *candidates: Iterable[Step]) -> None:
-        """Logic that has no sentence goes to those of the first steps that have any, or else to the game's title."""
-        for steps in () if logic in self._of else candidates:
-            if found := dict.fromkeys(sentence for step in steps for sentence in self._of.get(self._steps[step], ())):
+    def _adopt(self, logic: Logic, *candidates: Iterable[Logic]) -> None:
+        """Logic that has no sentence goes to those of the first candidates that have any, or else to the game's title."""
+        for others in () if logic in self._of else candidates:
+            if found := dict.fromkeys(sentence for other in others for sentence in self._of.get(other, ())):
                 self._of[logic] = list(found)
                 for sentence in found:
                     sentence.logic.append(logic)
@@ -93,17 +108,35 @@ class Ties:
 
     def _labelled(self, labels: Iterable[str]) -> list[Logic]:
         wanted = set(labels)
-        return [logic for logic in self._steps.values() if logic.name in wanted]
+        return [
+            logic
+            for logic in (*self._steps.values(), *self._in_bodies, *self._procedures.values())
+            if logic.name in wanted
+        ]
 
     def _tie_steps(self) -> None:
         for step, logic in self._steps.items():
             self._tie(step.notes.written, [logic])
-        for phase in self._game.phases:
+        for phase in own_phases(self._game):
             self._tie(phase.notes.written, self._in(phase))
         for entry in self._outline.entries:
             if isinstance(node := entry.node, t.Overrides):
                 sides = (self._outline.step(side, entry.home) for side in (node.winner, *node.losers))
                 self._tie(node.notes.sentences, self._labelled(side.label for side in sides if side))
+
+    def _tie_bodies(self) -> None:
+        """All of this is also part of the steps that come to it, so what has no sentence needs no other."""
+        for procedure, logic in self._procedures.items():
+            self._tie(procedure.notes.written, [logic])
+            rows = (
+                row for table in self._game.manual.tables.values() for row in _rows_named(table, procedure.head.home)
+            )
+            self._tie((text for row in rows for text in _texts(row)), [logic])
+        own = {logic.step: logic for logic in self._in_bodies if logic.step}
+        for step, logic in own.items():
+            self._tie(step.notes.written, [logic])
+        for wait in (node for node in self._nodes if isinstance(node, waiting.Wait)):
+            self._tie(wait.notes.written, (own[step] for step in wait.steps if step in own))
 
     def _tie_callees(self) -> None:
         for callee in self._callees:
@@ -154,35 +187,40 @@ class Ties:
 
     def _tie_the_rest(self) -> None:
         game, meaning = self._game, self._meaning
-        for phase in game.phases:
+        for phase in own_phases(game):
             for step in phase.steps:
-                self._adopt(self._steps[step], phase.steps, *self._leading_to(phase))
-        for state in game.variables:
-            self._tie(game.notes[state.name].written, [logic := Logic(state.name, meaning.state(state))])
-            uses = [
-                (step, access)
-                for step in self._steps
-                for access in effects.accesses(step.body)
-                if access.variable is state
-            ]
-            readers = (step for step, each in self._steps.items() if state in effects.reads(each.code))
-            self._adopt(logic, (step for step, access in uses if access.mode != "read"), readers)
+                self._adopt(self._steps[step], self._in(phase), *self._leading_to(phase))
+        self._tie(game.notes["(start)"].written, [self._start])
+        changing = defaultdict[ir.Variable, list[Logic]](list)
+        for logic in self._every:
+            for node in effects.with_callees(logic.code):
+                if isinstance(node, ir.Store | ir.Reset):
+                    changing[node.place.variable if isinstance(node, ir.Store) else node.variable].append(logic)
+        for state in (state for state in game.variables if not state.internal):
+            logic = Logic(state.name, meaning.state(state))
+            self._tie(game.notes.get(state.name, ir.Notes()).written, [logic])
+            self._adopt(logic, changing[state], (each for each in self._every if state in effects.reads(each.code)))
         for setting in game.settings[1:]:
             self._tie(
                 game.notes[setting.name].written, [Logic(setting.name, meaning.value(setting.value, setting.type))]
             )
-        self._tie(game.notes["(start)"].written, [start := Logic("start", meaning.block((game.start,)))])
-        self._adopt(start, game.phases[game.start.target.phase.number].steps)
+        self._adopt(self._start, () if self._bodies.opening else self._in(game.phases[game.start.target.phase.number]))
         (players,) = self._outline.all(t.Players)
         self._tie(players.notes.sentences, [Logic("players", term("players", players.least, players.most))])
 
-    def _leading_to(self, phase: Phase) -> Iterator[list[Step]]:
+    def _leading_to(self, phase: Phase) -> Iterator[list[Logic]]:
         """The steps that lead there, then those that lead to these, and so on."""
         heads, seen = {phase.head}, {phase.head}
         while heads:
-            yield (steps := [step for step in self._steps if not heads.isdisjoint(onward(step))])
+            steps = [step for step in self._steps if not heads.isdisjoint(onward(step))]
+            yield [self._steps[step] for step in steps]
             heads = {step.phase for step in steps} - seen
             seen |= heads
+
+
+def _rows_named(table: PrintableTable, name: str | None) -> Iterator[list[ir.Expr]]:
+    bodies = [column.body for column in table.columns.values() if isinstance(column.body, ir.Pick)]
+    return ([body.cells[at] for body in bodies] for at, row in enumerate(table.type.members) if row == name)
 
 
 def _texts(cells: Iterable[ir.Expr]) -> list[ir.Const]:

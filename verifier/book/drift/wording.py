@@ -164,6 +164,8 @@ class Wording:
 
     def _of_verbs(self, text: str, step: Step) -> Iterator[str]:
         mentions, phase = self._catalogue.mentions, self._game.phases[step.phase.number]
+        if step.phase.number < 0 or step.written is not None:
+            return  # In a body that waits, the choice may lie anywhere.
         may, must = mentions("may", text), mentions("must", text)
         if (
             may
