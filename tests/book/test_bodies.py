@@ -98,3 +98,34 @@ def test_a_change_in_a_body_makes_its_sentences_stale(tmp_path, old, new, senten
     stale = stale_after(tmp_path, DUEL, DUEL.replace(old, new))
     assert {each.text.split()[0] for each in stale} == sentences
     assert all(each.changes for each in stale)
+
+
+def test_components_are_listed_and_what_a_body_keeps_is_not(tmp_path):
+    rules = """
+    game "Keep"
+    players 2
+    turns of player
+    type Suit = cups | coins
+    type Card = (suit: Suit, rank: 1..3)
+    type Gem = red | jade
+    components Card:
+      "There are two suits."
+      secret deck: pile = Card
+      secret hand[p: Player]: set seen by p
+    components Gem:
+      state bank: bag = [2 of red, jade]
+    start turn
+    phase turn:
+      move take:
+        "Draw a card, and you may win one back."
+        draw 1 to hand[player] as card
+        choose guess: bool
+        if guess and card.rank == 3:
+          end with winner player
+        end with no winner
+    example "A guess":
+      play take, draw(Card(cups, 3)), guess(true)
+    """
+    text = prose(document(tmp_path, rules))
+    assert "| 6 cards | 3 gems |" in text and "There are two suits." in text and "3 of cups" in text
+    assert "in turn" not in text.lower() and "End of the game" not in text

@@ -1,7 +1,7 @@
 """What is in the box. The book lists these components, and the kit prints them.
 
 They are a game's `piece`s and its `view each`. A game that has no `piece` also gets those that its logic implies:
-cards for its piles, the board and the tokens of its view, and dice for its throws.
+cards for its piles, tokens for its other `components`, the board and the tokens of its view, and dice for its throws.
 """
 
 from __future__ import annotations
@@ -26,12 +26,14 @@ from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.model import ir, manual
 from verifier.model import types as ty
+from verifier.model.game import Components as Declared
 from verifier.model.game import StepKind
 from verifier.model.manual import PieceKind, ShapeKind
 from verifier.model.values import NONE, Value, items_of
 
 CARD = (63, 88)
 """Millimetres, for a card whose size is not given."""
+_TOKEN = 24
 _BOARD_SCALES = (1.6, 2.6)
 """Millimetres to a unit, for a board that is taken from a view. Between these, it is made to fill one page."""
 _PAGE = (186, 246)
@@ -85,6 +87,8 @@ class Components:
             piles = (ty.certain(variable.type) for variable in self._game.variables)
             items = dict.fromkeys(p.item for p in piles if isinstance(p, ty.CollectionType) and p.kind == "pile")
             found += [self._plain_cards(item) for item in items if all(each.rows != item for each in found)]
+            others = (each for each in self._game.components if all(own.rows != each.type for own in found))
+            found += [self._plain_pieces(each) for each in others]
             found = [*self._board_and_tokens(), *found, *self._dice()]
         return [component for component in found if component.count]
 
@@ -149,6 +153,8 @@ class Components:
 
     def _in_piles(self, item: ty.Type | None) -> Counter[Value] | None:
         """How often each card is in a pile or a hand when the game begins. None if no pile holds them then."""
+        if declared := next((each for each in self._game.components if each.type == item), None):
+            return Counter(declared.pieces)
         found, has_pile = Counter[Value](), False
         for variable in self._game.variables:
             if isinstance(whole := ty.certain(variable.type), ty.CollectionType) and whole.item == item:
@@ -193,6 +199,22 @@ class Components:
         ]
         name = self._named(self._nouns.kind(item), faces)
         return _within_limit(Component(name, PieceKind.CARD, tuple(faces), self._game.span, rows=item))
+
+    def _plain_pieces(self, declared: Declared) -> Component:
+        """Those that never lie in a pile. They are cards only if they are called so."""
+        noun = self._nouns.kind(declared.type)
+        if self._nouns.catalogue.mentions("cards", noun):
+            return self._plain_cards(declared.type)
+        faces = []
+        for value, copies in Counter(declared.pieces).items():
+            name = self._nouns.value(value, declared.type)
+            colour = name if name in manual.COLOURS else "tint"
+            faces.append(
+                Face(name, (Mark(ShapeKind.TOKEN, 0, 0, _TOKEN, _TOKEN, colour=colour, text=name),), (), copies)
+            )
+        return _within_limit(
+            Component(self._named(noun, faces), PieceKind.TOKEN, tuple(faces), declared.span, rows=declared.type)
+        )
 
     def _plain_front(self, value: Value, item: ty.Type, in_piles: Counter[Value]) -> Iterator[Mark]:
         """Its name, and for a row of a table its text and its other cells."""

@@ -238,6 +238,8 @@ class Contents:
         special.items += [topic for topic in loose if topic not in self._placed]
         if (pieces := Topic("pieces", "")) not in self._placed:
             self._chapter(flow.COMPONENTS, 0).items.insert(0, pieces)
+        if (part := self._part_with(pieces)) is not None:
+            self._insert_after(pieces, part, [each.notes for each in game.components])
         if not self._has_plan:
             self._say_how_turns_go()
             self._repeat_the_ending(self._chapter(flow.END, len(self.chapters)))
@@ -258,7 +260,7 @@ class Contents:
             is_wordless = not self._game.notes["(start)"].sentences and not self._has_plan
             home = self._part_with(note) or (self._chapter(flow.SETUP, 1) if steps else turn)
             self._insert_after(note, home, [opening, *lines] if is_wordless else lines)
-        for procedure in self._game.procedures:
+        for procedure in sorted(self._game.procedures, key=lambda each: (each.head.span.file, each.head.span.start)):
             note, lines = Topic("note", procedure.head.name), self._lines_of_procedure(procedure)
             if part := self._part_with(note):
                 self._insert_after(note, part, lines)
@@ -337,14 +339,15 @@ class Contents:
 
     def _repeat_the_ending(self, end: Part) -> None:
         """A step that can end the game is printed in its turn. Its words on winning also belong at the end."""
-        steps = [step for step in self._steps.values() if self.home(step) is not end and flow.can(step, ir.End)]
+        elsewhere = (self.bodies.as_written(step) for step in self._steps.values() if self.home(step) is not end)
+        steps = [step for step in elsewhere if flow.can(step, ir.End)]
         actions = (
             a for step in steps for a in _actions_of(step) if any(isinstance(e, ir.End) for e in effects.exits(a.body))
         )
         bodies = [(each.notes, each.body) for each in self._game.procedures]
         bodies += [(self._game.notes["(start)"], body_of(self.bodies.opening))] if self.bodies.opening else []
         ending = (notes for notes, body in bodies if any(isinstance(way, ir.End) for way in effects.exits(body)))
-        every = [*{s.label: s.notes for s in steps}.values(), *(a.notes for a in actions), *ending]
+        every = [*(step.notes for step in steps), *(a.notes for a in actions), *ending]
         end.items[:0] = map(Repeated, {notes.written: notes for notes in every}.values())
 
     def _place_examples(self) -> None:

@@ -44,7 +44,7 @@ class Glossary:
                 name = english.nouns.place(state, []).removeprefix("the ")
             else:
                 name = english.text(label) if label and not function else english.nouns.spaced(name)
-            if function and function.body.type == ty.BOOL and english.phrase(function):
+            if function and english.phrase(function):
                 every = []  # Such a phrase only says the name again.
         text = " ".join(sentence(styled.unsigned(text)) for notes in every for text in english.paragraphs(notes))
         return d.Paragraph(text, capital(name))

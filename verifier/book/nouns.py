@@ -122,9 +122,13 @@ class Nouns:
                 return in_a_sentence(name_of(value, type_))
             case ty.RecordType(fields=fields):
                 parts = [self.value(part, field, bare) for part, (_, field) in zip(value, fields, strict=True)]
-                named = [isinstance(field, ty.NamesType) for _, field in fields]
-                if sorted(named) == [False, True]:
-                    return " ".join(parts if named[0] else parts[::-1])
+                named = [isinstance(ty.certain(field), ty.NamesType) for _, field in fields]
+                by_name = {name: part for (name, _), part in zip(fields, parts, strict=True)}
+                if by_name.keys() == {"rank", "suit"} and NONE not in value:
+                    return say("{rank} of {suit}", **by_name)
+                if len(named) == 2 and any(named):
+                    given = [part for part, own in zip(parts, value, strict=True) if own is not NONE] or parts
+                    return " ".join(given if named[0] else given[::-1])
                 return f"({', '.join(f'{spaced(name)} {p}' for (name, _), p in zip(fields, parts, strict=True))})"
             case ty.CollectionType():
                 items = [self.value(item, type_.item, bare) for item in items_of(value, type_.kind)]

@@ -13,7 +13,7 @@ from verifier.syntax import tree as t
 
 _RULES = (
     t.Players | t.Start | t.Setting | t.TypeDef | t.Table | t.State | t.Function | t.Action | t.Phase | t.PhasePart
-    | t.Step | t.Overrides | t.Section | t.Turns
+    | t.Step | t.Overrides | t.Section | t.Turns | t.Components
 )  # fmt: skip
 """The declarations whose sentences are rules. Those of examples, claims and pictures are not."""
 

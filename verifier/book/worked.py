@@ -6,7 +6,7 @@ import contextlib
 import hashlib
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -70,7 +70,7 @@ class WorkedExamples:
             return None
         if not (played := self._played(example, start)):
             return None
-        told = [*(line(played.viewer) for line in played.lines), *self._next(played.game)]
+        told = [*self._without_repeats(line(played.viewer) for line in played.lines), *self._next(played.game)]
         blocks = self._pictures(example, played)
         if own := " ".join(self._english.paragraphs(example.notes)):
             blocks.insert(0, Paragraph(own, aside=" ".join(told) if literal else ""))
@@ -166,6 +166,12 @@ class WorkedExamples:
         except (Fault, RulesError):
             return None
         return played
+
+    def _without_repeats(self, lines: Iterable[str]) -> Iterator[str]:
+        for line, run in itertools.groupby(lines):
+            count = len(list(run))
+            repeated = self._say("{words} ({count} times)", words=line.removesuffix("."), count=count)
+            yield from [sentence(repeated)] if count > 2 else [line] * count
 
     def _lines_for(self, event: PlayEvent) -> Iterator[Callable[[int], str]]:
         for instance in event.choice:

@@ -92,7 +92,7 @@ class Ties:
                 self._of.setdefault(part, []).append(sentence)
 
     def _adopt(self, logic: Logic, *candidates: Iterable[Logic]) -> None:
-        """Logic that has no sentence goes to those of the first candidates that have any, or else to the game's title."""
+        """Logic that has no sentence goes to those of the first candidates that have any, or else to the title."""
         for others in () if logic in self._of else candidates:
             if found := dict.fromkeys(sentence for other in others for sentence in self._of.get(other, ())):
                 self._of[logic] = list(found)
@@ -200,6 +200,8 @@ class Ties:
             logic = Logic(state.name, meaning.state(state))
             self._tie(game.notes.get(state.name, ir.Notes()).written, [logic])
             self._adopt(logic, changing[state], (each for each in self._every if state in effects.reads(each.code)))
+        for each in game.components:
+            self._tie(each.notes.written, [Logic(place.name, meaning.state(place)) for place in each.places])
         for setting in game.settings[1:]:
             self._tie(
                 game.notes[setting.name].written, [Logic(setting.name, meaning.value(setting.value, setting.type))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import binascii
 import functools
 import io
 import re
@@ -182,7 +183,10 @@ def _uses(element: ElementTree.Element) -> list[str]:
     targets = [*_URL.findall(styles), *re.findall(r"(?i)@import[^;]*", styles), attributes.get("href", "#")]
     for target in targets:
         if embedded := _EMBEDDED.fullmatch(target):
-            _opened(base64.b64decode(re.sub(rb"[^\w+/]", b"", unquote_to_bytes(embedded[1])) + b"=="))
+            try:
+                _opened(base64.b64decode(re.sub(rb"[^\w+/]", b"", unquote_to_bytes(embedded[1])) + b"=="))
+            except binascii.Error:
+                raise _Refused(Code.FILE, "holds a picture that is damaged", _AS_PLAIN_SVG) from None
         elif not target.startswith(("#", "data:font/", "data:application/font")):
             hint = "A picture must hold all that it shows. Embed that, or save the picture as PNG."
             raise _Refused(Code.FILE, f"refers to something outside itself, `{target[:60]}`", hint)

@@ -65,7 +65,8 @@ class Figures:
         self, name: str, moment: Moment, caption: str, drawing: NamedDrawing | None, callouts: dict[int, Point]
     ) -> list[Block]:
         if not self.has_view and not drawing:
-            rows = tuple(row for row in self.state(moment, ONLOOKER).rows if row[1] != self.say("empty"))
+            nothing = (self.say("empty"), self.say("none"))
+            rows = tuple(row for row in self.state(moment, ONLOOKER).rows if row[1] not in nothing)
             return [Table((self.say("At the start"), ""), rows)] if rows else []
         marks = self.scenes.position(moment, ONLOOKER, drawing)
         frame = self.painter.frame(marks)
@@ -116,13 +117,15 @@ class Figures:
         return self._sight.hidden
 
     def _name(self, place: Place) -> str:
+        if place.variable.name == self._english.whose_turn:
+            return self.say("Whose turn it is")
         pairs = zip(place.key, place.variable.indexes, strict=True)
         name = self._nouns.place(place.variable, [self._nouns.value(value, index.type) for value, index in pairs])
         return capital(name.removeprefix("the "))
 
     def _values(self, moment: Moment, viewer: int) -> dict[Place, str]:
         hidden, found = self.hidden(moment, viewer), {}
-        for place in words.places(self._machine):
+        for place in (place for place in words.places(self._machine) if not place.variable.internal):
             value, type_ = moment[place.slot], place.variable.type
             whole = ty.certain(type_)
             if isinstance(whole, ty.CollectionType) and (place.slot in hidden or whole.kind == "pile"):
