@@ -17,6 +17,8 @@ from verifier.cli.main import main
 ROOT = Path(__file__).parents[1]
 DICEBRIDGE = ROOT / "spec/dicebridge/dicebridge.rules"
 DREAM_SCHOOL = ROOT / "spec/dream-school/dream-school.rules"
+SMALL_EXAMPLES = sorted(set(ROOT.glob("examples/**/*.rules")) - set(ROOT.glob("examples/games/**/*.rules")))
+"""Without the library of published games, which are at their real size."""
 
 
 def write(folder, text, name="game.rules"):

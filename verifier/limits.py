@@ -34,6 +34,8 @@ STATE_PLACES = 100_000
 """Places on the table, counting every index of every `state`."""
 VALUES = 1_000_000
 """Values that a parameter, a loop or a `repeat` may run through; also the instances of one step."""
+SPACES = 2_500
+"""Of one board, or tiles on one that grows."""
 PROPERTY_CASES = 10_000
 SIZE_CASES = 1_000
 """Combinations of settings that one `size` stands for."""

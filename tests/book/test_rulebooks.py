@@ -7,7 +7,7 @@ import pypdf
 import pytest
 
 from tests.book.printing import headings, loaded, prose
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, SMALL_EXAMPLES, ruleproof
 from verifier.book import document as d
 from verifier.book import edition
 from verifier.book.formats import pdf
@@ -53,7 +53,7 @@ def test_every_house_edition_has_words_for_all_of_its_rules(path, monkeypatch):
                     assert "".join(words.lower().partition(":")[0].split()) in body, (reading.name.text, step.label)
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "examples").rglob("*.rules")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", SMALL_EXAMPLES, ids=lambda path: path.stem)
 def test_every_example_gives_a_readable_book(path):
     game = loaded(path)
     book = edition.document(game)

@@ -34,7 +34,7 @@ def rename_everything(root):
     new = {
         mention.name.span: f"{mention.name.text}0_{number}"
         for mention, number in zip(index.mentions, index.pattern(), strict=True)
-        if index.defining(mention.keys)
+        if index.defining(mention.keys) and mention.keys[0][0] != "built-in"
     }
     for source in {span.source for span in new}:
         text = source.text

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 import verifier
 from tests.explore.agreement import agree, agree_on_verdicts
 from tests.generated.games import games, make_game
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, write
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, SMALL_EXAMPLES, write
 from verifier import limits
 from verifier.codegen import expressions, unit
 from verifier.native import model
@@ -19,11 +19,7 @@ from verifier.native import model
 HERE = ROOT / "tests/explore"
 POINTS = sorted([*ROOT.glob("tests/rules/*.rules"), *HERE.glob("*.rules")])
 FINDINGS = sorted(ROOT.glob("examples/findings/*.rules"))
-GAMES = [
-    path
-    for path in sorted(ROOT.glob("examples/**/*.rules"))
-    if path not in FINDINGS and "\ngame " in f"\n{path.read_text()}"
-]
+GAMES = [path for path in SMALL_EXAMPLES if path not in FINDINGS and "\ngame " in f"\n{path.read_text()}"]
 
 
 def named(path):

@@ -101,7 +101,7 @@ def test_a_new_function_leaves_a_games_own_words_alone(tmp_path):
 
 
 def test_the_manual_has_every_built_in():
-    manual = (ROOT / "docs/language.md").read_text(encoding="utf-8")
+    manual = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in ("language", "boards"))
     assert [name for name in builtins.ALL if f"`{name}`" not in manual and f"`{name}(" not in manual] == []
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import verifier
 from tests.generated.games import make_game
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, one_in, write
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, SMALL_EXAMPLES, one_in, write
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.model.game import StepKind
@@ -93,8 +93,6 @@ def test_generated_games(tmp_path, seeds):
         agree(verifier.load(write(tmp_path, make_game(random.Random(seed)).text)), 40, random.Random(0))
 
 
-@pytest.mark.parametrize(
-    "path", one_in(4, [DICEBRIDGE, DREAM_SCHOOL, *sorted(ROOT.glob("examples/**/*.rules"))]), ids=lambda p: p.stem
-)
+@pytest.mark.parametrize("path", one_in(4, [DICEBRIDGE, DREAM_SCHOOL, *SMALL_EXAMPLES]), ids=lambda p: p.stem)
 def test_shipped_games(path):
     agree(verifier.load(path), 150, random.Random(0))

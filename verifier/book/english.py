@@ -253,12 +253,15 @@ class English:
 
         def fill(placeholder: re.Match[str]) -> str:
             argument = origin.arguments[placeholder["name"]]
-            if not placeholder["items"]:
-                return self._tight(argument, known)
+            if placeholder["as"] in (None, "whose"):
+                said = self._tight(argument, known)
+                return "yours" if said == YOU and placeholder["as"] else said
             assert isinstance(argument.type, ty.CollectionType)
-            return plural(self.nouns.kind(argument.type.item))
+            noun = self.nouns.kind(argument.type.item)
+            return {"items": plural(noun), "item": noun, "one": one(noun)}[placeholder["as"]]
 
-        text = re.sub(r"\{(?P<name>\w+)(?P<items>:items)?\}", fill, origin.english)
+        text = re.sub(r"\{(?P<name>\w+)(:(?P<as>items|item|one|whose))?\}", fill, origin.english)
+        text = re.sub(rf"\bthe (far side|near side|\w+ward directions|side|way|lane) of {YOU}\b", r"your \1", text)
         return re.sub(rf"to the (left|right) of {YOU}$", r"on your \1", text)
 
     def _apply(self, expr: ir.Apply, known: Known) -> str:

@@ -26,7 +26,7 @@ class Description:
 def describe(index: SymbolIndex, keys: tuple[Key, ...]) -> list[Description]:
     """One for each different thing that the name may mean."""
     namespace, name = (keys[0][:-1], keys[0][-1]) if keys else ((), "")
-    if namespace == BUILT_INS:
+    if namespace == BUILT_INS and not index.defining(keys):
         return [Description(builtins.ALL[name].form, (builtins.ALL[name].help,))]
     if namespace == FINDINGS:
         return [Description(name, (explaining.pages()[name].summary,))]
@@ -52,7 +52,7 @@ def _code(definition: Definition) -> str:
             return f"def {name}{_parameters(node.parameters)}{typed}"
         case t.Property():
             return f"{node.kind} {name}{_parameters(node.parameters)}"
-        case t.Phase() | t.Action() | t.Step() | t.Turns():
+        case t.Phase() | t.Action() | t.Step() | t.Turns() | t.Board() | t.History():
             return node.span.text
         case t.Parameter(how=":", source=t.Choose()):
             return f"{name}: {node.source.span.text}"

@@ -26,6 +26,8 @@ _KINDS: dict[type, str] = {
     t.NamedDrawing: "drawing",
     t.Turns: "state",
     t.Place: "state",
+    t.History: "state",
+    t.Board: "type",
     t.Procedure: "action",
 }
 
@@ -47,6 +49,7 @@ class _Indexer:
 
     def index(self) -> SymbolIndex:
         resolution, entries = self._checked.resolution, self._checked.finish()
+        self._define_names_of_boards()
         for entry in entries:
             self._define_entry(entry)
         self._define_listed_names(entries)
@@ -66,6 +69,15 @@ class _Indexer:
         self._spaces[key[:-1]][key[-1]] = (key,)
         self._declared_at[definition.name.span].append(key)
         self._index.define(key, definition)
+
+    def _define_names_of_boards(self) -> None:
+        """Spaces, directions and the columns that boards bring. They are written nowhere, and so are like built-ins."""
+        for (owner, name), (node, text) in self._checked.names_of_boards.items():
+            key, said = (*BUILT_INS, f"{owner}.{name}" if owner else name), t.Words(node.span, text)
+            for space in (("part", owner), ANY_PART) if owner else (VALUES,):
+                self._spaces[space][name] = (key,)
+            word = t.Name(node.span, name)
+            self._index.definitions[key].append(Definition("member", word, t.Prose(node.span, t.Notes((said,)))))
 
     def _define_entry(self, entry: Entry) -> None:
         node = entry.node

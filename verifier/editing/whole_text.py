@@ -7,7 +7,7 @@ again for the other readings, and is then handed, piece by piece, whatever it ha
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cache
 
@@ -68,6 +68,10 @@ class WholeTextCheck:
     @property
     def lists_of_names(self) -> Iterable[t.NamesType]:
         return self._base.names.listed_types
+
+    @property
+    def names_of_boards(self) -> Mapping[tuple[str, str], tuple[t.Board, str]]:
+        return self._base.names.boards.brought if self._base.names.boards else {}
 
     def scope_of(self, declaration: t.Node) -> Scope:
         """With the reading applied in which it is written."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from verifier.errors import listed
+from verifier.errors import counted, listed
 from verifier.interpreter.frame import ARGUMENTS, OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.menu import Instance
@@ -47,10 +47,16 @@ def changed(machine: Machine, before: Moment, after: Moment) -> list[Place]:
     return [place for place in on_the_table(machine, before, after) if before[place.slot] != after[place.slot]]
 
 
+def held(place: Place, moment: Moment) -> str:
+    """What it holds. Of a history, only how much."""
+    value = moment[place.slot]
+    return counted(len(value), "position") if place.variable.is_history else show(value, place.variable.type)
+
+
 def change(place: Place, before: Moment, after: Moment) -> str:
     """`top[3]: 3 -> 4`. For a long collection, only what came and went."""
     old, new, type_ = before[place.slot], after[place.slot], place.variable.type
-    text = f"{show(old, type_)} -> {show(new, type_)}"
+    text = f"{held(place, before)} -> {held(place, after)}"
     if len(text) > 36 and isinstance(type_, ty.CollectionType):
         gone, come = list(items_of(old, type_.kind)), []
         for item in items_of(new, type_.kind):

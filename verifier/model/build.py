@@ -11,6 +11,8 @@ from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Source, Span, counted, mistake
 from verifier.model import claims, components, declarations, effects, expressions, game, ir, sentences, sizes, turns
 from verifier.model import types as ty
+from verifier.model.boards import growing, history
+from verifier.model.boards.board import Board
 from verifier.model.course import read_course
 from verifier.model.names import Evaluate, Lazy, Names, distinct
 from verifier.model.outline import Outline
@@ -73,8 +75,12 @@ def declare(
     order = turns.of(scope)
     names.tried(order, turns.TurnOrder.check)
     names.tried(names.teams and names.teams[1], Lazy.get)
+    names.each(names.boards.by_name.values() if names.boards else (), Board.check)
+    histories = names.each(outline.all(t.History), lambda node: _meaning(scope, node, ir.Variable))
+    audiences += [history.audience(scope, each) for each in histories if each.secret]
     players = game.Setting("players", ty.INT, count)
-    return Declared(scope, (players, *settings), (*order.variables, *states.values(), *orders), tuple(audiences))
+    variables = (*order.variables, *states.values(), *orders, *histories)
+    return Declared(scope, (players, *settings), variables, tuple(audiences))
 
 
 def finish(declared: Declared, size: sizes.Size) -> game.Game:
@@ -93,7 +99,7 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
     accepts = names.each(outline.all(t.Accept), partial(claims.read_accept, scope))
     sections = names.each(outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes)))
     boxes = components.of_game(scope, declared.variables)
-    notes, manual = _notes(scope), read_manual(scope, procedures)
+    notes, manual = _notes(scope), read_manual(scope, procedures, declared.variables)
     if problems or outline.damaged or lowered is None:
         raise RulesError(*problems)
     (title,) = outline.all(t.Title)
@@ -140,7 +146,7 @@ def _player_count(node: t.Players | None, size: sizes.Size, problems: list[Probl
     return node.least
 
 
-def _meaning(scope: Scope, node: t.Setting | t.State, kind: type[R]) -> R:
+def _meaning(scope: Scope, node: t.Setting | t.State | t.History, kind: type[R]) -> R:
     lazy = scope.names.values[node.name.text]
     if lazy.name is not node.name or not isinstance(meaning := lazy.get(), kind):
         raise RulesError()  # Its name is used twice, which has been reported.
@@ -168,15 +174,19 @@ def _require(scope: Scope, node: t.Require) -> None:
 
 def _notes(scope: Scope) -> dict[str, ir.Notes]:
     found = {}
+    said: dict[str, t.Notes] = {}  # A board and a table can have one name.
     for entry in scope.names.outline.entries:
         with scope.names.attempt():
             match entry.node:
                 case t.Title() | t.Players() | t.Start() as node:
                     found[f"({_REQUIRED[type(node)][0]})"] = sentences.notes(scope, node.notes)
-                case t.Setting() | t.TypeDef() | t.Table() | t.Turns() as node:
+                case t.Setting() | t.TypeDef() | t.Turns() | t.History() as node:
                     found[node.name.text] = sentences.notes(scope, node.notes)
+                case t.Table() | t.Board() as node:
+                    said[node.name.text] = said.get(node.name.text, t.Notes()) + node.notes
+                    found[node.name.text] = sentences.notes(scope, said[node.name.text])
                 case t.State() as node:
-                    inner = scope.having(*_meaning(scope, node, ir.Variable).indexes)
+                    inner = scope.having(*growing.indexes_of(scope, _meaning(scope, node, ir.Variable)))
                     found[node.name.text] = sentences.notes(inner, node.notes)
     return found
 

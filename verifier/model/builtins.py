@@ -1,76 +1,21 @@
-"""Every built-in name, each declared once. docs/architecture.md shows how to add one."""
+"""Every built-in name, each declared once: here, or in `boards/functions.py`. docs/architecture.md shows how."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from verifier.errors import Span
-from verifier.model import ir, loops, shorthand, teams, turns
+from verifier.model import ir, loops, selecting, teams, turns
 from verifier.model import types as ty
+from verifier.model.boards import functions as on_boards
+from verifier.model.boards import history
+from verifier.model.builtin_kinds import BuiltIn, BuiltInForms, BuiltInFunction, BuiltInLoop, BuiltInValue
 from verifier.model.operators import item_and_collection, ordered
 from verifier.model.scope import Scope, convert, fit, mixing_with
 from verifier.model.typeexprs import BUILT_IN_TYPES
 from verifier.model.values import NONE, count_values
 from verifier.syntax import tree as t
-
-
-@dataclass(frozen=True)
-class BuiltIn:
-    form: str
-    """How it is written. It begins with its name."""
-    help: str
-    """What it means, as an editor shows it."""
-
-    @property
-    def name(self) -> str:
-        return self.form.partition("(")[0]
-
-
-@dataclass(frozen=True)
-class BuiltInValue(BuiltIn):
-    """It is written without brackets."""
-
-    means: Callable[[Scope, Span], ir.Expr]
-    in_table_files: bool = True
-    """Not for a new one: a cell with that word in it has been text so far."""
-
-
-@dataclass(frozen=True)
-class BuiltInLoop(BuiltIn):
-    """It binds a name of the author's. The book has words for each of the primitive loops that it can become."""
-
-    expand: Callable[[Scope, t.Apply, ty.Type | None], ir.Expr | None]
-
-
-@dataclass(frozen=True)
-class BuiltInFunction(BuiltIn):
-    """It takes the values that its `form` names."""
-
-    takes: Callable[..., Sequence[ir.Expr]]
-    """Checks the types of the arguments. It is given the scope, and then each as it is written."""
-    means: str | Callable[..., ir.Expr]
-    """A formula of the rules language, or else a function from the scope, span and arguments to a primitive."""
-    english: str
-    """For the book. `{things}` says that argument, and `{things:items}` what it holds: `cards`."""
-    error: str | None = None
-    """What to say, after its name, where its formula has no value."""
-
-    def expand(self, scope: Scope, call: t.Apply, _: ty.Type | None) -> ir.Expr | None:
-        """None if the call has too few or too many arguments."""
-        _, *parameters = re.findall(r"\w+", self.form)
-        if len(call.arguments) != len(parameters):
-            return None
-        arguments = dict(zip(parameters, self.takes(scope, *call.arguments), strict=True))
-        if isinstance(self.means, str):
-            expr = shorthand.expand(scope, call.span, self.means, arguments)
-        else:
-            expr = self.means(scope, call.span, *arguments.values())
-        error = self.error and f"`{self.name}` {self.error}"
-        return replace(expr, origin=ir.Origin(arguments, self.english, error))
-
 
 # ---- What a function can take
 
@@ -306,11 +251,32 @@ _DECLARATIONS = (
         "The set of the items whose amount is lowest.",
         partial(loops.having, "min"),
     ),
+    BuiltInForms(
+        "holding(state, value)",
+        "The set of the indexes at which a state has that value. `holding(board, owner = p)` tests a part of it.",
+        selecting.holding,
+    ),
+    BuiltInFunction(
+        "common(things, others)",
+        "The items of the first collection that are in the second.",
+        takes=selecting.two_collections,
+        means=partial(selecting.among, wanted=True),
+        english="those of {things} that are in {others}",
+    ),
+    BuiltInFunction(
+        "apart(things, others)",
+        "The items of the first collection that are not in the second.",
+        takes=selecting.two_collections,
+        means=partial(selecting.among, wanted=False),
+        english="those of {things} that are not in {others}",
+    ),
+    *on_boards.DECLARATIONS,
+    BuiltInForms("repeats(history)", "How often the present position has been remembered.", history.repeats),
 )
 
 ALL = {each.name: each for each in _DECLARATIONS}
 VALUES = {each.name: each for each in _DECLARATIONS if isinstance(each, BuiltInValue)}
-CALLED = {each.name: each for each in _DECLARATIONS if isinstance(each, BuiltInLoop | BuiltInFunction)}
+CALLED = {each.name: each for each in _DECLARATIONS if isinstance(each, BuiltInLoop | BuiltInFunction | BuiltInForms)}
 _IN_TABLE_FILES = {"Player", *(name for name, each in VALUES.items() if each.in_table_files)}
 
 

@@ -13,6 +13,8 @@ from verifier import limits
 from verifier.errors import Code, Problem, mistake
 from verifier.model import components, effects, ir, procedures, sentences, statements, teams, waiting
 from verifier.model import types as ty
+from verifier.model.boards import growing, history
+from verifier.model.boards.declaring import Boards
 from verifier.model.game import Audience
 from verifier.model.names import Lazy, Meaning, T, distinct, twice
 from verifier.model.scope import Scope
@@ -32,6 +34,8 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
     names, outline = scope.names, scope.names.outline
     tables: list[TableRows] = []
     phases = {name: at for at, name in enumerate(sorted(phase.name.text for phase in outline.all(t.Phase)))}
+
+    boards = Boards(scope)
 
     def declare(space: dict[str, Lazy[T]], name: t.Name, work: Callable[[], T]) -> None:
         names.declare(space, Lazy(name, work, may_be_called=isinstance(node, t.Function | t.TypeDef)))
@@ -54,7 +58,11 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
                 declare(names.actions, node.name, partial(_action, scope, node))
             case t.Phase():
                 declare(names.phases, node.name, partial(_phase, scope, node, phases[node.name.text]))
-            case t.Table():
+            case t.History():
+                declare(names.values, node.name, partial(history.variable, scope, node))
+            case t.Board():
+                tables += boards.declare(node)
+            case t.Table() if not boards.takes(node):
                 table = TableRows(scope, node)
                 names.declare(names.values, table.type)
                 names.columns.setdefault(node.name.text, table.columns)
@@ -69,6 +77,7 @@ def declare_all(scope: Scope, settings: Mapping[str, t.Expr]) -> None:
     for table in sorted(tables, key=lambda table: table.names_depend_on_where):  # A `where` may name other rows.
         for name in table.settle_names():
             _declare_member(scope, name, table.type)
+    boards.declare_members()
     if own := names.values.get("Player"):
         hint = "Players are built in, and their number is given by `players`. Choose another name."
         names.problems.append(Problem(Code.DUPLICATE, "`Player` cannot be declared", own.name.span, hint))
@@ -141,6 +150,8 @@ def _state(scope: Scope, node: t.State) -> ir.Variable:
 
 def _variable(scope: Scope, node: t.State, type_: ty.Type) -> ir.Variable:
     name, indexes = node.name.text, typed_parameters(scope, node.indexes)
+    if growing.board_of(scope, [index.type for index in indexes]):
+        return growing.variable(scope, node, indexes, type_)
     ranges = [
         values_of(scope, index.type, written.source.span, limits.STATE_PLACES)
         for index, written in zip(indexes, node.indexes, strict=True)

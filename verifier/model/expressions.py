@@ -9,6 +9,8 @@ from typing import assert_never
 from verifier.errors import Code, RulesError, mistake, suggest, ticked
 from verifier.model import builtins, ir, loops, members, operators, parts
 from verifier.model import types as ty
+from verifier.model.boards import functions as on_boards
+from verifier.model.boards import growing
 from verifier.model.code_size import within_limits
 from verifier.model.names import Lazy, Meaning
 from verifier.model.resolution import ANY_PART, BUILT_INS, VALUES
@@ -90,6 +92,7 @@ def _name(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Expr:
         case ir.Const() as setting:
             return replace(setting, span=node.span)
         case ir.Variable() as variable:
+            growing.check_has_index(scope, node, variable)
             return read(scope, node, variable, ())
         case ir.Function():
             return _call(scope, t.Apply(node.span, node, ()), hint)
@@ -163,6 +166,8 @@ def _call(scope: Scope, node: t.Apply, hint: ty.Type | None) -> ir.Expr:
         case ir.Function() as function:
             arguments = scope.arguments(node, function.parameters, function.span)
             return ir.Call(node.span, function.body.type, function, arguments)
+        case ty.NamesType() if scope.names.boards and name in scope.names.boards.by_name:
+            return on_boards.space_at(scope, node, scope.names.boards.by_name[name])
         case ty.RecordType() as record:
             fields = tuple(ir.Local(*field) for field in record.fields)
             declared_at = scope.names.values[name].name.span
@@ -217,8 +222,10 @@ def read(scope: Scope, node: t.Expr, variable: ir.Variable, indexes: tuple[t.Exp
 
 def _index(scope: Scope, node: t.Index) -> ir.Expr:
     variable, root, indexes = place_parts(scope, node)
-    if variable:
-        expr: ir.Expr = read(scope, node, variable, indexes)
+    if variable and growing.lies_on(scope, variable):
+        expr, indexes = growing.read(scope, node.span, variable, indexes[0]), indexes[1:]
+    elif variable:
+        expr = read(scope, node, variable, indexes)
         indexes = indexes[len(variable.indexes) :]
     else:
         expr = scope.infer(root, as_collection=True)

@@ -111,6 +111,8 @@ class Variable(Frozen):
     secret: bool
     internal: bool = False
     """Whether only lowering has made it, to keep something while a body waits. It is no part of the table."""
+    is_history: bool = False
+    """Whether it holds the positions that have been remembered."""
 
 
 class ControlState(enum.Enum):

@@ -51,6 +51,8 @@ class Shape(ir.Node):
     outline: ir.Expr | str | None = None
     """A colour, or `none` as a word."""
     dashed: bool = False
+    hexagonal: bool = False
+    """For a cell of a board of hexagons. It stands on a corner, and its size is its width."""
 
 
 class Placed(ir.Node):
@@ -176,6 +178,16 @@ class PrintableTable(Frozen):
     """The column that names the rows, if a single one does."""
 
 
+class Lattice(Frozen):
+    """A board of squares or hexagons, for showing it as text."""
+
+    hexagons: bool
+    grows: bool
+    size: tuple[int, int] = (0, 0)
+    cells: tuple[tuple[int, int], ...] = ()
+    """The column and row of each space."""
+
+
 class Manual(Frozen):
     outline: Outline
     views: tuple[View, ...]
@@ -188,3 +200,5 @@ class Manual(Frozen):
     """What is said of each `def` and action."""
     read_text: Callable[[Words], ir.Text]
     """For words that stand in no scope, such as a question: a placeholder that means nothing there stays text."""
+    lattices: Mapping[ir.Variable, Lattice] = field(default_factory=dict)
+    """For each state whose one index is a space of such a board."""

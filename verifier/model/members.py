@@ -7,6 +7,7 @@ from dataclasses import replace
 from verifier.errors import Code, RulesError, Span, listed, mistake, suggest, ticked
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.names import Lazy, Meaning
 from verifier.model.scope import Scope
 from verifier.syntax import tree as t
 from verifier.syntax.spelling import as_word, in_rules
@@ -24,13 +25,19 @@ def find(scope: Scope, node: t.Name, hint: ty.Type | None) -> ir.Const | None:
         return _value(node.span, fitting[0], expected)
     if not names:
         return None
-    types = scope.names.members[names[0]]
+    types = owners(scope, names[0])
     if len(types) > 1:
         message = f"`{in_rules(node.text)}` belongs to {ticked(sorted(owner.name.text for owner in types))}"
         raise mistake(Code.TYPE, message, node.span, "Nothing here shows which is meant. Rename one of them.")
     owner = types[0].get(node.span)
     assert isinstance(owner, ty.NamesType)
     return _value(node.span, names[0], owner)
+
+
+def owners(scope: Scope, name: str) -> list[Lazy[Meaning]]:
+    """The types that have a value of this name. One that the author has listed hides a space or a direction."""
+    types, boards = scope.names.members[name], scope.names.boards
+    return [each for each in types if not (boards and boards.brings(each))] or types
 
 
 def numbered_row(node: t.Number, type_: ty.NamesType) -> ir.Const:

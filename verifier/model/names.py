@@ -19,6 +19,7 @@ from verifier.syntax import tree as t
 from verifier.syntax.spelling import Spellings
 
 if TYPE_CHECKING:
+    from verifier.model.boards.declaring import Boards
     from verifier.model.components import Box, Holder
     from verifier.model.turns import TurnOrder
 
@@ -114,6 +115,7 @@ class Names:
     holders: dict[ir.Variable, Holder] = field(default_factory=dict)
     """What the verbs need to know of each state."""
     bound_to: dict[ir.Local, BoundTo] = field(default_factory=dict)
+    boards: Boards | None = None
     code_sizes: CodeSizes = field(default_factory=CodeSizes)
     listed_values: dict[ty.Type, tuple[Value, ...]] = field(default_factory=dict)
     parts_of_steps: dict[Hashable, Any] = field(default_factory=dict)

@@ -17,7 +17,7 @@ from verifier.syntax.cells import holds_procedures
 N = TypeVar("N", bound=t.Node)
 Kinds = tuple[type, ...]
 
-VALUE_DECLARATIONS = (t.Setting, t.TypeDef, t.Table, t.State, t.Function, t.Turns)
+VALUE_DECLARATIONS = (t.Setting, t.TypeDef, t.Table, t.State, t.Function, t.Turns, t.Board, t.History)
 """Their names are in one namespace."""
 
 

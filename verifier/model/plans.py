@@ -10,6 +10,7 @@ from typing import Literal
 from verifier.errors import Code, RulesError, mistake, suggest
 from verifier.model import ir, manual, sentences, views
 from verifier.model import types as ty
+from verifier.model.boards import drawing
 from verifier.model.game import Procedure
 from verifier.model.manual import Topic
 from verifier.model.names import Lazy
@@ -21,14 +22,14 @@ from verifier.syntax import tree as t
 _PRINTED: dict[Kinds, Literal["phase", "table", "note", "step"]] = {
     (t.Phase,): "phase",
     (t.Table,): "table",
-    (t.Setting, t.State, t.TypeDef, t.Function, t.Action): "note",
+    (t.Setting, t.State, t.TypeDef, t.Function, t.Action, t.Board, t.History): "note",
     (t.Step,): "step",
 }
 """The declarations that a book can name, in the order in which they are tried, and the topic that each becomes."""
 _KEYWORDS = ("start", "players")
 
 
-def read_manual(scope: Scope, procedures: Sequence[Procedure]) -> manual.Manual:
+def read_manual(scope: Scope, procedures: Sequence[Procedure], variables: Sequence[ir.Variable]) -> manual.Manual:
     names, outline = scope.names, scope.names.outline
     named, tables, notes = outline.all(t.NamedDrawing), {}, {}
     names.drawings = dict(names.drawings)
@@ -39,13 +40,16 @@ def read_manual(scope: Scope, procedures: Sequence[Procedure]) -> manual.Manual:
     drawings = {each.name: each for each in names.each(named, lambda node: names.drawings[node.name.text].get())}
     pieces = names.each((node for node in named if node.is_piece), partial(views.read_piece, scope))
     pictures = names.each(outline.all(t.View), partial(views.read_view, scope))
+    if all(node.row for node in outline.all(t.View)) and not names.problems:
+        pictures += filter(None, [names.tried(variables, partial(drawing.view_of, scope))])
+    written = {node.name.text: {column.name.text for column in node.columns} for node in outline.all(t.Table)}
     for name, lazy in names.values.items():
         with names.attempt():
             meaning = lazy.get()
             if isinstance(meaning, ir.Function):
                 notes[name] = meaning.notes
-            elif isinstance(meaning, ty.NamesType) and name in names.columns:
-                columns = {key: column.get() for key, column in names.columns[name].items()}
+            elif isinstance(meaning, ty.NamesType) and name in written and name in names.columns:
+                columns = {key: column.get() for key, column in names.columns[name].items() if key in written[name]}
                 tables[name] = manual.PrintableTable(meaning, columns, names.name_columns.get(name))
     for name, action in names.actions.items():
         with names.attempt():
@@ -55,7 +59,10 @@ def read_manual(scope: Scope, procedures: Sequence[Procedure]) -> manual.Manual:
     book = names.at_most_one(outline.all(t.Book), "a `book`")
     plan = _Planner(scope).plan(book) if book else manual.BookPlan((), frozenset(), frozenset())
     options, read_text = read_options(names, book) if book else manual.Options(), partial(sentences.lenient, scope)
-    return manual.Manual(outline, tuple(pictures), drawings, tuple(pieces), plan, options, tables, notes, read_text)
+    lattices = {} if names.problems else names.tried(variables, partial(drawing.lattices, scope)) or {}
+    return manual.Manual(
+        outline, tuple(pictures), drawings, tuple(pieces), plan, options, tables, notes, read_text, lattices
+    )
 
 
 def _title(entry: Entry) -> str:

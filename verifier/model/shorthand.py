@@ -12,20 +12,27 @@ from functools import cache
 
 from verifier.errors import Source, Span
 from verifier.model import ir
-from verifier.model.names import Names
+from verifier.model.names import Lazy, Meaning, Names
 from verifier.model.outline import Outline
 from verifier.model.scope import Scope
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_expression
 
 
-def expand(scope: Scope, span: Span, formula: str, arguments: Mapping[str, ir.Expr]) -> ir.Expr:
+def expand(
+    scope: Scope,
+    span: Span,
+    formula: str,
+    arguments: Mapping[str, ir.Expr],
+    declared: Mapping[str, Lazy[Meaning]] | None = None,
+) -> ir.Expr:
     """A formula of the rules language, in place of the shorthand at `span`.
 
     It sees its arguments and the built-ins, and no name of the game, so that a game's own `def size` cannot change
-    what it means. Each argument is worked out once, before the formula and in the order given.
+    what it means. Each argument is worked out once, before the formula and in the order given. It also sees the
+    types, constants and functions that are `declared` for it.
     """
-    names = Names(Outline(), scope.names.evaluate, scope.names.problems, scope.names.player)
+    names = Names(Outline(), scope.names.evaluate, scope.names.problems, scope.names.player, dict(declared or {}))
     locals_ = {name: ir.Local(name, argument.type) for name, argument in arguments.items()}
     expr = replace(scope, names=names, locals=locals_).infer(t.with_spans(_parsed(formula), lambda _: span))
     for name in reversed(locals_):

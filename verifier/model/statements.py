@@ -28,6 +28,7 @@ from verifier.model import (
     waiting,
 )
 from verifier.model import types as ty
+from verifier.model.boards import growing, history
 from verifier.model.expressions import index_values, place_parts
 from verifier.model.operators import add_or_subtract, items_for
 from verifier.model.scope import Scope, fit, type_error
@@ -172,6 +173,8 @@ def _statement(scope: Scope, node: t.Statement) -> ir.Statement:
             return _repeat(scope, node)
         case t.Return():
             return procedures.return_(scope, node)
+        case t.Remember():
+            return history.remember(scope, node)
         case t.PassTurn():
             return turns.of(scope).passing(node.span)
         case t.ReverseTurns():
@@ -278,6 +281,8 @@ def _change(scope: Scope, node: t.Assign, place: ir.Expr) -> ir.Statement:
 def _written(place: ir.Expr) -> ir.Read | ir.Get:
     """The place in the state, or the `let` with a type, of which this is a part."""
     match place:
+        case ir.Node(origin=growing.TileAt(tiles=tiles)):
+            return tiles
         case ir.Read() | ir.Get(local=ir.Local(changes=True)):
             return place
         case ir.Check(value=whole) | ir.Apply(op=ir.Op.FIELD | ir.Op.ITEM, operands=(whole, _)):
@@ -298,6 +303,8 @@ def store(span: Span, place: ir.Expr, value: ir.Expr) -> ir.Store | waiting.Chan
     if isinstance(place, ir.Check):
         return store(span, place.value, value)
     value = fit(value, place.type, f"`{place.span.text}`")
+    if isinstance(place.origin, growing.TileAt):
+        return growing.store(span, place.origin, value)
     if isinstance(place, ir.Apply):
         whole, position = place.operands
         op = ir.Op.WITH_FIELD if place.op is ir.Op.FIELD else ir.Op.WITH_ITEM

@@ -102,6 +102,8 @@ def check_not_open(type_: ty.Type, span: Span) -> None:
 def values_of(scope: Scope, type_: ty.Type, span: Span, most: int = limits.VALUES) -> tuple[Value, ...]:
     """The values of a type that something ranges over."""
     check_not_open(type_, span)
+    if scope.names.boards:
+        scope.names.boards.check_has_an_end(type_, span)
     if (count := count_values(type_)) > most:
         hint = f"At most {most:,} are allowed here. Use a smaller type."
         raise mistake(Code.LIMIT, f"`{span.text}` has too many values to run through", span, hint)

@@ -44,7 +44,7 @@ class Seat:
             return f"({size} hidden)" if isinstance(size, int) else "?"
         if _is_pile(place):
             return f"({sizes(value, type_)} face down)"
-        return show(value, type_)
+        return words.held(place, moment)
 
     def table(self, moment: Moment) -> list[str]:
         """States that have the same one index stand side by side in columns, where those fit."""
@@ -54,7 +54,7 @@ class Seat:
         }
         by_index: defaultdict[ty.Type, list[Place]] = defaultdict(list)
         for place in values:
-            if len(place.key) == 1:
+            if len(place.key) == 1 and place.variable not in self._machine.game.manual.lattices:
                 by_index[place.variable.indexes[0].type].append(place)
         blocks = []
         for type_, places in by_index.items():
@@ -63,7 +63,8 @@ class Seat:
                 blocks.append(block)
                 for place in places:
                     del values[place]
-        rest = [row for state in narration.states(values) for line in table.state(state) for row in wrapped(line, 2, 4)]
+        states = narration.states(self._machine, moment, values, {p for p in values if not self._sees(moment, p)})
+        rest = [row for state in states for line in table.state(state) for row in wrapped(line, 2, 4)]
         return paragraphs((rest, *blocks))
 
     def changes(self, before: Moment, after: Moment) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import InternalError, RulesError
@@ -17,6 +17,7 @@ from verifier.interpreter.words import Place
 from verifier.model import ir
 from verifier.model.game import Named
 from verifier.model.values import NONE, show
+from verifier.results import grids
 from verifier.results.facts import Contrast, Way
 from verifier.results.places import Quote, Situation, State, ToldStep
 from verifier.syntax.text import normal
@@ -96,18 +97,23 @@ def quote_as_written(name: str, notes: ir.Notes) -> Quote:
     return Quote(name, " ".join(texts))
 
 
-def states(values: Mapping[Place, str | None]) -> Iterator[State]:
-    for variable, places in itertools.groupby(values, key=lambda place: place.variable):
-        types = [index.type for index in variable.indexes]
+def states(
+    machine: Machine, moment: Moment, values: Mapping[Place, str | None], hidden: Container[Place] = ()
+) -> Iterator[State]:
+    for variable, group in itertools.groupby(values, key=lambda place: place.variable):
+        places, types = list(group), [index.type for index in variable.indexes]
+        board = machine.game.manual.lattices.get(variable)
+        held = [grids.HIDDEN if place in hidden else moment[place.slot] for place in places]
         own = {tuple(map(show, place.key, types)): values[place] for place in places}
-        yield State(variable.name, tuple(index.name for index in variable.indexes), own)
+        grid = grids.grid_of(variable, board, held) if board else None
+        yield State(variable.name, tuple(index.name for index in variable.indexes), own, grid)
 
 
 def situation(machine: Machine, moment: Moment, without: Collection[str] = ()) -> Situation:
     """Where play stands, and the table `without` the states that have these names."""
     places = (place for place in words.on_the_table(machine, moment) if place.variable.name not in without)
     table = tuple(
-        states({p: None if moment[p.slot] is NONE else show(moment[p.slot], p.variable.type) for p in places})
+        states(machine, moment, {p: None if moment[p.slot] is NONE else words.held(p, moment) for p in places})
     )
     if moment[PHASE] == OVER:
         return Situation(None, words.outcome(moment), table)
@@ -117,7 +123,7 @@ def situation(machine: Machine, moment: Moment, without: Collection[str] = ()) -
 def contrast(machine: Machine, ours: Moment, theirs: Moment) -> Contrast:
     if ours[PHASE] == OVER:
         return Contrast(outcome=words.outcome(ours))
-    values = tuple((p.name, show(ours[p.slot], p.variable.type)) for p in words.changed(machine, ours, theirs))
+    values = tuple((p.name, words.held(p, ours)) for p in words.changed(machine, ours, theirs))
     phase = words.where_play_stands(machine, ours)
     return Contrast(
         values, phase if theirs[PHASE] == OVER or phase != words.where_play_stands(machine, theirs) else None

@@ -54,12 +54,22 @@ class Quote(NamedTuple):
     text: str
 
 
+class Grid(NamedTuple):
+    """A state on a board of squares or hexagons. `key` says what the short forms in its rows stand for."""
+
+    columns: tuple[str, ...]
+    rows: Mapping[str, tuple[str, ...]]
+    hexagons: bool
+    key: Mapping[str, str]
+
+
 class State(NamedTuple):
     """A state with the names of its indexes, and its value for each of their values. None stands for `none`."""
 
     name: str
     indexes: tuple[str, ...]
     values: Mapping[tuple[str, ...], str | None]
+    grid: Grid | None = None
 
 
 class Situation(NamedTuple):

@@ -9,7 +9,7 @@ import lark
 
 from verifier import limits
 from verifier.errors import Code, Source, Span, mistake
-from verifier.syntax import components, flow
+from verifier.syntax import boards, components, flow
 from verifier.syntax import tree as t
 from verifier.syntax.layout import span_of, too_deep
 from verifier.syntax.parts import (
@@ -35,7 +35,7 @@ def build(source: Source, tree: lark.Tree[lark.Token], depth: int = 0) -> Any:
         for child in tree.children
     ]
     own = (_expression, _type, _statement, _declaration, _view, _book)
-    for family in (*own, flow.statement, flow.declaration, components.statement, components.declaration):
+    for family in (*own, flow.statement, flow.declaration, components.statement, components.declaration, boards.node):
         if (node := family(str(tree.data), span, children)) is not None:
             return node
     return Part(str(tree.data), span, children)

@@ -125,6 +125,9 @@ class _GameReader:
                 self.declarations.append(declaration)
             case t.Table():
                 self.declarations.append(self._with_rows(declaration))
+            case t.Board(file=t.Words() as file):
+                spaces = t.Table(declaration.span, declaration.name, None, file, (), (), t.Notes())
+                self.declarations += [self._with_rows(spaces), declaration]
             case t.Question():
                 readings = tuple(
                     replace(

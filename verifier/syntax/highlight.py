@@ -18,6 +18,7 @@ _OPENERS = (
     "|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step|print|omit"
     "|picture|summary|allowed|procedure|event|turns(?= +of\\b)|teams"
     "|drawing|piece|back(?=:)|reached +by|theme|glossary|components|use"
+    "|board(?= +\\w+:)|history(?= +\\w+ +of\\b)"
 )
 # Keywords that stand anywhere.
 _INNER = (
@@ -32,6 +33,9 @@ _INNER = (
     "|(?<=[ :] )(?:shuffle|draw|deal|fill|roll)(?= +[\\w{[])(?! +(?:by|when|seen|in|overrides)\\b)"
     '|with +(?:procedure|event)|printed +as|despite|(?<=" )(?:outline|dashed|size|letters|colou?r)'
     '|(?<=[\\w)] )(?:open|to|size|colou?r|letters|outline|dashed|copies)(?= +[\\w("-]|\\s*[=?]|$)'
+    "|(?<=: )(?:grid|rhombus|hexagon|track|map(?= +(?:from|joined)\\b)|growing +(?:grid|hexagons))(?= )|joined +by"
+    "|with +diagonals|on +dark +squares|on +points|looping|one +way|with +lanes|starting +at|facing|without|remember"
+    "|(?<=in )opposite +ways"
     '|(?:example|section)(?= +")|(?:question|ruling)(?= +\\w+ *(?:,|$))'
 )
 _NOT_USED_AS_A_NAME = r"(?![\w\[.(?,)\]]|\s*[-+]?=(?!=))"

@@ -45,6 +45,10 @@ _HINTS_BY_FIRST_WORD = {
     "skip": "To make the next player lose their turn, write `pass the turn` twice.",
     "turns": "Write it like `turns of player` or `turns of player skipping p when p in out`, at the left margin.",
     "teams": "Write it like `teams Side = us | them alternating`, or with `by` and a `def`, at the left margin.",
+    "board": "Write it like `board Square: grid 8 by 8`, at the left margin. Other shapes are `rhombus 11 by 11`, "
+    "`hexagon 5`, `track 40`, `map joined by roads` and `growing grid up to 72`.",
+    "history": "Write it like `history past of board, player up to 100`, at the left margin.",
+    "remember": "Write `remember` and the name of a `history`, in a body.",
     "procedure": "Write it like `procedure lose(p: Player):` or `procedure ask(p: Player) returns bool:`.",
     "whenever": "Declare an `event`, and hook a rule on to it: `rule toll after gain when ...:`.",
     "instead": "Declare an `event`, and hook a rule on to it: `rule shield instead of gain when ...:`.",
@@ -168,7 +172,7 @@ def _hint_for_first_word(word: str, next_words: set[str]) -> str:
     steps = ["move", "must", "chance", "rule"]
     top = ["game", "players", "include", "setting", "require", "type", "table", "state", "secret", "def", "action"]
     top += ["start", "phase", "always", "never", "possible", "example", "question", "accept", "size", "section"]
-    top += ["progress", "odds", "average", "view", "book", "procedure", "event", "turns", "teams"]
+    top += ["progress", "odds", "average", "view", "book", "procedure", "event", "turns", "teams", "board"]
     inner = ["given", "play", "expect", "illegal", "allowed"]
     inner += ["reading", "ruling", "replace", "remove", "narrow", "extend"]
     if word == "else":
@@ -204,6 +208,15 @@ def _hint_within_line(before: list[Token], token: Token, accepted: set[str], wor
         return f"Drop the quotes: `{token.value[1:-1]}`. They are for text that people read, and for the names of rows."
     if token.value == "up" and "set" in values:
         return "A set needs no `up to`: it holds each value at most once. For exactly two, write `2 of ...`."
+    if values[:1] == ["board"] and before[0].type == "BOARD":
+        if "by" in words and len(values) > 3 and values[3] != "map":
+            return f"Write columns `by` rows: `{values[3]} 8 by 8`."
+        if "looping" in words:
+            return (
+                "A board can go on `with diagonals`, `on dark squares`, `on points`, `looping`, `one way`, "
+                "`in opposite ways`, `with lanes of`, `starting at`, `facing` or `without`, with no commas between."
+            )
+        return _HINTS_BY_FIRST_WORD["board"]
     if token.value == ";":
         return _HINTS_BY_CHARACTER[";"]
     if values[-2:] == ["by", "any"] and token.type == "NAME":

@@ -343,6 +343,10 @@ class Return(Node):
     value: Expr | None
 
 
+class Remember(Node):
+    history: Name
+
+
 class PassTurn(Node):
     pass
 
@@ -412,7 +416,7 @@ class Roll(Node):
 Verb = Put | Shuffle | Draw | Deal | Fill | Look | Roll
 Statement = (
     Assign | Reset | Let | If | For | Do | Go | Resume | End
-    | EndRanked | ShortChoice | Choice | While | Repeat | Return | PassTurn | ReverseTurns | Verb
+    | EndRanked | ShortChoice | Choice | While | Repeat | Return | PassTurn | ReverseTurns | Verb | Remember
 )  # fmt: skip
 
 
@@ -489,6 +493,34 @@ class Turns(Node):
     order: Expr | None
     skipped: Name | None
     condition: Expr | None
+    notes: Notes
+
+
+class BoardClause(Node):
+    words: str
+    """Such as `with diagonals` or `starting at`."""
+    values: tuple[Expr, ...]
+
+
+class Board(Node):
+    name: Name
+    shape: str
+    """Such as `grid` or `growing hexagons`."""
+    sizes: tuple[Expr, ...]
+    clauses: tuple[BoardClause, ...]
+    notes: Notes
+    file: Words | None = None
+    joined_by: Name | None = None
+
+    def clause(self, words: str) -> BoardClause | None:
+        return next((clause for clause in self.clauses if clause.words == words), None)
+
+
+class History(Node):
+    name: Name
+    states: tuple[Name, ...]
+    limit: Expr
+    open: bool
     notes: Notes
 
 
@@ -884,7 +916,7 @@ Change = Replace | Remove | Narrow | Extend
 Addition = (
     Setting | Require | TypeDef | Table | State | Function | Action | Start | Phase | PhasePart
     | Step | Overrides | Property | Progress | Example | Accept | Section | View | Turns | NamedDrawing | Components
-    | AlwaysEnds
+    | AlwaysEnds | History
 )  # fmt: skip
 
 
@@ -911,4 +943,6 @@ class Question(Node):
     notes: Notes
 
 
-Declaration = Addition | Language | Title | Players | Include | Draft | Size | Question | Book | Use | LibraryNeeds
+Declaration = (
+    Addition | Language | Title | Players | Include | Draft | Size | Question | Book | Use | LibraryNeeds | Board
+)

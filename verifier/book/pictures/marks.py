@@ -72,6 +72,7 @@ class Mark:
     letters: float | None = None
     outline: str | None = None
     dashed: bool = False
+    hexagonal: bool = False
     art: Art | None = None
     colour_name: str = ""
     """If its colour matters to play."""

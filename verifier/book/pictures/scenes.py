@@ -185,6 +185,7 @@ class Scenes:
             letters=next(iter(letters), None),
             outline=self._colour(shape.outline, bound),
             dashed=shape.dashed,
+            hexagonal=shape.hexagonal,
             subjects=self._subjects(bound, shown),
         )
         if shape.kind is not ShapeKind.IMAGE:

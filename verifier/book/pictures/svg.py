@@ -242,6 +242,10 @@ def is_dark(colour: str) -> bool:
 def box(mark: Mark, grow: float, **paint: str | float | None) -> Element:
     """The outline of a mark, so much further out."""
     least, frame = min(mark.width, mark.height), extent(mark).grown(grow, grow)
+    if mark.hexagonal:
+        radius, angles = frame.width / math.sqrt(3), [math.pi / 3 * at for at in range(6)]
+        six = ((mark.x + radius * math.sin(angle), mark.y + radius * math.cos(angle)) for angle in angles)
+        return element("polygon", points=points(*six), **paint)
     corners = {ShapeKind.CELL: 0.6, ShapeKind.TOKEN: least / 2, ShapeKind.DIE: least / 6}
     corner = corners.get(mark.kind or ShapeKind.CARD, min(least / 12, 3.5)) + grow
     return element("rect", x=frame.left, y=frame.top, width=frame.width, height=frame.height, rx=corner, **paint)
