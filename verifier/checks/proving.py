@@ -14,6 +14,7 @@ from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
 from verifier.checks.z3_results import ABOUT_THE_FUTURE, Key, Obstacle, Z3Result, Z3Results, parts_of_game, reached_by
 from verifier.errors import InternalError
+from verifier.explore.dead_ends import suspects
 from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.search import Progress
 from verifier.interpreter import words
@@ -101,7 +102,7 @@ class Proving:
         self._doubts_looked_at += len(doubtful)
 
         def work() -> None:
-            for trace in sorted(doubtful, key=lambda each: len(each.chain()))[:2]:
+            for trace in () if self._found(FindingKind.TRAP) else suspects(self._exploration.machine, doubtful):
                 if not self._found(FindingKind.TRAP):
                     self._progress("Z3: can the game still end?")
                     if self._budget.left < _FOR_A_TRAP * self._budget.scale:

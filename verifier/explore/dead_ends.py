@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.reach import Reach
@@ -22,12 +23,20 @@ _STEPS_LATER = 300
 def look_for_traps(monitor: Monitor) -> None:
     machine = Machine(monitor.machine.game)
     with contextlib.suppress(OutOfWork), machine.meter.at_most(_WORK_IN_ALL):
-        for trace in sorted(monitor.cut_off, key=lambda each: len(each.chain()))[:2]:
-            for start in (trace, play_on(machine, trace, _STEPS_LATER, random.Random(0))):
-                if traps := _near(machine, [start], _WORK_FOR_ONE).traps()[0]:
-                    for trap in traps:
-                        monitor.findings.setdefault((trap.violation.kind, trap.phases), trap)
-                    return
+        for start in suspects(machine, monitor.cut_off):
+            if traps := _near(machine, [start], _WORK_FOR_ONE).traps()[0]:
+                for trap in traps:
+                    monitor.findings.setdefault((trap.violation.kind, trap.phases), trap)
+                return
+
+
+def suspects(machine: Machine, cut_off: Sequence[Trace]) -> Iterator[Trace]:
+    """Of the two shortest plays that still do not end when they go on: where each stands, and where it gets to."""
+    by_length = sorted(cut_off, key=lambda each: len(each.chain()))
+    pairs = ((trace, play_on(machine, trace, _STEPS_LATER, random.Random(0))) for trace in by_length)
+    unending = (pair for pair in pairs if len(pair[1].chain()) == len(pair[0].chain()) + _STEPS_LATER)
+    for pair in itertools.islice(unending, 2):
+        yield from pair
 
 
 def look_for_stall(monitor: Monitor) -> None:
