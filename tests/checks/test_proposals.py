@@ -134,7 +134,7 @@ ENDINGS = ["nobody_wins", "stuck_player_loses"]
         (DRAWS, ["reshuffle", *ENDINGS, "play_goes_on"]),
         (DRAWS.replace("deck):", "deck):\n        hand += card"), ["reshuffle_hand", *ENDINGS, "play_goes_on"]),
         (
-            DRAWS.replace("deck):", "deck):\n        hand += card")
+            DRAWS.replace("deck):", "deck) seen by nobody:\n        hand += card")
             .replace("state", "secret")
             .replace("up to 2\n", "up to 9000 open\n"),
             [*ENDINGS, "play_goes_on"],

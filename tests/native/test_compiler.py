@@ -127,7 +127,7 @@ def test_a_game_that_cannot_be_compiled_is_interpreted(tmp_path):
         """
     run = ruleproof("explore", small(tmp_path, text))
     assert "7,002 positions" in run.out
-    assert "its numbers can grow too large" in run.err
+    assert "the numbers in `count` can grow too large" in run.err
 
 
 def test_the_cache_spares_the_compiler(cache, calls):

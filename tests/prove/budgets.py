@@ -11,7 +11,7 @@ def budgets(moments=1_500, scale=0.15, plays=True, spacer=0):
     changes = {
         "prove.samples.MOMENTS": moments,
         "prove.prover._SPACER_TRIES": spacer,
-        "checks.proving.Budget": lambda own: Budget(own * scale),
+        "checks.proving.Budget": lambda own, deadline: Budget(own * scale, deadline),
     }
     changes |= {} if plays else {"prove.prover.Prover.seek": lambda *_: None}
     with ExitStack() as stack:

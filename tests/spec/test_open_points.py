@@ -62,12 +62,12 @@ def failed_examples(loaded):
     return [(result.name, result.fact) for result in results if result.verdict is not Verdict.PROVED]
 
 
-def play_at_random(game, steps):
+def play_at_random(game, work):
     """How many games ended, and what went wrong on the way."""
     machine = Machine(game)
     monitor = Monitor(machine)
     sampler = Sampler(machine, monitor, seed=0)
-    sampler.run(steps)
+    sampler.run(work)
     claims = (PropertyKind.ALWAYS, PropertyKind.NEVER)
     broken = [w.property.name for w in monitor.watches if w.errors or (w.property.kind in claims and w.witnesses)]
     violations = [finding.violation for finding in monitor.findings.values()]
@@ -113,7 +113,7 @@ def test_a_reading_loads_keeps_the_examples_and_plays_to_the_end(path, question,
     assert not loaded.remarks
     assert failed_examples(loaded) == []
     quick = next(variant.game for variant in loaded.variants if variant.game.size == "quick")
-    finished, faults = play_at_random(quick, 2000)
+    finished, faults = play_at_random(quick, 1_500_000)
     assert faults == []
     assert finished
 

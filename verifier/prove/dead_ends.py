@@ -2,13 +2,15 @@
 
 For each phase, the invariant says which values each slot can have. It starts from those that a long play has shown, and
 takes in whatever Z3 finds that one step can lead to. If that never takes in the end, the position is a trap.
+
+The first attempt speaks only of the slots that never change in that play, which takes far fewer questions.
 """
 
 from __future__ import annotations
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from verifier.explore.monitor import Finding, Trace
 from verifier.explore.sample import play_on
@@ -31,13 +33,17 @@ _FEW_VALUES = 16
 
 
 class _Invariant:
-    def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]]) -> None:
+    def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]], free: Container[int]) -> None:
+        """Nothing is said of the slots that are `free`."""
+        self._free = free
         self._system, self._solver, self._terms, self._state = system, solver, system.terms, system.program.state
         self._values = {location: [set(column) for column in zip(*own, strict=True)] for location, own in rows.items()}
 
     def _conditions(self, location: int) -> list[T]:
         terms, found = self._terms, list[T]()
-        for slot, values in zip(self._state, self._values[location], strict=True):
+        for at, (slot, values) in enumerate(zip(self._state, self._values[location], strict=True)):
+            if at in self._free:
+                continue
             if high(slot) - low(slot) < _FEW_VALUES:
                 found += [terms.not_(terms.equal(slot, v)) for v in range(low(slot), high(slot) + 1) if v not in values]
             else:
@@ -101,7 +107,9 @@ def trap_at(system: System, solver: Solver, machine: Machine, trace: Trace) -> F
     slots, rows = Slots(machine, system.program.layout), defaultdict(list)
     for moment in moments:
         rows[moment[PHASE]].append(slots.of(moment))
-    if not _Invariant(system, solver, rows).keeps_the_end_away():
+    columns = zip(*(row for own in rows.values() for row in own), strict=True)
+    changing = {at for at, column in enumerate(columns) if len(set(column)) > 1}
+    if not any(_Invariant(system, solver, rows, free).keeps_the_end_away() for free in (changing, ())):
         return None
     return _finding(trace, later[_STEPS // 2 :])
 

@@ -14,9 +14,9 @@ from pygments.lexer import RegexLexer, bygroups
 # Keywords that begin a line.
 _OPENERS = (
     "language|game|players|include|source|size|setting|require|type|table|state|secret|def|action|start|section|phase"
-    "|must +move|move|chance|rule|always +possible|always|never|possible|odds|average|progress|example|given|play"
-    "|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step|print|omit"
-    "|picture|summary|allowed|procedure|event|turns(?= +of\\b)|teams"
+    "|must +move|move|chance|rule|always +(?:possible|ends$)|always|never|possible|odds|average|progress|example"
+    "|given|play|expect|illegal|accept|question|reading|ruling|replace|remove|narrow|extend|view|book|chapter|step"
+    "|print|omit|picture|summary|allowed|procedure|event|turns(?= +of\\b)|teams"
     "|drawing|piece|back(?=:)|reached +by|theme|glossary|components|use"
     "|board(?= +\\w+:)|history(?= +\\w+ +of\\b)"
 )
