@@ -53,7 +53,7 @@ def test_workflows_pass_actionlint():
     assert run("git", "init", "-q").returncode == 0
     write(".", (ROOT / "action.yml").read_text("utf-8"), "tools/ruleproof/action.yml")
     workflows = [write(".", text, name) for name, text in RECIPES.items() if name.startswith(".github")]
-    templates = list((ROOT / "verifier/cli").rglob("*.yml"))
+    templates = list((ROOT / "verifier").rglob("*.yml"))
     assert len(workflows) == 2
     assert templates
     done = run("actionlint", *workflows, *templates)

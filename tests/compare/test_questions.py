@@ -217,7 +217,7 @@ def test_what_is_not_unclear(tmp_path):
 def test_unclear_can_be_accepted(tmp_path):
     accept = 'accept unclear in {} because "House rule."\n'
     assert ruleproof("check", write(tmp_path, OPEN + accept.format("storm")), "--size", "quick").code == 0
-    stale = verifier.check(write(tmp_path, GAME + accept.format("storm")), size="quick").failed
+    stale = verifier.check(write(tmp_path, GAME + accept.format("storm")), size="all").failed
     assert ["matches no finding" in result.message for result in stale] == [True]
 
 

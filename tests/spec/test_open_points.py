@@ -126,5 +126,5 @@ def test_any_two_readings_run_together(path):
         if len(dict(pair)) == 2:
             loaded = rules_of(path).load_one(Request("quick", choices=Choices(dict(pair))))
             assert not loaded.remarks
-            _, faults[pair] = play_at_random(loaded.variants[0].game, 2000)
+            _, faults[pair] = play_at_random(loaded.variants[0].game, 1_500_000)
     assert {pair: found for pair, found in faults.items() if found} == CLASHES.get(path, {})

@@ -1,16 +1,17 @@
 """Showing that the game cannot end from some position, by an invariant that holds from there on.
 
-For each phase, the invariant says which values each slot can have. It starts from those that a long play has shown, and
-takes in whatever Z3 finds that one step can lead to. If that never takes in the end, the position is a trap.
+The invariant says which values each slot can have. It starts from those that a long play has shown, and gives way
+wherever Z3 finds that one step can lead elsewhere. If that never takes in the end, the position is a trap.
 
-The first attempt speaks only of the slots that never change in that play, which takes far fewer questions.
+The first attempt has one invariant for all phases, and gives up a slot as soon as it is contradicted. That takes few
+questions. The second has one for each phase, and takes in value after value.
 """
 
 from __future__ import annotations
 
 import random
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
 
 from verifier.explore.monitor import Finding, Trace
 from verifier.explore.sample import play_on
@@ -33,17 +34,13 @@ _FEW_VALUES = 16
 
 
 class _Invariant:
-    def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]], free: Container[int]) -> None:
-        """Nothing is said of the slots that are `free`."""
-        self._free = free
+    def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]]) -> None:
         self._system, self._solver, self._terms, self._state = system, solver, system.terms, system.program.state
         self._values = {location: [set(column) for column in zip(*own, strict=True)] for location, own in rows.items()}
 
     def _conditions(self, location: int) -> list[T]:
         terms, found = self._terms, list[T]()
-        for at, (slot, values) in enumerate(zip(self._state, self._values[location], strict=True)):
-            if at in self._free:
-                continue
+        for slot, values in zip(self._state, self._values[location], strict=True):
             if high(slot) - low(slot) < _FEW_VALUES:
                 found += [terms.not_(terms.equal(slot, v)) for v in range(low(slot), high(slot) + 1) if v not in values]
             else:
@@ -58,19 +55,23 @@ class _Invariant:
         self._solver.require(condition)
         return self._solver.check(SECOND)
 
-    def _take_in(self, transition: Transition, to: int) -> None:
+    def _after(self, transition: Transition) -> list[int]:
         """The moment that follows the solver's model."""
         model = self._solver.model()
         known = {term.data: value for term, value in model.items() if term.op is Op.SLOT}
         before = [known.get(at, min(values)) for at, values in enumerate(self._values[transition.phase])]
         evaluate = Evaluator(before, model, self._system.budget)
-        row = [evaluate(transition.after.get(at, slot)) for at, slot in enumerate(self._state)]
+        return [evaluate(transition.after.get(at, slot)) for at, slot in enumerate(self._state)]
+
+    def _take_in(self, row: list[int], to: int) -> Iterable[int]:
+        """Gives the locations whose invariant has changed."""
         for slot, values, value in zip(
             self._state, self._values.setdefault(to, [{value} for value in row]), row, strict=True
         ):
             if high(slot) - low(slot) >= _FEW_VALUES and not min(values) <= value <= max(values):
                 values.add(high(slot) if value > max(values) else low(slot))
             values.add(value)
+        return [to]
 
     def keeps_the_end_away(self) -> bool:
         system, waiting = self._system, dict.fromkeys(self._values)
@@ -87,10 +88,30 @@ class _Invariant:
                             break
                         if answer == "unknown" or to == OVER:
                             return False
-                        self._take_in(transition, to)
-                        waiting[to] = None
+                        waiting |= dict.fromkeys(self._take_in(self._after(transition), to))
         limits = (hazard for hazard in hazards.beyond_limits(system) if hazard.location in self._values)
         return all(self._ask(hazard.location, hazard.when) == "unsat" for hazard in limits)
+
+
+class _SharedInvariant(_Invariant):
+    def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]]) -> None:
+        super().__init__(system, solver, rows)
+        self._shared = [set[int]().union(*column) for column in zip(*self._values.values(), strict=True)]
+        self._values = dict.fromkeys(rows, self._shared)
+        for slot, values in zip(self._state, self._shared, strict=True):
+            if len(values) > 1 and high(slot) - low(slot) >= _FEW_VALUES:
+                self._give_up(slot, values)
+
+    def _give_up(self, slot: T, values: set[int]) -> None:
+        is_small = high(slot) - low(slot) < _FEW_VALUES
+        values.update(range(low(slot), high(slot) + 1) if is_small else (low(slot), high(slot)))
+
+    def _take_in(self, row: list[int], to: int) -> Iterable[int]:
+        for slot, values, value in zip(self._state, self._shared, row, strict=True):
+            if value not in values:
+                self._give_up(slot, values)
+        self._values[to] = self._shared
+        return list(self._values)
 
 
 def trap_at(system: System, solver: Solver, machine: Machine, trace: Trace) -> Finding | None:
@@ -107,9 +128,7 @@ def trap_at(system: System, solver: Solver, machine: Machine, trace: Trace) -> F
     slots, rows = Slots(machine, system.program.layout), defaultdict(list)
     for moment in moments:
         rows[moment[PHASE]].append(slots.of(moment))
-    columns = zip(*(row for own in rows.values() for row in own), strict=True)
-    changing = {at for at, column in enumerate(columns) if len(set(column)) > 1}
-    if not any(_Invariant(system, solver, rows, free).keeps_the_end_away() for free in (changing, ())):
+    if not any(kind(system, solver, rows).keeps_the_end_away() for kind in (_SharedInvariant, _Invariant)):
         return None
     return _finding(trace, later[_STEPS // 2 :])
 
