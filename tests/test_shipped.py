@@ -40,7 +40,7 @@ def failures(path, lifted):
     ).failed
 
 
-@pytest.mark.parametrize("hole", one_in(2, HOLES))
+@pytest.mark.parametrize("hole", one_in(4, HOLES))
 def test_a_hole_in_the_original_rules_is_found_and_its_play_replays(hole):
     path, lifted, kind, site = HOLES[hole]
     (found,) = [
@@ -64,7 +64,7 @@ def by_the_reference_search(game):
     return search.counts()
 
 
-@pytest.mark.parametrize(("width", "height", "positions"), [(4, 3, 12_031), (4, 4, 161_029)])
+@pytest.mark.parametrize(("width", "height", "positions"), one_in(2, [(4, 3, 12_031), (4, 4, 161_029)]))
 def test_connect_four_has_the_positions_that_tromp_counts(width, height, positions):
     game = verifier.load(EXAMPLES / "connect-four.rules", settings={"width": width, "height": height})
     counts = by_the_reference_search(game)

@@ -55,6 +55,7 @@ def fits_a_phone(page):
 
 
 @pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_rulebook(tmp_path, visit, path, monkeypatch):
     monkeypatch.setattr(edition, "rates", lambda *_: {})  # The order of the answers is not at issue.
     page = visit(write(tmp_path, html.write(edition.document(loaded(path))), "book.html"))

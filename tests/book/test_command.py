@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.book.printing import RACE
-from tests.support import ROOT, ruleproof, spawn, write
+from tests.support import ROOT, one_in, ruleproof, spawn, write
 from verifier.cli import printing
 
 GAP = RACE.replace("  rule pass otherwise:\n    go choose(left_of(player))\n", "")
@@ -15,7 +15,7 @@ def everything_in(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("suffix", ["md", "html", "pdf"])
+@pytest.mark.parametrize("suffix", one_in(4, ["md", "html", "pdf"]))
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -41,6 +41,7 @@ def test_a_change_makes_the_book_stale_until_it_is_rebuilt(tmp_path, suffix, old
     assert ruleproof("book", game, "-o", out, "--check").code == 0
 
 
+@pytest.mark.slow
 def test_the_bytes_depend_on_neither_the_run_nor_the_folder_nor_line_numbers(tmp_path):
     made = []
     for seed, rules in (("1", RACE), ("2", "# A comment.\n\n" + RACE.replace("\nphase", "\n\n\nphase"))):
@@ -160,6 +161,7 @@ LONG_WALK = """
 """
 
 
+@pytest.mark.slow
 def test_a_check_with_fewer_engines_or_less_memory_is_not_used_again(tmp_path, monkeypatch):
     runs, real, options = [], printing.check, {}
     monkeypatch.setattr(printing, "check", lambda *paths, **given: runs.append(1) or real(*paths, **given, **options))

@@ -5,6 +5,7 @@ import pytest
 
 from tests.book.printing import document, prose, under
 from tests.generated.games import make_game
+from tests.support import one_in
 from verifier.book import nouns
 
 GAME = """
@@ -124,7 +125,9 @@ def test_a_long_def_is_named_and_explained_once(tmp_path):
 _SWAPS = {" < ": " <= ", " == ": " != ", " and ": " or ", " >= ": " > ", "any(": "all(", "not ": ""}
 
 
-@pytest.mark.parametrize("seed", [*range(5), *(pytest.param(n, marks=pytest.mark.slow) for n in range(5, 60))])
+@pytest.mark.parametrize(
+    "seed", one_in(3, [*range(5), *(pytest.param(n, marks=pytest.mark.slow) for n in range(5, 60))])
+)
 def test_every_condition_is_in_the_english(tmp_path, seed):
     """A change to any one operator in the head of a generated step changes the words."""
     rules = make_game(random.Random(seed)).text

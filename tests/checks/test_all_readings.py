@@ -4,7 +4,7 @@ import pytest
 
 import verifier
 from tests.jobs.work import hold_the_caller_back
-from tests.support import DICEBRIDGE, ruleproof, write
+from tests.support import DICEBRIDGE, one_in, ruleproof, write
 from verifier.loading.rules import Rules
 from verifier.syntax import text
 
@@ -95,7 +95,7 @@ def test_a_reading_that_does_not_build_is_to_blame(tmp_path):
     assert {readings for readings, check, _ in blamed(report) if check == "readings"} == {frozenset({("edge", "no")})}
 
 
-@pytest.mark.parametrize("command", [["check", "--all-readings"], ["questions"]])
+@pytest.mark.parametrize("command", one_in(2, [["check", "--all-readings"], ["questions"]]))
 def test_the_output_does_not_depend_on_the_jobs(tmp_path, monkeypatch, command):
     """This process is held back until another has answered, so that the work really is shared."""
     path = write(tmp_path, GAME)

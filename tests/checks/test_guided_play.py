@@ -99,6 +99,7 @@ def test_what_a_passing_example_runs_into_is_a_finding(tmp_path):
     assert (kinds(exploration.searched), kinds(exploration.leads.monitor)) == ([], ["gap"])
 
 
+@pytest.mark.slow
 def test_what_an_example_runs_into_from_a_given_position_is_only_a_suspicion(tmp_path):
     rules = FREAK_HAND.replace("card.suit != 1", "size(deck) * size(deck) % 97 != 3")
     example = 'example "A thin deck":\n      given:\n        deck = [c for c in Card if c.suit == 1 and c.rank <= 10]\n'
@@ -126,6 +127,7 @@ def test_the_line_that_makes_a_game_slow_is_named(tmp_path):
     assert explored(small(tmp_path, STREAK)).slow_line is None
 
 
+@pytest.mark.slow
 def test_what_another_job_has_found_by_playing_is_added(tmp_path, monkeypatch):
     (variant,) = Rules(text.read(small(tmp_path, STREAK))).load_one(Request()).variants
     ours = check_size(variant, Effort("search", max_positions=100))

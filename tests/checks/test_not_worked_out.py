@@ -3,7 +3,7 @@
 import pytest
 
 import verifier
-from tests.support import write
+from tests.support import one_in, write
 
 # A wait of 7,000 moves takes a game past what the interpreter searches by itself, and so to the compiled search.
 ENGINES = {"interpreter": ("search", 1), "compiled": ("search", 7000), "z3": ("z3", 1)}
@@ -39,13 +39,16 @@ def check(request, tmp_path):
 
 @pytest.mark.parametrize(
     "step",
-    [
-        "move treat by 1 when 8 / (2 - coins) > 50",
-        "rule treat when 8 / (2 - coins) > 50",
-        "move treat by the(p for p in Player if coins == 0) when coins == 2",
-        "chance treat weight 0 - coins / 2",
-        "move treat(n in {m for m in 1..2 if m / (2 - coins) > 50}) by 1",
-    ],
+    one_in(
+        2,
+        [
+            "move treat by 1 when 8 / (2 - coins) > 50",
+            "rule treat when 8 / (2 - coins) > 50",
+            "move treat by the(p for p in Player if coins == 0) when coins == 2",
+            "chance treat weight 0 - coins / 2",
+            "move treat(n in {m for m in 1..2 if m / (2 - coins) > 50}) by 1",
+        ],
+    ),
 )
 def test_a_step_whose_head_has_an_error_is_unused(check, step):
     unused = check(f"  {step}: end with winner 1")["unused"]

@@ -77,7 +77,7 @@ phase act:
     go last
 """
     onlookers = SEEN_BY[seen_by] - SEES[source] - SEES[target]
-    is_leak = bool(onlookers) and target != "heap"
+    is_leak = bool(onlookers) and target != "heap" and not (target == "box" and seen_by)
     path = game(tmp_path, text)
     (found,) = verdicts(path)
     assert found.verdict == ("failed" if is_leak else "proved")

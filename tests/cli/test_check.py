@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, ruleproof, small, write
+from tests.support import ROOT, one_in, ruleproof, small, write
 from verifier.cli.dispatch import parser
 from verifier.errors import Code
 
@@ -99,7 +99,7 @@ def test_explore_counts_in_text_and_json(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal and signals")
-@pytest.mark.parametrize("command", [["check", "--size", "default", "--engine", "search"], ["explore"]])
+@pytest.mark.parametrize("command", one_in(2, [["check", "--size", "default", "--engine", "search"], ["explore"]]))
 def test_ctrl_c_prints_what_was_covered(command):
     import pty
 

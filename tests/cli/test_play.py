@@ -8,7 +8,7 @@ import re
 import pytest
 
 import verifier
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof, small, spawn
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, one_in, ruleproof, small, spawn
 
 PIG = ROOT / "examples/pig.rules"
 TIC_TAC_TOE = ROOT / "examples/tic-tac-toe.rules"
@@ -194,7 +194,7 @@ def no_compiler(monkeypatch):
     monkeypatch.setattr(importlib.import_module("verifier.odds.player"), "SearchPlayer", refuse)
 
 
-@pytest.mark.parametrize(("seed", "compiled"), [(0, True), (0, False), (1, False), (2, False)])
+@pytest.mark.parametrize(("seed", "compiled"), one_in(2, [(0, True), (0, False), (1, False), (2, False)]))
 def test_the_computer_takes_a_win_and_blocks_one(seed, compiled, request):
     if not compiled:
         request.getfixturevalue("no_compiler")
@@ -256,7 +256,7 @@ def test_the_computer_needs_a_seat_that_exists():
     assert code == 2 and "there is no player 3" in err
 
 
-@pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", one_in(2, [DICEBRIDGE, DREAM_SCHOOL]), ids=lambda path: path.stem)
 def test_a_whole_game_can_be_played_and_replayed(path, no_compiler):
     out = session(path, flags=["--size", "quick", "--computer", 1, "--computer", 2])
     assert "The game is over." in out

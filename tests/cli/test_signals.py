@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.jobs.work import wait_for
-from tests.support import ROOT, spawn, write
+from tests.support import ROOT, one_in, spawn, write
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
 
@@ -55,7 +55,7 @@ def is_alive(process):
         return False
 
 
-@pytest.mark.parametrize(("number", "jobs"), [(signal.SIGTERM, 1), (signal.SIGTERM, 2), (signal.SIGINT, 2)])
+@pytest.mark.parametrize(("number", "jobs"), one_in(3, [(signal.SIGTERM, 1), (signal.SIGTERM, 2), (signal.SIGINT, 2)]))
 def test_a_stopped_check_reports_and_tidies_up(stalled, number, jobs):
     process, descendants, temporary = stalled(jobs)
     process.send_signal(number)

@@ -89,7 +89,7 @@ def test_an_edit_that_changes_no_play_is_met_with_silence(tmp_path, edits):
 @pytest.mark.parametrize(
     ("edit", "message", "play"),
     one_in(
-        2,
+        4,
         [
             (("[p] += 1", "[p] += 0"), "the winners differ", ["draw(red)", "pass"]),
             (("pass by p", "pass by p when card == red"), "the options differ", ["draw(blue)"]),

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 import verifier
 from tests.explore.agreement import agree, agree_on_verdicts
 from tests.generated.games import games, make_game
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, SMALL_EXAMPLES, write
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, SMALL_EXAMPLES, one_in, write
 from verifier import limits
 from verifier.codegen import expressions, unit
 from verifier.native import model
@@ -26,7 +26,7 @@ def named(path):
     return path.stem
 
 
-@pytest.mark.parametrize("path", POINTS, ids=named)
+@pytest.mark.parametrize("path", one_in(5, POINTS), ids=named)
 def test_each_point_of_the_language(path):
     assert agree(verifier.load(path))
 

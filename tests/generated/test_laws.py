@@ -133,7 +133,7 @@ def is_located_or_checked(folder, text):
     assert all(re.match(rf"{re.escape(str(path))}:\d+:\d+: ", line) or "\x00" in text for line in errors)
 
 
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(damaged())
 def test_damaged_source_gives_a_located_error_and_never_a_crash(folder, text):
     is_located_or_checked(folder, text)

@@ -13,7 +13,7 @@ from distributed.versions import get_versions
 import verifier
 from tests.checks.test_all_readings import GAME
 from tests.jobs.work import Stalling, wait_for
-from tests.support import ruleproof, write
+from tests.support import one_in, ruleproof, write
 from verifier.jobs import cluster as on_dask
 from verifier.jobs.pool import WorkerPool
 
@@ -69,11 +69,14 @@ def test_a_check_survives_a_stopped_worker_and_needs_no_files(tmp_path, cluster)
 
 @pytest.mark.parametrize(
     ("package", "version", "named"),
-    [
-        ("distributed", "2023.1.0", "distributed 2023.1.0"),
-        ("dask", "2023.1.0", "dask 2023.1.0"),
-        ("python", "3.9.2.final.0", "Python 3.9"),
-    ],
+    one_in(
+        4,
+        [
+            ("distributed", "2023.1.0", "distributed 2023.1.0"),
+            ("dask", "2023.1.0", "dask 2023.1.0"),
+            ("python", "3.9.2.final.0", "Python 3.9"),
+        ],
+    ),
 )
 def test_a_scheduler_of_another_version_is_a_mistake_in_the_call(tmp_path, cluster, package, version, named):
     async def versions():

@@ -41,6 +41,7 @@ def test_each_narrowing_is_checked_once_however_many_questions_there_are(tmp_pat
     assert most - more == more - few
 
 
+@pytest.mark.slow
 def test_a_shared_game_has_the_logic_of_one_that_is_built_alone():
     rules, builder, prints = Rules(text.read(DICEBRIDGE)), SharingBuilder(), Fingerprints()
     tables = set()

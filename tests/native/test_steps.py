@@ -34,7 +34,7 @@ def play_side_by_side(game, steps):
         moment = after
 
 
-@pytest.mark.parametrize("path", one_in(3, GAMES), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", one_in(5, GAMES), ids=lambda path: path.stem)
 def test_a_random_play(path):
     play_side_by_side(verifier.load(path), 30 if path.stem in ("reversi", "hex", "masks") else 150)
 

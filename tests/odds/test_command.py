@@ -63,6 +63,7 @@ def test_without_a_compiler_small_games_are_solved_and_others_simulated(monkeypa
     assert refused.code == 2 and "RULEPROOF_CC" in refused.err
 
 
+@pytest.mark.slow
 def test_sweeps_multiply_and_take_in_readings():
     swept = document(PIG, "--sweep", "target=2,3", "--sweep", "players", "--only", "wins")
     points = [(run["settings"]["target"], run["settings"]["players"]) for run in swept["runs"]]

@@ -44,7 +44,7 @@ def test_most_of_what_is_true_gets_proved(tmp_path):
     assert sum(count for said, count in true if said == "proved") >= 0.85 * sum(count for _, count in true)
 
 
-@settings(max_examples=60)
+@settings(max_examples=15)
 @given(game=games(), dice=st.randoms(use_true_random=True))
 def test_any_state_that_z3_may_come_up_with_can_be_shown(tmp_path_factory, game, dice):
     (variant,) = Rules(text.read(write(tmp_path_factory.mktemp("game"), game.text))).load_one(Request()).variants

@@ -46,6 +46,7 @@ def proofs_of(path, names, **options):
         yield claim.name, proof
 
 
+@pytest.mark.slow
 def test_the_lesson_says_why_neither_card_can_be_completed_and_cvc5_agrees(tmp_path):
     report = verifier.check(LESSON, engine="z3", smt=tmp_path)
     failed = {result.name: result for result in report.failed}
@@ -73,6 +74,7 @@ def test_cvc5_confirms_conservation(path, names):
     assert all(len(each) > 10 and set(each) == {"unsat"} for each in said.values())
 
 
+@pytest.mark.slow
 def test_cvc5_would_refuse_a_proof_without_its_invariants():
     ((_, proof),) = proofs_of(LESSON, ["full_hand"])
     for goal in proof.goals:

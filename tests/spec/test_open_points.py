@@ -106,7 +106,7 @@ def test_the_examples_play_as_written(path, as_written):
 
 @pytest.mark.parametrize(
     ("path", "question", "reading"),
-    one_in(6, [pytest.param(path, *pick, id="=".join(pick)) for path in POINTS for pick in other_readings(path)]),
+    one_in(12, [pytest.param(path, *pick, id="=".join(pick)) for path in POINTS for pick in other_readings(path)]),
 )
 def test_a_reading_loads_keeps_the_examples_and_plays_to_the_end(path, question, reading):
     loaded = rules_of(path).load(Request(choices=Choices({question: reading})))

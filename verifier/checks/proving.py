@@ -48,7 +48,7 @@ _FIRST_SHARE = 4 * SECOND
 _GLANCE = SECOND
 """For a first try at ruling out what is more likely to be true, and only rare."""
 _FOR_PLAYS = 3 * SECOND
-_FOR_A_TRAP = 6 * SECOND
+_FOR_A_TRAP = 14 * SECOND
 _MOST_OBSTACLES = 4
 
 

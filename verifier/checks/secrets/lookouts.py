@@ -81,7 +81,7 @@ class _Lookouts:
         """Whether it is meant to be seen, and is only put away afterwards. A pile may be a secret by need."""
         seen_by = self._audiences[target.variable].condition
         if isinstance(seen_by, ir.Const) and not seen_by.value:
-            return ty.has_pile(target.variable.type) or flows.acts_in_the_open(card)
+            return bool(flows.step.seen_by) or ty.has_pile(target.variable.type) or flows.acts_in_the_open(card)
         is_passed = any(source.variable is target.variable for source in sources)
         return flows.step.kind is not StepKind.CHANCE and not is_passed and flows.acts_in_the_open(card)
 
