@@ -45,6 +45,8 @@ def run() -> None:
     except KeyboardInterrupt:
         code = Exit.INTERRUPTED
     programs.cancel_all()
+    # After a Ctrl-C inside `exec`, which makes each dataclass, Python would die of the signal. This lets it forget.
+    exec("")
     gc.freeze()  # Or Python would look through every object once more on its way out.
     sys.exit(code)
 
