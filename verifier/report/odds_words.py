@@ -23,6 +23,17 @@ from verifier.syntax import tree as t
 _BUILT_IN = {"no_winner": "Nobody wins", "never_ends": "The game never ends", "length": "Length of a game"}
 
 
+class _WordedRun(Run):
+    @property
+    def label(self) -> str:
+        return ", ".join(map(_together, self.point.items()))
+
+
+def _together(pair: tuple[str, str]) -> str:
+    """A question with its answer, or a setting with its value."""
+    return (" " if pair[0].endswith("?") else ": ").join(pair)
+
+
 class Wording:
     """`games` has the game of each run."""
 
@@ -61,14 +72,14 @@ class Wording:
         )
 
     def settings(self, odds: Odds, swept: Mapping[str, str]) -> Iterator[str]:
-        return (": ".join(self._pair(name, str(value))) for name, value in odds.settings.items() if name not in swept)
+        return (_together(self._pair(name, str(value))) for name, value in odds.settings.items() if name not in swept)
 
     def worded(self, run: Run) -> Run:
         """With the settings and questions of its sweep, and the secrets in its notes, in words."""
         point = dict(self._pair(name, value) for name, value in run.point.items())
         if not isinstance(run.outcome, Odds):
-            return Run(point, run.outcome)
-        return Run(point, replace(run.outcome, notes=tuple(map(self.without_names, run.outcome.notes))))
+            return _WordedRun(point, run.outcome)
+        return _WordedRun(point, replace(run.outcome, notes=tuple(map(self.without_names, run.outcome.notes))))
 
     def without_names(self, message: str) -> str:
         states = {each.name: self._english.nouns.place(each, []) for each in self._game.variables}
