@@ -17,11 +17,12 @@ from verifier.book.contents import Contents
 from verifier.book.english import English
 from verifier.book.narrator import Narrator
 from verifier.book.nouns import capital
+from verifier.book.styled import unstyled
 from verifier.explore.sample import pick
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
-from verifier.interpreter.plays import Event, Playthrough
+from verifier.interpreter.plays import PlayEvent, Playthrough
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Game, Step, StepKind
@@ -31,6 +32,7 @@ QUESTION = """You have only the rulebook. Players sit clockwise by their numbers
 rules make of what happens now: what changes on the table, and what follows by itself. Then say who must choose or
 throw next, and list all that this player may do. Assume that nothing goes wrong unless you are told so."""
 HISTORY = 14
+LISTED = 12
 
 
 class Quiz:
@@ -39,9 +41,11 @@ class Quiz:
         self.english = English(self.machine)
         self.narrator = Narrator(self.machine, self.english)
         self.contents = Contents(game, self.english)
-        self.places = [place for place in words.places(self.machine) if place.variable.name not in hidden]
+        self.places = [
+            place for place in words.places(self.machine) if place.variable.name not in hidden and not place.variable.internal
+        ]
 
-    def situations(self, dice: random.Random, steps: int) -> Iterator[tuple[Hashable, list[Event], list[Event]]]:
+    def situations(self, dice: random.Random, steps: int) -> Iterator[tuple[Hashable, list[PlayEvent], list[PlayEvent]]]:
         """Each with its kind, the events before it, and its own event with the rules that follow."""
         game = Playthrough(self.machine)
         for _ in range(steps):
@@ -62,7 +66,7 @@ class Quiz:
         """The book leaves it out, and all it does is let play go on."""
         return self.contents.is_omitted(step) and all(isinstance(way, ir.Resume) for way in effects.exits(step.body))
 
-    def told(self, events: list[Event]) -> list[str]:
+    def told(self, events: list[PlayEvent]) -> list[str]:
         return [
             self.narrator.told(event.before, each, each.player)
             for event in events
@@ -90,13 +94,27 @@ class Quiz:
             found[capital(nouns.place(variable, indexes))] = text
         return found
 
-    def question(self, earlier: list[Event], own: list[Event]) -> str:
+    def in_short(self, table: dict[str, str]) -> str:
+        """The places of a large board are listed by what is on them."""
+        parts = []
+        for variable, group in itertools.groupby(zip(self.places, table.items(), strict=True), lambda pair: pair[0].variable):
+            if len(variable.keys) <= LISTED:
+                parts += [f"{name}: {text}" for _, (name, text) in group]
+                continue
+            nouns, by_content = self.english.nouns, dict[str, list[str]]()
+            for place, (_, text) in group:
+                indexes = (nouns.value(value, index.type) for value, index in zip(place.key, variable.indexes, strict=True))
+                by_content.setdefault(text, []).append("/".join(indexes))
+            parts += [f"{capital(variable.name)} is {text} on: {' '.join(names)}" for text, names in by_content.items()]
+        return "; ".join(parts)
+
+    def question(self, earlier: list[PlayEvent], own: list[PlayEvent]) -> str:
         history = [event for event in earlier if not self.is_routine(event.choice[0].step)]
-        table = "; ".join(f"{name}: {text}" for name, text in self.table(own[0].before).items())
+        table = self.in_short(self.table(own[0].before))
         past = " ".join(self.told(history)[-HISTORY:]) or "Nothing."
         return f"**So far:** ... {past}\n\n**The table after that:** {table}.\n\n**Now:** {self.told(own[:1])[0]}"
 
-    def answer(self, own: list[Event]) -> str:
+    def answer(self, own: list[PlayEvent]) -> str:
         after = own[-1].after
         assert after
         old, new = self.table(own[0].before), self.table(after)
@@ -125,7 +143,7 @@ def main() -> None:
     options = parser.parse_args()
     game = verifier.load(options.file, settings=dict(each.split("=", 1) for each in options.set))
     quiz, dice = Quiz(game, options.hide), random.Random(options.seed)
-    groups: dict[Hashable, list[tuple[list[Event], list[Event]]]] = {}
+    groups: dict[Hashable, list[tuple[list[PlayEvent], list[PlayEvent]]]] = {}
     for kind, earlier, own in quiz.situations(dice, options.steps):
         if own[0].choice[0].step.name not in options.skip:
             groups.setdefault(kind, []).append((earlier, own))
@@ -136,7 +154,7 @@ def main() -> None:
     answers = [f"## {at}\n\n{quiz.answer(own)}" for at, (_, own) in enumerate(chosen, 1)]
     title = f"# {game.title}, with {game.players} players"
     for name, parts in (("questions", [title, QUESTION, *questions]), ("answers", [title, *answers])):
-        Path(f"{options.out}-{name}.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+        Path(f"{options.out}-{name}.md").write_text(unstyled("\n\n".join(parts)) + "\n", encoding="utf-8")
     print(f"{len(chosen)} situations, from {len(groups)} kinds")
 
 

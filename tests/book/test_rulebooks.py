@@ -2,15 +2,18 @@
 
 import io
 import re
+import runpy
+import sys
 
 import pypdf
 import pytest
 
-from tests.book.printing import headings, loaded, prose
+from tests.book.printing import RACE, headings, loaded, prose
 from tests.support import DICEBRIDGE, DREAM_SCHOOL, SMALL_EXAMPLES, ruleproof
 from verifier.book import document as d
 from verifier.book import edition
 from verifier.book.formats import pdf
+from verifier.book.pictures import reachable
 from verifier.syntax import tree as t
 
 GAMES = pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)
@@ -34,6 +37,7 @@ def test_the_book_is_fit_for_a_family(path, monkeypatch):
     pages = pypdf.PdfReader(io.BytesIO(pdf.write(book))).pages
     assert len(pages) <= 8
     assert pages[-1].extract_text().startswith("Player aid")
+    assert next(at for at, page in enumerate(pages) if "\nGlossary" in page.extract_text()) <= 6  # The cover is 0.
     assert code_in(book) == []
     assert "Glossary" in headings(book)
 
@@ -42,6 +46,8 @@ def test_the_book_is_fit_for_a_family(path, monkeypatch):
 @GAMES
 def test_every_house_edition_has_words_for_all_of_its_rules(path, monkeypatch):
     monkeypatch.setattr(edition, "rates", lambda *_: {})
+    monkeypatch.setattr(edition, "other_counts", lambda *_: ())
+    monkeypatch.setattr(reachable, "MOST_STEPS", 0)  # A house rule can put an example out of reach.
     for question in loaded(path).variants[0].game.manual.outline.all(t.Question):
         for reading in (each for each in question.readings if each.name.text != question.ruling.reading.text):
             game = loaded(path, readings={question.name.text: reading.name.text})
@@ -63,3 +69,19 @@ def test_every_example_gives_a_readable_book(path):
     if path.parent.name == "examples":
         assert printed >= {example.title for example in game.variants[0].game.examples}
     assert pdf.write(book).startswith(b"%PDF")
+
+
+def test_as_written_dream_school_counts_home_as_the_first_field():
+    game = loaded(DREAM_SCHOOL, as_written=True).variants[0].game
+    (reach,) = {node.function for phase in game.phases for step in phase.steps for node in effects.with_callees(step.head) if isinstance(node, ir.Call) and node.function.name == "reach"}
+    machine, fields = Machine(game), game.manual.tables["Field"].type.members
+    given = dict(zip(reach.parameters, (fields.index("home"), 4), strict=True))
+    assert {fields[at] for at in machine.evaluate(reach.body, machine.frame.blank, given)} == {"3", "35"}
+
+
+def test_a_quiz_has_an_answer_for_each_situation(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["", str(write(tmp_path, RACE)), str(tmp_path / "quiz"), "--steps=60", "--count=5"])
+    runpy.run_path(str(ROOT / "benchmarks/readers.py"), run_name="__main__")
+    questions, answers = ((tmp_path / f"quiz-{name}.md").read_text("utf-8") for name in ("questions", "answers"))
+    assert questions.count("**Now:** Player") == answers.count("- Changes: The square of Player") == 5
+    assert " wins" in answers and "Next," not in questions

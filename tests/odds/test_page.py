@@ -37,7 +37,7 @@ def words_of(*arguments):
 
 
 def names_in(words):
-    return re.findall(r"\S*(?:[_=`]|\w\()\S*", words)
+    return re.findall(r"\S*(?:[_`]|\w[(=])\S*", words)
 
 
 @pytest.mark.parametrize(

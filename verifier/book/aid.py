@@ -13,15 +13,20 @@ from verifier.book.pictures import chart
 from verifier.model.game import Step
 from verifier.model.manual import Topic
 
+_ROOM = 1500
+"""Letters. Rules that are no longer than this are given whole, and others by their first sentences."""
+
 
 def chapter(chapters: Chapters) -> list[d.Block]:
     say, blocks = chapters.english.say, list[d.Block]()
     if image := chart.turn(chapters.contents, chapters.figures.painter, chapters.english.nouns.catalogue):
         blocks.append(d.Figure(say("A turn"), (d.Panel(image),), say("A turn. Each arrow shows what can come next.")))
-    for whole in chapters.contents.chapters:
-        for part in whole.parts():
-            if lines := [styled.unsigned(first_sentence(text)) for text in _texts(chapters, part, whole) if text]:
-                blocks += [d.Heading(2, part.title, part.number), d.Items(tuple(map(d.Paragraph, lines)))]
+    parts = ((part, whole) for whole in chapters.contents.chapters for part in whole.parts())
+    texts = {part: list(filter(None, _texts(chapters, part, whole))) for part, whole in parts}
+    has_room = not chapters.contents.plan.summary and sum(len(each) for own in texts.values() for each in own) < _ROOM
+    for part, own in texts.items():
+        if lines := [styled.unsigned(text if has_room else first_sentence(text)) for text in own]:
+            blocks += [d.Heading(2, part.title, part.number), d.Items(tuple(map(d.Paragraph, lines)))]
     blocks += chapters.questions.house_rules()
     return [d.Heading(1, say("Player aid"), own_page=True), d.Box("aid", "", "", tuple(blocks))] if blocks else []
 
@@ -39,4 +44,7 @@ def _texts(chapters: Chapters, part: Part, whole: Part) -> Iterator[str]:
             yield chapters.words(item)
         elif isinstance(item, Topic) and item.kind in ("note", "section"):
             is_aim = chapters.contents.flow.role_of(whole.title) == flow.AIM
-            yield from chapters.prose(item)[:1] if item in chosen or (not chosen and is_aim) else ()
+            if not chosen and any(head.name == item.name for head in chapters.contents.bodies.procedures):
+                yield from chapters.prose(item)
+            elif item in chosen or (not chosen and is_aim):
+                yield from chapters.prose(item)[:1]

@@ -335,6 +335,7 @@ class Contents:
         say = self._english.say
         for turns in (each for each in self._game.manual.outline.all(t.Turns) if not each.order):
             words = say("Turns go anticlockwise.") if turns.anticlockwise else say("Turns go clockwise.")
+            words = words if self._game.manual.outline.all(t.Players)[0].most > 2 else say("Take turns.")
             self._chapter(flow.TURN, len(self.chapters)).items.insert(0, words)
 
     def _repeat_the_ending(self, end: Part) -> None:

@@ -171,6 +171,18 @@
   })
 }
 
+// Pictures that leave room stand beside their words.
+#let illustrated(words, figure, long) = {
+  let first = figure.panels.first().image
+  let wanted = figure.panels.len() * (first.width * calc.min(unit, 48mm / first.height) + 2.5mm)
+  if long or wanted > (if small { 72mm } else { 118mm }) {
+    words + block(above: 2.4mm, panels(figure, framed: true))
+  } else {
+    let width = calc.max(wanted, calc.min(first.width * unit, 62mm), 40mm)
+    grid(columns: (1fr, width), column-gutter: 4mm, words, panels(figure, framed: true))
+  }
+}
+
 #let boxed(it, show-block) = {
   let hole = it.style == "hole"
   let long = it.blocks.any(each => (
@@ -187,16 +199,7 @@
       set text(size: 0.94em)
       let figure = it.blocks.find(each => each.kind == "Figure")
       let words = title + it.blocks.filter(each => each != figure).map(show-block).join()
-      if figure == none { return words }
-      // Pictures that leave room stand beside their words.
-      let first = figure.panels.first().image
-      let wanted = figure.panels.len() * (first.width * calc.min(unit, 48mm / first.height) + 2.5mm)
-      if long or wanted > (if small { 72mm } else { 118mm }) {
-        words + block(above: 2.4mm, panels(figure, framed: true))
-      } else {
-        let width = calc.max(wanted, calc.min(first.width * unit, 62mm), 40mm)
-        grid(columns: (1fr, width), column-gutter: 4mm, words, panels(figure, framed: true))
-      }
+      if figure == none { words } else { illustrated(words, figure, long) }
     },
   )
 }

@@ -216,7 +216,10 @@ class Scenes:
             return replace(mark, colour_name=self._nouns.catalogue.say(source)) if matters else mark
         value = self._sight.value(source, bound)
         if self._nouns.is_player(source.type):
-            return mark if shape.showing else replace(mark, text=str(value))
+            if not shape.showing:
+                return replace(mark, text=str(value))
+            tells_the_seat = mark.text == str(value) or shape.kind not in (ShapeKind.TOKEN, ShapeKind.DIE)
+            return mark if tells_the_seat else replace(mark, colour_name=self._nouns.value(value, source.type))
         has_face = shape.kind in (ShapeKind.CELL, ShapeKind.TOKEN, ShapeKind.DIE, ShapeKind.CARD)
         is_named = not isinstance(ty.certain(source.type), ty.IntType) and mark.colour in COLOURS
         return replace(mark, colour_name=self._words(source, value)) if has_face and is_named else mark
