@@ -42,10 +42,14 @@ class Quiz:
         self.narrator = Narrator(self.machine, self.english)
         self.contents = Contents(game, self.english)
         self.places = [
-            place for place in words.places(self.machine) if place.variable.name not in hidden and not place.variable.internal
+            place
+            for place in words.places(self.machine)
+            if place.variable.name not in hidden and not place.variable.internal
         ]
 
-    def situations(self, dice: random.Random, steps: int) -> Iterator[tuple[Hashable, list[PlayEvent], list[PlayEvent]]]:
+    def situations(
+        self, dice: random.Random, steps: int
+    ) -> Iterator[tuple[Hashable, list[PlayEvent], list[PlayEvent]]]:
         """Each with its kind, the events before it, and its own event with the rules that follow."""
         game = Playthrough(self.machine)
         for _ in range(steps):
@@ -97,13 +101,17 @@ class Quiz:
     def in_short(self, table: dict[str, str]) -> str:
         """The places of a large board are listed by what is on them."""
         parts = []
-        for variable, group in itertools.groupby(zip(self.places, table.items(), strict=True), lambda pair: pair[0].variable):
+        for variable, group in itertools.groupby(
+            zip(self.places, table.items(), strict=True), lambda pair: pair[0].variable
+        ):
             if len(variable.keys) <= LISTED:
                 parts += [f"{name}: {text}" for _, (name, text) in group]
                 continue
             nouns, by_content = self.english.nouns, dict[str, list[str]]()
             for place, (_, text) in group:
-                indexes = (nouns.value(value, index.type) for value, index in zip(place.key, variable.indexes, strict=True))
+                indexes = (
+                    nouns.value(value, index.type) for value, index in zip(place.key, variable.indexes, strict=True)
+                )
                 by_content.setdefault(text, []).append("/".join(indexes))
             parts += [f"{capital(variable.name)} is {text} on: {' '.join(names)}" for text, names in by_content.items()]
         return "; ".join(parts)

@@ -6,13 +6,14 @@ import re
 import struct
 import zlib
 
+import pypdf
 import pytest
-from PIL import Image
+from PIL import Image, ImageFont
 
 from tests.book.printing import RACE, document
 from tests.support import ruleproof, write
 from verifier import limits
-from verifier.book.formats import html, markdown
+from verifier.book.formats import html, markdown, pdf
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10">{}</svg>'
 
@@ -94,3 +95,15 @@ def test_a_bad_picture_is_an_error_at_the_line_that_names_it(tmp_path, name, con
     run = ruleproof("book", game, "-o", game.with_name("book.html"), "--no-check", "--set", "players=2")
     assert run.code == 2 and words in run.err and "drawing coin from" in run.err
     assert not game.with_name("book.html").exists()
+
+
+@pytest.mark.slow
+def test_a_font_file_is_used_whatever_its_family_is_called(tmp_path):
+    # Pillow brings Aileron. Under this name, Typst and FreeType disagree on its family.
+    data = ImageFont.load_default(10).font_bytes
+    renamed = data.replace(b"Aileron", b"Ab Thin").replace("Aileron".encode("utf-16-be"), "Ab Thin".encode("utf-16-be"))
+    (tmp_path / "title.ttf").write_bytes(renamed)
+    book = document(tmp_path, RACE + 'book:\n  theme:\n    headings "title.ttf"\n')
+    fonts = pypdf.PdfReader(io.BytesIO(pdf.write(book))).pages[0]["/Resources"]["/Font"].values()
+    assert any("Thin" in font.get_object()["/BaseFont"] for font in fonts)
+    assert base64.b64encode(renamed).decode() in html.write(book)

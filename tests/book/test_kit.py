@@ -90,7 +90,10 @@ def test_a_piece_that_cannot_be_printed(tmp_path, old, new, words):
 def test_the_pdf_has_every_part_and_text_stays_text(tmp_path):
     text = "#panic() <b>&"
     game = write(tmp_path, (RACE + PIECES).replace("Go on one", text))
-    assert ruleproof("print", game, "-o", tmp_path / "kit.pdf", "--paper", "letter").code == 0
+    ruleproof("book", game, "--confirm")
+    write(tmp_path, game.read_text(encoding="utf-8").replace("3..9 = 4", "3..9 = 5"))
+    run = ruleproof("print", game, "-o", tmp_path / "kit.pdf", "--paper", "letter")
+    assert run.code == 0 and "sentences are stale" in run.err
     pages = pypdf.PdfReader(tmp_path / "kit.pdf").pages
     assert {tuple(sorted(round(side) for side in page.mediabox[2:])) for page in pages} == {(612, 792)}
     first, aid, fronts, backs, *rest = (" ".join(page.extract_text().split()) for page in pages)

@@ -153,3 +153,8 @@ def test_papers(tmp_path, paper, size):
 def test_a_booklet_reads_in_order_when_it_is_folded():
     assert pdf.folded(8) == [(8, 1), (2, 7), (6, 3), (4, 5)]
     assert pdf.folded(6) == [(6, 1), (2, 0), (0, 3), (4, 5)]
+
+
+def test_a_piece_that_shows_no_seat_has_its_owner_named(tmp_path):
+    book = document(tmp_path, RACE.replace("10 * p showing p", '10 * p colour p showing "king"'))
+    assert example(book, "A trot").key.description == "Player 1, Player 2"

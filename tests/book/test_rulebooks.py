@@ -9,11 +9,13 @@ import pypdf
 import pytest
 
 from tests.book.printing import RACE, headings, loaded, prose
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, SMALL_EXAMPLES, ruleproof
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, SMALL_EXAMPLES, ruleproof, write
 from verifier.book import document as d
 from verifier.book import edition
 from verifier.book.formats import pdf
 from verifier.book.pictures import reachable
+from verifier.interpreter.machine import Machine
+from verifier.model import effects, ir
 from verifier.syntax import tree as t
 
 GAMES = pytest.mark.parametrize("path", [DICEBRIDGE, DREAM_SCHOOL], ids=lambda path: path.stem)
@@ -30,6 +32,7 @@ def test_the_committed_book_is_current(path):
     assert ruleproof("book", path, "-o", path.with_name("RULEBOOK.md"), "--check").code == 0, "run `make books`"
 
 
+@pytest.mark.slow
 @GAMES
 def test_the_book_is_fit_for_a_family(path, monkeypatch):
     monkeypatch.setattr(edition, "rates", lambda *_: {})  # The order of the answers takes long, and is not at issue.
@@ -73,14 +76,22 @@ def test_every_example_gives_a_readable_book(path):
 
 def test_as_written_dream_school_counts_home_as_the_first_field():
     game = loaded(DREAM_SCHOOL, as_written=True).variants[0].game
-    (reach,) = {node.function for phase in game.phases for step in phase.steps for node in effects.with_callees(step.head) if isinstance(node, ir.Call) and node.function.name == "reach"}
+    (reach,) = {
+        node.function
+        for phase in game.phases
+        for step in phase.steps
+        for node in effects.with_callees(step.head)
+        if isinstance(node, ir.Call) and node.function.name == "reach"
+    }
     machine, fields = Machine(game), game.manual.tables["Field"].type.members
     given = dict(zip(reach.parameters, (fields.index("home"), 4), strict=True))
     assert {fields[at] for at in machine.evaluate(reach.body, machine.frame.blank, given)} == {"3", "35"}
 
 
 def test_a_quiz_has_an_answer_for_each_situation(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "argv", ["", str(write(tmp_path, RACE)), str(tmp_path / "quiz"), "--steps=60", "--count=5"])
+    monkeypatch.setattr(
+        sys, "argv", ["", str(write(tmp_path, RACE)), str(tmp_path / "quiz"), "--steps=60", "--count=5"]
+    )
     runpy.run_path(str(ROOT / "benchmarks/readers.py"), run_name="__main__")
     questions, answers = ((tmp_path / f"quiz-{name}.md").read_text("utf-8") for name in ("questions", "answers"))
     assert questions.count("**Now:** Player") == answers.count("- Changes: The square of Player") == 5

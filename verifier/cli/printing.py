@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import argparse
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from verifier.api.checking import check
 from verifier.book import edition, vetting
 from verifier.book.document import Document
+from verifier.book.drift.record import Stale
 from verifier.book.vetting import Verdict
 from verifier.cli.arguments import keywords, which_game
 from verifier.cli.progress import ProgressLine
@@ -17,6 +18,7 @@ from verifier.cli.reports import warn_of_shortages
 from verifier.cli.terminal import complain
 from verifier.errors import RulesError, Span, counted, listed, ticked
 from verifier.loading.rules import Loaded
+from verifier.report import drift
 
 
 def add_arguments(parser: argparse.ArgumentParser, papers: list[str]) -> None:
@@ -26,6 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser, papers: list[str]) -> None:
         "--no-check", action="store_true", help="go by the last `check`, or else mark the book as not checked"
     )
     which_game(parser)
+
+
+def warn_of_stale(sentences: Sequence[Stale]) -> None:
+    if sentences:
+        complain(f"Warning: {drift.count(sentences)}. `ruleproof book --check` shows what has changed.")
 
 
 def checked_book(

@@ -7,6 +7,7 @@ import binascii
 import functools
 import io
 import re
+import tempfile
 import warnings
 import zlib
 from collections.abc import Sequence
@@ -98,7 +99,10 @@ class ArtFolder:
         data = self._read(line.text, line.span, limits.ART_BYTES)
         try:
             family, style = (name or "" for name in ImageFont.truetype(io.BytesIO(data)).getname())
-            return Font(family, (FontFile(data, "Bold" in style, "Italic" in style or "Oblique" in style),))
+            return Font(
+                _typeset_family(data) or family,
+                (FontFile(data, "Bold" in style, "Italic" in style or "Oblique" in style),),
+            )
         except OSError:
             raise mistake(
                 Code.FILE, f"`{line.text}` is no font", line.span, "Use a TrueType or OpenType file."
@@ -106,6 +110,17 @@ class ArtFolder:
 
     def _read(self, name: str, asked_at: Span, most: int) -> bytes:
         return text.read_bytes(Project(self._root).find(name, asked_at), asked_at, None, most)
+
+
+@functools.lru_cache(maxsize=16)
+def _typeset_family(data: bytes) -> str | None:
+    """Typst drops words such as `Narrow` and `Light` from the name of a family, and finds it by no other."""
+    import typst
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        Path(folder, "font.otf").write_bytes(data)
+        fonts = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=[folder])
+        return next(iter(fonts.families()), None)
 
 
 def _opened(data: bytes) -> Image:

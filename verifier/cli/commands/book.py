@@ -93,8 +93,8 @@ def _stale_sentences(options: argparse.Namespace, loaded: Loaded, path: Path) ->
         say(f"All {counted(len(comparison.sentences), 'sentence')} stand as they were confirmed.")
     elif stale and options.check:
         say(*drift.stale(stale, str(options.file)))
-    elif stale:
-        complain(f"Warning: {drift.count(stale)}. `--check` shows what has changed.")
+    else:
+        printing.warn_of_stale(stale)
     return stale
 
 

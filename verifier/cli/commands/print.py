@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 
 from verifier.book import edition
+from verifier.book.drift import record
 from verifier.book.formats import files, pdf
 from verifier.book.kit import printing as kit
 from verifier.book.kit import tabletop
@@ -46,6 +47,8 @@ def run(options: argparse.Namespace) -> Exit:
         note_output(path)
     pdf.require_typst("a kit")
     loaded = load_one(options)
+    if known := record.read(record.path_for(options.file)):
+        printing.warn_of_stale(record.Comparison(edition.as_ruled(loaded, every_count=True), known).stale)
     box = Box(edition.for_most_players(loaded))
     book = printing.checked_book(options, loaded, "No kit")
     if book is None:
