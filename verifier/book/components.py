@@ -26,6 +26,7 @@ from verifier.interpreter.machine import Machine
 from verifier.interpreter.operations import Fault
 from verifier.model import ir, manual
 from verifier.model import types as ty
+from verifier.model.bounds import most_items
 from verifier.model.game import Components as Declared
 from verifier.model.game import StepKind
 from verifier.model.manual import PieceKind, ShapeKind
@@ -279,13 +280,16 @@ class Components:
         throws = []
         for step in (step for phase in self._game.phases for step in phase.steps if step.kind is StepKind.CHANCE):
             names = " ".join(spaced(name) for name in (step.name, *(p.local.name for p in step.parameters)))
-            ranges = {p.local.type.bounds if isinstance(p.local.type, ty.IntType) else None for p in step.parameters}
+            types = [p.local.type for p in step.parameters]
+            if step.implied and isinstance(handful := types[0], ty.CollectionType):
+                types = [handful.item] * most_items(handful)
+            ranges = {each.bounds if isinstance(each, ty.IntType) else None for each in types}
             if (
                 self._nouns.catalogue.mentions("dice", names)
                 and ranges == {(1, 6)}
                 and first_time_in(self._machine, step.phase)
             ):
-                throws.append(len(step.parameters))
+                throws.append(len(types))
         if throws:
             faces = tuple(
                 Face("", (Mark(ShapeKind.DIE, 0, 0, 10, 10, text=str(5 - at % 5)),)) for at in range(max(throws))

@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
 from verifier import limits
 from verifier.errors import Code, Problem, RulesError, Source, Span, counted, mistake
-from verifier.model import claims, components, declarations, effects, expressions, game, ir, sentences, sizes, turns
+from verifier.model import (
+    claims,
+    components,
+    declarations,
+    effects,
+    expressions,
+    game,
+    ir,
+    place_drawing,
+    sentences,
+    sizes,
+    turns,
+)
 from verifier.model import types as ty
 from verifier.model.boards import growing, history
 from verifier.model.boards.board import Board
@@ -100,6 +112,8 @@ def finish(declared: Declared, size: sizes.Size) -> game.Game:
     sections = names.each(outline.all(t.Section), lambda n: game.Section(n.title.text, sentences.notes(scope, n.notes)))
     boxes = components.of_game(scope, declared.variables)
     notes, manual = _notes(scope), read_manual(scope, procedures, declared.variables)
+    if all(node.row for node in outline.all(t.View)) and (view := place_drawing.view_of(boxes, declared.variables)):
+        manual = replace(manual, views=(*manual.views, view))
     if problems or outline.damaged or lowered is None:
         raise RulesError(*problems)
     (title,) = outline.all(t.Title)

@@ -206,7 +206,7 @@ def _amount(scope: Scope, span: Span, node: t.Amount | None) -> tuple[ir.Expr | 
 def _amount_in_english(number: ir.Expr | None, or_fewer: bool, source: Place) -> str:
     if number is None:
         return "all the {source:items}"
-    amount = "{source:item}" if isinstance(number, ir.Const) and number.value == 1 else "{amount} {source:items}"
+    amount = "{source:one}" if isinstance(number, ir.Const) and number.value == 1 else "{amount} {source:items}"
     return amount + " (or as many as there are)" * or_fewer
 
 
