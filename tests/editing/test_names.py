@@ -13,11 +13,13 @@ from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, write
 from verifier.editing import completing, describing, renaming
 from verifier.editing.workspace import Workspace
 from verifier.model.manual import COLOURS, THEME_COLOURS
-from verifier.syntax import files
+from verifier.syntax import files, libraries
 from verifier.syntax import tree as t
 
 EXAMPLES = files.find_games(ROOT / "examples")
 _NOT_THE_GAMES = (*COLOURS, *THEME_COLOURS, "gray", "text", "game", "players", "start", "pieces")
+_WORDS_OF_STATEMENTS = ("procedure", "any", "all", "pass", "first", "draw", "deal", "look", "roll")
+"""Nothing declares them, nor the steps that statements bring with them."""
 
 
 def marked(tmp_path, text):
@@ -31,10 +33,12 @@ def marked(tmp_path, text):
 def rename_everything(root):
     """Gives each thing a name that nothing else has, and that sorts as the old one does."""
     index = Workspace().analysis(root).index
+    numbered = list(zip(index.mentions, index.pattern(), strict=True))
+    in_a_library = {number for mention, number in numbered if libraries.holds(mention.name.span.file)}
     new = {
         mention.name.span: f"{mention.name.text}0_{number}"
-        for mention, number in zip(index.mentions, index.pattern(), strict=True)
-        if index.defining(mention.keys) and mention.keys[0][0] != "built-in"
+        for mention, number in numbered
+        if index.defining(mention.keys) and mention.keys[0][0] != "built-in" and number not in in_a_library
     }
     for source in {span.source for span in new}:
         text = source.text
@@ -66,6 +70,8 @@ def test_every_name_in_a_shipped_game_is_resolved_and_described(root):
     others |= {name for node in nodes if isinstance(node, t.FileCell) for name in t.walk(node.formula)}
     names = {node.span for node in nodes if isinstance(node, t.Name) and node not in others}
     resolved = {mention.name.span for mention in game.index.mentions if mention.keys}
+    own = {key[-1] for key in game.index.definitions if key[0] in ("value", "local")}
+    names -= {span for span in names if span.text in _WORDS_OF_STATEMENTS and span.text not in own}
     assert [f"{span} {span.text}" for span in names - resolved if span.text not in _NOT_THE_GAMES] == []
     locals_ = [each for found in game.index.definitions.values() for each in found if each.kind == "local"]
     assert [str(each.name.span) for each in locals_ if each.type() is None] == []
