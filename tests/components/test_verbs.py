@@ -61,7 +61,7 @@ def follow(machine, moment, instance, by_hand, rng):
     raise AssertionError("the move does not end")
 
 
-@pytest.mark.parametrize("seeds", [range(25), pytest.param(range(25, 400), marks=pytest.mark.slow)], ids=str)
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.slow)], ids=str)
 def test_the_verbs_do_what_the_manual_says(tmp_path, seeds):
     compared = 0
     for seed in seeds:

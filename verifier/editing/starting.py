@@ -18,6 +18,10 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", normal("", name).text) or ["game"]
 
 
+def templates() -> list[str]:
+    return sorted(root.parent.name for root in TEMPLATES.glob(f"*/{ROOT_FILE}"))
+
+
 def template_files(template: str, folder: Path, title: str) -> dict[Path, str]:
     """The root file comes first, and is named after the folder. The last has GitHub check the game."""
     stem = "-".join(words_of(Path(os.path.abspath(folder)).name)).lower()

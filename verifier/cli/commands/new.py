@@ -9,7 +9,7 @@ from pathlib import Path
 
 from verifier.cli.exits import Exit
 from verifier.cli.terminal import say
-from verifier.editing.starting import template_files, words_of
+from verifier.editing.starting import template_files, templates, words_of
 from verifier.errors import Code, mistake
 from verifier.syntax.writing import write_together
 
@@ -17,6 +17,7 @@ from verifier.syntax.writing import write_together
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", type=Path, help="it is made if need be; no file is overwritten")
     parser.add_argument("--title", metavar="TEXT", help="the game's title (default: the folder's name)")
+    parser.add_argument("--template", choices=templates(), default="cards", help="the kind of game (default: cards)")
 
 
 def run(options: argparse.Namespace) -> Exit:
@@ -25,7 +26,7 @@ def run(options: argparse.Namespace) -> Exit:
         raise mistake(Code.USAGE, f"`{folder}` is no folder", None, "Name a folder, as in `ruleproof new my-game`.")
     words = words_of(Path(os.path.abspath(folder)).name)
     title = options.title or " ".join(word[:1].upper() + word[1:] for word in words)
-    contents = template_files("cards", folder, title)
+    contents = template_files(options.template, folder, title)
     root = next(iter(contents))
     for path in filter(os.path.lexists, contents):
         raise mistake(Code.FILE, f"`{path}` is there already", None, "Nothing was written. Name another folder.")
