@@ -8,13 +8,23 @@ It needs the `bench` extra, and exits with 1 if the target is missed. docs/figur
 import sys
 
 from benchmarks.boards import simulated
-from benchmarks.run import HERE, ROUNDS, games_a_second, rollouts, verdict
+from benchmarks.run import HERE, ROUNDS, games_a_second, verdict
 
 GAMES = 100_000
 
 
+def peer(games):
+    """Each game is one call, in which OpenSpiel's own random bots play it to the end."""
+    import pyspiel
+
+    game = pyspiel.load_game("hearts", {"pass_cards": False})
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
+    for seed in range(games):
+        pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
+
+
 def main():
-    path, peer = HERE.parent / "examples/games/hearts.rules", rollouts("hearts(pass_cards=false)")
+    path = HERE.parent / "examples/games/hearts.rules"
     simulated(path, GAMES)
     rounds = [(simulated(path, GAMES), games_a_second(peer, GAMES // 10)[0]) for _ in range(ROUNDS)]
     own, other = (sorted(column)[ROUNDS // 2] for column in zip(*rounds, strict=True))

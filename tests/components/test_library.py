@@ -80,3 +80,9 @@ def test_the_editor_never_renames_in_a_library(tmp_path):
     assert len(renaming.rename(Workspace(), path, text.index("cards[p"), "held")) == 2
     with pytest.raises(renaming.Refused, match="library"):
         renaming.rename(Workspace(), path, text.index("played[p"), "laid")
+
+
+def test_a_finding_in_a_library_names_the_games_line_too(tmp_path):
+    path = small(tmp_path, TRICK.replace("  do trick\n", "  repeat 2 times:\n    do trick\n"))
+    (gap,) = (result for result in verifier.check(path, engine="search").failed if result.check == "gap")
+    assert [place.excerpt[0].strip() for place in gap.where] == ["choose lead(card in leads)", "do trick"]

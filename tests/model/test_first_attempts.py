@@ -50,3 +50,9 @@ def test_an_accept_for_a_size_on_request_is_not_called_unused(tmp_path):
     assert unused(rules).verdict == "undecided" and "the size `none_left` may need it" in unused(rules).message
     assert unused(rules, size="all").verdict == "proved"
     assert unused(rules.replace("most = 0", "most = 1"), size="all").verdict == "failed"
+
+
+def test_a_gap_quotes_a_step_that_has_no_arguments_to_show(tmp_path):
+    rules = HEAD + "type Tile = (side: 1..2, ink: 1..2)\nstate hand: set of Tile\nphase turn:\n"
+    rules += '  move lay(tile in hand) by 1:\n    "Lay your {tile}."\n    shown as "lay {tile}"\n'
+    assert "Lay your tile." in ruleproof("check", write(tmp_path, rules), "--engine", "search").out

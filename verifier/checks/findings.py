@@ -18,6 +18,9 @@ from verifier.model.game import FindingKind, Phase, Step, StepKind
 from verifier.results import facts, narration
 from verifier.results.places import Location, Quote
 from verifier.results.verdicts import Engine, Result, Story, Verdict
+from verifier.syntax import libraries
+
+_LINES_OF_THE_GAME = 3
 
 
 def sites(machine: Machine, finding: Finding) -> set[str]:
@@ -40,7 +43,7 @@ def failed(blank: Result, replayer: narration.Replayer, finding: Finding, fact: 
         blank,
         verdict=Verdict.FAILED,
         fact=fact or _fact(replayer.machine, finding),
-        where=tuple(map(Location.of, _places(replayer.machine, finding))),
+        where=tuple(map(Location.of, _with_the_games_lines(replayer.machine, _places(replayer.machine, finding)))),
         steps=tuple(dict.fromkeys(step.label for step in finding.violation.steps)),
         quotes=tuple(_quotes(replayer.machine, finding.violation)),
         other_play=replayer.confirm(finding.other).play if finding.other else None,
@@ -74,6 +77,15 @@ def _quotes(machine: Machine, violation: Violation) -> Iterator[Quote]:
 def _phase(machine: Machine, moment: Moment) -> Phase:
     phase: Phase = machine.game.phases[moment[PHASE]]
     return phase
+
+
+def _with_the_games_lines(machine: Machine, places: Iterable[Span]) -> Iterable[Span]:
+    """The author cannot change a library, so a place in one is followed by the lines of the game that use it."""
+    own = list(places)
+    for span in (span for span in own[:1] if libraries.holds(span.file)):
+        declarations = [entry.node for entry in machine.game.manual.outline.entries if not entry.home]
+        own += libraries.lines_that_lead_to(span, declarations)[:_LINES_OF_THE_GAME]
+    return own
 
 
 def _places(machine: Machine, finding: Finding) -> Iterable[Span]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from verifier.interpreter import reasons, words
@@ -53,9 +54,9 @@ def _nearest(machine: Machine, moment: Moment, step: Step) -> Iterator[tuple[_Di
             by_cause.setdefault(failing, []).append((len(conditions) - len(failing), instance))
     fewest = min(map(len, by_cause), default=0)
     if not fewest:  # It has no instances, or something other than its `when` keeps it from happening.
-        instance = Instance(step, (), _player(machine, moment, step, {}))
+        instance = Instance(replace(step, notes=ir.Notes()), (), _player(machine, moment, step, {}))
         way = narration.way(machine, moment, instance)._replace(label=step.name)
-        sentence = words.sentence(machine, step.notes, moment, {})
+        sentence = words.sentence(machine, _without_arguments(step), moment, {})
         yield _Distance(1, is_no_move, 0), NearMiss(way, sentence, reasons.why_never(machine, moment, step))
         return
     for own in [own for failing, own in by_cause.items() if len(failing) == fewest][:_MOST_OF_ONE_STEP]:
@@ -65,6 +66,15 @@ def _nearest(machine: Machine, moment: Moment, step: Step) -> Iterator[tuple[_Di
         sentence = words.sentence(machine, step.notes, moment, bound)
         miss = NearMiss(narration.way(machine, moment, instance), sentence, reason, len(own) - 1)
         yield _Distance(fewest, is_no_move, -holding), miss
+
+
+def _without_arguments(step: Step) -> ir.Notes:
+    """Its sentences, with the name of each parameter where its value would stand."""
+
+    def piece(part: str | ir.Expr) -> str | ir.Expr:
+        return part if isinstance(part, str) or effects.locals_read(part).isdisjoint(step.locals) else part.span.text
+
+    return replace(step.notes, sentences=tuple(tuple(map(piece, text)) for text in step.notes.sentences))
 
 
 def _instances(machine: Machine, moment: Moment, step: Step) -> Iterator[Instance]:

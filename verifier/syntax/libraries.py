@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from verifier.errors import Code, Problem, RulesError, mistake, suggest, ticked
+from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest, ticked
 from verifier.syntax import row_names, text
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_file
@@ -30,6 +30,22 @@ def names() -> list[str]:
 def holds(file: str) -> bool:
     """Whether a file is one of the libraries."""
     return Path(file).is_relative_to(FOLDER)
+
+
+def lines_that_lead_to(span: Span, declarations: Sequence[t.Node]) -> list[Span]:
+    """Where the game names the declaration of a library that holds `span`, or one that builds on it."""
+    ours = [node for node in declarations if holds(node.span.file) and hasattr(node, "name")]
+    before = [node for node in ours if node.span.file == span.file and node.span.start <= span.start]
+    found = sorted(before, key=lambda node: node.span.start)[-1:]
+    for node in found:
+        found += [other for other in ours if other not in found and _name_of(node) in _words(other)]
+    wanted = set(map(_name_of, found))
+    uses = t.walk(tuple(node for node in declarations if not holds(node.span.file)))
+    return list(dict.fromkeys(node.span for node in uses if isinstance(node, t.Name) and node.text in wanted))
+
+
+def _name_of(node: t.Node) -> str:
+    return str(vars(node)["name"].text)
 
 
 @dataclass(eq=False)
