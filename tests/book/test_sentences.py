@@ -118,6 +118,7 @@ def test_words_that_the_logic_contradicts(tmp_path, step, sentence, words):
     [
         ("rule clear when heap > 2", "With at least 3 stones, clear the heap."),
         ("rule clear when heap >= 3", "A heap of fewer than 3 is never cleared."),
+        ("rule clear when heap > players", "A big heap is cleared, by exactly two hands."),
         ("must move clear by 1 when heap == 7", "You must clear a heap of seven."),
         ("move clear by 1 when heap == 7", "You may clear a heap of exactly 7."),
     ],

@@ -104,7 +104,8 @@ class Wording:
 
     def _bounds(self, nodes: Iterable[ir.Node]) -> Iterator[_Bound]:
         for node in nodes:
-            if isinstance(node, ir.Apply) and node.op in _MIRRORED:
+            # The number of players is known here, but no number in a sentence stands for it.
+            if isinstance(node, ir.Apply) and node.op in _MIRRORED and not re.search(r"\bplayers\b", node.span.text):
                 left, right = map(self._constant, node.operands)
                 if right is not None and left is None:
                     yield _Bound(node.op, right, node.span.text)
