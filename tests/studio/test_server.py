@@ -100,21 +100,30 @@ def test_unsaved_edits_do_not_follow_a_link_out_of_the_folder(documents, tmp_pat
     assert [path.name for path in tmp_path.iterdir()] == ["games"]
 
 
-def test_a_game_reads_nothing_above_the_folder_even_in_its_repository(tmp_path):
-    (tmp_path / ".git").mkdir()
-    write(tmp_path, "private words\n", "out.rules")
-    write(tmp_path / "games", f'{MATCHES}include "../out.rules"\n')
-
-    async def outline():
+def outline_in(folder):
+    async def ask():
         said = asyncio.Queue()
-        connection = Connection(Files(Folder(tmp_path / "games")), said.put)
+        connection = Connection(Files(Folder(folder)), said.put)
         connection.receive(json.dumps({"id": 1, "call": "OutlineGame", "with": {"game": "game.rules"}}))
         answer = await said.get()
         await connection.close()
         return answer
 
-    answer = asyncio.run(outline())
+    return asyncio.run(ask())
+
+
+def test_a_game_reads_nothing_above_the_folder_even_in_its_repository(tmp_path):
+    (tmp_path / ".git").mkdir()
+    write(tmp_path, "private words\n", "out.rules")
+    write(tmp_path / "games", f'{MATCHES}include "../out.rules"\n')
+    answer = outline_in(tmp_path / "games")
     assert "outside the studio's folder" in answer and "private" not in answer
+
+
+def test_a_game_can_use_the_libraries_that_come_with_ruleproof(tmp_path):
+    write(tmp_path, f"{MATCHES}use cards.standard\nstate top: Card?\n")
+    outline = json.loads(outline_in(tmp_path))["result"]
+    assert (outline["mistakes"], outline["files"]) == ([], ["game.rules"])
 
 
 def test_a_save_keeps_the_form_of_the_file_until_a_letter_does_not_fit(documents, tmp_path):

@@ -16,8 +16,9 @@ from verifier.errors import Code, Problem, RulesError, Span, mistake, suggest, t
 from verifier.syntax import row_names, text
 from verifier.syntax import tree as t
 from verifier.syntax.parse import parse_file
+from verifier.syntax.project import LIBRARY
 
-FOLDER = Path(__file__).resolve().parent.parent / "library"
+FOLDER = LIBRARY
 
 _OWN_SPACE = {(kind, "name") for kind in (t.Member, t.Column, t.Step, t.Reference)}
 """Parts of nodes that name a column, a field or a step, which no declaration can hide."""

@@ -13,7 +13,11 @@ from verifier.errors import Code, Span, mistake
 
 MARKER = "ruleproof.toml"
 ONLY_FOLDER = "RULEPROOF_ONLY_FOLDER"
-"""An environment variable that names a folder outside of which nothing is read. The studio sets it for its workers."""
+"""An environment variable that names a folder outside of which nothing is read but the `LIBRARY`.
+
+The studio sets it for its workers.
+"""
+LIBRARY = Path(__file__).resolve().parent.parent / "library"
 _MARKERS = (MARKER, ".git", ".hg")
 
 
@@ -41,7 +45,9 @@ class Project:
     def admit(self, path: Path, name: str, asked_at: Span | None) -> None:
         """Raises unless `path` is really in the project. The error is the same whether or not the file exists."""
         target = real(path)
-        if (only := os.environ.get(ONLY_FOLDER)) and not target.is_relative_to(only):
+        if (only := os.environ.get(ONLY_FOLDER)) and not (
+            target.is_relative_to(only) or target.is_relative_to(LIBRARY)
+        ):
             hint = "Copy the file into that folder, or open the studio in a folder that holds both."
             raise mistake(Code.FILE, f"`{name}` is outside the studio's folder", asked_at, hint)
         if not target.is_relative_to(self.folder):
