@@ -1,5 +1,6 @@
 """A real studio and a real browser, driven as a user would. The benchmark uses this too."""
 
+import contextlib
 import json
 import os
 import re
@@ -24,6 +25,12 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=program, args=flags)
 
 
+def screenshot(tab, name):
+    """Into the folder that RULEPROOF_SCREENSHOTS names, if it is set."""
+    if folder := os.environ.get("RULEPROOF_SCREENSHOTS"):
+        tab.page.screenshot(path=os.path.join(folder, f"{name}.png"))
+
+
 class Server:
     def __init__(self, folder, port=0, command=(sys.executable, "-m", "verifier"), **options):
         arguments = [*map(str, command), "studio", str(folder), "--port", str(port), "--no-browser"]
@@ -35,8 +42,11 @@ class Server:
 
     def children(self, word):
         """Its processes whose command has this word."""
-        found = psutil.Process(self.process.pid).children()
-        return [each for each in found if each.status() != psutil.STATUS_ZOMBIE and word in each.cmdline()]
+        found = []
+        for each in psutil.Process(self.process.pid).children():
+            with contextlib.suppress(psutil.Error):  # It may end while it is looked at.
+                found += [each] if each.status() != psutil.STATUS_ZOMBIE and word in each.cmdline() else []
+        return found
 
     def kill(self):
         self.process.kill()

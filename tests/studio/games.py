@@ -76,3 +76,17 @@ view:
       card at 24 * i, 32 * p showing sorted(hand[p])[i]
 """
 PET_NAMES = ("axolotl", "bandicoot", "capybara", "dugong", "echidna", "fennec")
+
+DUEL = """\
+game "Duel"
+players 2
+
+state points[p: Player]: 0..2 = 0
+
+start:
+  repeat 2 times:
+    choose hide(bet: 1..2) seen by 1 by 1
+    choose guess(call: 1..2) by 2
+    points[if call == bet then 2 else 1] += 1
+  end with highest points, else shared
+"""

@@ -43,6 +43,7 @@ class RulesServer:
             "ruleproof", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full, protocol_cls=Lifecycle
         )
         self._workspace = Workspace()
+        self._only_first_errors = False
         self._places = Places(self._workspace, lambda text: self.server.workspace.position_codec.client_num_units(text))
         self._answers = RequestHandlers(self._workspace, self._places)
         self._diagnostics = Diagnostics(self._workspace, self._places)
@@ -84,6 +85,7 @@ class RulesServer:
         options = params.initialization_options
         if isinstance(options, dict) and options.get("findings") in ("quick", "off"):
             self._checks.depth = options["findings"]
+        self._only_first_errors = isinstance(options, dict) and options.get("errors") == "first"
         hover = params.capabilities.text_document and params.capabilities.text_document.hover
         self._answers.markdown = bool(hover and lsp.MarkupKind.Markdown in (hover.content_format or ()))
         self._folders_changed(None)
@@ -191,7 +193,7 @@ class RulesServer:
             if self._sent.get(uri) != (version, diagnostics):
                 self._sent[uri] = (version, diagnostics)
                 self.server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics, version))
-        if not thorough:
+        if not thorough and not self._only_first_errors:
             self._waiting = asyncio.get_running_loop().call_later(_REST, self._refresh, True)
 
     def _warn(self, message: str) -> None:

@@ -31,7 +31,7 @@ _LONG_WORK = Kind("long work", stays=False)
 _WORKERS: dict[type, Kind] = {
     **dict.fromkeys((play.Play, play.AskWhyNot, play.KeepExample), _PLAY),
     **dict.fromkeys((games.OutlineGame, games.ReadWorkbook, games.ReadManual, play.Replay, analyses.Rule), _WRITING),
-    **dict.fromkeys((findings.Propose, findings.Accept), _WRITING),
+    **dict.fromkeys((findings.Propose, findings.Accept, book.ReviewSentences, book.ConfirmSentences), _WRITING),
     book.ShowBook: _BOOK,
     **dict.fromkeys((games.ListSamples, games.CopySample), _SAMPLES),
 }
@@ -110,7 +110,7 @@ class Connection:
             case files.Watch():
                 await self._watch(call.paths, tell)
             case files.RunLanguageServer():
-                await self._language.run(tell)
+                await self._language.run(call.game, tell)
             case files.TellLanguageServer():
                 self._language.tell(call.message)
             case _:

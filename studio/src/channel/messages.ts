@@ -32,11 +32,6 @@ export interface AskWhyNot {
   readonly pieces: ReadonlyArray<number>;
 }
 
-export interface Book {
-  readonly html: string;
-  readonly warnings: ReadonlyArray<string>;
-}
-
 export interface Box {
   readonly piece: number;
   readonly label: string;
@@ -86,9 +81,20 @@ export interface Comparison {
   readonly sides: ReadonlyArray<Side>;
 }
 
+export interface ConfirmSentences {
+  readonly game: string;
+  readonly places: ReadonlyArray<Place> | null;
+}
+
 export interface CopySample {
   readonly name: string;
   readonly title: string;
+}
+
+export interface Drift {
+  readonly change: string;
+  readonly lines: ReadonlyArray<Line>;
+  readonly sentences: ReadonlyArray<StaleSentence>;
 }
 
 export interface EditFile {
@@ -128,6 +134,7 @@ export interface Finding {
   readonly quotes: ReadonlyArray<Quote>;
   readonly setup: Setup;
   readonly play: ReadonlyArray<string> | null;
+  readonly loop: ReadonlyArray<string>;
   readonly other_play: ReadonlyArray<string> | null;
   readonly comparison: Comparison | null;
   readonly remedies: ReadonlyArray<Remedy>;
@@ -243,6 +250,8 @@ export interface Play {
 
 export interface Print {
   readonly game: string;
+  readonly what: "book" | "kit";
+  readonly paper: string;
 }
 
 export interface Printed {
@@ -296,6 +305,11 @@ export interface Refusal {
   readonly place: Place | null;
 }
 
+export interface Remark {
+  readonly text: string;
+  readonly place: Place | null;
+}
+
 export interface Remedy {
   readonly question: string;
   readonly asks: string;
@@ -307,6 +321,7 @@ export interface Remedy {
 export interface Replay {
   readonly setup: Setup;
   readonly play: ReadonlyArray<string>;
+  readonly loop: ReadonlyArray<string>;
   readonly at: number | null;
   readonly viewer: number;
   readonly moves: ReadonlyArray<string>;
@@ -314,6 +329,7 @@ export interface Replay {
 
 export interface Replayed {
   readonly steps: ReadonlyArray<Told>;
+  readonly loop_from: number | null;
   readonly at: number;
   readonly scene: Scene;
   readonly marked: ReadonlyArray<number>;
@@ -321,6 +337,10 @@ export interface Replayed {
   readonly bookmark: string;
   readonly players: number;
   readonly has_secrets: boolean;
+}
+
+export interface ReviewSentences {
+  readonly game: string;
 }
 
 export interface Rewrite {
@@ -343,6 +363,7 @@ export interface Rule {
 }
 
 export interface RunLanguageServer {
+  readonly game: string;
 }
 
 export interface Sample {
@@ -370,6 +391,12 @@ export interface Seating {
   readonly setup: Setup;
   readonly computers: ReadonlyArray<number>;
   readonly own_dice: boolean;
+}
+
+export interface Sentences {
+  readonly is_tracked: boolean;
+  readonly drifts: ReadonlyArray<Drift>;
+  readonly doubts: ReadonlyArray<Remark>;
 }
 
 export interface Setting {
@@ -403,6 +430,7 @@ export interface Sheet {
 export interface ShowBook {
   readonly game: string;
   readonly literal: boolean;
+  readonly stale: ReadonlyArray<string>;
 }
 
 export interface Side {
@@ -411,6 +439,12 @@ export interface Side {
   readonly play: ReadonlyArray<string> | null;
   readonly facts: ReadonlyArray<string>;
   readonly moves: ReadonlyArray<string>;
+}
+
+export interface StaleSentence {
+  readonly written: string;
+  readonly text: string;
+  readonly place: Place | null;
 }
 
 export interface Studio {
@@ -476,6 +510,7 @@ export interface Calls {
   Check: { with: Check; result: Checked; news: Checked };
   CompareReadings: { with: CompareReadings; result: null; news: Answer };
   CompareVersions: { with: CompareVersions; result: Comparison | null; news: ReadonlyArray<Passage> };
+  ConfirmSentences: { with: ConfirmSentences; result: Rewrite; news: null };
   CopySample: { with: CopySample; result: string; news: null };
   EditFile: { with: EditFile; result: Edited; news: null };
   Hello: { with: Hello; result: Studio; news: null };
@@ -490,11 +525,12 @@ export interface Calls {
   ReadManual: { with: ReadManual; result: ReadonlyArray<ManualPage>; news: null };
   ReadWorkbook: { with: ReadWorkbook; result: ReadonlyArray<Sheet>; news: null };
   Replay: { with: Replay; result: Replayed; news: null };
+  ReviewSentences: { with: ReviewSentences; result: Sentences; news: null };
   Rule: { with: Rule; result: Rewrite; news: null };
   RunLanguageServer: { with: RunLanguageServer; result: null; news: string };
   SaveFile: { with: SaveFile; result: File; news: null };
   SettleClash: { with: SettleClash; result: File; news: null };
-  ShowBook: { with: ShowBook; result: Book; news: null };
+  ShowBook: { with: ShowBook; result: string; news: null };
   TellLanguageServer: { with: TellLanguageServer; result: null; news: null };
   Watch: { with: Watch; result: null; news: string };
   WorkOutOdds: { with: WorkOutOdds; result: OddsPage; news: OddsPage };

@@ -61,6 +61,7 @@ async function add(game: Game, file: File): Promise<void> {
   } catch (error) {
     return complain(error);
   }
+  game.revision.value++; // The rules may have asked for it already.
   const line = declarationFor(file.name);
   const before = (await game.open(game.root))?.text.value.toString();
   if (!line || before === undefined || before.includes(JSON.stringify(file.name))) {

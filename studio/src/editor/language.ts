@@ -19,7 +19,7 @@ import type { Game } from "../files/game";
 import { kindOf } from "../files/kinds";
 import { coloursOf, setColours } from "./colours";
 
-const MILLISECONDS_BEFORE_COLOURS = 180;
+const MILLISECONDS_BEFORE_COLOURS = 300;
 const MILLISECONDS_BEFORE_RESTART = 1500;
 const MILLISECONDS_FOR_AN_ANSWER = 20_000;
 const FILE_CHANGED = 2;
@@ -170,7 +170,7 @@ export class Language {
     const restart = () =>
       setTimeout(() => control.signal.aborted || this.restarts.value++, MILLISECONDS_BEFORE_RESTART);
     if (connection.value && this.restarts.value >= 0) {
-      call("RunLanguageServer", {}, { signal: control.signal, onNews }).then(restart, restart);
+      call("RunLanguageServer", { game: this.game.root }, { signal: control.signal, onNews }).then(restart, restart);
     }
     return () => {
       control.abort();
@@ -182,6 +182,7 @@ export class Language {
   private attachThoseInUse(): void {
     const isReady = this.isReady.value;
     for (const each of this.game.documents.value.values()) {
+      if (kindOf(each.path) === "record") continue;
       const isInView = each.path === this.game.inView.value && kindOf(each.path) !== "text";
       const plugin = this.plugins.get(each);
       if (plugin && !isReady) {

@@ -2,6 +2,7 @@
 
 import { Check, CircleAlert, Info } from "lucide-preact";
 import { openManual } from "../address";
+import { connection } from "../channel/channel";
 import { useGame } from "../files/game";
 import { Button } from "../ui/controls";
 import { PlaceLink, Spinner } from "../ui/states";
@@ -14,6 +15,7 @@ const MOST_SHOWN = 30;
 export function Problems() {
   const game = useGame();
   const problems = game.language.problems.value;
+  if (!connection.value) return <p class="no-problems">Errors are not looked for while the studio is stopped.</p>;
   if (!problems.length) {
     const isSure = game.language.isReady.value && game.outline.value?.mistakes.length === 0;
     return (

@@ -1,11 +1,12 @@
 /** What a file is, by its name. */
 
-export type Kind = "rules" | "table" | "workbook" | "picture" | "text";
+export type Kind = "rules" | "table" | "workbook" | "picture" | "record" | "text";
 
 export function kindOf(path: string): Kind {
   if (/\.rules$/i.test(path)) return "rules";
   if (/\.[ct]sv$/i.test(path)) return "table";
   if (/\.xls[xm]$/i.test(path)) return "workbook";
+  if (path.endsWith(".confirmed.json")) return "record";
   return /\.(png|jpe?g|svg)$/i.test(path) ? "picture" : "text";
 }
 

@@ -4,6 +4,7 @@ import { BookOpen, ChartColumn, Dices, GitCompareArrows, LifeBuoy, Scale, Search
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { address, openPanel, PANELS, type Panel } from "../address";
+import { connection } from "../channel/channel";
 import type { Asked } from "../channel/use-call";
 import { useGame } from "../files/game";
 import { BookPanel } from "../panels/book";
@@ -43,7 +44,7 @@ export function Panels({ check, openFinding, setOpenFinding }: Props) {
   const found = check.mistakes ? 0 : ((check.busy || check.stopped ? check.news : check.result)?.findings.length ?? 0);
   const unruled = game.outline.value?.questions.filter((each) => !each.ruling).length ?? 0;
   const badges: Partial<Record<Panel, ComponentChildren>> = {
-    findings: found > 0 ? <span class="badge bad">{found}</span> : check.busy && <Spinner />,
+    findings: found > 0 ? <span class="badge bad">{found}</span> : check.busy && connection.value > 0 && <Spinner />,
     questions: unruled > 0 && <span class="badge">{unruled}</span>,
   };
   const content = (panel: Panel) => {

@@ -2,7 +2,7 @@
 
 import { GitCompareArrows } from "lucide-preact";
 import { useState } from "preact/hooks";
-import type { CompareVersions } from "../channel/messages";
+import type { CompareVersions, Line } from "../channel/messages";
 import { useCall } from "../channel/use-call";
 import { useGame } from "../files/game";
 import { SideBySide } from "../table/side-by-side";
@@ -61,14 +61,22 @@ export function ChangesPanel({ active }: { active: boolean }) {
             <figcaption>
               <PlaceLink place={place} />
             </figcaption>
-            {lines.map(({ kind, text }, at) => (
-              <div key={at} class={kind}>
-                {SIGNS[kind]} {text}
-              </div>
-            ))}
+            <Lines lines={lines} />
           </figure>
         ))}
       </div>
+    </>
+  );
+}
+
+export function Lines({ lines }: { lines: readonly Line[] }) {
+  return (
+    <>
+      {lines.map(({ kind, text }, at) => (
+        <div key={at} class={kind}>
+          {SIGNS[kind]} {text}
+        </div>
+      ))}
     </>
   );
 }

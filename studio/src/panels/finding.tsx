@@ -61,7 +61,7 @@ export function FindingView({ finding }: { finding: Finding }) {
           onChange={(value) => setShowsOther(value === "true")}
         />
       )}
-      {play && !comparison && <Replay key={play.join()} setup={setup} play={play} />}
+      {play && !comparison && <Replay key={play.join()} setup={setup} play={play} loop={finding.loop} />}
       {size && <p class="muted small">{size}</p>}
       {quotes
         .filter(({ sentence }) => sentence)

@@ -54,8 +54,8 @@ function Shelves({ folder }: { folder: string }) {
   const games = useCall("ListGames", {}).result;
   useCall("ListSamples", {}, { onNews: (sample) => setSamples((old) => new Map(old).set(sample.name, sample)) });
 
-  const start = async ({ name, shelf }: Sample) => {
-    const question = { title: "A new game", label: "What is it called?", value: "My Game", verb: "Start" };
+  const start = async ({ name, shelf, title: usual }: Sample) => {
+    const question = { title: "A new game", label: "What is it called?", value: usual, verb: "Start" };
     const title = shelf === "template" ? await askFor(question) : "";
     if (title === null || copying) return;
     setCopying(name);
@@ -116,14 +116,14 @@ function Shelves({ folder }: { folder: string }) {
               </a>
             </li>
           ))}
-          {on("template").map((sample, _, all) => (
+          {on("template").map((sample) => (
             <li key={sample.name}>
               <button type="button" class="card new" onClick={() => start(sample)}>
                 <strong>
                   {copying === sample.name ? <Spinner /> : <Plus />}
-                  {all.length > 1 ? `New ${sample.title}` : "New game"}
+                  New {sample.title.replace(/^My /, "").toLowerCase()}
                 </strong>
-                <span class="muted">Begin with a small one that works, and change it into yours.</span>
+                <span class="muted">Begin with a small one that works: {sample.about}</span>
               </button>
             </li>
           ))}

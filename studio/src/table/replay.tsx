@@ -1,6 +1,6 @@
 /** A play to step through, with the table at each step. */
 
-import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, Play } from "lucide-preact";
+import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, Play, Repeat } from "lucide-preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Setup } from "../channel/messages";
 import { useCall } from "../channel/use-call";
@@ -16,18 +16,20 @@ const STEPS_AROUND = 150;
 interface Props {
   setup: Setup;
   play: readonly string[];
+  /** Steps after the play that can be repeated for ever. */
+  loop?: readonly string[];
   /** Leaves the list of steps out, and names only the one that is shown. */
   brief?: boolean;
   /** Moves to point out at its end. */
   moves?: readonly string[];
 }
 
-export function Replay({ setup, play, brief, moves = [] }: Props) {
+export function Replay({ setup, play, loop = [], brief, moves = [] }: Props) {
   const sitting = useContext(PlayOn);
   const list = useRef<HTMLOListElement>(null);
   const [wanted, setWanted] = useState<number | null>(null);
   const [viewer, setViewer] = useState(UMPIRE);
-  const { result, mistakes } = useCall("Replay", { setup, play, at: wanted, viewer, moves });
+  const { result, mistakes } = useCall("Replay", { setup, play, loop, at: wanted, viewer, moves });
   const shownAt = result?.at;
   useLayoutEffect(() => {
     const step = list.current?.querySelector<HTMLElement>("[aria-current=true]");
@@ -58,7 +60,12 @@ export function Replay({ setup, play, brief, moves = [] }: Props) {
           onKeyDown={(event) => moveFocus(event, "button", "ArrowUp", "ArrowDown")?.click()}
         >
           {steps.slice(from, at + STEPS_AROUND).map(({ text, player }, offset) => (
-            <li key={from + offset}>
+            <li key={from + offset} class={from + offset >= (result.loop_from ?? Infinity) ? "in-loop" : undefined}>
+              {from + offset === result.loop_from && (
+                <strong>
+                  <Repeat /> Again and again:
+                </strong>
+              )}
               <button
                 type="button"
                 aria-current={from + offset === at}

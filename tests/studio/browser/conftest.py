@@ -82,9 +82,10 @@ def axe():
     """Gives what axe-core finds serious or critical on a tab."""
     script = (ROOT / "studio/node_modules/axe-core/axe.min.js").read_text(encoding="utf-8")
 
-    def serious(tab):
+    def serious(tab, only_rules=None):
         tab.page.evaluate(f"() => {{ if (!window.axe) {{ {script} }} }}")
-        found = tab.page.evaluate("axe.run({ iframes: false, resultTypes: ['violations'] })")["violations"]
+        options = {"iframes": False, "resultTypes": ["violations"], **({"runOnly": only_rules} if only_rules else {})}
+        found = tab.page.evaluate("options => axe.run(options).then(found => found.violations)", options)
         return [
             (each["id"], node["html"][:160], node["failureSummary"][-200:])
             for each in found

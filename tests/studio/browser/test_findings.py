@@ -14,6 +14,7 @@ from tests.support import ROOT, ruleproof
 pytestmark = pytest.mark.browser
 
 TOO_LARGE_TO_SEARCH = (ROOT / "benchmarks/games/sound/hearts.rules").read_text(encoding="utf-8")
+TOKENS = 'piece stick printed as token copies 7:\n  token at 0, 0 size 20 showing "match"\n'
 
 
 def text_of(pdf):
@@ -64,6 +65,17 @@ def test_a_finding_is_settled_by_a_reading_and_that_can_be_undone(studio):
     tab.save()
     assert studio.file.read_text().endswith('accept gap in turn because "We agree on a draw."\n')
     assert ruleproof("check", studio.file).code == 0
+
+
+def test_a_stall_shows_its_loop_and_can_be_accepted(studio):
+    tab = studio.with_game(MATCHES.replace("n: 1..2", "n: 0..2") + "always ends\n")
+    expect(tab(".fold h3")).to_contain_text("can keep the game going for ever")
+    expect(tab(".steps .in-loop button")).to_contain_text(["Player 1 takes 0.", "Player 2 takes 0."])
+    expect(tab(".steps li:not(.in-loop)")).to_have_text(["The start."])
+    tab.page.get_by_label("I accept this").check()
+    tab.page.get_by_label("Your reason").fill("Nobody would.")
+    tab.click("Accept it")
+    tab.sees("Accepted (1)")
 
 
 def test_what_was_only_tried_is_not_called_proved(studio):
@@ -149,7 +161,31 @@ def test_the_book_follows_the_typing_and_stays_while_there_is_an_error(studio):
     expect(book).to_contain_text("Grab one or two matches.")
 
 
-def test_a_game_with_a_hole_is_printed_as_a_draft(studio):
-    tab = studio.with_game(WITH_A_GAP, "book")
+def test_a_sentence_is_marked_when_its_logic_changes_until_it_is_confirmed(studio):
+    tab = studio.with_game(MATCHES, "book")
+    marked = tab.page.frame_locator("iframe[title='The rulebook']").locator("li:has(.stale), p:has(.stale)")
+    tab.click("Confirm all")
+    expect(tab.button("Confirm all")).to_have_count(0)
+    tab.save()
+    tab.replace("right_of(player)", "player")
+    expect(tab(".stale-sentences q")).to_have_text(["Whoever takes the last match wins."])
+    expect(tab(".stale-sentences .new")).to_contain_text("end with winner player")
+    expect(marked.first).to_contain_text("Whoever takes the last match wins.")
+    tab.save()
+    assert ruleproof("book", studio.file, "--check").code == 1
+
+    tab.click("Still right")
+    expect(marked).to_have_count(0)
+    tab.page.reload()
+    tab.click("Save")
+    expect(tab(".saved")).to_be_visible()
+    assert ruleproof("book", studio.file, "--check").code == 0
+
+
+def test_the_kit_of_a_game_with_a_hole_is_printed_as_a_draft(studio):
+    tab = studio.with_game(WITH_A_GAP + TOKENS, "book")
     tab.sees("the PDF is marked as a draft")
-    assert "Draft" in text_of(tab.download("Download PDF")[1])
+    tab.page.get_by_label("Paper").select_option("letter")
+    name, kit = tab.download("Kit")
+    assert name == "game-kit.pdf" and "Cut from mark to mark" in text_of(kit) and "Draft" in text_of(kit)
+    assert pypdf.PdfReader(io.BytesIO(kit)).pages[0].mediabox.width == pytest.approx(8.5 * 72, abs=0.1)

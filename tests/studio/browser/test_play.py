@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import verifier
+from tests.studio.driving import screenshot
 from tests.studio.games import MATCHES, PET_NAMES, PETS
 from tests.support import ROOT, ruleproof
 from verifier.interpreter import words
@@ -34,7 +35,7 @@ def test_a_click_on_a_square_moves_and_one_on_a_taken_square_says_why_not(studio
     tab.page.reload()
     expect(tab(".piece.allowed")).to_have_count(8)
     tab.click("Keep as example")
-    expect(tab.editor).to_contain_text("play place(1, 3)")
+    expect(tab.editor).to_contain_text("expect in turn(2)")
     tab.save()
     assert "expect mark[1, 3] == 1" in studio.file.read_text()
     assert ruleproof("check", studio.file).code == 0
@@ -112,8 +113,8 @@ def test_no_secret_reaches_the_wrong_seat(studio):
     [
         "spec/dicebridge/dicebridge.rules",
         "spec/dream-school/dream-school.rules",
-        "benchmarks/games/sound/reversi.rules",
-        "benchmarks/games/sound/hearts.rules",
+        "examples/games/reversi.rules",
+        "examples/games/hearts.rules",
     ],
 )
 def test_a_whole_game_is_played_by_clicking(studio, game):
@@ -139,5 +140,6 @@ def test_a_whole_game_is_played_by_clicking(studio, game):
         clicks += tab.make_move(next(move for move in turn["moves"] if move["call"] == wanted))
         assert wanted in Bookmark.unpacked(tab.turns()[-1]["bookmark"]).play[len(play) :][:2]
     expect(tab(".status h2")).to_contain_text("win")
+    screenshot(tab, (ROOT / game).stem)
     assert clicks > 10
     assert list(verifier.replay(table.game, Bookmark.unpacked(turn["bookmark"]).play).winners) == turn["winners"]

@@ -1,15 +1,12 @@
-"""Every screen: in light and dark, on a small laptop, and with a hostile game in it.
+"""Every screen: in light and dark, on a small laptop, and with a hostile game in it."""
 
-With RULEPROOF_SCREENSHOTS set to a folder, each screen is also saved there.
-"""
-
-import os
+import re
 import shutil
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.studio.driving import screenshot
 from tests.studio.games import MATCHES, PETS, WITH_A_GAP, WITH_A_QUESTION
 from tests.support import ROOT, write
 
@@ -19,17 +16,17 @@ TOO_WIDE = """[...document.querySelectorAll("html, [role=tablist], [role=tabpane
     .filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.className || box.tagName)"""
 
 
-@pytest.mark.parametrize("colours", ["light", "dark"])
-def test_every_screen_fits_and_has_nothing_serious_for_axe(studio, axe, colours):
-    studio.new_profile(color_scheme=colours)
+def test_every_screen_fits_and_has_nothing_serious_for_axe(studio, axe):
     faults = {}
 
     def look(name, selector):
         expect(tab(selector).filter(visible=True).first).to_be_visible()
-        if folder := os.environ.get("RULEPROOF_SCREENSHOTS"):
-            tab.page.screenshot(path=Path(folder, f"{name}-{colours}.png"))
-        if found := axe(tab) + tab.page.evaluate(TOO_WIDE):
-            faults[name] = found
+        for colours, rules in (("dark", ["color-contrast", "link-in-text-block"]), ("light", None)):
+            tab.page.emulate_media(color_scheme=colours)
+            expect(tab("html")).to_have_attribute("data-theme", colours)
+            screenshot(tab, f"{name}-{colours}")
+            if found := axe(tab, rules) + tab.page.evaluate(TOO_WIDE):
+                faults[name, colours] = found
 
     def open_game(title):
         tab.click("All games")
@@ -37,6 +34,7 @@ def test_every_screen_fits_and_has_nothing_serious_for_axe(studio, axe, colours)
         tab.wait_for_colours()
 
     tab = studio.open()
+    tab.sees("Dicebridge")
     look("start", ".cover img")
     shutil.copy(ROOT / "examples/findings/wild-mark.rules", studio.folder)
     write(studio.folder, PETS, "pets.rules")
@@ -51,13 +49,17 @@ def test_every_screen_fits_and_has_nothing_serious_for_axe(studio, axe, colours)
     look("changes", ".sides .picture")
     tab.panel("Book")
     look("book", "#panel-book iframe")
+    tab.click("Confirm all")
+    expect(tab.button("Confirm all")).to_have_count(0)
+    tab.replace("if s == 2", "if s == 3")
+    look("stale", ".stale-sentences .passage")
     tab.panel("Manual")
     look("manual", ".manual h1")
     tab.replace("pawn[player] = s", "pown[player] = s")
     tab.panel("Findings")
     expect(tab.button("Change to pawn")).to_be_visible()
     look("error", "#panel-findings .notice")
-    tab.click("Files")
+    tab.click(re.compile("^Files"))
     look("menu", "[role=menu]")
     tab.page.keyboard.press("Escape")
 

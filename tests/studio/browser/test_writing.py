@@ -12,7 +12,7 @@ pytestmark = pytest.mark.browser
 
 def test_a_game_starts_from_the_template_and_from_the_library(studio):
     tab = studio.open()
-    tab("button.new").first.click()
+    tab.click("New game")
     tab.page.get_by_label("What is it called?").fill('The "Cave"')
     tab.page.keyboard.press("Enter")
     expect(tab("h1")).to_have_text('The "Cave"')
@@ -37,9 +37,7 @@ def test_errors_fixes_completion_hover_and_formatting(studio):
 
     tab.select("<= heap")
     tab.page.keyboard.type("<= he")
-    expect(tab.page.get_by_role("option", name="heap")).to_be_visible()
-    tab.page.wait_for_timeout(150)  # The list takes no key in its first moment.
-    tab.page.keyboard.press("Enter")
+    tab(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)").get_by_role("option", name="heap").click()
     expect(tab(".saved")).to_be_visible()
 
     tab(".cm-line").filter(has_text="heap -= n").locator(".token-variable").hover()
@@ -126,3 +124,15 @@ def test_the_manual_is_searched_and_its_links_lead_on(studio):
     expect(tab.page.get_by_role("heading", name="Moves at the same time")).to_be_in_viewport()
     tab(".manual").get_by_role("link", name="tutorial").first.click()
     expect(tab(".manual h1")).to_contain_text("Tutorial")
+
+
+def test_in_a_large_game_errors_do_not_wait_for_colours(studio):
+    tab = studio.with_game(MATCHES + f"# {'words ' * 3000}\n")
+    tab.wait_for_colours()
+    busy, _ = sorted(studio.server.children("lsp"), key=lambda server: (-server.nice(), server.pid))
+    busy.suspend()
+    tab.replace("heap -= n", "heep -= n")
+    expect(tab(".cm-lintRange-error")).to_have_text("heep")
+    busy.resume()
+    tab.click("Change to heap")
+    tab.sees("No errors")

@@ -111,10 +111,10 @@ def _diffs(old: Confirmed, new: Confirmed) -> Iterator[tuple[str, tuple[str, ...
 # ---- The file
 
 
-def read(path: Path) -> Record | None:
-    if not path.exists():
+def read(path: Path, overlay: text.Overlay = lambda path: None) -> Record | None:
+    if not path.exists() and overlay(path) is None:
         return None
-    source = text.read(path)
+    source = text.read(path, None, overlay)
     try:
         content = json.loads(source.text)
         if content["format"] != FORMAT:

@@ -36,10 +36,11 @@ class Areas:
         """Its arguments, such as the die just thrown. Whose turn it is, the page says by itself."""
         if self._moment[PHASE] == OVER:
             return []
-        locals_ = self._machine.game.phases[self._moment[PHASE]].head.parameters
+        head = self._machine.game.phases[self._moment[PHASE]].head
         areas = []
-        for at, (local, value) in enumerate(zip(locals_, self._moment[ARGUMENTS:], strict=False)):
-            if at or not self._nouns.is_player(local.type):
+        for at, (local, value) in enumerate(zip(head.parameters, self._moment[ARGUMENTS:], strict=False)):
+            is_the_authors = local.declared_at or not head.within
+            if is_the_authors and (at or not self._nouns.is_player(local.type)):
                 title = capital(spaced(local.name))
                 cell = self._cell(title, "", (), value, local.type, local, in_sight=True, changed=False)
                 areas.append(Area(title, "single", [Row("", 0, [cell])], 0, drawn=False))

@@ -18,9 +18,10 @@ from verifier.model.sizes import ALL
 from verifier.report import summary, wording
 from verifier.report.extents import covered
 from verifier.report.faults import faults
+from verifier.results import facts
 from verifier.results import verdicts as results
 from verifier.results.verdicts import EXAMPLE, GameReport, Report, Result
-from verifier.studio.answers.desk import Desk, pool_for_long_work
+from verifier.studio.answers.desk import Desk, at_size, pool_for_long_work
 from verifier.studio.answers.findings import finding_of
 from verifier.studio.messages.findings import Check, Checked, Verdict
 
@@ -38,7 +39,7 @@ def check(call: Check, desk: Desk) -> Checked:
     news = _News(call.game, loaded, desk)
     (game,) = checked(loaded, news.progress, news.so_far).games
     remarks = [
-        f"At the size {size.label}, with {counted(size.players, 'player')}: {covered(size.extent)}."
+        f"{capital(at_size(size.label))}, with {counted(size.players, 'player')}: {covered(size.extent)}."
         for size in game.sizes
     ]
     remarks += [sentence(desk.folder.shortened(remark.strip())) for remark in wording.remarks(game)]
@@ -79,16 +80,21 @@ class _News:
 
 
 def _verdicts(game: GameReport, desk: Desk) -> Iterator[Verdict]:
-    """Each check gets the worst verdict that it has at any size, and for any of its arguments."""
+    """Each check gets the worst verdict that it has at any size, and for any of its arguments.
+
+    What is accepted is listed in any case.
+    """
     checks: dict[tuple[str, str], list[Result]] = {}
     for result in game.results:
         checks.setdefault((result.check, result.subject), []).append(result)
     for own in checks.values():
         worst = min(own, key=lambda result: list(_WORST_FIRST).index(result.verdict))
-        at = worst.where[0] if worst.where and (worst.name or worst.verdict is results.Verdict.ACCEPTED) else None
-        place = desk.folder.place(at.file, at.line, at.column) if at else None
-        detail = desk.folder.shortened(_detail(worst, own, game))
-        yield Verdict(_WORST_FIRST[worst.verdict], _claim(worst), detail, place)
+        accepted = {result.message: result for result in own if result.verdict is results.Verdict.ACCEPTED}
+        for shown in [*([] if worst.verdict is results.Verdict.ACCEPTED else [worst]), *accepted.values()]:
+            at = shown.where[0] if shown.where and (shown.name or shown.verdict is results.Verdict.ACCEPTED) else None
+            place = desk.folder.place(at.file, at.line, at.column) if at else None
+            detail = desk.folder.shortened(_detail(shown, own, game))
+            yield Verdict(_WORST_FIRST[shown.verdict], _claim(shown), detail, place)
 
 
 def _claim(result: Result) -> str:
@@ -109,6 +115,8 @@ def _detail(worst: Result, own: Sequence[Result], game: GameReport) -> str:
         return "That holds up to where a fault stops the play." if stopped else ""
     open_at = {result.size_label: None for result in own if result.verdict is results.Verdict.UNDECIDED}
     proved_at = {result.size_label: None for result in own if result.size_label not in open_at}
-    parts = [f"Not proved at the size {listed(open_at)}." if ALL not in open_at else sentence(worst.message)]
-    parts += [f"Proved at {listed(proved_at)}."] if proved_at else []
+    says_more = worst.within_bounds or (isinstance(worst.fact, facts.NotSeen) and worst.fact.suspicion)
+    parts = [f"Not proved {listed(map(at_size, open_at))}."] if ALL not in open_at else []
+    parts += [sentence(worst.message)] if says_more or ALL in open_at else []
+    parts += [f"Proved {listed(map(at_size, proved_at))}."] if proved_at else []
     return " ".join([*parts, f"Tried: {worst.covered}."])

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Literal
 
 from verifier.book.nouns import quoted, sentence
-from verifier.book.styled import unstyled
 from verifier.compare.diff import diff, mistakes_of
 from verifier.compare.likeness import Budget
 from verifier.compare.questions import answer_questions
@@ -20,7 +19,7 @@ from verifier.loading.rules import Request
 from verifier.report import comparisons
 from verifier.results.comparisons import Answers, Branch, Choosing, Compared, Difference, Likeness, Option, Trait, Value
 from verifier.studio.answers.bookmarks import replayed
-from verifier.studio.answers.desk import Desk, pool_for_long_work, setup_of
+from verifier.studio.answers.desk import Desk, at_size, pool_for_long_work, setup_of
 from verifier.studio.answers.table import table_of
 from verifier.studio.messages.analyses import (
     Answer,
@@ -49,7 +48,7 @@ def readings(call: CompareReadings, desk: Desk) -> None:
         for answer in map(comparisons.worded_answer, so_far.questions[-1:]):
             often = None
             if (frequency := answer.frequency) and answer.compared.difference:
-                games = f"{frequency.size.covered}, at the size {frequency.size.label}"
+                games = f"{frequency.size.covered}, {at_size(frequency.size.label)}"
                 often = Often(
                     frequency.share, f"The readings part in {comparisons.share_of_games(frequency)} of {games}."
                 )
@@ -78,8 +77,8 @@ def versions(call: CompareVersions, desk: Desk) -> Comparison | None:
 def _comparison(compared: Compared, game: str, of: Sequence[Version], desk: Desk) -> Comparison:
     verdict, difference = _VERDICTS[compared.verdict], compared.difference
     if difference is None:
-        details = [f"Proved the same at the size {size.label}: {size.covered}." for size in compared.sizes]
-        details += [f"Only tried at the size {size.label}: {size.covered}." for size in compared.looked_at]
+        details = [f"Proved the same {at_size(size.label)}: {size.covered}." for size in compared.sizes]
+        details += [f"Only tried {at_size(size.label)}: {size.covered}." for size in compared.looked_at]
         details += ["Some plays stop at a fault in both."] * compared.both_stop
         if compared.verdict is Likeness.SAME and compared.looked_at:
             verdict = "undecided"
@@ -88,7 +87,7 @@ def _comparison(compared: Compared, game: str, of: Sequence[Version], desk: Desk
     return Comparison(
         verdict,
         sentence(compared.message),
-        [f"{how}, at the size {compared.sizes[0].label}."],
+        [f"{how}, {at_size(compared.sizes[0].label)}."],
         sides_of(difference, game, of, desk),
     )
 
@@ -105,7 +104,7 @@ def _side(branch: Branch, setup: Setup, desk: Desk) -> Side:
     game, nouns = replayed(table, branch.play)[0], table.english.nouns
     named = {call for trait in branch.traits for call in _calls_in(trait)}
     moves = {call: move for move in game.menu.moves if (call := words.call(move)) in named}
-    spoken = {call: quoted(unstyled(table.narrator.deed(game.moment, move, UMPIRE))) for call, move in moves.items()}
+    spoken = {call: quoted(table.deed(game.moment, move, UMPIRE)) for call, move in moves.items()}
     differing = {trait.place for trait in branch.traits if isinstance(trait, Value)}
     for place in (place for place in words.places(table.machine) if place.name in differing):
         indexes = zip(place.key, place.variable.indexes, strict=True)

@@ -12,6 +12,7 @@ from verifier.jobs.pool import WorkerPool
 from verifier.loading import history
 from verifier.loading.rules import Loaded, Request, Rules
 from verifier.model.readings import Choices
+from verifier.model.sizes import DEFAULT
 from verifier.studio import drafts
 from verifier.studio.folder import Folder
 from verifier.studio.messages.games import Rewrite, Setup, Version
@@ -84,6 +85,13 @@ class Desk:
             return _last_commit(root)
         return _unsaved if version == "now" else lambda _: None
 
+    def record_of(self, game: str) -> Path | None:
+        """The file of its confirmed sentences, if it has one, saved or not."""
+        from verifier.book.drift.record import path_for
+
+        path = self.folder.find(path_for(Path(game)).as_posix())
+        return path if path.exists() or drafts.get(path) else None
+
     def text_of(self, path: Path) -> str:
         """As the page has it."""
         if draft := drafts.get(path):
@@ -115,6 +123,10 @@ def request_of(setup: Setup) -> Request:
 def setup_of(game: str, request: Request, version: Version = "now") -> Setup:
     choices = request.choices
     return Setup(game, version, request.size, dict(request.settings), dict(choices.readings), list(choices.without))
+
+
+def at_size(label: str) -> str:
+    return "at the usual size" if label == DEFAULT else f"at the size {label}"
 
 
 def appended(before: str, declaration: str) -> str:

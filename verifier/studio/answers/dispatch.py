@@ -26,7 +26,9 @@ ANSWERS: dict[type, str] = {
     findings.Propose: "rulings.propose",
     findings.Accept: "rulings.accept",
     book.ShowBook: "book.show",
-    book.Print: "book.printed",
+    book.ReviewSentences: "sentences.review",
+    book.ConfirmSentences: "sentences.confirm",
+    book.Print: "printing.printed",
     analyses.WorkOutOdds: "odds.work_out",
 }
 

@@ -46,13 +46,16 @@ def finding_of(same: Sequence[Result], game: str, loaded: Loaded, desk: Desk) ->
         key=digest(repr((result.check, result.subject, result.steps, [each.excerpt[:1] for each in result.where]))),
         kind=str(result.check),
         headline=desk.folder.shortened(headline),
-        details=[] if comparison or misses else [desk.folder.shortened(capital(line.strip())) for line in said.details],
+        details=[]
+        if comparison or misses or result.loop
+        else [desk.folder.shortened(capital(line.strip())) for line in said.details],
         refusals=[Refusal(capital(each.way.label), sentence(each.reason), each.sentence, None) for each in misses],
         hint=said.hint,
         size="" if is_usual else f"This play is at the size {result.size_label}.",
         quotes=list(_quotes(result, desk)),
         setup=setup_of(game, result.request),
         play=None if result.play is None else list(result.play),
+        loop=list(result.loop or ()),
         other_play=None if result.other_play is None else list(result.other_play),
         comparison=comparison,
         remedies=list(_remedies(result, loaded)),

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from verifier.book.nouns import sentence
-from verifier.book.styled import unstyled
 from verifier.checks.examples import run_examples
 from verifier.editing.starting import quoted
 from verifier.errors import Code, mistake
@@ -62,7 +61,7 @@ def keep(call: KeepExample, desk: Desk) -> Rewrite:
 def _title(table: Table, game: Playthrough, taken: set[str]) -> str:
     """The last move, in words that give no secret away."""
     moves = [event for event in game.events if event.choice[0].player] or [e for e in game.events if e.named]
-    told = unstyled(table.narrator.told(moves[-1].before, moves[-1].choice[0], 0)) if moves else sentence("the start")
+    told = table.said(moves[-1].before, moves[-1].choice[0], 0) if moves else sentence("the start")
     first = told.rstrip(".").replace("{", "(").replace("}", ")")
     titles = itertools.chain([first], (f"{first} ({number})" for number in itertools.count(2)))
     return next(title for title in titles if title not in taken)
@@ -100,11 +99,12 @@ def _expected(game: Playthrough) -> Iterator[str]:
     machine, moment = game.machine, game.moment
     moves = [event for event in game.events if event.choice[0].player] or game.events[:1]
     places = words.changed(machine, moves[-1].before, moment) if moves else []
-    plain = [place for place in places if not ty.has_pile(place.variable.type)]
+    plain = [place for place in places if not (place.variable.internal or ty.has_pile(place.variable.type))]
     for place in plain[:_MOST_PLACES]:
         yield f"{place.name} == {show(moment[place.slot], place.variable.type)}"
     if moment[PHASE] == OVER:
         yield "game_over and winners == {" + ", ".join(map(str, moment[WINNERS])) + "}"
+    elif (head := machine.game.phases[moment[PHASE]].head).within:
+        yield "not game_over"
     else:
-        head = machine.game.phases[moment[PHASE]].head
         yield f"in {words.named(head.name, moment[ARGUMENTS:], head.parameters)}"

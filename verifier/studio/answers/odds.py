@@ -41,9 +41,6 @@ def work_out(call: WorkOutOdds, desk: Desk) -> OddsPage:
             runs.append(odds.Run(point, odds_of(loaded, effort, progress)))
         except NoOdds as refusal:
             runs.append(odds.Run(point, refusal.result))
-        page = OddsPage(
-            desk.folder.shortened(odds_page.page(runs, [each.variants[0].game for _, each in games])),
-            odds.table(runs),
-            "",
-        )
+        played = [each.variants[0].game for _, each in games[: len(runs)]]
+        page = OddsPage(desk.folder.shortened(odds_page.page(runs, played)), odds.table(runs), "")
     return page

@@ -18,7 +18,8 @@ _MOST_VALUES = 8
 
 def outline(call: OutlineGame, desk: Desk) -> Outline:
     edition = desk.edition(call.game)
-    files = [name for path in edition.files if (name := desk.folder.name(path))]
+    paths = [*edition.files, desk.record_of(call.game)]
+    files = [name for path in paths if path and (name := desk.folder.name(path))]
     questions: list[Question] = []
     try:
         questions = list(_questions(edition.rules, desk))

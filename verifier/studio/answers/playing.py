@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import Literal
 
 from verifier.book.nouns import capital, sentence
-from verifier.book.styled import unstyled
 from verifier.errors import Code, mistake
 from verifier.explore.sample import pick
 from verifier.interpreter import words
@@ -194,7 +193,7 @@ class _Sitting:
         moves = []
         for option in options:
             viewer = self._viewer if table.has_secrets else UMPIRE
-            text = unstyled(table.narrator.deed(game.moment, option, viewer))
+            text = table.deed(game.moment, option, viewer)
             text = f"{words.actor(option)}: {text}" if several else capital(text)
             said = words.sentence(table.machine, option.step.notes, game.moment, bindings_of(option))
             parts = pieces.parts(option) if option.step.kind is not StepKind.CHANCE else []

@@ -6,7 +6,6 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from verifier.book.nouns import capital, sentence, spaced
-from verifier.book.styled import unstyled
 from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import bindings_of
 from verifier.interpreter.menu import Instance
@@ -56,7 +55,7 @@ def of_click(
                 written = {step: tuple(ir.Const(step.span, each.local.type, value) for each, value in pairs)}
                 found.append(
                     Refusal(
-                        capital(unstyled(table.narrator.deed(game.moment, move, UMPIRE))),
+                        capital(table.deed(game.moment, move, UMPIRE)),
                         sentence(game.why_not(Named(step.span, step.name, written), discreet)),
                         words.sentence(table.machine, step.notes, game.moment, bindings_of(move)),
                         folder.place_of(step.span),

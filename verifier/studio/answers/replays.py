@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import bisect
+
 from verifier.book.pictures.sight import ONLOOKER
 from verifier.errors import Code, mistake
 from verifier.interpreter import words
@@ -18,8 +20,8 @@ _MOST_WAYS = 4
 
 def replay(call: Replay, desk: Desk) -> Replayed:
     table = table_of(desk.load(call.setup).variants[0].game)
-    game, done, _ = replayed(table, call.play)
-    if done < len(call.play):
+    game, done, _ = replayed(table, [*call.play, *call.loop])
+    if done < len(call.play) + len(call.loop):
         raise mistake(Code.PLAY, "the rules have changed, and this play no longer fits them", None, "")
     viewer = max(UMPIRE, min(call.viewer, table.game.players))
     ends, steps = zip((0, Told("The start.", ONLOOKER)), *table.told(game.events, viewer), strict=True)
@@ -36,7 +38,8 @@ def replay(call: Replay, desk: Desk) -> Replayed:
         told = " ".join(each.text for _, each in table.told(branch.events[-1:], viewer))
         ways.append(Way(told, table.scene(branch.moment, viewer, game.moment)[0]))
     bookmark = Bookmark(tuple(there.written())).packed()
-    return Replayed(list(steps), at, scene, marked, ways, bookmark, table.game.players, table.has_secrets)
+    loop_from = bisect.bisect(ends, len(replayed(table, call.play)[0].events)) if call.loop else None
+    return Replayed(list(steps), loop_from, at, scene, marked, ways, bookmark, table.game.players, table.has_secrets)
 
 
 def _after(game: Playthrough, events: int) -> Playthrough:

@@ -12,11 +12,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from verifier.book import memory
 from verifier.book.english import English
 from verifier.book.nouns import capital, first_sentence
 from verifier.book.pictures.figures import Figures
 from verifier.book.styled import unstyled
 from verifier.editing import starting
+from verifier.editing.workspace import stamp
 from verifier.errors import Code, RulesError, mistake
 from verifier.explore.sample import pick
 from verifier.interpreter.frame import OVER, PHASE
@@ -46,13 +48,17 @@ class _Found(NamedTuple):
 
 
 def listed(call: ListSamples, desk: Desk) -> list[Sample]:
-    found = _all()
-    samples = {name: _cover(name, each) for name, each in found.items()}
-    for sample in samples.values():
-        desk.tell(sample)
+    """A picture needs a game to be built and played, so each is kept in the user's cache."""
+    found, version = _all(), _version()
+    kept = {name: memory.recall(f"cover of {name}", version, Request()) for name in found}
+    samples = {}
     for name, each in found.items():
+        samples[name] = Sample(**kept[name]) if kept[name] else _cover(name, each)
+        desk.tell(samples[name])
+    for name in sorted((name for name in found if not kept[name]), key=lambda name: samples[name].title):
         with contextlib.suppress(RulesError):
-            samples[name] = _with_picture(samples[name], each.root)
+            samples[name] = _with_picture(samples[name], found[name].root)
+            memory.keep(f"cover of {name}", version, Request(), vars(samples[name]))
             desk.tell(samples[name])
     return list(samples.values())
 
@@ -88,6 +94,12 @@ def _all() -> dict[str, _Found]:
     return found
 
 
+def _version() -> str:
+    """It changes with any file of any sample."""
+    homes = (starting.TEMPLATES, shipped("spec"), shipped("examples"))
+    return repr([stamp(file) for home in homes for file in sorted(home.rglob("*"))])
+
+
 def _files_of(root: Path) -> Iterator[Path]:
     """The root file first. A game with a folder of its own brings all of it, but for its printed rulebook."""
     read = list(Edition(root, lambda _: None).files)
@@ -121,10 +133,10 @@ def _with_picture(sample: Sample, root: Path) -> Sample:
     """The table a few moves into a game, as the first player sees it."""
     game = Rules(text.read(root)).load(Request(DEFAULT), leaving_out=CLAIMS).variants[0].game
     machine, counts = Machine(game), player_counts(game.manual.outline)
-    english = English(machine)
-    about = sample.about or unstyled(first_sentence(" ".join(english.paragraphs(game.notes["(game)"]))))
+    figures = Figures(machine, english := English(machine))
+    about = sample.about or first_sentence(unstyled(" ".join(english.paragraphs(game.notes["(game)"]))))
     sample = replace(sample, about=about, players=_span(counts[0], counts[-1]))
-    if not (figures := Figures(machine, english)).has_view:
+    if not figures.has_view:
         return sample
     play, dice, moves = Playthrough(machine), random.Random(1), 0
     play.follow()

@@ -6,6 +6,8 @@ import functools
 import itertools
 from collections.abc import Iterator, Sequence
 
+from markupsafe import Markup
+
 from verifier.book.english import English
 from verifier.book.narrator import Narrator
 from verifier.book.nouns import sentence, spaced
@@ -13,11 +15,13 @@ from verifier.book.pictures import changes
 from verifier.book.pictures.figures import Figures
 from verifier.book.pictures.marks import Mark, extent, unpacked
 from verifier.book.pictures.sight import Sight
+from verifier.book.pictures.svg import WHITE
 from verifier.book.styled import unstyled
 from verifier.errors import RulesError
 from verifier.interpreter import words
 from verifier.interpreter.frame import OVER, PHASE, Moment
 from verifier.interpreter.machine import Machine
+from verifier.interpreter.menu import Instance
 from verifier.interpreter.plays import PlayEvent
 from verifier.interpreter.secrets import has_secrets
 from verifier.model.game import Game, Step, StepKind
@@ -26,9 +30,12 @@ from verifier.model.views import state_read
 from verifier.studio.answers.areas import Areas
 from verifier.studio.answers.pieces import Piece
 from verifier.studio.messages.play import Box, Picture, Scene, Told
+from verifier.templating import element
 
 _LONGEST_RUN = 3
 """Outcomes of one step in a row that are told one by one. More, such as a deal, get one line."""
+_MARKS_KEPT = 4_000
+"""Most of a picture stays the same from move to move, and is drawn only once."""
 
 
 class Table:
@@ -36,11 +43,12 @@ class Table:
         self.game, self.machine = game, Machine(game)
         self.has_secrets = has_secrets(game)
         self.english = English(self.machine)
-        self.narrator = Narrator(self.machine, self.english)
-        self._figures = Figures(self.machine, self.english)
-        self._scenes, self._sight = self._figures.scenes, Sight(self.machine)
-        self._drawn = state_read(tuple(shape for view in self._scenes.views for shape in view.body))
-        self._public = [slot for v, slots in self.machine.frame.places.items() if not v.secret for slot in slots]
+        self._narrator = Narrator(self.machine, self.english)
+        self._figures, self._sight = Figures(self.machine, self.english), Sight(self.machine)
+        self._scenes = self._figures.scenes
+        self._drawn = state_read(tuple(drawing for view in self._scenes.views for drawing in view.body))
+        self._svg_of = functools.lru_cache(_MARKS_KEPT)(self._as_svg)
+        self._public = [p.slot for p in words.places(self.machine) if not (p.variable.secret or p.variable.internal)]
 
     def scene(self, moment: Moment, viewer: int, before: Moment | None = None) -> tuple[Scene, list[Piece]]:
         """What is new since `before` is pointed out."""
@@ -48,9 +56,7 @@ class Table:
         picture, remark = None, ""
         try:
             if marks := self._scenes.position(moment, viewer):
-                old = set(self._scenes.position(before, viewer) if before else marks)
-                new = [mark for mark in marks if mark not in old]
-                picture = self._picture(marks, new, pieces)
+                picture = self._picture(marks, self._scenes.position(before, viewer) if before else marks, pieces)
         except RulesError as error:  # A view may rely on the very thing that has gone wrong.
             remark = sentence(error.problems[0].message)
         hidden, changed = self._hidden(moment, viewer), set[int]()
@@ -58,10 +64,19 @@ class Table:
             unseen = hidden | self._hidden(before, viewer)
             changed = {slot for slot, value in enumerate(moment) if value != before[slot]} - unseen
         areas = Areas(self.machine, moment, hidden, pieces)
-        drawn = [variable for variable in self.game.variables if picture and variable in self._drawn]
-        others = [variable for variable in self.game.variables if variable not in drawn]
+        variables = dict.fromkeys(place.variable for place in words.on_the_table(self.machine, moment))
+        drawn = [variable for variable in variables if picture and variable in self._drawn]
+        others = [variable for variable in variables if variable not in drawn]
         states = [*areas.of_states(others, changed, drawn=False), *areas.of_states(drawn, changed, drawn=True)]
         return Scene(viewer, picture, [*areas.of_phase(), *states], remark), pieces
+
+    def deed(self, moment: Moment, step: Instance, viewer: int) -> str:
+        """Such as "take 2"."""
+        return unstyled(self._narrator.deed(moment, step, viewer))
+
+    def said(self, moment: Moment, step: Instance, viewer: int) -> str:
+        """Such as "Player 1 takes 2"."""
+        return unstyled(self._narrator.told(moment, step, viewer))
 
     def told(self, events: Sequence[PlayEvent], viewer: int) -> Iterator[tuple[int, Told]]:
         """Each with the number of events up to its end. A rule that has no words and no public effect is left out."""
@@ -75,7 +90,7 @@ class Table:
             for event in run:
                 done += 1
                 if self._is_worth_telling(event):
-                    lines = [unstyled(self.narrator.told(event.before, each, viewer)) for each in event.choice]
+                    lines = [self.said(event.before, each, viewer) for each in event.choice]
                     player = event.choice[0].player if len(event.choice) == 1 else 0
                     yield done, Told(" ".join([*lines, *_ending(event)]), player)
 
@@ -89,19 +104,27 @@ class Table:
         self._sight.look(moment, viewer)
         return self._sight.hidden
 
-    def _picture(self, marks: Sequence[Mark], new: Sequence[Mark], pieces: list[Piece]) -> Picture:
-        painter = self._figures.painter
+    def _picture(self, marks: Sequence[Mark], before: Sequence[Mark], pieces: list[Piece]) -> Picture:
+        painter, change = self._figures.painter, changes.between(before, marks)
         frame = painter.frame(marks)
-        image, boxes = painter.picture(marks, "The table", frame, changes.Pointers(painter, frame).rings(new)), []
+        point = changes.Pointers(painter, frame)
+        rings = point.rings([*change.new, *(move.new for move in change.moves)])
+        arrows = point.arrows(change.moves if len(change.moves) <= changes.MOST_POINTERS else ())
+        paper = element("rect", x=frame.left, y=frame.top, width=frame.width, height=frame.height, fill=WHITE)
+        drawn = element("g", *map(self._svg_of, marks))
+        image, boxes = painter.image([paper, drawn, *rings, *arrows], frame, "The table"), []
         for mark in unpacked(marks, _is_a_place):
             if mark.kind not in (ShapeKind.LINE, ShapeKind.ARROW) and (label := self._label(mark)):
                 left, top, right, bottom = extent(mark, painter.lettering)
-                across = ((left - frame.left) / image.width, (right - left) / image.width)
-                down = ((top - frame.top) / image.height, (bottom - top) / image.height)
+                across = ((left - frame.left) / frame.width, (right - left) / frame.width)
+                down = ((top - frame.top) / frame.height, (bottom - top) / frame.height)
                 (x, width), (y, height) = ([round(share, 5) for share in each] for each in (across, down))
                 boxes.append(Box(len(pieces), label, x, y, width, height, mark.kind is ShapeKind.TOKEN))
                 pieces.append(Piece(mark.subjects))
         return Picture(image.svg, image.width, image.height, boxes)
+
+    def _as_svg(self, mark: Mark) -> Markup:
+        return Markup().join(self._figures.painter.drawn([mark]))
 
     def _label(self, mark: Mark) -> str:
         """What a screen reader calls it. It is empty for a mark that stands for nothing that a move could name."""

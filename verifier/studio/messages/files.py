@@ -98,6 +98,8 @@ class Watch(Call[None, str]):
 class RunLanguageServer(Call[None, str]):
     """Each piece of news is a message of the Language Server Protocol. The first is empty, and says that it runs."""
 
+    game: str
+
 
 class TellLanguageServer(Call[None, None]):
     message: str

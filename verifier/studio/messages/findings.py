@@ -41,6 +41,8 @@ class Finding(Data):
     quotes: list[Quote]
     setup: Setup
     play: list[str] | None
+    loop: list[str]
+    """For a stall, the steps that lead from the end of the play back to there."""
     other_play: list[str] | None
     comparison: Comparison | None
     remedies: list[Remedy]

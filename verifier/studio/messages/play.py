@@ -183,6 +183,8 @@ class Replayed(Data):
     """A play step by step, and the table after the step `at`. Step 0 is the start."""
 
     steps: list[Told]
+    loop_from: int | None
+    """The first of the steps that can be played again and again."""
     at: int
     scene: Scene
     marked: list[int]
@@ -199,6 +201,8 @@ class Replay(Call[Replayed, None]):
 
     setup: Setup
     play: list[str]
+    loop: list[str]
+    """It follows the play."""
     at: int | None
     viewer: int
     moves: list[str]
