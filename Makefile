@@ -28,7 +28,7 @@ page: studio/node_modules/installed
 	npm --prefix studio run --silent build
 
 test-studio: .venv/installed-dev page
-	$(BIN)/pytest -n 2 -q -m 'browser and not slow' tests/studio
+	$(BIN)/pytest $(PYTEST_FLAGS) --dist worksteal -q -m 'browser and not slow' tests/studio
 
 test-slow: .venv/installed-dev page
 	$(BIN)/pytest -n auto -q -m slow
@@ -73,7 +73,7 @@ fuzz: .venv/installed-dev
 # The peers SPIN and Rumur come from Debian: apt-get install spin rumur
 bench: .venv/installed-dev page
 	$(PIP) --editable '.[bench]'
-	status=0; for name in run boards cards storm reference editing refusals; do \
+	status=0; for name in run boards cards storm reference editing studio refusals; do \
 	  $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 clean:
