@@ -147,6 +147,12 @@ def test_a_check_by_the_clock_finds_the_fault_too(tmp_path):
     assert ruleproof("check", small(tmp_path, STREAK), "--time", "2s").code == 1
 
 
+def test_a_search_alone_stops_at_the_time_too(tmp_path):
+    report = verifier.check(small(tmp_path, STREAK), engine="search", max_positions=10**9, time=0.001)
+    (coverage,) = report.games[0].sizes
+    assert 0 < coverage.extent.positions < 1_000_000
+
+
 HOLES = {
     "amber": "endless",
     "fireworks": "impossible",

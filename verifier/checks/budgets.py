@@ -27,13 +27,16 @@ class Budget(NamedTuple):
     slow_step: int
     """A game whose steps take more than this on average is slow."""
 
-    def scaled(self, scale: float) -> Budget:
-        """The short stages are cut only for a very small scale, and never grow."""
+    def scaled(self, scale: float, by_the_clock: bool) -> Budget:
+        """The short stages are cut only for a very small scale, and never grow.
+
+        Nor is a search that looks within reach cut much, unless time is short: if it finishes, it decides everything.
+        """
         short = min(4 * scale, 1)
         return self._replace(
             positions=int(self.positions * max(scale, 1)),
             for_nearest=int(self.for_nearest * short),
-            for_search=int(self.for_search * scale),
+            for_search=int(self.for_search * (scale if by_the_clock else max(scale, 0.5))),
             for_random_games=int(self.for_random_games * short),
             for_first_guiding=int(self.for_first_guiding * min(2 * scale, 1)),
             for_long_guiding=int(self.for_long_guiding * scale),

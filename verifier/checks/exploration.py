@@ -117,7 +117,8 @@ class Exploration:
         with_best_engine(interpreter, ["search.c", "playout.c", "graph.c"], partial(self._run_on, progress=progress))
 
     def _run_on(self, engine: Engine, progress: Progress | None) -> None:
-        self._budget = (budgets.COMPILED if engine.model else budgets.INTERPRETED).scaled(self._effort.playing_scale)
+        whole = budgets.COMPILED if engine.model else budgets.INTERPRETED
+        self._budget = whole.scaled(self._effort.playing_scale, by_the_clock=bool(self._effort.seconds))
         self._player = None
         try:
             self._spend(engine, progress)
@@ -137,7 +138,7 @@ class Exploration:
     def _spend(self, engine: Engine, progress: Progress | None) -> None:
         effort, budget, search = self._effort, self._budget, engine.search
         if effort.engine == "search" or effort.max_positions:
-            search.run(effort.max_positions or budget.positions, progress)
+            self._search_as_asked(search, progress)
         elif not (effort.only_possible or effort.only_play):
             search.run(budget.nearest, progress, budget.for_nearest)
             if not search.exhausted and search.limit is not Limit.MEMORY:
@@ -154,6 +155,21 @@ class Exploration:
             engine.random_play.guide(budget.for_first_guiding, progress)
             if not (engine.model or effort.only_possible):
                 self._guide_the_interpreter(progress)
+
+    def _search_as_asked(self, search: BreadthFirstSearch, progress: Progress | None) -> None:
+        """Of a time limit it gets most if it is the only engine, and else a third."""
+        effort, work = self._effort, self._budget.for_nearest // 2
+        positions = effort.max_positions or self._budget.positions
+        if not effort.seconds:
+            search.run(positions, progress)
+            return
+        until = effort.deadline - effort.seconds * (0.2 if effort.engine == "search" else 2 / 3)
+        while True:
+            before = search.looked_at
+            search.run(positions, progress, work)
+            if search.limit is not Limit.STEPS or time.monotonic() > until:
+                return
+            work *= 2 if search.looked_at == before else 1
 
     def _play_at_random(self, engine: Engine, progress: Progress | None) -> None:
         self._player, play, work = engine, engine.random_play, self._budget.for_random_games
