@@ -55,6 +55,8 @@ MISTAKES = [
     (SPOT + "def f = size(Spot)", "type", "Spot", "`frontier(tile)`"),
     (SPOT + "state tile[s: Spot]: bool = false", "type", "tile", "`state tile[s: Spot]: bool?`"),
     (SPOT + "state tile[s: Spot]: bool? = s.x > 0", "constant", "s.x > 0", "`= if s == origin then"),
+    (TILE + "action a:\n  put true into tile[origin]", "type", "tile[origin]", "`tile[origin] = ...`"),
+    (SPOT + "type T = a | b\ncomponents T:\n  state tile[s: Spot]: T?", "misplaced", "tile", "outside `components`"),
     (TILE + "def f = tile", "type", "tile", "`laid(tile)`"),
     ("state n: 1..3 = 1\ndef f = frontier(n)", "type", "n", "where `Spot` is a board"),
     ("state n: 1..3 = 1\ndef f = holding(n, 1)", "type", "n", "without its last index"),

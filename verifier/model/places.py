@@ -9,6 +9,7 @@ from typing import NamedTuple
 from verifier.errors import Code, Span, mistake
 from verifier.model import components, effects, ir, waiting
 from verifier.model import types as ty
+from verifier.model.boards import growing
 from verifier.model.scope import Scope, convert, fit, type_error
 from verifier.model.snippets import Snippets, rewritten, with_values
 from verifier.model.values import NONE, collect
@@ -24,6 +25,9 @@ class Place:
         can_hold = isinstance(read.type, ty.MaybeType) or (
             isinstance(read.type, ty.CollectionType) and not read.type.exact
         )
+        if isinstance(read.origin, growing.TileAt):
+            hint = f"Write `{read.span.text} = ...`, and take the piece from where it was."
+            raise mistake(Code.TYPE, "a verb cannot reach a board that grows", read.span, hint)
         if not (isinstance(read, ir.Read) and can_hold and read.variable in scope.names.holders):
             raise type_error(read, "a place", "Name a state that is a pile, a bag, a set, a list, or has a `?`.")
         self._scope, self._read, self._code = scope, read, Snippets(span)

@@ -166,10 +166,12 @@ class _Picture:
 
         for column in range(1, columns + 1):
             row = min((r for c, r in shape.cells if c == column), default=1) - 1 if is_hexagons else 0
-            yield self._shape(ShapeKind.LABEL, centre((column, row)), 5, showing=(geometry.letters(column),))
+            x, y = centre((column, row))
+            yield self._shape(ShapeKind.LABEL, (x, y - 3 * is_hexagons), 5, showing=(geometry.letters(column),))
         for row in range(1, rows + 1):
             column = min((c for c, r in shape.cells if r == row), default=1) - 1 if is_hexagons else 0
-            yield self._shape(ShapeKind.LABEL, centre((column, row)), 5, showing=(str(row),))
+            x, y = centre((column, row))
+            yield self._shape(ShapeKind.LABEL, (x - 3 * is_hexagons, y), 5, showing=(str(row),))
         if shape.look == "dark squares":
             cells = itertools.product(range(1, columns + 1), range(1, rows + 1))
             yield from (self._cell(centre(c), PITCH, "white") for c in cells if sum(c) % 2)

@@ -57,6 +57,9 @@ def indexes_of(scope: Scope, variable: ir.Variable) -> Sequence[ir.Local]:
 def variable(scope: Scope, node: t.State, indexes: Sequence[ir.Local], type_: ty.Type) -> ir.Variable:
     name, board, code = node.name.text, board_of(scope, [index.type for index in indexes]), Snippets(node.span)
     assert board and scope.names.boards
+    if isinstance(node, t.Place):
+        hint = "Declare it outside `components`. Lay a tile with `=`, and `put` the piece into a bag of used ones."
+        raise mistake(Code.MISPLACED, "a board that grows is no place for components", node.name.span, hint)
     form = f"`state {name}[s: {board.name}]: {ty.certain(type_)}?`"
     if [index.type for index in indexes] != [board.space] or not isinstance(type_, ty.MaybeType) or node.secret:
         hint = f"It lies open, has no other index, and is `none` on most spaces: {form}."
