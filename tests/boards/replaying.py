@@ -43,7 +43,7 @@ def winners(game):
     return set(game.moment[WINNERS]) if game.moment[PHASE] == OVER else None
 
 
-def state(game, name):
+def state_of(game, name):
     """The values of a state, by their indexes."""
     (variable,) = (each for each in game.machine.game.variables if each.name == name)
     return dict(zip(variable.keys, (game.moment[slot] for slot in game.machine.frame.places[variable]), strict=True))
@@ -61,19 +61,24 @@ def beside_the_file_by_hand(name, translated, seed):
     assert winners(new) == winners(old) is not None
 
 
-def perft(name, turns, **choices):
+def perft(name, turns, given=None, **choices):
     """The number of plays of 1, 2, ... whole turns. A turn goes on for as long as the same player moves."""
     own = Machine(verifier.load(LIBRARY / f"{name}.rules", **choices))
-    steps, plays, counts = CompiledSteps(build(own)), Counter([own.start()]), []
+    start = list(own.start())
+    for variable, slots in own.frame.places.items():
+        for slot, value in zip(slots, (given or {}).get(variable.name, ()), strict=False):
+            start[slot] = value
+    steps, plays, counts = CompiledSteps(build(own)), Counter([tuple(start)]), []
 
     def after_a_turn(moment, is_last):
         menu = steps.menu(moment)
-        if menu.rules:
-            yield steps.apply(moment, menu.rules[:1])  # Such as a pass.
+        if menu.rules and name == "reversi":
+            yield steps.apply(moment, menu.rules[:1])  # A pass counts as a turn.
+        if is_last and len(own.game.phases) == 1:
+            yield from [None] * len(menu.moves)
+            return
         for move in menu.moves:
-            if is_last and len(own.game.phases) == 1:
-                yield None
-            elif (after := steps.apply(moment, (move,)))[PHASE] != OVER and own.game.phases[after[PHASE]].head.within:
+            if (after := steps.apply(moment, (move,)))[PHASE] != OVER and own.game.phases[after[PHASE]].head.within:
                 yield from after_a_turn(after, is_last)
             else:
                 yield after
@@ -81,8 +86,8 @@ def perft(name, turns, **choices):
     for turn in range(1, turns + 1):
         before, plays = plays, Counter()
         for moment, ways in before.items():
-            for after in after_a_turn(moment, turn == turns):
-                plays[after] += ways
+            for after, times in Counter(after_a_turn(moment, turn == turns)).items():
+                plays[after] += ways * times
         counts.append(plays.total())
     return counts
 

@@ -214,6 +214,19 @@ def test_a_map_from_a_sheet(tmp_path, between):
     assert found == ['{"Old Mill", "High Gate"}', "{}"]
 
 
+def test_a_hexagonal_tile_fits_where_its_edge_is_turned_to_the_other(tmp_path):
+    text = """use tiles.hexagonal
+type Colour = red | blue
+table Tile:
+  | name | edges |
+  | one | [red, blue, blue, blue, blue, blue] |
+board Spot: growing hexagons up to 3
+state land[s: Spot]: Laid? = if s == origin then Laid(one, 1) else none"""
+    asked = ["[side(land[origin], d) for d in Direction]", "fitting(one, neighbour(origin, east))"]
+    found = values(tmp_path, text, [*asked, "fitting(one, neighbour(origin, west))"])
+    assert found == ["[blue, red, blue, blue, blue, blue]", "{4}", "{0, 2, 3, 4, 5}"]
+
+
 def failures(folder, text):
     found = verifier.check(write(folder, f'game "Board"\nplayers 2\n{text}'), engine="search").failed
     return [(result.check, len(result.play), result.message) for result in found]
