@@ -60,7 +60,7 @@ static inline int flags_of(const Model *model, uint32_t measure) {
 /* Large numbers share a cell with their neighbours. */
 INLINE int64_t rounded(int64_t value, int flags) {
     int excess = (flags & (AIMS_LOW | AIMS_HIGH) || !(flags & ORDERED) ? 54 : 58) - __builtin_clzll((Word)(value < 0 ? ~value : value) | 1);
-    return excess > 0 ? value >> excess << excess : value;
+    return excess > 0 ? value & -((int64_t)1 << excess) : value;
 }
 
 /* Row 0 of `places` stands for any phase, and holds the aims. The others begin with the finished game. */
