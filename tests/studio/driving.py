@@ -15,6 +15,13 @@ from playwright.sync_api import expect
 from tests.support import ROOT
 
 SMALL_LAPTOP = {"width": 1280, "height": 680}
+_UNCOVERED_POINT = """piece => {
+    piece.scrollIntoView({ block: "nearest" });
+    const { left, top, width, height } = piece.getBoundingClientRect(), shares = [0.5, 0.25, 0.75, 0.1, 0.9];
+    const points = shares.flatMap(down => shares.map(across => ({ x: across * width, y: down * height })));
+    return points.find(({ x, y }) => piece.contains(document.elementFromPoint(left + x, top + y)));
+}"""
+"""A smaller piece may lie on its middle."""
 
 
 def launch(playwright):
@@ -139,7 +146,8 @@ class Tab:
         for part in move["parts"]:
             pieces = ", ".join(f'[data-piece="{piece}"]' for piece in part["pieces"])
             if not is_made() and not self(f"#panel-play .picked:is({pieces})").count():
-                self(f"#panel-play .allowed:is({pieces})").last.click()
+                piece = self(f"#panel-play .allowed:is({pieces})").last
+                piece.click(position=piece.evaluate(_UNCOVERED_POINT))
                 clicks += 1
         if not is_made():
             entry = self(f".move[data-call={json.dumps(move['call'], ensure_ascii=False)}]")

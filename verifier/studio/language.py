@@ -13,10 +13,12 @@ import os
 from collections.abc import AsyncIterator
 from typing import Any
 
-from verifier.editing.workspace import stamp
+from verifier.editing.workspace import rules_under, stamp
+from verifier.errors import RulesError
 from verifier.studio.folder import Folder
 from verifier.studio.messages.base import failed
 from verifier.studio.workers import Tell, process
+from verifier.syntax import text
 
 _BYTES_OF_A_LARGE_GAME = 12_000
 _COMMAND = ["-m", "verifier", "lsp"]
@@ -35,7 +37,7 @@ class LanguageServer:
         async with contextlib.AsyncExitStack() as stack:
             self._main = main = await stack.enter_async_context(process(_COMMAND, self._folder, quiet=True))
             self._for_errors = None
-            if self._is_large(game):
+            if await asyncio.to_thread(self._is_large, game):
                 self._for_errors = await stack.enter_async_context(process(_COMMAND, self._folder, quiet=True))
                 listening = asyncio.create_task(_pass_on_errors(self._for_errors, published, tell))
                 stack.push_async_callback(asyncio.wait, [listening])
@@ -61,10 +63,13 @@ class LanguageServer:
                 _send(self._for_errors, message)
 
     def _is_large(self, game: str) -> bool:
-        """Without loading it: by its root file, and by the files beside that if it has a folder of its own."""
+        """Without loading it: by its root file, and by the rules files in its folder that this names."""
         root = self._folder.find(game)
-        files = root.parent.glob("*.rules") if root.parent.name == root.stem else [root]
-        return sum((stamp(file) or (0, 0))[1] for file in files) > _BYTES_OF_A_LARGE_GAME
+        with contextlib.suppress(RulesError):
+            written = text.read(root).text
+            named = (file for file in rules_under(root.parent) if file != root and file.name in written)
+            return len(written) + sum((stamp(file) or (0, 0))[1] for file in named) > _BYTES_OF_A_LARGE_GAME
+        return False
 
 
 async def _pass_on_errors(server: asyncio.subprocess.Process, published: dict[str, int], tell: Tell) -> None:

@@ -56,7 +56,8 @@ function PieceButton({ box, clicks }: { box: Box; clicks: Clicks }) {
     <button
       type="button"
       class={look}
-      style={place}
+      // Of two that overlap, the smaller lies on top, or it might not be reachable.
+      style={{ ...place, zIndex: isOffered ? Math.round(1 / Math.max(box.width * box.height, 1e-6)) + 1 : undefined }}
       data-piece={box.piece}
       aria-label={box.label}
       aria-hidden={!isOffered}

@@ -127,7 +127,8 @@ def test_the_manual_is_searched_and_its_links_lead_on(studio):
 
 
 def test_in_a_large_game_errors_do_not_wait_for_colours(studio):
-    tab = studio.with_game(MATCHES + f"# {'words ' * 3000}\n")
+    write(studio.folder, f"# {'words ' * 3000}\n", "notes.rules")
+    tab = studio.with_game(f'{MATCHES}include "notes.rules"\n')
     tab.wait_for_colours()
     busy, _ = sorted(studio.server.children("lsp"), key=lambda server: (-server.nice(), server.pid))
     busy.suspend()
