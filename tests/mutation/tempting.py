@@ -19,7 +19,7 @@ from verifier.smt.budget import SECOND
 from verifier.smt.lower import Program
 
 NEED_NO_FAULT = {"trap", "always possible"}
-"""Their proofs build on the one that nothing `impossible` happens."""
+"""Their proofs build on those that there is no `gap`, and that nothing `impossible` happens."""
 BUDGETS = {"scale": 0.25}
 
 
@@ -35,21 +35,21 @@ def layout(program):
 def samples_of(game):
     prover = Prover(Program(game), 0)
     with budgets(moments=6_000):
-        prover._samples.gather()
-    return layout(prover.system.program), {at: prover._samples.rows(at) for at in prover.system.locations}
+        prover.sample(lambda: None, others_have_played=False)
+    return layout(prover.system.program), {at: prover.samples.rows(at) for at in prover.system.locations}
 
 
 class Narrowed(Proving):
     def ask(self, checks):
         keys = {key_of(*check) for check in checks}
         endings = any(check in NEED_NO_FAULT for check, _ in checks)
-        keys |= {("finding", "impossible")} if endings else set()
-        self.prover.sample()
+        keys |= {("finding", "gap"), ("finding", "impossible")} if endings else set()
+        self.prover.sample(lambda: None, others_have_played=False)
         for claim in [*self._limits(), *self._properties(), *self._findings()]:
             if claim.key in keys or claim.key[0] == "limits":
                 self._try(claim, 6 * SECOND)
         if endings:
-            self._endings()
+            self._try_endings()
 
 
 def tempt(original, game, checks):
@@ -60,7 +60,7 @@ def tempt(original, game, checks):
         # If a bound has changed, the original's samples do not fit, and there are next to none.
         stack.enter_context(budgets(moments=3, **BUDGETS))
         if layout(Program(game)) == slots:
-            stack.enter_context(mock.patch.object(Samples, "gather", lambda _: None))
+            stack.enter_context(mock.patch.object(Prover, "sample", lambda *_, **__: None))
             stack.enter_context(mock.patch.object(Samples, "rows", lambda _, at: rows[at]))
         Narrowed(exploration, z3_results, Effort("z3"), lambda _: None).ask(checks)
     given = {check: z3_results.given.get(key_of(*check)) for check in checks}

@@ -66,7 +66,7 @@ def test_the_prover_as_it_is_tempted_proves_the_original():
 
 
 def test_a_wrong_proof_is_an_alarm():
-    with mock.patch.object(Prover, "holds", lambda self, *_: Proof(self.system, ())):
+    with mock.patch.object(Prover, "rule_out", lambda *_: Proof()):
         found = fate("dicebridge", "place.park", "load += die", "")
     assert "Z3 proves `dice_are_conserved`, which search refutes" in found.alarms
 

@@ -1,7 +1,9 @@
 """Z3 and exhaustive search on the same game: neither may say the opposite of the other."""
 
+import random
 from collections import Counter, defaultdict
 
+from tests.generated.games import make_game
 from verifier.checks.effort import Effort
 from verifier.checks.size import check_size
 from verifier.checks.unused import judge_unused
@@ -12,6 +14,10 @@ from verifier.results.verdicts import GameReport
 from verifier.syntax import text
 
 FINDINGS = {kind.value for kind in FindingKind}
+
+
+def generated(seed):
+    return make_game(random.Random(seed)).text + "always ends\n"
 
 
 def checked(variant, engine):

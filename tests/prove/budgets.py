@@ -7,10 +7,13 @@ from verifier.smt.budget import Budget
 
 
 @contextmanager
-def budgets(moments=1_500, scale=0.15, plays=True, spacer=0):
+def budgets(moments=300, scale=0.04, plays=True, spacer=0):
+    """So many `moments` are sampled, all by the interpreter."""
     changes = {
-        "prove.samples.MOMENTS": moments,
+        "prove.prover.FIRST_STEPS": min(moments, 300),
+        "prove.prover.STEPS": moments,
         "prove.prover._SPACER_TRIES": spacer,
+        "checks.proving.Proving._compiled": lambda _: None,
         "checks.proving.Budget": lambda own, deadline: Budget(own * scale, deadline),
     }
     changes |= {} if plays else {"prove.prover.Prover.seek": lambda *_: None}

@@ -69,14 +69,14 @@ COUNTER = """
 
 
 def test_what_holds_within_an_open_bound_is_marked_and_is_no_proof(tmp_path):
-    done, results = proving(tmp_path, COUNTER)
+    done, results = proving(tmp_path, COUNTER, 0.02)
     for key in (("property", "negative"), ("finding", "gap")):
         assert results.given[key].within_bounds and not results.proof(key)
     assert not results.given["property", "round"].within_bounds and not done.proofs
 
 
 def test_the_obstacle_is_a_target_and_z3_takes_the_last_steps_to_it(tmp_path):
-    done, results = proving(tmp_path, COUNTER)
+    done, results = proving(tmp_path, COUNTER, 0.03)
     obstacle = results.given["property", "round"].obstacle
     (place,) = obstacle.places
     assert 4990 <= obstacle.moment[place] <= 5000

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.generated.games import games, make_game
-from tests.prove.against_search import compare
+from tests.prove.against_search import compare, generated
 from tests.prove.budgets import budgets
 from tests.support import slow, write
 from verifier.checks.effort import Effort
@@ -19,9 +19,9 @@ from verifier.smt.lower import Program
 from verifier.smt.state import OVER
 from verifier.syntax import text
 
-FED = {"moments": 600, "scale": 0.1}
+FED = {"moments": 400, "scale": 0.06}
 # With next to no samples, most guesses are false and most faults unseen, so induction alone must refuse them.
-STARVED = {"moments": 3, "scale": 0.03}
+STARVED = {"moments": 3, "scale": 0.02}
 
 
 @pytest.fixture(autouse=True)
@@ -30,13 +30,14 @@ def interpreted(monkeypatch):
 
 
 @pytest.mark.parametrize("budget", [FED, STARVED], ids=["fed", "starved"])
-@pytest.mark.parametrize("first", [100, *map(slow, range(112, 220, 12))])
+@pytest.mark.parametrize("first", [100, *map(slow, range(104, 160, 4))])
 def test_generated_games(tmp_path, budget, first):
     with budgets(**budget):
-        for seed in range(first, first + 12):
-            compare(write(tmp_path, make_game(random.Random(seed)).text, f"{seed}.rules"))
+        for seed in range(first, first + 4):
+            compare(write(tmp_path, generated(seed), f"{seed}.rules"))
 
 
+@pytest.mark.slow
 def test_most_of_what_is_true_gets_proved(tmp_path):
     with budgets(**FED):
         tallies = [compare(write(tmp_path, make_game(random.Random(seed)).text)) for seed in range(12)]

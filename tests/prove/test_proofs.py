@@ -7,7 +7,7 @@ import pytest
 
 import verifier
 from tests.prove.budgets import budgets
-from tests.support import ruleproof, write
+from tests.support import ruleproof, slow, write
 
 HEAD = 'game "G"\nplayers 2\n'
 
@@ -47,25 +47,25 @@ def test_a_range_is_kept_by_a_law_that_nobody_wrote_down(tmp_path):
     assert any("sum(purse[p] for p in Player) == 1000000" in line for line in result.invariants)
 
 
-def test_a_trap_is_ruled_out_only_with_progress(tmp_path):
-    without = z3(tmp_path, PURSES)["trap"]
-    assert without.verdict == "undecided" and "`progress`" in without.message
-    results = z3(
-        tmp_path, PURSES + "progress: left\n    always possible ends: game_over\n    always possible never_so: left > 0"
-    )
+def test_a_trap_is_ruled_out_with_no_hint(tmp_path):
+    results = z3(tmp_path, PURSES + "always possible ends: game_over\n    always possible never_so: left > 0")
     assert [results[name].verdict for name in ("trap", "ends", "never_so")] == ["proved", "proved", "undecided"]
+    assert any("some play ends the game" in line and "`left`" in line for line in results["trap"].invariants)
 
 
-@pytest.mark.parametrize("amount", ["0", "purse[1]", "-left"])
-def test_a_wrong_progress_proves_nothing(tmp_path, amount):
-    assert z3(tmp_path, PURSES + f"progress: {amount}")["trap"].verdict == "undecided"
+@pytest.mark.parametrize("amount", ["-left", slow("0"), slow("purse[1]")])
+def test_a_wrong_progress_is_set_aside(tmp_path, amount):
+    result = z3(tmp_path, PURSES + f"progress: {amount}")["trap"]
+    assert result.verdict == "proved" and any("`left`" in line for line in result.invariants)
 
 
+@pytest.mark.slow
 def test_a_trap_that_no_sample_reaches_is_not_proved_away(tmp_path):
     text = PURSES.replace("left -= 1", "left -= if left == 77 then 0 else 1")
     assert z3(tmp_path, text + "progress: left")["trap"].verdict == "undecided"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("check", "addition"),
     [
@@ -127,19 +127,21 @@ SQUARES = """
     """
 
 
-@budgets(scale=0.4)
+@pytest.mark.slow
+@budgets(scale=0.15)
 def test_a_state_that_may_be_out_of_reach_is_shown_and_a_lemma_excludes_it(tmp_path):
     doubted = z3(tmp_path, SQUARES.replace("20", "90").replace("400", "8100"))["impossible"]
     assert (doubted.verdict, doubted.play) == ("undecided", None)
     assert "phase: growing" in doubted.message and "area: " in doubted.message and "side: " in doubted.message
     out = ruleproof("check", tmp_path / "game.rules", "--engine", "z3", "-v").out
-    assert "so this is no finding" in out and "add an `always`" in out
+    assert "so this is no finding" in out and "Z3 will try to prove it" in out
 
     results = z3(tmp_path, SQUARES.replace("20", "90").replace("400", "8100") + "always square: area == side * side")
     assert results["square"].verdict == results["impossible"].verdict == "proved"
     assert any("`square` holds" in line for line in results["impossible"].invariants)
 
 
+@pytest.mark.slow
 def test_a_false_lemma_is_not_used(tmp_path):
     results = z3(tmp_path, SQUARES.replace("400", "399") + "always small: area <= 300")
     assert results["small"].verdict != "proved" and results["impossible"].verdict != "proved"
@@ -173,8 +175,11 @@ def test_z3_finds_a_play_that_random_play_misses(tmp_path):
     assert verifier.replay(tmp_path / "game.rules", jams.play).state["code"] == "999000111222"
 
 
+@pytest.mark.slow
 def test_spacer_finds_an_invariant_where_nothing_is_guessed(tmp_path, monkeypatch):
     monkeypatch.setattr("verifier.prove.guesses.Guesser.guesses", lambda _: ())
+    monkeypatch.setattr("verifier.prove.inequalities.Inequalities.against", lambda *_: {})
+    monkeypatch.setattr("verifier.prove.learning.Learner.reasons", lambda *_: iter(()))
     text = """
         state x: 0..100000 = 0
         state y: 0..100000 = 0
@@ -214,7 +219,7 @@ def test_rules_that_commute_or_run_out_are_no_findings(tmp_path):
         """,
     )
     assert [results[name].verdict for name in ("open-choice", "endless", "conflict")] == ["proved"] * 3
-    assert any("`dealing.sweep` lowers" in line for line in results["endless"].invariants)
+    assert any("comes to rest" in line and "heap" in line for line in results["endless"].invariants)
 
 
 def test_nothing_is_proved_of_a_game_that_can_pass_an_open_bound(tmp_path):
@@ -238,7 +243,7 @@ def test_an_unused_step_fails_and_a_possible_says_why_not(tmp_path):
     results = z3(tmp_path, PURSES + addition)
     assert (results["unused"].verdict, results["unused"].by, results["unused"].steps) == ("failed", "z3", ("gift",))
     assert (results["broke"].verdict, results["broke"].play) == ("failed", None)
-    assert results["broke"].reasons == ("always: sum(purse[p] for p in Player) == 1000000",)
+    assert results["broke"].reasons == ("until the end: sum(purse[p] for p in Player) == 1000000",)
 
 
 def test_a_possible_that_search_rules_out_gets_its_reason_too(tmp_path):
@@ -253,6 +258,7 @@ def test_a_possible_that_search_rules_out_gets_its_reason_too(tmp_path):
     assert result["reasons"] and all("n " in reason for reason in result["reasons"])
 
 
+@pytest.mark.slow
 def test_a_witness_does_not_prove_a_possible_that_may_have_an_error(tmp_path):
     assert z3(tmp_path, PURSES + "possible odd: 10 / (left - 5) == 0")["odd"].verdict == "undecided"
     assert z3(tmp_path, PURSES + "possible odd: 10 / (left + 5) == 0")["odd"].verdict == "proved"
@@ -266,11 +272,9 @@ def test_beside_an_accepted_finding_there_is_no_other(tmp_path):
     assert {result.verdict for result in report.results if result.check == "contested"} == {"accepted"}
 
 
+@pytest.mark.slow
 def test_explain_prints_the_invariants_and_every_run_is_alike(tmp_path):
     path = write(tmp_path, HEAD + PURSES.replace("\n    ", "\n") + "progress: left")
     first, second = (ruleproof("check", path, "--engine", "z3", "--explain", "--strict") for _ in range(2))
     assert first == second
-    assert (
-        "sum(purse[p] for p in Player) == 1000000" in first.out
-        and "some play ends the game or lowers `left`" in first.out
-    )
+    assert "sum(purse[p] for p in Player) == 1000000" in first.out and "it can lower these in turn: `left`" in first.out

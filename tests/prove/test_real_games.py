@@ -1,6 +1,7 @@
 """Z3 on the shipped games at their real size, and a second solver on its obligations."""
 
 import shutil
+from dataclasses import replace
 
 import cvc5
 import pytest
@@ -37,11 +38,11 @@ def confirmed(text):
 def proofs_of(path, names, **options):
     game = verifier.load(path, **options)
     prover = Prover(Program(game), 0)
-    prover.sample()
+    prover.sample(lambda: None, others_have_played=False)
     for claim in (claim for claim in game.properties if claim.name in names):
         case = claim.cases[0]
         group = hazards.of_property(prover.system, claim, case, claim.name)
-        proof = prover.out_of_reach(group) if claim.kind == "possible" else prover.holds(claim, case, group)
+        proof = prover.out_of_reach(group) if claim.kind == "possible" else prover.rule_out(group)
         assert isinstance(proof, Proof), proof
         yield claim.name, proof
 
@@ -77,9 +78,8 @@ def test_cvc5_confirms_conservation(path, names):
 @pytest.mark.slow
 def test_cvc5_would_refuse_a_proof_without_its_invariants():
     ((_, proof),) = proofs_of(LESSON, ["full_hand"])
-    for goal in proof.goals:
-        goal.support = []
-    assert "sat" in confirmed(proof.smt("no proof"))
+    bare = replace(proof, goals=[goal._replace(hypotheses=[]) for goal in proof.goals])
+    assert "sat" in confirmed(bare.smt("no proof"))
 
 
 @pytest.mark.slow

@@ -30,6 +30,7 @@ from verifier.system import memory
 
 if TYPE_CHECKING:
     from verifier.engines.compiled import Compiled
+    from verifier.native.model import Model
 
 POSITIONS = budgets.COMPILED.positions
 
@@ -52,6 +53,8 @@ class Exploration:
         self.machine = Machine(game)
         self.leak_review = LeakReview(self.machine)
         self.interrupted = False
+        self.model: Model | None = None
+        """The game as compiled code, once that has been needed."""
         self.shortages: set[Shortage] = set()
         self.counts = PlayCounts()
         self.slow_line: SlowLine | None = None
@@ -119,7 +122,7 @@ class Exploration:
     def _run_on(self, engine: Engine, progress: Progress | None) -> None:
         whole = budgets.COMPILED if engine.model else budgets.INTERPRETED
         self._budget = whole.scaled(self._effort.playing_scale, by_the_clock=bool(self._effort.seconds))
-        self._player = None
+        self._player, self.model = None, engine.model
         try:
             self._spend(engine, progress)
         except KeyboardInterrupt:

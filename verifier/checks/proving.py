@@ -13,24 +13,32 @@ from pathlib import Path
 from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
 from verifier.checks.z3_results import ABOUT_THE_FUTURE, Key, Obstacle, Z3Result, Z3Results, parts_of_game, reached_by
+from verifier.engines.choice import with_best_engine
+from verifier.engines.engine import Interpreter, Task
 from verifier.errors import InternalError
 from verifier.explore.dead_ends import suspects
 from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.search import Progress
 from verifier.interpreter import words
 from verifier.kernel import Unsupported
+from verifier.model import effects
 from verifier.model.game import FindingKind, Property, PropertyKind, StepKind
 from verifier.model.values import Value
+from verifier.native import moments
+from verifier.native.model import Model
 from verifier.prove import hazards
 from verifier.prove.hazards import Hazard
+from verifier.prove.induction import Doubt
+from verifier.prove.leaks import of_leaks
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Outcome, Prover, Unproved
 from verifier.results import narration
-from verifier.results.facts import Shortage
+from verifier.results.facts import QuestionForAuthor, Shortage
 from verifier.results.verdicts import Engine
 from verifier.smt import unknowns
 from verifier.smt.budget import SECOND, Budget, OutOfBudget
 from verifier.smt.lower import Program
+from verifier.smt.state import OVER
 from verifier.syntax.writing import write_atomically
 
 _SAFETY = (
@@ -39,17 +47,19 @@ _SAFETY = (
     FindingKind.OPEN_CHOICE,
     FindingKind.CONTESTED,
     FindingKind.IMPOSSIBLE,
+    FindingKind.LEAK,
 )
-_MOST_CASES = 400
-"""Cases of properties that are put to Z3 for one size."""
-
+_TRAP = ("finding", FindingKind.TRAP.value)
+_STALL = ("finding", FindingKind.STALL.value)
 _LIMITS = ("limits", "")
 _FIRST_SHARE = 4 * SECOND
 _GLANCE = SECOND
 """For a first try at ruling out what is more likely to be true, and only rare."""
 _FOR_PLAYS = 3 * SECOND
 _FOR_A_TRAP = 14 * SECOND
+_FOR_A_QUESTION = SECOND // 4
 _MOST_OBSTACLES = 4
+_MOST_QUESTIONS = 8
 
 
 @dataclass
@@ -74,6 +84,7 @@ class Proving:
         self.prover = Prover(Program(self._game, self._budget), effort.seed)
         self._system = self.prover.system
         self._claims: dict[Key, _Claim] = {}
+        self._doubts: dict[Key, Doubt] = {}
         self._doubts_looked_at = 0
         self._proved: dict[Key, Proof] = {}
 
@@ -118,7 +129,7 @@ class Proving:
         except MemoryError:
             self._z3_results.shortages.add(Shortage.MEMORY)
         finally:
-            if self.prover.stopped_by_clock:
+            if self.prover.solver.stopped_by_clock:
                 self._z3_results.shortages.add(Shortage.TIME)
         self._cross_check()
 
@@ -127,28 +138,49 @@ class Proving:
         prover, complete = self.prover, self._exploration.complete
         if not complete:
             self._z3_results.monitors += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
-        prover.sample()
+        prover.sample(self._compiled, self._effort.engine != "z3")
         only_possible = self._effort.only_possible or complete
         # What should never happen is first put to induction. What should is first looked for.
-        expected = [
-            *self._limits(),
-            *self._errors(),
-            *([] if only_possible else [*self._properties(), *self._findings()]),
-        ]
+        expected = [*self._limits(), *self._errors()]
+        expected += [] if only_possible else [*self._properties(), *self._findings()]
         hoped_for = [*self._possibilities(), *([] if only_possible else self._unused())]
         for claim in expected:
             self._try(claim, _FIRST_SHARE)
         for claim in hoped_for:
-            self._try(claim, _FIRST_SHARE if complete else _GLANCE)
+            self._try(claim, _FIRST_SHARE if complete else min(_GLANCE, _FIRST_SHARE / len(hoped_for)))
+        endings = [] if only_possible else self._try_endings()
         self._try_again([claim for claim in expected if claim.ran_out], spare=1)
-        if not only_possible:
-            self._endings()
+        endings = endings or ([] if only_possible else self._try_endings())
+        self._try_again([claim for claim in endings if claim.ran_out], spare=0.25)
         if not complete:
             self._seek([None, *prover.farthest], None, _FOR_PLAYS)
         self._try_again([claim for claim in self._open() if claim.ran_out], spare=0)
         for claim in self._open():
             if claim.hazards and (outcome := prover.with_spacer(claim.hazards)):
                 self._note(claim.key, outcome)
+        self._ask_the_author()
+
+    def _ask_the_author(self) -> None:
+        """Adds a question to each state that stands in the way of a proof."""
+        given, self._budget.deadline = self._z3_results.given, self._effort.deadline
+        doubts = {own.key: self._doubts[own.key] for own in self._open() if own.key in self._doubts}
+        for key, doubt in itertools.islice(doubts.items(), _MOST_QUESTIONS):
+            self._budget.extend(_FOR_A_QUESTION)
+            if condition := self.prover.what_is_odd(doubt):
+                phase = None if doubt.hazard.location == OVER else self._system.name(doubt.hazard.location)
+                given[key] = replace(given[key], question=QuestionForAuthor(phase, condition))
+
+    def _compiled(self) -> Model | None:
+        if self._effort.engine != "z3":
+            return self._exploration.model if self._exploration.model and moments.can_be_compiled() else None
+        interpreter = Interpreter(self._exploration.machine, Task(checking=True))
+        return with_best_engine(interpreter, [moments.C_FILE], lambda engine: engine.model)
+
+    def _try_endings(self) -> list[_Claim]:
+        endings = list(self._endings())
+        for claim in endings:
+            self._try(claim, 2 * _FIRST_SHARE)
+        return endings
 
     def _open(self) -> list[_Claim]:
         return [claim for key, claim in self._claims.items() if key not in self._proved and not self._is_shown(key)]
@@ -165,7 +197,7 @@ class Proving:
         claim.ran_out = isinstance(outcome, Unproved) and outcome.ran_out
         self._note(claim.key, outcome)
 
-    def _try_again(self, claims: Sequence[_Claim], spare: int) -> None:
+    def _try_again(self, claims: Sequence[_Claim], spare: float) -> None:
         """They share what is left of the budget, with `spare` more such shares kept back."""
         for done, claim in enumerate(claims):
             if not self._budget.is_used_up:
@@ -185,15 +217,14 @@ class Proving:
         """Those that hold for every play. Each includes the proof that no play passes an `open` bound."""
         limits = self._proved.get(_LIMITS)
         own = {key: proof for key, proof in self._proved.items() if key != _LIMITS}
-        return (
-            {key: replace(proof, goals=[*proof.goals, *limits.goals]) for key, proof in own.items()} if limits else {}
-        )
+        return {key: proof.with_goals_of(limits) for key, proof in own.items()} if limits else {}
 
     def _note(self, key: Key, outcome: Outcome) -> None:
         given = self._z3_results.given
         if isinstance(outcome, Unproved):
             if outcome.moment or not (key in given and given[key].obstacle):
                 given[key] = self._unproved(outcome)
+                self._doubts |= {key: outcome.doubt} if outcome.doubt else {}
             return
         self._proved[key] = outcome
         limits = self._proved.get(_LIMITS)
@@ -202,7 +233,7 @@ class Proving:
             del self._proved[key], self._claims[key]
             return
         for own, proof in self._proved.items() if key == _LIMITS else [(key, outcome)]:
-            whole = replace(proof, goals=[*proof.goals, *(limits.goals if limits else ())])
+            whole = proof.with_goals_of(limits or Proof())
             why = "" if limits else "it holds in every play that stays within the `open` bounds"
             given[own] = Z3Result(
                 bool(limits), why, None, tuple(whole.invariants()), tuple(proof.reasons()), within_bounds=not limits
@@ -210,15 +241,18 @@ class Proving:
 
     def _unproved(self, outcome: Unproved) -> Z3Result:
         """With the state that Z3 could not exclude, but for the parts that play no role."""
-        if outcome.moment is None:
+        if outcome.moment is None or outcome.doubt is None:
             return Z3Result(False, outcome.why)
         machine, layout = self._exploration.machine, self._system.program.layout
         places = [
-            p for p in words.places(machine) if not outcome.slots.isdisjoint(layout.places[p.variable][p.key].slots)
+            p
+            for p in words.places(machine)
+            if not outcome.doubt.slots.isdisjoint(layout.places[p.variable][p.key].slots)
         ]
         idle = {variable.name for variable in self._game.variables} - {place.variable.name for place in places}
         table = narration.situation(machine, outcome.moment, without=idle)
-        return Z3Result(False, outcome.why, table, obstacle=Obstacle(outcome.moment, tuple(p.slot for p in places)))
+        obstacle = Obstacle(outcome.moment, tuple(p.slot for p in places))
+        return Z3Result(False, outcome.why, table, obstacle=obstacle, is_reached=outcome.doubt.is_reached)
 
     # ---- What is asked
 
@@ -241,13 +275,13 @@ class Proving:
 
     def _properties(self) -> Iterator[_Claim]:
         cases = (each for each in self._unsettled(PropertyKind.ALWAYS, PropertyKind.NEVER) if not each[3])
-        for claim, case, name, _ in itertools.islice(cases, _MOST_CASES):
+        for claim, case, name, _ in itertools.islice(cases, hazards.MOST_CASES):
             write_out = partial(hazards.of_property, self._system, claim, case, name)
-            yield _Claim(("property", name), write_out, partial(self.prover.holds, claim, case))
+            yield _Claim(("property", name), write_out, self.prover.rule_out)
 
     def _possibilities(self) -> Iterator[_Claim]:
         cases = (each for each in self._unsettled(PropertyKind.POSSIBLE) if not each[3])
-        for claim, case, name, _ in itertools.islice(cases, _MOST_CASES):
+        for claim, case, name, _ in itertools.islice(cases, hazards.MOST_CASES):
             write_out = partial(hazards.of_property, self._system, claim, case, name)
             yield _Claim(("property", name), write_out, self.prover.out_of_reach)
 
@@ -260,7 +294,7 @@ class Proving:
                 yield _Claim(("errors", name), write_out, self.prover.rule_out)
 
     def _findings(self) -> Iterator[_Claim]:
-        for kind in _SAFETY:
+        for kind in (kind for kind in _SAFETY if kind is not FindingKind.LEAK or self._game.audiences):
             accepts = [accept.sites for accept in self._game.accepts if accept.kind is kind]
             if not self._found(kind):
                 yield _Claim(("finding", kind.value), partial(self._unaccepted, kind, []), self.prover.rule_out)
@@ -270,7 +304,7 @@ class Proving:
             yield _Claim(("finding", FindingKind.ENDLESS.value), list, lambda _: self.prover.no_circle())
 
     def _unaccepted(self, kind: FindingKind, accepts: Sequence[frozenset[str]]) -> list[Hazard]:
-        group = hazards.of_finding(self._system, kind)
+        group = of_leaks(self._system) if kind is FindingKind.LEAK else hazards.of_finding(self._system, kind)
         return [hazard for hazard in group if not any(sites <= self._sites(hazard) for sites in accepts)]
 
     def _sites(self, hazard: Hazard) -> set[str]:
@@ -284,30 +318,46 @@ class Proving:
             if key not in reached:
                 yield _Claim(key, partial(hazards.reaching, self._system, *key), self.prover.out_of_reach)
 
-    def _endings(self) -> None:
-        """That there is no trap; and so, that what holds at every end is always possible."""
-        no_fault = self._proved.get(("finding", FindingKind.IMPOSSIBLE.value))
+    def _endings(self) -> Iterator[_Claim]:
+        """The claims that play gets somewhere. They can be proved only once no play stops on its way."""
+        premises = [self._proved.get(("finding", kind.value)) for kind in (FindingKind.GAP, FindingKind.IMPOSSIBLE)]
         found = [finding.violation for monitor in self._monitors() for finding in monitor.findings.values()]
-        if not no_fault or any(violation.stops or violation.kind is FindingKind.TRAP for violation in found):
+        provers = {_TRAP: self.prover.no_trap} | ({_STALL: self.prover.always_ends} if self._game.always_ends else {})
+        if None in premises or any(violation.stops for violation in found):
+            for key in provers:
+                self._z3_results.given[key] = Z3Result(False, "Z3 must first rule out `gap` and `impossible`")
             return
-        self._progress("Z3: trap")
-        self._note(
-            ("finding", FindingKind.TRAP.value),
-            ending := self.prover.within(20 * SECOND, partial(self.prover.no_trap, no_fault)),
-        )
-        if not isinstance(ending, Proof):
-            return
-        no_circle = self._proved.get(("finding", FindingKind.ENDLESS.value))
-        for _, claim, _, case, name in self._cases():
-            # Just before a rule, play has yet to come to a position.
-            at_a_rule = any(scope.step and scope.step.kind is StepKind.RULE for scope in claim.scopes)
-            if claim.kind is PropertyKind.ALWAYS_POSSIBLE and not claim.seen and (no_circle or not at_a_rule):
-                write_out = partial(hazards.at_the_end, self._system, claim, case, name)
-                outcome = self.prover.within(_FIRST_SHARE, lambda: self.prover.rule_out(write_out()))  # noqa: B023
-                if isinstance(outcome, Proof):
-                    remarks = [*ending.remarks, f"`{name}` is true whenever the game is over"]
-                    goals = [*ending.goals, *outcome.goals, *(no_circle.goals if no_circle and at_a_rule else ())]
-                    self._note(("property", name), Proof(self._system, goals, remarks))
+
+        def given_no_stop(prove: Callable[[], Outcome], _: object) -> Outcome:
+            outcome = prove()
+            return outcome.with_goals_of(*filter(None, premises)) if isinstance(outcome, Proof) else outcome
+
+        for key, prove in provers.items():
+            if not (self._is_shown(key) or self._is_shown(_TRAP)):
+                yield _Claim(key, list, partial(given_no_stop, prove))
+        cases = self._unsettled(PropertyKind.ALWAYS_POSSIBLE)
+        for claim, case, name, _ in itertools.islice(cases, hazards.MOST_CASES):
+            within_reach = partial(self._always_possible, claim, case, name)
+            yield _Claim(("property", name), list, partial(given_no_stop, within_reach))
+
+    def _always_possible(self, claim: Property, case: Sequence[Value], name: str) -> Outcome:
+        prover, no_trap = self.prover, self._proved.get(_TRAP)
+        if not effects.locals_read(claim.condition).isdisjoint(claim.seen):
+            return Unproved("Z3 cannot be asked of a condition that keeps the arguments of a phase or a step")
+        # Just before a rule, play has yet to come to a position.
+        at_a_rule = any(scope.step and scope.step.kind is StepKind.RULE for scope in claim.scopes)
+        no_circle = self._proved.get(("finding", FindingKind.ENDLESS.value)) if at_a_rule else Proof()
+        if not no_circle:
+            return Unproved("Z3 must first rule out `endless`")
+        at_the_end = prover.rule_out(hazards.at_the_end(self._system, claim, case, name))
+        if isinstance(at_the_end, Unproved):
+            return at_the_end
+        if no_trap:
+            no_trap = replace(no_trap, remarks=[*no_trap.remarks, f"`{name}` is true whenever the game is over"])
+        elif _TRAP in self._claims and self._claims[_TRAP].ran_out:
+            return Unproved("Z3 must first rule out `trap`", ran_out=True)
+        outcome = no_trap or prover.always_possible(claim, case, name)
+        return outcome.with_goals_of(at_the_end, no_circle) if isinstance(outcome, Proof) else outcome
 
     # ---- What plays have shown
 

@@ -10,7 +10,7 @@ from verifier.checks.secrets.lookouts import Lookout
 from verifier.explore.monitor import Monitor
 from verifier.interpreter.frame import Moment
 from verifier.model.game import FindingKind, Game
-from verifier.results.facts import Shortage
+from verifier.results.facts import QuestionForAuthor, Shortage
 from verifier.results.places import Situation
 from verifier.results.verdicts import Engine
 
@@ -48,6 +48,9 @@ class Z3Result:
     within_bounds: bool = False
     """Whether it is ruled out for every play up to where that passes an `open` bound, which some play might."""
     obstacle: Obstacle | None = None
+    is_reached: bool = False
+    """Whether play is known to get to that state."""
+    question: QuestionForAuthor | None = None
 
 
 @dataclass

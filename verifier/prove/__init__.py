@@ -1,13 +1,21 @@
 """Proofs with Z3, for games that are too large to search. docs/proofs.md tells how they go.
 
-    system, hazards    the game as transitions, and each check as moments that must never come
-    samples            plays in the interpreter, from which invariants are guessed
-    features, guesses  what is measured in them, and the guesses
-    induction          keeps the guesses that a proof needs and that hold by induction
-    endless, traps     the two checks that need a ranking
-    spacer, bounded    where guesses fail: Z3's own search for invariants, and for plays
-    solver, metering   Z3 and the interpreter, as they draw on the budget
-    prover             which of these is tried for what
+What a proof has to trust:
 
-Nothing that is guessed, learned or suggested by Spacer is trusted. Only `induction` proves.
+    system                        the game as transitions
+    hazards, leaks, rankings      each check as moments that must never come
+    ledger                        accepts invariants, once Z3 has shown that they hold by induction
+    solver                        Z3, as it draws on the budget
+    dead_ends                     that the game cannot end from some position
+
+What only makes suggestions, and may be wrong in any way:
+
+    walks, samples, unpacking     moments of play, from the interpreter and from compiled code
+    features, guesses, laws       what is measured in them, and the invariants that are guessed
+    inequalities, learning        invariants against one moment that stands in the way
+    pool, induction               which of them a proof needs
+    descent, regions, amounts     rankings, guessed from a `step_table` of `successors`
+    spacer, bounded               where guesses fail: Z3's own search for invariants, and for plays
+
+`prover` says which of these is tried for what, and `proofs` puts the result into words and into SMT-LIB.
 """

@@ -14,9 +14,9 @@ from verifier.interpreter.frame import Moment
 from verifier.interpreter.menu import Choice
 from verifier.interpreter.operations import Fault
 from verifier.prove.hazards import Hazard
-from verifier.prove.samples import Samples
 from verifier.prove.solver import Solver
 from verifier.prove.system import System
+from verifier.prove.walks import Walks
 from verifier.smt.budget import SECOND
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import PHASE
@@ -32,7 +32,7 @@ _MOST_CHOICES = 5_000
 class Unrolling:
     """The plays from `origin`, or from the start. `walker` has the monitor that is to see them."""
 
-    def __init__(self, system: System, solver: Solver, walker: Samples, origin: Trace | None) -> None:
+    def __init__(self, system: System, solver: Solver, walker: Walks, origin: Trace | None) -> None:
         self._system, self._terms, self._solver = system, system.terms, solver
         self._walker, self._origin = walker, origin
         first = walker.slots.of(origin.moment) if origin and origin.moment else system.start

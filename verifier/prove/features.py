@@ -1,243 +1,331 @@
-"""The numbers that are measured in a moment, each with its words, for guessing invariants about."""
+"""The numbers that are measured in a moment, each with its words, for guessing invariants and amounts from."""
 
 from __future__ import annotations
 
-import enum
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from verifier.model import ir
 from verifier.model import types as ty
-from verifier.model.values import NONE, Value, show
+from verifier.model.values import NONE, Value, all_values, show
 from verifier.prove.system import System
 from verifier.smt.layout import Form, Place
+from verifier.smt.shapes import Record, Shape, optional, scalar
 from verifier.smt.state import OVER, Frame
-from verifier.smt.terms import T, Term, high, low
+from verifier.smt.terms import T, Term, low, values_of
 
-_MOST_PLACES = 64
-"""Of a variable with more, only the total is measured."""
-_MOST_VALUES = 32
-
-
-class Measure(enum.Enum):
-    VALUE = enum.auto()
-    SIZE = enum.auto()
-    REMEMBERED_PHASE = enum.auto()
-    """One that `then` remembers."""
+_MOST_POINTED = 64
+"""Places that an argument picks among, and features that one argument and one variable give."""
+_MOST_VALUES = 130
+_FIRST_ITEMS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Feature:
-    """It means something only where `present` holds. A `none` is one below the lowest value of its type."""
+    """`words` are an expression for it in the game's language."""
 
     term: T
     words: str
     type: ty.Type
-    present: T = 1
-    most: int | None = None
-    """For a size, the limit of its type."""
-    measure: Measure = Measure.VALUE
+    """Never a `T?`."""
+    absent: int | None = None
+    """The value that it has where it is `none`, or is part of something that is. It is below all others."""
+    whole: str = ""
+    """What is `none` there."""
+    listed: Sequence[Value] = ()
+    """For a record, the value that each number stands for."""
     denial: str = ""
     """For a truth, how to say that it is false, if not with `not`."""
 
-    def says(self, truth: int) -> str:
-        return self.words if truth else self.denial or f"not {self.words}"
+    @property
+    def is_truth(self) -> bool:
+        return self.type == ty.BOOL and self.absent is None
 
     @property
     def is_number(self) -> bool:
         return isinstance(self.type, ty.IntType) and self.type.name != "Player"
 
+    def value(self, number: int) -> Value:
+        return NONE if number == self.absent else self.listed[number] if self.listed else number
+
     def shown(self, number: int) -> str:
-        is_none = isinstance(self.type, ty.MaybeType) and number == lowest(self.type)
-        return show(NONE if is_none else number, self.type)
+        return show(self.value(number), self.type)
+
+    def says(self, numbers: Sequence[int]) -> str:
+        """That it is one of these, which are in order."""
+        if self.is_truth:
+            return self.words if numbers[0] else self.denial or f"not {self.words}"
+        present = [number for number in values_of(self.term) if number != self.absent]
+        inside, with_none = [number for number in numbers if number != self.absent], self.absent in numbers
+        if len(inside) in (0, len(present)):
+            return f"{self.whole} {'==' if with_none else '!='} none"
+        outside = sorted(set(present) - set(inside))
+        if len(inside) == 1:
+            test = f"== {self.shown(inside[0])}"
+        elif self.is_number and (inside[-1] < outside[0] or outside[-1] < inside[0]):
+            test = f"<= {inside[-1]}" if inside[-1] < outside[0] else f">= {inside[0]}"
+        elif len(outside) == 1:
+            test = f"!= {self.shown(outside[0])}"
+        elif self.is_number and inside[-1] - inside[0] == len(inside) - 1:
+            test = f"in {inside[0]}..{inside[-1]}"
+        else:
+            fewer = min(inside, outside, key=len)
+            test = f"{'not ' * (fewer is outside)}in {{{', '.join(map(self.shown, fewer))}}}"
+        return self.guarded(f"{self.words} {test}", with_none, test.startswith(("==", "!=")))
+
+    def guarded(self, test: str, with_none: bool = False, takes_none: bool = False) -> str:
+        """A test of it that can be worked out where it is absent too, and is then true only `with_none`."""
+        if self.absent is None or (takes_none and self.whole == self.words and with_none == ("!=" in test)):
+            return test
+        return f"({self.whole} == none or {test})" if with_none else f"{self.whole} != none and {test}"
 
 
-def _is_there(term: T, name: str, present: T) -> Feature:
-    return Feature(term, f"{name} != none", ty.BOOL, present, denial=f"{name} == none")
-
-
-def _is_in(term: T, item: str, whole: str, present: T) -> Feature:
-    return Feature(term, f"{item} in {whole}", ty.BOOL, present, denial=f"{item} not in {whole}")
-
-
-def lowest(type_: ty.Type) -> int:
-    inner = ty.certain(type_)
-    return (inner.bounds[0] if isinstance(inner, ty.IntType) and inner.bounds else 0) - (inner != type_)
+def number(term: T, words: str) -> Feature:
+    return Feature(term, words, ty.INT)
 
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """One feature of each place of a variable with indexes. `words` has the indexes' names in it."""
+    """One feature of each place of a variable with indexes. `pattern` has the indexes' names in its words."""
 
     variable: ir.Variable
-    words: str
+    pattern: Feature
     members: Sequence[Feature]
 
-    @property
-    def over(self) -> str:
-        return " ".join(f"for {index.name} in {index.type}" for index in self.variable.indexes)
+    def over(self, first: int = 0) -> str:
+        return " ".join(f"for {index.name} in {index.type}" for index in self.variable.indexes[first:])
 
 
-@dataclass
-class Features:
-    arguments: list[tuple[Place, list[Feature]]] = field(default_factory=list)
-    single: list[Feature] = field(default_factory=list)
-    """Of arguments, of state without indexes, and of the places that arguments point to."""
-    totals: list[Feature] = field(default_factory=list)
-    families: list[Family] = field(default_factory=list)
-    counts: list[list[Feature]] = field(default_factory=list)
-    """For each value that several variables can hold, how often each holds it."""
-    combined: list[Family] = field(default_factory=list)
-    """Sums and differences of two families with the same indexes, counted round as on a die or a circular track."""
+@dataclass(frozen=True)
+class Tally:
+    """How often one value is held: by each variable that can hold it, and by all of them together."""
 
-    @property
-    def every(self) -> list[Feature]:
-        return [*self.totals, *self.single, *(member for family in self.families for member in family.members)]
+    value: str
+    counts: Sequence[Feature]
+    total: Feature
+    others: Sequence[Feature]
+    """The numbers that have the value as their index, and whether any place of a variable holds it."""
 
 
-def measure(system: System, location: int) -> Features:
-    return _Measurer(system, location).features
+class Measures:
+    """The features of a game. Those of its variables are the same in every location."""
 
+    def __init__(self, system: System) -> None:
+        self._system, self._terms, self._state = system, system.terms, system.program.state
+        self._places = {variable: list(own.values()) for variable, own in system.program.layout.places.items() if own}
+        self._arguments: dict[int, list[Feature]] = {}
+        self._pointed: dict[int, list[Feature]] = {}
 
-class _Measurer:
-    def __init__(self, system: System, location: int) -> None:
-        self._terms, layout = system.terms, system.program.layout
-        self._state = [system.fixed[location].get(slot, term) for slot, term in enumerate(system.program.state)]
-        self.features = found = Features()
-        for frame in (layout.now, *layout.later):
-            self._frame(system, frame, location)
-        if location == OVER:
-            found.single += self._of(layout.winners.form, "winners", layout.winners.of(self._state))
-        for flags in layout.spent.values():
-            slots = (slot for slot in flags.values() if isinstance(self._state[slot], Term))
-            found.single += [Feature(self._state[slot], layout.slots[slot].name, ty.BOOL) for slot in slots][:8]
-        pointers = list(found.single)
-        counts: defaultdict[tuple[str, Value], list[Feature]] = defaultdict(list)
-        for variable, places in layout.places.items():
-            if places:
-                self._variable(variable, list(places.values()), pointers)
-                self._count(variable, list(places.values()), counts)
-        found.counts = [own for own in counts.values() if len(own) > 1]
-        found.combined = [each for pair in itertools.combinations(found.families, 2) for each in self._combined(*pair)]
+    @cached_property
+    def lone(self) -> list[Feature]:
+        """Of the variables without indexes."""
+        return [f for variable, places in self._places.items() if not variable.indexes for f in self._in(places[0])]
 
-    def _combined(self, a: Family, b: Family) -> Iterator[Family]:
-        terms, firsts = self._terms, (a.members[0], b.members[0])
-        if [index.type for index in a.variable.indexes] != [index.type for index in b.variable.indexes]:
-            return
-        modulus = min(high(first.term) - max(low(first.term), lowest(first.type)) + 1 for first in firsts)
-        if not (all(first.is_number for first in firsts) and 1 < modulus <= _MOST_VALUES):
-            return
-        for factor, sign in ((-1, "-"), (1, "+")):
-            members = [
-                Feature(
-                    terms.remainder(terms.linear(((1, x.term), (factor, y.term))), modulus),
-                    f"({x.words} {sign} {y.words}) % {modulus}",
-                    ty.NamesType("remainder", tuple(map(str, range(modulus)))),
-                    terms.and_(x.present, y.present),
-                )
-                for x, y in zip(a.members, b.members, strict=True)
-            ]
-            yield Family(a.variable, f"({a.words} {sign} {b.words}) % {modulus}", members)
+    @cached_property
+    def families(self) -> list[Family]:
+        found = []
+        for variable, places in self._places.items():
+            if variable.indexes:
+                general = f"{variable.name}[{', '.join(index.name for index in variable.indexes)}]"
+                patterns = self._of(places[0].form, general, places[0].of(self._state))
+                columns = zip(*map(self._in, places), strict=True)
+                found += [Family(variable, *each) for each in zip(patterns, columns, strict=True)]
+        return found
 
-    def _frame(self, system: System, frame: Frame, location: int) -> None:
-        slot = system.program.slots[frame.phase]
-        if isinstance(self._state[frame.phase], Term):
-            self.features.single.append(
-                Feature(self._state[frame.phase], slot.name, slot.type, measure=Measure.REMEMBERED_PHASE)
+    @cached_property
+    def totals(self) -> list[Feature]:
+        """Over all the places of a variable: sums, and how many hold each of a few values."""
+        return [total for family in self.families for total in self._totals(family, family.members, "", 0)]
+
+    @cached_property
+    def subtotals(self) -> list[Feature]:
+        """The same for each value of the first of several indexes, such as one player's pawns."""
+        found: list[Feature] = []
+        for family in (family for family in self.families if len(family.variable.indexes) > 1):
+            first, pairs = family.variable.indexes[0], zip(family.variable.keys, family.members, strict=True)
+            for value, own in itertools.islice(itertools.groupby(pairs, lambda pair: pair[0][0]), 8):
+                found += self._totals(family, [member for _, member in own], show(value, first.type), 1)
+        return found
+
+    def _totals(self, family: Family, members: Sequence[Feature], first: str, skipped: int) -> Iterator[Feature]:
+        terms, pattern, over = self._terms, family.pattern, family.over(skipped)
+
+        def words(text: str) -> str:
+            return f"({text.replace(f'[{family.variable.indexes[0].name},', f'[{first},') if first else text} {over})"
+
+        if pattern.is_truth or (pattern.is_number and pattern.absent is None):
+            yield number(
+                terms.sum(m.term for m in members), f"{'count' if pattern.is_truth else 'sum'}{words(pattern.words)}"
             )
-        for place in frame.places.values():
-            if any(isinstance(term, Term) for term in place.of(self._state)):
-                own = list(self._of(place.form, place.name, place.of(self._state)))
-                self.features.single += own
-                if frame is system.program.layout.now:
-                    self.features.arguments.append((place, own))
+        elif not pattern.is_number and not first and len(values_of(pattern.term)) <= 4:
+            for value in (value for value in values_of(pattern.term) if value != pattern.absent):
+                yield number(
+                    terms.sum(terms.equal(m.term, value) for m in members), f"count{words(pattern.says([value]))}"
+                )
 
-    def _of(self, form: Form, name: str, slots: Sequence[T], present: T = 1) -> Iterator[Feature]:
-        terms, type_ = self._terms, form.type
+    def arguments(self, location: int) -> list[Feature]:
+        """Of all that says where play stands."""
+        if location not in self._arguments:
+            layout, fixed = self._system.program.layout, self._system.fixed[location]
+            found = [f for frame in (layout.now, *layout.later) for f in self._frame(frame, location)]
+            found += self._in(layout.winners) if location == OVER else []
+            flags = [slot for own in layout.spent.values() for slot in own.values() if slot not in fixed]
+            found += [Feature(self._state[slot], layout.slots[slot].name, ty.BOOL) for slot in flags[:8]]
+            self._arguments[location] = found
+        return self._arguments[location]
+
+    def _frame(self, frame: Frame, location: int) -> Iterator[Feature]:
+        fixed, slot = self._system.fixed[location], self._system.program.slots[frame.phase]
+        if frame.phase not in fixed:
+            yield Feature(self._state[frame.phase], slot.name, ty.certain(slot.type), slot.low, slot.name)
+        for place in frame.places.values():
+            yield from self._in(place) if place.first not in fixed else ()
+
+    def pointed(self, location: int) -> list[Feature]:
+        """Of the places that an argument or a variable without indexes points to, such as `hand[player]`."""
+        if location not in self._pointed:
+            pointers = [
+                f for f in (*self.arguments(location), *self.lone) if isinstance(f.term, Term) and not f.term.args
+            ]
+            own = (self._pointed_at(family, pointers) for family in self.families)
+            self._pointed[location] = [f for features in own for f in itertools.islice(features, _MOST_POINTED)]
+        return self._pointed[location]
+
+    def _pointed_at(self, family: Family, pointers: Sequence[Feature]) -> Iterator[Feature]:
+        variable, pattern = family.variable, family.pattern
+        members = dict(zip(variable.keys, family.members, strict=True))
+        options = [
+            [
+                *(p for p in pointers if p.type == index.type and len(values_of(p.term)) <= _MOST_POINTED),
+                *all_values(index.type),
+            ]
+            for index in variable.indexes
+        ]
+
+        def picked(key: tuple[Value, ...], rest: Sequence[Feature | Value]) -> T:
+            if not rest:
+                return members.get(key, family.members[0]).term
+            if not isinstance(pointer := rest[0], Feature):
+                return picked((*key, pointer), rest[1:])
+            each = [picked((*key, pointer.value(at)), rest[1:]) for at in values_of(pointer.term)]
+            return self._terms.select(pointer.term, each, low(pointer.term))
+
+        general = f"{variable.name}[{', '.join(index.name for index in variable.indexes)}]"
+        choices = itertools.product(*options) if any(isinstance(own[0], Feature) for own in options) else ()
+        for choice in (choice for choice in choices if any(isinstance(each, Feature) for each in choice)):
+            pairs = zip(choice, variable.indexes, strict=True)
+            indexes = (each.words if isinstance(each, Feature) else show(each, index.type) for each, index in pairs)
+            name = f"{variable.name}[{', '.join(indexes)}]"
+            texts = {part: getattr(pattern, part).replace(general, name) for part in ("words", "whole", "denial")}
+            yield replace(pattern, term=picked((), choice), **texts)
+
+    def singles(self, location: int) -> list[Feature]:
+        return [*self.arguments(location), *self.lone, *self.pointed(location)]
+
+    def every(self, location: int) -> list[Feature]:
+        members = [member for family in self.families for member in family.members]
+        return [*self.singles(location), *self.totals, *self.subtotals, *members]
+
+    # ---- The features of one place
+
+    def _in(self, place: Place) -> list[Feature]:
+        self._terms.budget.spend(10)
+        return list(self._of(place.form, place.name, place.of(self._state)))
+
+    def _of(self, form: Form, name: str, slots: Sequence[T]) -> Iterator[Feature]:
+        """Inside something that is `none`, or past the end of a list, slots are blank."""
+        terms, type_, may_be_none = self._terms, ty.certain(form.type), isinstance(form.type, ty.MaybeType)
         if form.bounds:
-            yield Feature(slots[0], name, type_, present)
-            if isinstance(type_, ty.MaybeType):
-                some = terms.less(form.bounds[0], slots[0])
-                yield _is_there(some, name, present)
-                if (number := Feature(slots[0], name, type_.inner, terms.and_(present, some))).is_number:
-                    yield number
-        elif isinstance(type_, ty.MaybeType):
-            yield _is_there(slots[0], name, present)
-            yield from self._of(form.parts[0], name, slots[1:], terms.and_(present, slots[0]))
+            yield Feature(slots[0], name, type_, form.bounds[0] if may_be_none else None, name, form.listed)
+        if may_be_none:
+            some = terms.less(form.blank[0], slots[0])
+            yield Feature(some, f"{name} != none", ty.BOOL, denial=f"{name} == none")
+        if form.listed:
+            whole = optional(form.read(terms, slots))
+            yield from self._fields(whole.inner, type_, name, whole.some, name)
+        elif may_be_none and not form.bounds:
+            yield from self._of(form.parts[0], name, slots[1:])
         elif isinstance(type_, ty.RecordType):
             for (part, run), (word, _) in zip(form.runs(), type_.fields, strict=True):
-                yield from self._of(part, f"{name}.{word}", slots[run], present)
-        else:
-            assert isinstance(type_, ty.CollectionType)
-            yield Feature(self._size(form, slots), f"size({name})", ty.INT, present, type_.limit, Measure.SIZE)
-            if type_.kind == "list":
-                for at, (part, run) in enumerate(list(form.runs())[:4]):
-                    there = terms.and_(present, terms.less(at, slots[0]))
-                    yield from self._of(part, f"{name}[{at + 1}]", slots[run], there)
-            elif type_.kind != "pile" and len(form.values) <= 6:
-                for value, slot in zip(form.values, slots, strict=True):
-                    if type_.kind == "set":
-                        yield _is_in(slot, show(value, type_.item), name, present)
-                    else:
-                        yield Feature(slot, f"copies({show(value, type_.item)}, {name})", ty.INT, present)
+                yield from self._of(part, f"{name}.{word}", slots[run])
+        elif isinstance(type_, ty.CollectionType):
+            halves = [slots[run][0] for _, run in form.runs()] if type_.kind == "pile" else slots[:1]
+            yield number(terms.sum(halves), f"size({name})")
+            for at, (part, run) in enumerate(itertools.islice(form.runs(), _FIRST_ITEMS * (type_.kind == "list")), 1):
+                yield from self._of(part, f"{name}[{at}]", slots[run])
+            for value, slot in zip(form.values, slots[1:], strict=False) if len(form.values) <= 6 else ():
+                item = show(value, type_.item)
+                is_in = Feature(slot, f"{item} in {name}", ty.BOOL, denial=f"{item} not in {name}")
+                yield is_in if type_.kind == "set" else number(slot, f"copies({item}, {name})")
 
-    def _size(self, form: Form, slots: Sequence[T]) -> T:
-        if form.headed:
-            return slots[0]
-        return (
-            self._terms.sum(self._size(part, slots[run]) for part, run in form.runs())
-            if form.parts
-            else self._terms.sum(slots)
-        )
+    def _fields(self, record: Shape | None, type_: ty.Type, name: str, some: T, whole: str) -> Iterator[Feature]:
+        assert isinstance(record, Record) and isinstance(type_, ty.RecordType)
+        for field, (word, own) in zip(record.fields, type_.fields, strict=True):
+            if isinstance(field, Term | int):
+                absent = None if some == 1 else low(field) - 1
+                term = field if absent is None else self._terms.if_(some, scalar(field), absent)
+                yield Feature(term, f"{name}.{word}", own, absent, whole)
 
-    def _variable(self, variable: ir.Variable, places: list[Place], pointers: list[Feature]) -> None:
-        terms, found, form = self._terms, self.features, places[0].form
-        own = [list(self._of(form, place.name, place.of(self._state))) for place in places]
-        if not variable.indexes:
-            found.single += own[0]
-            return
-        general = f"{variable.name}[{', '.join(index.name for index in variable.indexes)}]"
-        for at, pattern in enumerate(self._of(form, general, places[0].of(self._state))):
-            family = Family(variable, pattern.words, [features[at] for features in own])
-            if len(places) <= _MOST_PLACES:
-                found.families.append(family)
-            if pattern.present == 1 and (pattern.is_number or pattern.type == ty.BOOL):
-                words = f"{'sum' if pattern.is_number else 'count'}({pattern.words} {family.over})"
-                found.totals.append(Feature(terms.sum(member.term for member in family.members), words, ty.INT))
-        for pointer in pointers if len(variable.indexes) == 1 and len(places) <= _MOST_PLACES else ():
-            if pointer.type == variable.indexes[0].type and high(pointer.term) - low(pointer.term) == len(places) - 1:
-                index = terms.subtract(pointer.term, low(pointer.term))
-                slots = [
-                    terms.select(index, column) for column in zip(*(p.of(self._state) for p in places), strict=True)
-                ]
-                found.single += self._of(form, f"{variable.name}[{pointer.words}]", slots)
+    # ---- Counting things
 
-    def _count(
-        self, variable: ir.Variable, places: list[Place], counts: dict[tuple[str, Value], list[Feature]]
-    ) -> None:
-        parts: defaultdict[tuple[ty.Type, Value], list[T]] = defaultdict(list)
-        for place in places[: 4 * _MOST_PLACES]:
-            for type_, value, copies in self._held(place.form, place.of(self._state), 1):
-                parts[type_, value].append(copies)
-        for (type_, value), own in parts.items():
-            shown = show(value, type_)
-            if len(own) > 1:
-                somewhere = self._terms.any(self._terms.less(0, copies) for copies in own)
-                counts[str(type_), value].append(_is_in(somewhere, shown, variable.name, 1))
-            counts[str(type_), value].append(Feature(self._terms.sum(own), f"copies({shown}, {variable.name})", ty.INT))
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        """For each value of a type of which some collection has items, or some variable with indexes holds one."""
+        counts: defaultdict[tuple[ty.Type, Value], list[Feature]] = defaultdict(list)
+        others: defaultdict[tuple[ty.Type, Value], list[Feature]] = defaultdict(list)
+        for variable, places in self._places.items():
+            parts: defaultdict[tuple[ty.Type, Value], list[T]] = defaultdict(list)
+            for place in places:
+                for type_, value, copies in self._held(place.form, place.of(self._state), 1):
+                    parts[type_, value].append(copies)
+            for (type_, value), own in parts.items():
+                counts[type_, value].append(
+                    number(self._terms.sum(own), f"copies({show(value, type_)}, {variable.name})")
+                )
+                if len(own) > 1 and places[0].form.bounds:
+                    over = " ".join(f"for {index.name} in {index.type}" for index in variable.indexes)
+                    general = f"{variable.name}[{', '.join(index.name for index in variable.indexes)}]"
+                    words = f"any({general} == {show(value, type_)} {over})"
+                    others[type_, value].append(Feature(self._terms.any(own), words, ty.BOOL))
+        for family in self.families:
+            if len(family.variable.indexes) == 1 and (family.pattern.is_number or family.pattern.is_truth):
+                for key, member in zip(family.variable.keys, family.members, strict=True):
+                    others[family.variable.indexes[0].type, key[0]].append(member)
+        kinds = {self._item_type(variable) for variable in self._places}
+        return [
+            Tally(
+                show(key[1], key[0]),
+                own,
+                number(self._terms.sum(f.term for f in own), " + ".join(f.words for f in own)),
+                others[key],
+            )
+            for key, own in counts.items()
+            if key[0] in kinds
+        ]
+
+    def _item_type(self, variable: ir.Variable) -> ty.Type | None:
+        type_ = ty.certain(variable.type)
+        return ty.certain(type_.item) if isinstance(type_, ty.CollectionType) else type_ if variable.indexes else None
 
     def _held(self, form: Form, slots: Sequence[T], present: T) -> Iterator[tuple[ty.Type, Value, T]]:
-        """How often a place holds each thing of a type that has a name and few values."""
+        """How often a place holds each thing of a type with few values."""
         terms, type_ = self._terms, ty.certain(form.type)
+        terms.budget.spend(1 + len(form.values))
         if isinstance(type_, ty.CollectionType):
-            if len(form.values) <= _MOST_VALUES:
-                yield from ((type_.item, value, slot) for value, slot in zip(form.values, slots, strict=False))
+            if len(form.values) <= 2 * _MOST_VALUES:
+                yield from ((ty.certain(type_.item), v, slot) for v, slot in zip(form.values, slots[1:], strict=False))
             for at, (part, run) in enumerate(form.runs()):
-                yield from self._held(
-                    part, slots[run], terms.less(at, slots[0]) if type_.kind == "list" and form.type == type_ else 1
-                )
-        elif form.bounds and getattr(type_, "name", None) and form.bounds[1] - form.bounds[0] <= _MOST_VALUES:
-            for value in range(lowest(type_), form.bounds[1] + 1):
-                yield type_, value, terms.and_(present, terms.equal(slots[0], value))
+                is_list = type_.kind == "list" and form.type == type_
+                yield from self._held(part, slots[run], terms.less(at, slots[0]) if is_list else 1)
+        elif form.bounds and type_ != ty.BOOL and form.bounds[1] - form.bounds[0] <= _MOST_VALUES:
+            is_a_thing = not isinstance(type_, ty.IntType) or type_ in self._items or form.type != type_
+            for at in range(form.bounds[0] + (form.type != type_), form.bounds[1] + 1) if is_a_thing else ():
+                yield type_, form.listed[at] if form.listed else at, terms.and_(present, terms.equal(slots[0], at))
+
+    @cached_property
+    def _items(self) -> set[ty.Type]:
+        types = (ty.certain(variable.type) for variable in self._places)
+        return {ty.certain(type_.item) for type_ in types if isinstance(type_, ty.CollectionType)}

@@ -1,281 +1,217 @@
-"""Guesses at invariants: whatever, of a few common forms, holds in all the sampled moments of a phase."""
+"""Guesses at invariants: whatever, of a few common forms, holds in all the sampled moments of a location."""
 
 from __future__ import annotations
 
 import enum
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from verifier.errors import listed
 from verifier.model import types as ty
-from verifier.prove.features import Family, Feature, Features, Measure
+from verifier.prove.features import Family, Feature, Measures, Tally
 from verifier.prove.laws import linear_laws
-from verifier.prove.system import System
+from verifier.prove.unpacking import digests
 from verifier.smt.evaluate import BatchEvaluator
-from verifier.smt.terms import Op, T, Term, high, low
+from verifier.smt.maker import Terms
+from verifier.smt.terms import Op, T, Term, high, low, mask_of, values_of
 
-_MOST_PAIRED = 40
-_MOST_TUPLES = 100
+_SMALL_FAMILY = 12
 _MOST_DISTINCT = 16
-_NEAR = 12
+_MOST_MEMBERS = 400
+_MOST_CASES = 40
+_FEW_TALLIES = 30
+_FEW_VALUES = 6
+_LARGEST_MODULUS = 32
+_OFTEN = 8
+"""A bound that the samples have met so often is likely to be the game's, and not just theirs."""
 
 
 class Tier(enum.IntEnum):
-    """The order in which guesses are tried as hypotheses: those that are simple and likely to be true first."""
+    """The order in which statements are tried as hypotheses: those that are simple and likely to be true first."""
 
-    FOUND = -1
-    CLAIM = 0
-    WHOLE = 1
-    SIMPLE = 2
-    LAW = 3
-    RELATION = 4
-    LONG_SHOT = 5
+    KNOWN = enum.auto()
+    FOUND = enum.auto()
+    """By Spacer."""
+    CLAIM = enum.auto()
+    LAW = enum.auto()
+    BOUND = enum.auto()
+    COUNT = enum.auto()
+    """About one kind of card or piece, or one place among many."""
+    PATTERN = enum.auto()
+    LEARNED = enum.auto()
 
 
 class Guess(NamedTuple):
-    """The conjunction of `parts`, which are proved one at a time."""
+    """Each of the `parts` is an invariant of its own."""
 
     parts: Sequence[T]
     words: str
     tier: Tier
+    pattern: str = ""
+    """Is the same for guesses that say the same of different cards or pieces."""
 
 
 class Guesser:
-    def __init__(self, system: System, features: Features, moments: BatchEvaluator) -> None:
-        self._system, self._terms, self._features, self._moments = system, system.terms, features, moments
+    def __init__(self, terms: Terms, measures: Measures, location: int, moments: BatchEvaluator) -> None:
+        self._terms, self._measures, self._location, self._moments = terms, measures, location, moments
 
     def guesses(self) -> Iterator[Guess]:
-        """Some are untested. The caller drops those that a sample breaks."""
-        features = self._features
-        yield from self._untouched()
-        yield from self._alone(features.every)
-        yield from self._alone([count for own in features.counts for count in own if count.type == ty.BOOL])
-        varying = [feature for feature in features.every if self._varies(feature.term)]
-        few = [feature for feature in (*features.totals, *features.single) if self._varies(feature.term)]
-        amounts = [f for f in few if f.present == 1 and (f.is_number or f.type == ty.BOOL)]
-        for own in (amounts, [f for f in varying if f.is_number and f not in features.totals], *features.counts):
-            yield from (Guess([term], words, Tier.LAW) for term, words in linear_laws(self._terms, own, self._moments))
-        yield from self._determined(varying)
-        yield from self._pairs(few[:_MOST_PAIRED])
-        yield from self._implications(varying)
-        yield from self._by_case(few)
-        for family in (*features.families, *features.combined):
+        measures, location = self._measures, self._location
+        small = [m for family in measures.families if len(family.members) <= _SMALL_FAMILY for m in family.members]
+        large = [m for family in measures.families if len(family.members) > _SMALL_FAMILY for m in family.members]
+        yield from self._laws(self._amounts([]), Tier.LAW)
+        for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *small):
+            yield from self._alone(feature, Tier.BOUND)
+        # Among many numbers, a few plays can show a law by chance.
+        yield from self._laws(self._amounts(small), Tier.COUNT)
+        yield from self._determined([*measures.totals, *measures.lone, *small])
+        for feature in large[:_MOST_MEMBERS]:
+            yield from self._alone(feature, Tier.COUNT)
+        for tally in measures.tallies:
+            for guess in self._of_one_value(tally):
+                yield guess._replace(pattern=guess.words.replace(tally.value, "_"))
+        for family in measures.families:
             yield from self._distinct(family)
-        for family in features.combined:
-            yield from self._few_values(family)
+        for pair in itertools.combinations(measures.families, 2):
+            for family in self._combined(*pair):
+                yield from self._distinct(family)
 
-    def _varies(self, term: T) -> bool:
+    def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
+        yield from self._laws([*tally.others, *tally.counts], Tier.COUNT)
+        for count in (*tally.counts[:3], *tally.others) if len(self._measures.tallies) <= _FEW_TALLIES else ():
+            yield from self._alone(count, Tier.COUNT)
+        yield from self._alone(tally.total, Tier.COUNT if np.ptp(self._moments(tally.total.term)) else Tier.PATTERN)
+
+    def _amounts(self, members: Sequence[Feature]) -> list[Feature]:
+        """Those that come first are the ones by which the others are explained."""
+        measures, location = self._measures, self._location
+        arguments, counted = measures.arguments(location), [*measures.lone, *measures.totals, *members]
+        cases = [
+            Feature(self._terms.equal(feature.term, value), feature.says([value]), ty.BOOL)
+            for feature in arguments
+            if not (feature.is_number or feature.is_truth) and len(values_of(feature.term)) <= _FEW_VALUES
+            for value in values_of(feature.term)[1:]
+        ]
+        features = [*arguments, *cases, *counted, *measures.pointed(location)]
+        return [f for f in features if (f.is_number or f.is_truth) and not f.words.startswith("copies(")]
+
+    def _laws(self, features: Sequence[Feature], tier: Tier) -> Iterator[Guess]:
+        return (Guess([term], words, tier) for term, words in linear_laws(self._terms, features, self._moments))
+
+    def _alone(self, feature: Feature, tier: Tier) -> Iterator[Guess]:
+        terms, term = self._terms, feature.term
+        if not isinstance(term, Term):
+            return
         column = self._moments(term)
-        return bool(column.min() != column.max())
-
-    def _holds(self, term: T) -> bool:
-        return bool(self._moments(term).all())
-
-    def _untouched(self) -> Iterator[Guess]:
-        program, rows = self._system.program, self._moments.rows
-        for variable, places in program.layout.places.items():
-            slots = [slot for place in places.values() for slot in place.slots]
-            if slots and (rows[:, slots] == [program.first[slot] for slot in slots]).all():
-                same = self._terms.all(self._terms.equal(program.state[slot], program.first[slot]) for slot in slots)
-                yield Guess([same], f"{variable.name} is as at the start", Tier.WHOLE)
-
-    def _alone(self, features: Sequence[Feature], given: T = 1, prefix: str = "") -> Iterator[Guess]:
-        terms, rows = self._terms, self._moments(given) != 0
-        for feature in features:
-            term, words = feature.term, feature.words
-            seen = np.unique(self._moments(term)[rows]).tolist()
-            if not isinstance(term, Term) or not seen:
-                continue
-            whole = feature in self._features.totals or feature.measure is Measure.SIZE
-            tier = Tier.RELATION if given != 1 else Tier.WHOLE if whole else Tier.SIMPLE
-            forms: list[tuple[T, str, Tier]] = []
-            if len(seen) == 1:
-                says = f"{words} == {feature.shown(seen[0])}"
-                forms.append(
-                    (terms.equal(term, seen[0]), feature.says(seen[0]) if feature.type == ty.BOOL else says, tier)
-                )
-            if feature.most is not None and given == 1:
-                forms.append((terms.at_most(term, feature.most), f"{words} <= {feature.most}", Tier.WHOLE))
-            if feature.is_number:
-                # Far from the ends of a range, the edge of the samples is seldom the edge of the game.
-                for least in {min(seen[0], term.low + 1), seen[0] if seen[0] - term.low <= _NEAR else term.low}:
-                    forms.append(
-                        (
-                            terms.at_most(least, term),
-                            f"{words} >= {least}",
-                            tier if least == term.low + 1 else Tier.RELATION,
-                        )
-                    )
-                near = min(seen[-1] - term.low, term.high - seen[-1]) <= _NEAR
-                for most in {max(seen[-1], term.high - 1), seen[-1] if near else term.high}:
-                    sure = most == term.high - 1 and term.high - term.low <= 8
-                    forms.append((terms.at_most(term, most), f"{words} <= {most}", tier if sure else Tier.LONG_SHOT))
-                if (step := int(np.gcd.reduce([value - seen[0] for value in seen]))) > 1:
-                    rest = seen[0] % step
-                    forms.append(
-                        (terms.equal(terms.remainder(term, step), rest), f"{words} % {step} == {rest}", Tier.RELATION)
-                    )
-            if term.high - term.low <= 64 and feature.type != ty.BOOL:
-                missing = sorted(set(range(term.low, term.high + 1)) - set(seen))
-                if feature.is_number:
-                    missing = [value for value in missing if seen[0] < value < seen[-1]] * (term.high - term.low <= 12)
-                elif missing and 1 < len(seen) <= 8:
-                    among = terms.any(terms.equal(term, value) for value in seen)
-                    forms.append(
-                        (
-                            among,
-                            f"{words} is {listed(map(feature.shown, seen), 'or')}",
-                            tier if feature.measure is Measure.REMEMBERED_PHASE else Tier.LONG_SHOT,
-                        )
-                    )
-                for value in missing if len(missing) <= 8 else missing[:2]:
-                    forms.append(
-                        (
-                            terms.not_(terms.equal(term, value)),
-                            f"{words} != {feature.shown(value)}",
-                            Tier.RELATION if len(missing) == 1 else Tier.LONG_SHOT,
-                        )
-                    )
-            yield from (Guess([terms.implies(given, form)], prefix + says, rank) for form, says, rank in forms)
+        terms.budget.spend(8 + len(column) // 700)
+        if not feature.is_number:
+            if term.high - term.low <= 64:
+                seen = np.bincount(column.astype(np.intp) - term.low, minlength=term.high - term.low + 1)
+                if not seen.all() and np.count_nonzero(seen == 1) == 0:
+                    values = (np.flatnonzero(seen) + term.low).tolist()
+                    yield Guess([terms.among(term, mask_of(seen))], feature.says(values), tier)
+            return
+        least, most, often = int(column.min()), int(column.max()), min(_OFTEN, len(column) // 2 + 1)
+        if least == most:
+            words = f"{feature.words} == {least}" if feature.absent is None else feature.says([least])
+            yield Guess([terms.equal(term, least)], words, tier)
+            return
+        # Far from the ends of a range, the edge of the samples is seldom the edge of the game.
+        if most < term.high and np.count_nonzero(column == most) >= often:
+            words = feature.guarded(f"{feature.words} <= {most}", True)
+            yield Guess([terms.at_most(term, most)], words, tier if most in (1, term.high - 1) else Tier.PATTERN)
+        if least > term.low and np.count_nonzero(column == least) >= often:
+            words = feature.guarded(f"{feature.words} >= {least}")
+            yield Guess([terms.at_most(least, term)], words, tier if least == term.low + 1 else Tier.PATTERN)
+        if feature.absent is None and (step := int(np.gcd.reduce(column[:200].astype(np.int64) - least))) > 1:
+            rest = terms.equal(terms.remainder(term, step), least % step)
+            if self._moments(rest).all():
+                yield Guess([rest], f"{feature.words} % {step} == {least % step}", Tier.PATTERN)
 
     def _determined(self, features: Sequence[Feature]) -> Iterator[Guess]:
         """What the phase's arguments tell, as in a set-up that fills one place after another."""
-        terms, state, arguments = self._terms, self._system.program.state, self._features.arguments
-        groups = [[argument] for argument in arguments] + [arguments] * (len(arguments) > 1)
-        left = [f for f in features if not any(f in own for _, own in arguments)]
-        for group in groups:
-            slots = [slot for place, _ in group for slot in place.slots]
-            tuples, first, which = np.unique(
-                self._moments.rows[:, slots], axis=0, return_index=True, return_inverse=True
-            )
-            if not 1 < len(tuples) <= _MOST_TUPLES:
-                continue
-            cases = [
-                terms.all(terms.equal(state[s], v) for s, v in zip(slots, row, strict=True)) for row in tuples.tolist()
-            ]
-            names = listed(place.name for place, _ in group)
-            for feature in list(left):
-                column = self._moments(feature.term)
-                if (column == column[first][which.reshape(-1)]).all():
-                    left.remove(feature)
-                    values = column[first].tolist()
-                    options = (
-                        terms.and_(case, terms.equal(feature.term, v)) for case, v in zip(cases, values, strict=True)
-                    )
-                    table = (
-                        f" ({', '.join(map(feature.shown, values))})" if len(values) <= 12 and len(group) == 1 else ""
-                    )
-                    yield Guess([terms.any(options)], f"{feature.words} follows from {names}{table}", Tier.RELATION)
-
-    def _pairs(self, features: Sequence[Feature], given: T = 1, prefix: str = "") -> Iterator[Guess]:
         terms, moments = self._terms, self._moments
-        for a, b in itertools.combinations(features, 2):
-            numbers = a.is_number and b.is_number
-            if a.type == ty.BOOL or not (numbers or str(ty.certain(a.type)) == str(ty.certain(b.type))):
+        arguments = [f for f in self._measures.arguments(self._location) if 1 < len(values_of(f.term)) <= _MOST_CASES]
+        left = [f for f in features if (f.is_truth or f.is_number) and np.ptp(moments(f.term))]
+        for group in [[each] for each in arguments] + [arguments] * (1 < len(arguments) <= 3):
+            table = np.array([moments(each.term) for each in group]).T
+            _, firsts, which, times = np.unique(digests(table), True, True, True)
+            if not 1 < len(firsts) <= _MOST_CASES or times.min() < min(_OFTEN, len(moments) // len(firsts)):
                 continue
-            both = terms.and_(given, a.present, b.present)
-            apart = (moments(a.term) - moments(b.term))[moments(both) != 0]
-            forms: list[tuple[T, str]] = []
-            if not apart.any():
-                forms.append((terms.equal(a.term, b.term), f"{a.words} == {b.words}"))
-            elif not numbers and apart.all():
-                forms.append((terms.not_(terms.equal(a.term, b.term)), f"{a.words} != {b.words}"))
-            elif numbers and given == 1:
-                forms += self._compared(a, b, int(apart.min()), int(apart.max()))
-                if (step := int(np.gcd.reduce(apart - apart[0]))) > 1:
-                    term, rest = terms.remainder(terms.subtract(a.term, b.term), step), int(apart[0]) % step
-                    forms.append((terms.equal(term, rest), f"({a.words} - {b.words}) % {step} == {rest}"))
-            tier = Tier.LONG_SHOT if numbers and apart.any() else Tier.RELATION
-            yield from (Guess([terms.implies(both, form)], prefix + words, tier) for form, words in forms)
+            terms.budget.spend(len(left) * (2 + len(moments) // 2_000) + len(moments) // 40)
+            for feature in [f for f in left if (moments(f.term) == moments(f.term)[firsts][which]).all()]:
+                left.remove(feature)
+                columns = (*group, feature)
+                rows = np.array([moments(each.term)[firsts] for each in columns]).T.tolist()
+                options = (terms.all(map(terms.equal, (each.term for each in columns), row)) for row in rows)
+                words = f"{feature.words} follows from {listed(each.words for each in group)}"
+                yield Guess([terms.any(options)], words, Tier.BOUND)
 
-    def _compared(self, a: Feature, b: Feature, least: int, most: int) -> Iterator[tuple[T, str]]:
-        for x, y, gap in ((a, b, most), (b, a, -least)):
-            if gap <= 1:
-                gap = max(gap, -1)
-                words = f"{x.words} {'<' if gap < 0 else '<='} {y.words}{' + 1' * (gap > 0)}"
-                yield self._terms.at_most(x.term, self._terms.add(y.term, gap)), words
-
-    def _implications(self, features: Sequence[Feature]) -> Iterator[Guess]:
-        terms = self._terms
-        flags: list[tuple[T, str, str]] = []
-        for feature in features:
-            if feature.type == ty.BOOL:
-                flags.append((feature.term, feature.says(1), feature.says(0)))
-            elif feature.is_number and feature.present == 1:
-                least = low(feature.term)
-                flags.append(
-                    (terms.equal(feature.term, least), f"{feature.words} == {least}", f"{feature.words} > {least}")
-                )
-        flags = [flag for flag in flags if self._varies(flag[0])][:_MOST_PAIRED]
-        literals = [literal for term, yes, no in flags for literal in ((term, yes, no), (terms.not_(term), no, yes))]
-        if not literals:
+    def _combined(self, a: Family, b: Family) -> Iterator[Family]:
+        """Sums and differences of two families with the same indexes, counted round as on a die or a circular track."""
+        terms, patterns = self._terms, (a.pattern, b.pattern)
+        if [index.type for index in a.variable.indexes] != [index.type for index in b.variable.indexes]:
             return
-        table = np.array([self._moments(term) for term, _, _ in literals], dtype=np.float32)
-        for a, b in np.argwhere(np.triu(table @ table.T == 0)).tolist():
-            (first, words, _), (second, _, denial) = literals[a], literals[b]
-            yield Guess([terms.not_(terms.and_(first, second))], f"if {words} then {denial}", Tier.LONG_SHOT)
+        modulus = min(len(values_of(each.term)) - (each.absent is not None) for each in patterns)
+        if not (all(each.is_number for each in patterns) and 2 < modulus <= _LARGEST_MODULUS):
+            return
+        for factor, sign in ((-1, "-"), (1, "+")) if 2 < len(a.members) <= _MOST_DISTINCT else ():
+            members = []
+            for x, y in zip(a.members, b.members, strict=True):
+                rest = terms.remainder(terms.linear(((1, x.term), (factor, y.term))), modulus)
+                members.append(Feature(terms.if_(terms.and_(*map(self._is_there, (x, y))), rest, -1), "", ty.INT, -1))
+            words = f"({a.pattern.words} {sign} {b.pattern.words}) % {modulus}"
+            yield Family(a.variable, Feature(members[0].term, words, ty.INT, -1), members)
 
-    def _by_case(self, features: Sequence[Feature]) -> Iterator[Guess]:
-        """What holds for one of the phases that `then` may remember."""
-        subject = next((feature for feature in features if feature.measure is Measure.REMEMBERED_PHASE), None)
-        for value in np.unique(self._moments(subject.term)).tolist() if subject else ():
-            assert subject
-            given, prefix = self._terms.equal(subject.term, value), f"if play resumes in {subject.shown(value)}: "
-            yield from self._alone(features, given, prefix)
-            yield from self._pairs(features[:_MOST_PAIRED], given, prefix)
+    def _is_there(self, feature: Feature) -> T:
+        return 1 if feature.absent is None else self._terms.less(feature.absent, feature.term)
 
-    def _equal(self, a: T, b: T) -> T:
+    def _equal(self, a: Feature, b: Feature) -> T:
         """Z3 reasons far better about one remainder of a difference than about two remainders."""
-        terms = self._terms
-        match a, b:
+        terms, both = self._terms, self._terms.and_(self._is_there(a), self._is_there(b))
+        match [_present_value(each.term) for each in (a, b)]:
             case Term(op=Op.REMAINDER, args=(x, modulus)), Term(op=Op.REMAINDER, args=(y, other)) if modulus == other:
-                return terms.equal(terms.remainder(terms.subtract(x, y), modulus), 0)
-        return terms.equal(a, b)
-
-    def _few_values(self, family: Family) -> Iterator[Guess]:
-        """A place takes at most half of the values that it could."""
-        terms = self._terms
-        for member in family.members if len(family.members) <= _MOST_DISTINCT else ():
-            seen = np.unique(self._moments(member.term)[self._moments(member.present) != 0]).tolist()
-            if 0 < 2 * len(seen) <= high(member.term) - low(member.term) + 1:
-                among = terms.any(terms.equal(member.term, value) for value in seen)
-                words = f"{member.words} is {listed(map(member.shown, seen), 'or')}"
-                yield Guess([terms.implies(member.present, among)], words, Tier.LONG_SHOT)
+                return terms.and_(both, terms.equal(terms.remainder(terms.subtract(x, y), modulus), 0))
+        return terms.and_(both, terms.equal(a.term, b.term))
 
     def _distinct(self, family: Family) -> Iterator[Guess]:
         """No two places hold the same, but for a few values, and perhaps but for the place that an argument names."""
-        terms, members, variable = self._terms, family.members, family.variable
-        first = members[0]
-        if (
-            first.type == ty.BOOL
-            or not 1 < len(members) <= _MOST_DISTINCT
-            or not any(self._varies(m.term) for m in members)
-        ):
+        terms, members, pattern = self._terms, family.members, family.pattern
+        if pattern.is_truth or not 1 < len(members) <= _MOST_DISTINCT or high(pattern.term) - low(pattern.term) < 2:
             return
-        pointers = [
-            own[0] for _, own in self._features.arguments if [own[0].type] == [i.type for i in variable.indexes]
-        ]
-        for pointer in (None, *pointers):
-            counted = [
-                terms.and_(member.present, terms.not_(terms.equal(pointer.term, key[0])) if pointer else 1)
-                for member, key in zip(members, variable.keys, strict=True)
-            ]
-            pairs = list(itertools.combinations(range(len(members)), 2))
-            same = [terms.and_(counted[i], counted[j], self._equal(members[i].term, members[j].term)) for i, j in pairs]
-            shared = {
-                value
-                for (i, _), term in zip(pairs, same, strict=True)
-                for value in np.unique(self._moments(members[i].term)[self._moments(term) != 0]).tolist()
-            }
-            if len(shared) <= 2 and len(shared) < high(first.term) - low(first.term):
-                excused = [terms.any(terms.equal(member.term, value) for value in sorted(shared)) for member in members]
-                parts = [terms.implies(term, excused[i]) for (i, _), term in zip(pairs, same, strict=True)]
-                words = f"no two {family.words} are the same"
-                words += f", but for {listed(map(first.shown, sorted(shared)))}" * bool(shared)
-                yield Guess(
-                    parts, words + (f", leaving aside that of {pointer.words}" if pointer else ""), Tier.RELATION
-                )
+        indexes, arguments = [index.type for index in family.variable.indexes], self._measures.arguments(self._location)
+        for pointer in (None, *[each for each in arguments if [each.type] == indexes and not each.listed][:1]):
+            named = [terms.equal(pointer.term, cast("int", key[0])) if pointer else 0 for key in family.variable.keys]
+            shared = self._shared(members, named, pattern)
+            if shared is not None:
+                parts = [
+                    terms.implies(self._equal(a, b), terms.or_(x, y, *(terms.equal(a.term, value) for value in shared)))
+                    for (a, x), (b, y) in itertools.combinations(zip(members, named, strict=True), 2)
+                ]
+                words = f"no two {pattern.words} are the same"
+                words += f", but for {listed(map(pattern.shown, shared))}" * bool(shared)
+                words += f", leaving aside that of {pointer.words}" if pointer else ""
+                yield Guess(parts, words, Tier.COUNT if pointer else Tier.PATTERN)
                 return
+
+    def _shared(self, members: Sequence[Feature], left_out: Sequence[T], pattern: Feature) -> list[int] | None:
+        """The values that two members have had at once, if those are few."""
+        self._terms.budget.spend(len(members) * (10 + len(self._moments) // 200))
+        apart = low(pattern.term) - 1
+        columns = zip(members, left_out, strict=True)
+        table = np.sort(
+            [np.where(self._moments(out), apart, self._moments(m.term).astype(int)) for m, out in columns], 0
+        )
+        shared = sorted(set(np.unique(table[1:][table[1:] == table[:-1]]).tolist()) - {pattern.absent, apart})
+        return shared if len(shared) <= 2 and len(np.unique(table[:, :500])) > len(shared) + 2 else None
+
+
+def _present_value(term: T) -> T:
+    """Of a feature that is a choice between being absent and one other term: that term."""
+    options = (
+        [option for option in term.args[1:] if option != -1] if isinstance(term, Term) and term.op is Op.IF else []
+    )
+    return options[0] if len(options) == 1 else term

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.model.game import FindingKind, Property, PropertyKind, Step, StepKind
@@ -14,6 +14,9 @@ from verifier.smt.menu import Menu
 from verifier.smt.program import Evaluation
 from verifier.smt.state import OVER, PHASE
 from verifier.smt.terms import T
+
+MOST_CASES = 400
+"""Cases of properties that are put to Z3 for one size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,8 @@ class Hazard:
     wider: T | None = None
     steps: tuple[Step, ...] = ()
     """Those that a finding there would name."""
+    twin: Callable[[T], T] | None = None
+    """If it speaks of a second moment of play in the same location: what a term is worth in that one."""
 
 
 def of_finding(system: System, kind: FindingKind) -> list[Hazard]:
@@ -218,7 +223,7 @@ def errors_in(system: System, claim: Property, case: Sequence[Value], name: str)
 
 
 def at_the_end(system: System, claim: Property, case: Sequence[Value], name: str) -> list[Hazard]:
-    """That a condition with no arguments in sight is false in a finished game, or has an error in any position."""
+    """That a condition with no arguments in sight has an error in a position, or is false in a finished game."""
     terms, bound, found = system.terms, dict(zip(claim.parameters, case, strict=True)), []
     for location in system.locations:
         reading = system.program.read(claim.condition, bound, location)

@@ -1,322 +1,433 @@
-"""Induction over single steps, from the fewest hypotheses.
+"""Looking for a proof by induction over single steps, from the fewest hypotheses. The ledger checks what is found.
 
-A goal is first tried from nothing. Each time Z3 finds a moment against it, the guesses that exclude
-that moment are added. Those that the proof then needs become goals themselves, once for every step
-that leads to their phase. A guess that fails is dropped, and what rested on it is tried again.
-
-A fact counts as proved only when it holds at the start, and every fact that its proofs use, however
-indirectly, is kept by every step. So guesses may prove each other in a circle, and be wrong at no risk.
+A goal is first tried from nothing. Each time Z3 finds a moment against it, statements that exclude that moment are
+added: guesses if there are any, and else one that is learned from it. Those that the proof then needs become goals
+themselves, once for every step that leads to their location. One that fails is dropped, and what rested on it is
+tried again.
 """
 
 from __future__ import annotations
 
 import itertools
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
+import numpy as np
+
+from verifier.prove.features import Measures
 from verifier.prove.guesses import Guess, Tier
 from verifier.prove.hazards import Hazard
-from verifier.prove.pool import Doubt, Fact, Lemma, Pool, Standing
+from verifier.prove.inequalities import Inequalities
+from verifier.prove.learning import Learner, Reason
+from verifier.prove.ledger import Ledger, Question, Shown, StepCheck
+from verifier.prove.pool import Fact, Lemma, Pool, Standing
 from verifier.prove.solver import Solver
-from verifier.prove.system import System, Transition
+from verifier.prove.system import System
 from verifier.smt.budget import SECOND
-from verifier.smt.evaluate import Column, Evaluator
-from verifier.smt.state import PHASE
+from verifier.smt.evaluate import Evaluator, Numbers
 from verifier.smt.substitution import substitute
-from verifier.smt.terms import Op, T, Term, inside, is_exact, parameters_in, slots_in
+from verifier.smt.terms import Op, T, Term, inside, is_exact, parameters_in, slots_in, values_of
 
-QUESTION_LIMIT = SECOND // 2
-PATIENCE = 3
-_ROUNDS = 40
-_MOST_INSTANCES = 300
-_MOST_CASES = 32
+_FOR_A_QUESTION = SECOND // 2
+_ROUNDS = 120
+_LONG_PART = 300
+"""A part of a hazard with more terms is left out until a moment is found that breaks it."""
+_DEEPEST = 14
+"""Facts that are learned one for the sake of the other."""
+_DEEPEST_EXACT = 4
+_SHORT_CONDITION = 20
+_SETBACKS = 4
+_WELL_SUPPORTED = 6
+_WIDE = 16
+"""A number with more values is too long a way for learned facts, which go back one step at a time."""
+_MOST_INEQUALITIES = 4
+_MOST_CASES = 64
 _SPLITS = 2
-_MOST_INHERITED = 6
-_WIDENINGS = 40
+_WIDENINGS = 30
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A moment that meets a hazard, and that nothing known excludes. Play may never get there."""
+
+    hazard: Hazard
+    row: Sequence[int]
+    given: dict[Term, int]
+    """The values of the hazard's parameters and unknowns."""
+    slots: frozenset[int]
+    """Those that matter."""
+    is_reached: bool = False
+    """Whether play does get there."""
 
 
 @dataclass(frozen=True)
 class Failure:
-    """`doubt` is missing if Z3 gave up. It is `firm` if it meets every guess that still stands."""
+    """`doubt` is missing if Z3 gave up."""
 
     doubt: Doubt | None
-    firm: bool = False
-    parameters: dict[Term, int] | None = None
+
+
+@dataclass
+class _Attempt:
+    """One question to Z3 about a lemma, with the hypotheses so far."""
+
+    lemma: Lemma
+    condition: T
+    question: Question
+    offered: dict[T, Fact] = field(default_factory=dict)
+    inequalities: int = 0
 
 
 class Induction:
-    def __init__(self, system: System, solver: Solver, rows: Callable[[int], Column]) -> None:
-        self.system, self.solver, self._terms = system, solver, system.terms
-        self.dropped: list[Fact] = []
-        self.obstacle: Failure | None = None
-        """What stood against the latest goal before it was tried as an invariant of its own."""
-        self._distrust: Counter[int] = Counter()
-        self.pools = {location: Pool(system, location, rows(location), self._distrust) for location in system.locations}
+    def __init__(self, system: System, solver: Solver, start: Sequence[int], rows: Callable[[int], Numbers]) -> None:
+        """`rows` gives the samples of a location."""
+        self.system, self._solver, self._terms = system, solver, system.terms
+        self.ledger, self.measures = Ledger(system, solver, start), Measures(system)
+        self.pools = {at: Pool(system, self.measures, at, rows(at)) for at in system.locations}
+        self.is_exhaustive = False
+        """Whether the samples are thought to be all the moments that there are."""
+        self._unexplained: Doubt | None = None
+        self._guessed_away: Doubt | None = None
+        self._learners: dict[int, Learner] = {}
+        self._sizes: dict[T, int] = {}
         self._widenings = 0
-        self._daring = False
-        self._shelved: list[Fact] = []
-        """Facts that were dropped while no long shot was taken up."""
-        for pool in (pool for pool in self.pools.values() if not len(pool.samples)):
-            for source in dict.fromkeys(self.pools[transition.phase] for transition in system.into[pool.location]):
-                if len(source.samples):
-                    pool.inherit(source)
+        self._learning = True
+        if not any(len(pool) for pool in self.pools.values()):
+            self.pools[start[0]].reach(start)
+        for (location, term), slot in self.ledger.by_construction.items():
+            words = f"{system.program.slots[slot].name} counts its items"
+            for fact in self.pools[location].add(Guess([term], words, Tier.KNOWN), tested=True):
+                fact.standing = Standing.PROVED
 
-    def is_sampled(self, hazard: Hazard) -> bool:
-        """Whether a sample is known to meet it, so that no proof need be tried."""
-        samples = self.pools[hazard.location].samples
-        if not is_exact(hazard.when):
-            return False
-        if samples(hazard.when).any():
-            return True
-        some = self.system.for_some(hazard.when, _MOST_CASES)
-        return some is not None and bool(samples(some).any())
+    @property
+    def obstacle(self) -> Doubt | None:
+        """What stood against the latest goal: best, a moment that no guess excludes."""
+        return self._unexplained or self._guessed_away
 
-    def prove(
-        self, hazard: Hazard, patience: int = PATIENCE, hint: Fact | None = None, bold: bool = True
-    ) -> Lemma | Failure:
-        """With `patience`, the goal itself is tried as an invariant if nothing else shows it.
+    def learner(self, location: int) -> Learner:
+        if location not in self._learners:
+            self._learners[location] = Learner(self.system, self.measures, self.pools[location])
+        return self._learners[location]
 
-        Unless `bold`, no long shot is taken up: the caller has other ways, and loses little by a failure.
-        """
-        wider = hazard.wider is not None and not self.pools[hazard.location].samples(hazard.wider).any()
-        conditions = [hazard.when] if hazard.wider is None or not wider else [hazard.wider, hazard.when]
-        for daring, when in itertools.product((False, True) if bold else (False,), conditions):
-            self._dare(daring)
-            outcome = self._reach(Lemma(hazard.location, when, hazard.words), patience, hint)
-            if isinstance(outcome, Lemma):
-                break
-        return outcome
+    @cached_property
+    def _inequalities(self) -> Inequalities:
+        with self.system.budget.aside("guessing invariants"):
+            return Inequalities(self.system, self.measures, self.ledger.start, lambda at: self.pools[at].samples.rows)
 
-    def _dare(self, daring: bool) -> None:
-        """Long shots are mostly false, and prop each other up for long. So all is first tried without them."""
-        self._daring = daring
-        while daring and self._shelved:
-            fact = self._shelved.pop()
-            if fact.standing is Standing.DROPPED:
-                fact.standing, fact.lemmas, fact.hard = Standing.OPEN, None, False
-                self.dropped.remove(fact)
-
-    def _reach(self, goal: Lemma, patience: int, hint: Fact | None) -> Lemma | Failure:
+    def prove(self, hazard: Hazard, learning: bool = True) -> Shown | Failure:
+        """Without `learning`, the goal itself may rest only on the likeliest guesses and on what is known."""
+        self._unexplained, self._guessed_away, self._learning = None, None, learning
+        goal = Lemma(hazard)
         while True:
-            if failure := self._support(goal, patience, hint):
-                return failure
-            if self._establish(goal):
-                return goal
-
-    def _establish(self, goal: Lemma) -> bool:
-        """Proves all the facts that a lemma rests on. False as soon as one of its own is dropped."""
-        assert goal.support is not None
-        while not _stale(goal):
-            waiting = deque(fact for fact in goal.support if fact.standing is Standing.OPEN)
-            reached = set(waiting)
-            while waiting and self._kept(fact := waiting[0]):
-                waiting.popleft()
-                for other in _used_by(fact):
-                    if other.standing is Standing.OPEN and other not in reached:
-                        reached.add(other)
-                        waiting.append(other)
-            if not waiting:
-                for fact in reached:
+            if not goal.is_supported and (failure := self._support(goal)):
+                return Failure(failure.doubt or self._unexplained)
+            if (facts := self._closure(goal)) is not None:
+                self.ledger.accept(
+                    {fact.invariant: None for fact in facts}, [f.invariant for f in facts if f.is_implied]
+                )
+                for fact in facts:
                     fact.standing = Standing.PROVED
-                return True
-        return False
+                return self.ledger.shown(hazard, [fact.invariant for fact in goal.in_twin])
 
-    def _kept(self, fact: Fact) -> bool:
-        """Whether it holds at the start and every step keeps it, given facts that still stand. If not, drops it."""
-        start = self.system.start
-        if fact.lemmas is None:
-            if start[PHASE] == fact.location and not Evaluator(start)(fact.term):
-                fact.standing = Standing.DROPPED
-                return False
-            fact.lemmas = list(self._lemmas(fact))
-        for lemma in fact.lemmas:
-            if _stale(lemma) and (failure := self._support(lemma, fact.patience)):
-                if lemma.transition is None:
-                    fact.lemmas = None
-                elif failure.doubt is None and not fact.is_guess and not fact.hard:
-                    # Too hard by induction, but it may follow from guesses about the same moment.
-                    fact.hard = True
-                    fact.lemmas = [Lemma(fact.location, self._terms.not_(fact.term), fact.words, fact)]
-                else:
-                    self._drop(fact, lemma.transition, failure)
-                    return False
-                return self._kept(fact)
+    def _closure(self, goal: Lemma) -> list[Fact] | None:
+        """The open facts that a goal rests on, once every step keeps each. None as soon as one is dropped."""
+        waiting = deque(fact for fact in goal.facts or () if fact.standing is Standing.OPEN)
+        found = dict.fromkeys(waiting)
+        while waiting:
+            fact = waiting.popleft()
+            self.system.budget.spend(3)
+            if fact.lemmas is None:
+                if not self.ledger.holds_at_the_start(fact.invariant):
+                    self._drop(fact)
+                    return None
+                fact.lemmas = [Lemma(check.hazard, fact, check) for check in self.ledger.step_checks(fact.invariant)]
+            for lemma in fact.lemmas:
+                if not lemma.is_supported and (failure := self._support(lemma)):
+                    if fact.is_implied:
+                        fact.lemmas = None
+                    elif not (failure.doubt is None and self._try_as_implied(fact)):
+                        self._give_up(lemma, failure.doubt)
+                    return None
+                new = [other for other in lemma.facts or () if other.standing is Standing.OPEN and other not in found]
+                found |= dict.fromkeys(new)
+                waiting += new
+        return list(found) if all(fact.standing is Standing.OPEN for fact in found) else None
+
+    def _try_as_implied(self, fact: Fact) -> bool:
+        """A claim that is too hard by induction, such as a count, may follow from guesses that are easy."""
+        if not _may_be_implied(fact):
+            return False
+        fact.may_be_implied, fact.lemmas = False, [Lemma(self.ledger.denial(fact.invariant), fact)]
         return True
 
-    def _lemmas(self, fact: Fact) -> Iterator[Lemma]:
-        system, terms = self.system, self._terms
-        for transition in system.into[fact.location]:
-            if (arrives := transition.targets.get(fact.location)) is None:
-                continue
-            parts = list(map(transition.then, fact.parts))
-            carried = self._carried(fact, transition, arrives, parts)
-            for before, after in [(fact.term, terms.all(parts))] if carried else zip(fact.parts, parts, strict=True):
-                if (denial := terms.and_(transition.guard, arrives, terms.not_(after))) != 0:
-                    yield Lemma(
-                        transition.phase, denial, fact.words, fact, transition, before, [carried] if carried else None
-                    )
-
-    def _carried(self, fact: Fact, transition: Transition, arrives: T, parts: Sequence[T]) -> Fact | None:
-        """If a step only moves the fact's slots about, the same fact before it. Z3 is not needed to see that."""
-        terms, pool = self._terms, self.pools[transition.phase]
-        changes = [transition.after[slot] for slot in fact.slots if slot in transition.after]
-        if any(isinstance(new, Term) and new.op is not Op.SLOT for new in changes):
-            return None
-        same = terms.all(parts) == fact.term
-        words = fact.words if same else f"after `{transition.name}`, {fact.words}"
-        carried = pool.add(Guess(parts, words, fact.tier), fact.derived or not same, fact.patience)
-        if carried or same or parameters_in([arrives]):
-            return carried
-        return pool.add(Guess([terms.implies(arrives, part) for part in parts], words, fact.tier), True, fact.patience)
-
-    def _drop(self, fact: Fact, transition: Transition, failure: Failure) -> None:
+    def _drop(self, fact: Fact) -> None:
         fact.standing = Standing.DROPPED
-        self.dropped.append(fact)
-        self._shelved += [fact] * (not self._daring and failure.firm)
-        self._distrust.update(fact.slots if fact.is_guess and failure.doubt else ())
-        if failure.doubt:
-            fact.doubt = replace(failure.doubt, step=transition)
-        if failure.doubt and failure.firm and not fact.derived and self._widenings < _WIDENINGS:
-            self._widenings += 1
-            before = Evaluator(failure.doubt.slots, failure.parameters)
-            after = [before(transition.after.get(slot, old)) for slot, old in enumerate(failure.doubt.slots)]
-            self.pools[fact.location].widen(after)
+        if fact.cause:
+            fact.cause.setbacks += 1
 
-    def _support(self, lemma: Lemma, patience: int, hint: Fact | None = None) -> Failure | None:
-        """Finds facts that show a lemma. Failing that, its own statement becomes one, to be proved a step earlier."""
-        pool, owner = self.pools[lemma.location], lemma.owner
-        if is_exact(lemma.denial) and (met := pool.samples(lemma.denial)).any():
-            return Failure(Doubt(pool.samples.rows[met.argmax()].tolist(), slots_in([lemma.denial])))
-        same = pool.facts.get(owner.term) if owner and lemma.transition else hint
-        same = same if same and same.standing is not Standing.DROPPED else None
-        # One part of a fact is mostly kept by that same part, and by what its other parts have needed.
-        siblings = [other for other in owner.lemmas or () if other.transition is lemma.transition] if owner else []
-        first = [f for other in siblings if not _stale(other) for f in other.support or () if f is not same]
-        first = list(dict.fromkeys(first))[:_MOST_INHERITED]
-        lemma.borrowed = (same, lemma.part) if same and len(same.parts) > 1 and lemma.part in same.parts else None
-        split = () if not owner or owner.is_guess or owner.hard else None
-        if lemma.borrowed:
-            outcome = self._refute(lemma, self._terms.and_(lemma.denial, lemma.part), first, split)
-        else:
-            outcome = self._refute(lemma, lemma.denial, [same, *first] if same else first, split)
-        if isinstance(outcome, Failure) and outcome.firm and not owner:
-            self.obstacle = outcome
-        may_step_back = self._daring and patience and not lemma.fallback and (lemma.transition or not owner)
-        if isinstance(outcome, Failure) and outcome.doubt and may_step_back:
-            some = self.system.for_some(lemma.denial, _MOST_INSTANCES)
-            words = (
-                f"after `{lemma.transition.name}`, {lemma.words}" if lemma.transition else f"never that {lemma.words}"
-            )
-            if some is not None:
-                guess = Guess(self._terms.parts(self._terms.not_(some)), words, Tier.LONG_SHOT)
-                lemma.fallback = pool.add(guess, True, patience - 1)
-                outcome = [lemma.fallback] if lemma.fallback else outcome
+    def _give_up(self, lemma: Lemma, doubt: Doubt | None) -> None:
+        fact, ancestors = lemma.owner, lemma.ancestors()
+        assert fact and lemma.check
+        if len(ancestors) >= _DEEPEST and not (doubt and doubt.is_reached):
+            self._drop(min(reversed(ancestors), key=lambda each: each.support))
+            return
+        self._drop(fact)
+        if doubt:
+            before, pool = Evaluator(doubt.row, doubt.given, self.system.budget), self.pools[fact.invariant.location]
+            after = [before(lemma.check.transition.after.get(slot, old)) for slot, old in enumerate(doubt.row)]
+            if doubt.is_reached:
+                pool.reach(after)
+            if fact.guess.tier in (Tier.LAW, Tier.BOUND, Tier.COUNT, Tier.PATTERN) and self._widenings < _WIDENINGS:
+                self._widenings += 1
+                pool.widen(after)
+                if "_inequalities" in vars(self):
+                    self._inequalities.allow(*(np.array([row], self.system.number_type) for row in (doubt.row, after)))
+
+    # ---- One lemma
+
+    def _support(self, lemma: Lemma) -> Failure | None:
+        """Finds facts that show a lemma, though they may not be proved yet."""
+        pool, owner, check = self.pools[lemma.hazard.location], lemma.owner, lemma.check
+        first: list[Fact] = []
+        if owner and check:
+            # What a step leaves alone mostly holds before it too, and so does what it only moves about.
+            same = self._same_before(owner, pool)
+            if check.after != owner.term and is_exact(check.after) and not parameters_in([check.after]):
+                same = self._moved(owner, check.after, pool) + same
+            if same and same[0].term == check.after:
+                known = None if same[0].standing is Standing.PROVED else self._from_the_step_alone(owner, check)
+                lemma.facts = same[:1] if known is None else known
+                return None
+            first = same
+        outcome = self._refute(lemma, lemma.hazard.when, first, ())
         if isinstance(outcome, Failure):
             return outcome
-        if lemma.borrowed and lemma.borrowed[0] in outcome:
-            lemma.borrowed = None
-        lemma.support = [*outcome, lemma.borrowed[0]] if lemma.borrowed else outcome
+        lemma.facts = list(outcome.values())
+        lemma.in_twin = [fact for term, fact in outcome.items() if term != fact.term]
         return None
 
+    def _from_the_step_alone(self, fact: Fact, check: StepCheck) -> list[Fact] | None:
+        """What it takes beside the step's conditions, if those are enough. It may be false at other moments."""
+        question, own = self.ledger.ask(check.hazard.when), slots_in([fact.term])
+        denial = self._terms.parts(self._terms.not_(check.after))
+        short = (part for part in question.left_out if part not in denial and self._size(part) <= _LONG_PART)
+        related = [part for part in short if (own & slots_in([part]) if fact.cause else own <= slots_in([part]))]
+        if not related:
+            return None
+        for part in [*related, *(part for part in question.left_out if part in denial)]:
+            question.include(part)
+        location = check.hazard.location
+        sizes = [term for at, term in self.ledger.by_construction if at == location and own & slots_in([term])]
+        answer, needed = question.check(sizes, _FOR_A_QUESTION // 25)
+        return self.pools[location].standing(needed) if answer == "unsat" else None
+
+    def _same_before(self, fact: Fact, pool: Pool) -> list[Fact]:
+        fixed = self.system.fixed[pool.location]
+        if not slots_in([fact.term]).isdisjoint(fixed) or not (len(pool) or fact.guess.tier < Tier.LEARNED):
+            return []
+        return pool.add(fact.guess._replace(parts=[fact.term]), fact.cause, fact.support)
+
+    def _moved(self, fact: Fact, after: T, pool: Pool) -> list[Fact]:
+        if after in pool.facts or self._size(after) > self._size(fact.term) or after == 0:
+            return pool.standing([after])
+        words = self.learner(pool.location).speller.condition(after)
+        return pool.add(Guess([after], words, fact.guess.tier), fact.cause, fact.support) if fact.cause is None else []
+
+    def _size(self, term: T) -> int:
+        if term not in self._sizes:
+            self._sizes[term] = len(inside([term]))
+            self.system.budget.spend(self._sizes[term] // 3)
+        return self._sizes[term]
+
     def _refute(
-        self, lemma: Lemma, denial: T, known: Sequence[Fact], split: Sequence[T] | None
-    ) -> list[Fact] | Failure:
-        solver, pool = self.solver, self.pools[lemma.location]
-        # Without a step between them, facts must not prove each other in a circle. Guesses are never proved so.
-        only_guesses = bool(lemma.owner and not lemma.transition)
-
-        def usable(fact: Fact) -> bool:
-            if not self._daring and fact.is_long_shot:
-                return False
-            return fact not in lemma.avoided and (fact.is_guess or not only_guesses)
-
-        solver.begin()
-        solver.require(denial)
-        used, own = list(known), slots_in([denial])
-        focus = slots_in(list(map(lemma.transition.then, [lemma.part]))) if lemma.transition else own
-        for fact in used:
-            solver.offer(fact.term)
+        self, lemma: Lemma, condition: T, first: Sequence[Fact], split: Sequence[Term]
+    ) -> dict[T, Fact] | Failure:
+        """The hypotheses under which a condition is false, each with the fact that it comes from."""
+        pool = self.pools[lemma.hazard.location]
+        for needed in self.ledger.refutations(condition):
+            facts = pool.standing(needed)
+            if len(facts) == len(needed) and (_takes_claims(lemma) or all(f.tier is not Tier.CLAIM for f in facts)):
+                return {fact.term: fact for fact in facts}
+        attempt = _Attempt(lemma, condition, self.ledger.ask(condition), {fact.term: fact for fact in first})
+        question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
+        for part in [part for part in question.left_out if part in core or self._size(part) <= _LONG_PART]:
+            question.include(part)
+        doubt = None
         for round_ in range(_ROUNDS):
-            answer = solver.check(QUESTION_LIMIT // (1 if split else 4))
+            answer, needed = question.check(attempt.offered, _FOR_A_QUESTION * (1 + len(split)))
             if answer == "unsat":
-                return [used[at] for at in solver.core()] if used else []
+                return self._fewest(attempt, needed)
             if answer == "unknown":
-                largest = max(used[len(known) :], key=lambda fact: fact.size, default=None)
-                if largest and not lemma.avoided and largest.size > len(inside([denial])) / 2:
-                    lemma.avoided.add(largest)
-                    outcome = self._refute(lemma, denial, known, split)
-                    if isinstance(outcome, list) or not outcome.doubt:
-                        return outcome
-                    lemma.avoided.clear()
-                return self._by_cases(lemma, denial, known, split)
-            model, slots = solver.model(), list(pool.usual)
-            mentioned = {term.data: value for term, value in model.items() if term.op is Op.SLOT}
-            for slot, value in mentioned.items():
-                slots[slot] = value
-            broken = pool.broken(Evaluator(slots, model, solver.budget), mentioned, usable, focus)
-            if not broken:
-                return Failure(Doubt(slots, own), True, {t: v for t, v in model.items() if t.op is Op.PARAMETER})
-            broken.sort(key=lambda fact: (fact.slots.isdisjoint(own), len(fact.slots - own)))
-            for fact in broken[: 2 + 2 * round_]:
-                used.append(fact)
-                solver.offer(fact.term)
-        return Failure(Doubt(slots, own))
+                if lemma.owner and (not lemma.check or _may_be_implied(lemma.owner)):
+                    return Failure(None)
+                return self._by_cases(attempt, split)
+            if doubt := self._exclude(attempt, self._solver.model(), round_):
+                break
+        return Failure(doubt)
 
-    def _by_cases(
-        self, lemma: Lemma, denial: T, known: Sequence[Fact], split: Sequence[T] | None
-    ) -> list[Fact] | Failure:
-        """Where Z3 gives up, it often manages each value of an argument or a parameter on its own.
+    def _fewest(self, attempt: _Attempt, needed: list[T]) -> dict[T, Fact]:
+        """An unsat core may hold more than is needed, and each open fact is more to prove."""
+        offered = attempt.offered
+        doubtful = [term for term in needed if offered[term].standing is Standing.OPEN and offered[term].lemmas is None]
+        for term in sorted(doubtful, key=lambda term: -offered[term].tier)[:6]:
+            if term in needed and (len(needed) > 1 or offered[term].cause):
+                answer, fewer = attempt.question.check([t for t in needed if t != term], _FOR_A_QUESTION // 25)
+                needed = fewer if answer == "unsat" else needed
+        return {term: offered[term] for term in needed}
 
-        `split` has what has been split so far, and is None if nothing may be. A case gets a larger limit.
-        """
-        terms, arguments = self._terms, self.system.program.layout.now.slots
-        unknowns = [t for t in inside([denial]) if t.op is Op.PARAMETER or (t.op is Op.SLOT and t.data in arguments)]
-        small = [unknown for unknown in unknowns if unknown.high - unknown.low < _MOST_CASES]
-        small = [unknown for unknown in small if unknown not in (split or ())]
-        if split is None or len(split) == _SPLITS or (split and not small):
+    def _by_cases(self, attempt: _Attempt, split: Sequence[Term]) -> dict[T, Fact] | Failure:
+        """Where Z3 gives up, it often manages each value of an argument or a parameter on its own."""
+        arguments = self.system.program.layout.now.slots
+        leaves = [
+            t for t in inside([attempt.condition]) if t.op is Op.PARAMETER or (t.op is Op.SLOT and t.data in arguments)
+        ]
+        few = [leaf for leaf in leaves if len(values_of(leaf)) <= _MOST_CASES and leaf not in split]
+        if len(split) == _SPLITS or not few or attempt.lemma.hazard.twin:
             return Failure(None)
-        if not small:
-            return self._refute(lemma, denial, known, (denial,))
-        subject = max(small, key=lambda unknown: (unknown.high - unknown.low, unknown.op is Op.SLOT))
-        needed: dict[Fact, None] = {}
-        for value in range(subject.low, subject.high + 1):
-            (case,) = substitute(terms, [denial], {subject: value})
-            if subject.op is Op.SLOT:
-                case = terms.and_(case, terms.equal(subject, value))
-            outcome = self._refute(lemma, case, known, (*split, subject))
+        leaf = max(few, key=lambda leaf: (leaf.op is Op.SLOT, len(values_of(leaf))))
+        needed: dict[T, Fact] = {}
+        first = [
+            fact for fact in attempt.offered.values() if attempt.lemma.owner and fact.term == attempt.lemma.owner.term
+        ]
+        for case in self.ledger.cases(attempt.condition, leaf):
+            outcome = self._refute(attempt.lemma, case, first, (*split, leaf))
             if isinstance(outcome, Failure):
-                return Failure(outcome.doubt)
-            needed |= dict.fromkeys(outcome)
-        return list(needed)
+                if outcome.doubt and leaf.op is Op.PARAMETER:
+                    outcome.doubt.given[leaf] = leaf.low + self.ledger.cases(attempt.condition, leaf).index(case)
+                return outcome
+            needed |= outcome
+        self.ledger.join_cases(attempt.condition, leaf, needed)
+        return needed
 
-    def trim(self, lemma: Lemma) -> None:
-        """Leaves only the facts without which the lemma is not shown. An unsat core may hold more."""
-        facts, solver = lemma.support or [], self.solver
-        solver.begin()
-        solver.require(lemma.denial)
-        names = {fact: solver.offer(fact.term) for fact in facts}
-        for fact in sorted(facts, key=lambda fact: -fact.tier):
-            if solver.check(QUESTION_LIMIT, [name for other, name in names.items() if other is not fact]) == "unsat":
-                del names[fact]
-        lemma.support, lemma.borrowed = list(names), None
+    # ---- One moment against it
+
+    def _exclude(self, attempt: _Attempt, model: dict[Term, int], round_: int) -> Doubt | None:
+        """Adds what rules out a moment that Z3 has found, if anything does."""
+        hazard, budget = attempt.lemma.hazard, self.system.budget
+        pool = self.pools[hazard.location]
+        given = {leaf: value for leaf, value in model.items() if leaf.op is not Op.SLOT}
+        row, differing = pool.completed({leaf.data: value for leaf, value in model.items() if leaf.op is Op.SLOT})
+        moment = Evaluator(row, given, budget)
+        if not len(pool.samples):
+            self._inherit(pool)
+        # What speaks of the slots that make the moment a bad one comes first. All else makes Z3's work harder.
+        asked = [part for part in self._terms.parts(attempt.condition) if part not in attempt.question.left_out]
+        causes = slots_in(term for part in asked for term in moment.reasons(part) if term.op is Op.SLOT)
+        broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt.lemma))
+        if broken := broken_at([slot for slot in differing if slot in causes]):
+            if not attempt.lemma.owner and broken[0].tier > Tier.KNOWN and not attempt.question.left_out:
+                self._guessed_away = Doubt(hazard, row, given, causes)
+            self._offer(attempt, broken, round_)
+            return None
+        if missing := [part for part in attempt.question.left_out if not moment(part)]:
+            attempt.question.include(min(missing, key=self._size))
+            return None
+        if broken := broken_at([slot for slot in differing if slot not in causes]):
+            self._offer(attempt, broken, round_)
+            return None
+        if hazard.twin:
+            twin = Evaluator([moment(hazard.twin(term)) for term in self.system.program.state], None, budget)
+            broken = pool.broken(twin, [slot for slot, value in enumerate(row) if twin.slots[slot] != value])
+            if new := {term: fact for fact in broken if (term := hazard.twin(fact.term)) not in attempt.offered}:
+                attempt.offered |= new
+                return None
+        return self._learn(attempt, moment, given)
+
+    def _barred(self, lemma: Lemma) -> Collection[Tier]:
+        if not _takes_claims(lemma):
+            return (Tier.CLAIM,)
+        return () if lemma.owner or self._learning else (Tier.COUNT, Tier.PATTERN, Tier.LEARNED)
+
+    def _offer(self, attempt: _Attempt, broken: list[Fact], round_: int) -> None:
+        pool, own = self.pools[attempt.lemma.hazard.location], slots_in([attempt.condition])
+        broken.sort(key=lambda fact: len(slots_in([fact.term]) - own))
+        for fact in broken[: 4 + 4 * round_]:
+            # If one part of a guess is not enough, it is quickest to offer all.
+            alike = pool.like(fact)
+            is_second = any(other.term in attempt.offered for other in alike)
+            attempt.offered |= {each.term: each for each in (*(alike if is_second else ()), fact)}
+
+    def _inherit(self, pool: Pool) -> None:
+        """Where no sample has got, the laws of the phases that lead there are the best guesses to be had."""
+        control = frozenset(self.system.program.layout.control)
+        for source in dict.fromkeys(self.pools[transition.phase] for transition in self.system.into[pool.location]):
+            source.guess()
+            for fact in [fact for fact in source.facts.values() if fact.guess.tier in (Tier.LAW, Tier.COUNT)]:
+                if fact.term not in pool.facts and control.isdisjoint(slots_in([fact.term])):
+                    pool.add(fact.guess)
+
+    def _learn(self, attempt: _Attempt, moment: Evaluator, given: dict[Term, int]) -> Doubt | None:
+        lemma, terms, pool = attempt.lemma, self._terms, self.pools[attempt.lemma.hazard.location]
+        parameters = {leaf: given.get(leaf, leaf.low) for leaf in parameters_in([attempt.condition])}
+        (instance,) = substitute(terms, [attempt.condition], parameters)
+        causes = moment.reasons(instance)
+        slots = frozenset(term.data for term in causes if term.op is Op.SLOT)
+        if is_exact(instance) and (met := pool.bits(instance)):
+            is_reached = not lemma.hazard.twin and (
+                not lemma.check or all(map(is_exact, lemma.check.transition.after.values()))
+            )
+            return Doubt(lemma.hazard, pool.row((met & -met).bit_length() - 1), given, slots, is_reached)
+        if not _takes_claims(lemma) or not (lemma.owner or self._learning):
+            return Doubt(lemma.hazard, moment.slots, given, slots)
+        doubt = Doubt(lemma.hazard, moment.slots, given, slots)
+        self._unexplained = self._unexplained or (None if lemma.owner else doubt)
+        if self._offer_inequality(attempt, moment, causes):
+            return None
+        reasons = (
+            list(itertools.islice(self.learner(pool.location).reasons(moment, causes), _SETBACKS + 1))
+            if len(pool)
+            else []
+        )
+        ancestors = lemma.ancestors()
+        if len(ancestors) >= _DEEPEST or lemma.setbacks > _SETBACKS + 1:
+            return doubt
+        likely = [each for each in reasons if each.support >= _WELL_SUPPORTED or self.is_exhaustive]
+        # The condition itself is false if the goal is true, but it gives the steps before it the least to go on.
+        is_short = sum(fact.is_step_back for fact in ancestors) < _DEEPEST_EXACT and is_exact(instance)
+        exact = [Reason(instance, [self._words(lemma)], math.inf)] * is_short
+        first = exact if self._size(instance) <= _SHORT_CONDITION else []
+        for reason in [*first, *(likely if lemma.setbacks < _SETBACKS else ()), *exact, *reasons]:
+            guess = Guess([terms.not_(reason.term)], f"never {' and '.join(reason.words)}", Tier.LEARNED)
+            if guess.parts[0] not in attempt.offered and (facts := pool.add(guess, lemma, reason.support)):
+                attempt.offered[facts[0].term] = facts[0]
+                return None
+        return doubt
+
+    def _words(self, lemma: Lemma) -> str:
+        if lemma.owner and lemma.check:
+            return f"that `{lemma.check.transition.name}` breaks this: {lemma.owner.guess.words}"
+        return f"that {lemma.hazard.words}"
+
+    def _offer_inequality(self, attempt: _Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
+        slots = self.system.program.slots
+        numbers = (t for t in causes if t.op is Op.SLOT and not slots[t.data].listed and slots[t.data].role != "copies")
+        if attempt.inequalities >= _MOST_INEQUALITIES or not any(len(values_of(term)) > _WIDE for term in numbers):
+            return False
+        guesses = self._inequalities.against(moment.slots)
+        facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
+        new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}
+        attempt.offered |= new
+        attempt.inequalities += 1 if new else _MOST_INEQUALITIES
+        return bool(new)
+
+    def trim(self, shown: Shown) -> Shown:
+        """With only the invariants without which it is not shown."""
+        question, needed = self.ledger.ask(shown.hazard.when), list(shown.hypotheses)
+        for part in list(question.left_out):
+            question.include(part)
+        for term in shown.hypotheses[::-1] if len(needed) > 1 else ():
+            answer, fewer = question.check([other for other in needed if other != term], _FOR_A_QUESTION)
+            needed = fewer if answer == "unsat" else needed
+        return self.ledger.shown(shown.hazard)
 
 
-def _stale(lemma: Lemma) -> bool:
-    return lemma.support is None or any(fact.standing is Standing.DROPPED for fact in lemma.support)
+def _may_be_implied(fact: Fact) -> bool:
+    return fact.may_be_implied and fact.guess.tier is Tier.CLAIM
 
 
-def _used_by(fact: Fact) -> Iterator[Fact]:
-    return (other for lemma in fact.lemmas or () for other in lemma.support or ())
-
-
-def facts_under(lemmas: Iterable[Lemma]) -> list[Fact]:
-    """Every fact on which some lemmas rest, the nearest first."""
-    found = {fact: None for lemma in lemmas for fact in lemma.support or ()}
-    waiting = deque(found)
-    while waiting:
-        for other in _used_by(waiting.popleft()):
-            if other not in found:
-                found[other] = None
-                waiting.append(other)
-    return list(found)
+def _takes_claims(lemma: Lemma) -> bool:
+    """With no step between them, claims must not prove each other in a circle."""
+    return bool(lemma.check or not lemma.owner)

@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from verifier.model import types as ty
 from verifier.prove.features import Feature
 from verifier.smt.evaluate import BatchEvaluator
 from verifier.smt.maker import Terms
 from verifier.smt.terms import T
 
-_MOST_FEATURES = 60
-_MOST_PARTS = 12
-_LARGEST_FACTOR = 10
+_MOST_FEATURES = 120
+_MOST_PARTS = 14
+_LARGEST_FACTOR = 12
+
+Weighted = Sequence[tuple[int, Feature]]
 
 
 def linear_laws(terms: Terms, features: Sequence[Feature], moments: BatchEvaluator) -> Iterator[tuple[T, str]]:
@@ -22,33 +23,46 @@ def linear_laws(terms: Terms, features: Sequence[Feature], moments: BatchEvaluat
     varying = [feature for feature in features if np.ptp(moments(feature.term))][:_MOST_FEATURES]
     if len(varying) < 2:
         return
+    terms.budget.spend(len(varying) * (10 + len(moments) * (10 + len(varying)) // 30_000))
     table = np.array([moments(feature.term) for feature in varying], dtype=np.float64)
-    centred = table - table.mean(axis=1, keepdims=True)
-    products = centred @ centred.T
-    free: list[int] = []
+    table -= table[:, :1]
+    products = table @ table.T
+    sizes, factors = products.diagonal().copy(), np.identity(len(varying))
     for at in range(len(varying)):
-        factors = np.linalg.solve(products[np.ix_(free, free)], products[free, at])
-        if products[at, at] - factors @ products[free, at] > 1e-7 * products[at, at]:
-            free.append(at)
+        if products[at, at] > 1e-11 * sizes[at] + 1e-4:
+            # Takes what this feature explains out of all later ones.
+            shares = products[at + 1 :, at] / products[at, at]
+            products[at + 1 :] -= np.outer(shares, products[at])
+            factors[at + 1 :] -= np.outer(shares, factors[at])
             continue
-        scale = next((n for n in range(1, 5) if np.allclose(factors * n, np.round(factors * n), atol=1e-4)), 0)
-        parts = [(round(factor * scale), varying[other]) for factor, other in zip(factors, free, strict=True)]
-        parts = [*((-factor, feature) for factor, feature in parts if factor), (scale, varying[at])]
-        if scale and len(parts) <= _MOST_PARTS and all(abs(factor) <= _LARGEST_FACTOR for factor, _ in parts):
-            total = terms.linear((factor, feature.term) for factor, feature in parts)
+        own = factors[at]
+        scale = next((n for n in range(1, 5) if np.abs(own * n - np.round(own * n)).max() < 1e-3), 0)
+        parts = [(int(factor), varying[k]) for k, factor in enumerate(np.round(own * scale)) if factor]
+        if 0 < len(parts) <= _MOST_PARTS and all(abs(factor) <= _LARGEST_FACTOR for factor, _ in parts):
+            total = weighted_sum(terms, parts)
             constant = int(moments(total)[0])
-            yield terms.equal(total, constant), _equation(parts, constant)
+            yield terms.equal(total, constant), in_words(parts, "==", constant)
 
 
-def _equation(parts: Sequence[tuple[int, Feature]], constant: int) -> str:
-    def side(sign: int) -> list[str]:
-        return [
-            f"{f'{abs(factor)} * ' * (abs(factor) > 1)}{f'(1 if {f.words})' if f.type == ty.BOOL else f.words}"
-            for factor, f in parts
-            if factor * sign > 0
-        ]
+def weighted_sum(terms: Terms, parts: Weighted) -> T:
+    return terms.linear((factor, feature.term) for factor, feature in parts)
 
-    right = " + ".join(side(-1))
-    if not right or not constant:
-        return f"{' + '.join(side(1))} == {right or constant}"
-    return f"{' + '.join(side(1))} == {right} {'+' if constant > 0 else '-'} {abs(constant)}"
+
+def in_words(parts: Weighted, relation: str, constant: int) -> str:
+    right = side(parts, -1)
+    if right and constant:
+        right += f" {'+' if constant > 0 else '-'} {abs(constant)}"
+    return f"{side(parts, 1) or 0} {relation} {right or constant}"
+
+
+def side(parts: Weighted, sign: int) -> str:
+    """The sum of the parts that have this sign."""
+
+    def words(feature: Feature) -> str:
+        if feature.absent is not None:
+            return f"(if {feature.whole} == none then {feature.absent} else {feature.words})"
+        if feature.is_truth:
+            return f"(if {feature.words} then 1 else 0)"
+        return f"({feature.words})" if " + " in feature.words else feature.words
+
+    return " + ".join(f"{f'{abs(k)} * ' * (abs(k) > 1)}{words(feature)}" for k, feature in parts if k * sign > 0)

@@ -1,24 +1,27 @@
-"""The statements about one phase that might be invariants: none is broken by a sample."""
+"""The samples of one location, and the statements about it that might be invariants: no sample breaks them."""
 
 from __future__ import annotations
 
 import enum
-import itertools
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from verifier.prove.features import measure
+from verifier.prove.features import Measures
 from verifier.prove.guesses import Guess, Guesser, Tier
-from verifier.prove.system import System, Transition
-from verifier.smt.evaluate import BatchEvaluator, Column, Evaluator
-from verifier.smt.terms import T, inside, is_exact, slots_in
+from verifier.prove.hazards import Hazard
+from verifier.prove.ledger import Invariant, StepCheck
+from verifier.prove.system import System
+from verifier.smt.evaluate import BatchEvaluator, Evaluator, Numbers
+from verifier.smt.terms import T, is_exact, slots_in
 
-_LARGE = 120
-_MOST_DISTRUST = 4
-_ASIDE = 2
+_COMPARED = 600
+"""Samples among which the one nearest to a moment is looked for."""
+_FITTED = 4_000
 
 
 class Standing(enum.Enum):
@@ -27,172 +30,203 @@ class Standing(enum.Enum):
     DROPPED = enum.auto()
 
 
-@dataclass(frozen=True)
-class Doubt:
-    """A moment that no known invariant excludes, and that may yet be out of reach. With a `step`, the one before."""
-
-    slots: Sequence[int]
-    about: frozenset[int]
-    """The slots that matter."""
-    step: Transition | None = None
-
-
 @dataclass(eq=False)
 class Fact:
-    """That `term` holds at every moment of play at this location, between rules too.
+    """A statement that may be an invariant. It is part of a `guess`, which has its words."""
 
-    One that is `derived` says again what another fact or a goal says, seen from a step earlier.
-    """
-
-    location: int
-    term: T
-    parts: Sequence[T]
-    words: str
-    tier: Tier
-    slots: frozenset[int]
-    size: int
-    derived: bool = False
-    patience: int = 0
-    """How many more steps back it may be followed, if it fails."""
+    invariant: Invariant
+    guess: Guess
+    cause: Lemma | None = None
+    """The lemma for which it was learned, if it was."""
+    support: float = math.inf
+    """How many samples would be expected to break it, were it a coincidence."""
     standing: Standing = Standing.OPEN
-    doubt: Doubt | None = None
     lemmas: list[Lemma] | None = None
-    hard: bool = False
-    """Whether Z3 has given up on one of its steps."""
+    may_be_implied: bool = True
+    """Whether it is yet to be tried if other facts about the same moment imply it."""
 
     @property
-    def rank(self) -> int:
-        """When it is tried as a hypothesis. A large one can make Z3 give up, even if it is of no use."""
-        if self.size > _LARGE * len(self.parts) + len(self.slots):
-            return Tier.FOUND if self.tier is Tier.FOUND else max(Tier) + 1
-        return min(self.tier, Tier.CLAIM) if self.standing is Standing.PROVED else self.tier
+    def term(self) -> T:
+        return self.invariant.term
 
     @property
-    def is_long_shot(self) -> bool:
-        return self.tier is Tier.LONG_SHOT and self.standing is Standing.OPEN
+    def is_implied(self) -> bool:
+        """Whether it is to follow from other facts about the same moment, and not from the steps that lead there."""
+        return bool(self.lemmas and self.lemmas[0].check is None)
 
     @property
-    def is_guess(self) -> bool:
-        return not self.derived and self.tier is not Tier.CLAIM
+    def is_step_back(self) -> bool:
+        """Whether it only says again what a lemma says."""
+        return self.cause is not None and self.support == math.inf
+
+    @property
+    def tier(self) -> Tier:
+        return Tier.KNOWN if self.standing is Standing.PROVED else self.guess.tier
 
 
 @dataclass(eq=False)
 class Lemma:
-    """That `denial` is false at this location wherever the facts in `support` hold."""
+    """That a hazard is false wherever some `facts` hold.
 
-    location: int
-    denial: T
-    words: str
+    With an `owner`, the hazard is that the step of the `check` breaks that; or with no check, that it is false.
+    """
+
+    hazard: Hazard
     owner: Fact | None = None
-    transition: Transition | None = None
-    part: T = 1
-    """The part of its owner that it is about."""
-    support: list[Fact] | None = None
-    borrowed: tuple[Fact, T] | None = None
-    """A fact in `support` of which only this part is needed."""
-    avoided: set[Fact] = field(default_factory=set)
-    fallback: Fact | None = None
-    """Its own statement as a fact, once that has been tried."""
+    check: StepCheck | None = None
+    facts: list[Fact] | None = None
+    in_twin: list[Fact] = field(default_factory=list)
+    """Those of them that are said of the hazard's second moment."""
+    setbacks: int = 0
+    """How many facts that were learned for it have been dropped."""
+
+    @property
+    def is_supported(self) -> bool:
+        return self.facts is not None and all(fact.standing is not Standing.DROPPED for fact in self.facts)
+
+    def ancestors(self) -> list[Fact]:
+        """The learned facts for whose sake it is asked, the latest first."""
+        found, fact = [], self.owner
+        while fact and fact.cause:
+            found.append(fact)
+            fact = fact.cause.owner
+        return found
 
 
 class Pool:
-    def __init__(self, system: System, location: int, rows: Column, distrust: Counter[int]) -> None:
-        """`distrust` counts, for each slot, the guesses about it that were dropped. Its samples must be few."""
-        self._distrust = distrust
-        self.location = location
+    def __init__(self, system: System, measures: Measures, location: int, rows: Numbers) -> None:
+        self.location, self._system, self._measures, self._budget = location, system, measures, system.budget
         self.samples = BatchEvaluator(rows, system.budget)
+        self.later: list[Evaluator] = []
+        """Moments that Z3 has found play to reach from a sample."""
         self.facts: dict[T, Fact] = {}
-        self._system = system
         self._about: defaultdict[int, list[Fact]] = defaultdict(list)
-        self._guessed = False
-        self._extra: list[Sequence[int]] = []
-        fixed = system.fixed[location]
-        self.usual: list[int] = rows[0].tolist() if len(rows) else [fixed.get(s, v) for s, v in enumerate(system.start)]
-        """A moment at which every fact holds, if any was sampled."""
+        self._alike: defaultdict[str, list[T]] = defaultdict(list)
+        self._bits: dict[T, tuple[int, int]] = {}
+        self._imagined: list[Sequence[int]] = []
+        self._is_guessed = False
 
-    def add(self, guess: Guess, derived: bool = False, patience: int = 0) -> Fact | None:
-        """The fact, unless a sample breaks it or it has been dropped."""
-        term = self._system.terms.all(guess.parts)
-        if term not in self.facts:
-            if term == 1 or (is_exact(term) and not self.samples(term).all()):
-                return None
-            parts = [part for part in guess.parts if part != 1]
-            fact = Fact(
-                self.location,
-                term,
-                parts,
-                guess.words,
-                guess.tier,
-                slots_in([term]),
-                len(inside([term])),
-                derived,
-                patience,
-            )
-            self.facts[term] = fact
-            for slot in fact.slots:
-                self._about[slot].append(fact)
-        fact = self.facts[term]
-        return None if fact.standing is Standing.DROPPED else fact
+    def __len__(self) -> int:
+        return len(self.samples) + len(self.later)
+
+    def row(self, at: int) -> Sequence[int]:
+        row: Sequence[int] = (
+            self.samples.rows[at].tolist() if at < len(self.samples) else self.later[at - len(self.samples)].slots
+        )
+        return row
+
+    def some(self, count: int) -> Numbers:
+        """About so many samples: the rarest, which come first, and others from all over."""
+        rows, later = self.samples.rows, [moment.slots for moment in self.later]
+        spread = rows[count // 2 :: 2 * len(rows) // count + 1]
+        return np.concatenate([rows[: count // 2], spread, np.array(later, rows.dtype).reshape(-1, rows.shape[1])])
+
+    def bits(self, condition: T) -> int:
+        """A bit for each sample at which a condition without parameters holds."""
+        if condition not in self._bits:
+            packed = np.packbits(self.samples(condition), bitorder="little") if len(self.samples) else b""
+            self._bits[condition] = (int.from_bytes(bytes(packed), "little"), len(self.samples))
+            self._budget.spend(3 + len(self.samples) // 4_000)
+        bits, count = self._bits[condition]
+        if count < len(self):
+            for at in range(count, len(self)):
+                bits |= self.later[at - len(self.samples)](condition) << at
+            self._bits[condition] = (bits, len(self))
+        return bits
+
+    def add(
+        self, guess: Guess, cause: Lemma | None = None, support: float = math.inf, tested: bool = False
+    ) -> list[Fact]:
+        """The facts for those of its parts that no sample breaks, and that have not been dropped."""
+        for term in guess.parts:
+            if (
+                term not in self.facts
+                and term != 1
+                and (tested or not is_exact(term) or self.bits(term).bit_count() == len(self))
+            ):
+                fact = self.facts[term] = Fact(Invariant(self.location, term), guess, cause, support)
+                self._budget.spend(5)
+                self._alike[guess.pattern].append(term)
+                for slot in slots_in([term]) or [0]:
+                    self._about[slot].append(fact)
+        return self.standing(guess.parts)
+
+    def standing(self, terms: Iterable[T]) -> list[Fact]:
+        return [fact for term in terms if (fact := self.facts.get(term)) and fact.standing is not Standing.DROPPED]
+
+    def like(self, fact: Fact) -> list[Fact]:
+        """The other parts of its guess, or what is guessed in the same way of other values. It is among them."""
+        return self.standing(self._alike[fact.guess.pattern] if fact.guess.pattern else fact.guess.parts)
 
     def revive(self, guess: Guess) -> None:
         """Adds a guess, also if it has been dropped: others may have come that it lacked then."""
-        if (fact := self.facts.get(self._system.terms.all(guess.parts))) and fact.standing is not Standing.PROVED:
-            fact.standing, fact.lemmas, fact.hard = Standing.OPEN, None, False
-            fact.tier, fact.words, fact.derived = guess.tier, guess.words, False
+        for fact in (self.facts[term] for term in guess.parts if term in self.facts):
+            if fact.standing is not Standing.PROVED:
+                fact.guess, fact.cause, fact.standing, fact.lemmas = guess, None, Standing.OPEN, None
         self.add(guess)
 
+    def reach(self, row: Sequence[int]) -> None:
+        """Adds a sample, and drops what it breaks."""
+        self.later.append(moment := Evaluator(row, None, self._budget))
+        for fact in self.facts.values():
+            if fact.standing is Standing.OPEN and is_exact(fact.term) and not moment(fact.term):
+                fact.standing = Standing.DROPPED
+
     def guess(self) -> None:
-        if not self._guessed:
-            with self._system.budget.aside("guessing invariants"):
-                self._fit(self.samples)
-            self._guessed = True
+        if not self._is_guessed:
+            with self._budget.aside("guessing invariants"):
+                self._fit()
+            self._is_guessed = True
 
-    def inherit(self, earlier: Pool) -> None:
-        """Where no sample has got, the broad guesses of a phase that leads there are the best to be had."""
-        earlier.guess()
-        control = frozenset(self._system.program.layout.control)
-        for fact in earlier.facts.values():
-            if fact.tier in (Tier.WHOLE, Tier.LAW) and not fact.derived and control.isdisjoint(fact.slots):
-                self.add(Guess(fact.parts, fact.words, fact.tier))
+    def widen(self, row: Sequence[int]) -> None:
+        """Adds guesses that allow for a moment at which induction has arrived, though perhaps no play does."""
+        self._imagined.append(row)
+        self._fit()
 
-    def widen(self, moment: Sequence[int]) -> None:
-        """Adds guesses that allow for a moment at which induction has arrived, though no sample has."""
-        self._extra.append(moment)
-        if not len(self.samples):
-            self.usual = list(moment)
-        self._fit(
-            BatchEvaluator(
-                np.concatenate([self.samples.rows, np.array(self._extra, dtype=np.int64)]), self._system.budget
-            )
-        )
+    def _fit(self) -> None:
+        others = [*(moment.slots for moment in self.later), *self._imagined]
+        moments = self.samples
+        if others:
+            rows = [moments.rows[:_FITTED], np.array(others, self._system.number_type)]
+            moments = BatchEvaluator(np.asfortranarray(np.concatenate(rows)), self._budget)
+        for guess in (
+            Guesser(self._system.terms, self._measures, self.location, moments).guesses() if len(moments) else ()
+        ):
+            self.add(guess, tested=not others and guess.tier is Tier.BOUND)
 
-    def _fit(self, moments: BatchEvaluator) -> None:
-        if not len(moments):
-            self.add(Guess([0], "no play gets here", Tier.RELATION))
-            return
-        terms = self._system.terms
-        for guess in Guesser(self._system, measure(self._system, self.location), moments).guesses():
-            terms.budget.spend(10 + len(moments) // 100)
-            if (term := terms.all(guess.parts)) not in self.facts and moments(term).all():
-                self.add(guess)
+    @cached_property
+    def _compared(self) -> Numbers:
+        return np.ascontiguousarray(self.samples.rows[:: len(self.samples) // _COMPARED + 1].T)
+
+    def completed(self, known: Mapping[int, int]) -> tuple[list[int], Iterable[int]]:
+        """A whole moment with these contents of some slots, and else like a sample. Also where the two differ."""
+        self._budget.spend(10 + len(known) // 3 + len(self._system.start) // 40)
+        if len(self.samples):
+            values = np.array(list(known.values()), self._compared.dtype)[:, np.newaxis]
+            row: list[int] = self._compared[:, (self._compared[list(known)] != values).sum(axis=0).argmin()].tolist()
+        else:
+            fixed = self._system.fixed[self.location]
+            row = [
+                fixed.get(slot, value) for slot, value in enumerate(self.row(0) if self.later else self._system.start)
+            ]
+        differing = [slot for slot, value in known.items() if row[slot] != value or not len(self.samples)]
+        for slot in differing:
+            row[slot] = known[slot]
+        return row, differing if len(self.samples) else [0, *differing]
 
     def broken(
-        self, moment: Evaluator, slots: Iterable[int], usable: Callable[[Fact], bool], focus: frozenset[int]
+        self, moment: Evaluator, slots: Iterable[int], offered: Iterable[Fact] = (), barred: Collection[Tier] = ()
     ) -> list[Fact]:
-        """Of the facts about these slots that the moment breaks, those that are the most worth trying.
-
-        A guess that does not touch the `focus` can help only by saying that a step never happens, which is seldom so.
-        """
+        """Of the facts about these slots that the moment breaks, those of the best tier that is not `barred`."""
         self.guess()
-        about = dict.fromkeys(itertools.chain(*(self._about[slot] for slot in sorted(slots))))
-        ranks: defaultdict[int, list[Fact]] = defaultdict(list)
-        for fact in (*about, *([self.facts[0]] if 0 in self.facts else [])):
-            if fact.standing is not Standing.DROPPED and usable(fact):
-                doubted = fact.is_guess and fact.standing is Standing.OPEN and fact.tier is not Tier.FOUND
-                distrust = min((self._distrust[slot] for slot in fact.slots), default=0) if doubted else 0
-                aside = _ASIDE * (doubted and focus.isdisjoint(fact.slots))
-                ranks[fact.rank + min(distrust, _MOST_DISTRUST) + aside].append(fact)
-        for rank in sorted(ranks):
-            if found := [fact for fact in ranks[rank] if not moment(fact.term)]:
+        tiers: defaultdict[Tier, dict[Fact, None]] = defaultdict(dict)
+        for slot in slots:
+            self._budget.spend(1 + len(self._about[slot]) // 8)
+            for fact in self._about[slot]:
+                if fact.standing is not Standing.DROPPED:
+                    tiers[fact.tier][fact] = None
+        offered = set(offered)
+        for tier in sorted(tier for tier in tiers if tier not in barred):
+            if found := [fact for fact in tiers[tier] if fact not in offered and not moment(fact.term)]:
                 return found
         return []

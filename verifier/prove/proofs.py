@@ -8,55 +8,65 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import listed
-from verifier.prove.induction import facts_under
-from verifier.prove.pool import Fact, Lemma
-from verifier.prove.system import System
+from verifier.prove.guesses import Tier
+from verifier.prove.induction import Induction
+from verifier.prove.ledger import Invariant, Shown
+from verifier.prove.pool import Fact
 from verifier.smt.budget import SECOND
 from verifier.smt.smtlib import SmtLib, name_of
 from verifier.smt.state import OVER, PHASE
-from verifier.smt.terms import Op, T, Term
+from verifier.smt.terms import Op, T, Term, slots_in
 
 _WORK_TO_EXPORT = 1_000 * SECOND
 """Writing a proof down takes less than finding it did, so it is never cut short."""
 _HEAD = """\
 Each problem below is to be `unsat`. The goals say that the check holds wherever some invariants do.
 The other problems say that those invariants hold at the start, and that every step keeps them.
-Slots (s) are the moment before a step, parameters (p) its arguments, and n is a condition as 0 or 1."""
+Slots (s) are the moment before a step, parameters (p) its arguments, and n is a condition as 0 or 1.
+An unknown (u) stands for an expression that was too costly to write out, and may be anything."""
 
 
 @dataclass(frozen=True)
 class Proof:
-    """`remarks` are the parts of the argument that are no invariants."""
+    """`remarks` are the parts of the argument that are no invariants. Without goals, it needs no `induction`."""
 
-    system: System
-    goals: Sequence[Lemma]
+    goals: Sequence[Shown] = ()
+    induction: Induction | None = None
     remarks: Sequence[str] = ()
 
+    def with_goals_of(self, *others: Proof) -> Proof:
+        every = (self, *others)
+        goals = {goal.hazard: goal for proof in every for goal in proof.goals}
+        return Proof(list(goals.values()), next((p.induction for p in every if p.induction), None), self.remarks)
+
+    def _fact(self, invariant: Invariant) -> Fact:
+        assert self.induction
+        return self.induction.pools[invariant.location].facts[invariant.term]
+
     def invariants(self) -> list[str]:
-        return [*self.remarks, *self._told(facts_under(self.goals))]
+        return [*self.remarks, *self._told(self.induction.ledger.under(self.goals) if self.induction else ())]
 
     def reasons(self) -> list[str]:
         """The few invariants from which the goals follow, looking through those that only repeat a goal."""
-        found: dict[Fact, None] = {}
-        waiting, seen = list(self.goals), set()
-        while waiting:
-            for fact in waiting.pop(0).support or ():
-                if not fact.derived:
-                    found[fact] = None
-                elif fact not in seen:
-                    seen.add(fact)
-                    waiting += fact.lemmas or ()
-        return self._told(list(found))
+        found = list(dict.fromkeys(invariant for goal in self.goals for invariant in goal.invariants))
+        for invariant in found:
+            if self.induction and self._fact(invariant).is_step_back:
+                steps = self.induction.ledger.proved[invariant]
+                found += dict.fromkeys(other for _, shown in steps for other in shown.invariants if other not in found)
+        return self._told([invariant for invariant in found if not self._fact(invariant).is_step_back])
 
-    def _told(self, facts: Sequence[Fact]) -> list[str]:
+    def _told(self, invariants: Sequence[Invariant]) -> list[str]:
         where: defaultdict[str, set[int]] = defaultdict(set)
-        for fact in facts:
-            where[fact.words].add(fact.location)
+        for fact in map(self._fact, invariants):
+            if fact.guess.tier is not Tier.KNOWN:
+                where[fact.guess.words].add(fact.invariant.location)
         return [f"{self._scope(locations)}: {words}" for words, locations in where.items()]
 
     def _scope(self, locations: set[int]) -> str:
-        names = [self.system.name(location) for location in sorted(locations - {OVER})]
-        others = [self.system.name(location) for location in self.system.phases if location not in locations]
+        assert self.induction
+        system = self.induction.system
+        names = [system.name(location) for location in sorted(locations - {OVER})]
+        others = [system.name(location) for location in system.phases if location not in locations]
         if not names:
             return "at the end"
         if not others:
@@ -65,36 +75,38 @@ class Proof:
         return text + ", and at the end" * (OVER in locations)
 
     def smt(self, title: str) -> str:
-        self.system.budget.extend(_WORK_TO_EXPORT)
-        smtlib = SmtLib(self.system.budget)
-        parts = [_comment(title), *map(_comment, _HEAD.split("\n"))]
-        for words, formulas in self._problems():
-            formula, slots = smtlib.formula(self.system.terms.all(formulas)), self.system.program.slots
-            names = [f"{name_of(t)} is {slots[t.data].name}" for t in formula.leaves if t.op is Op.SLOT]
-            parts += ["", *map(_comment, (*words, *names)), "(set-logic ALL)", "(set-info :status unsat)"]
-            parts.append(f"{formula.declarations}\n(assert {formula.text})\n(check-sat)\n(reset)")
+        parts = [_comment(line) for line in (title, *self.remarks, *_HEAD.split("\n"))]
+        if self.induction:
+            system = self.induction.system
+            system.budget.extend(_WORK_TO_EXPORT)
+            smtlib, slots = SmtLib(system.budget), system.program.slots
+            for words, claims in self._problems(self.induction):
+                formula = smtlib.formula(*claims)
+                names = [f"{name_of(t)} is {slots[t.data].name}" for t in formula.leaves if t.op is Op.SLOT]
+                parts += ["", *map(_comment, (*words, *names)), "(set-logic ALL)", "(set-info :status unsat)"]
+                parts.append(f"{formula.declarations}\n(assert {formula.text})\n(check-sat)\n(reset)")
         return "\n".join([*parts, ""])
 
-    def _problems(self) -> Iterator[tuple[list[str], list[T]]]:
-        system, terms = self.system, self.system.terms
+    def _problems(self, induction: Induction) -> Iterator[tuple[list[str], list[T]]]:
+        system, ledger, terms = induction.system, induction.ledger, induction.system.terms
 
-        def problem(title: str, lemma: Lemma) -> tuple[list[str], list[T]]:
-            given = lemma.support or []
-            partly = dict([lemma.borrowed]) if lemma.borrowed else {}
-            words = [f"given{' in part' * (fact in partly)}: {fact.words}" for fact in given]
-            return [title, *words], [lemma.denial, *(partly.get(fact, fact.term) for fact in given)]
+        def problem(title: str, shown: Shown) -> tuple[list[str], list[T]]:
+            given = dict.fromkeys(f"given: {self._fact(each).guess.words}" for each in shown.invariants)
+            return [title, *given], [shown.hazard.when, *shown.hypotheses]
 
         for goal in self.goals:
-            yield problem(f"Goal: in {system.name(goal.location)} it is never so that {goal.words}", goal)
-        for fact in facts_under(self.goals):
-            title = f"In {system.name(fact.location)}: {fact.words}"
-            if fact.location == system.start[PHASE]:
-                state = zip(system.program.state, system.start, strict=True)
-                first = [terms.equal(t, value) for t, value in state if isinstance(t, Term) and t.data in fact.slots]
-                yield [f"{title}. It holds at the start"], [*first, terms.not_(fact.term)]
-            for lemma in fact.lemmas or ():
-                how = f"`{lemma.transition.name}` keeps it" if lemma.transition else "It follows from others"
-                yield problem(f"{title}. {how}", lemma)
+            yield problem(f"Goal: in {system.name(goal.hazard.location)} it is never so that {goal.hazard.words}", goal)
+        for invariant in (each for each in ledger.under(self.goals) if each in ledger.proved):
+            title = f"In {system.name(invariant.location)}: {self._fact(invariant).guess.words}"
+            if invariant.location == ledger.start[PHASE]:
+                state = [
+                    (system.program.state[slot], ledger.start[slot]) for slot in sorted(slots_in([invariant.term]))
+                ]
+                first = [terms.equal(slot, value) for slot, value in state if isinstance(slot, Term)]
+                yield [f"{title}. It holds at the start"], [*first, terms.not_(invariant.term)]
+            for check, shown in ledger.proved[invariant]:
+                how = f"`{check.transition.name}` keeps it" if check else "It follows from others"
+                yield problem(f"{title}. {how}", shown)
 
 
 def _comment(text: str) -> str:

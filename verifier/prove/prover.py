@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,37 +14,48 @@ from verifier.interpreter.frame import Moment
 from verifier.kernel import Unsupported
 from verifier.model.game import Property, PropertyKind
 from verifier.model.values import Value
-from verifier.prove import dead_ends, hazards, spacer
+from verifier.native.compiler import Unavailable
+from verifier.native.model import Model
+from verifier.prove import dead_ends, hazards, rankings, spacer
+from verifier.prove.amounts import Amount
 from verifier.prove.bounded import Unrolling
-from verifier.prove.endless import Circles
+from verifier.prove.descent import Descent, Ranked
 from verifier.prove.guesses import Guess, Tier
 from verifier.prove.hazards import Hazard
-from verifier.prove.induction import PATIENCE, Failure, Induction
+from verifier.prove.induction import Doubt, Failure, Induction
+from verifier.prove.ledger import Shown
 from verifier.prove.metering import metered_machine
-from verifier.prove.pool import Fact, Lemma
 from verifier.prove.proofs import Proof
+from verifier.prove.rankings import Aim, Plays
 from verifier.prove.samples import Samples
 from verifier.prove.solver import Solver
-from verifier.prove.spelling import spelt
 from verifier.prove.system import System
-from verifier.prove.traps import Regions
+from verifier.prove.walks import Walks
 from verifier.smt.budget import SECOND, OutOfBudget
+from verifier.smt.evaluate import Evaluator
 from verifier.smt.lower import Program
-from verifier.smt.terms import T, is_exact, parameters_in
+from verifier.smt.terms import is_exact, parameters_in
 
-_FOR_SAMPLING = 4 * SECOND
+FIRST_STEPS = 300
+STEPS = 14_000
+"""Of the interpreter: before compiled code takes over, and in all if it does not, or if nothing else has played."""
+_FOR_THE_INTERPRETER = 3 * SECOND
+_FOR_COMPILED_PLAYS = 3 * SECOND
+_COMPILED_SPEED = 150
+"""Compiled code takes a step about so many times as fast as the interpreter."""
 _FOR_SPACER = 5 * SECOND
 _FOR_TRIMMING = 2 * SECOND
 _SPACER_TRIES = 4
+_LONGEST_QUESTION = 5
 
 
 @dataclass(frozen=True)
 class Unproved:
-    """`why` is a clause. If it has a `moment`, it goes on with "in this state", of which the `slots` matter."""
+    """`why` is a clause. If it has a `moment`, it goes on with "in this state"."""
 
     why: str
     moment: Moment | None = None
-    slots: frozenset[int] = frozenset()
+    doubt: Doubt | None = None
     ran_out: bool = False
     """Whether the work that it was given ran out."""
 
@@ -60,49 +71,60 @@ class Prover:
         self._budget = self.system.budget
         self._machine = metered_machine(program.game, self._budget)
         self.sampled, self.solved = Monitor(self._machine), Monitor(self._machine)
-        self._samples = Samples(self.system, self._machine, self.sampled, seed)
-        self.solver = self._solver = Solver(self._budget)
+        self._walks = Walks(self.system, self._machine, self.sampled, seed)
+        self.samples, self.solver = Samples(self.system), Solver(self._budget)
+        self._has_every_moment = False
         self._spacer_tries = _SPACER_TRIES
-
-    @property
-    def stopped_by_clock(self) -> bool:
-        return self._solver.stopped_by_clock
+        self._descents: dict[object, Descent] = {}
 
     @property
     def farthest(self) -> list[Trace]:
         """The last of the sampled positions that showed something new, if that is not the first."""
-        return self._samples.novel[1:][-1:]
+        return self._walks.novel[1:][-1:]
 
-    def sample(self) -> None:
-        with contextlib.suppress(OutOfBudget), self._budget.share(_FOR_SAMPLING):
-            self._samples.gather()
+    def sample(self, compiled: Callable[[], Model | None], others_have_played: bool) -> None:
+        """`compiled` gives the game as compiled code, if there can be that. A small game does not ask for it."""
+        budget, walks, model = self._budget, self._walks, None
+        began = budget.spent
+        for steps in (FIRST_STEPS, STEPS):
+            with (
+                contextlib.suppress(OutOfBudget),
+                budget.share(_FOR_THE_INTERPRETER / (10 if steps == FIRST_STEPS else 1)),
+            ):
+                self._has_every_moment = walks.gather(steps)
+            if self._has_every_moment or (others_have_played and (model := compiled())):
+                break
+        if not self._has_every_moment and not self.system.program.start.faults and (model := model or compiled()):
+            step_work = (budget.spent - began) / max(walks.steps, 1) / _COMPILED_SPEED
+            with contextlib.suppress(OutOfBudget, Unavailable), budget.share(_FOR_COMPILED_PLAYS):
+                self.samples.play(model, walks.slots, [model.pack(self._machine.start())], step_work, self._seed)
+        self.samples.add(walks.rows)
 
     @cached_property
-    def _induction(self) -> Induction:
-        self._induction = Induction(self.system, self._solver, self._samples.rows)
-        for claim in self.system.game.properties:
-            if claim.kind in (PropertyKind.ALWAYS, PropertyKind.NEVER):
-                for case in claim.cases:
-                    with contextlib.suppress(Unsupported), self._budget.aside(f"writing out `{claim.name}`"):
-                        self._state(claim, case)
-        return self._induction
+    def induction(self) -> Induction:
+        with self._budget.aside("guessing invariants"):
+            induction = Induction(self.system, self.solver, self.system.start, self.samples.rows)
+            induction.is_exhaustive = self._has_every_moment
+            for claim in self.system.game.properties:
+                for case in (
+                    claim.cases[: hazards.MOST_CASES] if claim.kind in (PropertyKind.ALWAYS, PropertyKind.NEVER) else ()
+                ):
+                    with contextlib.suppress(Unsupported):
+                        self._offer(induction, claim, case)
+        return induction
 
-    def _state(self, claim: Property, case: Sequence[Value]) -> dict[int, Fact]:
-        """Offers a property as a fact: for every moment if the samples allow, and else only where it is judged."""
+    def _offer(self, induction: Induction, claim: Property, case: Sequence[Value]) -> None:
+        """Offers a property as a guess: for every moment if the samples allow, and else only where it is judged."""
         system, terms = self.system, self.system.terms
-        found: dict[int, Fact] = {}
         name = f"`{words.named(claim.name, case, claim.parameters)}`"
         says = f"{name} holds" if claim.kind is PropertyKind.ALWAYS else f"{name} is false"
         for location, judged, reading in hazards.readings(system, claim, case):
-            parts, pool = hazards.parts_of(system, claim, reading), self._induction.pools[location]
-            if not parameters_in([judged, *parts]):
-                at_rest = Guess(
-                    [terms.implies(judged, part) for part in parts], f"{says}, where it is judged", Tier.CLAIM
-                )
-                strong = None if any(scope.step for scope in claim.scopes) else Guess(parts, says, Tier.CLAIM)
-                fact = (strong and pool.add(strong, patience=PATIENCE - 1)) or pool.add(at_rest, patience=PATIENCE - 1)
-                found |= {location: fact} if fact else {}
-        return found
+            parts, pool = hazards.parts_of(system, claim, reading), induction.pools[location]
+            if not parameters_in(parts):
+                strong = {fact.term for fact in pool.add(Guess(parts, says, Tier.CLAIM))}
+                weak = [] if parameters_in([judged]) else [terms.implies(judged, part) for part in parts]
+                tier = Tier.PATTERN if strong >= set(parts) - {1} else Tier.CLAIM
+                pool.add(Guess(weak, f"{says}, where it is judged", tier))
 
     def within(self, share: float, work: Callable[[], Outcome]) -> Outcome:
         """Does some work with a share of the budget. Whatever stops it is the reason why nothing is proved."""
@@ -114,119 +136,145 @@ class Prover:
         except Unsupported as reason:
             return Unproved(f"Z3 cannot be asked, since {reason}")
 
-    def rule_out(self, group: Sequence[Hazard], own: dict[int, Fact] | None = None) -> Outcome:
-        """`own` are facts that say just that, for induction to begin with."""
-        if not group:
-            return Proof(self.system, ())
-        induction, facts, lemmas = self._induction, own or {}, []
+    def rule_out(self, group: Sequence[Hazard]) -> Outcome:
+        goals: list[Shown] = []
         for hazard in group:
-            induction.obstacle = None
+            induction = self.induction
             try:
-                outcome = induction.prove(hazard, PATIENCE, facts.get(hazard.location))
+                outcome = self._ruled_out(hazard)
             except OutOfBudget:
                 if induction.obstacle is None:
                     raise
-                return replace(self._unproved(induction.obstacle, hazard.words, hazard.when), ran_out=True)
+                return replace(self._unproved(induction.obstacle, hazard), ran_out=True)
             if isinstance(outcome, Failure):
-                # Where the claim itself was the first to fail says more than a state in which it is false.
-                mine = {fact.words for fact in facts.values()}
-                fallen = [fact for fact in induction.dropped if fact.words in mine and fact.doubt]
-                return self._unproved(Failure(fallen[0].doubt) if fallen else outcome, hazard.words, hazard.when)
-            lemmas.append(outcome)
-        return Proof(self.system, lemmas)
+                return self._unproved(outcome.doubt, hazard)
+            goals.append(outcome)
+        return Proof(goals, self.induction if goals else None)
 
-    def _unproved(self, failure: Failure, what: str, when: T = 0) -> Unproved:
-        doubt = failure.doubt
-        if not is_exact(when):
-            return Unproved(
-                f"Z3 cannot tell whether {what}, since {listed(self.system.skipped)} is too costly to write out"
-            )
+    def _ruled_out(self, hazard: Hazard) -> Shown | Failure:
+        if hazard.wider is not None:
+            with contextlib.suppress(OutOfBudget), self._budget.share(self._budget.left / self._budget.scale / 2):
+                outcome = self.induction.prove(replace(hazard, when=hazard.wider, wider=None))
+                if isinstance(outcome, Shown):
+                    return outcome
+        return self.induction.prove(hazard)
+
+    def _unproved(self, doubt: Doubt | None, hazard: Hazard) -> Unproved:
+        if not is_exact(hazard.when):
+            lines = listed(self.system.skipped)
+            return Unproved(f"Z3 cannot tell whether {hazard.words}, since {lines} is too costly to write out")
         if doubt is None:
-            return Unproved(f"Z3 gave up on whether {what}")
-        why = f"after `{doubt.step.name}`, {what}" if doubt.step else what
-        return Unproved(why, self._samples.slots.moment(doubt.slots), doubt.about)
+            return Unproved(f"Z3 gave up on whether {hazard.words}")
+        return Unproved(hazard.words, self._walks.slots.moment(doubt.row), doubt)
 
-    def holds(self, claim: Property, case: Sequence[Value], group: Sequence[Hazard]) -> Outcome:
-        """That an `always` or a `never` does."""
-        return self.rule_out(group, self._state(claim, case))
+    def what_is_odd(self, doubt: Doubt) -> str | None:
+        """A short condition that is true of a doubtful moment and of no sample, as it would stand in a rules file."""
+        location = doubt.hazard.location
+        with contextlib.suppress(OutOfBudget):
+            if not doubt.is_reached and len(self.induction.pools[location]):
+                moment = Evaluator(doubt.row, doubt.given, self._budget)
+                for reason in self.induction.learner(location).reasons(moment, moment.reasons(doubt.hazard.when), True):
+                    if len(reason.words) <= _LONGEST_QUESTION:
+                        return " and ".join(reason.words)
+        return None
 
     def out_of_reach(self, group: Sequence[Hazard]) -> Outcome:
         """The same as `rule_out`, with as few reasons as will do."""
         outcome = self.rule_out(group)
-        return self._trimmed(outcome) if isinstance(outcome, Proof) else outcome
-
-    def _trimmed(self, proof: Proof) -> Proof:
-        with (
-            contextlib.suppress(OutOfBudget),
-            self._budget.aside("shortening a proof"),
-            self._budget.share(_FOR_TRIMMING),
-        ):
-            for lemma in _explaining(proof.goals):
-                self._induction.trim(lemma)
-        return proof
+        if isinstance(outcome, Proof):
+            with (
+                contextlib.suppress(OutOfBudget),
+                self._budget.aside("shortening a proof"),
+                self._budget.share(_FOR_TRIMMING),
+            ):
+                return replace(outcome, goals=[self.induction.trim(goal) for goal in outcome.goals])
+        return outcome
 
     def with_spacer(self, group: Sequence[Hazard]) -> Proof | None:
-        if not self._spacer_tries:
+        if not self._spacer_tries or any(hazard.twin for hazard in group):
             return None
         self._spacer_tries -= 1
 
         def work() -> Outcome:
-            found = spacer.invariants(self.system, self._solver, group)
-            if found is None:
-                return Unproved("Spacer found no invariant")
-            for location, parts in found.items():
+            found = spacer.invariants(self.system, self.solver, group)
+            for location, parts in (found or {}).items():
+                speller = self.induction.learner(location).speller
                 for part in parts:
-                    guess = Guess([part], spelt(self.system.program.slots, part), Tier.FOUND)
-                    self._induction.pools[location].revive(guess)
-            return self.rule_out(group)
+                    self.induction.pools[location].revive(Guess([part], speller.condition(part), Tier.FOUND))
+            return Unproved("Spacer found no invariant") if found is None else self.out_of_reach(group)
 
         outcome = self.within(_FOR_SPACER, work)
-        return self._trimmed(outcome) if isinstance(outcome, Proof) else None
+        return outcome if isinstance(outcome, Proof) else None
+
+    # ---- That play gets somewhere
+
+    def _descent(self, key: object, aim: Callable[[], Aim], hints: Sequence[Amount] = ()) -> Descent:
+        if key not in self._descents:
+            self._descents[key] = Descent(self.induction, aim(), hints)
+        return self._descents[key]
+
+    def _ranked(self, ranked: Ranked, claim: str) -> Proof:
+        amounts = f", since it can lower these in turn: {'; '.join(ranked.amounts)}" * bool(ranked.amounts)
+        return Proof(ranked.goals, self.induction, [claim + amounts] * bool(ranked.goals or amounts))
 
     def no_circle(self) -> Outcome:
-        circles = Circles(self.system)
-        if not circles.remaining() or circles.break_all(self._induction):
-            return Proof(self.system, circles.lemmas, circles.reasons)
-        return Unproved(f"Z3 found nothing that must run out as {ticked(circles.names())} happen again and again")
+        if not rankings.rules_might_go_round(self.system):
+            return Proof()
+        descent = self._descent(Plays.OF_RULES, lambda: rankings.rest_from_rules(self.system))
+        if isinstance(outcome := descent.find(), Ranked):
+            return self._ranked(outcome, "every run of rules comes to rest")
+        rules = ticked(descent.circle) if descent.circle else "rules"
+        return self._stuck(outcome, f"nothing is known to run out as {rules} happen again and again")
 
-    def no_trap(self, no_fault: Proof) -> Outcome:
-        """`no_fault` shows that no step demands what cannot be done."""
-        progress = self.system.game.progress
-        aim = (
-            f"ends the game or lowers `{progress.span.text.partition(':')[2].strip()}`" if progress else "ends the game"
+    def no_trap(self) -> Outcome:
+        """Given that no play stops."""
+        progress, program = self.system.game.progress, self.system.program
+        hints = [
+            Amount(program.read(each, {}).value, f"`{each.span.text}`")
+            for each in (progress.amounts if progress else ())
+        ]
+        outcome = self._descent(Plays.SOME, lambda: rankings.end_of_the_game(self.system, Plays.SOME), hints).find()
+        if isinstance(outcome, Ranked):
+            return self._ranked(outcome, "from every position some play ends the game")
+        return self._stuck(outcome, "no play is known that brings the end nearer")
+
+    def always_ends(self) -> Outcome:
+        """Given that no play stops."""
+        outcome = self._descent(
+            Plays.ALMOST_ALL, lambda: rankings.end_of_the_game(self.system, Plays.ALMOST_ALL)
+        ).find()
+        if isinstance(outcome, Ranked):
+            return self._ranked(outcome, "whatever the players do, play ends")
+        return self._stuck(outcome, "the players might keep the game going")
+
+    def always_possible(self, claim: Property, case: Sequence[Value], name: str) -> Outcome:
+        """From every moment, for a condition that sees no argument. Given that no play stops."""
+        system, terms, bound = self.system, self.system.terms, dict(zip(claim.parameters, case, strict=True))
+        readings = {at: system.program.read(claim.condition, bound, at) for at in system.locations}
+        holds = {at: terms.and_(system.at_rest(at), reading.value) for at, reading in readings.items()}
+        if all(holds[at] == 0 for at in system.phases):
+            return Unproved("Z3 must first rule out `trap`")
+        outcome = self._descent(name, lambda: Aim(system, Plays.SOME, holds)).find()
+        if isinstance(outcome, Ranked):
+            return self._ranked(outcome, f"from every position some play leads to `{name}`")
+        return self._stuck(outcome, f"no play is known that leads to `{name}`")
+
+    def _stuck(self, failure: Failure, what: str) -> Unproved:
+        doubt = failure.doubt
+        return (
+            Unproved(what, self._walks.slots.moment(doubt.row), doubt) if doubt else Unproved(f"Z3 gave up, and {what}")
         )
-
-        def work() -> Outcome:
-            regions = Regions(self._induction)
-            if failure := regions.cover():
-                if not progress:
-                    return Unproved("Z3 needs a `progress` line to prove it")
-                return self._unproved(failure, f"no play is known that {aim}")
-            return Proof(self.system, [*regions.lemmas, *no_fault.goals], [f"from every position, some play {aim}"])
-
-        return self.within(20 * SECOND if progress else SECOND, work)
 
     def trap_at(self, trace: Trace, work: int) -> Finding | None:
         """If it can be shown that the game never ends after this play."""
         with contextlib.suppress(OutOfBudget, Unsupported), self._budget.share(work):
-            return dead_ends.trap_at(self.system, self._solver, self._machine, trace)
+            return dead_ends.trap_at(self.system, self.solver, self._machine, trace)
         return None
 
     def seek(self, groups: Sequence[Sequence[Hazard]], origins: Sequence[Trace | None], work: int) -> None:
         """Looks for a play to one hazard of each group, from each of these positions. None stands for the start."""
-        wanted = [list(group) for group in groups if group]
-        walker = Samples(self.system, self._machine, self.solved, self._seed)
+        wanted = [own for group in groups if (own := [hazard for hazard in group if not hazard.twin])]
+        walks = Walks(self.system, self._machine, self.solved, self._seed)
         for origin in origins:
             with contextlib.suppress(OutOfBudget, Unsupported), self._budget.share(work / len(origins)):
-                Unrolling(self.system, self._solver, walker, origin).seek(wanted)
-
-
-def _explaining(goals: Sequence[Lemma]) -> Iterator[Lemma]:
-    waiting, seen = list(goals), set()
-    while waiting:
-        if len((lemma := waiting.pop(0)).support or ()) > 1:
-            yield lemma
-        for fact in lemma.support or ():
-            if fact.derived and fact not in seen:
-                seen.add(fact)
-                waiting += fact.lemmas or ()
+                Unrolling(self.system, self.solver, walks, origin).seek(wanted)

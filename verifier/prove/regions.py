@@ -1,94 +1,287 @@
-"""The moments of one phase that are known, the regions that cover them so far, and learning one more."""
+"""Ranking the moments of some phases in which play can go round, by working back from where it gets out.
+
+A region is a stage from which a step gets out, or leads into a region that was found earlier. Where that does not reach
+all moments, an amount is put before the regions: a step that lowers it is as good as one that gets out, and no step on
+the way may raise it.
+"""
 
 from __future__ import annotations
 
-import enum
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from verifier.prove.features import measure
-from verifier.prove.system import System
-from verifier.smt.evaluate import BatchEvaluator, Column
-from verifier.smt.terms import Op, T, Term, high, inside, low
+from verifier.prove.amounts import Amount, Amounts
+from verifier.prove.features import Measures
+from verifier.prove.rankings import Aim, Stage, Way
+from verifier.prove.step_table import Mask, StepTable
+from verifier.prove.system import Transition
+from verifier.smt.terms import FIRST_SLOT_BIT, Op, T, Term, inside, values_of
 
-Mask = NDArray[np.bool_]
-
-_POINTS = 400
-_MOST_TESTS = 300
-_SHORT = 16
-_LONGEST_REGION = 5
-
-
-class Role(enum.IntEnum):
-    """What a moment is there for."""
-
-    WARNING = 0
-    """Z3 found it against a region. Play may never get there."""
-    PASSING = 1
-    """Covering it may help to cover others."""
-    POSITION = 2
-    """It has to be covered: a position, or a moment at which a fall of the amounts arrives."""
+LAST = 1_000_000
+"""A place in an order that comes after all others."""
+_AMOUNTS = 7
+_PARTS_FOR_A_PHASE = 5
+_LEAST_GAIN = 0.02
+_FEW_INSTANCES = 40
+_MOST_WITNESSES = 150
+_SHORT, _LONG = 60, 4_000
+"""Terms in a region that is written out exactly: up to which that is preferred, and up to which it is possible."""
+_MOST_TESTS = 4
+_FEW_VALUES = 12
+_DISTRUST = 2
 
 
-class Ground:
-    def __init__(self, system: System, location: int, samples: Column) -> None:
-        self._system, self._terms, self._location = system, system.terms, location
-        self.rows = samples[:: len(samples) // _POINTS + 1]
-        self.points = BatchEvaluator(self.rows, system.budget)
-        self.roles = Role.PASSING + self.points(system.at_rest(location))
-        self.regions: list[T] = []
-        self.covered: T = 0
+@dataclass
+class _Group:
+    """Regions whose ranks begin alike."""
 
-    def add(self, moment: Sequence[int], role: Role) -> None:
-        self.rows, self.roles = np.concatenate([self.rows, [moment]]), np.append(self.roles, role)
-        self.points = BatchEvaluator(self.rows, self._system.budget)
+    rank: Sequence[T]
+    out: Mask
+    """The steps that lower the rank whatever the regions are."""
+    level: Mask
+    """The steps that keep the amounts."""
+    stages: list[Stage] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    parts: int = 0
 
-    def include(self, region: T, replacing: Sequence[T] = ()) -> None:
-        """The regions that it is `replacing` lie within it."""
-        self.regions = [1] if region == 1 else [*(old for old in self.regions if old not in replacing), region]
-        self.covered = self._terms.any(self.regions)
 
-    def open(self, role: Role = Role.PASSING) -> Mask:
-        """The moments of at least this role that no region covers yet."""
-        uncovered: Mask = (self.roles >= role) & (self.points(self.covered) == 0)
-        return uncovered
+class Regions:
+    def __init__(self, aim: Aim, measures: Measures, table: StepTable, distrust: Counter[int]) -> None:
+        """`distrust` counts, for each location, the regions that were learned from samples and turned out wrong."""
+        self._aim, self._system, self._terms = aim, aim.system, aim.system.terms
+        self._measures, self._table, self._distrust = measures, table, distrust
+        self._amounts = Amounts(aim.system, measures, table)
+        self.learned: set[Stage] = set()
+        self.stuck: Mask | None = None
+        """After a failure, the moments that no region reaches."""
 
-    def separate(self, among: T, good: T) -> T | None:
-        """A short conjunction that holds at many open moments that are good, and at none that is not good."""
-        terms, counts, is_good = self._terms, self.points(among) != 0, self.points(good) != 0
-        wanted, barred = self.open() & counts & is_good, counts & ~is_good
-        if not wanted.any():
+    def cover(
+        self, locations: Sequence[int], inner: Mask, rank: Sequence[T], others: Sequence[Stage], hints: Sequence[Amount]
+    ) -> tuple[list[Stage], list[str]] | None:
+        """Stages for these locations, and remarks. All steps but the `inner` ones lower the `rank` that they share."""
+        table, stages, remarks, left = self._table, list[Stage](), list[str](), list(locations)
+        for number in range(len(locations) + 1):
+            out = ~inner | np.isin(table.targets, [at for at in locations if at not in left])
+            known = [*others, *stages, *(Stage(at, 1, (*rank, LAST)) for at in left)]
+            group = self._next_group(left, out, (*rank, number), known, hints)
+            if group is None:
+                return None
+            stages, remarks = stages + group.stages, remarks + group.remarks
+            if not (left := [at for at in left if at not in _whole(group.stages)]):
+                break
+        return stages, remarks
+
+    def _next_group(
+        self, locations: list[int], out: Mask, rank: Sequence[T], known: Sequence[Stage], hints: Sequence[Amount]
+    ) -> _Group | None:
+        """One that covers at least one location wholly."""
+        table = self._table
+        if hints and (group := self._lowering(hints, locations, out, rank, known)):
+            return group
+        plain = self._grown(_Group(rank, out, ~out), locations, known)
+        if _whole(plain.stages):
+            return plain
+        self.stuck = np.isin(table.locations, locations) & ~table.meets(self._covered(plain.stages))
+        guesses = [] if hints else self._amounts.mostly_lowered(locations, ~out)[:_AMOUNTS]
+        return next(filter(None, (self._lowering([each], locations, out, rank, known) for each in guesses)), None)
+
+    def _lowering(
+        self, amounts: Sequence[Amount], locations: list[int], out: Mask, rank: Sequence[T], known: Sequence[Stage]
+    ) -> _Group | None:
+        table, falls, level = self._table, np.zeros_like(out), ~out
+        for amount in amounts:
+            change = table.change(amount.term)
+            falls, level = falls | (level & (change < 0)), level & (change == 0)
+        own = (*rank, *(amount.term for amount in amounts))
+
+        def grown(heads: Mapping[int, T]) -> _Group:
+            group = _Group(own, out | (falls & table.leads_to(heads)), level, remarks=[each.words for each in amounts])
+            return self._grown(group, locations, [*known, *(Stage(*head, (*own, LAST)) for head in heads.items())])
+
+        # A fall counts only if it arrives at a moment that gets a rank: best, anywhere in a location.
+        whole, group = set(locations), grown(dict.fromkeys(locations, 1))
+        parts = self._covered(group.stages)
+        while whole != (whole := whole & _whole(group.stages)):
+            if not whole:
+                return None
+            group = grown(dict.fromkeys(sorted(whole), 1))
+            if not _whole(group.stages):
+                group = grown(parts)
+                is_ranked = table.leads_to(self._covered(group.stages)) >= falls & table.leads_to(parts)
+                return group if is_ranked.all() and _whole(group.stages) else None
+        return group
+
+    def _covered(self, stages: Sequence[Stage]) -> dict[int, T]:
+        return {
+            at: self._terms.any(s.where for s in stages if s.location == at)
+            for at in sorted({s.location for s in stages})
+        }
+
+    def _grown(self, group: _Group, locations: Sequence[int], known: Sequence[Stage]) -> _Group:
+        table = self._table
+        covered, good = np.zeros(len(table.moments), bool), group.out.copy()
+        while left := [at for at in locations if at not in _whole(group.stages)]:
+            served = table.moves_on(good)
+            rank = (*group.rank, len(group.stages))
+            stage = self._simple(group, left, rank, good, served, covered)
+            if stage is None and group.parts < _PARTS_FOR_A_PHASE * len(locations):
+                group.parts += 1
+                latest = [each.location for each in group.stages[-1:] if each.location in left]
+                stage = self._partial(left, latest, rank, good, served, covered, [*known, *group.stages])
+            if stage is None:
+                break
+            group.stages.append(stage)
+            covered |= table.meets({stage.location: stage.where})
+            good |= group.level & table.leads_to({stage.location: stage.where})
+        return group
+
+    def _simple(
+        self, group: _Group, locations: Sequence[int], rank: Sequence[T], good: Mask, served: Mask, covered: Mask
+    ) -> Stage | None:
+        """A whole location, or else all the moments at which one step applies."""
+        table = self._table
+        for location in locations:
+            if served[here := table.locations == location].all():
+                return Stage(location, 1, rank, self._ways(here, good))
+        for kind, transition in enumerate(table.transitions):
+            if transition.phase in locations:
+                here = table.has(table.kinds == kind)
+                if (served & table.has(good & (table.kinds == kind)))[here].all() and not covered[here].all():
+                    return Stage(transition.phase, self._aim.usable(transition), rank, self._ways(here, good))
+        for location in locations:
+            # A phase that repeats, such as one that deals, may have an amount of its own.
+            repeats = group.level & ~good & (table.sources == location) & (table.targets == location)
+            here = table.locations == location
+            if repeats.any() and table.moves_on(good | repeats)[here].all():
+                amount = self._amounts.never_raised([location], repeats)
+                wider = good | (repeats & (table.change(amount.term) < 0)) if amount else good
+                if amount and table.moves_on(wider)[here].all():
+                    group.remarks.append(amount.words)
+                    return Stage(location, 1, (*rank, amount.term), self._ways(here, wider))
+        return None
+
+    def _partial(
+        self,
+        locations: Sequence[int],
+        latest: Sequence[int],
+        rank: Sequence[T],
+        good: Mask,
+        served: Mask,
+        covered: Mask,
+        known: Sequence[Stage],
+    ) -> Stage | None:
+        """Those moments of one location from which a step leads on."""
+        table, terms = self._table, self._terms
+        open_ = {at: (table.locations == at) & ~covered for at in locations}
+        gains = {at: (own & served).sum() / max(own.sum(), 1) for at, own in open_.items()}
+        # Where steps stay in the `latest` location, they come first. Else the next region must steer round them.
+        others = sorted((at for at in locations if gains[at] >= _LEAST_GAIN), key=lambda at: -gains[at])
+        for location in dict.fromkeys((*(at for at in latest if gains[at]), *others)):
+            wanted, here = open_[location] & served, table.locations == location
+            ways = self._ways(wanted, good)
+            learned = self._separating(location, wanted, here & ~served, ())
+            is_enough = learned is not None and table.meets({location: learned})[wanted].all()
+            is_trusted = self._distrust[location] < _DISTRUST
+            limit = _SHORT if is_enough and is_trusted else _LONG
+            exact, tests = self._exact(Stage(location, 1, rank, ways), known, limit)
+            if exact is not None and (table.meets({location: exact}) & wanted).any():
+                return Stage(location, exact, rank, ways)
+            learned = learned if is_enough else self._separating(location, wanted, here & ~served, tests)
+            if learned is not None:
+                own = self._ways(table.meets({location: learned}), good)
+                self.learned.add(stage := Stage(location, terms.and_(learned), rank, own))
+                return stage
+        return None
+
+    def _exact(self, stage: Stage, known: Sequence[Stage], limit: int) -> tuple[T | None, Sequence[T]]:
+        """Just where the stage's ways work, if that is short enough. Also the short conditions within that."""
+        cases = sum(len(way.instances or [()]) for way in stage.ways or ())
+        largest = max(len(inside([each.where])) for each in known)
+        if limit == _SHORT and (cases > 4 or largest > limit):
+            return None, []
+        if cases * largest > 5 * _LONG:
+            return None, []
+        fails = self._terms.any(hazard.when for hazard in self._aim.against(stage, known))
+        some = self._system.for_some(fails, _FEW_INSTANCES)
+        exact = None if some is None or len(inside([some])) > limit else self._terms.not_(some)
+        return exact, _tests_in(fails) if exact is None else []
+
+    def _ways(self, moments: Mask, good: Mask) -> list[Way] | None:
+        """Few steps by which each of these moments gets on. None where there is no choice."""
+        table, ways, left = self._table, list[Way](), moments & self._table.has(self._table.is_choice)
+        if not left.any():
             return None
-        tests = list(dict.fromkeys((*self._tests(), *_tests_in(good))))
-        table = np.array([self.points(test) != 0 for test in tests], dtype=bool).reshape(len(tests), len(self.rows))
-        table = np.concatenate([table, ~table])
+        own = moments[table.origins] & table.is_choice
+        kinds = np.unique(table.kinds[own & good]).tolist()
+        by_some = {kind: table.has(own & good & (table.kinds == kind)) for kind in kinds}
+        by_all = {kind: by_some[kind] & ~table.has(own & ~good & (table.kinds == kind)) for kind in kinds}
+        while kinds and left.any():
+            kind = max(
+                kinds, key=lambda kind: 2 * int((by_some[kind] & left).sum()) + (by_all[kind] >= by_some[kind]).all()
+            )
+            kinds.remove(kind)
+            served, transition = by_some[kind] & left, table.transitions[kind]
+            steps = own & good & (table.kinds == kind) & served[table.origins]
+            ways.append(Way(transition, None if by_all[kind][served].all() else self._witnesses(transition, steps)))
+            left &= ~served
+        return ways
+
+    def _witnesses(self, transition: Transition, steps: Mask) -> list[tuple[int, ...]]:
+        """All its instances if they are few. Else enough for every moment that has one of these steps."""
+        table, found = self._table, list[tuple[int, ...]]()
+        if (every := transition.instances(_FEW_INSTANCES)) is not None:
+            return every
+        serves: dict[tuple[int, ...], int] = {}
+        self._system.budget.spend(int(steps.sum()) // 4)
+        for step, origin in zip(np.flatnonzero(steps).tolist(), table.origins[steps].tolist(), strict=True):
+            serves[table.parameters[step]] = serves.get(table.parameters[step], 0) | 1 << origin
+        while serves and len(found) < _MOST_WITNESSES:
+            self._system.budget.spend(len(serves) // 3)
+            found.append(max(serves, key=lambda instance: serves[instance].bit_count()))
+            done = serves[found[-1]]
+            serves = {instance: left for instance, moments in serves.items() if (left := moments & ~done)}
+        return found
+
+    def _separating(self, location: int, wanted: Mask, barred: Mask, more_tests: Sequence[T]) -> T | None:
+        """A few tests that many wanted moments pass, and that no barred one does."""
+        terms, (numbers, moments) = self._terms, self._table.at(location)
+        tests = list(dict.fromkeys(test for test in (*self._tests(location), *more_tests) if isinstance(test, Term)))
+        passes = np.array([moments.holds(test) for test in tests], dtype=bool).reshape(len(tests), len(numbers))
+        passes, wanted, barred = np.concatenate([passes, ~passes]), wanted[numbers], barred[numbers]
         chosen: list[T] = []
         while barred.any():
-            kept, left = (table & wanted).sum(axis=1), (table & barred).sum(axis=1)
+            self._system.budget.spend(20 + passes.size // 1_500)
+            kept, left = passes[:, wanted].sum(axis=1), passes[:, barred].sum(axis=1)
             removed = barred.sum() - left
             merit = kept * (removed > 0) * (kept / (kept + left + 1e-9) + removed / barred.sum())
-            if len(chosen) == _LONGEST_REGION or not merit.any():
+            if len(chosen) == _MOST_TESTS or not merit.any():
                 return None
             best = int(merit.argmax())
             chosen.append(tests[best] if best < len(tests) else terms.not_(tests[best - len(tests)]))
-            wanted, barred = wanted & table[best], barred & table[best]
+            wanted, barred = wanted & passes[best], barred & passes[best]
         return terms.all(chosen)
 
-    def _tests(self) -> list[T]:
-        terms, tests = self._terms, []
-        for feature in measure(self._system, self._location).single:
-            if isinstance(term := feature.term, Term) and term.high - term.low <= 12:
-                for value in range(term.low, term.high + 1):
-                    tests += [terms.at_most(term, value), terms.equal(term, value)]
+    def _tests(self, location: int) -> list[T]:
+        terms, tests = self._terms, list[T]()
+        for feature in (*self._measures.singles(location), *self._measures.totals):
+            values = values_of(feature.term)
+            for value in values if len(values) <= _FEW_VALUES else values[:1]:
+                tests += [terms.equal(feature.term, value), terms.at_most(feature.term, value)][: 1 + feature.is_number]
+        self._system.budget.spend(len(tests))
         return tests
 
 
+def _whole(stages: Sequence[Stage]) -> set[int]:
+    return {stage.location for stage in stages if stage.where == 1}
+
+
 def _tests_in(condition: T) -> Sequence[T]:
-    """The short conditions within one, the earliest made first."""
+    """The short conditions within one that have no parameters, the earliest made first."""
     sizes: dict[T, int] = {}
     for term in inside([condition]):
-        sizes[term] = 2 if term.op in (Op.SUM, Op.SELECT, Op.TABLE) else 1 + sum(sizes.get(arg, 0) for arg in term.args)
-    short = (term for term, size in sizes.items() if size <= _SHORT and (low(term), high(term)) == (0, 1))
-    return [term for term in short if isinstance(term, Term) and term.op is not Op.NOT][:_MOST_TESTS]
+        sizes[term] = 2 if term.op in (Op.SUM, Op.SELECT) else 1 + sum(sizes.get(arg, 0) for arg in term.args)
+    short = (term for term, size in sizes.items() if size <= 16 and isinstance(term, Term) and term.op is not Op.NOT)
+    return [t for t in short if (t.low, t.high) == (0, 1) and not t.leaves & (1 << FIRST_SLOT_BIT) - 1][:300]

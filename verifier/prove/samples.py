@@ -1,143 +1,115 @@
-"""Plays in the interpreter that seek variety, for guessing invariants from.
+"""Moments of play, as rows of slots: what invariants are guessed from, and tried on before Z3 is asked.
 
-Short walks start from positions that showed something new, and prefer steps that have seldom been taken.
+Compiled plays go in rounds. Each begins at the moments that have shown the rarest values so far.
 """
 
 from __future__ import annotations
 
-import contextlib
-import random
-from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Sequence
 
 import numpy as np
 
-from verifier.explore.monitor import Monitor, Trace
-from verifier.explore.sample import choose
-from verifier.interpreter.frame import Moment
-from verifier.interpreter.machine import Machine
-from verifier.interpreter.menu import Choice, Instance, Menu
-from verifier.interpreter.operations import Fault
-from verifier.interpreter.rules import settle
-from verifier.model.game import Step
+from verifier.native.model import Model
+from verifier.native.moments import Stroller
 from verifier.prove.slots import Slots
 from verifier.prove.system import System
-from verifier.smt.evaluate import Column
+from verifier.prove.unpacking import Unpacker, digests
+from verifier.smt.evaluate import Numbers
 from verifier.smt.state import PHASE
 
-MOMENTS = 14_000
-_WALK = 60
-_TRIED = 8
-_STALE = 12
-"""Walks in a row that meet no new moment, after which the game is taken to be small."""
-_KEPT = 1_200
-"""BatchEvaluator for each phase, beside those that showed something new."""
+COMPILED_MOMENTS = 200_000
+_MOST_NUMBERS = 40_000_000
+_KEPT = 20_000
+"""For each location."""
+_LENGTHS = (4_000, 60, 1_000, 15, 60, 15, 400, 15, 40, 15)
+"""Of the plays in each round."""
+_KEPT_OF_A_PLAY = 60
+"""So many moments are enough of a long play, if there is time for more plays."""
+_FROM_THE_START = 6
+"""One play in so many begins there, since a set-up is passed only once."""
+_THINNEST = 30
+_ORIGINS = 400
+_BUCKETS = 128
+_MOST_WATCHED = 200
 
 
 class Samples:
-    def __init__(self, system: System, machine: Machine, monitor: Monitor, seed: int) -> None:
-        self.machine, self.monitor = machine, monitor
-        self.slots = Slots(machine, system.program.layout)
-        self.novel: list[Trace] = []
-        """Positions that showed something new, in the order of their finding."""
+    def __init__(self, system: System) -> None:
         self._system = system
-        self._dice = random.Random(seed)
-        self._seen: set[Moment] = set()
-        self._shown: set[Hashable] = set()
-        self._rows: defaultdict[tuple[int, bool], list[list[int]]] = defaultdict(list)
-        self._ways: defaultdict[Step, Counter[Hashable]] = defaultdict(Counter)
-        """For each step, how often it has led to each set of steps."""
-        layout = system.program.layout
-        self._control = len(layout.now.slots) + sum(len(frame.slots) for frame in layout.later)
-        runs = ([place.slots for place in places.values()] for places in layout.places.values())
-        self._variables = [slice(own[0].start, own[-1].stop) for own in runs if own]
-        self._work = 0
-        self.work_for_a_step = 10 + len(system.start) // 12
-        """Beside that of its expressions, which the machine counts."""
+        self._batches: list[Numbers] = []
 
-    def gather(self) -> None:
-        stale, long_game = 0, None
-        while self._work < MOMENTS and stale < _STALE:
-            known, kind = len(self._seen), self._dice.random()
-            if kind < 0.3 or not self.novel:
-                long_game = self._walk(long_game, _WALK, True)
-            elif kind < 0.65:
-                self._walk(None, self._dice.randint(4, _WALK // 2), False)
-            else:
-                recent = self.novel[-1 - int(len(self.novel) * self._dice.random() ** 4)]
-                self._walk(recent, _WALK, kind < 0.8)
-            stale = stale + 1 if len(self._seen) == known else 0
+    def add(self, rows: Sequence[Sequence[int]] | Numbers) -> None:
+        """The first rows are the ones that are kept if there are too many."""
+        self._batches.append(np.asarray(rows, self._system.number_type).reshape(-1, len(self._system.start)))
 
-    def rows(self, location: int) -> Column:
-        usual = self._rows[location, False]
-        rows = self._rows[location, True] + usual[:: len(usual) // _KEPT + 1]
-        return np.array(rows, dtype=np.int64).reshape(len(rows), len(self._system.start))
+    def rows(self, location: int) -> Numbers:
+        own = [batch[batch[:, PHASE] == location][:_KEPT] for batch in self._batches]
+        return np.asfortranarray(
+            np.concatenate([np.empty((0, len(self._system.start)), self._system.number_type), *own])
+        )
 
-    def _walk(self, trace: Trace | None, length: int, eager: bool) -> Trace | None:
-        """Where it ends, unless play stops."""
-        trace = trace or self.follow(None, ())
-        for _ in range(length):
-            if self._work >= MOMENTS or not (
-                trace and trace.moment and (menu := self.machine.menu(trace.moment)).moves
-            ):
-                return None
-            trace = self.follow(trace, self._rare(trace.moment, menu) if eager else choose(menu, self._dice))
-        return trace
-
-    def _rare(self, moment: Moment, menu: Menu) -> Choice:
-        """A step that has seldom been taken, with arguments that lead to steps that it has seldom led to."""
-        dice, choice = self._dice, choose(menu, self._dice)
-        if menu.simultaneous:
-            return choice
-        step = choice[0].step
-        if choice[0].player or dice.random() < 0.1:
-            steps = list({move.step: None for move in menu.moves})
-            (step,) = dice.choices(steps, [1 / (1 + self._ways[step].total()) for step in steps])
-        own, known = [move for move in menu.moves if move.step is step], self._ways[step]
-        ways: dict[Hashable, Instance] = {}
-        for move in dice.sample(own, min(len(own), _TRIED if len(known) > 1 or known.total() < 30 else 1)):
-            self._system.budget.spend(self.work_for_a_step // 2)
-            with contextlib.suppress(Fault):
-                after = self.machine.menu(self.machine.apply(moment, (move,)))
-                ways[frozenset(onward.step for onward in after.rules + after.moves)] = move
-        if not ways:
-            return (own[0],)
-        way = min(ways, key=known.__getitem__)
-        known[way] += 1
-        return (ways[way],)
-
-    def follow(self, parent: Trace | None, choice: Choice, toward: Moment | None = None) -> Trace | None:
-        """Shows the monitor all that a choice leads to, and gives one position: `toward`, if that is among them."""
-        machine = self.machine
-        self._work += 1
-        self._system.budget.spend(self.work_for_a_step)
+    def play(self, model: Model, slots: Slots, origins: Sequence[bytes], step_work: float, seed: int) -> None:
+        """`step_work` is what a compiled step is thought to cost."""
+        system, dice = self._system, np.random.RandomState(seed % 2**32)
+        stroller, unpacker, rarity = Stroller(model), Unpacker(system, model, slots), _Rarity(system)
+        affordable = system.budget.left / (2 * step_work + 1)
+        count = int(min(COMPILED_MOMENTS, _MOST_NUMBERS / len(system.start), affordable)) // len(_LENGTHS) + 1
+        thinnest, first = max(int(affordable / count / 6), 1), origins[0]
+        words = np.empty((0, model.words), np.uint64)
+        batches, keys = [], []
         try:
-            after = machine.apply(parent.moment, choice) if parent and parent.moment else machine.start()
-        except Fault as fault:
-            self.monitor.failed(parent, choice, fault)
-            return None
-        settled = settle(machine, after)
-        self._work += len(settled.passed)
-        self._system.budget.spent += self.work_for_a_step * len(settled.passed)
-        self.monitor.between(parent, choice, settled)
-        news = [self._note(moment) for moment, menu in settled.passed if not menu.is_position]
-        traces = [Trace(parent, choice, moment) for moment, _ in settled.positions]
-        for trace, (moment, menu) in zip(traces, settled.positions, strict=True):
-            if moment not in self._seen:
-                self.monitor.position(trace, menu)
-                if (self._note(moment) or any(news)) and menu.moves:
-                    self.novel.append(trace)
-        meant = [trace for trace in traces if trace.moment == toward]
-        return self._dice.choice(meant or traces) if traces else None
+            for length in _LENGTHS:
+                one_in = min(max(length // _KEPT_OF_A_PLAY, 1), thinnest, _THINNEST)
+                system.budget.spend(int(count * one_in * step_work) + count // 20)
+                packed = stroller.moments(b"".join(origins), length, one_in, count * one_in, int(dice.randint(2**31)))
+                both = np.concatenate([words, np.frombuffer(packed, np.uint64).reshape(-1, model.words)])
+                firsts = np.sort(np.unique(digests(both), return_index=True)[1])
+                if len(firsts) <= len(words):
+                    break
+                batches.append(unpacker.rows(both[firsts[len(words) :]]))
+                keys.append(rarity.count(batches[-1]))
+                words = both[firsts]
+                origins = [words[at].tobytes() for at in rarity.rarest(keys, dice)[:_ORIGINS]]
+                origins[1::_FROM_THE_START] = [first] * len(origins[1::_FROM_THE_START])
+        finally:
+            if keys:
+                self.add(np.concatenate(batches[: len(keys)])[rarity.rarest(keys, dice)])
 
-    def _note(self, moment: Moment) -> bool:
-        if moment in self._seen:
-            return False
-        self._seen.add(moment)
-        row, known = self.slots.of(moment), len(self._shown)
-        self._shown.update(enumerate(row))
-        self._shown.update([("total", run.start, sum(row[run])) for run in self._variables], [("in", row[PHASE])])
-        is_new = len(self._shown) > known
-        self._shown.add(tuple(row[: self._control]))
-        self._rows[row[PHASE], len(self._shown) > known].append(row)
-        return is_new
+
+class _Rarity:
+    """Counts how often each location has shown each value of a slot or a total, and each way to stand."""
+
+    def __init__(self, system: System) -> None:
+        self._budget, program = system.budget, system.program
+        layout, plain = program.layout, [at for at, slot in enumerate(program.slots) if slot.role != "copies"]
+        self._watched = sorted(plain, key=lambda at: program.slots[at].low - program.slots[at].high)[:_MOST_WATCHED]
+        runs = ([place.slots for place in places.values()] for places in layout.places.values())
+        self._variables = [slice(own[0].start, own[-1].stop) for own in runs if len(own) > 1]
+        lone = [
+            slot for places in layout.places.values() if len(places) == 1 for slot in next(iter(places.values())).slots
+        ]
+        few = [
+            at for at in (*layout.control, *lone) if at in plain and program.slots[at].high - program.slots[at].low < 12
+        ]
+        self._standing = [PHASE, *few]
+        self._width = len(self._watched) + len(self._variables)
+        self._counts = np.zeros(2**16 + (len(system.game.phases) + 1) * self._width * _BUCKETS, np.int32)
+
+    def count(self, rows: Numbers) -> Numbers:
+        """Gives for each row the few things that are rarest in it so far."""
+        totals = [rows[:, run].sum(axis=1) for run in self._variables]
+        values = np.array([*(rows[:, at] for at in self._watched), *totals], np.int32) % _BUCKETS
+        places = (rows[:, PHASE].astype(np.int32) + 1) * self._width + np.arange(self._width, dtype=np.int32)[:, None]
+        standing = (digests(rows[:, self._standing]) >> np.uint64(48)).astype(np.int32)
+        keys = 2**16 + places * _BUCKETS + values
+        self._budget.spend(keys.size // 150 + len(self._counts) // 1_000)
+        self._counts += np.bincount(np.append(keys, standing), minlength=len(self._counts)).astype(np.int32)
+        rarest = keys[self._counts[keys].argmin(axis=0), np.arange(len(rows))]
+        return np.array([rarest, standing])
+
+    def rarest(self, keys: Sequence[Numbers], dice: np.random.RandomState) -> Numbers:
+        """All rows in a random order in which each thing that was counted has about the same chance to come first."""
+        counts = self._counts[np.concatenate(keys, axis=1)]
+        weights = counts[0].astype(np.float64) ** -1.5 + 0.2 * counts[1].astype(np.float64) ** -1.5
+        self._budget.spent += len(weights) // 25
+        return np.argsort(dice.exponential(size=len(weights)) / weights, kind="stable")

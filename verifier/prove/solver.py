@@ -32,9 +32,10 @@ BACKSTOP_SECONDS: float = 60
 """For the rare work that `rlimit` does not count."""
 _SECONDS_BETWEEN_LOOKS = 0.02
 _NO_TIMEOUT = 2**32 - 1
-_RLIMIT_FOR_A_UNIT = 10
-_SPACER_COST = 3
-"""Its units of `rlimit` take that much longer."""
+_SIMPLEX, _NONLINEAR = 2, 6
+"""Z3's theories of arithmetic. The first is about twice as quick on these formulas, and the second can multiply."""
+_RLIMIT_FOR_A_UNIT = {_SIMPLEX: 20, _NONLINEAR: 5}
+_SPACER_RLIMIT_FOR_A_UNIT = 3
 _WORK_FOR_A_QUESTION = SECOND // 2_000
 _WORK_TO_START_SPACER = SECOND // 5
 _CHARACTERS_FOR_A_UNIT = 25
@@ -49,22 +50,40 @@ class Solver:
         """Whether some question was given up after `BACKSTOP_SECONDS`, so that a faster machine may prove more."""
         self._context = z3.Context()
         self._z3: Any = None
+        self._solvers: dict[int, Any] = {}
+        self._asserted: list[Any] = []
         self._parsed: dict[T, tuple[Formula, Any]] = {}
         self._switches: list[Any] = []
-        self._offered = 0
+        self._offered = self.session = 0
         self._leaves: dict[Term, None] = {}
         self._counted = self._rlimit = 0
 
-    def begin(self) -> None:
+    def begin(self) -> int:
+        """Gives the number of the question, which is `session` until the next begins."""
+        self.session += 1
         self._offered, self._leaves = 0, {}
+        self._asserted = []
         with _translated_errors():
-            if self._z3 is None:
-                self._z3 = z3.SimpleSolver(self._context)
-                # Without `ctrl_c`, Z3 leaves the signal to Python, and does not pass it off as an `unknown`.
-                self._z3.set(unsat_core=True, ctrl_c=False, timeout=_NO_TIMEOUT)
-            else:
-                self._z3.pop()
-            self._z3.push()
+            self._use(_SIMPLEX)
+        return self.session
+
+    def _use(self, arithmetic: int) -> None:
+        """Moves the question to the solver that has this theory of arithmetic."""
+        if self._z3 is not None:
+            self._z3.pop()
+        if arithmetic not in self._solvers:
+            own = self._solvers[arithmetic] = z3.SimpleSolver(self._context)
+            # Without `ctrl_c`, Z3 leaves the signal to Python, and does not pass it off as an `unknown`.
+            own.set("arith.solver", arithmetic, unsat_core=True, ctrl_c=False, timeout=_NO_TIMEOUT)
+        if self._z3 is not self._solvers[arithmetic]:
+            self._z3, self._rlimit = self._solvers[arithmetic], 0
+        self._z3.push()
+        for formula in self._asserted:
+            z3.Z3_solver_assert(self._context.ref(), self._z3.solver, formula.ast)
+
+    def _assert(self, formula: Any) -> None:
+        self._asserted.append(formula)
+        z3.Z3_solver_assert(self._context.ref(), self._z3.solver, formula.ast)
 
     def _formula(self, term: T) -> Any:
         if term not in self._parsed:
@@ -74,11 +93,13 @@ class Solver:
         formula, parsed = self._parsed[term]
         self._leaves |= dict.fromkeys(formula.leaves)
         self.budget.spend(10 + len(formula.text) // _CHARACTERS_FOR_A_UNIT)
-        return parsed.as_ast()
+        if not formula.is_linear and self._z3 is self._solvers[_SIMPLEX]:
+            self._use(_NONLINEAR)
+        return parsed
 
     def require(self, term: T) -> None:
         with _translated_errors():
-            z3.Z3_solver_assert(self._context.ref(), self._z3.solver, self._formula(term))
+            self._assert(self._formula(term))
 
     def offer(self, term: T) -> int:
         """Adds a hypothesis that an unsat core can name. They are numbered from 0."""
@@ -87,9 +108,7 @@ class Solver:
             if number == len(self._switches):
                 self._switches.append(z3.Bool(f"h{number}", self._context))
             formula = self._formula(term)
-            z3.Z3_solver_assert(
-                context, self._z3.solver, z3.Z3_mk_implies(context, self._switches[number].ast, formula)
-            )
+            self._assert(z3.BoolRef(z3.Z3_mk_implies(context, self._switches[number].ast, formula.ast), self._context))
         self._offered += 1
         return number
 
@@ -97,7 +116,8 @@ class Solver:
         """It gives up after so much work, before scaling."""
         self.budget.spend(_WORK_FOR_A_QUESTION)
         numbers = range(self._offered) if only is None else only
-        rlimit = min(int(min(work * self.budget.scale, self.budget.left + 1) * _RLIMIT_FOR_A_UNIT) + 1, _NO_TIMEOUT)
+        rate = _RLIMIT_FOR_A_UNIT[_SIMPLEX if self._z3 is self._solvers[_SIMPLEX] else _NONLINEAR]
+        rlimit = min(int(min(work * self.budget.scale, self.budget.left + 1) * rate) + 1, _NO_TIMEOUT)
         with _translated_errors():
             if rlimit != self._rlimit:
                 self._z3.set(rlimit=rlimit)
@@ -108,9 +128,9 @@ class Solver:
             total = int(re.findall(r":rlimit-count\s+(\d+)", repr(self._z3.statistics()))[0])
         used, self._counted = (total - self._counted) % 2**32, total
         if answer == z3.Z3_L_UNDEF:
-            self.budget.spend(used // _RLIMIT_FOR_A_UNIT + 1)
+            self.budget.spend(used // rate + 1)
             return "unknown"
-        self.budget.spent += used // _RLIMIT_FOR_A_UNIT  # The answer has been paid for, so it is not thrown away.
+        self.budget.spent += used // rate  # The answer has been paid for, so it is not thrown away.
         return "sat" if answer == z3.Z3_L_TRUE else "unsat"
 
     def _supervised_check(self, assumed: Sequence[Any]) -> int:
@@ -166,7 +186,7 @@ class Solver:
         """Definitions of the predicates that make the clauses true, or nothing if Spacer finds none."""
         work = min(int(work * self.budget.scale), self.budget.left // 2)
         self.budget.spend(_WORK_TO_START_SPACER + work + len(clauses) // _CHARACTERS_FOR_A_UNIT)
-        rlimit, megabytes = work * _RLIMIT_FOR_A_UNIT // _SPACER_COST + 1, memory.left() // memory.MB + 1
+        rlimit, megabytes = work * _SPACER_RLIMIT_FOR_A_UNIT + 1, memory.left() // memory.MB + 1
         command = [sys.executable, "-P", horn.__file__, str(min(rlimit, _NO_TIMEOUT)), str(megabytes)]
         try:
             done = programs.run(command, self._backstop / 6, clauses.encode())

@@ -17,7 +17,7 @@ from verifier.smt.budget import SECOND
 from verifier.smt.maker import Terms
 from verifier.smt.smtlib import name_of
 from verifier.smt.state import PHASE
-from verifier.smt.terms import T, Term, high, low
+from verifier.smt.terms import T, Term, high, is_exact, low
 
 MOST_SLOTS = 80
 _LIMIT = 3 * SECOND // 2
@@ -30,7 +30,7 @@ def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dic
         location: [slot for slot, term in enumerate(state) if isinstance(term, Term) and slot not in fixed]
         for location, fixed in system.fixed.items()
     }
-    if max(map(len, free.values())) > MOST_SLOTS:
+    if max(map(len, free.values())) > MOST_SLOTS or not all(is_exact(hazard.when) for hazard in hazards):
         return None
     names = {location: f"at{location + 1}" for location in system.locations}
 

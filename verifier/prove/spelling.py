@@ -2,75 +2,126 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from verifier.model import types as ty
-from verifier.prove.features import Feature
-from verifier.smt.layout import Slot
-from verifier.smt.terms import Op, T, Term, bits_in, inside, low, values_of
+from verifier.prove.features import Feature, number
+from verifier.smt.layout import Form, Slot
+from verifier.smt.state import StateLayout
+from verifier.smt.terms import Op, T, Term, bits_in, inside, low
 
+TOO_LONG = "a condition that is too long to show"
 _LONGEST = 120
+_LONGEST_TEXT = 400
 _SIGNS = {Op.AND: "and", Op.OR: "or", Op.PRODUCT: "*", Op.QUOTIENT: "/", Op.REMAINDER: "%"}
 
 
-def spelt(slots: Sequence[Slot], term: T) -> str:
-    if len(inside([term])) > _LONGEST:
-        return "a condition that is too long to show"
+class Speller:
+    """The `features` lend their words to the terms that they are."""
 
-    def inner(part: T) -> str:
-        plain = isinstance(part, int) or (part.op is Op.SLOT and " in " not in whole(part) and "!=" not in whole(part))
-        return whole(part) if plain else f"({whole(part)})"
+    def __init__(self, slots: Sequence[Slot], features: Iterable[Feature]) -> None:
+        self._slots = slots
+        self._named: dict[T, Feature] = {}
+        for feature in features:
+            self._named.setdefault(feature.term, feature)
 
-    def compared(part: Term, holds: bool) -> str:
-        a, b = part.args
-        sign = {Op.EQUAL: ("!=", "=="), Op.AT_MOST: (">", "<=")}[part.op][holds]
-        if isinstance(a, Term) and a.op is Op.SLOT and isinstance(b, int):
-            return f"{inner(a)} {sign} {Feature(a, '', slots[a.data].type if a.high > 1 else ty.INT).shown(b)}"
-        return f" {sign} ".join(
-            whole(side) if isinstance(side, Term) and side.op is Op.SUM else inner(side) for side in (a, b)
+    def feature(self, term: Term) -> Feature:
+        if term in self._named or term.op is not Op.SLOT:
+            return self._named.get(term) or number(term, self._inner(term))
+        slot = self._slots[term.data]
+        absent = slot.low if isinstance(slot.type, ty.MaybeType) else None
+        denial = " not in ".join(slot.name.rsplit(" in ", 1)) if slot.role == "copies" else ""
+        return Feature(term, slot.name, ty.certain(slot.type), absent, slot.name, slot.listed, denial)
+
+    def later(self, condition: T) -> Callable[[], str]:
+        return lambda: self.condition(condition)
+
+    def condition(self, term: T) -> str:
+        if len(inside([term])) > _LONGEST:
+            return TOO_LONG
+        text = self._truth(term, True, True)
+        return text if len(text) <= _LONGEST_TEXT else TOO_LONG
+
+    def _truth(self, term: T, holds: bool = True, outermost: bool = False) -> str:
+        if isinstance(term, int):
+            return "true" if bool(term) == holds else "false"
+        if term.op is Op.NOT:
+            return self._truth(term.args[0], not holds, outermost)
+        if term in self._named or term.op is Op.SLOT:
+            return self.feature(term).says([int(holds)])
+        if term.test:
+            subject, mask = term.test
+            mask ^= 0 if holds else (2 << subject.high - subject.low) - 1
+            return self.feature(subject).says([subject.low + at for at in bits_in(mask)])
+        if term.op in (Op.EQUAL, Op.AT_MOST):
+            sign = {Op.EQUAL: ("!=", "=="), Op.AT_MOST: (">", "<=")}[term.op][holds]
+            return f" {sign} ".join(map(self._number, term.args))
+        if term.op in (Op.AND, Op.OR):
+            is_and = (term.op is Op.AND) == holds
+            text = _cut((" and " if is_and else " or ").join(self._truth(arg, holds) for arg in term.args))
+            return text if is_and and outermost else f"({text})"
+        if term.op is Op.IF:
+            then, otherwise = (self._truth(arg, holds) for arg in term.args[1:])
+            return _cut(f"(if {self._truth(term.args[0])} then {then} else {otherwise})")
+        if term.op is Op.SELECT:
+            return self._picked(term, [self._truth(arg, holds) for arg in term.args[1:]])
+        return f"{self._number(term)} == {int(holds)}"
+
+    def _picked(self, term: Term, options: Iterable[str]) -> str:
+        first = low(term.args[0])
+        shift = f" {'+' if first < 1 else '-'} {abs(1 - first)}" * (first != 1)
+        return _cut(f"[{', '.join(options)}][{self._number(term.args[0])}{shift}]")
+
+    def _inner(self, term: T) -> str:
+        text = self._number(term)
+        return (
+            f"({text})" if isinstance(term, Term) and term.op in (Op.SUM, *_SIGNS) and term not in self._named else text
         )
 
-    def tested(subject: Term, mask: int) -> str:
-        shown = Feature(subject, "", slots[subject.data].type if subject.op is Op.SLOT else ty.INT).shown
-        values, name = [subject.low + at for at in bits_in(mask)], whole(subject)
-        others = sorted(set(values_of(subject)) - set(values))
-        if len(values) == 1 or len(others) == 1:
-            return f"{name} == {shown(values[0])}" if len(values) == 1 else f"{name} != {shown(others[0])}"
-        if values[-1] < others[0] or others[-1] < values[0]:
-            return f"{name} <= {shown(values[-1])}" if values[-1] < others[0] else f"{name} >= {shown(values[0])}"
-        return f"{name} in {{{', '.join(map(shown, values))}}}"
+    def _number(self, term: T) -> str:
+        if isinstance(term, int):
+            return str(term)
+        if term in self._named or term.op is Op.SLOT:
+            feature = self.feature(term)
+            return f"(if {feature.words} then 1 else 0)" if feature.is_truth else feature.words
+        match term.op:
+            case Op.SUM:
+                pairs = zip(term.data[1:], term.args, strict=True)
+                parts = [f"{'+' if k > 0 else '-'} {f'{abs(k)} * ' * (abs(k) > 1)}{self._inner(a)}" for k, a in pairs]
+                parts += [f"{'+' if term.data[0] > 0 else '-'} {abs(term.data[0])}"] * bool(term.data[0])
+                return _cut(" ".join(parts).removeprefix("+ "))
+            case Op.IF:
+                return _cut(
+                    "(if {} then {} else {})".format(self._truth(term.args[0]), *map(self._number, term.args[1:]))
+                )
+            case Op.SELECT | Op.TABLE:
+                return self._picked(term, map(self._number, term.data or term.args[1:]))
+            case Op.NARROW:
+                return f"min(max({self._number(term.args[0])}, {term.low}), {term.high})"
+            case Op.PRODUCT | Op.QUOTIENT | Op.REMAINDER:
+                return _cut(f" {_SIGNS[term.op]} ".join(map(self._inner, term.args)))
+            case Op.UNKNOWN | Op.PARAMETER:
+                return "(some value)"
+        return f"(if {self._truth(term)} then 1 else 0)"
 
-    def whole(part: T) -> str:
-        match part:
-            case int():
-                return str(part)
-            case Term(op=Op.SLOT):
-                return slots[int(part.data)].name
-            case Term(test=(subject, mask)):
-                return tested(subject, mask)
-            case Term(op=Op.TABLE):
-                return f"{list(part.data)}[{whole(part.args[0])} - {low(part.args[0]) - 1}]"
-            case Term(op=Op.UNKNOWN):
-                return "(a value that is too costly to write out)"
-            case Term(op=Op.EQUAL | Op.AT_MOST):
-                return compared(part, True)
-            case Term(op=Op.NOT, args=(Term(op=Op.EQUAL | Op.AT_MOST) as test,)):
-                return compared(test, False)
-            case Term(op=Op.NOT, args=(Term(op=Op.SLOT) as flag,)) if slots[flag.data].type != ty.BOOL:
-                return f"{inner(flag)} == {Feature(flag, '', slots[flag.data].type).shown(0)}"
-            case Term(op=Op.NOT):
-                return f"not {inner(part.args[0])}"
-            case Term(op=Op.SUM):
-                pairs = zip(part.data[1:], part.args, strict=True)
-                parts = [f"{'+' if k > 0 else '-'} {f'{abs(k)} * ' * (abs(k) > 1)}{inner(arg)}" for k, arg in pairs]
-                parts += [f"{'+' if part.data[0] > 0 else '-'} {abs(part.data[0])}"] * bool(part.data[0])
-                return " ".join(parts).removeprefix("+ ")
-            case Term(op=Op.IF):
-                return "if {} then {} else {}".format(*map(whole, part.args))
-            case Term(op=Op.SELECT):
-                return f"[{', '.join(map(whole, part.args[1:]))}][{whole(part.args[0])} - {low(part.args[0]) - 1}]"
-            case Term(op=Op.NARROW):
-                return f"min(max({whole(part.args[0])}, {part.low}), {part.high})"
-        return f" {_SIGNS[part.op]} ".join(map(inner, part.args))
 
-    return "no play gets here" if term == 0 else whole(term)
+def nameable_slots(layout: StateLayout) -> set[int]:
+    """Those of which a rules file can speak at any moment. An item of a list, say, may not be there."""
+    variables = (place for places in layout.places.values() for place in places.values())
+    places = (*layout.now.places.values(), layout.winners, *variables)
+    return {slot for place in places for slot in _nameable(place.form, place.first)}
+
+
+def _nameable(form: Form, first: int) -> Iterator[int]:
+    kind = form.type.kind if isinstance(form.type, ty.CollectionType) else None
+    if kind == "pile" and form.parts[1].parts:
+        yield from (first + run.start for _, run in form.runs())
+    elif kind == "pile" or (isinstance(form.type, ty.RecordType) and form.parts):
+        yield from (slot for part, run in form.runs() for slot in _nameable(part, first + run.start))
+    else:
+        yield from range(first, first + (form.width if kind in ("set", "bag") else 1))
+
+
+def _cut(text: str) -> str:
+    """A term that uses its parts many times could have a text of any length."""
+    return text[: _LONGEST_TEXT + 1]

@@ -5,6 +5,7 @@ A location is a phase, or the end. Nothing is written out until a claim asks for
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -12,12 +13,13 @@ from functools import cached_property
 from verifier.kernel import Unsupported
 from verifier.model import effects, ir
 from verifier.model.game import StepKind
+from verifier.smt.evaluate import narrowest
 from verifier.smt.faults import Fault, Faults, fails, only_if
 from verifier.smt.lower import Program
 from verifier.smt.menu import Menu
 from verifier.smt.program import Effect, Phase, Step
 from verifier.smt.state import OVER, PHASE
-from verifier.smt.substitution import Substitution, for_some, substitute
+from verifier.smt.substitution import StepChange, Substitution, for_some, substitute
 from verifier.smt.terms import T, Term, is_exact, low, parameters_in, values_of
 
 
@@ -62,7 +64,7 @@ class Transition:
     @cached_property
     def then(self) -> Callable[[T], T]:
         """What a term is worth after it, in terms of the moment before."""
-        return self._system.given(self.after)
+        return self._system.given(self.after, StepChange)
 
     @cached_property
     def destinations(self) -> Sequence[int]:
@@ -92,6 +94,11 @@ class Transition:
             return [parameter for parameter in self.step.parameters if isinstance(parameter, Term)]
         return parameters_in([self.guard, *self.after.values(), *(fault.when for fault in self.faults)])
 
+    def instances(self, most: int) -> list[tuple[int, ...]] | None:
+        """All values of its parameters, unless they are more than `most`."""
+        ranges = [values_of(parameter) for parameter in self.parameters]
+        return list(itertools.product(*ranges)) if math.prod(map(len, ranges)) <= most else None
+
     def copy(self) -> tuple[Transition, T]:
         """The same with parameters of its own, and whether those differ from the original's."""
         terms = self._terms
@@ -118,6 +125,8 @@ class System:
         if not all(is_exact(term) for term in program.start.updates.values()):
             raise Unsupported("its `start` is too costly to write out", self.game.start.span)
         self.start = [low(program.start.updates.get(slot, first)) for slot, first in enumerate(program.first)]
+        self.number_type = narrowest(min(s.low for s in program.slots), max(s.high for s in program.slots))
+        """One that every slot fits into."""
         self._menus: dict[int, Menu] = {}
         self.transitions = {location: list(self._transitions(location)) for location in self.phases}
         self.transitions[OVER] = []
@@ -142,11 +151,11 @@ class System:
     def at_rest(self, location: int) -> T:
         return 1 if location == OVER else self.menu(location).at_rest
 
-    def given(self, slots: Mapping[int, T]) -> Substitution:
+    def given(self, slots: Mapping[int, T], kind: type[Substitution] = Substitution) -> Substitution:
         """What terms are worth with these contents of some slots."""
         state = self.program.state
         values = {term: new for slot, new in slots.items() if isinstance(term := state[slot], Term)}
-        return Substitution(self.terms, values)
+        return kind(self.terms, values)
 
     def for_some(self, condition: T, most: int) -> T | None:
         """Whether a condition holds for some values of its parameters. None if they have more than `most`."""

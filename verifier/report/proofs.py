@@ -12,20 +12,22 @@ from verifier.results.verdicts import GameReport, Result
 
 
 def doubts(game: GameReport) -> Iterator[list[str]]:
-    own: dict[str, tuple[Result, Situation]] = {}
+    own: dict[str, tuple[Result, Situation, bool]] = {}
     for result in game.results:
         if isinstance(result.obstacle, Unproved) and result.obstacle.state:
-            own.setdefault(result.title, (result, result.obstacle.state))
-    for result, state in own.values():
+            own.setdefault(result.title, (result, result.obstacle.state, result.obstacle.is_reached))
+    for result, state, is_reached in own.values():
         said = wording.words(result)
+        advice, *to_paste = said.hint.split("\n")
         yield [
             f"undecided: {result.title}, in {game.title} at the size {result.size_label}",
             "",
             *(row for line in said.details for row in wrapped(line, 2, 0)),
-            "  No play is known to lead there, so this is no finding.",
+            f"  {'There may yet be one' if is_reached else 'No play is known to lead there'}, so this is no finding.",
             *table.indented(state),
             "",
-            *wrapped(said.hint, 2, 0),
+            *wrapped(advice, 2, 0),
+            *(f"    {line}" for line in to_paste),
         ]
 
 

@@ -163,8 +163,11 @@ def _why_not_proved(result: Result) -> str:
             return wording.beyond(obstacle)
         case facts.CutShort():
             return wording.CUT_SHORT[obstacle]
-        case facts.Unproved(reason=reason, state=state, shortages=shortages):
-            reason = "one state stands in the way of Z3's proof; `-v` shows it" if state else reason
+        case facts.Unproved(reason=reason, state=state, shortages=shortages, question=question):
+            if question:
+                reason = f"Z3 needs an answer. {wording.for_the_author(question)}? `-v` says how to give it"
+            elif state:
+                reason = "one state stands in the way of Z3's proof; `-v` shows it"
             return "; ".join(filter(None, (reason, *wording.z3_short_of(shortages))))
     return ""
 

@@ -373,13 +373,28 @@ def _why_not_seen(result: Result, fact: facts.NotSeen) -> Words:
         return Words(f"{seen}; {beyond(obstacle)}")
     why, hint, details = obstacle.reason, "", []
     if obstacle.state:
-        doubt = f"Z3 cannot rule out a state in which {obstacle.reason}"
-        why, details = f"{doubt}: {'; '.join(table.situation(obstacle.state))}", [f"{doubt}."]
-        hint = "If play cannot get there, add an `always` that says why not: Z3 will prove it, and then use it."
-        if result.check == FindingKind.TRAP:
-            hint += " If it can, give `progress` one more amount."
+        doubt = f"{'play gets to' if obstacle.is_reached else 'Z3 cannot rule out'} a state in which {obstacle.reason}"
+        why, details = f"{doubt}: {'; '.join(table.situation(obstacle.state))}", [f"{doubt[0].upper()}{doubt[1:]}."]
+        hint = " ".join(_what_would_help(result, obstacle))
     clauses = (f"{seen} in what was covered", why, *z3_short_of(obstacle.shortages))
     return Words("; ".join(filter(None, clauses)), hint, details)
+
+
+def _what_would_help(result: Result, obstacle: facts.Unproved) -> Iterator[str]:
+    """A line to paste comes last, after a line break."""
+    if result.check == FindingKind.TRAP:
+        yield "If the game can still end from there, say in a `progress` line what runs out on the way."
+    if asked := obstacle.question:
+        scope, condition = (f" in {asked.phase}", "") if asked.phase else ("", "game_over and ")
+        name = "".join(letter if letter.isalnum() else "_" for letter in result.subject).strip("_")
+        line = f"never against_{name}{scope}: {condition}{asked.condition}"
+        yield f"{for_the_author(asked)}? If not, add this line. Z3 will try to prove it, and then use it:\n{line}"
+    elif not obstacle.is_reached:
+        yield "If play cannot get there, add an `always` that says why not. Z3 will try to prove it, and then use it."
+
+
+def for_the_author(asked: facts.QuestionForAuthor) -> str:
+    return f"Can it ever be that `{asked.condition}`, {f'in `{asked.phase}`' if asked.phase else 'at the end'}"
 
 
 # ---- Other readings, and the game as a whole

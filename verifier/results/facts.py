@@ -206,12 +206,23 @@ class Beyond(NamedTuple):
     reason: str
 
 
+class QuestionForAuthor(NamedTuple):
+    """Can this `condition` ever hold in this phase, or with none at the end? It is written as in a rules file."""
+
+    phase: str | None
+    condition: str
+
+
 class Unproved(NamedTuple):
     """What stood in Z3's way, and the state that it could not rule out, if there is one."""
 
     reason: str
     state: Situation | None
     shortages: frozenset[Shortage]
+    question: QuestionForAuthor | None = None
+    """What sets that state apart from all that plays have shown."""
+    is_reached: bool = False
+    """Whether play gets to that state."""
 
 
 class CutShort(enum.Enum):

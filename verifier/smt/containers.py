@@ -11,11 +11,12 @@ from verifier.kernel import Unsupported
 from verifier.model import types as ty
 from verifier.model.values import Value
 from verifier.smt.maker import Terms
-from verifier.smt.shapes import MOST_CASES, Bag, Pile, Row, Shape, bag, cases, either, equal, lift, numbered
+from verifier.smt.shapes import MOST_CASES, Bag, Pile, Row, Shape, bag, cases, either, equal, lift, numbered, size_of
 from verifier.smt.terms import T, high, low
 
 Collection = Bag | Row | Pile
 EMPTY = Row(0, ())
+NOTHING = Bag({}, 0, 0)
 _LONGEST = 2_000
 
 
@@ -63,7 +64,7 @@ class Collections:
     def size(self, whole: Collection) -> T:
         if isinstance(whole, Pile):
             return self._terms.add(self.size(whole.shuffled), whole.under.length)
-        return whole.length if isinstance(whole, Row) else self._terms.sum(whole.copies.values())
+        return whole.length if isinstance(whole, Row) else size_of(self._terms, whole)
 
     def copies(self, item: Shape, whole: Collection, type_: ty.Type) -> T:
         terms = self._terms
@@ -85,7 +86,7 @@ class Collections:
         """A collection of these members, which are known to be at `most` so many."""
         if kind == "list":
             return self._append(EMPTY, members, most)
-        gathered = self._add(Bag({}, 0), list(members), kind == "set", most)
+        gathered = self._add(NOTHING, list(members), kind == "set", most)
         return Pile(gathered, EMPTY) if kind == "pile" else gathered
 
     def convert(self, whole: Collection, kind: ty.Kind, item: ty.Type) -> Collection:
@@ -94,17 +95,18 @@ class Collections:
                 return self._sorted(whole, item)
             return self._append(EMPTY, self.members(whole, item), room(whole))
         counted = self._as_bag(whole, item)
-        if kind == "set":
+        if kind == "set" and any(high(copies) > 1 for copies in counted.copies.values()):
             return bag({value: self._terms.less(0, copies) for value, copies in counted.copies.items()}, counted.most)
         return Pile(counted, EMPTY) if kind == "pile" else counted
 
     def _as_bag(self, whole: Collection, item: ty.Type) -> Bag:
         if isinstance(whole, Bag):
             return whole
-        start, row = (whole.shuffled, whole.under) if isinstance(whole, Pile) else (Bag({}, 0), whole)
+        start, row = (whole.shuffled, whole.under) if isinstance(whole, Pile) else (NOTHING, whole)
         return self._add(start, list(self.members(row, item)), False, None)
 
-    def _add(self, whole: Bag, members: list[Member], is_set: bool, most: int | None) -> Bag:
+    def _add(self, whole: Bag, members: list[Member], is_set: bool, most: int | None, count: T | None = None) -> Bag:
+        """`count` is the number of the members, if that is known."""
         terms = self._terms
         parts: defaultdict[Value, list[T]] = defaultdict(list, {v: [copies] for v, copies in whole.copies.items()})
         for item, copies in members:
@@ -116,7 +118,17 @@ class Collections:
         added = sum(min(high(copies), 1) if is_set else high(copies) for _, copies in members)
         total = terms.any if is_set else terms.sum
         added = added if most is None else min(added, most)
-        return bag({value: total(own) for value, own in parts.items()}, whole.most + added)
+        after = {value: total(own) for value, own in parts.items()}
+        if is_set:
+            had = whole.copies
+            new = (
+                terms.and_(terms.any(own[value in had :]), terms.not_(had.get(value, 0)))
+                for value, own in parts.items()
+            )
+            count = terms.any(new) if added <= 1 else terms.sum(new)
+        elif count is None:
+            count = terms.sum(copies for _, copies in members)
+        return bag(after, whole.most + added, terms.add(size_of(terms, whole), count))
 
     def _sorted(self, whole: Bag, item: ty.Type) -> Row:
         terms = self._terms
@@ -154,7 +166,7 @@ class Collections:
         members = list(self.members(more, item))
         if isinstance(whole, Row):
             return self._append(whole, members, room(more))
-        joined = self._add(self._as_bag(whole, item), members, kind == "set", room(more))
+        joined = self._add(self._as_bag(whole, item), members, kind == "set", room(more), self.size(more))
         return Pile(joined, EMPTY) if kind == "pile" else joined
 
     def under(self, pile: Pile, cards: Collection, item: ty.Type) -> Pile:
@@ -168,7 +180,7 @@ class Collections:
         if isinstance(whole, Pile) and not whole.under.items:
             shuffled, short = self._bag_minus(whole.shuffled, taken, item)
             return Pile(shuffled, EMPTY), short
-        shuffled, row = (whole.shuffled, whole.under) if isinstance(whole, Pile) else (Bag({}, 0), whole)
+        shuffled, row = (whole.shuffled, whole.under) if isinstance(whole, Pile) else (NOTHING, whole)
         missing = []
         for card, present in self.singly(self.members(taken, item)):
             is_shuffled = terms.less(0, self.copies(card, shuffled, item))
@@ -187,7 +199,8 @@ class Collections:
                 copies[value] = terms.and_(had, terms.equal(count, 0))
             else:
                 copies[value] = terms.narrow(terms.subtract(had, count), 0, high(had))
-        return bag(copies, whole.most), terms.any(short)
+        left = terms.narrow(terms.subtract(self.size(whole), self.size(taken)), 0, whole.most)
+        return bag(copies, whole.most, left), terms.any(short)
 
     def _without_first(self, row: Row, item: Shape, wanted: T) -> tuple[Row, T]:
         terms, items = self._terms, []
@@ -200,9 +213,7 @@ class Collections:
     def top(self, pile: Pile) -> Bag:
         """The cards that could be on top."""
         terms = self._terms
-        due = terms.and_(
-            terms.less(0, pile.under.length), *(terms.at_most(c, 0) for c in pile.shuffled.copies.values())
-        )
+        due = terms.and_(terms.less(0, pile.under.length), terms.at_most(self.size(pile.shuffled), 0))
         return self._add(pile.shuffled, [Member(card, due) for card in pile.under.items[:1]], False, None)
 
     def range(self, first: T, last: T) -> Bag:

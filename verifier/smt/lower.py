@@ -26,7 +26,7 @@ from verifier.smt.splitting import Case, by_cases
 from verifier.smt.state import OVER, StateLayout
 from verifier.smt.statements import Statements
 from verifier.smt.substitution import Substitution
-from verifier.smt.terms import Op, T, Term
+from verifier.smt.terms import Op, T, Term, slots_in
 
 R = TypeVar("R")
 Results = dict[Hashable, T]
@@ -34,6 +34,11 @@ Results = dict[Hashable, T]
 _MOST_ONCE = 50_000
 _MOST_POINTED = 130
 """A state without indexes and with up to so many values may be split on, as an argument may."""
+
+
+def _is_stored(source: Bag) -> bool:
+    """Whether its size is far shorter to say than its items."""
+    return isinstance(source.size, Term) and 2 * len(slots_in([source.size])) < len(slots_in(source.copies.values()))
 
 
 class Program:
@@ -180,11 +185,12 @@ class Program:
             terms.budget.spend(3 * len(values))
             argument = shapes.choose(terms, index, [lift(value, written.local.type) for value in values])
             assert argument is not None
-            parameters.append(Parameter(index, values, argument))
             run.locals[written.local] = argument
             copies = list(counted.copies.values())
             is_there = terms.select(index, [terms.less(0, each) for each in copies])
-            on_offer = terms.and_(on_offer, terms.not_(fails(terms, own)), is_there)
+            has_any = terms.less(0, shapes.size_of(terms, counted)) if _is_stored(counted) else None
+            parameters.append(Parameter(index, values, argument, is_there, has_any))
+            on_offer = terms.and_(on_offer, terms.not_(fails(terms, own)), is_there, 1 if has_any is None else has_any)
             ways = terms.multiply(ways, terms.select(index, copies)) if step.kind is StepKind.CHANCE else 1
         if on_offer == 0:
             # It keeps one instance that is never on offer, so that the faults of its sources are still looked at.

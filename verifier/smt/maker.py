@@ -32,7 +32,7 @@ _MOST_TABULATED = 130
 """Arithmetic on a term with up to so many values becomes a table."""
 _DEEPEST_CHOICE = 8
 """A test is moved into choices that are nested up to so deeply."""
-_SHORT = 4
+SHORT = 4
 """A sum, `and` or `or` of up to this many parts is merged into one that uses it."""
 _WORK_FOR_A_TERM = 5
 
@@ -167,7 +167,7 @@ class Terms:
         for factor, term in parts:
             if isinstance(term, int):
                 constant += factor * term
-            elif term.op is Op.SUM and len(term.args) <= _SHORT:
+            elif term.op is Op.SUM and len(term.args) <= SHORT:
                 constant += factor * term.data[0]
                 inner: Any
                 for own, inner in zip(term.data[1:], term.args, strict=True):
@@ -348,7 +348,7 @@ class Terms:
             if isinstance(term, int):
                 if term == settles:
                     return settles
-            elif term.op is op and len(term.args) <= _SHORT:
+            elif term.op is op and len(term.args) <= SHORT:
                 for arg in term.args:
                     parts[arg] = None
             else:

@@ -12,7 +12,7 @@ from verifier.smt.faults import ends_with
 from verifier.smt.maker import Terms
 from verifier.smt.program import Phase, Step
 from verifier.smt.substitution import for_some
-from verifier.smt.terms import Op, T, inside
+from verifier.smt.terms import Op, T, inside, parameters_in
 
 Flags = Mapping[Step, T]
 
@@ -72,11 +72,22 @@ class Menu:
             with terms.budget.aside(f"writing out the instances of {span.file}:{span.line}"):
                 try:
                     with terms.budget.share(_WORK_FOR_ALL_INSTANCES):
-                        self._some[condition] = for_some(terms, condition, step.parameters)
+                        self._some[condition] = for_some(terms, self._by_size(step, condition), step.parameters)
                 except OutOfBudget:
                     self.skipped.append(span)
                     self._some[condition] = terms.unknown([t for t in inside([condition]) if t.op is Op.SLOT], 0, 1)
         return self._some[condition]
+
+    def _by_size(self, step: Step, condition: T) -> T:
+        """Where any item of a collection will do, it is enough that the collection is not empty."""
+        parts = self._terms.parts(condition)
+        for own in step.head.parameters:
+            if own.source_has_any is not None:
+                there = self._terms.parts(own.is_there)
+                rest = [part for part in parts if part not in there]
+                if len(rest) + len(there) == len(parts) and own.index not in parameters_in(rest):
+                    parts = [*rest, own.source_has_any]
+        return self._terms.all(parts)
 
     def _select(self, holding: Flags, available: Flags) -> dict[Step, T]:
         terms, left = self._terms, dict(available)

@@ -205,7 +205,8 @@ class Operations:
                 misfits.append((terms.less(0, copies), problem.open))
             else:
                 kept[value] = copies if type_.limit is None else terms.narrow(copies, 0, type_.limit)
-        return shapes.bag(kept, whole.most if type_.limit is None else min(whole.most, type_.limit))
+        most = whole.most if type_.limit is None else min(whole.most, type_.limit)
+        return shapes.bag(kept, most, None if whole.size is None else terms.narrow(whole.size, 0, most))
 
     def _fit_row(self, row: Row, type_: ty.CollectionType, misfits: Misfits) -> Row:
         terms = self._terms

@@ -23,6 +23,10 @@ class Parameter:
     index: T
     values: tuple[Value, ...]
     argument: Shape | None = None
+    is_there: T = 1
+    """Whether the source holds the value that `index` picks."""
+    source_has_any: T | None = None
+    """Whether it holds any, if its size tells."""
 
 
 @dataclass(frozen=True)

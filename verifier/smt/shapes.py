@@ -38,6 +38,8 @@ class Bag:
 
     copies: dict[Value, T]
     most: int
+    size: T | None = None
+    """The sum of the copies, where it is known without adding them up. So most claims need not look at each card."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +68,14 @@ def optional(shape: Shape) -> Maybe:
     return shape if isinstance(shape, Maybe) else Maybe(1, shape)
 
 
-def bag(copies: dict[Value, T], most: int | None = None) -> Bag:
+def bag(copies: dict[Value, T], most: int | None = None, size: T | None = None) -> Bag:
     kept = {value: copies[value] for value in sorted(value for value, count in copies.items() if count != 0)}
     room = sum(map(high, kept.values()))
-    return Bag(kept, room if most is None else min(most, room))
+    return Bag(kept, room if most is None else min(most, room), size)
+
+
+def size_of(terms: Terms, whole: Bag) -> T:
+    return terms.sum(whole.copies.values()) if whole.size is None else whole.size
 
 
 def lift(value: Value, type_: ty.Type) -> Shape:
@@ -91,7 +97,7 @@ def lift(value: Value, type_: ty.Type) -> Shape:
 
 
 def _counted(items: Sequence[Value]) -> Bag:
-    return Bag({item: len(list(same)) for item, same in itertools.groupby(items)}, len(items))
+    return Bag({item: len(list(same)) for item, same in itertools.groupby(items)}, len(items), len(items))
 
 
 def identity(shape: Shape | None) -> Hashable:
@@ -102,7 +108,7 @@ def identity(shape: Shape | None) -> Hashable:
         case Record():
             return ("record", *map(identity, shape.fields))
         case Bag():
-            return ("bag", shape.most, *shape.copies.items())
+            return ("bag", shape.most, shape.size, *shape.copies.items())
         case Row():
             return ("row", shape.length, *map(identity, shape.items))
         case Pile():
@@ -119,7 +125,7 @@ def terms_in(shape: Shape | None) -> Iterator[T]:
         case Record():
             yield from (term for field in shape.fields for term in terms_in(field))
         case Bag():
-            yield from shape.copies.values()
+            yield from (*shape.copies.values(), shape.size or 0)
         case Row():
             yield from (shape.length, *(term for item in shape.items for term in terms_in(item)))
         case Pile():
@@ -134,6 +140,8 @@ def equal(terms: Terms, a: Shape, b: Shape) -> T:
             return terms.if_(a.some, terms.and_(b.some, alike), terms.not_(b.some))
         case Record(), Record():
             return terms.all(equal(terms, x, y) for x, y in zip(a.fields, b.fields, strict=True))
+        case (Bag(copies=ours), Bag(copies=theirs)) if not (ours and theirs):
+            return terms.equal(size_of(terms, a), size_of(terms, b))
         case Bag(), Bag():
             return terms.all(terms.equal(a.copies.get(v, 0), b.copies.get(v, 0)) for v in a.copies | b.copies)
         case Row(), Row():
@@ -183,7 +191,8 @@ def _choose_bag(terms: Terms, index: T, bags: list[Bag]) -> Bag:
         raise Unsupported("one of its collections can hold too many different things")
     terms.budget.spend(len(values) * len(bags) // 8)
     copies = {value: terms.select(index, [each.copies.get(value, 0) for each in bags]) for value in values}
-    return bag(copies, max(each.most for each in bags))
+    sizes = [each.size for each in bags if each.size is not None]
+    return bag(copies, max(each.most for each in bags), terms.select(index, sizes) if len(sizes) == len(bags) else None)
 
 
 def _choose_row(terms: Terms, index: T, rows: list[Row]) -> Row:

@@ -19,11 +19,12 @@ _NAME = re.compile(r"\b[tspun]\d+")
 
 
 class Formula(NamedTuple):
-    """`text` says that a term holds and that the constants in it are what they stand for."""
+    """`text` says that some conditions hold and that the constants in it are what they stand for."""
 
     constants: Sequence[str]
     leaves: Sequence[Term]
     text: str
+    is_linear: bool
 
     @property
     def declarations(self) -> str:
@@ -48,8 +49,8 @@ class SmtLib:
         self._named: dict[str, Term] = {}
         self._definitions: dict[str, _Definition] = {}
 
-    def formula(self, term: T) -> Formula:
-        body = self._truth(term)
+    def formula(self, *conditions: T) -> Formula:
+        body = " ".join(map(self._truth, conditions))
         waiting = _NAME.findall(body)
         needed: dict[str, _Definition] = {}
         while waiting:
@@ -64,7 +65,7 @@ class SmtLib:
         text = f"{''.join(lets)}(and true {body}{claims}){')' * len(lets)}"
         self._budget.spend(len(names) + len(text) // 50)
         leaves = sorted((needed[name].term for name in constants if name[0] != "n"), key=number_of)
-        return Formula(constants, leaves, text)
+        return Formula(constants, leaves, text, not any(_is_nonlinear(each.term) for each in needed.values()))
 
     def _define(self, name: str) -> _Definition:
         term = self._named[name]
@@ -183,6 +184,12 @@ class SmtLib:
         # A divisor is never 0, though its interval may hold it.
         values = [value or int(term.op is not Op.PRODUCT) for value in values_of(b)]
         return self._by_cases(b, [result(_numeral(value), _numeral(-value), value > 0) for value in values])
+
+
+def _is_nonlinear(term: Term) -> bool:
+    if term.op not in (Op.PRODUCT, Op.QUOTIENT, Op.REMAINDER):
+        return False
+    return all(high(arg) - low(arg) > _BY_CASES for arg in (term.args if term.op is Op.PRODUCT else term.args[1:]))
 
 
 def _numeral(number: int) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.kernel import Unsupported
@@ -95,6 +95,15 @@ class StateLayout:
             control = [*self.now.slots, *self.winners.slots] * (ir.ControlState.CONTROL in parts)
             self._slots_of[parts] = sorted(slots + control)
         return self._slots_of[parts]
+
+    def sizes(self) -> Iterator[tuple[int, range]]:
+        """Each slot that holds the size of a set or bag, with the slots whose sum that is at every moment."""
+        for at, slot in enumerate(self.slots):
+            if slot.role == "size":
+                stop = next(
+                    (n for n in range(at + 1, len(self.slots)) if self.slots[n].role != "copies"), len(self.slots)
+                )
+                yield at, range(at + 1, stop)
 
     def first(self) -> list[int]:
         """The slots before `start`."""

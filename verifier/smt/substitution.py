@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from verifier.smt.maker import Terms
-from verifier.smt.terms import Op, T, Term, leaves_of, low, values_of
+from verifier.smt.maker import SHORT, Terms
+from verifier.smt.terms import Op, T, Term, inside, leaves_of, low, values_of
 
 _WORK_FOR_A_VISIT = 2
+_DEEPEST = 60
 
 
 class Substitution:
@@ -49,6 +50,52 @@ class Substitution:
 
     def remade(self, term: Term, args: Sequence[T]) -> T:
         return self._terms.remake(term, args)
+
+
+class StepChange(Substitution):
+    """What terms are worth after a step. A long sum becomes itself plus what the step changes in it.
+
+    Z3 then sees at once that most of the sum stays as it is, where it would otherwise count both sums in every way.
+    """
+
+    def __init__(self, terms: Terms, values: Mapping[Term, T]) -> None:
+        super().__init__(terms, values)
+        self._values = values
+        self._touched: dict[tuple[T, Term], T] = {}
+
+    def remade(self, term: Term, args: Sequence[T]) -> T:
+        terms = self._terms
+        if term.op is not Op.SUM or len(args) <= SHORT or all(isinstance(new, int) for new in args):
+            return terms.remake(term, args)
+        parts = zip(term.data[1:], term.args, args, strict=True)
+        change = terms.linear((factor, self._change(old, new)) for factor, old, new in parts if old != new)
+        return terms.add(term, change)
+
+    def _change(self, old: T, new: T) -> T:
+        terms, difference = self._terms, self._terms.subtract(new, old)
+        leaves = [] if isinstance(old, Term) and old.op is Op.SUM else inside([old], self._leaves)
+        touched = [self._is_touched(self._values[leaf], leaf) for leaf in leaves if leaf in self._values]
+        return terms.if_(terms.any(touched), difference, 0) if touched else difference
+
+    def _is_touched(self, new: T, old: Term, depth: int = 0) -> T:
+        """A condition without which the new content of a slot is the old."""
+        terms = self._terms
+        if new is old or isinstance(new, int) or not new.leaves & old.leaves or depth > _DEEPEST:
+            return int(new is not old)
+        if (new, old) not in self._touched:
+            touched: T = 1
+            others = [arg for arg in new.args if arg is not old]
+            if new.op in (Op.IF, Op.SELECT):
+                options = [self._is_touched(option, old, depth + 1) for option in new.args[1:]]
+                touched = terms.remake(new, [new.args[0], *options])
+            elif new.op is Op.NARROW and new.low <= old.low and old.high <= new.high:
+                touched = self._is_touched(new.args[0], old, depth + 1)
+            elif new.op is Op.SUM and old in new.args:
+                touched = terms.not_(terms.equal(terms.subtract(new, old), 0))
+            elif new.op in (Op.AND, Op.OR) and old in new.args:
+                touched = terms.any(others) if new.op is Op.OR else terms.not_(terms.all(others))
+            self._touched[new, old] = touched
+        return self._touched[new, old]
 
 
 def substitute(terms: Terms, roots: Iterable[T], values: Mapping[Term, T]) -> list[T]:

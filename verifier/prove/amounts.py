@@ -1,0 +1,141 @@
+"""Guesses at amounts that fall as play goes on, such as the cards in the deck or the way that the pawns have to go."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from verifier.model import types as ty
+from verifier.prove.features import Family, Feature, Measures, number
+from verifier.prove.inequalities import minimised, whole_numbers
+from verifier.prove.laws import Weighted, side, weighted_sum
+from verifier.prove.step_table import Mask, StepTable
+from verifier.prove.system import System
+from verifier.prove.unpacking import digests
+from verifier.smt.substitution import instances
+from verifier.smt.terms import T, Term, leaves_of, values_of
+
+_MOST_MEMBERS = 40
+_MOST_WEIGHED = 420
+_MOST_EFFECTS = 900
+_MOST_INSTANCES = 300
+_FEW_VALUES = 6
+_LONGEST_SHOWN = 6
+
+
+class Amount(NamedTuple):
+    term: T
+    words: str
+
+
+class Amounts:
+    def __init__(self, system: System, measures: Measures, table: StepTable) -> None:
+        self._system, self._terms, self._measures, self._table = system, system.terms, measures, table
+
+    def _features(self, locations: Collection[int]) -> list[Feature]:
+        """The most general first."""
+        measures, layout = self._measures, self._system.program.layout
+        spent = [
+            number(
+                self._terms.sum(self._system.program.state[slot] for slot in flags.values()),
+                f"the times that `{step.name}` has happened",
+            )
+            for step, flags in layout.spent.items()
+            if step.phase.number in locations
+        ]
+        arguments = [feature for location in locations for feature in measures.arguments(location)]
+        members = [
+            member for family in measures.families for member in family.members if len(family.members) <= _MOST_MEMBERS
+        ]
+        every = [*measures.totals, *measures.lone, *spent, *arguments, *measures.subtotals, *members]
+        return list({f.term: f for f in every[::-1] if isinstance(f.term, Term)}.values())[::-1]
+
+    def _changing(self, features: Sequence[Feature], steps: Mask) -> list[Feature]:
+        table, state = self._table, self._system.program.state
+        kinds = np.unique(table.kinds[steps]).tolist()
+        written = leaves_of(state[slot] for kind in kinds for slot in table.transitions[kind].effect.updates)
+        return [feature for feature in features if leaves_of([feature.term]) & written]
+
+    def _signed(self, feature: Feature, sign: int) -> Amount:
+        words = f"`{feature.words}`"
+        return Amount(self._terms.multiply(sign, feature.term), words if sign > 0 else f"what is left above {words}")
+
+    def never_raised(self, locations: Collection[int], steps: Mask) -> Amount | None:
+        """One that none of these steps raises, and some lower: best, all instances of many transitions."""
+        table, best, most = self._table, None, 0.0
+        kinds = table.kinds[steps]
+        counts = np.bincount(kinds)
+        for feature in self._changing(self._features(locations), steps) + self._applying(steps):
+            change = table.change(feature.term)[steps]
+            for sign in (sign for sign in (1, -1) if not (sign * change > 0).any()):
+                shares = np.bincount(kinds[change != 0], minlength=len(counts)) / np.maximum(counts, 1)
+                if (merit := float((shares + (shares == 1)).sum())) > most * 1.001:
+                    best, most = self._signed(feature, sign), merit
+        return best
+
+    def _applying(self, steps: Mask) -> list[Feature]:
+        """A rule that tidies up often has fewer instances each time."""
+        found, table = [], self._table
+        for rule in (table.transitions[kind] for kind in np.unique(table.kinds[steps]).tolist()):
+            if rule.is_rule and rule.step and 1 < rule.step.instances <= _MOST_INSTANCES:
+                offers = instances(self._terms, [rule.step.head.offered], rule.parameters)
+                found.append(
+                    number(self._terms.sum(row[0] for row in offers), f"the ways in which {rule.name} applies")
+                )
+        return found
+
+    def mostly_lowered(self, locations: Collection[int], steps: Mask) -> list[Amount]:
+        """Those that some of these steps lower and fewer raise, the most promising first."""
+        found = []
+        numbers = [f for f in self._features(locations) if f.is_number and f.absent is None]
+        for at, feature in enumerate(self._changing(numbers, steps)):
+            change = self._table.change(feature.term)[steps]
+            falls, rises = int((change < 0).sum()), int((change > 0).sum())
+            if falls != rises:
+                merit = max(falls, rises) / (falls + rises) + 0.05 * np.log(max(falls, rises)) - at / 1_000
+                found.append((-merit, at, self._signed(feature, 1 if falls > rises else -1)))
+        return [amount for *_, amount in sorted(found)]
+
+    def weighted(self, locations: Collection[int], steps: Mask) -> Amount | None:
+        """A sum with weights that none of these steps raises and some lower. First of one variable, then of all."""
+        groups = [(f"`{family.variable.name}`", list(self._parts(family))) for family in self._measures.families]
+        plain = [f for f in self._features(locations) if f.is_number or f.is_truth]
+        for name, features in (*groups, ("the table", plain)):
+            if parts := self._weights(self._changing(features, steps)[:_MOST_WEIGHED], steps):
+                words = " - ".join(filter(None, (side(parts, 1) or "0", side(parts, -1).replace(" + ", " - "))))
+                shown = f"`{words}`" if len(parts) <= _LONGEST_SHOWN else f"a sum with weights over {name}"
+                return Amount(weighted_sum(self._terms, parts), shown)
+        return None
+
+    def _parts(self, family: Family) -> Iterator[Feature]:
+        for member in family.members:
+            if member.is_number or member.is_truth:
+                yield member
+            elif len(values := values_of(member.term)) <= _FEW_VALUES:
+                yield from (Feature(self._terms.equal(member.term, v), member.says([v]), ty.BOOL) for v in values[1:])
+
+    def _weights(self, features: Sequence[Feature], steps: Mask) -> Weighted:
+        if len(features) < 2:
+            return []
+        budget, count = self._system.budget, len(features)
+        every = np.array([self._table.change(feature.term)[steps] for feature in features]).T
+        budget.spend(every.size // 300)
+        _, firsts, times = np.unique(digests(every), return_index=True, return_counts=True)
+        every, commonest = every[firsts].astype(float), np.argsort(-times, kind="stable")
+        # The latest steps are Z3's, and each of them matters.
+        used = np.union1d(commonest[: _MOST_EFFECTS // 2], np.argsort(firsts)[-_MOST_EFFECTS // 2 :])
+        for _ in range(4):
+            effects = np.hstack([every[used], -every[used]])
+            # Each effect lowers the sum by 1 if it can, and the weights are as small as that allows.
+            costs = np.append(np.full(2 * count, 1e-5), -np.ones(len(used)))
+            bounds = [(0, None)] * (2 * count) + [(0, 1)] * len(used)
+            found = minimised(budget, costs, np.hstack([effects, np.identity(len(used))]), np.zeros(len(used)), bounds)
+            if found is None or not (whole := whole_numbers(found[:count] - found[count : 2 * count])):
+                return []
+            changes = every @ np.array(whole[0])
+            if not (changes > 0).any():
+                return [(k, feature) for k, feature in zip(whole[0], features, strict=True) if k] * bool(changes.any())
+            used = np.union1d(used, np.flatnonzero(changes > 0)[:200])
+        return []

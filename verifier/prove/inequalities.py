@@ -1,0 +1,116 @@
+"""Sums that no step raises, found from the steps' effects by linear programming, as for a Petri net.
+
+"The amber in all purses, plus what the cards not yet played can bring, is at most 90" is one. Each location has a
+bound of its own, so that a sum may rise in one step and fall in the next.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from verifier.prove.features import Feature, Measures
+from verifier.prove.guesses import Guess, Tier
+from verifier.prove.laws import in_words, weighted_sum
+from verifier.prove.successors import successors
+from verifier.prove.system import System
+from verifier.prove.unpacking import digests
+from verifier.smt.budget import Budget
+from verifier.smt.evaluate import BatchEvaluator, Numbers
+from verifier.smt.state import PHASE
+from verifier.smt.terms import Term, leaves_of
+
+_MOMENTS = 1_000
+_STEPS = 3_000
+_MOST_FEATURES = 300
+_MOST_EFFECTS = 4_000
+_LARGEST_FACTOR = 100_000
+
+
+def minimised(budget: Budget, costs: Any, matrix: Any, limits: Any, bounds: Any) -> Any | None:
+    """The cheapest x within the bounds for which `matrix @ x <= limits`, if there is one."""
+    from scipy.optimize import linprog  # It is slow to import, and few games need it.
+
+    budget.spend(800 + matrix.size // 150 + 4 * np.count_nonzero(matrix) // 3)
+    result = linprog(costs, matrix, limits, bounds=bounds, method="highs-ds", options={"maxiter": 5_000})
+    budget.spend(result.nit * (3 + len(matrix) // 100))
+    return result.x if result.status == 0 else None
+
+
+def whole_numbers(weights: Any) -> tuple[list[int], float] | None:
+    """Small whole numbers in the same proportions, and the factor that gives them."""
+    largest = float(np.abs(weights).max())
+    fractions = [Fraction(weight / largest).limit_denominator(2_000) for weight in weights] if largest > 1e-9 else []
+    common = math.lcm(*(fraction.denominator for fraction in fractions))
+    return (
+        ([int(each * common) for each in fractions], common / largest)
+        if fractions and common <= _LARGEST_FACTOR
+        else None
+    )
+
+
+class Inequalities:
+    def __init__(
+        self, system: System, measures: Measures, start: Sequence[int], rows: Callable[[int], Numbers]
+    ) -> None:
+        self._system, self._start = system, start
+        small = [member for family in measures.families if len(family.members) <= 12 for member in family.members]
+        arguments = [feature for location in system.phases for feature in measures.arguments(location)]
+        counts = [count for tally in measures.tallies for count in tally.counts] * (len(measures.tallies) <= 30)
+        features = [
+            *measures.totals,
+            *measures.lone,
+            *arguments,
+            *small,
+            *(each.total for each in measures.tallies),
+            *counts,
+        ]
+        usable = {f.term: f for f in features[::-1] if (f.is_number or f.is_truth) and isinstance(f.term, Term)}
+        self._features: list[Feature] = list(usable.values())[::-1][:_MOST_FEATURES]
+        self._effects = np.empty((0, len(self._features) + len(system.locations)), np.int64)
+        for location in system.phases:
+            own = rows(location)[:_MOMENTS]
+            for steps in successors(system, location, own, _STEPS):
+                self.allow(own[steps.origins], steps.rows)
+
+    def _measured(self, rows: Numbers) -> Numbers:
+        """For each moment the features, and then -1 at its location."""
+        moments, locations = BatchEvaluator(rows, self._system.budget), self._system.locations
+        columns = [
+            *(moments(f.term) for f in self._features),
+            *(-(rows[:, PHASE] == at).astype(np.int8) for at in locations),
+        ]
+        self._system.budget.spend(len(rows) * len(columns) // 200)
+        return np.array(columns, np.int64).T
+
+    def allow(self, before: Numbers, after: Numbers) -> None:
+        """Adds the effects of some steps."""
+        effects = np.concatenate([self._effects, self._measured(after) - self._measured(before)])
+        self._effects = effects[np.sort(np.unique(digests(effects), return_index=True)[1])]
+
+    def against(self, row: Sequence[int]) -> dict[int, Guess]:
+        """For each location a bound on one sum, which this moment breaks. Nothing if there is no such sum."""
+        system, count = self._system, len(self._features)
+        start, moment = self._measured(np.array([self._start, row], system.number_type))
+        matrix = np.vstack([self._effects[:: len(self._effects) // _MOST_EFFECTS + 1], start, -moment]).astype(float)
+        costs = [1 + leaves_of([feature.term]).bit_count() / 100 for feature in self._features]
+        limits, free = np.append(np.zeros(len(matrix) - 1), -1), len(system.locations)
+        matrix = np.hstack([matrix[:, :count], -matrix[:, :count], matrix[:, count:]])
+        bounds = [(0, None)] * (2 * count) + [(None, None)] * free
+        found = minimised(system.budget, costs + costs + [0] * free, matrix, limits, bounds)
+        if found is None or not count or not (whole := whole_numbers(found[:count] - found[count : 2 * count])):
+            return {}
+        parts = [(factor, feature) for factor, feature in zip(whole[0], self._features, strict=True) if factor]
+        total, guesses = weighted_sum(system.terms, parts), {}
+        for location, bound in zip(system.locations, found[2 * count :], strict=True):
+            most, here = math.floor(bound * whole[1] + 1e-4), system.given(system.fixed[location])
+            own = [(factor, feature) for factor, feature in parts if isinstance(here(feature.term), Term)]
+            rest = sum(k * value for k, f in parts if isinstance(value := here(f.term), int))
+            guesses[location] = Guess(
+                [here(system.terms.at_most(total, most))], in_words(own, "<=", most - rest), Tier.COUNT
+            )
+        return guesses

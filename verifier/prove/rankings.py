@@ -1,0 +1,172 @@
+"""That play gets somewhere, by a ranking: each moment has a rank, and steps lower it until play is there.
+
+A ranking is a list of stages. A stage gives some moments of a location a rank, which is a row of numbers that are
+compared in order. A game has finitely many moments, so ranks cannot fall for ever. This module says what must be ruled
+out for a ranking to be right. It is trusted, and whatever suggests the stages is not.
+
+All of it takes for granted that no play stops at a gap or an error. A play that passes an `open` bound counts as there.
+"""
+
+from __future__ import annotations
+
+import enum
+import graphlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from verifier.errors import InternalError
+from verifier.model.game import StepKind
+from verifier.prove.hazards import Hazard
+from verifier.prove.system import System, Transition
+from verifier.smt.state import OVER
+from verifier.smt.substitution import substitute
+from verifier.smt.terms import T, low, parameters_in, values_of
+
+
+class Plays(enum.Enum):
+    """Which plays must get there."""
+
+    OF_RULES = enum.auto()
+    """Every run of rules."""
+    SOME = enum.auto()
+    """From every moment, at least one."""
+    ALMOST_ALL = enum.auto()
+    """Whatever the players do, with probability 1: every move lowers the rank, and so does some outcome of chance."""
+
+
+class Way(NamedTuple):
+    """A step that lowers the rank: by one of some `instances`, which are values of its parameters, or else by all."""
+
+    transition: Transition
+    instances: Sequence[Sequence[int]] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """Where there is a choice of steps, one of the `ways` lowers the rank. Without any, every step does."""
+
+    location: int
+    where: T
+    rank: Sequence[T]
+    ways: Sequence[Way] | None = None
+
+
+class Aim:
+    """`is_there` says for each location whether a moment is where the plays must get."""
+
+    def __init__(self, system: System, plays: Plays, is_there: Mapping[int, T]) -> None:
+        self.system, self.plays, self.is_there, self._terms = system, plays, is_there, system.terms
+
+    def counts(self, transition: Transition) -> bool:
+        return transition.is_rule or self.plays is not Plays.OF_RULES
+
+    def is_choice(self, transition: Transition) -> bool:
+        """Whether it is enough that one such step lowers the rank."""
+        is_chance = transition.step is not None and transition.step.source.kind is StepKind.CHANCE
+        return self.plays is Plays.SOME or (self.plays is Plays.ALMOST_ALL and is_chance)
+
+    def usable(self, transition: Transition) -> T:
+        """Where it applies. Where a rule stands beside a `must move`, only the move is a way on from that position."""
+        terms, menu = self._terms, self.system.menu(transition.phase)
+        if transition.step:
+            applies = menu.applies(transition.step)
+        else:
+            applies = menu.nobody_moves if transition.is_rule else menu.at_rest
+        return (
+            terms.and_(applies, terms.not_(menu.at_rest))
+            if transition.is_rule and self.plays is Plays.SOME
+            else applies
+        )
+
+    def hazards(self, stages: Sequence[Stage]) -> Iterator[tuple[Stage | None, Hazard]]:
+        """If none of these can happen, the plays get there."""
+        terms = self._terms
+        if parameters_in(term for stage in stages for term in (stage.where, *stage.rank)):
+            raise InternalError("a rank depends on more than the moment")
+        for step, instances in (way for stage in stages for way in stage.ways or ()):
+            pairs = (pair for values in instances or () for pair in zip(step.parameters, values, strict=True))
+            if any(value not in values_of(parameter) for parameter, value in pairs):
+                raise InternalError("a ranking names a step that does not exist")
+        for location in self.system.locations:
+            ranked = terms.any(stage.where for stage in stages if stage.location == location and location != OVER)
+            if (when := terms.and_(self.is_under_way(location), terms.not_(ranked))) != 0:
+                yield None, Hazard(location, when, "no way on is known")
+        for stage in stages:
+            yield from ((stage, hazard) for hazard in self.against(stage, stages))
+
+    def is_under_way(self, location: int) -> T:
+        """Whether play has yet to get there, and does not stop here."""
+        terms, menu = self._terms, None if location == OVER else self.system.menu(location)
+        goes_on = terms.and_(menu.sound, terms.not_(menu.gap)) if menu else 1
+        return terms.and_(goes_on, terms.not_(self.is_there[location]))
+
+    def against(self, stage: Stage, stages: Sequence[Stage]) -> Iterator[Hazard]:
+        """The ways in which the rank might not fall from a stage."""
+        terms, here = self._terms, self.system.given(self.system.fixed[stage.location])
+        rank, within = list(map(here, stage.rank)), terms.and_(here(stage.where), self.is_under_way(stage.location))
+        steps = [each for each in self.system.transitions[stage.location] if self.counts(each)]
+        choices = [each for each in steps if stage.ways is not None and self.is_choice(each)]
+        for step in (each for each in steps if each not in choices):
+            if (when := terms.and_(within, step.guard, terms.not_(self._falls(step, rank, stages)))) != 0:
+                yield Hazard(stage.location, when, f"`{step.name}` brings play no nearer to that")
+        failures = [1 if self.plays is Plays.SOME else terms.any(map(self.usable, choices))]
+        for step, instances in (way for way in stage.ways or () if way.transition in choices):
+            stalls = terms.and_(step.guard, terms.not_(self._falls(step, rank, stages)))
+            fails = stalls if instances is None else terms.implies(step.allowed, stalls)
+            each = [dict(zip(step.parameters, values, strict=True)) for values in instances or ()] or [{}]
+            cases = [case for binding in each for case in substitute(terms, [fails], binding)]
+            failures.append(terms.implies(self.usable(step), terms.all(cases)))
+        if stage.ways is not None and (when := terms.and_(within, *failures)) != 0:
+            yield Hazard(stage.location, when, "no step is known to bring play nearer to that")
+
+    def _falls(self, step: Transition, rank: Sequence[T], stages: Sequence[Stage]) -> T:
+        """Whether the step gets there, or leads to a moment with a lower rank."""
+        terms = self._terms
+
+        def lower(group: Sequence[Stage], at: int, is_whole: bool) -> T:
+            """Into one of some stages whose ranks are the same so far. `is_whole` if they are all of their location."""
+            groups: dict[T, list[Stage]] = {}
+            for stage in group:
+                groups.setdefault(stage.rank[at] if at < len(stage.rank) else 0, []).append(stage)
+            options, is_whole = [], is_whole and len(groups) == 1
+            for amount, own in groups.items():
+                change = terms.subtract(step.then(amount), rank[at] if at < len(rank) else 0)
+                if low(change) < 0:
+                    # Every moment that play reaches is in some stage, unless it is there.
+                    arrives = 1 if is_whole else step.then(terms.any(stage.where for stage in own))
+                    options.append(terms.and_(terms.less(change, 0), arrives))
+                if (
+                    low(change) <= 0
+                    and terms.less(change, 0) != 1
+                    and any(at + 1 < len(s) for s in (rank, *(s.rank for s in own)))
+                ):
+                    options.append(terms.and_(terms.at_most(change, 0), lower(own, at + 1, is_whole)))
+            return terms.any(options)
+
+        def into(location: int) -> T:
+            ranked = lower([stage for stage in stages if stage.location == location], 0, True)
+            return 1 if ranked == 1 else terms.or_(ranked, step.then(terms.not_(self.is_under_way(location))))
+
+        ways = {location: into(location) for location in step.targets}
+        return terms.all(terms.implies(step.targets[location], falls) for location, falls in ways.items())
+
+
+def end_of_the_game(system: System, plays: Plays) -> Aim:
+    return Aim(system, plays, {location: int(location == OVER) for location in system.locations})
+
+
+def rest_from_rules(system: System) -> Aim:
+    aim = Aim(system, Plays.OF_RULES, {})
+    applying = {at: [aim.usable(each) for each in own if each.is_rule] for at, own in system.transitions.items()}
+    return Aim(system, Plays.OF_RULES, {at: system.terms.not_(system.terms.any(own)) for at, own in applying.items()})
+
+
+def rules_might_go_round(system: System) -> bool:
+    """Going by their `go`s alone."""
+    onward = {at: {to for each in own if each.is_rule for to in each.targets} for at, own in system.transitions.items()}
+    try:
+        graphlib.TopologicalSorter(onward).prepare()
+    except graphlib.CycleError:
+        return True
+    return False

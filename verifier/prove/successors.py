@@ -1,0 +1,69 @@
+"""The moments that follow some moments, worked out from the formulas for all of them at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from verifier.prove.system import System, Transition
+from verifier.smt.evaluate import BatchEvaluator, Numbers
+from verifier.smt.terms import values_of
+
+_MOST_TRIED = 300_000
+"""Pairs of a moment and an instance."""
+_MOST_INSTANCES = 6_000
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Instances of one transition. For each: the moment where it is allowed, its parameters, and the moment after."""
+
+    transition: Transition
+    origins: Numbers
+    """Positions among the given moments."""
+    parameters: Numbers
+    rows: Numbers
+
+
+def successors(
+    system: System, location: int, rows: Numbers, most: int, counts: Callable[[Transition], bool] = bool
+) -> Iterator[Steps]:
+    """For each transition, at most about `most` instances, evenly spread over the moments."""
+    for transition in system.transitions[location] if len(rows) else ():
+        if not counts(transition) or transition.guard == 0:
+            continue
+        values = _instances(transition)
+        chunks = range(0, len(rows), size := _MOST_TRIED // len(values) + 1)
+        given = dict(zip(transition.parameters, values.T[:, np.newaxis], strict=True))
+        allowed = [BatchEvaluator(rows[at : at + size], system.budget, given, len(values)) for at in chunks]
+        origins, which = np.nonzero(np.concatenate([each(transition.guard) for each in allowed]))
+        if len(origins) > most:
+            origins, which = _thinned(origins, which, most)
+        if len(origins):
+            yield Steps(transition, origins, values[which], after(system, transition, rows[origins], values[which]))
+
+
+def after(system: System, transition: Transition, rows: Numbers, parameters: Numbers) -> Numbers:
+    before = BatchEvaluator(rows, system.budget, dict(zip(transition.parameters, parameters.T, strict=True)))
+    system.budget.spend(rows.size // 1_000)
+    changed = np.array(rows, order="F")
+    for slot, new in transition.effect.updates.items():
+        changed[:, slot] = before(new)
+    return changed
+
+
+def _instances(transition: Transition) -> Numbers:
+    if (every := transition.instances(_MOST_INSTANCES)) is not None:
+        return np.array(every, np.int64)
+    dice, ranges = np.random.RandomState(0), map(values_of, transition.parameters)
+    return np.array([dice.randint(own.start, own.stop, _MOST_INSTANCES, np.int64) for own in ranges]).T
+
+
+def _thinned(origins: Numbers, which: Numbers, most: int) -> tuple[Numbers, Numbers]:
+    """Each moment keeps the same number of its instances, or all that it has."""
+    order = np.lexsort((np.random.RandomState(0).random_sample(len(origins)), origins))
+    ranks = np.arange(len(order)) - np.searchsorted(origins, origins[order])
+    kept = order[ranks <= np.searchsorted(np.cumsum(np.bincount(ranks)), most)]
+    return origins[kept], which[kept]
