@@ -93,6 +93,7 @@ class Induction:
         self._guessed_away: Doubt | None = None
         self._learners: dict[int, Learner] = {}
         self._sizes: dict[T, int] = {}
+        self._goals_as_facts: set[Fact] = set()
         self._widenings = 0
         self._learning = True
         if not any(len(pool) for pool in self.pools.values()):
@@ -125,12 +126,28 @@ class Induction:
             if not goal.is_supported and (failure := self._support(goal)):
                 return Failure(failure.doubt or self._unexplained)
             if (facts := self._closure(goal)) is not None:
-                self.ledger.accept(
-                    {fact.invariant: None for fact in facts}, [f.invariant for f in facts if f.is_implied]
-                )
-                for fact in facts:
-                    fact.standing = Standing.PROVED
-                return self.ledger.shown(hazard, [fact.invariant for fact in goal.in_twin])
+                return self._accept(goal, facts)
+
+    def prove_by_itself(self, hazard: Hazard) -> Shown | None:
+        """With no hypothesis but that the hazard is false, which the steps that lead there must show from plain facts."""
+        self._learning, goal = True, Lemma(hazard)
+        if not (itself := self._as_a_fact(goal)):
+            return None
+        try:
+            outcome = self._refute(goal, hazard.when, itself, ())
+            goal.facts = None if isinstance(outcome, Failure) else list(outcome.values())
+            facts = self._closure(goal) if goal.facts is not None else None
+            return None if facts is None else self._accept(goal, facts)
+        finally:
+            for fact in itself:
+                if fact.standing is Standing.OPEN:
+                    self._drop(fact)
+
+    def _accept(self, goal: Lemma, facts: Sequence[Fact]) -> Shown:
+        self.ledger.accept({fact.invariant: None for fact in facts}, [f.invariant for f in facts if f.is_implied])
+        for fact in facts:
+            fact.standing = Standing.PROVED
+        return self.ledger.shown(goal.hazard, [fact.invariant for fact in goal.in_twin])
 
     def _closure(self, goal: Lemma) -> list[Fact] | None:
         """The open facts that a goal rests on, once every step keeps each. None as soon as one is dropped."""
@@ -192,7 +209,7 @@ class Induction:
         """Finds facts that show a lemma, though they may not be proved yet."""
         pool, owner, check = self.pools[lemma.hazard.location], lemma.owner, lemma.check
         first: list[Fact] = []
-        if owner and check:
+        if owner and check and owner not in self._goals_as_facts:
             # What a step leaves alone mostly holds before it too, and so does what it only moves about.
             same = self._same_before(owner, pool)
             if check.after != owner.term and is_exact(check.after) and not parameters_in([check.after]):
@@ -208,6 +225,14 @@ class Induction:
         lemma.facts = list(outcome.values())
         lemma.in_twin = [fact for term, fact in outcome.items() if term != fact.term]
         return None
+
+    def _as_a_fact(self, goal: Lemma) -> list[Fact]:
+        when, pool = goal.hazard.when, self.pools[goal.hazard.location]
+        if goal.hazard.twin or not is_exact(when) or parameters_in([when]):
+            return []
+        facts = pool.add(Guess([self._terms.not_(when)], f"it is never so {self._words(goal)}", Tier.LEARNED), goal)
+        self._goals_as_facts.update(facts)
+        return facts
 
     def _from_the_step_alone(self, fact: Fact, check: StepCheck) -> list[Fact] | None:
         """What it takes beside the step's conditions, if those are enough. It may be false at other moments."""
@@ -339,6 +364,8 @@ class Induction:
     def _barred(self, lemma: Lemma) -> Collection[Tier]:
         if not _takes_claims(lemma):
             return (Tier.CLAIM,)
+        if lemma.owner in self._goals_as_facts:
+            return (Tier.PATTERN, Tier.LEARNED)
         return () if lemma.owner or self._learning else (Tier.COUNT, Tier.PATTERN, Tier.LEARNED)
 
     def _offer(self, attempt: _Attempt, broken: list[Fact], round_: int) -> None:
@@ -370,7 +397,7 @@ class Induction:
                 not lemma.check or all(map(is_exact, lemma.check.transition.after.values()))
             )
             return Doubt(lemma.hazard, pool.row((met & -met).bit_length() - 1), given, slots, is_reached)
-        if not _takes_claims(lemma) or not (lemma.owner or self._learning):
+        if not _takes_claims(lemma) or not (lemma.owner or self._learning) or lemma.owner in self._goals_as_facts:
             return Doubt(lemma.hazard, moment.slots, given, slots)
         doubt = Doubt(lemma.hazard, moment.slots, given, slots)
         self._unexplained = self._unexplained or (None if lemma.owner else doubt)

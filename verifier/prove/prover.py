@@ -180,6 +180,9 @@ class Prover:
 
     def out_of_reach(self, group: Sequence[Hazard]) -> Outcome:
         """The same as `rule_out`, with as few reasons as will do."""
+        for hazard in group:  # What this proves, `rule_out` then finds among what is known.
+            with contextlib.suppress(OutOfBudget), self._budget.share(SECOND / 2 / len(group)):
+                self.induction.prove_by_itself(hazard)
         outcome = self.rule_out(group)
         if isinstance(outcome, Proof):
             with (
