@@ -129,7 +129,7 @@ class Induction:
                 return self._accept(goal, facts)
 
     def prove_by_itself(self, hazard: Hazard) -> Shown | None:
-        """With no hypothesis but that the hazard is false, which the steps that lead there must show from plain facts."""
+        """Tries the denial of the hazard as an invariant, which the steps must keep by plain facts alone."""
         self._learning, goal = True, Lemma(hazard)
         if not (itself := self._as_a_fact(goal)):
             return None
