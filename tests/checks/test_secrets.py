@@ -214,6 +214,9 @@ CLAIM = "never peeks(p: Player): left_of(p) sees hand[p]\n"
         ("move show by 1:\n    table += hand[1]", "failed"),
         ("move show by 1:\n    let cards = [c for c in hand[1] if c != stone]\n    tray += cards", "failed"),
         ("chance draw(card from deck) seen by {1, 2}:\n    hand[1] += card", "failed"),
+        ("chance draw(card from deck) seen by 1:\n    hand[1] += card", "proved"),
+        ("chance draw(card from deck) seen by 1:\n    hand[1] += card\n    table += card", "failed"),
+        ("chance draw(card from deck) seen by 1:\n    hand[1] += card\n    box += card", "undecided"),
         ("move copy by 1:\n    box += hand[1]", "undecided"),
     ],
 )

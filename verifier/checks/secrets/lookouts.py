@@ -148,7 +148,10 @@ class _Lookouts:
                 if local in flow.origins and not leaves(local)
                 for place in sources
             ]
-            for place in own([*(each for each in flow.origins if not leaves(each)), *chosen]):
+            # An argument that goes into the secret is part of it, wherever else the step puts it too.
+            arguments = flow.origins.intersection(flows.chosen_from)
+            filled = [other.target for other in flows.stored if other is not flow and arguments & other.origins]
+            for place in own([*(each for each in flow.origins if not leaves(each)), *chosen, *filled]):
                 shown.append(_logic("and", span, [is_the_secret(place), self._sees_result(flow, viewer)]))
                 if flow.target and not flow.is_public:
                     copied = _logic(
