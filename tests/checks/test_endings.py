@@ -190,3 +190,25 @@ def test_what_holds_within_an_open_bound_is_said_and_is_not_proved(tmp_path, noi
     assert results["always"].message.startswith(
         "in every play that stays within the `open` bounds, it holds; not checked"
     )
+
+
+@pytest.mark.slow
+def test_a_game_without_open_bounds_is_not_said_to_have_any(tmp_path):
+    """Z3 is given no formula for so long a `repeat`, and so cannot tell that the product stays small."""
+    path = game(
+        tmp_path,
+        """
+    state rounds: 1..900 = 900
+    state coins: 0..5 = 0
+    always is_small: coins < 9
+    phase main:
+      move earn by 1: coins = repeat(rounds, n = coins, if n * n > 9 then 0 else n) * coins % 6
+      move rest by 1: rounds = 1
+      move stop by 1: end with no winner
+    """,
+        noise=True,
+    )
+    said = " ".join(ruleproof("check", path, "--engine", "z3").out.split())
+    assert "`open`" not in said
+    assert "stays within ruleproof's limits; Z3 cannot rule out that a number or a collection grows too large" in said
+    assert "only within ruleproof's limits" in said

@@ -125,9 +125,8 @@ class Judge:
         return replace(self._blank(claim.kind.value), name=name, where=(Location.of(claim.span),), quotes=(quote,))
 
     def _undecided(self, blank: Result, key: Key, in_part: bool = False) -> Result:
-        fact = facts.NotSeen(
-            self._obstacle(key), in_part, self._holds_within_bounds(blank, key), self._suspicion(blank)
-        )
+        holds, has_open_bounds = self._holds_within_bounds(blank, key), self._game.manual.outline.has_open_bounds
+        fact = facts.NotSeen(self._obstacle(key), in_part, holds, self._suspicion(blank), has_open_bounds)
         return replace(blank, fact=fact)
 
     def _holds_within_bounds(self, blank: Result, key: Key) -> bool:

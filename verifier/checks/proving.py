@@ -232,9 +232,10 @@ class Proving:
             given.pop(key, None)  # It has no error in any state, within the bounds or beyond.
             del self._proved[key], self._claims[key]
             return
+        bounds = "the `open` bounds" if self._game.manual.outline.has_open_bounds else "ruleproof's limits"
         for own, proof in self._proved.items() if key == _LIMITS else [(key, outcome)]:
             whole = proof.with_goals_of(limits or Proof())
-            why = "" if limits else "it holds in every play that stays within the `open` bounds"
+            why = "" if limits else f"it holds in every play that stays within {bounds}"
             given[own] = Z3Result(
                 bool(limits), why, None, tuple(whole.invariants()), tuple(proof.reasons()), within_bounds=not limits
             )

@@ -152,6 +152,11 @@ class Outline:
     def all(self, kind: type[N]) -> list[N]:
         return [entry.node for entry in self.entries if isinstance(entry.node, kind)]
 
+    @cached_property
+    def has_open_bounds(self) -> bool:
+        """Whether the author has marked a range, an `up to` or a depth as `open`."""
+        return any(map(_is_open, t.walk(tuple(entry.node for entry in self.entries), not_into={t.Question})))
+
     def steps(self) -> list[Entry]:
         """Those of phases."""
         return [e for e in self._steps if isinstance(e.node, t.Step) and not (e.block or e.node.trigger)]
@@ -233,3 +238,9 @@ def unknown(
     hint = suggest(reference.text, filter(None, known), "A step is named by its phase and its own name: `phase.step`.")
     place = f" in the phase `{home}`" if home and not reference.phase else ""
     return mistake(Code.UNKNOWN_NAME, f"there is no {what} `{reference.text}`{place}", reference.span, hint)
+
+
+def _is_open(node: t.Node) -> bool:
+    if isinstance(node, t.CollectionType | t.BareCollection | t.History):
+        return node.open
+    return node.depth_is_open if isinstance(node, t.Procedure) else isinstance(node, t.OpenType)

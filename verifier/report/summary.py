@@ -100,7 +100,7 @@ def _size(results: Sequence[Result], game: GameReport, proved_before: dict[str, 
         yield from _entry("proved", text if first == label else f"the same as at {first}", *notes)
     if bounded := [result for result in with_verdict[Verdict.UNDECIDED] if result.within_bounds]:
         doubts = {wording.bound_in_doubt(each.fact): None for each in bounded if isinstance(each.fact, facts.NotSeen)}
-        note = f"That is proved for every play that stays within the `open` bounds; {'; '.join(doubts)}."
+        note = f"That is proved for every play that stays within {wording.bounds(bounded)}; {'; '.join(doubts)}."
         yield from _entry("in bounds", _proved(bounded), note)
     if undecided := [result for result in with_verdict[Verdict.UNDECIDED] if not result.within_bounds]:
         leads = {each.subject: each.fact.suspicion for each in undecided if isinstance(each.fact, facts.NotSeen)}
@@ -187,10 +187,10 @@ def last_line(report: Report) -> str:
     counts = Counter(result.verdict for result in report.results)
     proved, tried, accepted = counts[Verdict.PROVED], counts[Verdict.UNDECIDED], counts[Verdict.ACCEPTED]
     totals = [f"{counted(proved, 'check')} proved"]
-    if bounded := sum(result.within_bounds for result in report.results):
-        totals.append(f"{bounded:,} only within the `open` bounds")
-    if tried > bounded:
-        totals.append(f"{tried - bounded:,} only tried")
+    if bounded := [result for result in report.results if result.within_bounds]:
+        totals.append(f"{len(bounded):,} only within {wording.bounds(bounded)}")
+    if tried > len(bounded):
+        totals.append(f"{tried - len(bounded):,} only tried")
     if accepted:
         totals.append(f"{counted(accepted, 'finding')} accepted")
     if number := sum(len(faults(game)) for game in report.games):

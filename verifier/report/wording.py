@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, assert_never
 
@@ -347,14 +347,24 @@ def suspicion(lead: facts.CutOff | facts.InExample) -> str:
     return f"{plays} did not end and had to be cut off, going round in {ticked(lead.phases)}"
 
 
+def bounds(results: Iterable[Result]) -> str:
+    """What plays must stay within for these to hold."""
+    own = [result.fact for result in results if isinstance(result.fact, facts.NotSeen)]
+    return " or ".join({"the `open` bounds" if fact.has_open_bounds else "ruleproof's limits": None for fact in own})
+
+
 def bound_in_doubt(fact: facts.NotSeen) -> str:
-    return beyond(fact.obstacle) if isinstance(fact.obstacle, facts.Beyond) else "Z3 cannot rule out that one is passed"
+    if isinstance(fact.obstacle, facts.Beyond):
+        return beyond(fact.obstacle)
+    if fact.has_open_bounds:
+        return "Z3 cannot rule out that one is passed"
+    return "Z3 cannot rule out that a number or a collection grows too large to work with"
 
 
 def _not_seen(result: Result, fact: facts.NotSeen) -> Words:
     if fact.within_bounds:
         holds = "it holds" if result.name else "there is no other" if fact.in_part else NO_FINDING[result.check]
-        return Words(f"in every play that stays within the `open` bounds, {holds}; {bound_in_doubt(fact)}")
+        return Words(f"in every play that stays within {bounds([result])}, {holds}; {bound_in_doubt(fact)}")
     said = _why_not_seen(result, fact)
     return said._replace(message=f"{said.message}; {suspicion(fact.suspicion)}") if fact.suspicion else said
 

@@ -256,8 +256,10 @@ class NotSeen(NamedTuple):
     obstacle: Beyond | Unproved | CutShort
     in_part: bool = False
     within_bounds: bool = False
-    """Whether it is proved for every play, up to where that passes an `open` bound."""
+    """Whether it is proved for every play, up to where that passes an `open` bound or a limit of ruleproof's."""
     suspicion: CutOff | InExample | None = None
+    has_open_bounds: bool = False
+    """Whether the game has any. If not, only ruleproof's limits can be passed."""
 
 
 SlowCause = Literal["arguments", "repeat", "loop"]

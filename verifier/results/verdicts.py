@@ -87,7 +87,7 @@ class Result:
 
     @property
     def within_bounds(self) -> bool:
-        """Whether it is undecided, yet proved for every play that stays within the `open` bounds."""
+        """Whether it is undecided, yet proved for every play that stays within `open` bounds and ruleproof's limits."""
         return isinstance(self.fact, NotSeen) and self.fact.within_bounds
 
     @property
