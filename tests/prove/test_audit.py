@@ -152,3 +152,24 @@ def test_a_step_of_several_phases_is_accepted_as_unused_in_any_of_them(tmp_path,
         """
     with budgets():
         assert compare(game(tmp_path, text))["unused", "accepted", "accepted"] == 1
+
+
+def test_a_claim_about_a_share_of_a_long_sum_is_not_proved_where_a_step_breaks_it(tmp_path):
+    text = """
+        state lit[l: 1..5]: 0..1 = if l <= 3 then 1 else 0
+        state tax: 0..1 = 0
+        state wait: 0..9 = 9
+        def lamps = sum(lit[l] for l in 1..5)
+        never dear: tax + (if lamps / 3 == 1 then 3 else 5) == 6
+        start turn
+        phase turn:
+          move idle by first_player when wait > 0:
+            wait -= 1
+          move dim by first_player when wait == 0 and lamps == 3 and lit[1] == 1:
+            lit[1] = 0
+            tax = 1
+          move stop by first_player:
+            end with no winner
+        """
+    searched, proved = both(game(tmp_path, text), moments=1)
+    assert (searched["never", "dear"], proved["never", "dear"]) == ({"failed"}, {"undecided"})

@@ -10,7 +10,7 @@ import pytest
 from verifier.prove.solver import Solver
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.maker import Terms
-from verifier.smt.substitution import for_some, substitute
+from verifier.smt.substitution import StepChange, for_some, substitute
 from verifier.smt.terms import Term, high, low
 
 RANGES = [(-3, 2), (0, 1), (1, 4), (-14, 13)]
@@ -120,6 +120,18 @@ def test_substitution_keeps_values(seed):
         assert list(map(moment, substituted)) == [value(after) for _, value in made]
     for row in rows[:3]:
         assert substitute(terms, roots, dict(zip(new, row, strict=True))) == [value(row) for _, value in made]
+
+
+@pytest.mark.parametrize("new", [0, 1])
+@pytest.mark.parametrize("divisor", [3, 4, -5])
+def test_a_quotient_that_serves_as_a_condition_is_still_one_after_a_step(new, divisor):
+    terms = Terms()
+    *lamps, tax = (terms.slot(at, 0, 1) for at in range(6))
+    quotient = terms.divide(terms.sum(lamps), divisor)
+    price = terms.add(tax, terms.if_(terms.equal(quotient, 0), 5, 3))
+    after = StepChange(terms, {lamps[0]: new, tax: 1})(price)
+    for row in itertools.product((0, 1), repeat=6):
+        assert Evaluator(row)(after) == 1 + (3 if (new + sum(row[1:5])) // divisor else 5)
 
 
 @pytest.mark.parametrize("seed", range(10))

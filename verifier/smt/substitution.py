@@ -66,7 +66,9 @@ class StepChange(Substitution):
     def remade(self, term: Term, args: Sequence[T]) -> T:
         terms = self._terms
         if term.op is not Op.SUM or len(args) <= SHORT or all(isinstance(new, int) for new in args):
-            return terms.remake(term, args)
+            remade = terms.remake(term, args)
+            # Such a sum has a wider interval than it had, and so may its quotient. What was a condition must stay one.
+            return terms.narrow(remade, 0, 1) if (term.low, term.high) == (0, 1) else remade
         parts = zip(term.data[1:], term.args, args, strict=True)
         change = terms.linear((factor, self._change(old, new)) for factor, old, new in parts if old != new)
         return terms.add(term, change)
