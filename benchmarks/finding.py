@@ -1,18 +1,17 @@
 """How soon `check` finds a fault in a game of real size.
 
     python -m benchmarks.finding holes [--seeds 5]
-    python -m benchmarks.finding planted --beside FOLDER [--count 100] [--half tuning|held-back] [--log FILE]
+    python -m benchmarks.finding planted [--beside FOLDER] [--half tuning|held-back] [--log FILE]
 
-`holes` are those of benchmarks/games/faulty. `planted` are one-line changes to the games of benchmarks/games/sound,
-which another version of ruleproof, checked out in FOLDER, is given too. Each run has default flags, an empty cache
-and a minute. docs/figures.md gives the method.
+`holes` are those of benchmarks/games/faulty. `planted` are the one-line changes that benchmarks/games/planted.csv makes
+to the games of benchmarks/games/sound. Another version of ruleproof, checked out in FOLDER, can be given them too.
+Each run has default flags, an empty cache and a minute. docs/figures.md gives the method.
 """
 
 import argparse
-import itertools
+import csv
 import json
 import os
-import random
 import statistics
 import subprocess
 import sys
@@ -21,12 +20,10 @@ import time
 from pathlib import Path
 
 from benchmarks.run import HERE
-from tests.mutation.mutants import mutants_of
-from verifier.errors import RulesError
-from verifier.loading.rules import Request, Rules
-from verifier.syntax import text
 
 LIMIT = 60
+CRASH = "crash"
+DEPTHS = ("common", "unusual", "rare")
 HOLES = {
     "amber": "endless",
     "fireworks": "impossible",
@@ -56,7 +53,7 @@ look(verifier.check(path, seed=int(seed), jobs=2, **early))
 
 
 def first_fault(version, path, seed=0, wanted="", limit=LIMIT):
-    """Its kind, or "" if there is none in time, and the seconds by the clock."""
+    """Its kind, or "" if there is none in time, or CRASH; and the seconds by the clock."""
     with tempfile.TemporaryDirectory() as cache:
         environment = os.environ | {"XDG_CACHE_HOME": cache, "TMPDIR": cache, "PYTHONPATH": str(version)}
         command, began = [sys.executable, "-c", FIRST_FAULT, path, str(seed), wanted], time.perf_counter()
@@ -64,6 +61,8 @@ def first_fault(version, path, seed=0, wanted="", limit=LIMIT):
         with subprocess.Popen(command, start_new_session=True, **options) as process:
             try:
                 kind = process.communicate(timeout=limit)[0].strip()
+                if not kind and process.returncode != 0:
+                    kind = CRASH
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, 9)
                 kind = ""
@@ -75,49 +74,64 @@ def holes(options):
     for name in options.games or HOLES:
         path = HERE / "games" / "faulty" / f"{name}.rules"
         runs = [first_fault(HERE.parent, path, seed, HOLES[name], options.limit) for seed in range(options.seeds)]
-        missed += sum(not kind for kind, _ in runs)
-        times = "".join(f"{seconds:8.1f}" if kind else "  missed" for kind, seconds in runs)
+        missed += sum(kind in ("", CRASH) for kind, _ in runs)
+        failures = {"": "missed", CRASH: CRASH}
+        times = "".join(f"{failures.get(kind, seconds):>8}" for kind, seconds in runs)
         print(f"{name:<16}{HOLES[name]:<12}{times}", flush=True)
     return int(missed > 0)
 
 
-def planted_faults(half):
-    """From each game in turn, the same on every run. Those that do not load are left out."""
-    by_game = []
-    for path in sorted((HERE / "games" / "sound").glob("*.rules")):
-        mutants = mutants_of(Rules(text.read(path, None)))
-        random.Random(path.stem).shuffle(mutants)
-        by_game.append([(path, mutant) for mutant in mutants[half == "held-back" :: 2]])
-    for path, mutant in filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_game))):
-        try:
-            mutant.rules(path).load(Request())
-        except RulesError:
-            continue
-        yield f"{path.stem}/{mutant.name}", mutant
+def planted_faults() -> list[dict[str, str]]:
+    with (HERE / "games" / "planted.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
-def planted(options):
-    log = options.log.read_text().splitlines() if options.log and options.log.exists() else []
-    done = {row["name"]: row for row in map(json.loads, log)}
-    rows = []
-    for name, mutant in itertools.islice(planted_faults(options.half), options.count):
-        if name not in done:
-            with tempfile.TemporaryDirectory() as folder:
-                (path := Path(folder) / "game.rules").write_text(mutant.text, encoding="utf-8")
-                ours, other = (first_fault(each, path, limit=options.limit) for each in (HERE.parent, options.beside))
-            done[name] = {"name": name, "change": str(mutant), "ours": ours, "other": other}
-            if options.log:
-                with options.log.open("a") as file:
-                    print(json.dumps(done[name]), file=file)
-        rows.append(done[name])
-        print(f"{name:<36}{rows[-1]['ours']!s:<26}{rows[-1]['other']}", flush=True)
-    known = [row for row in rows if row["ours"][0] or row["other"][0]]
-    print(f"{len(rows)} changes. One version or both find a fault in {len(known)}.")
-    for version in ("ours", "other"):
-        times = [seconds for kind, seconds in (row[version] for row in known) if kind]
-        median = f", in a median of {statistics.median(times):.1f} s" if times else ""
-        print(f"  {version}: finds {len(times)}{median}; misses {len(known) - len(times)}")
-    return 0
+def sound_text(game: str) -> str:
+    return (HERE / "games" / "sound" / f"{game}.rules").read_text(encoding="utf-8")
+
+
+def run_planted(version: Path, fault: dict[str, str], limit: float, log: Path | None) -> tuple[str, float]:
+    """As `first_fault`. A run that the log already holds is not made again, unless it crashed."""
+    run = {"version": str(version), "limit": limit} | {key: fault[key] for key in ("game", "old", "new")}
+    for line in log.read_text(encoding="utf-8").splitlines() if log and log.exists() else []:
+        row = json.loads(line)
+        if run.items() <= row.items() and row["kind"] != CRASH:
+            return row["kind"], row["seconds"]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "game.rules"
+        path.write_text(sound_text(fault["game"]).replace(fault["old"], fault["new"]), encoding="utf-8")
+        kind, seconds = first_fault(version, path, limit=limit)
+    if log:
+        with log.open("a", encoding="utf-8") as file:
+            print(json.dumps(run | {"kind": kind, "seconds": seconds}), file=file)
+    return kind, seconds
+
+
+def summary(runs: list[tuple[str, float]]) -> str:
+    kinds = [kind for kind, _ in runs]
+    times = [seconds for kind, seconds in runs if kind not in ("", CRASH)]
+    median = f"; median time to a find {statistics.median(times):.1f} s" if times else ""
+    return f"found {len(times)}, missed {kinds.count('')}, crashed {kinds.count(CRASH)}{median}"
+
+
+def planted(options: argparse.Namespace) -> int:
+    versions = {"this version": HERE.parent} | ({str(options.beside): options.beside} if options.beside else {})
+    faults = [fault for fault in planted_faults() if fault["half"] == options.half]
+    runs: dict[str, list[tuple[str, float]]] = {name: [] for name in versions}
+    print(f"{'game':<12}{'depth':<9}{'expected':<13}" + "".join(f"{name:<22}" for name in versions) + "changed to")
+    for fault in faults:
+        line = f"{fault['game']:<12}{fault['depth']:<9}{fault['finding']:<13}"
+        for name, version in versions.items():
+            kind, seconds = run_planted(version, fault, options.limit, options.log)
+            runs[name].append((kind, seconds))
+            line += f"{kind or 'missed':<12}{seconds:5.1f} s   "
+        print(line + fault["new"], flush=True)
+    for name, results in runs.items():
+        print(f"{name}: {summary(results)}")
+        for depth in DEPTHS:
+            at_depth = [run for run, fault in zip(results, faults, strict=True) if fault["depth"] == depth]
+            print(f"  {depth}: {summary(at_depth)}")
+    return int(any(kind == CRASH for results in runs.values() for kind, _ in results))
 
 
 def main():
@@ -129,10 +143,9 @@ def main():
     part.add_argument("--seeds", type=int, default=5)
     part.set_defaults(run=holes)
     part = parts.add_parser("planted")
-    part.add_argument("--beside", type=lambda name: Path(name).resolve(), required=True)
-    part.add_argument("--count", type=int, default=100)
+    part.add_argument("--beside", type=lambda name: Path(name).resolve(), help="the folder of another version")
     part.add_argument("--half", choices=("tuning", "held-back"), default="held-back")
-    part.add_argument("--log", type=Path, help="keeps each result, and goes on from there")
+    part.add_argument("--log", type=Path, help="keeps each run, so that only the missing ones are made")
     part.set_defaults(run=planted)
     options = parser.parse_args()
     return options.run(options)
