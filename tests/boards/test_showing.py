@@ -5,12 +5,10 @@ import random
 import pytest
 
 import verifier
-from tests.book.printing import document, loaded, prose
-from tests.book.test_rulebooks import code_in
+from tests.book.printing import document, prose
 from tests.editing import test_names as names
 from tests.generated import boards
-from tests.support import ROOT, ruleproof, write
-from verifier.book import edition
+from tests.support import ruleproof, write
 from verifier.book.pictures.scenes import Scenes
 from verifier.editing import completing, describing
 from verifier.editing.renaming import Refused, rename
@@ -20,7 +18,6 @@ from verifier.interpreter.plays import Playthrough
 from verifier.syntax import tree as t
 from verifier.syntax.formatting import formatted
 
-ON_A_BOARD = [path for path in sorted(ROOT.glob("examples/games/*.rules")) if "\nboard " in path.read_text("utf-8")]
 RACE = """game "Race"
 players 2
 setting side: 3..5 = 3
@@ -118,12 +115,6 @@ def test_the_template_with_a_board_is_fully_proved_and_has_its_gap_as_written(tm
     assert [each.check for each in verifier.check(tmp_path / "pond", engine="search", as_written=True).failed] == [
         "gap"
     ]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("path", ON_A_BOARD, ids=lambda path: path.stem)
-def test_a_published_game_gives_a_readable_book(path):
-    assert code_in(edition.document(loaded(path))) == []
 
 
 def test_every_name_is_resolved_and_described(tmp_path):

@@ -27,6 +27,14 @@ def code_in(book):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/games/*.rules")), ids=lambda path: path.stem)
+def test_every_published_game_gets_a_book_with_its_examples(tmp_path, path):
+    assert ruleproof("book", path, "--no-check", "-o", tmp_path / "book.md").code == 0
+    assert "**Example: " in (tmp_path / "book.md").read_text(encoding="utf-8")
+    assert code_in(edition.document(loaded(path))) == []
+
+
+@pytest.mark.slow
 @GAMES
 def test_the_committed_book_is_current(path):
     assert ruleproof("book", path, "-o", path.with_name("RULEBOOK.md"), "--check").code == 0, "run `make books`"

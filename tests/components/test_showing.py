@@ -3,13 +3,11 @@
 import pytest
 
 import verifier
-from tests.book.printing import document, loaded, prose
+from tests.book.printing import document, prose
 from tests.book.test_rulebooks import code_in
 from tests.editing import test_names as names
-from tests.games.test_card_games import WITH_COMPONENTS
 from tests.generated.components import card_game
 from tests.support import ruleproof, write
-from verifier.book import edition
 from verifier.book.pictures.scenes import Scenes
 from verifier.editing import completing
 from verifier.interpreter.machine import Machine
@@ -73,9 +71,3 @@ def test_completion_knows_what_was_drawn(tmp_path):
 def test_the_template_with_hands_is_fully_proved(tmp_path):
     assert ruleproof("new", tmp_path / "battle", "--template", "hands").code == 0
     assert {result.verdict for result in verifier.check(tmp_path / "battle", engine="search").results} == {"proved"}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("path", WITH_COMPONENTS, ids=lambda path: path.stem)
-def test_a_published_game_gives_a_readable_book(path):
-    assert code_in(edition.document(loaded(path))) == []

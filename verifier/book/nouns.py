@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -11,11 +12,15 @@ from verifier.book import styled
 from verifier.book.catalogue import catalogue
 from verifier.model import ir
 from verifier.model import types as ty
+from verifier.model.boards.geometry import COMPASS
 from verifier.model.game import Game
 from verifier.model.values import NONE, Value, items_of, name_of
+from verifier.syntax import tree as t
 from verifier.syntax.spelling import in_a_sentence, needs_quotes
 
 _INFLECT = inflect.engine()
+_LONGEST_LIST = 6
+_NO_NOUN = re.compile(r"(is|has|in|on|at)\b.*|\w*[^e]ed|won|lost|held|drawn|taken|seen|out")
 _SENTENCE_END = re.compile(rf"([.!?][{styled.CLOSING}]*)\s+(?=[{styled.OPENING}]*[^\Wa-z])")
 
 
@@ -77,13 +82,37 @@ def joined(pieces: Sequence[tuple[str, str | None]]) -> str:
     return text
 
 
+def _counted(items: Sequence[str]) -> list[str]:
+    """In a long list, a run of one item is said once, with its number."""
+    if len(items) <= _LONGEST_LIST:
+        return list(items)
+    runs = [(item, len(list(run))) for item, run in itertools.groupby(items)]
+    return [f"{count} \u00d7 {item}" if count > 1 else item for item, count in runs]
+
+
 class Nouns:
     def __init__(self, game: Game) -> None:
         self._game = game
         self.catalogue = catalogue(game.manual.options.language)
+        self._boards = {board.name.text for board in game.manual.outline.all(t.Board)}
 
     def is_player(self, type_: ty.Type) -> bool:
         return isinstance(inner := ty.certain(type_), ty.IntType) and inner.name == "Player"
+
+    def is_space(self, type_: ty.Type) -> bool:
+        return isinstance(inner := ty.certain(type_), ty.NamesType | ty.RecordType) and inner.name in self._boards
+
+    def is_direction(self, type_: ty.Type) -> bool:
+        return isinstance(inner := ty.certain(type_), ty.NamesType) and {*inner.members, *inner.dropped} == {*COMPASS}
+
+    def is_playing_card(self, type_: ty.Type) -> bool:
+        return isinstance(type_, ty.RecordType) and {name for name, _ in type_.fields} == {"rank", "suit"}
+
+    def numbers_things(self, type_: ty.Type) -> bool:
+        """Whether a 3 of this type says which, as in `pawn 3`, and not how many: a state has a place for each."""
+        is_named = isinstance(type_, ty.IntType | ty.NamesType) and type_.name
+        places = (index.type for variable in self._game.variables for index in variable.indexes)
+        return bool(is_named) and type_ in map(ty.certain, places)
 
     def kind(self, type_: ty.Type) -> str:
         """What one value of a type is called: its `shown as`, or its name."""
@@ -124,17 +153,21 @@ class Nouns:
                 parts = [self.value(part, field, bare) for part, (_, field) in zip(value, fields, strict=True)]
                 named = [isinstance(ty.certain(field), ty.NamesType) for _, field in fields]
                 by_name = {name: part for (name, _), part in zip(fields, parts, strict=True)}
-                if by_name.keys() == {"rank", "suit"} and NONE not in value:
+                if self.is_playing_card(type_) and NONE not in value:
                     return say("{rank} of {suit}", **by_name)
                 if len(named) == 2 and any(named):
+                    owners = [at for at, (_, field) in enumerate(fields) if self.is_player(field)]
+                    if owners and NONE not in value and not bare and self.catalogue.is_english:
+                        return f"{parts[owners[0]]}\u2019s {parts[1 - owners[0]]}"
                     given = [part for part, own in zip(parts, value, strict=True) if own is not NONE] or parts
                     return " ".join(given if named[0] else given[::-1])
                 return f"({', '.join(f'{spaced(name)} {p}' for (name, _), p in zip(fields, parts, strict=True))})"
             case ty.CollectionType():
                 items = [self.value(item, type_.item, bare) for item in items_of(value, type_.kind)]
                 nested = isinstance(type_.item, ty.CollectionType)
+                items = _counted([f"({item})" if nested else item for item in items])
                 empty = say("nobody") if self.is_player(type_.item) else say("nothing")
-                return self.catalogue.all_of(f"({item})" if nested else item for item in items) or empty
+                return self.catalogue.all_of(items) or empty
         return str(value)
 
     def index(self, local: ir.Local, text: str) -> str:
@@ -142,6 +175,16 @@ class Nouns:
         if not text.lstrip("-").isdigit():
             return text
         return f"{spaced(local.name) if len(local.name) > 2 else self.kind(local.type)} {text}"
+
+    def heading(self, variable: ir.Variable, indexes: Sequence[str]) -> str:
+        """One place of a state, to begin a row of a table: `Score of Player 2`, `Tray 1` or `Board (c3)`."""
+        name, given = self.spaced(variable.name), list(map(self.index, variable.indexes, indexes))
+        is_owned = len(given) == 1 and self.is_player(variable.indexes[0].type) and not _NO_NOUN.fullmatch(name)
+        if not given or is_owned or self._game.notes.get(variable.name, ir.Notes()).label:
+            return capital(self.place(variable, indexes).removeprefix("the "))
+        if len(given) == 1 and given[0].startswith(f"{name} "):
+            return capital(given[0])
+        return capital(f"{name} ({', '.join(given)})")
 
     def place(self, variable: ir.Variable, indexes: Sequence[str]) -> str:
         """One place of a state: its `shown as`, or `the score of Player 2`."""

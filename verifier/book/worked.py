@@ -215,9 +215,20 @@ class WorkedExamples:
             for local, value in zip(head.parameters, game.moment[ARGUMENTS:], strict=False)
             if self._english.nouns.is_player(local.type) and isinstance(value, int)
         }
+        if player := self._new_turn(game):
+            return [self._say("It is Player {number}\u2019s turn.", number=player)]
         title = self._contents.title(head)
         if len(players) != 1 or game.menu.simultaneous:
             return [self._say("Next comes \u201c{title}\u201d.", title=title)]
         if self._contents.begins_turn(head):
             return [self._say("It is Player {number}\u2019s turn.", number=players.pop())]
         return [self._say("Player {number} goes on with \u201c{title}\u201d.", number=players.pop(), title=title)]
+
+    def _new_turn(self, game: Playthrough) -> int | None:
+        """The player to whom the last step and the rules after it have passed the turn, if nobody else is to act."""
+        last = next((event for event in reversed(game.events) if event.named), game.events[0])
+        for place in words.places(self._machine):
+            if place.variable.name == self._english.whose_turn and last.before[place.slot] != game.moment[place.slot]:
+                player: int = game.moment[place.slot]
+                return player if all(option.player in (0, player) for option in game.options()) else None
+        return None

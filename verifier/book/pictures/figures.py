@@ -120,8 +120,7 @@ class Figures:
         if place.variable.name == self._english.whose_turn:
             return self.say("Whose turn it is")
         pairs = zip(place.key, place.variable.indexes, strict=True)
-        name = self._nouns.place(place.variable, [self._nouns.value(value, index.type) for value, index in pairs])
-        return capital(name.removeprefix("the "))
+        return self._nouns.heading(place.variable, [self._nouns.value(value, index.type) for value, index in pairs])
 
     def _values(self, moment: Moment, viewer: int) -> dict[Place, str]:
         hidden, found = self.hidden(moment, viewer), {}
