@@ -1,27 +1,73 @@
 """Z3 and exhaustive search on the same game: neither may say the opposite of the other."""
 
 import random
+import zlib
 from collections import Counter, defaultdict
+from unittest import mock
 
+from tests.generated import boards, components
+from tests.generated.flow import make_flow_game
 from tests.generated.games import make_game
 from verifier.checks.effort import Effort
 from verifier.checks.size import check_size
 from verifier.checks.unused import judge_unused
+from verifier.kernel import Unsupported
 from verifier.loading.rules import Request, Rules
 from verifier.model.game import FindingKind
 from verifier.results.facts import Beyond
 from verifier.results.verdicts import GameReport
+from verifier.smt import unknowns
+from verifier.smt.expressions import Expressions
 from verifier.syntax import text
 
 FINDINGS = {kind.value for kind in FindingKind}
 
 
-def generated(seed):
-    return make_game(random.Random(seed)).text + "always ends\n"
+def _on_a_board(rng):
+    claims = [
+        f"never many: size(holding(stone, {rng.randint(1, 2)})) > {rng.randint(1, 2)}",
+        "never tall: size(holding(piece, tall = true)) > 1",
+        "never alike: game_over and said0 == said1",
+    ]
+    return boards.make_game(rng) + "\n".join(claims) + "\n"
 
 
-def checked(variant, engine):
-    outcome = check_size(variant, Effort(engine))
+def _with_cards(rng):
+    one, other = rng.sample(["deck", "heap", "row", "hand[1]", "hand[2]"], 2)
+    claims = [
+        f"never many: size({one}) > {rng.randint(1, 3)}",
+        f"never both: {rng.randint(1, 3)} in {one} and {rng.randint(1, 3)} in {other}",
+        f"possible on_top: top == {rng.randint(1, 3)}",
+    ]
+    return components.make_card_game(rng).text + "\n".join(claims) + "\n"
+
+
+GENERATORS = {
+    "plain": lambda rng: make_game(rng).text,
+    "waiting": lambda rng: make_flow_game(rng).text,
+    "board": _on_a_board,
+    "cards": _with_cards,
+}
+
+
+def generated(seed, sort="plain"):
+    return GENERATORS[sort](random.Random(seed)) + "always ends\n"
+
+
+def too_costly(one_in):
+    """Inside this block, that share of the expressions counts as too costly, and unknowns stand for them."""
+    write_out = Expressions._written_out
+
+    def unless_costly(self, node):
+        if unknowns.is_bounded(node.type) and zlib.crc32(f"{node.span.line} {node.span.text}".encode()) % one_in == 0:
+            raise Unsupported("it is to count as too costly")
+        return write_out(self, node)
+
+    return mock.patch.object(Expressions, "_written_out", unless_costly)
+
+
+def checked(variant, engine, max_positions=None):
+    outcome = check_size(variant, Effort(engine, max_positions, playing_scale=0.01 if max_positions else 1))
     results = (*outcome.results, *judge_unused([variant], [outcome.usage]))
     return GameReport("", "", (outcome.coverage,), results)
 
@@ -33,10 +79,10 @@ def verdicts(report):
     return found
 
 
-def compare(path, size=None):
+def compare(path, size=None, max_positions=None):
     """Asserts that they agree, and counts Z3's verdicts by what search says."""
     (variant,) = Rules(text.read(path)).load_one(Request(size)).variants
-    searched, proved = checked(variant, "search"), checked(variant, "z3")
+    searched, proved = checked(variant, "search", max_positions), checked(variant, "z3")
     past_a_bound = any(isinstance(r.obstacle, Beyond) for r in searched.results if r.check in FINDINGS)
     truth, ours = verdicts(searched), verdicts(proved)
     tally = Counter()
@@ -45,6 +91,8 @@ def compare(path, size=None):
         if "proved" in said:
             assert not truth[key] & {"failed", "accepted"}, f"{key} is wrongly proved"
             assert not (past_a_bound and by_z3) or key[0] in ("possible", "unused"), f"{key} is proved past a bound"
+        if any(r.within_bounds and not r.fact.in_part and (r.check, r.name) == key for r in proved.results):
+            assert not truth[key] & {"failed", "accepted"}, f"{key} is wrongly proved within the bounds"
         if "failed" in said:
             assert "proved" not in truth[key], f"{key} is a false alarm"
         if len(truth[key]) == 1 and key[0] != "example":

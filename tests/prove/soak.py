@@ -9,25 +9,30 @@ import tempfile
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 
-from tests.prove.against_search import compare, generated
+from tests.prove.against_search import compare, generated, too_costly
 from tests.prove.budgets import budgets
 from tests.prove.test_generated import FED, STARVED
 from tests.support import write
 
+SORTS = ("plain", "waiting", "board", "plain", "waiting", "cards", "plain")
+MOST_POSITIONS = 5_000
+
 
 def one(seed):
-    mode, budget = ("starved", STARVED) if seed % 2 else ("fed", FED)
-    with tempfile.TemporaryDirectory() as folder, budgets(**budget):
+    """The seed picks the sort of game, the budget, and whether unknowns stand for some expressions."""
+    sort, (mode, budget) = SORTS[seed % len(SORTS)], ("starved", STARVED) if seed % 2 else ("fed", FED)
+    with tempfile.TemporaryDirectory() as folder, budgets(**budget), nullcontext() if seed % 5 else too_costly(12):
         try:
-            tally = compare(write(folder, generated(seed)))
+            tally = compare(write(folder, generated(seed, sort)), max_positions=MOST_POSITIONS)
         except Exception:
             print(f"seed {seed}: {traceback.format_exc()}", flush=True)
             return Counter(disagreements=1)
     counts = Counter()
     for (check, truth, said), count in tally.items():
-        counts[f"{mode}: search {truth}, Z3 {said}"] += count
-        counts[f"{check}: search {truth}, Z3 {said}"] += count
+        for group in (mode, sort, check):
+            counts[f"{group}: search {truth}, Z3 {said}"] += count
     return counts
 
 
