@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from verifier.checks import near_misses
 from verifier.cli.terminal import say
-from verifier.errors import RulesError, at_most, counted, listed
+from verifier.errors import Code, RulesError, at_most, counted, listed
 from verifier.explore.sample import LONGEST_GAME, pick
 from verifier.interpreter import reasons, words
 from verifier.interpreter.machine import bindings_of
@@ -318,12 +318,17 @@ class Session:
             if len(play) != 1:
                 say("Name one step at a time.")
             return play[0] if len(play) == 1 else None
-        self._print(wrapped(f"{problems[0].message[0].upper()}{problems[0].message[1:]}. {problems[0].hint}", 0, 0))
+        message, hint = problems[0].message, problems[0].hint
+        if problems[0].code is Code.SYNTAX:  # Its hint is about rules files.
+            hint = f"Type a number, or a step such as `{self._sample()}`."
+        self._print(wrapped(f"{message[0].upper()}{message[1:]}. {hint}", 0, 0))
         return None
 
     def _by_name(self, written: str, options: Sequence[Instance]) -> Sequence[Instance]:
         if own := [option for option in options if option.step.name == written]:
             return own
+        if shown := [option for option in options if written.lower().split() in self._as_shown(option)]:
+            return shown
         if any(step.name == written and step.parameters for step in self._steps()):
             self._why(written)
         elif named := self._read(written):
@@ -331,6 +336,11 @@ class Session:
                 return [instance]
             self._refuse(named)
         return []
+
+    def _as_shown(self, option: Instance) -> list[list[str]]:
+        """The words of its line in the menu, and those of its arguments alone."""
+        arguments = words.call(option).partition("(")[2][:-1]
+        return [text.lower().split() for text in (words.label(self._machine, self._game.moment, option), arguments)]
 
     def _steps(self) -> list[Step]:
         """Those of the phase, as they stand in the file."""

@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TypeGuard
 
-from verifier.errors import listed, ticked
+from verifier.errors import counted, listed, ticked
 from verifier.interpreter import words
 from verifier.interpreter.frame import SPENT, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance, overriding
 from verifier.interpreter.operations import Fault
 from verifier.model import effects, ir
+from verifier.model import types as ty
 from verifier.model.game import Named, Step, StepKind
-from verifier.model.values import Value, show
+from verifier.model.values import Value, items_of, show
 
 Bound = Mapping[ir.Local, Value]
+_LONGEST_VALUE = 116
 
 
 def values_in(machine: Machine, expr: ir.Expr, moment: Moment, bound: Bound, discreet: bool = False) -> str:
@@ -31,10 +33,18 @@ def values_in(machine: Machine, expr: ir.Expr, moment: Moment, bound: Bound, dis
         if effects.locals_read(node) & (inner - _bound_in(node)) or (discreet and effects.reads_secret(node)):
             continue
         try:
-            parts.setdefault(node.span.text, show(machine.evaluate(node, moment, bound), node.type))
+            parts.setdefault(node.span.text, _in_short(node, machine.evaluate(node, moment, bound)))
         except Fault:
             continue
-    return listed([f"`{text}` is {value}" for text, value in parts.items() if len(text) + len(value) < 110][:6])
+    return listed([said for said in parts.values() if len(said) < _LONGEST_VALUE][:6])
+
+
+def _in_short(node: ir.Expr, value: Value) -> str:
+    """A collection that is too long to show is counted."""
+    said, type_ = f"`{node.span.text}` is {show(value, node.type)}", ty.certain(node.type)
+    if len(said) >= _LONGEST_VALUE and isinstance(type_, ty.CollectionType) and isinstance(value, tuple):
+        return f"`{node.span.text}` holds {counted(len(items_of(value, type_.kind)), 'item')}"
+    return said
 
 
 def _bound_in(expr: ir.Expr) -> set[ir.Local]:

@@ -21,6 +21,7 @@ from verifier.syntax import tree as t
 from verifier.syntax.cells import could_be_number_or_list, formula_of, has_no_value
 
 _ANY_LIST = ty.CollectionType("list", ty.NOTHING)
+_LISTING = "A cell that lists values has no quotes round the list: `| wood, clay |`."
 
 
 class ColumnCells:
@@ -141,7 +142,11 @@ class ColumnCells:
 
     def _text(self, cell: t.Cell) -> ir.Expr:
         if not isinstance(cell, t.Words | t.FileCell | t.Blank):
-            raise mistake(Code.TABLE, f"`{self._name}` is a column of text", cell.span, "Put this in quotes.")
+            quoted = None if self._declared else next((c for c in self._cells if isinstance(c, t.Words)), None)
+            hint = "Put this in quotes."
+            if quoted:
+                hint = f"That is because of {_quoted(quoted)}. Put this in quotes too, or take those away. {_LISTING}"
+            raise mistake(Code.TABLE, f"`{self._name}` is a column of text", cell.span, hint)
         return ir.Const(cell.span, ty.TextType(), "" if isinstance(cell, t.Blank) else cell.text)
 
     def _value(self, scope: Scope, cell: t.Cell, type_of_first: ty.Type | None) -> ir.Expr:
@@ -204,7 +209,8 @@ def _quoted(cell: t.Cell) -> str:
 
 def _why_text(cell: t.Cell) -> str:
     if not isinstance(cell, t.FileCell):
-        return "Text can only be shown, with `{...}` in a sentence."
+        shown = "Text can only be shown, with `{...}` in a sentence."
+        return f"{shown} The column is text because of {_quoted(cell)}. {_LISTING}"
     why = f"Its column counts as text, since {_quoted(cell)} is not a whole number, a known name or a formula."
     if any(map(str.isdigit, cell.text)):
         return f"{why} Write a number in plain digits, as in 1200 or -3."

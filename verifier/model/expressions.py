@@ -61,7 +61,7 @@ def infer(scope: Scope, node: t.Expr, hint: ty.Type | None) -> ir.Expr:
             ends = (scope.number(node.low), scope.number(node.high))
             return ir.Apply(node.span, ty.CollectionType("set", ty.INT), ir.Op.RANGE, ends)
         case t.Choose():
-            return parts.every_part(scope, node)
+            return parts.card(scope, node, hint) or parts.every_part(scope, node)
         case t.Collection():
             return _collection(scope, node, hint)
         case t.InPhase():

@@ -1,4 +1,4 @@
-"""Typing `of`: the parts of a collection, as in `1..3 of hand`, and the copies of an item, as in `[3 of copper]`."""
+"""Typing `of`: parts of a collection (`1..3 of hand`), copies of an item (`[3 of copper]`), and `queen of spades`."""
 
 from __future__ import annotations
 
@@ -21,11 +21,34 @@ def is_the_word(scope: Scope, node: t.Expr, word: str) -> bool:
     return type(node) is t.Name and node.text == word and not (word in scope.locals or word in scope.names.values)
 
 
+def card(scope: Scope, node: t.Choose, hint: ty.Type | None) -> ir.Expr | None:
+    """`queen of spades`, where a record of a `suit` and a `rank` is wanted. Copies of a suit would not fit there."""
+    wanted = ty.certain(hint) if hint else None
+    if not (isinstance(wanted, ty.RecordType) and isinstance(node.source, t.Name)):
+        return None
+    types, written = dict(wanted.fields), {"suit": node.source, "rank": node.count}
+    if types.keys() != written.keys() or ty.certain(scope.infer(node.source, types["suit"]).type) != types["suit"]:
+        return None
+    values = tuple(scope.expect(written[name], type_, f"the {name}") for name, type_ in wanted.fields)
+    return ir.Apply(node.span, wanted, ir.Op.RECORD, values)
+
+
+def _count(scope: Scope, node: t.Choose) -> ir.Expr:
+    count = node.count
+    if type(count) is t.Name and count.text in scope.names.members and not scope.find(count):
+        hint = (
+            "Put a number in its place. This is a card only where a record of a `suit` and a `rank` is expected. "
+            f"Elsewhere, write the record out, as in `Card({node.source.span.text}, {count.text})`."
+        )
+        raise mistake(Code.TYPE, f"`{count.text}` is not a number of things", node.span, hint)
+    return scope.number(count)
+
+
 def every_part(scope: Scope, node: t.Choose, source: ir.Expr | None = None) -> ir.Expr:
     """`source` is what follows `of`, if that has been typed already."""
     code = Snippets(node.span)
     is_any = is_the_word(scope, node.count, "any")
-    count = None if is_any else scope.infer(node.count) if isinstance(node.count, t.Range) else scope.number(node.count)
+    count = None if is_any else scope.infer(node.count) if isinstance(node.count, t.Range) else _count(scope, node)
     whole, type_ = scope.as_collection(source) if source else scope.collection(node.source)
     part = ty.CollectionType("set" if type_.kind == "set" else "bag", type_.item)
     every_way = within_limits(ty.CollectionType("bag", part), node.span)
@@ -48,11 +71,13 @@ def item(scope: Scope, node: t.Expr, hint: ty.Type | None) -> Counted:
     """What stands in `[...]` or `{...}`."""
     if not isinstance(node, t.Choose) or isinstance(node.source, t.Collection | t.Range | t.Choose):
         return None, scope.infer(node, hint)
+    if one := card(scope, node, hint):
+        return None, one
     wants_parts = hint is not None and isinstance(ty.certain(hint), ty.CollectionType)
     source = scope.infer(node.source, None if wants_parts else hint, as_collection=hint is None or wants_parts)
     if isinstance(ty.certain(source.type), ty.CollectionType):
         return None, every_part(scope, node, fit(source, ty.certain(source.type), f"`{node.source.span.text}`"))
-    return _not_negative(scope.number(node.count)), source
+    return _not_negative(_count(scope, node)), source
 
 
 def _not_negative(count: ir.Expr) -> ir.Expr:

@@ -9,7 +9,7 @@ import lark
 
 from verifier import limits
 from verifier.errors import Code, Source, Span, mistake
-from verifier.syntax import boards, components, flow
+from verifier.syntax import boards, components, flow, listing
 from verifier.syntax import tree as t
 from verifier.syntax.layout import span_of, too_deep
 from verifier.syntax.parts import (
@@ -202,7 +202,7 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             return t.Audience(span, None, who)
         case "table", [name, where, *lines]:
             (header, *rows), notes = separate_notes(lines)
-            return t.Table(head_span(span, name), name, where, None, items_of(header), tuple(rows), notes)
+            return t.Table(head_span(span, name), name, where, None, items_of(header), listing.rows_of(rows), notes)
         case "table_file", [name, file, named_by, types, where, notes]:
             return t.Table(
                 head_span(span, name), name, where, file, (), (), notes_of(notes), items_of(named_by), items_of(types)
@@ -211,8 +211,6 @@ def _declaration(rule: str, span: Span, children: list[Any]) -> t.Node | None:
             return t.Column(span, name, (), type_)
         case "column", [name, parameters, type_]:
             return t.Column(span, name, items_of(parameters), type_)
-        case "row", _:
-            return t.Row(span, tuple(cell.items[0] if cell.items else t.Blank(cell.span) for cell in children))
         case "phase", [name, parameters, then, *lines]:
             return t.Phase(
                 head_span(span, name, parameters, then), name, items_of(parameters), then, *separate_notes(lines)

@@ -6,7 +6,7 @@ import re
 
 from lark import Token
 
-from verifier.errors import Code, Problem, Source, Span, listed, suggest
+from verifier.errors import Code, Problem, RulesError, Source, Span, listed, mistake, suggest
 from verifier.syntax.grammar import END, Stack, grammar
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
@@ -70,6 +70,19 @@ _HINTS_BY_FIRST_WORD = {
     "accept": 'Write it like `accept open-choice in setup.lay because "..."`.',
     "replace": "Write `replace phase.step with` and then the whole new head of the step.",
 }
+_COMPARISONS = {
+    "(is|are) not empty": "!= {}` for a collection, or `!= none",
+    "(is|are) empty": "== {}` for a collection, or `== none",
+    "(is|are) not in": "not in",
+    "(is|are) in": "in",
+    "((is|are) )?at least": ">=",
+    "((is|are) )?at most": "<=",
+    "((is|are) )?((more|greater|higher) than|above)": ">",
+    "((is|are) )?((less|fewer|lower) than|below)": "<",
+    "(is|are) not": "!=",
+    "equals": "==",
+    "contains|has|holds": "item in collection",
+}
 _STEP_WORDS = ("move", "must", "chance", "rule", "replace")
 _LIKE_A_DIE_ROLL = re.compile(r"(?i)(roll|throw|toss|flip|spin|random|dice|die)\b|\w+ \w+:? *\d+\.\.\d+")
 _LIKE_A_DRAW = re.compile(r"(?i)(draw|deal)\b")
@@ -84,6 +97,14 @@ def stray_character(char: str, span: Span, line: str) -> Problem:
     shown = f"`{char}`" if char.isprintable() else f"the character U+{ord(char):04X}"
     hint = _HINTS_BY_CHARACTER.get(char, "Remove it, or put it in quotes or after a `#`.")
     return Problem(Code.SYNTAX, f"{shown} has no meaning here", span, hint)
+
+
+def text_in_a_branch(span: Span) -> RulesError:
+    hint = (
+        "The book prints the sentences of a step together. Move this one directly under the head of its step or view, "
+        "and say in it when it applies. Or make it a comment with `#`."
+    )
+    return mistake(Code.MISPLACED, "text cannot stand inside an `if` or `for`", span, hint)
 
 
 def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) -> Problem:
@@ -131,7 +152,25 @@ def unexpected(source: Source, before: list[Token], token: Token, stack: Stack) 
     found = "the line ends too early" if at_end else f"`{token.value}` cannot stand here"
     if new_line and "_NL" in accepted:
         return problem(found, token, "This line is indented further than the one above, so it is read as part of it.")
-    return problem(found, token, _hint_within_line(before, token, accepted, words) or _expected(accepted, words))
+    in_english = _hint_for_english(before, source.text[token.start_pos :].partition("\n")[0], words)
+    hint = in_english or _hint_within_line(before, token, accepted, words) or _expected(accepted, words)
+    return problem(found, token, hint)
+
+
+def _hint_for_english(before: list[Token], rest: str, words: set[str]) -> str | None:
+    """For a line that goes on in plain English. `rest` is what stands from the word that does not fit."""
+    first, previous = (before[0].value, before[-1].value) if before else ("", "")
+    if first == "end" and re.search(r"\b(draw|drawn|tie|tied|nobody)\b", rest):
+        return "For a draw, write `end with no winner`."
+    if first in ("always", "never", "possible") and previous in ("always", "never", "possible") and rest[:1] == '"':
+        return f"A claim has a name of one word, and its sentence goes under it: `{previous} some_name: ...`."
+    if ".." in words and previous.isdigit() and (found := re.match(r"(?:to|through) +(\w+)", rest)):
+        return f"A range has two dots: `{previous}..{found[1]}`."
+    if "==" in words:
+        return next(
+            (f"Write `{signs}`." for said, signs in _COMPARISONS.items() if re.match(rf"({said})\b", rest)), None
+        )
+    return None
 
 
 def _unclosed(tokens: list[Token]) -> Token | None:
@@ -251,7 +290,7 @@ def _hint_within_line(before: list[Token], token: Token, accepted: set[str], wor
     if "up" in words:
         return "A bag, list or pile says how much it holds: `bag of Card up to 10`."
     if values[:1] == ["|"] and "|" in words:
-        return "Each cell ends with `|`, and text stands in quotes."
+        return "Each cell ends with `|`. Text stands in quotes, and a list has commas: `| wood, clay |`."
     if len(before) == 1 and before[0].value in ("always", "never", "possible") and token.value == ":":
         return f"Give the property a name: `{previous} some_name: ...`."
     keywords = {word for word in words if word.isalpha()}

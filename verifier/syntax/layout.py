@@ -1,13 +1,15 @@
 """From lines to the tokens that the parser gets: indentation, continued lines, and which words are keywords.
 
 Each token is tried on the parse table before any tree is built, so syntax errors are found here. After an
-error the reader skips that line with its block, and reads on, so that one run reports several.
+error the reader skips that line and reads on, so that one run reports several. It skips the line's block too, unless
+the first word shows what the block holds.
 """
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from lark import Token, UnexpectedCharacters
@@ -27,6 +29,15 @@ _STATES_PER_LEVEL = 5
 """Room on the parser's stack for one level of nesting."""
 _FIRST_CHARACTER = re.compile(r"[^\s\u200b\ufeff]")
 _TABLE_RULER = re.compile(r"\s*\|(\s*:?-+:?\s*\|)+\s*")
+_PLAINEST_HEADS = {
+    **dict.fromkeys(("move", "must", "chance", "rule"), ("RULE", "NAME")),
+    **dict.fromkeys(("action", "procedure", "event"), ("ACTION", "NAME")),
+    **dict.fromkeys(("if", "else", "for", "while"), ("IF", "NAME")),
+    "phase": ("PHASE", "NAME"),
+    "example": ("EXAMPLE", "STRING"),
+}
+"""By its first word, the tokens that stand in for a line with an error while its block is read."""
+_BRANCHES = ("IF", "ELSE", "FOR", "WHILE", "REPEAT")
 
 
 class Line:
@@ -82,11 +93,14 @@ def is_ruler(text: str) -> bool:
 
 def declarations(source: Source) -> Iterator[list[Line]]:
     """The lines of each declaration: one at the left margin, and all that belong to it."""
+    lines = (Line(source, *each) for each in zip(source.line_starts, source.text.split("\n"), strict=True))
+    return with_their_blocks(line for line in lines if not (line.is_blank or is_ruler(line.text)))
+
+
+def with_their_blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """Each outermost line, with those that are indented under it."""
     group: list[Line] = []
-    for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
-        line = Line(source, start, text)
-        if line.is_blank or is_ruler(text):
-            continue
+    for line in lines:
         if group and line.indent <= group[0].indent and not line.closes_bracket:
             yield group
             group = []
@@ -128,18 +142,36 @@ class Reader:
             head, end = lines[at], at + 1
             while end < len(lines) and (lines[end].indent > head.indent or lines[end].closes_bracket):
                 end += 1
-            before = self.stack
-            # An `else` whose `if` had an error would only repeat it.
-            if not (broken and head.tokens[:1] == ["else"]):
+            before, known = self.stack, len(self.problems)
+            if broken and head.tokens[:1] == ["else"]:  # Without its `if`, it would only repeat that error.
+                self._block_under_an_error(lines[at:end], depth)
+            else:
                 try:
                     self._line_with_block(lines[at:end], lines[0].indent, depth)
                     broken = None
                 except RulesError as error:
+                    block_was_read = len(self.problems) > known
                     self.problems.extend(error.problems)
                     self.stack, broken = before, head
+                    if not block_was_read:
+                        self._block_under_an_error(lines[at:end], depth)
                     if at == 0 and head.tokens[:1] == ["|"]:
                         return  # Without its header, a table's rows would each be taken for one.
             at = end
+
+    def _block_under_an_error(self, lines: list[Line], depth: int) -> None:
+        """Looks for more errors in the block of a line that could not be read."""
+        head, before = lines[0].tokens, self.stack
+        if not (lines[1:] and head[1:] and head[-1] == ":" and head[0].value in _PLAINEST_HEADS):
+            return
+        with contextlib.suppress(RulesError):
+            for terminal in (*_PLAINEST_HEADS[head[0].value], "COLON", "_NL"):
+                if (after := self.grammar.shift(self.stack, terminal)) is None:
+                    raise RulesError()
+                self.stack = after
+            self.tokens += head[-2:]
+            self._indented(lines[1:], depth + 1, head[0].value.upper() in _BRANCHES)
+        self.stack = before
 
     def _line_with_block(self, lines: list[Line], margin: int, depth: int) -> None:
         """Reads one line, the lines that continue it, and the block that it opens."""
@@ -157,10 +189,10 @@ class Reader:
                 waiting = []
                 if number == len(lines) or self.grammar.shift(self.stack, "_NL"):
                     self._take_layout_token("_NL")
-                    self._indented(lines[number:], depth + 1)
+                    self._indented(lines[number:], depth + 1, lines[0].tokens[0].type in _BRANCHES)
                     return
 
-    def _indented(self, lines: list[Line], depth: int) -> None:
+    def _indented(self, lines: list[Line], depth: int, is_branch: bool) -> None:
         last = span_of(self.source, self.tokens[-2])
         if not lines:
             if self.grammar.accepts(self.stack) == {"_INDENT"}:
@@ -171,6 +203,9 @@ class Reader:
         self._take_layout_token("_INDENT")
         known = len(self.problems)
         self._block(lines, depth)
+        for line in lines if is_branch else ():
+            if line.indent == lines[0].indent and [token.type for token in line.tokens] == ["STRING"]:
+                self.problems += hints.text_in_a_branch(span_of(self.source, line.tokens[0])).problems
         if len(self.problems) > known and not self.grammar.shift(self.stack, "_DEDENT"):
             raise RulesError()
         self._take_layout_token("_DEDENT")

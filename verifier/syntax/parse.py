@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,7 +21,7 @@ LANGUAGE_VERSION = 1
 class Parsed:
     """What could be read, and what was wrong with the rest.
 
-    `damaged` holds every word of the declarations that were left out, so that later stages can go
+    `damaged` holds every word of the declarations and steps that were left out, so that later stages can go
     on to find other mistakes without complaining about names that those might have declared.
     """
 
@@ -45,7 +46,9 @@ def _parse_file(source: Source) -> Parsed:
             )
         except RulesError as error:
             problems.extend(error.problems)
-            damaged.update(word for line in lines for word in re.findall(r"\w+", line.text))
+            rest, dropped = _without_broken_steps(source, lines, error.problems)
+            declarations += rest
+            damaged.update(word for line in dropped for word in re.findall(r"\w+", line.text))
             if len(problems) >= layout.MOST_PROBLEMS:
                 damaged.update(re.findall(r"\w+", source.text[span.end :]))
                 break
@@ -66,6 +69,29 @@ def _parse_declaration(source: Source, lines: list[layout.Line]) -> t.Declaratio
     tokens = layout.Reader(source, "declaration").read_declaration(lines)
     declaration: t.Declaration = build(source, grammar().tree("declaration", tokens))
     return declaration
+
+
+def _without_broken_steps(
+    source: Source, lines: list[layout.Line], problems: Sequence[Problem]
+) -> tuple[list[t.Declaration], list[layout.Line]]:
+    """What is left of a phase, so that its other steps are checked in the same run, and the lines that are left out.
+
+    Most of a game can stand in one phase. Of any other declaration nothing is left.
+    """
+    head, *block = lines
+    if not block or head.tokens[:1] != ["phase"] or head.tokens[-1] != ":":
+        return [], lines
+    places = [problem.span.start for problem in problems if problem.span]
+    kept, dropped = [head], []
+    for step in layout.with_their_blocks(block):
+        if any(step[0].start <= at <= step[-1].start + len(step[-1].text) for at in places):
+            dropped += step
+        else:
+            kept += step
+    try:
+        return [_parse_declaration(source, kept)], dropped
+    except RulesError:
+        return [], lines
 
 
 def _parse_fragment(symbol: str, span: Span, text: str, reader: type[layout.Reader] = layout.Reader) -> t.Node:

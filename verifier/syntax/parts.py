@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from verifier.errors import Code, Span, mistake
+from verifier.syntax import hints
 from verifier.syntax import tree as t
 
 
@@ -66,8 +67,7 @@ def notes_of(*items: Any) -> t.Notes:
 def body_without_notes(body: Part) -> tuple[Any, ...]:
     statements, notes = separate_notes(body.items)
     for words in (*notes.sentences, *notes.quotes, *notes.assumptions, *notes.labels):
-        hint = "Put it directly under the head of the step or view, or make it a comment with `#`."
-        raise mistake(Code.MISPLACED, "text cannot stand inside an `if` or `for`", words.span, hint)
+        raise hints.text_in_a_branch(words.span)
     return statements
 
 

@@ -126,6 +126,8 @@ class Board:
             reach = ty.IntType((-self.sizes[0] - 1, self.sizes[0] + 1))  # A tile's neighbours have neighbours too.
             return ty.RecordType(self.name, (("x", reach), ("y", reach)))
         if self.node.shape == "map":
+            if {"table", self.name} <= self.scope.names.outline.damaged:
+                raise RulesError()  # Its table has a mistake, which has been reported.
             hint = f'Write `map from "map.csv" joined by ...`, or add a `table {self.name}` with a row for each space.'
             raise mistake(Code.MISSING, f"the map `{self.name}` has no spaces", self.node.name.span, hint)
         left_out = self._left_out.get()

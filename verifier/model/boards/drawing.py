@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -44,7 +45,18 @@ def lattices(scope: Scope, variables: Sequence[ir.Variable]) -> dict[ir.Variable
         if board and board.steps and indexes[0].type == board.space:
             shape = () if board.grows else (board.geometry.size, board.geometry.cells)
             found[variable] = manual.Lattice(len(board.steps) == 6, board.grows, *shape)
+        elif board and indexes[0].type == board.space and (cells := _named_as_squares(board)):
+            columns, rows = map(max, zip(*cells, strict=True))
+            found[variable] = manual.Lattice(False, False, (columns, rows), cells)
     return found
+
+
+def _named_as_squares(board: Board) -> tuple[Point, ...]:
+    """The column and row of each space of a map, if all have names such as `a1`."""
+    names = board.geometry.names if board.node.shape == "map" else ()
+    if not all(re.fullmatch("[a-z][1-9][0-9]?", name) for name in names):
+        return ()
+    return tuple((ord(name[0]) - ord("a") + 1, int(name[1:])) for name in names)
 
 
 def _centres(scope: Scope, board: Board) -> Sequence[Point]:
