@@ -18,12 +18,12 @@ LIBRARY, BY_HAND = ROOT / "examples/games", ROOT / "benchmarks/games/sound"
 
 
 @cache
-def machine(path):
-    return Machine(verifier.load(path))
+def machine(path, **settings):
+    return Machine(verifier.load(path, settings=settings))
 
 
-def begun(path):
-    game = Playthrough(machine(path))
+def begun(path, **settings):
+    game = Playthrough(machine(path, **settings))
     game.follow()
     return game
 

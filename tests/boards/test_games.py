@@ -99,6 +99,18 @@ def of_go(state, action):
     return "pass" if point == "PASS" else f"place({point.replace('j', 'i')})"
 
 
+POINTS = "a7 d7 g7 b6 d6 f6 c5 d5 e5 a4 b4 c4 e4 f4 g4 c3 d3 e3 b2 d2 f2 a1 d1 g1".split()
+
+
+def of_morris(state, action):
+    points = ", ".join(POINTS[int(number)] for number in re.findall(r"\d+", state.action_to_string(action)))
+    if "," in points:
+        men = re.search(r"Num men: (\d) (\d)", str(state)).groups()[state.current_player()]
+        return f"{'fly' if men == '3' else 'slide'}({points})"
+    goes_on = state.history() and state.full_history()[-1].player == state.current_player()
+    return f"{'take' if goes_on else 'place'}({points})"
+
+
 KINDS = {"p": "pawn", "n": "knight", "b": "bishop", "r": "rook", "q": "queen", "k": "king"}
 
 
@@ -119,6 +131,7 @@ IN_OPENSPIEL = {
     "kalah": ("mancala", {}, of_kalah, False),
     "go": ("go", {"board_size": 9}, of_go, True),
     "chess": ("chess", {}, of_chess, False),
+    "nine-mens-morris": ("nine_mens_morris", {}, of_morris, True),
 }
 
 
@@ -129,8 +142,9 @@ def test_random_games_replay_in_openspiel(name):
     peer, dice, decided = pytest.importorskip("pyspiel").load_game(title, parameters), random.Random(0), 0
     seats = (2, 1) if name == "chess" else (1, 2)  # There, Black is the first player.
     games = {"chess": 4, "go": 8}.get(name, 20)
+    settings = {"quiet_limit": 200} if name == "nine-mens-morris" else {}  # There, the one draw is after 200 turns.
     for _ in range(games):
-        game, state = begun(LIBRARY / f"{name}.rules"), peer.new_initial_state()
+        game, state = begun(LIBRARY / f"{name}.rules", **settings), peer.new_initial_state()
         while not state.is_terminal():
             theirs = {translated(state, action): action for action in state.legal_actions()}
             if list(theirs) == [None]:
@@ -227,7 +241,8 @@ def test_the_tiles_are_72_and_each_fits_as_counting_says():
 
 @SLOW
 @pytest.mark.parametrize(
-    "name", ["hex", "reversi", "draughts", "kalah", "go", "chess", "ludo", "backgammon", "tile-laying"]
+    "name",
+    ["hex", "reversi", "draughts", "kalah", "go", "chess", "ludo", "backgammon", "tile-laying", "nine-mens-morris"],
 )
 def test_its_examples_hold_and_compiled_code_plays_it_alike(name):
     for variant in loaded(LIBRARY / f"{name}.rules").variants:

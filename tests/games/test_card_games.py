@@ -23,8 +23,8 @@ WITH_COMPONENTS = [
 
 
 @cache
-def machine_of(path):
-    return Machine(verifier.load(path))
+def machine_of(path, **settings):
+    return Machine(verifier.load(path, settings=settings))
 
 
 def written(instance):
@@ -35,8 +35,8 @@ def written(instance):
 
 
 class Play:
-    def __init__(self, path):
-        self.machine = machine_of(path)
+    def __init__(self, path, **settings):
+        self.machine = machine_of(path, **settings)
         self._settle(self.machine.start())
 
     def _settle(self, moment):
@@ -153,6 +153,40 @@ def test_random_games_of_hearts_replay_in_openspiel():
             assert {each.player for each in ours.options.values()} == {max(theirs.current_player() + 1, 0)}
             theirs.apply_action(action := rng.choice(theirs.legal_actions()))
             ours.make(cards[card_of(action)])
+        best = max(theirs.returns())
+        assert ours.moment[WINNERS] == tuple(seat for seat, score in enumerate(theirs.returns(), 1) if score == best)
+
+
+RANKS = [*map(str, range(2, 11)), "jack", "queen", "king", "ace"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("players", "dealt"), [(3, 7), (4, 5), (5, 5)])
+def test_random_games_of_go_fish_replay_in_openspiel(players, dealt):
+    """Its cards have no suits, and it deals one whole hand after the other."""
+    peer = pytest.importorskip("pyspiel").load_game("go_fish", {"players": players, "initial_cards": dealt})
+
+    def draw(ours, rank):
+        ours.make(next(step for step in ours.options if step.endswith(f", {RANKS[rank]}))")))
+
+    for seed in range(10):
+        theirs, ours, rng = peer.new_initial_state(), Play(NEW / "go-fish.rules", players=players), random.Random(seed)
+        for _ in range(players * dealt):
+            theirs.apply_action(rng.choice(theirs.legal_actions()))
+        for at in range(players * dealt):
+            draw(ours, theirs.history()[at % players * dealt + at // players])
+        while not theirs.is_terminal():
+            action = rng.choice(theirs.legal_actions())
+            if theirs.is_chance_node():
+                if "refill" in ours.options:
+                    ours.make("refill")
+                draw(ours, action)
+            else:
+                asks = {each: f"ask({each // 13 + 1}, {RANKS[each % 13]})" for each in theirs.legal_actions()}
+                assert set(ours.options) == set(asks.values())
+                assert {each.player for each in ours.options.values()} == {theirs.current_player() + 1}
+                ours.make(asks[action])
+            theirs.apply_action(action)
         best = max(theirs.returns())
         assert ours.moment[WINNERS] == tuple(seat for seat, score in enumerate(theirs.returns(), 1) if score == best)
 
