@@ -99,11 +99,11 @@ def of_go(state, action):
     return "pass" if point == "PASS" else f"place({point.replace('j', 'i')})"
 
 
-POINTS = "a7 d7 g7 b6 d6 f6 c5 d5 e5 a4 b4 c4 e4 f4 g4 c3 d3 e3 b2 d2 f2 a1 d1 g1".split()
-
-
 def of_morris(state, action):
-    points = ", ".join(POINTS[int(number)] for number in re.findall(r"\d+", state.action_to_string(action)))
+    """It numbers the points row by row, from the top."""
+    table = machine(LIBRARY / "nine-mens-morris.rules").game.manual.tables["Point"]
+    names = sorted(table.type.members, key=lambda name: (-int(name[1]), name))
+    points = ", ".join(names[int(number)] for number in re.findall(r"\d+", state.action_to_string(action)))
     if "," in points:
         men = re.search(r"Num men: (\d) (\d)", str(state)).groups()[state.current_player()]
         return f"{'fly' if men == '3' else 'slide'}({points})"
