@@ -270,7 +270,7 @@ class Judge:
             return
         verdict = next((each for each in by_moves if each.verdict in (Verdict.PROVED, Verdict.UNDECIDED)), None)
         if verdict and verdict.verdict is Verdict.UNDECIDED:
-            yield verdict
+            yield self._given_lookouts(verdict, open_)
         elif doubts:
             yield self._in_doubt(blank, doubts[0], in_part=bool(results))
         elif verdict and not results and open_:
@@ -293,7 +293,7 @@ class Judge:
             failed = replace(blank, verdict=Verdict.FAILED, fact=fact, where=where, steps=(step.label,))
             return self._shown(failed, witness.trace, by)
         if result.verdict is not Verdict.PROVED:
-            return result
+            return self._given_lookouts(result, [seen for seen in every if not self._is_ruled_out(seen)])
         doubt = next((seen for seen in every if not self._is_ruled_out(seen)), None)
         return self._in_doubt(blank, doubt) if doubt else self._resting_on(result, every)
 
@@ -301,6 +301,16 @@ class Judge:
         if seen.witnesses or seen.has_error:
             return not seen.has_error and self._exploration.leak_review.is_cleared(seen.lookout)
         return self.complete or bool(self._z3_results.proof(("property", seen.name)))
+
+    def _given_lookouts(self, undecided: Result, open_: Sequence[Sighting]) -> Result:
+        """It holds within the `open` bounds only if no step gives a secret away within them."""
+        is_safe = all(
+            not (seen.witnesses or seen.has_error) and self._holds_within_bounds(undecided, ("property", seen.name))
+            for seen in open_
+        )
+        if is_safe or not isinstance(undecided.fact, facts.NotSeen):
+            return undecided
+        return replace(undecided, fact=undecided.fact._replace(within_bounds=False))
 
     def _resting_on(self, proved: Result, ruled_out: Sequence[Sighting]) -> Result:
         """A proof that reading the rules has begun names the engine that has finished it."""
