@@ -173,3 +173,57 @@ def test_a_claim_about_a_share_of_a_long_sum_is_not_proved_where_a_step_breaks_i
         """
     searched, proved = both(game(tmp_path, text), moments=1)
     assert (searched["never", "dear"], proved["never", "dear"]) == ({"failed"}, {"undecided"})
+
+
+NAMESAKES = {
+    "late.mend": "start early\nrule mend in early once: broken = false\nrule mend in late when broken: broken = false",
+    "mend in late, later": "start early\nrule mend in early once: broken = false\n"
+    "rule mend in late, later when broken: broken = false",
+    "start": "start:\n  go early\nrule start when false: broken = false",
+    "picking.then": "start picking\nphase picking then early:\n  move then by each p when broken",
+}
+
+
+@pytest.mark.parametrize("label", NAMESAKES)
+def test_a_step_is_not_reached_because_another_of_its_name_is(tmp_path, label):
+    text = """
+        state broken: bool = false
+        phase early:
+          move on by first_player: go late
+        phase late:
+          move on by first_player: go later
+        phase later:
+          move stop by first_player: end with no winner
+        """
+    path = game(tmp_path, textwrap.dedent(text) + NAMESAKES[label] + "\n")
+    for engine in ("search", "z3"):
+        with budgets():
+            (unused,) = (result for result in verifier.check(path, engine=engine).results if result.check == "unused")
+        assert (unused.verdict, unused.steps) == ("failed", (label,))
+
+
+@pytest.mark.parametrize(("hiding", "holds"), [("", False), (" seen by 1", True)])
+def test_secrets_are_safe_within_the_bounds_only_if_no_step_there_gives_one_away(tmp_path, hiding, holds):
+    text = f"""
+        type Card = sun | moon
+        secret deck: pile of Card up to 2 = Card
+        secret hand[p: Player]: set of Card seen by p
+        state laps: 0..9 open = 0
+        never hidden: 2 sees hand[1]
+        start turn
+        phase turn:
+          move lap by first_player:
+            laps += 1
+          move draw by first_player when laps == 9:
+            go deal
+          move win by first_player when sun in hand[1]:
+            end with winner 1
+        phase deal:
+          chance deal(card from deck){hiding}:
+            hand[1] += card
+            end with no winner
+        """
+    with budgets(moments=1, plays=False):
+        results = verifier.check(game(tmp_path, text), engine="z3").results
+    said = {result.check: (result.verdict, result.within_bounds) for result in results}
+    assert said["leak"] == said["never"] == ("undecided", holds)

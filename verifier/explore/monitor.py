@@ -140,7 +140,7 @@ class Monitor:
         """If the game is claimed always to end: some loops that plays have gone round, by their steps."""
         self.phases: set[str] = set()
         self.steps: set[str] = set()
-        """Those that applied somewhere. One whose `when` could not be worked out did not apply there."""
+        """The author's that applied somewhere. One whose `when` could not be worked out did not apply there."""
         self.watches = [ClaimMonitor(machine, property_) for property_ in machine.game.properties]
         self._met: set[Menu] = set()
         self._growth_tries: Counter[Span] = Counter()
@@ -225,7 +225,7 @@ class Monitor:
         self._met.add(menu)
         if menu.phase:
             self.phases.add(menu.phase.head.name)
-            self.steps.update(instance.step.label for instance in menu.rules + menu.moves)
+            self.steps.update(each.step.label for each in menu.rules + menu.moves if not each.step.implied)
 
     def _judge_at(
         self, watch: ClaimMonitor, scope: PropertyScope, trace: Trace, instances: tuple[Instance, ...]

@@ -202,4 +202,4 @@ def bindings_of(instance: Instance) -> dict[ir.Local, Value]:
 def _nobody_moves(phase: ir.PhaseHead, then: ir.Go) -> Step:
     """Where all would pick at once and none can, play goes on as if by this rule."""
     notes = ir.Notes(label=("nobody has a move",))
-    return Step("then", f"{phase.name}.then", then.span, StepKind.RULE, phase, body=(then,), notes=notes)
+    return Step("then", f"{phase.name}.then", then.span, StepKind.RULE, phase, body=(then,), notes=notes, implied=True)

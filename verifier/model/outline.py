@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -31,6 +32,8 @@ class Entry:
     replaces: Entry | None = None
     block: t.Choice | t.ShortChoice | None = None
     """For a step or an `overrides` in a body, the statement that holds it. Its home is that of the body."""
+    own_label: str | None = None
+    """For a step outside phases whose name alone does not tell it from another."""
 
     @cached_property
     def name_node(self) -> t.Name | None:
@@ -42,7 +45,7 @@ class Entry:
 
     @property
     def label(self) -> str:
-        return f"{self.home}.{self.name}" if self.home else str(self.name)
+        return self.own_label or (f"{self.home}.{self.name}" if self.home else str(self.name))
 
     def answers_to(self, name: str) -> bool:
         return name == self.name or name in self.old_names
@@ -55,6 +58,22 @@ class Entry:
         if self.node.trigger:
             return self.node.trigger.event.text == phase
         return not self.node.phases or any(name.text == phase for name in self.node.phases)
+
+
+def told_apart(entries: Sequence[Entry]) -> list[Entry]:
+    """Steps outside phases may share a name if they share no phase. Their labels then name the phases."""
+    phases = {
+        entry: [name.text for name in entry.node.phases]
+        for entry in entries
+        if isinstance(entry.node, t.Step) and entry.node.phases and not entry.home
+    }
+    names = Counter(entry.name for entry in phases)
+    labels = {
+        entry: f"{entry.name} in {', '.join(own)}" if own[1:] else f"{own[0]}.{entry.name}"
+        for entry, own in phases.items()
+        if names[entry.name] > 1
+    }
+    return [replace(entry, own_label=labels[entry]) if entry in labels else entry for entry in entries]
 
 
 def flatten(declarations: Iterable[t.Declaration]) -> Iterator[Entry]:

@@ -23,6 +23,7 @@ from verifier.model.outline import (
     matches,
     of_kinds,
     right_inside,
+    told_apart,
     unknown,
 )
 from verifier.model.resolution import Resolution
@@ -128,7 +129,9 @@ class Readings:
         )
         in_force = dict.fromkeys(picked) | {reading.question: reading.node.name.text for reading in applied}
         entries, changed_steps = _apply(self._body, list(applied), self._changed)
-        return Outline(entries, self._every, self._damaged, in_force, remarks, self._resolution, changed_steps)
+        return Outline(
+            told_apart(entries), self._every, self._damaged, in_force, remarks, self._resolution, changed_steps
+        )
 
     def _pick(self, choices: Choices) -> dict[str, str | None]:
         offered, damaged = self._offered, self._damaged

@@ -83,9 +83,9 @@ def note_use(model: Model, notes: Iterable[Note], monitor: Monitor) -> None:
         elif note.what in (Event.MET_STEP, Event.BAD_HEAD):
             item = model.steps[note.a]
             monitor.phases.add(item.phase.head.name)
-            if note.what is Event.MET_STEP:
-                monitor.steps.add(item.label)
-                applied.update([item.step] if item.step else [])
+            if note.what is Event.MET_STEP and item.step:
+                monitor.steps.update(() if item.step.implied else [item.label])
+                applied.add(item.step)
     for watch in monitor.watches:
         scopes = watch.property.scopes
         watch.reached |= any(s.step in applied if s.step else s.phase.number in rested_in for s in scopes)

@@ -8,6 +8,8 @@ What a proof has to trust:
     solver                        Z3, as it draws on the budget
     dead_ends                     that the game cannot end from some position
 
+It also trusts all of `verifier.smt`, and that `prover` and `Descent.find` leave out no hazard of a claim or a ranking.
+
 What only makes suggestions, and may be wrong in any way:
 
     walks, samples, unpacking     moments of play, from the interpreter and from compiled code

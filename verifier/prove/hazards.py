@@ -240,7 +240,9 @@ def reaching(system: System, what: str, name: str) -> list[Hazard]:
         if what == "phase":
             when: T = int(system.name(location) == name)
         elif what == "step":
-            when = terms.any(menu.applies(step) for step in steps if step.source.label == name)
+            when = terms.any(
+                menu.applies(step) for step in steps if step.source.label == name and not step.source.implied
+            )
         else:
             scopes = [s for claim in system.game.properties if claim.name == name for s in claim.scopes]
             when = terms.or_(
