@@ -249,3 +249,22 @@ def test_it_is_nobodys_turn_where_all_pick_at_once(tmp_path):
           play pick(1), pick(2)
         """
     assert "Player 2 picks 2. Next comes \u201cPicking\u201d." in prose(document(tmp_path, rules))
+
+
+def test_a_rule_that_ends_the_game_by_score_is_no_exception_to_the_others(tmp_path):
+    rules = """
+    game "Count"
+    players 2
+    state coins[p: Player]: 0..2 = 0
+    start turn
+    phase turn:
+      move earn by 1:
+        "Take a coin."
+        coins[1] += 1
+      rule count_up when coins[1] == 2:
+        "With two coins, count up."
+        ENDING
+      count_up overrides earn
+    """
+    plain = prose(document(tmp_path, rules.replace("ENDING", "end with winner 1")))
+    assert prose(document(tmp_path, rules.replace("ENDING", "end with highest coins, else shared"))) == plain

@@ -33,6 +33,8 @@ def always_ends(block: ir.Block) -> bool:
 
 def _closes_with(block: ir.Block, ways: tuple[type, ...]) -> bool:
     match block[-1:]:
+        case [ir.Branch(condition=ir.Const(value=True)) as whole]:  # One statement, such as `end with highest`.
+            return _closes_with(whole.then, ways)
         case [ir.Branch() as branch]:
             return _closes_with(branch.then, ways) and _closes_with(branch.otherwise, ways)
         case [ir.Do() as do]:
