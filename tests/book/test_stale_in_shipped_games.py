@@ -103,7 +103,7 @@ KEEPING = {
         "a type renamed": renamed("Pips", "Eyes"),
         "a setting renamed": renamed("faces", "sides"),
         "an action renamed": renamed("pass_turn", "hand_over"),
-        "operands swapped": replaced("= g in f.leads_to or f in g.leads_to", "= f in g.leads_to or g in f.leads_to"),
+        "operands swapped": replaced("when low != high:", "when high != low:"),
         "De Morgan": replaced(
             "when other != player and figure[other] == figure[player]:",
             "when not (other == player or figure[player] != figure[other]):",

@@ -3,6 +3,7 @@
 The games, tables and plays in this folder are users' files of that time: never edit or format them.
 """
 
+import dataclasses
 import json
 import shlex
 from fractions import Fraction
@@ -12,9 +13,10 @@ import pytest
 
 import verifier
 from tests.released import promises
-from tests.support import ruleproof
+from tests.support import ROOT, ruleproof
 
 RECORDED = json.loads(promises.RECORDED.read_text(encoding="utf-8"))
+SHIPPED = json.loads((promises.HERE / "shipped.json").read_text(encoding="utf-8"))
 SHEETS = sorted(path.name for path in (promises.HERE / "tables/market").iterdir())
 
 
@@ -43,6 +45,15 @@ def new_faults(old, new):
 @pytest.mark.parametrize("play", RECORDED["plays"])
 def test_a_reported_play_leads_to_the_same_position(play):
     assert promises.broken(RECORDED["plays"][play], promises.position(shlex.split(play))) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("old", SHIPPED, ids=lambda old: f"{old['game']} {old['size']}")
+def test_a_play_of_a_shipped_game_leads_to_the_same_position(old):
+    path = ROOT / "spec" / old["game"] / f"{old['game']}.rules"
+    game = verifier.load(path, size=old["size"], settings={"players": old["players"]})
+    position = json.loads(json.dumps(dataclasses.asdict(verifier.replay(game, old["play"]))))
+    assert {key: position[key] for key in old["position"]} == old["position"]
 
 
 @pytest.mark.parametrize("sheet", SHEETS)
