@@ -16,7 +16,7 @@ from pathlib import Path
 import verifier
 from verifier.explore.search import Search
 from verifier.interpreter.machine import Machine
-from verifier.model.expressions import BUILT_IN_NAMES
+from verifier.model import builtins
 from verifier.system.memory import collector_paused
 
 ROOT = Path(__file__).parents[1]
@@ -91,13 +91,15 @@ def copies(source, folder, times):
     """One game that holds several copies of another, each with names of its own."""
     keywords = set(re.findall(r'"(\w+)"', (ROOT / "grammar/rules.lark").read_text(encoding="utf-8")))
     kept = (
-        keywords | BUILT_IN_NAMES | {"bool", "text", "choice", "unclear", "gap", "conflict", "trap", "unused", "leak"}
+        keywords
+        | set(builtins.ALL)
+        | {"bool", "text", "choice", "unclear", "gap", "conflict", "trap", "unused", "leak"}
     )
     text = "\n".join(path.read_text(encoding="utf-8") for path in sorted(source.glob("*.rules")))
-    kept -= set(re.findall(r"^(?:state|secret|def) (\w+)", text, flags=re.MULTILINE))
+    kept -= set(re.findall(r"^ *(?:state|secret|def|phase|setting) (\w+)", text, flags=re.MULTILINE))
     declarations = re.split(r"^(?=[a-z])", text, flags=re.MULTILINE)
     single = ("game", "players", "start", "progress")
-    left_out = ("language", "include", "source", "view", "book")
+    left_out = ("language", "include", "source", "view", "book", "piece", "drawing")
     parts = []
     for number in range(times):
 
@@ -113,8 +115,9 @@ def copies(source, folder, times):
             cells = re.sub(r"[^\W\d]\w*", name, table.read_text(encoding="utf-8"))
             (folder / f"{table.stem}_{number}.csv").write_text(cells, encoding="utf-8")
         for declaration in declarations:
-            if re.match(r"\w*", declaration)[0] not in left_out + single * (number > 0):
-                parts.append(re.sub(r'"(?:\\.|[^"\\\n])*"|[^\W\d]\w*', renamed, declaration))
+            kind = re.match(r"\w*", declaration)[0]
+            if kind not in left_out + single * (number > 0):
+                parts.append(kind + re.sub(r'"(?:\\.|[^"\\\n])*"|[^\W\d]\w*', renamed, declaration.removeprefix(kind)))
     (folder / "game.rules").write_text("".join(parts), encoding="utf-8")
     return folder / "game.rules"
 
