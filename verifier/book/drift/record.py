@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import json
+import operator
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -117,7 +118,7 @@ def read(path: Path, overlay: text.Overlay = lambda path: None) -> Record | None
     source = text.read(path, None, overlay)
     try:
         content = json.loads(source.text)
-        if content["format"] != FORMAT:
+        if operator.index(content["format"]) != FORMAT:
             message = f"`{path}` is in format {content['format']}, and this ruleproof reads format {FORMAT}"
             raise mistake(Code.FILE, message, None, "Install a later version.")
         names = {str(key): {str(a): str(b) for a, b in group.items()} for key, group in content["names"].items()}
