@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import base64
+import functools
 import hashlib
 import re
 from dataclasses import dataclass
 from importlib import resources
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -57,7 +58,23 @@ class Element:
     inside: tuple[Element | str, ...]
 
     def __html__(self) -> Markup:
-        return render("element.svg", root=self)
+        return Markup(self._as_text())
+
+    def _as_text(self) -> str:
+        """Without a template, since a book has thousands of elements."""
+        attributes = "".join([f' {name}="{_escaped(value)}"' for name, value in self.attributes.items()])
+        inside = "".join([_escaped(each) if isinstance(each, str) else each._as_text() for each in self.inside])
+        whole = f"<{self.name}{attributes}>{inside}</{self.name}>" if self.inside else f"<{self.name}{attributes}/>"
+        return whole if self.name == "tspan" else f"{whole}\n"
+
+
+def _escaped(value: str | float) -> str:
+    return value if isinstance(value, Markup) else _escaped_plain(value)
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _escaped_plain(value: str | float) -> str:
+    return str(escape(_written(value)))
 
 
 def element(name: str, *inside: Element | str, **attributes: str | float | None) -> Element:

@@ -13,6 +13,7 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.support import ROOT
+from verifier.system import priority
 
 SMALL_LAPTOP = {"width": 1280, "height": 680}
 _UNCOVERED_POINT = """piece => {
@@ -38,6 +39,14 @@ def screenshot(tab, name):
         tab.page.screenshot(path=os.path.join(folder, f"{name}.png"))
 
 
+def screenshots(tab, name):
+    """The same, in dark and in light."""
+    for colours in ("dark", "light") if os.environ.get("RULEPROOF_SCREENSHOTS") else ():
+        tab.page.emulate_media(color_scheme=colours)
+        expect(tab("html")).to_have_attribute("data-theme", colours)
+        screenshot(tab, f"{name}-{colours}")
+
+
 class Server:
     def __init__(self, folder, port=0, command=(sys.executable, "-m", "verifier"), **options):
         arguments = [*map(str, command), "studio", str(folder), "--port", str(port), "--no-browser"]
@@ -53,6 +62,14 @@ class Server:
         for each in psutil.Process(self.process.pid).children():
             with contextlib.suppress(psutil.Error):  # It may end while it is looked at.
                 found += [each] if each.status() != psutil.STATUS_ZOMBIE and word in each.cmdline() else []
+        return found
+
+    def checks(self):
+        """Its workers that run in the background."""
+        found, lowest = [], min(psutil.Process().nice() + priority.IN_THE_BACKGROUND, 19)
+        for each in self.children("verifier.studio.worker"):
+            with contextlib.suppress(psutil.Error):
+                found += [each] if each.nice() == lowest else []
         return found
 
     def kill(self):

@@ -74,3 +74,20 @@ def test_a_procedure_shows_only_what_its_author_has_named_and_its_moments_can_be
         assert ruleproof("check", write(tmp_path, kept.after, "kept.rules")).code == 0
     assert turn.waits_for == "nothing"
     assert titles == {"Points", "Bet in start"}
+
+
+def test_cards_that_have_no_view_are_laid_out_by_the_page_with_like_ones_in_a_stack(tmp_path):
+    rules = """game "Coins"
+players 1
+type Coin = copper | gold
+components Coin:
+  state supply: bag = [9 of copper, 2 of gold]
+start turn(first_player)
+phase turn(player: Player):
+  move stop by player:
+    end with winner player
+"""
+    turn, _, _ = next(turns_of(write(tmp_path, rules), 1))
+    (supply,) = turn.scene.areas
+    assert turn.scene.picture is None
+    assert [(item.text, item.copies) for item in supply.rows[0].cells[0].items] == [("copper", 9), *[("gold", 1)] * 2]

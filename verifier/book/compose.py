@@ -19,9 +19,9 @@ from verifier.model.game import Game
 _COVER_PIXELS = 2000
 
 
-def compose(game: Game, options: Options) -> d.Document:
+def compose(game: Game, options: Options, illustrations: Illustrations | None = None) -> d.Document:
     """The text is composed for each number of players, since any value in it may depend on that number."""
-    illustrations = Illustrations()
+    illustrations = illustrations or Illustrations()
     games = {each.players: each for each in (game, *options.other_counts)}
     chapters = {count: Chapters(each, options, illustrations) for count, each in games.items()}
     books = {count: _for_one_count(each, chapters[count], options) for count, each in games.items()}

@@ -65,16 +65,6 @@ def document(
     return compose(loaded.variants[0].game, options)
 
 
-def preview(loaded: Loaded, stale: Collection[Span] = (), literal: bool = False) -> Document:
-    """The book at once, for an editor to show beside the text.
-
-    It is for one number of players, has its questions in the order of the file, and takes each pictured position on
-    trust.
-    """
-    options = Options(loaded.request.choices, literal, stale=stale, remember=lambda key, search: True)
-    return compose(loaded.variants[0].game, options)
-
-
 def as_ruled(loaded: Loaded, every_count: bool) -> list[Game]:
     """The game whose sentences are confirmed: at its default size, under its rulings. Empty if it has mistakes."""
     try:

@@ -22,6 +22,11 @@ class Illustrations:
             self._players.update(made)
         return self._blocks[key]
 
+    def keep_only(self, kind: type) -> None:
+        """Those whose keys are of this kind."""
+        self._blocks = {key: blocks for key, blocks in self._blocks.items() if isinstance(key, kind)}
+        self._players = {block: self._players[block] for blocks in self._blocks.values() for block in blocks}
+
     def with_players(self, block: d.Block, counts: PlayerCounts) -> d.Block:
         if self._players.get(block):
             who = counts.players([self._players[block]])

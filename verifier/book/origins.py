@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from verifier.book.styled import Sign
 from verifier.model import effects, ir
@@ -31,10 +32,10 @@ class Ruled:
     def sign(self) -> Sign:
         return Sign.RULING if self.departs_from is None else Sign.DEPARTURE
 
-    @property
+    @cached_property
     def sentences(self) -> list[t.Words]:
         """Those that it adds to the rules."""
-        nodes = t.walk((self.reading.additions, self.reading.changes))
+        nodes = t.walk((self.reading.additions, self.reading.changes), not_into=(t.Example, t.Property, t.View))
         return [w for node in nodes if isinstance(node, _RULES | t.Narrow | t.Extend) for w in node.notes.sentences]
 
 

@@ -32,8 +32,11 @@ from verifier.model import effects
 from verifier.model.game import Allowed, Example, Game, Illegal, Named, Play, StepKind
 from verifier.model.values import misfit
 
-Remember = Callable[[str, Callable[[], bool]], bool]
-"""Gives the answer of a slow search, which may be known from an earlier run under the same key."""
+Remember = Callable[[str, Callable[[], bool]], bool] | None
+"""Gives the answer of a slow search, which may be known from an earlier run under the same key.
+
+Without one there is no search, and each pictured position is taken on trust.
+"""
 
 
 @dataclass
@@ -99,7 +102,7 @@ class WorkedExamples:
     def _is_reachable(self, example: Example, played: _Played, lesson: Lesson) -> bool:
         """Whether a play from the start comes to a position from which the example gives the very same pictures."""
         first, target = self._machine.start(), played.start
-        if target == first:
+        if target == first or not self._remember:
             return True
         shown, hidden = self._figures.scenes.state_shown, self._figures.hidden(target, played.viewer)
         places = [

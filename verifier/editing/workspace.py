@@ -12,6 +12,7 @@ from pathlib import Path
 
 from verifier.editing.indexing import index_of
 from verifier.editing.symbols import SymbolIndex
+from verifier.editing.unsaved import for_edits
 from verifier.editing.whole_text import WholeTextCheck
 from verifier.errors import Problem, RulesError, Source
 from verifier.loading.rules import Builder, Request, Rules
@@ -45,7 +46,7 @@ class Analysis:
     """One root file with all that it reads, at one moment."""
 
     def __init__(self, root: Path, buffers: Mapping[Path, str], parse_cache: ParseCache) -> None:
-        self.root = root
+        self.root, self._buffers = root, dict(buffers)
         self.files: dict[Path, Stamp] = {}
         """Also those that are named and are missing."""
         self._rules: Rules | None = None
@@ -74,6 +75,13 @@ class Analysis:
     def first_problems(self) -> tuple[Problem, ...]:
         """Those that show at the default size. They are most of them, and take the same time however many sizes."""
         return self._load(Request(sizes.DEFAULT), self._checked.build)
+
+    @cached_property
+    def problems_of_edits(self) -> tuple[Problem, ...]:
+        """Of the first, those in the rules of play and in whatever is not saved yet. They take half the time."""
+        return self._load(
+            Request(sizes.DEFAULT), lambda root, outline, *rest: build(root, for_edits(outline, self._buffers), *rest)
+        )
 
     @cached_property
     def index(self) -> SymbolIndex:

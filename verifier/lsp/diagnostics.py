@@ -54,6 +54,9 @@ class Diagnostics:
                 self._with_errors_at_other_sizes.add(game.root)
         return (self._error(problem, game.root) for problem in problems)
 
+    def errors_of_edits(self, game: Analysis) -> Iterator[FileDiagnostic]:
+        return (self._error(problem, game.root) for problem in game.problems_of_edits)
+
     def outside_any_game(self, path: Path) -> Iterator[FileDiagnostic]:
         """A file that no game includes has no names to be checked against."""
         try:

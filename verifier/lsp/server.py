@@ -30,6 +30,8 @@ from verifier.version import __version__
 
 _PAUSE = 0.01
 """Seconds in which edits that have queued up can arrive, so that only the last is looked at."""
+_HEAD_START = 0.15
+"""Seconds for which the processor is left to another server, that looks only at the edits."""
 _REST = 0.4
 """Seconds without an edit after which the other sizes, and the quotes from a draft, are looked at too."""
 _SUFFIXES = [suffix[1:] for suffix in (".rules", ".csv", ".tsv", ".md", ".txt", *workbook.SUFFIXES)]
@@ -43,7 +45,7 @@ class RulesServer:
             "ruleproof", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full, protocol_cls=Lifecycle
         )
         self._workspace = Workspace()
-        self._only_first_errors = False
+        self._which_errors = "all"
         self._places = Places(self._workspace, lambda text: self.server.workspace.position_codec.client_num_units(text))
         self._answers = RequestHandlers(self._workspace, self._places)
         self._diagnostics = Diagnostics(self._workspace, self._places)
@@ -85,7 +87,8 @@ class RulesServer:
         options = params.initialization_options
         if isinstance(options, dict) and options.get("findings") in ("quick", "off"):
             self._checks.depth = options["findings"]
-        self._only_first_errors = isinstance(options, dict) and options.get("errors") == "first"
+        if isinstance(options, dict) and options.get("errors") in ("first", "edits", "later"):
+            self._which_errors = options["errors"]
         hover = params.capabilities.text_document and params.capabilities.text_document.hover
         self._answers.markdown = bool(hover and lsp.MarkupKind.Markdown in (hover.content_format or ()))
         self._folders_changed(None)
@@ -166,7 +169,10 @@ class RulesServer:
     def _all_diagnostics(self, thorough: bool) -> Iterator[FileDiagnostic]:
         games = self._open_games()
         for game in games:
-            yield from self._diagnostics.errors(game, thorough)
+            if self._which_errors == "edits":
+                yield from self._diagnostics.errors_of_edits(game)
+            else:
+                yield from self._diagnostics.errors(game, thorough)
             if checked := self._checks.checked.get(game.root):
                 yield from self._diagnostics.findings(game.root, checked)
         for path in self._workspace.buffers:
@@ -176,7 +182,8 @@ class RulesServer:
     def _refresh_soon(self) -> None:
         if self._waiting:
             self._waiting.cancel()
-        self._waiting = asyncio.get_running_loop().call_later(_PAUSE, self._refresh)
+        pause = _HEAD_START if self._which_errors == "later" else _PAUSE
+        self._waiting = asyncio.get_running_loop().call_later(pause, self._refresh)
 
     def _refresh(self, thorough: bool = False) -> None:
         """Sends the diagnostics of each file where they, or the text that they are for, have changed."""
@@ -193,7 +200,10 @@ class RulesServer:
             if self._sent.get(uri) != (version, diagnostics):
                 self._sent[uri] = (version, diagnostics)
                 self.server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics, version))
-        if not thorough and not self._only_first_errors:
+        if self._which_errors == "edits":
+            # Or the garbage would be collected in the middle of some later edit.
+            self._waiting = asyncio.get_running_loop().call_later(_REST, gc.collect)
+        elif not thorough and self._which_errors != "first":
             self._waiting = asyncio.get_running_loop().call_later(_REST, self._refresh, True)
 
     def _warn(self, message: str) -> None:

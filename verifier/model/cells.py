@@ -53,6 +53,8 @@ def _is_part_of_a_number(item: t.FileCell) -> bool:
 
 def _other_names(scope: Scope, formula: t.Expr) -> list[t.Name]:
     """Those in a formula that stand in quotes, or are not declared with that spelling."""
+    if isinstance(formula, t.Number):
+        return []
     parts = list(t.walk(formula))
     own = {p.name.text for p in parts if isinstance(p, t.Member | t.ForClause | t.LetIn | t.Binding | t.After)}
     known, built_in = (own, scope.locals, scope.names.values, scope.names.members), builtins.names_in(formula)

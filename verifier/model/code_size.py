@@ -20,6 +20,10 @@ class CodeSize(NamedTuple):
     """The parts, each counted once for every round of the loops of known length around it."""
 
 
+_ONE_PART = CodeSize(1, 1, 1)
+_CODE = (ir.Node, tuple, ir.Function, ir.Action)
+
+
 class CodeSizes:
     """Measures the declarations of one game, each after those that it uses."""
 
@@ -52,23 +56,26 @@ class CodeSizes:
         return size
 
     def _measure(self, item: object) -> CodeSize:
-        if isinstance(item, ir.Const | ir.Get):
-            return CodeSize(1, 1, 1)
+        if isinstance(item, (ir.Const, ir.Get)):
+            return _ONE_PART
         if isinstance(item, tuple):
-            return _together(map(self._measure, item))
-        if isinstance(item, ir.Function | ir.Action):
+            return self._inside(item)
+        if isinstance(item, (ir.Function, ir.Action)):
             return self._known[item]
         if isinstance(item, ir.Pick):
             # Plain cells are data, however many they are.
-            return _together(self._measure(cell) for cell in item.cells if not isinstance(cell, ir.Const))
+            return self._inside([cell for cell in item.cells if not isinstance(cell, ir.Const)])
         if narrowings := ir.narrowings_in(item):
             self._narrowings |= {each: self._measure(each) for each in narrowings if each not in self._narrowings}
             parts, depth, work = _together(map(self._narrowings.__getitem__, narrowings))
             return CodeSize(parts + 1, depth + 1, work + 1)
         if not isinstance(item, ir.Node):
             return CodeSize(0, 0, 0)
-        parts, depth, work = _together(map(self._measure, vars(item).values()))
+        parts, depth, work = self._inside(vars(item).values())
         return CodeSize(parts + 1, depth + 1, (work + 1) * _rounds(item))
+
+    def _inside(self, items: Iterable[object]) -> CodeSize:
+        return _together([self._measure(item) for item in items if isinstance(item, _CODE)])
 
 
 def _together(sizes: Iterable[CodeSize]) -> CodeSize:

@@ -10,13 +10,15 @@ from collections.abc import Iterator, Sequence
 from verifier.model import ir, manual
 from verifier.model import types as ty
 from verifier.model.bounds import most_items
-from verifier.model.game import Components
+from verifier.model.game import Components, Game
 from verifier.model.manual import Drawing, ShapeKind
 from verifier.model.scope import convert, fit
 from verifier.model.snippets import Snippets
 from verifier.model.values import NONE, Value
 
 _CARD, _PITCH, _ROW, _LINE, _MARGIN = (22, 22), 24, 26, 9, 46
+_LETTERS = 9
+"""On a card, where its words are short enough."""
 _IN_A_ROW = 13
 _MOST_ROWS = 12
 """For one state. One with more is left out."""
@@ -32,6 +34,11 @@ def view_of(boxes: Sequence[Components], variables: Sequence[ir.Variable]) -> ma
     body = [shape for variable in counters[::-1] for shape in table.counter(variable)]
     body += [shape for variable in places[::-1] for shape in table.place(variable)]
     return manual.View(boxes[0].span, None, tuple(body), ir.Notes()) if body else None
+
+
+def has_written(view: manual.View, game: Game) -> bool:
+    """Whether a view is the one from `view_of`."""
+    return any(view.span == box.span for box in game.components)
 
 
 def _is_counter(variable: ir.Variable) -> bool:
@@ -58,7 +65,8 @@ class _Table:
         code = self._code
         at = (code.const(x) if isinstance(x, int) else x, code.const(y))
         size = tuple(map(code.const, _CARD)) if kind is ShapeKind.CARD else ()
-        return manual.Shape(code.span, kind, at, (), size, "accent" if back else None, showing)
+        letters = code.const(_LETTERS) if kind is ShapeKind.CARD else None
+        return manual.Shape(code.span, kind, at, (), size, "accent" if back else None, showing, letters)
 
     def _indexes(self, variable: ir.Variable, key: Key) -> list[ir.Expr]:
         return [self._code.const(value, index.type) for value, index in zip(key, variable.indexes, strict=True)]

@@ -171,10 +171,12 @@ class Scope:
 
     def value_of(self, expr: ir.Expr) -> Value:
         """The value of an expression that has to be known before play."""
+        if isinstance(expr, ir.Const):
+            return expr.value
         if effects.reads(expr) or not effects.locals_read(expr).isdisjoint(self.locals.values()):
             hint = "Only numbers, settings, tables and `def`s that read no state can stand here."
             raise mistake(Code.CONSTANT, f"`{expr.span.text}` is not known before play", expr.span, hint)
-        return expr.value if isinstance(expr, ir.Const) else self.names.constant(expr)
+        return self.names.constant(expr)
 
 
 def in_common(lists: Sequence[Sequence[ir.Local]]) -> set[str]:

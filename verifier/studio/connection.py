@@ -18,6 +18,7 @@ from verifier.studio.listing import games_in
 from verifier.studio.messages import analyses, book, files, findings, games, play
 from verifier.studio.messages.base import Call, Failed, call_from, failed, to_json
 from verifier.studio.workers import Kind, Tell, Worker
+from verifier.system import priority
 from verifier.version import __version__
 
 R = TypeVar("R")
@@ -25,9 +26,10 @@ R = TypeVar("R")
 _SECONDS_BETWEEN_LOOKS = 0.25
 
 # Each kind has a process of its own, so that a move need not wait for the book, nor the book for the computer's move.
-_PLAY, _WRITING, _BOOK = Kind("play", stays=True), Kind("writing", stays=True), Kind("book", stays=True)
+_PLAY, _BOOK = Kind("play", stays=True), Kind("book", stays=True)
+_WRITING = Kind("writing", stays=True, gives_way=priority.BEHIND)
 _SAMPLES = Kind("samples", stays=False, reads_samples=True)
-_LONG_WORK = Kind("long work", stays=False)
+_LONG_WORK = Kind("long work", stays=False, gives_way=priority.IN_THE_BACKGROUND)
 _WORKERS: dict[type, Kind] = {
     **dict.fromkeys((play.Play, play.AskWhyNot, play.KeepExample), _PLAY),
     **dict.fromkeys((games.OutlineGame, games.ReadWorkbook, games.ReadManual, play.Replay, analyses.Rule), _WRITING),

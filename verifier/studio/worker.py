@@ -25,11 +25,9 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def main(folder: str, recursion_limit: str, *flags: str) -> None:
+def main(folder: str, recursion_limit: str) -> None:
     sys.setrecursionlimit(int(recursion_limit))
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    if "--in-background" in flags and hasattr(os, "nice"):
-        os.nice(10)
     threading.Thread(target=_leave_with_the_server, daemon=True).start()
     # Whatever a library or a child process prints must not get between the answers.
     answers = os.fdopen(os.dup(1), "w", encoding="ascii", newline="\n")

@@ -17,7 +17,7 @@ import cattrs
 from verifier.studio.folder import Folder
 from verifier.studio.messages.base import Call, Failed, Failure, failed, to_json
 from verifier.syntax.project import ONLY_FOLDER
-from verifier.system import programs
+from verifier.system import priority, programs
 
 Tell = Callable[[object], Awaitable[None]]
 
@@ -61,6 +61,8 @@ class Kind:
     name: str
     stays: bool
     reads_samples: bool = False
+    gives_way: int = 0
+    """By how much its priority is lowered."""
 
 
 class Worker:
@@ -101,9 +103,10 @@ class Worker:
         if self._child is None or self._child.returncode is not None:
             await self.stop()
             arguments = ["-m", "verifier.studio.worker", str(self._folder.path), str(sys.getrecursionlimit())]
-            arguments += [] if self._kind.stays else ["--in-background"]
             folder = None if self._kind.reads_samples else self._folder
             self._child = await self._cleanup.enter_async_context(process(arguments, folder))
+            if self._kind.gives_way:
+                await asyncio.to_thread(priority.lower, self._child.pid, self._kind.gives_way)
         assert self._child.stdin and self._child.stdout
         self._child.stdin.write(f"{asked}\n".encode())
         async for line in self._child.stdout:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from verifier import limits
@@ -12,6 +13,7 @@ from verifier.errors import Code, Problem, RulesError, Source, Span, mistake
 from verifier.syntax import grid, libraries, sheets, text, workbook
 from verifier.syntax import tree as t
 from verifier.syntax.parse import Parsed, parse_file
+from verifier.syntax.parse_cache import cached, cached_file
 from verifier.syntax.prechecks import precheck
 from verifier.syntax.project import Project, beside, real
 
@@ -99,7 +101,7 @@ class _GameReader:
 
     def add(self, source: Source, including: tuple[Path, ...]) -> None:
         """`including` is the path of includes that leads here, from the root file to this one."""
-        precheck(source)
+        cached_file(source, precheck)
         parsed = parse_file(source)
         self.problems += parsed.problems
         self.damaged |= parsed.damaged
@@ -156,15 +158,18 @@ class _GameReader:
             return table
         asked_at, named = table.file.span, _WORKBOOK_AND_SHEET.fullmatch(table.file.text)
         path = self._find(named[1] if named else table.file.text, asked_at)
+        content: bytes | str
         if path.suffix.lower() in workbook.SUFFIXES:
-            data = text.read_bytes(path, asked_at, self._overlay, limits.WORKBOOK_BYTES)
-            records = workbook.records(str(path), data, named[2] if named else None, table.name.text, asked_at)
+            content = text.read_bytes(path, asked_at, self._overlay, limits.WORKBOOK_BYTES)
+            sheet = named[2] if named else None
+            records = partial(workbook.records, str(path), content, sheet, table.name.text, asked_at)
         else:
-            records = grid.records(self._read(path, asked_at))
-        table = sheets.fill(table, records, asked_at)
-        self._cells += len(table.rows) * len(table.columns)
+            source = self._read(path, asked_at)
+            records, content = partial(grid.records, source), source.text
+        filled = cached((path, table.name.text), (table, content), lambda: sheets.fill(table, records(), asked_at))
+        self._cells += len(filled.rows) * len(filled.columns)
         _check_limit(self._cells, limits.TABLE_CELLS, "cells of table files", asked_at)
-        return table
+        return filled
 
     def _find(self, name: str, asked_at: Span) -> Path:
         self._files += 1

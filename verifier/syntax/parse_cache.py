@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -18,11 +18,11 @@ _MOST_TREES = 5_000
 
 
 class ParseCache:
-    """The tree of each piece of text, with the offset at which it last stood, and the last parse of each file."""
+    """The tree of each piece of text, with the offset at which it last stood, and what was last made of each file."""
 
     def __init__(self) -> None:
         self._trees: OrderedDict[tuple[str, str], tuple[int, Any]] = OrderedDict()
-        self._files: dict[str, tuple[str, Any]] = {}
+        self._results: dict[Hashable, tuple[object, Any]] = {}
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -41,11 +41,11 @@ class ParseCache:
             self._trees.popitem(last=False)
         return tree
 
-    def cached_file(self, source: Source, parse: Callable[[Source], P]) -> P:
-        if source.path not in self._files or self._files[source.path][0] != source.text:
-            self._files[source.path] = (source.text, parse(source))
-        parsed: P = self._files[source.path][1]
-        return parsed
+    def cached(self, key: Hashable, inputs: object, work: Callable[[], P]) -> P:
+        if key not in self._results or self._results[key][0] != inputs:
+            self._results[key] = (inputs, work())
+        result: P = self._results[key][1]
+        return result
 
 
 _IN_USE: ContextVar[ParseCache | None] = ContextVar("parse_cache", default=None)
@@ -56,9 +56,14 @@ def cached_tree(symbol: str, span: Span, text: str, parse: Callable[[], N]) -> N
     return cache.cached_tree(symbol, span, text, parse) if cache else parse()
 
 
-def cached_file(source: Source, parse: Callable[[Source], P]) -> P:
+def cached(key: Hashable, inputs: object, work: Callable[[], P]) -> P:
+    """The last result under this key, if the `inputs` of the work are as they were then."""
     cache = _IN_USE.get()
-    return cache.cached_file(source, parse) if cache else parse(source)
+    return cache.cached(key, inputs, work) if cache else work()
+
+
+def cached_file(source: Source, read: Callable[[Source], P]) -> P:
+    return cached((read, source.path), source.text, lambda: read(source))
 
 
 def _moved(tree: Any, source: Source, by: int) -> Any:

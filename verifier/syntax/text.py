@@ -13,6 +13,7 @@ from verifier import limits
 from verifier.errors import Code, RulesError, Source, Span, mistake, suggest
 from verifier.syntax import overwriting
 from verifier.syntax.decoding import decode
+from verifier.syntax.parse_cache import cached
 from verifier.syntax.project import Project, listing
 from verifier.syntax.writing import write_atomically
 
@@ -69,7 +70,8 @@ def read(path: Path, asked_at: Span | None = None, overlay: Overlay | None = Non
 
 
 def read_saved(path: Path, asked_at: Span | None = None, overlay: Overlay | None = None) -> Saved:
-    text, encoding = decode(str(path), read_bytes(path, asked_at, overlay, limits.FILE_BYTES))
+    data = read_bytes(path, asked_at, overlay, limits.FILE_BYTES)
+    text, encoding = cached((decode, path), data, lambda: decode(str(path), data))
     crlf = text.count("\r\n")
     ends = {"\n": text.count("\n") - crlf, "\r\n": crlf, "\r": text.count("\r") - crlf}
     commonest = max(ends, key=ends.__getitem__)

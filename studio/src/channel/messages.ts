@@ -154,6 +154,7 @@ export interface Item {
   readonly piece: number;
   readonly text: string;
   readonly colour: string | null;
+  readonly copies: number;
 }
 
 export interface KeepExample {
@@ -228,6 +229,7 @@ export interface Passage {
 }
 
 export interface Picture {
+  readonly board: string;
   readonly svg: string;
   readonly width: number;
   readonly height: number;

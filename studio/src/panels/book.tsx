@@ -16,7 +16,6 @@ import { announce, complain } from "../ui/toasts";
 import { classes, counted } from "../ui/words";
 import { SentenceReview } from "./sentences";
 
-const MILLISECONDS_AFTER_AN_EDIT = 60;
 const MILLISECONDS_BEFORE_REVIEW = 900;
 const PAPERS = [
   ["", "usual"],
@@ -44,7 +43,7 @@ export function BookPanel({ active, faults }: { active: boolean; faults: number 
   const { result, mistakes, busy, again } = useCall(
     "ShowBook",
     { game: game.root, literal, stale },
-    { revision, wanted: active, delay: MILLISECONDS_AFTER_AN_EDIT },
+    { revision, wanted: active },
   );
 
   const print = async (what: Print["what"]) => {

@@ -1,5 +1,6 @@
 /** A picture of the table, with a button over each piece that can be clicked. */
 
+import { useMemo } from "preact/hooks";
 import type { Box, Picture } from "../channel/messages";
 import { classes } from "../ui/words";
 
@@ -29,15 +30,23 @@ export function stateOf(piece: number, clicks: Clicks | undefined): string {
 }
 
 export function PictureView({ picture, clicks }: { picture: Picture; clicks?: Clicks }) {
-  const { svg, width, height, boxes } = picture;
+  const { board, svg, width, height, boxes } = picture;
   const style = { "--ratio": width / height, "--widest": `${width * MOST_PIXELS_TO_A_UNIT}px` };
   return (
     <div class="stage">
       <div class="picture" style={style}>
-        <img src={imageOf(svg)} alt="The table" decoding="sync" draggable={false} />
+        <Layer svg={board} look="board" label="" />
+        <Layer svg={svg} look="pieces" label="The table" />
         {clicks && boxes.map((box) => <PieceButton key={box.piece} box={box} clicks={clicks} />)}
       </div>
     </div>
+  );
+}
+
+function Layer({ svg, look, label }: { svg: string; look: string; label: string }) {
+  return useMemo(
+    () => <img class={look} src={imageOf(svg)} alt={label} decoding="sync" draggable={false} />,
+    [svg, look, label],
   );
 }
 

@@ -1,17 +1,19 @@
 /** The table as one viewer sees it: the picture, and beneath it whatever the picture does not show. */
 
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import type { Area, Cell, Scene } from "../channel/messages";
 import { classes, counted, Words } from "../ui/words";
 import { type Clicks, PictureView, stateOf } from "./picture";
 import { SeatDisc } from "./seats";
 
 const MOST_BACKS = 5;
+const MOST_EMPTY_LINES = 3;
 
 export function SceneView({ scene, clicks }: { scene: Scene; clicks?: Clicks }) {
   const { picture, areas, remark } = scene;
-  const isBlank = (area: Area) =>
-    area.rows.every((row) => row.cells.every((cell) => !(cell.text || cell.items.length || cell.face_down)));
+  const [isUnfolded, setUnfolded] = useState(false);
+  const isBlank = (area: Area) => area.rows.every((row) => row.cells.every(isEmpty));
   const isNeeded = (area: Area) =>
     piecesOf(area).some((piece) => clicks?.allowed.has(piece) || clicks?.picked.includes(piece));
   const open = areas.filter((area) => !picture || isNeeded(area) || !(area.drawn || isBlank(area)));
@@ -26,13 +28,17 @@ export function SceneView({ scene, clicks }: { scene: Scene; clicks?: Clicks }) 
       )}
       {open.length > 0 && <Areas areas={open} clicks={clicks} />}
       {folded.length > 0 && (
-        <details>
+        <details open={isUnfolded} onToggle={(event) => setUnfolded(event.currentTarget.open)}>
           <summary>The rest of the table, in words</summary>
-          <Areas areas={folded} clicks={clicks} />
+          {isUnfolded && <Areas areas={folded} clicks={clicks} />}
         </details>
       )}
     </div>
   );
+}
+
+function isEmpty(cell: Cell): boolean {
+  return !(cell.text || cell.items.length || cell.face_down);
 }
 
 function piecesOf(area: Area): number[] {
@@ -55,14 +61,22 @@ function Areas({ areas, clicks }: { areas: readonly Area[]; clicks?: Clicks }) {
 
 function AreaBody({ area: { shape, rows }, clicks }: { area: Area; clicks?: Clicks }) {
   if (shape !== "grid" && shape !== "players") {
+    const cells = rows[0]?.cells ?? [];
+    const idle = cells.filter(
+      (cell) => isEmpty(cell) && !clicks?.allowed.has(cell.piece) && !clicks?.picked.includes(cell.piece),
+    );
+    const leftOut = shape === "lines" && idle.length > MOST_EMPTY_LINES ? idle : [];
     return (
       <div class="cells">
-        {rows[0]?.cells.map((cell) => (
-          <div key={cell.piece} class="place">
-            {cell.heading && <span class="heading">{cell.heading}</span>}
-            <CellView cell={cell} clicks={clicks} />
-          </div>
-        ))}
+        {cells
+          .filter((cell) => !leftOut.includes(cell))
+          .map((cell) => (
+            <div key={cell.piece} class="place">
+              {cell.heading && <span class="heading">{cell.heading}</span>}
+              <CellView cell={cell} clicks={clicks} />
+            </div>
+          ))}
+        {leftOut.length > 0 && <span class="heading rest">{leftOut.length} places are empty.</span>}
       </div>
     );
   }
@@ -104,10 +118,11 @@ function CellView({ cell, clicks }: { cell: Cell; clicks?: Clicks }) {
             key={item.piece}
             piece={item.piece}
             look={["item", item.colour]}
-            label={`${label}: ${item.text}`}
+            label={`${label}: ${item.text}${item.copies > 1 ? `, ${item.copies} of them` : ""}`}
             clicks={clicks}
           >
             {item.text}
+            {item.copies > 1 && <small>×{item.copies}</small>}
           </Thing>
         ))}
         {text}

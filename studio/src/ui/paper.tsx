@@ -17,10 +17,12 @@ export function Paper({ title, html, style, onShown }: Props) {
   useEffect(() => {
     const page = frame.current?.contentDocument;
     if (!page?.body || !loads) return;
-    const clean = DOMPurify.sanitize(html, { WHOLE_DOCUMENT: true, RETURN_DOM: true, ADD_TAGS: ["use"] }) as Element;
-    const own = Object.assign(page.createElement("style"), { textContent: style });
-    page.head.replaceChildren(...clean.querySelectorAll("head > style"), own);
-    page.body.replaceChildren(...(clean.querySelector("body")?.childNodes ?? []));
+    const written = new DOMParser().parseFromString(html, "text/html");
+    const styles = [...written.querySelectorAll("head > style")].map(({ textContent }) => textContent);
+    const sheet = page.querySelector("head > style") ?? page.head.appendChild(page.createElement("style"));
+    const textContent = [...styles, style].join("\n");
+    if (sheet.textContent !== textContent) sheet.textContent = textContent;
+    renew(page.body, written.body);
     page.onclick = (event) => {
       const link = (event.target as Element).closest("a");
       if (!link) return;
@@ -39,4 +41,39 @@ export function Paper({ title, html, style, onShown }: Props) {
       onLoad={() => setLoads((count) => count + 1)}
     />
   );
+}
+
+/** What each block on a page was made from. */
+const origins = new WeakMap<Node, Node>();
+/** Nothing in it runs or loads. */
+const inert = document.implementation.createHTMLDocument();
+
+/** Only the blocks that have changed are cleaned and laid out again. In a book with pictures, that saves much time. */
+function renew(shown: Element, written: Element): void {
+  const old = [...shown.childNodes];
+  const blocks = [...written.childNodes].map((block) => {
+    const isMain = block.nodeName === "MAIN";
+    const at = old.findIndex((each) => (isMain ? each.nodeName === "MAIN" : origins.get(each)?.isEqualNode(block)));
+    const own = at < 0 ? made(block, isMain) : (old.splice(at, 1)[0] as ChildNode);
+    if (isMain) renew(own as Element, block as Element);
+    return own;
+  });
+  for (const each of old) each.remove();
+  let next = shown.firstChild;
+  for (const block of blocks) {
+    if (block === next) next = next.nextSibling;
+    else shown.insertBefore(block, next);
+  }
+}
+
+function made(block: ChildNode, isMain: boolean): ChildNode {
+  if (isMain) return document.createElement("main");
+  const clean =
+    block instanceof Element
+      ? DOMPurify.sanitize(block, { RETURN_DOM_FRAGMENT: true, ADD_TAGS: ["use"] }).firstChild
+      : null;
+  const own = clean ?? document.createTextNode(block instanceof Text ? block.data : "");
+  // A copy, since the block itself would keep its whole page in memory.
+  origins.set(own, inert.importNode(block, true));
+  return own;
 }

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.studio.driving import screenshots
 from tests.studio.games import MATCHES
 
 pytestmark = pytest.mark.browser
@@ -110,6 +111,7 @@ def test_a_clash_with_another_editor_is_shown_and_nothing_is_overwritten(studio,
     expect(tab("dialog")).to_contain_text("Both changed the same lines")
     assert "Theirs" in studio.file.read_text()
     assert axe(tab) == []
+    screenshots(tab, "clash")
     tab.click(choice)
     expect(tab("dialog")).to_have_count(0)
     tab.save()

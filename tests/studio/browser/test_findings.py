@@ -8,6 +8,7 @@ import pypdf
 import pytest
 from playwright.sync_api import expect
 
+from tests.studio.driving import screenshots
 from tests.studio.games import MATCHES, WITH_A_GAP, WITH_A_QUESTION
 from tests.support import ROOT, ruleproof
 
@@ -25,7 +26,7 @@ def test_a_new_user_mends_a_finding_and_prints_the_book(studio):
     tab = studio.open()
     tab.click("New here?")
     expect(tab(".fold h3")).to_contain_text("Player 1 has no move")
-    expect(tab(".replay .picture img")).to_be_visible()
+    expect(tab(".replay .picture img.pieces")).to_be_visible()
     tab.page.get_by_label("You pass.").check()
     tab.click("Make this the rule")
     tab.sees("All is proved")
@@ -72,6 +73,7 @@ def test_a_stall_shows_its_loop_and_can_be_accepted(studio):
     expect(tab(".fold h3")).to_contain_text("can keep the game going for ever")
     expect(tab(".steps .in-loop button")).to_contain_text(["Player 1 takes 0.", "Player 2 takes 0."])
     expect(tab(".steps li:not(.in-loop)")).to_have_text(["The start."])
+    screenshots(tab, "stall")
     tab.page.get_by_label("I accept this").check()
     tab.page.get_by_label("Your reason").fill("Nobody would.")
     tab.click("Accept it")
@@ -87,13 +89,13 @@ def test_what_was_only_tried_is_not_called_proved(studio):
 
 def test_a_check_that_hangs_or_dies_does_not_take_the_page_with_it(studio):
     tab = studio.with_game(TOO_LARGE_TO_SEARCH)
-    studio.wait_until(lambda: studio.server.children("--in-background"))
-    (hung,) = studio.server.children("--in-background")
+    studio.wait_until(studio.server.checks)
+    (hung,) = studio.server.checks()
     hung.send_signal(signal.SIGSTOP)
     tab.type_at("start", "# still typing\n")
     tab.save()
-    studio.wait_until(lambda: not hung.is_running() and studio.server.children("--in-background"))
-    studio.server.children("--in-background")[0].kill()
+    studio.wait_until(lambda: not hung.is_running() and studio.server.checks())
+    studio.server.checks()[0].kill()
     tab.sees("The work broke off")
     tab.click("Try again")
     tab.sees("Checking the rules")

@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from tests.studio.driving import screenshots
 from tests.studio.games import MATCHES
 from tests.support import ROOT, ruleproof, write
 
@@ -78,6 +79,7 @@ def test_a_sheet_is_edited_as_a_grid_and_keeps_its_form(studio, axe):
     tab.page.keyboard.press("Tab")
     tab.page.keyboard.type("4")
     assert axe(tab) == []
+    screenshots(tab, "grid")
     tab.save()
     expected = '# Prices\r\nName;Cost;Text\r\nmill; 3;"Pay; draw"\r\ncafé;2;"Say ""rest""; go"\r\ninn;4;\r\n'
     assert sheet.read_bytes() == expected.encode("cp1252")
@@ -93,6 +95,7 @@ def test_a_table_in_the_rules_is_edited_as_a_grid(studio):
     tab.click("Open as a grid")
     expect(tab.page.get_by_label("text, row 1")).to_have_value('"a | b"')
     tab.page.get_by_label("name, row 1").fill("teddy_bear")
+    screenshots(tab, "grid-in-rules")
     tab.click("Back to the text")
     tab.save()
     assert (
@@ -113,6 +116,7 @@ def test_a_workbook_is_brought_in_and_followed(studio, tmp_path):
     book.active.append(["tower", 8])
     book.save(studio.folder / "goods.xlsx")
     expect(tab(".grid")).to_contain_text("tower")
+    screenshots(tab, "workbook")
     tab.save()
     assert studio.file.read_text().endswith('table Goods from "goods.xlsx"\n')
 

@@ -41,7 +41,8 @@ class Change(NamedTuple):
 
 def between(before: Sequence[Mark], after: Sequence[Mark]) -> Change:
     """A piece has moved if it is gone from one place, and one that looks the same is new in another."""
-    gone, new = (list((Counter(one) - Counter(other)).elements()) for one, other in ((before, after), (after, before)))
+    then, now = Counter(before), Counter(after)
+    gone, new = list((then - now).elements()), list((now - then).elements())
     moves = []
     for old in [mark for mark in gone if mark.kind in _MOVABLE] if len(gone) <= 10 * MOST_POINTERS else ():
         alike = [mark for mark in new if mark.at(0, 0) == old.at(0, 0)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from verifier.book.pictures.art import Art
@@ -76,7 +76,7 @@ class Mark:
     art: Art | None = None
     colour_name: str = ""
     """If its colour matters to play."""
-    inside: tuple[Mark, ...] = ()
+    inside: tuple[Mark, ...] = field(default=(), hash=False)
     """Their 0, 0 is the middle of the group, and they are drawn `scale` times as large."""
     scale: float = 1
     drawing: str = ""
@@ -86,7 +86,13 @@ class Mark:
 
     def shifted(self, across: float, down: float) -> Mark:
         to = (self.to[0] + across, self.to[1] + down) if self.to else ()
-        return replace(self, x=self.x + across, y=self.y + down, to=to)
+        return self.but(x=self.x + across, y=self.y + down, to=to)
+
+    def but(self, **changes: object) -> Mark:
+        """As `dataclasses.replace`, in a fifth of the time."""
+        other = object.__new__(Mark)
+        vars(other).update(vars(self), **changes)
+        return other
 
     def within(self, frame: Frame) -> Frame:
         """A frame around a group, as the marks inside the group count."""
@@ -120,7 +126,7 @@ def unpacked(marks: Iterable[Mark], is_wanted: Callable[[Mark], bool]) -> Iterat
     for mark in marks:
         yield mark
         for inner in filter(is_wanted, unpacked(mark.inside, is_wanted)):
-            scaled = replace(inner, width=inner.width * mark.scale, height=inner.height * mark.scale)
+            scaled = inner.but(width=inner.width * mark.scale, height=inner.height * mark.scale)
             yield scaled.at(mark.x + inner.x * mark.scale, mark.y + inner.y * mark.scale)
 
 
@@ -129,7 +135,7 @@ def extent(mark: Mark, lettering: Lettering = Lettering()) -> Frame:  # noqa: B0
     across, down = mark.width / 2, mark.height / 2
     if mark.kind is ShapeKind.LABEL:
         across *= lettering.width(runs(mark.text))
-    return Frame(min(x, mark.x), min(y, mark.y), max(x, mark.x), max(y, mark.y)).grown(across, down)
+    return Frame(min(x, mark.x) - across, min(y, mark.y) - down, max(x, mark.x) + across, max(y, mark.y) + down)
 
 
 def frame_of(marks: Iterable[Mark], lettering: Lettering = Lettering()) -> Frame:  # noqa: B008

@@ -29,6 +29,8 @@ from verifier.syntax.spelling import in_a_sentence
 MOST_STEPS = 50_000
 """Shapes, conditions and rounds in one picture."""
 FARTHEST = 10_000
+_POSITIONS_KEPT = 16
+"""The position after one step is needed again as that before the next."""
 
 _IN_TURN = ("red", "blue", "green", "yellow", "purple", "orange", "brown", "pink", "black", "white", "grey")
 """For seats, and for whatever else is not named after a colour."""
@@ -61,6 +63,7 @@ class Scenes:
         self._icons: dict[str, Mark] = {}
         self._steps = self._depth = 0
         self._indexes: set[ir.Local] = set()
+        self._position = functools.lru_cache(_POSITIONS_KEPT)(self._drawn)
 
     @property
     def state_shown(self) -> State:
@@ -74,6 +77,9 @@ class Scenes:
         self, moment: Moment, viewer: int, drawing: manual.NamedDrawing | None = None, ignoring: State = frozenset()
     ) -> list[Mark]:
         """By the views, or else by this drawing. Raises `RulesError` if they ask for what is not there."""
+        return list(self._position(moment, viewer, drawing, ignoring))
+
+    def _drawn(self, moment: Moment, viewer: int, drawing: manual.NamedDrawing | None, ignoring: State) -> list[Mark]:
         self._sight.look(moment, viewer, ignoring)
         return self._run(drawing.body if drawing else self._body, {})
 
@@ -154,7 +160,7 @@ class Scenes:
         subjects = self._subjects(bound, zip(placed.arguments, arguments, strict=True))
         if (key := (drawing, arguments, width)) in self._groups:
             self._count(sum(1 for _ in every_mark(self._groups[key].inside)), placed.span)
-            yield replace(self._groups[key].shifted(x, y), subjects=subjects)
+            yield self._groups[key].shifted(x, y).but(subjects=subjects)
             return
         is_hidden = UNSEEN in arguments
         self._depth += 1
@@ -206,7 +212,7 @@ class Scenes:
         source, shown = shape.colour, shape.showing[0] if len(shape.showing) == 1 else ""
         if source is None and shape.kind is ShapeKind.TOKEN and not isinstance(shown, str):
             source = shown if self._nouns.is_player(shown.type) else None
-        mark = replace(mark, colour=self._colour(source, bound))
+        mark = mark.but(colour=self._colour(source, bound))
         if mark.colour is None or source is None:
             # On a board to be printed, a piece whose colour changes in play is no part of the board.
             return replace(mark, face_down=True) if source and self._sight.ignoring == self.all_state else mark

@@ -57,11 +57,14 @@ class Sight:
         """Gives `UNSEEN` if the value rests on a secret. Raises `Fault`."""
         if isinstance(expr, ir.Const):
             return expr.value
-        if expr not in self._inputs:
-            self._inputs[expr] = (effects.locals_read(expr), effects.reads(expr))
-        locals_, state = self._inputs[expr]
-        if any(bound.get(local) is UNSEEN for local in locals_) or not state.isdisjoint(self.ignoring):
-            return UNSEEN
+        if self.ignoring or UNSEEN in bound.values():
+            if expr not in self._inputs:
+                self._inputs[expr] = (effects.locals_read(expr), effects.reads(expr))
+            locals_, state = self._inputs[expr]
+            if any(bound.get(local) is UNSEEN for local in locals_) or not state.isdisjoint(self.ignoring):
+                return UNSEEN
+        if isinstance(expr, ir.Get) and expr.local in bound:
+            return bound[expr.local]
         thunk = self._closures.of(expr)
         self._closures.frame.bind(bound, bound.values())
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -72,6 +73,7 @@ class Painter:
     ) -> None:
         self.theme, self._icon, self._pixels = theme, icon, pixels
         self.lettering = lettering or Lettering(theme.font.family if theme.font else None)
+        self._fitted = functools.cache(self.lettering.fitted)
         self._fills = {**_FILLS, "accent": theme.accent, "ink": theme.ink, "tint": theme.tint}
 
     def frame(self, marks: Iterable[Mark]) -> Frame:
@@ -187,9 +189,7 @@ class Painter:
             mark.kind or ShapeKind.CELL, (0.88, 0.86)
         )
         is_bold = mark.kind is ShapeKind.TOKEN
-        return self.lettering.fitted(
-            mark.text, mark.width * across, mark.height * down, self.largest_letters(mark), is_bold
-        )
+        return self._fitted(mark.text, mark.width * across, mark.height * down, self.largest_letters(mark), is_bold)
 
     def largest_letters(self, mark: Mark) -> float:
         least = min(mark.width, mark.height)

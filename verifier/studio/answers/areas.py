@@ -23,6 +23,8 @@ from verifier.studio.messages.play import Area, Cell, Item, Row
 
 _MOST_PLACES = 400
 _MOST_ITEMS = 120
+_MOST_ALIKE = 6
+"""More copies of one thing lie in a stack."""
 
 
 class Areas:
@@ -97,10 +99,13 @@ class Areas:
             face_down = count if isinstance(count := sizes(value, type_), int) else 0
         elif value is not NONE:
             own = items_of(value, whole.kind)
-            for item in own[:_MOST_ITEMS]:
+            stacks = _stacks(own) if whole.kind == "bag" else [(item, 1) for item in own]
+            for item, copies in stacks[:_MOST_ITEMS]:
                 piece = self._piece((*subjects, Subject("", whole.item, item, True)), variable)
-                items.append(Item(piece, unstyled(self._nouns.value(item, whole.item)), self._colour(item, whole.item)))
-            text = f"and {len(own) - _MOST_ITEMS:,} more" if len(own) > _MOST_ITEMS else ""
+                name = unstyled(self._nouns.value(item, whole.item))
+                items.append(Item(piece, name, self._colour(item, whole.item), copies))
+            rest = sum(copies for _, copies in stacks[_MOST_ITEMS:])
+            text = f"and {rest:,} more" if rest else ""
         return Cell(self._piece(subjects, variable), label, heading, text, colour, items, face_down, changed)
 
     def _piece(self, subjects: Sequence[Subject], variable: ir.Variable | ir.Local) -> int:
@@ -117,3 +122,11 @@ class Areas:
             return next(filter(None, parts), None)
         is_named = isinstance(inner, ty.NamesType) and show(value, inner).lower() in COLOURS
         return colour_of(value, inner) if is_named or self._nouns.is_player(inner) else None
+
+
+def _stacks(items: Sequence[Value]) -> list[tuple[Value, int]]:
+    stacks: list[tuple[Value, int]] = []
+    for item, alike in itertools.groupby(items):
+        copies = len(list(alike))
+        stacks += [(item, copies)] if copies > _MOST_ALIKE else [(item, 1)] * copies
+    return stacks

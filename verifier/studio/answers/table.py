@@ -13,7 +13,7 @@ from verifier.book.narrator import Narrator
 from verifier.book.nouns import sentence, spaced
 from verifier.book.pictures import changes
 from verifier.book.pictures.figures import Figures
-from verifier.book.pictures.marks import Mark, extent, unpacked
+from verifier.book.pictures.marks import Mark, Subject, extent, unpacked
 from verifier.book.pictures.sight import Sight
 from verifier.book.pictures.svg import WHITE
 from verifier.book.styled import unstyled
@@ -24,6 +24,7 @@ from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance
 from verifier.interpreter.plays import PlayEvent
 from verifier.interpreter.secrets import has_secrets
+from verifier.model import place_drawing
 from verifier.model.game import Game, Step, StepKind
 from verifier.model.manual import ShapeKind
 from verifier.model.views import state_read
@@ -34,6 +35,7 @@ from verifier.templating import element
 
 _LONGEST_RUN = 3
 """Outcomes of one step in a row that are told one by one. More, such as a deal, get one line."""
+_MOVED_OFTEN = (ShapeKind.TOKEN, ShapeKind.DIE, ShapeKind.CARD)
 _MARKS_KEPT = 4_000
 """Most of a picture stays the same from move to move, and is drawn only once."""
 
@@ -46,8 +48,11 @@ class Table:
         self._narrator = Narrator(self.machine, self.english)
         self._figures, self._sight = Figures(self.machine, self.english), Sight(self.machine)
         self._scenes = self._figures.scenes
+        # The page lays out rows of cards better than a picture can: they wrap, so their letters keep their size.
+        self._has_picture = not all(place_drawing.has_written(view, game) for view in self._scenes.views)
         self._drawn = state_read(tuple(drawing for view in self._scenes.views for drawing in view.body))
         self._svg_of = functools.lru_cache(_MARKS_KEPT)(self._as_svg)
+        self._label = functools.lru_cache(_MARKS_KEPT)(self._label_of)
         self._public = [p.slot for p in words.places(self.machine) if not (p.variable.secret or p.variable.internal)]
 
     def scene(self, moment: Moment, viewer: int, before: Moment | None = None) -> tuple[Scene, list[Piece]]:
@@ -55,7 +60,7 @@ class Table:
         pieces: list[Piece] = []
         picture, remark = None, ""
         try:
-            if marks := self._scenes.position(moment, viewer):
+            if self._has_picture and (marks := self._scenes.position(moment, viewer)):
                 picture = self._picture(marks, self._scenes.position(before, viewer) if before else marks, pieces)
         except RulesError as error:  # A view may rely on the very thing that has gone wrong.
             remark = sentence(error.problems[0].message)
@@ -111,26 +116,28 @@ class Table:
         rings = point.rings([*change.new, *(move.new for move in change.moves)])
         arrows = point.arrows(change.moves if len(change.moves) <= changes.MOST_POINTERS else ())
         paper = element("rect", x=frame.left, y=frame.top, width=frame.width, height=frame.height, fill=WHITE)
-        drawn = element("g", *map(self._svg_of, marks))
-        image, boxes = painter.image([paper, drawn, *rings, *arrows], frame, "The table"), []
+        fixed = next((at for at, mark in enumerate(marks) if mark.kind in _MOVED_OFTEN), len(marks))
+        under, over = (element("g", *map(self._svg_of, part)) for part in (marks[:fixed], marks[fixed:]))
+        board = painter.image([paper, under], frame, "The board")
+        image, boxes = painter.image([over, *rings, *arrows], frame, "The table"), []
         for mark in unpacked(marks, _is_a_place):
-            if mark.kind not in (ShapeKind.LINE, ShapeKind.ARROW) and (label := self._label(mark)):
+            if mark.kind not in (ShapeKind.LINE, ShapeKind.ARROW) and (label := self._label(mark.subjects)):
                 left, top, right, bottom = extent(mark, painter.lettering)
                 across = ((left - frame.left) / frame.width, (right - left) / frame.width)
                 down = ((top - frame.top) / frame.height, (bottom - top) / frame.height)
                 (x, width), (y, height) = ([round(share, 5) for share in each] for each in (across, down))
                 boxes.append(Box(len(pieces), label, x, y, width, height, mark.kind is ShapeKind.TOKEN))
                 pieces.append(Piece(mark.subjects))
-        return Picture(image.svg, image.width, image.height, boxes)
+        return Picture(board.svg, image.svg, image.width, image.height, boxes)
 
     def _as_svg(self, mark: Mark) -> Markup:
         return Markup().join(self._figures.painter.drawn([mark]))
 
-    def _label(self, mark: Mark) -> str:
-        """What a screen reader calls it. It is empty for a mark that stands for nothing that a move could name."""
+    def _label_of(self, subjects: tuple[Subject, ...]) -> str:
+        """What a screen reader calls a mark. It is empty for one that stands for nothing that a move could name."""
         nouns = self.english.nouns
         names = []
-        for subject in mark.subjects:
+        for subject in subjects:
             if nouns.is_player(subject.type):
                 names.append(nouns.value(subject.value, subject.type))
             elif subject.is_index or nouns.kind(subject.type) != "number":

@@ -25,6 +25,9 @@ class Box(Data):
 
 
 class Picture(Data):
+    """`svg` lies on `board`, which mostly stays the same from move to move, and then need not be drawn again."""
+
+    board: str
     svg: str
     width: float
     height: float
@@ -32,11 +35,12 @@ class Picture(Data):
 
 
 class Item(Data):
-    """One thing in a collection."""
+    """One thing in a collection, or a stack of like things."""
 
     piece: int
     text: str
     colour: str | None
+    copies: int
 
 
 class Cell(Data):
