@@ -6,8 +6,9 @@ import pytest
 
 from tests.book.printing import RACE, loaded, stale_after
 from tests.support import ruleproof, write
-from verifier.book.drift.record import Comparison, Record
+from verifier.book.drift.record import Comparison, Record, read
 from verifier.book.drift.wording import Wording
+from verifier.errors import RulesError
 
 WIN, RUN, PICK = "Whoever reaches square {finish} wins.", "Go as far as the card says.", "Pick a card."
 
@@ -78,6 +79,12 @@ def test_a_damaged_record_is_an_error_and_is_left_alone(tmp_path, content):
     game, record = write(tmp_path, RACE), write(tmp_path, content, "game.confirmed.json")
     run = ruleproof("book", game, "--confirm")
     assert run.code == 2 and "game.confirmed.json" in run.err and record.read_text(encoding="utf-8") == content
+
+
+@pytest.mark.parametrize("written", ['"1"', "null", "NaN"])
+def test_a_format_that_is_no_number_is_damage_and_not_a_later_version(tmp_path, written):
+    with pytest.raises(RulesError, match="is no record"):
+        read(write(tmp_path, f'{{"format": {written}}}', "game.confirmed.json"))
 
 
 def doubts(folder, step, sentence, more=""):

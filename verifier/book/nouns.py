@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ _NO_NOUN = re.compile(r"(is|has|in|on|at)\b.*|\w*[^e]ed|won|lost|held|drawn|take
 _SENTENCE_END = re.compile(rf"([.!?][{styled.CLOSING}]*)\s+(?=[{styled.OPENING}]*[^\Wa-z])")
 
 
+@functools.lru_cache(maxsize=1024)
 def spaced(name: str) -> str:
     """`town_hall` and `TownHall` as `town hall`."""
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("_", " ").lower().split()) or name
