@@ -11,6 +11,7 @@ from verifier.book.answers import open_questions
 from verifier.book.compose import compose
 from verifier.book.contents import topics
 from verifier.book.document import Document
+from verifier.book.illustrations import Illustrations
 from verifier.book.options import Options
 from verifier.book.vetting import Verdict
 from verifier.compare.questions import rates
@@ -63,6 +64,18 @@ def document(
         warn=warn,
     )
     return compose(loaded.variants[0].game, options)
+
+
+def preview(
+    loaded: Loaded, stale: Collection[Span] = (), literal: bool = False, known: Illustrations | None = None
+) -> Document:
+    """The book at once, for an editor to show beside the text.
+
+    It is for one number of players, has its questions in the order of the file, and takes each pictured position on
+    trust.
+    """
+    options = Options(loaded.request.choices, literal, stale=stale, remember=None)
+    return compose(loaded.variants[0].game, options, known)
 
 
 def as_ruled(loaded: Loaded, every_count: bool) -> list[Game]:

@@ -9,10 +9,9 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from pathlib import Path
 
-from verifier.book.compose import compose
+from verifier.book import edition
 from verifier.book.document import Document
 from verifier.book.illustrations import Illustrations
-from verifier.book.options import Options
 from verifier.errors import Source, Span
 from verifier.loading.rules import Loaded
 from verifier.model.manual import Topic
@@ -35,20 +34,15 @@ class Previews:
     def book(
         self, loaded: Loaded, files: Mapping[Path, Hashable], stale: Collection[Span] = (), literal: bool = False
     ) -> Document:
-        """`files` are those of the game, each with something that changes when it does.
-
-        The book is for one number of players, has its questions in the order of the file, and takes each pictured
-        position on trust.
-        """
+        """`files` are those of the game, each with something that changes when it does."""
         texts = {**files, **dict(_without_sentences(loaded))}
         made_from = (tuple(texts.items()), loaded.request.flags, literal, frozenset(span.text for span in stale))
         if made_from != self._made_from or any(_stamp(path) != then for path, then in self._art.items()):
             self._illustrations, self._made_from, self._art = Illustrations(), made_from, {}
         self._illustrations.keep_only(Topic)
-        options = Options(loaded.request.choices, literal, stale=stale, remember=None)
         with overwriting.guarded() as read:
             try:
-                return compose(loaded.variants[0].game, options, self._illustrations)
+                return edition.preview(loaded, stale, literal, self._illustrations)
             finally:
                 self._art = {path: _stamp(path) for path in read.inputs if isinstance(path, str)} | self._art
 
