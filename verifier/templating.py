@@ -1,4 +1,4 @@
-"""HTML and SVG from the files in `templates/`. Jinja escapes every value, so users' text stays text."""
+"""HTML from the files in `templates/`, and SVG from elements. Every value is escaped, so users' text stays text."""
 
 from __future__ import annotations
 

@@ -61,17 +61,15 @@ function renew(shown: Element, written: Element): void {
   for (const each of old) each.remove();
   let next = shown.firstChild;
   for (const block of blocks) {
-    if (block === next) next = next.nextSibling;
+    if (block === next) next = block.nextSibling;
     else shown.insertBefore(block, next);
   }
 }
 
 function made(block: ChildNode, isMain: boolean): ChildNode {
   if (isMain) return document.createElement("main");
-  const clean =
-    block instanceof Element
-      ? DOMPurify.sanitize(block, { RETURN_DOM_FRAGMENT: true, ADD_TAGS: ["use"] }).firstChild
-      : null;
+  const options = { RETURN_DOM_FRAGMENT: true as const, ADD_TAGS: ["use"] };
+  const clean = block instanceof Element ? DOMPurify.sanitize(block, options).firstChild : null;
   const own = clean ?? document.createTextNode(block instanceof Text ? block.data : "");
   // A copy, since the block itself would keep its whole page in memory.
   origins.set(own, inert.importNode(block, true));
