@@ -69,7 +69,7 @@ function renew(shown: Element, written: Element): void {
 function made(block: ChildNode, isMain: boolean): ChildNode {
   if (isMain) return document.createElement("main");
   const options = { RETURN_DOM_FRAGMENT: true as const, ADD_TAGS: ["use"] };
-  const clean = block instanceof Element ? DOMPurify.sanitize(block, options).firstChild : null;
+  const clean = block instanceof Element ? DOMPurify.sanitize(block, options)?.firstChild : null;
   const own = clean ?? document.createTextNode(block instanceof Text ? block.data : "");
   // A copy, since the block itself would keep its whole page in memory.
   origins.set(own, inert.importNode(block, true));
