@@ -54,7 +54,7 @@ export function ClashDialog({ about }: { about: Document }) {
       <p class="muted">
         Another program or tab changed this file while you were editing it.{" "}
         {both === null
-          ? "Both changed the same lines, so pick the version to go on with. A copy of the other is kept."
+          ? "Both changed the same lines, so pick one to go on with. Neither is lost."
           : "The edits are on different lines, so you can keep both."}
       </p>
       <div class="versions">
