@@ -51,7 +51,7 @@ class Exploration:
 
     def __init__(self, game: Game, effort: Effort, on_stage: OnStage | None = None) -> None:
         self.machine = Machine(game)
-        self.leak_review = LeakReview(self.machine)
+        self.leak_review = LeakReview(self.machine, effort.seconds)
         self.interrupted = False
         self.model: Model | None = None
         """The game as compiled code, once that has been needed."""

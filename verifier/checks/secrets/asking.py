@@ -6,12 +6,16 @@ This reads the rules alone, and errs on the side of naming a move. `declining` t
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from verifier.checks.secrets.flows import written_by
+from verifier.checks.secrets.flows import body_of, fails, written_by
+from verifier.checks.secrets.origins import bare
 from verifier.model import effects, ir
+from verifier.model import types as ty
 from verifier.model.game import Game, Phase, Step, StepKind
+from verifier.model.values import NONE
 
 
 class _Way(NamedTuple):
@@ -24,12 +28,34 @@ class _Way(NamedTuple):
 
 
 def moves_in_doubt(game: Game) -> Iterator[Step]:
-    ways = _Ways(game)
+    ways, held = _Ways(game), {part for each in game.variables if not each.internal for part in ty.parts(each.type)}
     forks = {pair for phase in game.phases for fork in ways.forks(phase) for pair in itertools.permutations(fork, 2)}
-    for step in (step for phase in game.phases for step in phase.steps if step.by and not step.parameters):
-        declined = ways.of(step.body, step)
+    for step in (step for phase in game.phases for step in phase.steps if _can_be_a_no(step, held)):
+        declined = ways.of(body_of(game, step), step)
         if any(step.phase in asked.phases and _may_meet(asked, declined, other) for asked, other in forks):
             yield step
+
+
+def _can_be_a_no(step: Step, held: Container[ty.Type]) -> bool:
+    """Whether it is a move with no arguments, or with such as can say "no".
+
+    Those are `false`, `none`, no cards at all, and words of a type that is `held` by no state.
+    """
+
+    def can_say_no(type_: ty.Type, source: ir.Expr) -> bool:
+        match type_, bare(source):
+            case ty.CollectionType(), ir.Apply(op=ir.Op.SUBSETS, operands=(size, _)):
+                return isinstance(size, ir.Const) and size.value == 0
+            case ty.CollectionType(exact=exact), _:
+                return not exact
+            case ty.NamesType(), _:
+                return type_ not in held
+            case ty.MaybeType(), _:
+                constants = (node.value for node in ir.walk(source) if isinstance(node, ir.Const))
+                return any(NONE in (each if isinstance(each, tuple) else (each,)) for each in constants)
+        return isinstance(type_, ty.BoolType)
+
+    return bool(step.by or step.each) and all(can_say_no(each.local.type, each.source) for each in step.parameters)
 
 
 def _may_meet(asked: _Way, declined: _Way, not_asked: _Way) -> bool:
@@ -48,34 +74,43 @@ class _Ways:
     def forks(self, phase: Phase) -> Iterator[list[_Way]]:
         """Each place at which a secret decides how play goes on, with the ways on from there."""
         rules = [step for step in phase.steps if step.kind is StepKind.RULE]
+        stay = _Way(frozenset({phase.head}), frozenset(), frozenset())
         if rules and any(map(_is_allowed_by_a_secret, phase.steps)):
-            stay = _Way(frozenset({phase.head}), frozenset(), frozenset())
             yield [stay, *(self.of(rule.body, rule) for rule in rules)]
+        if phase.then and all(_is_withheld_by_a_secret(step) for step in phase.steps if step.each):
+            yield [stay, self._with_rules({phase.then.target.phase}, ())]
         for step in phase.steps:
             hidden = set(step.locals if step.seen_by else ())
-            for node in effects.with_actions(step.body):
+            body = body_of(self._game, step)
+            for node in effects.with_actions(body):
                 match node:
                     case ir.Bind(value=value) | ir.Loop(source=value) if _depends(value, hidden):
                         hidden.add(node.local)
                     case ir.Do():
                         pairs = zip(node.action.parameters, node.arguments, strict=True)
                         hidden.update([local for local, argument in pairs if _depends(argument, hidden)])
+                    case ir.Branch() if fails(node.then) or fails(node.otherwise):
+                        pass
                     case ir.Branch() if _depends(node.condition, hidden):
                         yield [self.of(node.then, step), self.of(node.otherwise, step)]
                     case ir.Target() if _depends(node.arguments, hidden):
                         yield [self._with_rules({node.phase}, ())] * 2
+                    case ir.Store() if not node.place.variable.secret and _depends(node, hidden):
+                        yield [self.of(body, step)] * 2
 
     def of(self, block: ir.Block, step: Step) -> _Way:
         """`block` is the body of the step, or a part of it."""
-        targets = self._targets(block) if _always_leaves(block) else self._targets(step.body) | {step.phase}
-        return self._with_rules(targets, block)
+        targets = (
+            self._targets(block) if _always_leaves(block) else self._targets(body_of(self._game, step)) | {step.phase}
+        )
+        return self._with_rules(targets, block, step.locals[: len(step.parameters)])
 
     def _targets(self, block: ir.Block) -> set[ir.PhaseHead]:
         exits = list(effects.exits(block))
         resumed = self._resumed if any(isinstance(way, ir.Resume) for way in exits) else set()
         return {way.target.phase for way in exits if isinstance(way, ir.Go)} | resumed
 
-    def _with_rules(self, targets: set[ir.PhaseHead], block: ir.Block) -> _Way:
+    def _with_rules(self, targets: set[ir.PhaseHead], block: ir.Block, chosen: Iterable[ir.Local] = ()) -> _Way:
         phases, waiting, may_write = set(targets), list(targets), set(written_by(block))
         while waiting:
             phase = self._game.phases[waiting.pop().number]
@@ -84,7 +119,7 @@ class _Ways:
                 may_write.update(written_by(body))
                 waiting += self._targets(body) - phases
                 phases.update(waiting)
-        return _Way(frozenset(phases), frozenset(_surely_written(block)), frozenset(may_write))
+        return _Way(frozenset(phases), frozenset(_surely_changed(block, chosen)), frozenset(may_write))
 
 
 def _always_leaves(block: ir.Block) -> bool:
@@ -97,20 +132,49 @@ def _always_leaves(block: ir.Block) -> bool:
             return isinstance(last, ir.Exit)
 
 
-def _surely_written(block: ir.Block) -> Iterator[ir.Variable]:
+def _surely_changed(block: ir.Block, chosen: Iterable[ir.Local]) -> Iterator[ir.Variable]:
+    """To clear a state may change nothing, and so may what is made from a step's `chosen` arguments."""
+    chosen = set(chosen)
     for statement in block:
-        if isinstance(statement, ir.Do):
-            yield from _surely_written(statement.action.body)
-        elif isinstance(statement, ir.Store) and not statement.place.variable.secret:
-            yield statement.place.variable
+        match statement:
+            case ir.Bind() if chosen & effects.locals_read(statement):
+                chosen.add(statement.local)
+            case ir.Do(action=action):
+                passed = action.parameters if chosen & effects.locals_read(statement) else ()
+                yield from _surely_changed(action.body, passed)
+            case ir.Store(place=ir.Read(variable=variable)) if not variable.secret:
+                clears = isinstance(value := bare(statement.value), ir.Const) and value.value in variable.first
+                if not (clears or chosen & effects.locals_read(value)):
+                    yield variable
 
 
 def _is_allowed_by_a_secret(step: Step) -> bool:
     """To choose from a whole secret, it only has to be not empty, which all can see."""
     sources = [] if step.kind is StepKind.CHANCE else [each.source for each in step.parameters]
-    narrowed = tuple(source for source in sources if not isinstance(_bare(source), ir.Read))
+    narrowed = tuple(source for source in sources if not isinstance(bare(source), ir.Read))
     chosen = [each.local for each in step.parameters if _depends(each.source, ())]
     return _depends((step.when, step.weight), chosen) or _depends((step.by, narrowed), ())
+
+
+def _is_withheld_by_a_secret(step: Step) -> bool:
+    """Whether a secret can take the whole move away, and not just some of its arguments."""
+    own = {each.local for each in step.parameters if not _depends(each.source, ())}
+    parts = (part for part in _conjuncts(step.when) if own.isdisjoint(effects.locals_read(part)))
+    return any(_is_allowed_by_a_secret(replace(step, when=part)) for part in (None, *parts))
+
+
+def _conjuncts(condition: ir.Expr | None) -> list[ir.Expr]:
+    if isinstance(condition, ir.Logic) and condition.op != "or":
+        return [part for operand in condition.operands for part in _conjuncts(operand)]
+    return [condition] if condition else []
+
+
+def _whole(expr: ir.Expr) -> ir.Expr:
+    """A pile is counted as a bag."""
+    match bare(expr):
+        case ir.Apply(op=ir.Op.CONVERT, type=ty.CollectionType(kind="bag" | "list"), operands=(inner,)):
+            return _whole(inner)
+    return bare(expr)
 
 
 def _depends(code: object, hidden: Iterable[ir.Local]) -> bool:
@@ -118,11 +182,7 @@ def _depends(code: object, hidden: Iterable[ir.Local]) -> bool:
     if not effects.locals_read(code).isdisjoint(hidden):
         return True
     nodes = list(ir.walk(code)) if effects.reads_secret(code) else []
-    sized = {_bare(node.operands[0]) for node in nodes if isinstance(node, ir.Apply) and node.op is ir.Op.SIZE}
+    sized = {_whole(node.operands[0]) for node in nodes if isinstance(node, ir.Apply) and node.op is ir.Op.SIZE}
     bodies = tuple({node.function.body for node in nodes if isinstance(node, ir.Call)})
     reads = (node for node in nodes if isinstance(node, ir.Read) and node not in sized)
     return any(read.variable.secret for read in reads) or (bool(bodies) and _depends(bodies, ()))
-
-
-def _bare(expr: ir.Expr) -> ir.Expr:
-    return _bare(expr.value) if isinstance(expr, ir.Check) else expr

@@ -7,7 +7,10 @@ in the second. The player declines, and the two look alike again: all that the m
 from __future__ import annotations
 
 import contextlib
+import itertools
+import math
 import random
+import time
 from collections import deque
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
@@ -24,6 +27,7 @@ from verifier.model.game import Step
 MOST_POSITIONS = 20_000
 """Of a game that has no more, every pair of positions is looked at."""
 _STEPS_TO_VARY = 6_000
+_CHOICES_TO_TRY = 200
 
 
 class Tell(NamedTuple):
@@ -67,7 +71,7 @@ class TellFinder:
                     found[step] = tell
         return found
 
-    def near(self, step: Step, asked: Trace) -> Tell | None:
+    def near(self, step: Step, asked: Trace, deadline: float = math.inf) -> Tell | None:
         """Plays the way to `asked` again, with other outcomes for some of the steps that an onlooker does not see."""
         assert asked.moment
         route, chance = _chain(asked)[1:], random.Random(0)
@@ -75,6 +79,8 @@ class TellFinder:
         hidden = {p: [t for t in route if self._hides(t, p)] for p in self._players if p not in movers}
         onlookers = [player for player in hidden if hidden[player]]
         for attempt in range(_STEPS_TO_VARY // max(len(route), 20) if onlookers else 0):
+            if attempt and time.monotonic() > deadline:
+                break
             player = onlookers[attempt % len(onlookers)]
             # What was drawn last decides most often, so the later steps are changed first.
             recent = hidden[player][-(1 + attempt // len(onlookers) // 4) :]
@@ -82,7 +88,7 @@ class TellFinder:
             other = self._varied(route, changed, player, chance)
             if not other or self._looks(other, player) != self._looks(asked, player):
                 continue
-            if tell := self._tell(step, player, asked, {self._view(other, player): other}):
+            if tell := self._tell(step, player, asked, {self._view(other, player): other}, _CHOICES_TO_TRY):
                 return tell
         return None
 
@@ -106,15 +112,18 @@ class TellFinder:
                 return None
         return trace
 
-    def _tell(self, step: Step, onlooker: int, asked: Trace, others: dict[Hashable, Trace]) -> Tell | None:
+    def _tell(
+        self, step: Step, onlooker: int, asked: Trace, others: dict[Hashable, Trace], most: int | None = None
+    ) -> Tell | None:
         assert asked.moment
-        for move in self._machine.menu(asked.moment).moves:
-            for declined in self._after(asked, (move,)) if move.step is step and move.player != onlooker else ():
+        for choice in itertools.islice(self._machine.menu(asked.moment).choices(), most):
+            move = next((move for move in choice if move.step is step and move.player != onlooker), None)
+            for declined in self._after(asked, choice) if move else ():
                 view = self._view(declined, onlooker)
                 other = others.get(view)
                 if not (other and other.moment) or other.moment[PHASE] == OVER or view == self._view(asked, onlooker):
                     continue
-                if move not in self._machine.menu(other.moment).moves:
+                if move and move not in self._machine.menu(other.moment).moves:
                     return Tell(asked, other, move, onlooker)
         return None
 

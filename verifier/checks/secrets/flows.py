@@ -1,149 +1,227 @@
-"""Where the arguments of a step, and the secrets that it reads, end up.
-
-A value is followed through `let`, collections, records, functions and actions, but not through arithmetic or a
-comparison: what can be worked out from those is not followed.
-"""
+"""Where the arguments of a step, and the secrets that it reads, end up. Arguments are followed while its body waits."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import itertools
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from verifier.checks.secrets.origins import Context, Origin, Place, bare, found_in, negated, of_all, origins
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.game import Step
-
-_FROM_ALL_OPERANDS = (
-    ir.Op.RECORD, ir.Op.COLLECT, ir.Op.CONVERT, ir.Op.PLUS, ir.Op.UNDER, ir.Op.TOP, ir.Op.SUBSETS, ir.Op.WITH_ITEM,
-    ir.Op.WITH_FIELD,
-)  # fmt: skip
-_FROM_THE_FIRST_OPERAND = (ir.Op.MINUS, ir.Op.ITEM, ir.Op.FIELD)
-
-Clause = ir.Bind | ir.Over | ir.Expr
-
-
-@dataclass(frozen=True)
-class Context:
-    """The `let`s, loops and conditions around a piece of a step, as far as they can be worked out before the step."""
-
-    clauses: tuple[Clause, ...] = ()
-    unknown: frozenset[ir.Local] = frozenset()
-    written: frozenset[ir.Variable] = frozenset()
-    holds: Mapping[ir.Local, frozenset[Origin]] = field(default_factory=dict)
-
-    def knows(self, expr: ir.Expr) -> bool:
-        """Whether it has the same value here as just before the step."""
-        return self.written.isdisjoint(effects.reads(expr)) and self.unknown.isdisjoint(effects.locals_read(expr))
-
-    def under(self, condition: ir.Expr) -> Context:
-        return replace(self, clauses=(*self.clauses, condition)) if self.knows(condition) else self
-
-    def naming(self, clause: ir.Bind | ir.Over) -> Context:
-        local, value = clause.local, clause.value if isinstance(clause, ir.Bind) else clause.source
-        named = replace(self, holds={**self.holds, local: origins(value, self)})
-        if self.knows(value):
-            return replace(named, clauses=(*self.clauses, clause), unknown=self.unknown - {local})
-        return replace(named, unknown=self.unknown | {local})
-
-    def calling(self, parameters: Sequence[ir.Local], arguments: Sequence[ir.Expr]) -> Context:
-        inner = self
-        for parameter, argument in zip(parameters, arguments, strict=True):
-            inner = inner.naming(ir.Bind(argument.span, parameter, argument))
-        return inner
-
-
-@dataclass(frozen=True, eq=False)
-class Place:
-    """A place in the state, as one piece of a step names it."""
-
-    read: ir.Read
-    context: Context
-
-    @property
-    def variable(self) -> ir.Variable:
-        return self.read.variable
-
-
-Origin = ir.Local | Place
-"""A parameter of the step, or a secret."""
+from verifier.model.game import Game, Phase, Step
 
 
 class Flow(NamedTuple):
-    """With no `target`, the values are passed on by `go` or `end`, which all can see."""
+    """With no `target`, all can see the values: they are passed on by `go` or `end`, or they say who moves."""
 
     origins: frozenset[Origin]
     target: Place | None
     context: Context
+    only_keeps: bool = False
+    """Whether they are only kept while the body waits."""
+    as_index: bool = False
+    """Whether they only pick the place that is written."""
 
     @property
     def is_public(self) -> bool:
         return self.target is None or not self.target.variable.secret
 
+    @property
+    def is_sure(self) -> bool:
+        return self.target.is_sure if self.target and not self.is_public else self.context.is_sure
+
 
 class StepFlows:
-    def __init__(self, step: Step) -> None:
-        self.step = step
+    def __init__(self, game: Game, step: Step, phase_arguments: Iterable[ir.Local] = ()) -> None:
+        """The `phase_arguments` are followed like the step's own."""
+        self.step, self._game = step, game
         self.stored: list[Flow] = []
         self.taken: list[Flow] = []
         """What is taken out of a collection, which is then the `target`."""
-        context = Context(holds={each.local: frozenset({each.local}) for each in step.parameters})
-        self.chosen_from = {each.local: origins(each.source, context) for each in step.parameters}
-        self.written = self._follow(step.body, context).written
+        self.replaced: list[Flow] = []
+        """The secrets that get a new value. Where that is made from the old one, it is not sure what has gone."""
+        self.chosen_from: dict[ir.Local, frozenset[Origin]] = {}
+        own = {each.span for each in game.variables if not each.internal}
+        self._keepers = {each for each in game.variables if each.span not in own and not each.is_history}
+        self._numbers, self._waits = itertools.count(1), deque[tuple[Phase, Context]]()
 
-    def _follow(self, block: ir.Block, context: Context) -> Context:
+        arguments = (*phase_arguments, *(each.local for each in step.parameters))
+        context = Context(holds={local: frozenset({local}) for local in arguments})
+        secrets = {part for each in game.variables if each.secret and not each.internal for part in ty.parts(each.type)}
+        self._worth_following = {a for a in arguments if any(ty.join(x, y) for x in ty.parts(a.type) for y in secrets)}
+        self._follow_head(context)
+        self._follow(body_of(game, step), context)
+        self._follow_waits()
+        self.stored = [flow for flow in self.stored if flow.origins]
+        self.written = frozenset(written_by(step.body))
+
+    def _follow_head(self, context: Context) -> None:
+        step = self.step
+        for each in step.parameters:
+            sources = origins(each.source, context)
+            self.chosen_from[each.local] = sources.union(*(self.chosen_from.get(s, ()) for s in _locals(sources)))
+        shown = set(origins(step.by, context) if step.by else ())
+        for condition in filter(None, (step.when, step.weight)):
+            self._note_sources(condition, context)
+            shown.update(place for local, place in found_in(condition, context) if local is step.each)
+        self.stored.append(Flow(frozenset(shown), None, context))
+
+    def _note_sources(self, condition: ir.Expr, context: Context) -> None:
+        """For a condition without which the step cannot be done."""
+        for local, place in found_in(condition, context):
+            for parameter in self.chosen_from.keys() & _locals(context.holds.get(local, ())):
+                self.chosen_from[parameter] |= {place}
+
+    def _follow(self, block: ir.Block, context: Context) -> None:
         for statement in block:
+            context = replace(context, statement=next(self._numbers))
             match statement:
+                case ir.Bind() if fails((statement,)):
+                    return
                 case ir.Bind():
                     context = context.naming(statement)
                 case ir.Store():
-                    self._store(statement, context)
-                case ir.Branch(condition=condition):
-                    self._follow(statement.then, context.under(condition))
-                    self._follow(statement.otherwise, context.under(negated(condition)))
+                    context = self._store(statement, context)
+                case ir.Reset():
+                    context = self._reset(statement, context)
+                case ir.Branch():
+                    self._branch(statement, context)
                 case ir.Loop():
                     inner = context.naming(ir.Over(statement.span, statement.local, statement.source))
                     self._follow(statement.body, inner)
                 case ir.Do(action=action):
                     self._follow(action.body, context.calling(action.parameters, statement.arguments))
                 case ir.Go():
-                    passed = [each for to in (statement.target, statement.then) if to for each in to.arguments]
-                    self.stored.append(Flow(_of_all(passed, context), None, context))
+                    self._go(statement, context)
                 case ir.End():
                     self.stored.append(Flow(origins(statement.winners, context), None, context))
-            context = replace(context, written=context.written.union(written_by((statement,))))
+            if statement is not block[-1]:
+                context = replace(context, written=context.written.union(written_by((statement,))))
+
+    def _branch(self, branch: ir.Branch, context: Context) -> None:
+        ways = [(branch.condition, branch.then), (negated(branch.condition), branch.otherwise)]
+        for (condition, block), (_, other) in itertools.permutations(ways):
+            if fails(other):
+                self._note_sources(condition, context)
+            self._follow(block, context if fails(other) else context.under(condition))
+
+    def _store(self, store: ir.Store, context: Context) -> Context:
+        target, stored = Place(store.place, context), origins(store.value, context)
+        base, taken = bare(store.value), frozenset[Origin]()
+        while isinstance(base, ir.Apply) and base.op in (ir.Op.PLUS, ir.Op.MINUS, ir.Op.UNDER):
+            taken = taken.union(origins(base.operands[1], context) if base.op is ir.Op.MINUS else ())
+            base = bare(base.operands[0])
+        if isinstance(base, ir.Read) and target.is_same(Place(base, context)):
+            self.taken += [Flow(taken, target, context)] if taken else []
+        elif target.variable.secret:
+            read = {*effects.reads(store.value), *(each.variable for each in stored if isinstance(each, Place))}
+            is_new = target.variable not in read
+            inner = replace(context, is_sure=context.is_sure and is_new)
+            self.replaced.append(Flow(frozenset(), Place(store.place, inner), inner))
+        added = frozenset(each for each in stored if not (isinstance(each, Place) and each.is_same(target)))
+        keeps = target.variable in self._keepers
+        self.stored.append(Flow(added, target, context, keeps))
+        self.stored.append(Flow(of_all(store.place.indexes, context), target, context, keeps, as_index=True))
+        return replace(context, holds={**context.holds, target.variable: _locals(added)}) if keeps else context
+
+    def _reset(self, reset: ir.Reset, context: Context) -> Context:
+        variable = reset.variable
+        if variable in self._keepers:
+            return replace(context, holds={**context.holds, variable: frozenset()})
+        # A read with fewer indexes stands for every place that begins so.
+        target = Place(ir.Read(reset.span, variable.type, variable, reset.indexes), context)
+        self.replaced.append(Flow(frozenset(), target, context))
         return context
 
-    def _store(self, store: ir.Store, context: Context) -> None:
-        target, value = Place(store.place, context), store.value
-        while isinstance(value, ir.Check):
-            value = value.value
-        if isinstance(value, ir.Apply) and value.op is ir.Op.MINUS:
-            self.taken.append(Flow(origins(value.operands[1], context), target, context))
-        added = (each for each in origins(value, context) if not _is_the_place(each, store.place))
-        self.stored.append(Flow(frozenset(added), target, context))
+    # ---- While the body waits
+
+    def _go(self, go: ir.Go, context: Context) -> None:
+        if self.step.each:  # The `then` of its phase comes after all the picks.
+            steps = self._game.phases[self.step.phase.number].steps
+            context = replace(context, written=context.written.union(*(written_by(s.body) for s in steps if s.each)))
+        passed = [each for to in (go.target, go.then) if to for each in to.arguments]
+        self.stored.append(Flow(of_all(passed, context), None, context, go.keeps))
+        if go.keeps:
+            head = go.target.phase
+            inner = context.calling(head.parameters, go.target.arguments)
+            holds = {
+                key: kept for key in (*head.parameters, *self._keepers) if (kept := _locals(inner.holds.get(key, ())))
+            }
+            if any(kept & self._worth_following for kept in holds.values()):
+                self._waits.append((self._game.phases[head.number], replace(inner, holds=holds, has_waited=True)))
+
+    def _follow_waits(self) -> None:
+        """A place to which several ways lead is followed once more, with nothing known but what is kept."""
+        visits: dict[Hashable, int] = {}
+        while self._waits:
+            phase, context = self._waits.popleft()
+            key = (phase, frozenset(context.holds.items()))
+            visits[key] = visits.get(key, 0) + 1
+            if visits[key] > 2:
+                continue
+            if visits[key] == 2:
+                unknown, written = frozenset(phase.head.parameters), frozenset(self._game.variables)
+                context = Context((), unknown, written, context.holds, is_sure=False, has_waited=True)
+            for step in phase.steps:
+                inner = replace(context, unknown=context.unknown.union(step.locals))
+                for each in step.parameters:
+                    inner = replace(inner, holds={**inner.holds, each.local: origins(each.source, inner)})
+                self._follow(body_of(self._game, step), inner.only_if(step.when) if step.when else inner)
+
+    # ---- Whether a card is played
 
     def acts_in_the_open(self, parameter: ir.Local) -> bool:
-        """Whether its value has a say in a public state, in a condition, or in where play goes on."""
-        depending = {parameter}
-        for node in effects.with_actions(self.step.body):
-            match node:
-                case ir.Bind(value=value) | ir.Loop(source=value) if depending & effects.locals_read(value):
-                    depending.add(node.local)
-                case ir.Do():
-                    pairs = zip(node.action.parameters, node.arguments, strict=True)
-                    depending.update(local for local, argument in pairs if depending & effects.locals_read(argument))
-                case ir.Store() if not node.place.variable.secret and depending & effects.locals_read(node):
-                    return True
-                case ir.Branch(condition=part) | ir.End(winners=part) if depending & effects.locals_read(part):
-                    return True
-                case ir.Target() if depending & effects.locals_read(node):
-                    return True
+        """Whether its value has a say in a public state, or in where play goes on."""
+        depending: set[object] = {parameter}
+
+        def depends(code: object) -> bool:
+            return not (depending.isdisjoint(effects.locals_read(code)) and depending.isdisjoint(effects.reads(code)))
+
+        steps = [self.step]
+        for step in steps:
+            if step is not self.step and depends(step.when):
+                return True
+            for node in effects.with_actions(body_of(self._game, step)):
+                match node:
+                    case ir.Bind(value=value) | ir.Loop(source=value) if depends(value):
+                        depending.add(node.local)
+                    case ir.Do():
+                        pairs = zip(node.action.parameters, node.arguments, strict=True)
+                        depending.update([local for local, argument in pairs if depends(argument)])
+                    case ir.Store() if node.place.variable in self._keepers:
+                        depending.update([node.place.variable] if depends(node.value) else [])
+                    case ir.Go(keeps=True, target=target):
+                        pairs = zip(target.phase.parameters, target.arguments, strict=True)
+                        depending.update([local for local, argument in pairs if depends(argument)])
+                        if not depending.isdisjoint((*target.phase.parameters, *self._keepers)):
+                            steps += [s for s in self._game.phases[target.phase.number].steps if s not in steps]
+                    case ir.Go() | ir.End() if depends(node):
+                        return True
+                    case ir.Store() if not node.place.variable.secret and depends(node):
+                        return True
+                    case ir.Branch() if depends(node.condition) and not (fails(node.then) or fails(node.otherwise)):
+                        if set(self._open_deeds(node.then)) != set(self._open_deeds(node.otherwise)):
+                            return True
         return False
 
+    def _open_deeds(self, block: ir.Block) -> Iterator[Hashable]:
+        for node in effects.with_actions(block):
+            match node:
+                case ir.Store(place=ir.Read(variable=variable)) | ir.Reset(variable=variable) if not variable.secret:
+                    yield node.span
+                case ir.Target():
+                    yield node.phase
+                case ir.End() | ir.Resume():
+                    yield node.span
 
-def _is_the_place(origin: Origin, place: ir.Read) -> bool:
-    return isinstance(origin, Place) and origin.variable is place.variable and origin.read.span.text == place.span.text
+
+def body_of(game: Game, step: Step) -> ir.Block:
+    """After a pick at the same time, play goes on by the `then` of the phase."""
+    then = game.phases[step.phase.number].then
+    return (*step.body, then) if step.each and then else step.body
 
 
 def written_by(block: ir.Block) -> Iterator[ir.Variable]:
@@ -152,40 +230,13 @@ def written_by(block: ir.Block) -> Iterator[ir.Variable]:
             yield node.place.variable if isinstance(node, ir.Store) else node.variable
 
 
-def negated(condition: ir.Expr) -> ir.Expr:
-    return ir.Apply(condition.span, ty.BOOL, ir.Op.NOT, (condition,))
+def fails(block: ir.Block) -> bool:
+    """Whether it is how a verb says that it cannot be done."""
+    match block:
+        case (ir.Bind(value=ir.Check(value=ir.Const(), origin=ir.Origin(error=str()))), *_):
+            return True
+    return False
 
 
-def origins(expr: ir.Expr, context: Context) -> frozenset[Origin]:
-    """The parameters and secrets that the value is, holds, or is a part of."""
-    match expr:
-        case ir.Get():
-            return context.holds.get(expr.local, frozenset())
-        case ir.Read() if expr.variable.secret:
-            return frozenset({Place(expr, context)})
-        case ir.Check():
-            return origins(expr.value, context)
-        case ir.Apply() if expr.op in _FROM_ALL_OPERANDS:
-            return _of_all(expr.operands, context)
-        case ir.Apply() if expr.op in _FROM_THE_FIRST_OPERAND:
-            return origins(expr.operands[0], context)
-        case ir.If(condition=condition):
-            then = origins(expr.then, context.under(condition))
-            return then | origins(expr.otherwise, context.under(negated(condition)))
-        case ir.Let():
-            return origins(expr.body, context.naming(ir.Bind(expr.span, expr.local, expr.value)))
-        case ir.Call(function=function) if effects.reads_secret(expr) or _of_all(expr.arguments, context):
-            return origins(function.body, context.calling(function.parameters, expr.arguments))
-        case ir.Fold(kind="collect" | "the" | "min" | "max"):
-            for clause in expr.clauses:
-                context = context.naming(clause) if isinstance(clause, ir.Over) else context.under(clause)
-            return origins(expr.body, context)
-        case ir.Repeat():
-            first = origins(expr.first, context)
-            inner = replace(context, holds={**context.holds, expr.local: first}, unknown=context.unknown | {expr.local})
-            return first | origins(expr.onward, inner)
-    return frozenset()
-
-
-def _of_all(exprs: Sequence[ir.Expr], context: Context) -> frozenset[Origin]:
-    return frozenset[Origin]().union(*(origins(expr, context) for expr in exprs))
+def _locals(found: Iterable[Origin]) -> frozenset[ir.Local]:
+    return frozenset(each for each in found if isinstance(each, ir.Local))

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import math
+import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,11 +14,14 @@ from verifier.checks.secrets import declining
 from verifier.checks.secrets.lookouts import Lookout, Risk
 from verifier.explore.monitor import Finding, Monitor, Witness
 from verifier.interpreter import words
-from verifier.interpreter.machine import Machine
+from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import Violation
 from verifier.interpreter.secrets import Visibility
+from verifier.model import ir
+from verifier.model import types as ty
 from verifier.model.game import FindingKind, Property, Step
+from verifier.model.values import NONE, Value, items_of
 from verifier.results import facts, narration
 from verifier.results.verdicts import Engine
 
@@ -42,6 +48,8 @@ class Sighting(NamedTuple):
             return f"a secret may decide whether a player is asked to `{step}`, and it is not known whether that shows"
         if self.lookout.risk is Risk.COPYING and secret:
             return f"`{step}` may copy the secret into `{secret.name}`, where it is not followed any further"
+        if self.lookout.risk is Risk.NOT_FOLLOWED:
+            return f"`{step}` may give a secret away, depending on what it has changed or waited for by then"
         return f"it is not known whether `{step}` ever happens in sight of a player who should not see it"
 
 
@@ -64,6 +72,8 @@ class LeakReview:
     """It remembers what it has tried, since a size is judged again after each stage."""
 
     machine: Machine
+    seconds: float | None = None
+    """With `--time`, how long the size may take. Each look for a second play gets a twentieth."""
     _found: dict[Lookout, Leaked] = field(default_factory=dict)
     _tried: set[tuple[Lookout, Engine]] = field(default_factory=set)
     _among_all: dict[Step, declining.Tell] | None = None
@@ -95,25 +105,33 @@ class LeakReview:
         machine, moment, instance = self.machine, witness.trace.moment, witness.instance
         assert moment and instance
         if lookout.risk is Risk.DECLINING:
-            tell = declining.TellFinder(machine).near(lookout.step, witness.trace)
+            deadline = time.monotonic() + (self.seconds or math.inf) / 20
+            tell = declining.TellFinder(machine).near(lookout.step, witness.trace, deadline)
             return _declined(machine, tell, by) if tell else None
         secret, visibility = lookout.secret, Visibility(machine)
-        assert secret
-        after = machine.apply(moment, (instance,))
-        changed = [place for place in words.changed(machine, moment, after) if place.variable.secret]
-        filled = [place.key for place in changed if place.variable is secret] or secret.keys
-        onlookers = [
-            player
-            for player in range(1, machine.game.players + 1)
-            if player != instance.player
-            and visibility.sees_arguments(moment, player, instance)
-            and not all(visibility.sees(after, player, secret, key) for key in filled)
-        ]
+        if lookout.risk is Risk.NOT_FOLLOWED:
+            return None
+        assert secret and lookout.onlookers
+        onlookers = machine.evaluate(lookout.onlookers, moment, bindings_of(instance))
+        if lookout.risk is Risk.PLAIN_VIEW_IF_PLAYED:
+            after = machine.apply(moment, (instance,))
+            changed = (place for place in words.changed(machine, moment, after) if place.variable is secret)
+            filled = [
+                at.key for at in changed if _contents(after[at.slot], secret) - _contents(moment[at.slot], secret)
+            ]
+            onlookers = [p for p in onlookers if not all(visibility.sees(after, p, secret, key) for key in filled)]
         if not onlookers:
             return None
-        onlooker = min(onlookers, key=lambda p: sum(visibility.sees(after, p, at.variable, at.key) for at in changed))
+        onlooker = onlookers[0]
         finding = Finding(Violation(FindingKind.LEAK, moment, (instance.step,), (instance,)), witness.trace)
         return Leaked(finding, facts.PlainView(narration.way(machine, moment, instance), secret.name, onlooker), by)
+
+
+def _contents(value: Value, secret: ir.Variable) -> Counter[Value]:
+    type_ = ty.certain(secret.type)
+    if value is NONE:
+        return Counter()
+    return Counter(items_of(value, type_.kind) if isinstance(type_, ty.CollectionType) else [value])
 
 
 def _declined(machine: Machine, tell: declining.Tell, by: Engine) -> Leaked:

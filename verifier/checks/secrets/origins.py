@@ -1,0 +1,202 @@
+"""Where a value comes from: an argument, or a secret.
+
+A value is followed through `let`, collections, records, functions and actions, and through a test for being in a
+secret. What can be worked out from arithmetic or any other comparison is not followed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from verifier.model import effects, ir
+from verifier.model import types as ty
+
+_FROM_ALL_OPERANDS = (
+    ir.Op.RECORD, ir.Op.COLLECT, ir.Op.CONVERT, ir.Op.PLUS, ir.Op.UNDER, ir.Op.TOP, ir.Op.SUBSETS, ir.Op.WITH_ITEM,
+    ir.Op.WITH_FIELD,
+)  # fmt: skip
+_FROM_THE_FIRST_OPERAND = (ir.Op.MINUS, ir.Op.ITEM, ir.Op.FIELD)
+
+Clause = ir.Bind | ir.Over | ir.Expr
+
+
+@dataclass(frozen=True)
+class Context:
+    """The `let`s, loops and conditions around a piece of a step, as far as they can be worked out before the step."""
+
+    clauses: tuple[Clause, ...] = ()
+    unknown: frozenset[ir.Local] = frozenset()
+    written: frozenset[ir.Variable] = frozenset()
+    holds: Mapping[ir.Local | ir.Variable, frozenset[Origin]] = field(default_factory=dict)
+    """For locals, and for the states that keep them while a body waits."""
+    is_sure: bool = True
+    """Whether play gets here wherever the clauses hold. It may not, if a condition had to be left out."""
+    has_waited: bool = False
+    statement: int = 0
+    """A later statement has a higher number."""
+
+    def knows(self, expr: ir.Expr) -> bool:
+        """Whether it has the same value here as just before the step."""
+        return self.written.isdisjoint(effects.reads(expr)) and self.unknown.isdisjoint(effects.locals_read(expr))
+
+    def under(self, condition: ir.Expr) -> Context:
+        inner, holds = self.only_if(condition), dict(self.holds)
+        for local, place in found_in(condition, inner):
+            # Of a value that comes from somewhere else, this is only a comparison.
+            if not self.holds.get(local):
+                holds[local] = holds.get(local, frozenset()) | {place}
+        return replace(inner, holds=holds)
+
+    def only_if(self, condition: ir.Expr) -> Context:
+        if isinstance(condition, ir.Const) and condition.value:
+            return self
+        if self.knows(condition) and not self.has_waited:
+            return replace(self, clauses=(*self.clauses, condition))
+        return replace(self, is_sure=False)
+
+    def naming(self, clause: ir.Bind | ir.Over) -> Context:
+        local, value = clause.local, clause.value if isinstance(clause, ir.Bind) else clause.source
+        named = replace(self, holds={**self.holds, local: origins(value, self)})
+        if self.knows(value):
+            return replace(named, clauses=(*self.clauses, clause), unknown=self.unknown - {local})
+        return replace(named, unknown=self.unknown | {local})
+
+    def calling(self, parameters: Sequence[ir.Local], arguments: Sequence[ir.Expr]) -> Context:
+        inner = self
+        for parameter, argument in zip(parameters, arguments, strict=True):
+            inner = inner.naming(ir.Bind(argument.span, parameter, argument))
+        return inner
+
+    def form(self, expr: ir.Expr) -> Hashable:
+        named: dict[ir.Local, Hashable] = {}
+        for clause in (clause for clause in self.clauses if isinstance(clause, ir.Bind)):
+            named[clause.local] = form(clause.value, named)
+        return form(expr, named)
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """A place in the state, as one piece of a step names it."""
+
+    read: ir.Read
+    context: Context
+
+    @property
+    def variable(self) -> ir.Variable:
+        return self.read.variable
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it can be told before the step that play gets here, and which place this is."""
+        return self.context.is_sure and all(map(self.context.knows, self.read.indexes))
+
+    def is_same(self, other: Place) -> bool:
+        """The same words can name another place in another statement."""
+        is_near = self.context.statement == other.context.statement and self.variable is other.variable
+        return is_near and self.context.form(self.read) == other.context.form(other.read)
+
+
+Origin = ir.Local | Place
+"""An argument, or a secret."""
+
+
+def origins(expr: ir.Expr, context: Context) -> frozenset[Origin]:
+    """The arguments and secrets that the value is, holds, or is a part of."""
+    match expr:
+        case ir.Get():
+            return context.holds.get(expr.local, frozenset())
+        case ir.Read():
+            kept = context.holds.get(expr.variable, frozenset())
+            return kept | {Place(expr, context)} if expr.variable.secret else kept
+        case ir.Check():
+            return origins(expr.value, context)
+        case ir.Apply() if expr.op in _FROM_ALL_OPERANDS:
+            return of_all(expr.operands, context)
+        case ir.Apply() if expr.op in _FROM_THE_FIRST_OPERAND:
+            return origins(expr.operands[0], context)
+        case ir.If(condition=condition):
+            then = origins(expr.then, context.under(condition))
+            return then | origins(expr.otherwise, context.under(negated(condition)))
+        case ir.Let():
+            return origins(expr.body, context.naming(ir.Bind(expr.span, expr.local, expr.value)))
+        case ir.Call(function=function) if effects.reads_secret(expr) or of_all(expr.arguments, context):
+            return origins(function.body, context.calling(function.parameters, expr.arguments))
+        case ir.Fold(kind="collect" | "the" | "min" | "max"):
+            for clause in expr.clauses:
+                context = context.naming(clause) if isinstance(clause, ir.Over) else context.under(clause)
+            return origins(expr.body, context)
+        case ir.Next():
+            inner = replace(context, unknown=context.unknown | {expr.local})
+            return inner.under(expr.condition).holds.get(expr.local, frozenset())
+        case ir.Repeat():
+            first = origins(expr.first, context)
+            inner = replace(context, holds={**context.holds, expr.local: first}, unknown=context.unknown | {expr.local})
+            return first | origins(expr.onward, inner)
+    return frozenset()
+
+
+def of_all(exprs: Sequence[ir.Expr], context: Context) -> frozenset[Origin]:
+    return frozenset[Origin]().union(*(origins(expr, context) for expr in exprs))
+
+
+def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iterator[tuple[ir.Local, Place]]:
+    """The locals that are a secret, or a part of one, wherever the condition holds: `card in hand[p]`."""
+
+    def pairs(part: ir.Expr, whole: ir.Expr) -> Iterator[tuple[ir.Local, Place]]:
+        if isinstance(item := bare(part), ir.Get):
+            yield from ((item.local, each) for each in origins(whole, context) if isinstance(each, Place))
+
+    def inside(body: ir.Expr, own: Sequence[ir.Local], given: Sequence[ir.Expr]) -> Iterator[tuple[ir.Local, Place]]:
+        outer = {
+            local: value.local for local, value in zip(own, map(bare, given), strict=True) if isinstance(value, ir.Get)
+        }
+        for local, place in found_in(body, context.calling(own, given), is_true):
+            yield outer.get(local, local), place
+
+    match bare(condition):
+        case ir.Apply(op=ir.Op.NOT, operands=(inner,)):
+            yield from found_in(inner, context, not is_true)
+        case ir.Logic(op=op, operands=operands) if is_true != (op == "or"):
+            for operand in operands:
+                yield from found_in(operand, context, is_true)
+        case ir.Apply(op=ir.Op.MEMBER | ir.Op.COPIES, operands=(part, whole)) if is_true:
+            yield from pairs(part, whole)
+        case ir.Apply(op=ir.Op.MORE | ir.Op.AT_LEAST, operands=(ir.Apply(op=ir.Op.COPIES) as copies, _)) if is_true:
+            yield from found_in(copies, context)
+        case ir.Apply(op=ir.Op.EQUAL | ir.Op.UNEQUAL as op, operands=(a, b)) if is_true == (op is ir.Op.EQUAL):
+            yield from (*pairs(a, b), *pairs(b, a))
+        case ir.Let(local=local, value=value, body=body):
+            yield from inside(body, [local], [value])
+        case ir.Call(function=function, arguments=arguments) if effects.reads_secret(condition):
+            yield from inside(function.body, function.parameters, arguments)
+        case ir.Fold(kind="any", clauses=clauses, body=body) if is_true and effects.reads_secret(condition):
+            for clause in clauses:
+                context = context.naming(clause) if isinstance(clause, ir.Over) else context.only_if(clause)
+            yield from found_in(body, context.only_if(body))
+
+
+def form(expr: ir.Expr, named: Mapping[ir.Local, Hashable]) -> Hashable:
+    """Equal for two expressions only if they have the same value at one moment. A set of one counts as that one."""
+    match expr:
+        case ir.Const(value=(value,)) | ir.Const(value=value):
+            return ("constant", value)
+        case ir.Get():
+            return named.get(expr.local, expr.local)
+        case ir.Check(value=inner) | ir.Apply(op=ir.Op.COLLECT, operands=(inner,)):
+            return form(inner, named)
+        case ir.Read():
+            return (expr.variable, *(form(each, named) for each in expr.indexes))
+        case ir.Call():
+            return (expr.function, *(form(each, named) for each in expr.arguments))
+        case ir.Apply():
+            return (expr.op, *(form(each, named) for each in expr.operands))
+    return expr
+
+
+def bare(expr: ir.Expr) -> ir.Expr:
+    return bare(expr.value) if isinstance(expr, ir.Check) else expr
+
+
+def negated(condition: ir.Expr) -> ir.Expr:
+    return ir.Apply(condition.span, ty.BOOL, ir.Op.NOT, (condition,))

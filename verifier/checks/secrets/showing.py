@@ -1,0 +1,143 @@
+"""The ways in which a step can show a player what a claim says that they never see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from verifier.checks.secrets.conditions import Conditions, Key, secrets_among
+from verifier.checks.secrets.flows import Flow, StepFlows
+from verifier.checks.secrets.origins import Origin, Place, negated
+from verifier.model import effects, ir
+from verifier.model import types as ty
+from verifier.model.game import Audience, Sight
+from verifier.model.scope import convert
+from verifier.model.secrecy import sees
+
+
+class Way(NamedTuple):
+    condition: ir.Expr
+    is_sure: bool
+    """If not, the condition is only known to hold wherever the secret is shown in this way."""
+    copy: ir.Variable | None = None
+    """Another secret that it goes into."""
+
+
+class _Part(NamedTuple):
+    """A value that is part of the secret if `place` is the claim's, and none of the `exits` takes it out."""
+
+    place: Place
+    exits: tuple[Place, ...] = ()
+    provided: tuple[ir.Expr, ...] = ()
+
+
+class Showing:
+    def __init__(self, flows: StepFlows, audiences: Mapping[ir.Variable, Audience], sight: Sight) -> None:
+        self._flows, self._audiences, self._code = flows, audiences, Conditions(flows.step)
+        self._viewer, self._secret = sight
+
+    def ways(self) -> Iterator[Way]:
+        flows, code = self._flows, self._code
+        moves, is_shown = code.moves(self._viewer), code.is_shown_to(self._viewer)
+        for argument, sources in flows.chosen_from.items():
+            for part in (*self._put_in(argument), *self._chosen(argument)):
+                yield from self._ways(part, code.any_of(moves, is_shown))
+            # Whoever chooses from a secret sees all that is on offer.
+            for place in self._own(sources) if code.mover else ():
+                yield from self._ways(_Part(place), moves)
+        for argument in () if flows.step.phase.within else flows.step.phase.parameters:
+            for part in self._put_in(argument):
+                # Where a condition decides what goes in, to know the argument is not to know the secret.
+                is_plain = all(isinstance(clause, ir.Bind) for clause in part.place.context.clauses)
+                yield from (
+                    way._replace(is_sure=way.is_sure and is_plain) for way in self._ways(part, code.truth(True))
+                )
+        for flow in (flow for flow in flows.stored if not flow.context.has_waited):
+            for part in self._parts_in(flow):
+                yield from self._ways(part, code.truth(True), flow)
+
+    # ---- What is part of the secret
+
+    def _own(self, found: Iterable[Origin | None]) -> list[Place]:
+        return [place for place in secrets_among(found) if place.variable is self._secret.variable]
+
+    def _put_in(self, origin: Origin, but: Flow | None = None) -> list[_Part]:
+        flows = (flow for flow in self._flows.stored if origin in flow.origins and flow is not but)
+        return [_Part(place) for place in self._own(flow.target for flow in flows if not flow.as_index)]
+
+    def _chosen(self, argument: ir.Local) -> list[_Part]:
+        sources = self._flows.chosen_from[argument]
+        parts = (self._unless_gone(place, {argument, *sources}) for place in self._own(sources))
+        return [part._replace(provided=tuple(_lies_in(argument, part.place))) for part in parts]
+
+    def _unless_gone(self, place: Place, value: set[Origin]) -> _Part:
+        taken = [flow for flow in self._flows.taken if not value.isdisjoint(flow.origins)]
+        replaced = [flow for flow in self._flows.replaced if flow.context.statement >= place.context.statement]
+        return _Part(place, tuple(self._own(f.target for f in (*taken, *replaced) if not f.context.has_waited)))
+
+    def _parts_in(self, flow: Flow) -> Iterator[_Part]:
+        yield from (self._unless_gone(place, {place}) for place in self._own(flow.origins))
+        arguments = [argument for argument in self._flows.chosen_from if argument in flow.origins]
+        for argument in arguments:
+            yield from self._chosen(argument)
+        # What goes into the secret is part of it, wherever else the step puts it too.
+        for origin in (*arguments, *secrets_among(flow.origins)):
+            parts = self._put_in(origin, but=flow)
+            yield from (part for part in parts if not (flow.only_keeps and part.place.context.has_waited))
+
+    # ---- Who sees it
+
+    def _ways(self, part: _Part, is_seen: ir.Expr, flow: Flow | None = None) -> Iterator[Way]:
+        sure_exits = part._replace(exits=tuple(each for each in part.exits if each.is_sure))
+        is_sure = part.place.is_sure and (flow is None or self._is_sure(flow))
+        copy = flow.target.variable if flow and flow.target and not flow.is_public else None
+        if is_sure:
+            yield Way(self._code.all_of(is_seen, self._shows(part, flow)), True)
+        if copy or not is_sure or sure_exits != part:
+            yield Way(self._code.all_of(is_seen, self._shows(sure_exits, flow, anywhere=True)), False, copy)
+
+    def _is_sure(self, flow: Flow) -> bool:
+        if flow.target is None or flow.is_public:
+            return flow.is_sure
+        return flow.is_sure and self._flows.written.isdisjoint(
+            effects.reads(self._audiences[flow.target.variable].condition)
+        )
+
+    def _shows(self, part: _Part, flow: Flow | None, anywhere: bool = False) -> ir.Expr:
+        """That it is part of the secret, and that the flow takes it to where the player sees it, or else `anywhere`."""
+        code, within = self._code, [part.place.context]
+
+        def stays() -> ir.Expr:
+            shared = [*within, *([flow.context] if flow else [])]
+            return code.all_of(*(negated(code.at(place, self._is_claimed, shared)) for place in part.exits))
+
+        def arrives(key: Key) -> ir.Expr:
+            assert flow and flow.target
+            variable = flow.target.variable
+            if not variable.secret or (anywhere and variable is not self._secret.variable):
+                return stays()
+            counts = negated(self._is_claimed(key)) if anywhere else sees(self._audiences[variable], self._viewer, key)
+            return code.all_of(counts, stays())
+
+        def onward() -> ir.Expr:
+            if flow is None:
+                return stays()
+            return code.at(flow.target, arrives, within) if flow.target else code.gets_to(flow.context, within, stays())
+
+        return code.at(part.place, lambda key: code.all_of(self._is_claimed(key), *part.provided, onward()))
+
+    def _is_claimed(self, key: Key) -> ir.Expr:
+        return self._code.all_of(*map(self._code.equal, key, self._secret.indexes))
+
+
+def _lies_in(argument: ir.Local, source: Place) -> Iterator[ir.Expr]:
+    """A choice may be from several places at once. It yields nothing for an argument that is not one whole piece."""
+    place = source.read
+    piece = ir.Get(place.span, argument.type, argument)
+    if not source.is_sure:
+        return
+    if isinstance(place.type, ty.CollectionType) and ty.certain(place.type.item) == ty.certain(argument.type):
+        pieces = convert(place, "bag") if place.type.kind == "pile" else place
+        yield ir.Apply(place.span, ty.BOOL, ir.Op.MEMBER, (piece, pieces))
+    elif ty.certain(place.type) == ty.certain(argument.type) and not isinstance(argument.type, ty.CollectionType):
+        yield ir.Apply(place.span, ty.BOOL, ir.Op.EQUAL, (piece, place))
