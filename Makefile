@@ -61,6 +61,8 @@ lint: .venv/installed-dev studio/node_modules/installed
 	npm --prefix studio run --silent lint
 
 soak: .venv/installed-dev
+	$(BIN)/python -m tests.soak endings 0 10000
+	$(BIN)/python -m tests.soak secrets 0 10000
 	$(BIN)/python -m tests.prove.soak 0 10000
 
 mutants: .venv/installed-dev
