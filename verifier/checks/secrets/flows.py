@@ -147,9 +147,8 @@ class StepFlows:
         if go.keeps:
             head = go.target.phase
             inner = context.calling(head.parameters, go.target.arguments)
-            holds = {
-                key: kept for key in (*head.parameters, *self._keepers) if (kept := _locals(inner.holds.get(key, ())))
-            }
+            keys: list[ir.Local | ir.Variable] = [*head.parameters, *self._keepers]
+            holds = {key: kept for key in keys if (kept := _locals(inner.holds.get(key, ())))}
             if any(kept & self._worth_following for kept in holds.values()):
                 self._waits.append((self._game.phases[head.number], replace(inner, holds=holds, has_waited=True)))
 

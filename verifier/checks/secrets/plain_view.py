@@ -47,7 +47,7 @@ class PlainView:
         if is_sure or not target.context.has_waited:
             condition = self._looks_on(sources, target, same_viewers, sources, face_up)
             yield Case(target.variable, condition, "sure" if is_sure else "by playing it")
-            if all(each.is_sure for each in (*sources, *face_up)):
+            if all(each.is_sure for each in sources) and all(each.is_sure for each in face_up):
                 return
         seen, shown = [each for each in sources if each.is_sure], [each for each in face_up if each.is_sure]
         yield Case(target.variable, self._looks_on(sources, target, same_viewers, seen, shown), "unsure")
