@@ -74,7 +74,10 @@ class Referee:
         if round_.mover == viewer and round_.source == secret:
             return True
         copies = (name for name in COPIES if card in self._cards(after, name) - self._cards(before, name))
-        return card in self._cards(after, secret) and viewer in round_.watchers.union(*map(VIEWERS.get, copies))
+        stays = round_.source == secret and round_.waits_first
+        return (stays or card in self._cards(after, secret)) and viewer in round_.watchers.union(
+            *map(VIEWERS.get, copies)
+        )
 
     # ---- Playing
 

@@ -72,6 +72,7 @@ MOVED = {
         "proved",
         act("chance draw(card from deck)", "if hurt: hand[2] += card", "else: table += card"),
     ),
+    "one of two ways is face down": ("failed", act(GIVE, TAKE, "if hurt: table += card", "else: box += card")),
     "also face up": ("proved", act(GIVE, TAKE, "hand[2] += card", "if not hurt: table += card")),
     "from one of two hands": (
         "failed",

@@ -17,6 +17,7 @@ VIEWERS = {
 }
 """Cards lie in the first four and in the hands. The `board` and the `notes` get copies."""
 
+_WAIT = "chance wait(tick: 1..1)"
 _TABLE = """game "Generated"
 players 3
 type Card = shield | straw | stone
@@ -43,6 +44,8 @@ class Round(NamedTuple):
     source: str | None = None
     watchers: frozenset = frozenset(PLAYERS)
     has_seen_by: bool = False
+    waits_first: bool = False
+    """Whether the card is still in its place while the step waits."""
     asks: int = 0
     """The player who is asked only when holding the shield, and whose declining changes nothing."""
 
@@ -119,9 +122,9 @@ def _card(rng, number, owner):
     if rng.random() < 0.4:
         body = [f"if {rng.choice(('flag', 'not flag'))}:", *_indented(body), "else:", *_indented(deed())]
     elif source != "deck" and rng.random() < 0.2:
-        body.insert(rng.randrange(len(body)), "chance wait(tick: 1..1)")
+        body.insert(rng.randrange(len(body)), _WAIT)
     seen = frozenset(PLAYERS if watchers is None else watchers) | {mover} - {0}
-    return Round(_phase(number, head, body, "".join(more)), mover, source, seen, watchers is not None)
+    return Round(_phase(number, head, body, "".join(more)), mover, source, seen, watchers is not None, body[0] == _WAIT)
 
 
 def _question(rng, number, player):

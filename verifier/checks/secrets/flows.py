@@ -173,7 +173,11 @@ class StepFlows:
     # ---- Whether a card is played
 
     def acts_in_the_open(self, parameter: ir.Local) -> bool:
-        """Whether its value has a say in a public state, or in where play goes on."""
+        """Whether its value has a say in a public state, or in where play goes on.
+
+        To be put down face up does not count here, since that tells nothing of the step's other branches.
+        """
+        face_up = {flow.target.read for flow in self.stored if flow.target and parameter in flow.origins}
         depending: set[object] = {parameter}
 
         def depends(code: object) -> bool:
@@ -199,7 +203,7 @@ class StepFlows:
                             steps += [s for s in self._game.phases[target.phase.number].steps if s not in steps]
                     case ir.Go() | ir.End() if depends(node):
                         return True
-                    case ir.Store() if not node.place.variable.secret and depends(node):
+                    case ir.Store() if not (node.place.variable.secret or node.place in face_up) and depends(node):
                         return True
                     case ir.Branch() if depends(node.condition) and not (fails(node.then) or fails(node.otherwise)):
                         if set(self._open_deeds(node.then)) != set(self._open_deeds(node.otherwise)):
