@@ -342,13 +342,17 @@ class Induction:
         asked = [part for part in self._terms.parts(attempt.condition) if part not in attempt.question.left_out]
         causes = slots_in(term for part in asked for term in moment.reasons(part) if term.op is Op.SLOT)
         broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt.lemma))
-        if broken := broken_at([slot for slot in differing if slot in causes]):
+        broken = broken_at([slot for slot in differing if slot in causes])
+        # A part of the question is sure, and costs nothing more to prove. Only the likeliest guesses come before it.
+        if not (broken and broken[0].tier <= Tier.LAW) and (
+            missing := [part for part in attempt.question.left_out if not moment(part)]
+        ):
+            attempt.question.include(min(missing, key=self._size))
+            return None
+        if broken:
             if not attempt.lemma.owner and broken[0].tier > Tier.KNOWN and not attempt.question.left_out:
                 self._guessed_away = Doubt(hazard, row, given, causes)
             self._offer(attempt, broken, round_)
-            return None
-        if missing := [part for part in attempt.question.left_out if not moment(part)]:
-            attempt.question.include(min(missing, key=self._size))
             return None
         if broken := broken_at([slot for slot in differing if slot not in causes]):
             self._offer(attempt, broken, round_)
