@@ -11,6 +11,7 @@ from functools import cached_property
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, all_values, show
+from verifier.prove.definitions import defined
 from verifier.prove.system import System
 from verifier.smt.layout import Form, Place
 from verifier.smt.shapes import Record, Shape, optional, scalar
@@ -46,7 +47,11 @@ class Feature:
 
     @property
     def is_number(self) -> bool:
-        return isinstance(self.type, ty.IntType) and self.type.name != "Player"
+        return isinstance(self.type, ty.IntType) and not self.is_seat
+
+    @property
+    def is_seat(self) -> bool:
+        return isinstance(self.type, ty.IntType) and self.type.name == "Player"
 
     def value(self, number: int) -> Value:
         return NONE if number == self.absent else self.listed[number] if self.listed else number
@@ -123,6 +128,12 @@ class Measures:
     def lone(self) -> list[Feature]:
         """Of the variables without indexes."""
         return [f for variable, places in self._places.items() if not variable.indexes for f in self._in(places[0])]
+
+    @cached_property
+    def defined(self) -> list[Feature]:
+        """The short `def`s of the game."""
+        plain = {feature.term for feature in (*self.lone, *self.totals, *self.subtotals)}
+        return [Feature(*each) for each in defined(self._system.program) if each[0] not in plain]
 
     @cached_property
     def families(self) -> list[Family]:
@@ -227,7 +238,7 @@ class Measures:
 
     def every(self, location: int) -> list[Feature]:
         members = [member for family in self.families for member in family.members]
-        return [*self.singles(location), *self.totals, *self.subtotals, *members]
+        return [*self.singles(location), *self.totals, *self.subtotals, *self.defined, *members]
 
     # ---- The features of one place
 

@@ -38,6 +38,8 @@ class Tier(enum.IntEnum):
     CLAIM = enum.auto()
     LAW = enum.auto()
     BOUND = enum.auto()
+    GIVEN = enum.auto()
+    """Known by construction, but about one kind of piece among many."""
     COUNT = enum.auto()
     """About one kind of card or piece, or one place among many."""
     PATTERN = enum.auto()
@@ -63,8 +65,10 @@ class Guesser:
         small = [m for family in measures.families if len(family.members) <= _SMALL_FAMILY for m in family.members]
         large = [m for family in measures.families if len(family.members) > _SMALL_FAMILY for m in family.members]
         yield from self._laws(self._amounts([]), Tier.LAW)
-        for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *small):
+        for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined):
             yield from self._alone(feature, Tier.BOUND)
+        for family in (family for family in measures.families if len(family.members) <= _SMALL_FAMILY):
+            yield from self._of_members(family)
         # Among many numbers, a few plays can show a law by chance.
         yield from self._laws(self._amounts(small), Tier.COUNT)
         yield from self._determined([*measures.totals, *measures.lone, *small])
@@ -78,6 +82,13 @@ class Guesser:
         for pair in itertools.combinations(measures.families, 2):
             for family in self._combined(*pair):
                 yield from self._distinct(family)
+
+    def _of_members(self, family: Family) -> Iterator[Guess]:
+        """Where one number has risen less far than others of its kind, that is likely to be chance."""
+        highest = [int(self._moments(member.term).max()) for member in family.members]
+        for member, most in zip(family.members, highest, strict=True):
+            lags = member.is_number and most < max(highest) and np.ptp(self._moments(member.term))
+            yield from self._alone(member, Tier.PATTERN if lags else Tier.BOUND)
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
         yield from self._laws([*tally.others, *tally.counts], Tier.COUNT)

@@ -35,6 +35,12 @@ _FOR_A_QUESTION = SECOND // 2
 _ROUNDS = 120
 _LONG_PART = 300
 """A part of a hazard with more terms is left out until a moment is found that breaks it."""
+_LARGE = 4_000
+"""A question with more terms is asked for one seat at a time."""
+_ONE_BY_ONE = 4
+"""After so many long parts have been needed, all the others are put in too."""
+_LEARNED_FOR_A_GUESS = 8
+"""A guess that needs more learned facts for one step is most likely false."""
 _DEEPEST = 14
 """Facts that are learned one for the sake of the other."""
 _DEEPEST_EXACT = 4
@@ -79,6 +85,8 @@ class _Attempt:
     question: Question
     offered: dict[T, Fact] = field(default_factory=dict)
     inequalities: int = 0
+    included: int = 0
+    learned: int = 0
 
 
 class Induction:
@@ -98,10 +106,11 @@ class Induction:
         self._learning = True
         if not any(len(pool) for pool in self.pools.values()):
             self.pools[start[0]].reach(start)
-        for (location, term), slot in self.ledger.by_construction.items():
-            words = f"{system.program.slots[slot].name} counts its items"
-            for fact in self.pools[location].add(Guess([term], words, Tier.KNOWN), tested=True):
-                fact.standing = Standing.PROVED
+        for location, pool in self.pools.items():
+            fixed = system.fixed[location]
+            pool.know([each for each in self.ledger.sizes if slots_in([each.term]).isdisjoint(fixed)], Tier.KNOWN)
+            pool.know(self.ledger.piece_totals, Tier.KNOWN)
+            pool.know(self.ledger.piece_counts, Tier.GIVEN)
 
     @property
     def obstacle(self) -> Doubt | None:
@@ -245,7 +254,7 @@ class Induction:
         for part in [*related, *(part for part in question.left_out if part in denial)]:
             question.include(part)
         location = check.hazard.location
-        sizes = [term for at, term in self.ledger.by_construction if at == location and own & slots_in([term])]
+        sizes = [t for t, _ in self.ledger.sizes if t in self.pools[location].facts and own & slots_in([t])]
         answer, needed = question.check(sizes, _FOR_A_QUESTION // 25)
         return self.pools[location].standing(needed) if answer == "unsat" else None
 
@@ -253,7 +262,10 @@ class Induction:
         fixed = self.system.fixed[pool.location]
         if not slots_in([fact.term]).isdisjoint(fixed) or not (len(pool) or fact.guess.tier < Tier.LEARNED):
             return []
-        return pool.add(fact.guess._replace(parts=[fact.term]), fact.cause, fact.support)
+        same = pool.add(fact.guess._replace(parts=[fact.term]), fact.cause, fact.support)
+        if not same and fact.guess.tier is Tier.CLAIM and is_exact(fact.term):
+            return pool.add_with_exception(fact.guess._replace(parts=[fact.term]))
+        return same
 
     def _moved(self, fact: Fact, after: T, pool: Pool) -> list[Fact]:
         if after in pool.facts or self._size(after) > self._size(fact.term) or after == 0:
@@ -277,6 +289,8 @@ class Induction:
             if len(facts) == len(needed) and (_takes_claims(lemma) or all(f.tier is not Tier.CLAIM for f in facts)):
                 return {fact.term: fact for fact in facts}
         attempt = _Attempt(lemma, condition, self.ledger.ask(condition), {fact.term: fact for fact in first})
+        if not split and self._size(condition) > _LARGE and (seat := self._seat_in(lemma, condition)):
+            return self._case_by_case(attempt, seat, split)
         question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
         for part in [part for part in question.left_out if part in core or self._size(part) <= _LONG_PART]:
             question.include(part)
@@ -313,6 +327,15 @@ class Induction:
         if len(split) == _SPLITS or not few or attempt.lemma.hazard.twin:
             return Failure(None)
         leaf = max(few, key=lambda leaf: (leaf.op is Op.SLOT, len(values_of(leaf))))
+        return self._case_by_case(attempt, leaf, split)
+
+    def _seat_in(self, lemma: Lemma, condition: T) -> Term | None:
+        """Whose turn it is. Once that is known, the same thing said in two places is mostly the same term."""
+        features = () if lemma.hazard.twin else (*self.measures.arguments(lemma.hazard.location), *self.measures.lone)
+        seats = (f.term for f in features if f.is_seat and isinstance(f.term, Term))
+        return next((s for s in seats if s.op is Op.SLOT and s.data in slots_in([condition])), None)
+
+    def _case_by_case(self, attempt: _Attempt, leaf: Term, split: Sequence[Term]) -> dict[T, Fact] | Failure:
         needed: dict[T, Fact] = {}
         first = [
             fact for fact in attempt.offered.values() if attempt.lemma.owner and fact.term == attempt.lemma.owner.term
@@ -340,16 +363,22 @@ class Induction:
             self._inherit(pool)
         # What speaks of the slots that make the moment a bad one comes first. All else makes Z3's work harder.
         asked = [part for part in self._terms.parts(attempt.condition) if part not in attempt.question.left_out]
-        causes = slots_in(term for part in asked for term in moment.reasons(part) if term.op is Op.SLOT)
+        reasons = [term for part in asked for term in moment.reasons(part) if term.op is Op.SLOT]
+        causes = slots_in(reasons)
         broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt.lemma))
         broken = broken_at([slot for slot in differing if slot in causes])
         # A part of the question is sure, and costs nothing more to prove. Only the likeliest guesses come before it.
         if not (broken and broken[0].tier <= Tier.LAW) and (
             missing := [part for part in attempt.question.left_out if not moment(part)]
         ):
-            attempt.question.include(min(missing, key=self._size))
+            attempt.included += 1
+            enough = attempt.question.left_out if attempt.included > _ONE_BY_ONE else [min(missing, key=self._size)]
+            for part in list(enough):
+                attempt.question.include(part)
             return None
         if broken:
+            if broken[0].tier >= Tier.PATTERN and self._offer_better(attempt, moment, reasons):
+                return None
             if not attempt.lemma.owner and broken[0].tier > Tier.KNOWN and not attempt.question.left_out:
                 self._guessed_away = Doubt(hazard, row, given, causes)
             self._offer(attempt, broken, round_)
@@ -364,6 +393,21 @@ class Induction:
                 attempt.offered |= new
                 return None
         return self._learn(attempt, moment, given)
+
+    def _offer_better(self, attempt: _Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
+        """Than a pattern in the samples, which is often chance: a sum that no step raises, or a short goal itself."""
+        lemma, when = attempt.lemma, attempt.lemma.hazard.when
+        if not self._may_learn(lemma):
+            return False
+        if self._offer_inequality(attempt, moment, causes):
+            return True
+        if lemma.owner or self._size(when) > _SHORT_CONDITION or not is_exact(when) or parameters_in([when]):
+            return False
+        guess = Guess([self._terms.not_(when)], f"never {self._words(lemma)}", Tier.LEARNED)
+        facts = self.pools[lemma.hazard.location].add(guess, lemma)
+        new = {fact.term: fact for fact in facts if fact.term not in attempt.offered}
+        attempt.offered |= new
+        return bool(new)
 
     def _barred(self, lemma: Lemma) -> Collection[Tier]:
         if not _takes_claims(lemma):
@@ -390,6 +434,9 @@ class Induction:
                 if fact.term not in pool.facts and control.isdisjoint(slots_in([fact.term])):
                     pool.add(fact.guess)
 
+    def _may_learn(self, lemma: Lemma) -> bool:
+        return _takes_claims(lemma) and bool(lemma.owner or self._learning) and lemma.owner not in self._goals_as_facts
+
     def _learn(self, attempt: _Attempt, moment: Evaluator, given: dict[Term, int]) -> Doubt | None:
         lemma, terms, pool = attempt.lemma, self._terms, self.pools[attempt.lemma.hazard.location]
         parameters = {leaf: given.get(leaf, leaf.low) for leaf in parameters_in([attempt.condition])}
@@ -401,9 +448,11 @@ class Induction:
                 not lemma.check or all(map(is_exact, lemma.check.transition.after.values()))
             )
             return Doubt(lemma.hazard, pool.row((met & -met).bit_length() - 1), given, slots, is_reached)
-        if not _takes_claims(lemma) or not (lemma.owner or self._learning) or lemma.owner in self._goals_as_facts:
-            return Doubt(lemma.hazard, moment.slots, given, slots)
         doubt = Doubt(lemma.hazard, moment.slots, given, slots)
+        attempt.learned += 1
+        is_guess = lemma.owner and Tier.BOUND <= lemma.owner.guess.tier <= Tier.PATTERN
+        if not self._may_learn(lemma) or (is_guess and attempt.learned > _LEARNED_FOR_A_GUESS):
+            return doubt
         self._unexplained = self._unexplained or (None if lemma.owner else doubt)
         if self._offer_inequality(attempt, moment, causes):
             return None

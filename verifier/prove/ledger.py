@@ -16,6 +16,7 @@ from verifier.errors import InternalError
 from verifier.prove.hazards import Hazard
 from verifier.prove.solver import Answer, Solver
 from verifier.prove.system import System, Transition
+from verifier.smt import construction
 from verifier.smt.state import PHASE
 from verifier.smt.substitution import substitute
 from verifier.smt.terms import Op, T, Term, parameters_in, values_of
@@ -80,14 +81,11 @@ class Ledger:
         self._refuted: defaultdict[T, list[Sequence[T]]] = defaultdict(list)
         self.proved: dict[Invariant, Sequence[tuple[StepCheck | None, Shown]]] = {}
         """Each with how every step keeps it, or with how it follows from others."""
-        self.by_construction: dict[Invariant, int] = {}
-        """That the size of a set or bag, which has a slot of its own, is the sum of its copies. Each with that slot."""
-        for size, copies in system.program.layout.sizes():
-            state = system.program.state
-            for location, fixed in system.fixed.items():
-                if size not in fixed:
-                    term = self._terms.equal(state[size], self._terms.sum(state[slot] for slot in copies))
-                    self.by_construction[Invariant(location, term)] = size
+        program, boxes = system.program, system.game.components
+        self.sizes = list(construction.sizes(program))
+        self.piece_totals = [construction.all_pieces(program, box) for box in boxes]
+        self.piece_counts = [given for box in boxes for given in construction.each_piece(program, box)]
+        self._by_construction = {given.term for given in (*self.sizes, *self.piece_totals, *self.piece_counts)}
 
     def ask(self, condition: T) -> Question:
         return Question(self._solver, self._terms.parts(condition), self._refuted[condition].append)
@@ -156,7 +154,7 @@ class Ledger:
         twins = {hazard.twin(each.term): each for each in in_twin if hazard.twin and each.location == hazard.location}
         for hypotheses in self.refutations(hazard.when):
             needed = [twins.get(term, Invariant(hazard.location, term)) for term in hypotheses]
-            if all(each in assumed or each in self.proved or each in self.by_construction for each in needed):
+            if all(each in assumed or each in self.proved or each.term in self._by_construction for each in needed):
                 return Shown(hazard, hypotheses, needed)
         raise InternalError("a step of a proof is missing")
 

@@ -16,6 +16,7 @@ from verifier.prove.guesses import Guess, Guesser, Tier
 from verifier.prove.hazards import Hazard
 from verifier.prove.ledger import Invariant, StepCheck
 from verifier.prove.system import System
+from verifier.smt.construction import Given
 from verifier.smt.evaluate import BatchEvaluator, Evaluator, Numbers
 from verifier.smt.terms import T, is_exact, slots_in
 
@@ -61,7 +62,7 @@ class Fact:
 
     @property
     def tier(self) -> Tier:
-        return Tier.KNOWN if self.standing is Standing.PROVED else self.guess.tier
+        return Tier.KNOWN if self.standing is Standing.PROVED and self.guess.tier is not Tier.GIVEN else self.guess.tier
 
 
 @dataclass(eq=False)
@@ -150,6 +151,25 @@ class Pool:
                 for slot in slots_in([term]) or [0]:
                     self._about[slot].append(fact)
         return self.standing(guess.parts)
+
+    def know(self, givens: Iterable[Given], tier: Tier) -> None:
+        """Adds what holds by construction."""
+        for term, words in givens:
+            for fact in self.add(Guess([term], words, tier, "the box" * (tier is Tier.GIVEN)), tested=True):
+                fact.standing = Standing.PROVED
+
+    def add_with_exception(self, guess: Guess) -> list[Fact]:
+        """For a statement that some samples break, all with one value of an argument: it holds but for that value."""
+        (term,), terms = guess.parts, self._system.terms
+        against = ~self.bits(term) & (1 << len(self.samples)) - 1
+        for feature in (*self._measures.arguments(self.location), *self._measures.lone) if against else ():
+            value = int(self.samples(feature.term)[against.bit_length() - 1])
+            exception = terms.equal(feature.term, value)
+            if not feature.is_number and self.bits(exception).bit_count() < len(self):
+                words = f"{guess.words}, unless {feature.says([value])}"
+                if facts := self.add(Guess([terms.or_(term, exception)], words, guess.tier)):
+                    return facts
+        return []
 
     def standing(self, terms: Iterable[T]) -> list[Fact]:
         return [fact for term in terms if (fact := self.facts.get(term)) and fact.standing is not Standing.DROPPED]

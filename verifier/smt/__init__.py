@@ -9,6 +9,7 @@
                              running the game's code on terms
     splitting, unknowns      keeping that short: case by case, and without what is too costly
     program, lower           the result, and how it is put together
+    construction             what holds because of how a game is built
     menu                     which steps apply, as terms
 
 It shares no evaluation code with the interpreter, so the two check each other. They agree on every

@@ -80,12 +80,12 @@ def _may_pass_a_limit(node: ir.Node) -> bool:
         case ir.Fold() if node.kind not in ("any", "all"):
             rounds = 1
             for source in (clause.source for clause in node.clauses if isinstance(clause, ir.Over)):
-                rounds *= _most_items(source)
+                rounds *= most_items(source)
             return rounds > limits.VALUES
     return False
 
 
-def _most_items(source: ir.Expr) -> int:
+def most_items(source: ir.Expr) -> int:
     assert isinstance(source.type, ty.CollectionType)
     if isinstance(source, ir.Const):
         return len(source.value)

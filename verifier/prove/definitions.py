@@ -1,0 +1,85 @@
+"""The author's own `def`s and conditions as things to measure: an invariant is often about one of those."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from verifier.kernel import Unsupported
+from verifier.model import effects, ir
+from verifier.model import types as ty
+from verifier.model.game import StepKind
+from verifier.model.values import Value, all_values, count_values, show
+from verifier.smt.lower import Program
+from verifier.smt.terms import T, Term, is_exact
+from verifier.smt.unknowns import is_bounded, most_items
+
+_MOST_CASES = 8
+"""Choices of arguments for one `def`."""
+_MOST_WORK = 1_500
+"""Nodes in all those cases, with loops written out."""
+_MOST = 12
+"""Of `def`s, and of conditions."""
+
+
+def defined(program: Program) -> Iterator[tuple[T, str, ty.Type]]:
+    """The term, words and type of each short `def` for each choice of its arguments, and of each rule's condition."""
+    steps = [step for phase in program.game.phases for step in phase.steps]
+    conditions = dict.fromkeys(step.when for step in steps if step.kind is StepKind.RULE and step.when)
+    for when in [each for each in conditions if not effects.locals_read(each) and _is_plain(each, 1)][:_MOST]:
+        yield from _written_out(program, when, {}, f"({when.span.text})")
+    code = (*(step.when for step in steps), *(step.body for step in steps))
+    calls = (node.function for node in effects.with_callees(code) if isinstance(node, ir.Call))
+    usable = sorted((each for each in dict.fromkeys(calls) if _is_usable(each)), key=lambda each: each.name)
+    for function in usable[:_MOST]:
+        for case in itertools.product(*(all_values(local.type) for local in function.parameters)):
+            bound = dict(zip(function.parameters, case, strict=True))
+            arguments = ", ".join(show(value, local.type) for local, value in bound.items())
+            yield from _written_out(program, function.body, bound, function.name + f"({arguments})" * bool(case))
+
+
+def _written_out(
+    program: Program, expr: ir.Expr, bound: Mapping[ir.Local, Value], words: str
+) -> Iterator[tuple[T, str, ty.Type]]:
+    with contextlib.suppress(Unsupported):
+        term = program.read(expr, bound).value
+        if isinstance(term, Term) and is_exact(term):
+            yield term, " ".join(words.split()), expr.type
+
+
+def _is_usable(function: ir.Function) -> bool:
+    return (
+        function.span.text == function.name
+        and (function.body.type == ty.BOOL or isinstance(function.body.type, ty.IntType))
+        and all(is_bounded(local.type) for local in function.parameters)
+        and (cases := math.prod(count_values(local.type) for local in function.parameters)) <= _MOST_CASES
+        and _is_plain(function.body, cases)
+    )
+
+
+def _is_plain(expr: ir.Expr, cases: int) -> bool:
+    """Whether it is short, and reads only what lies on the table."""
+    reads = effects.reads(expr)
+    is_on_the_table = all(isinstance(read, ir.Variable) and not read.internal for read in reads)
+    return bool(reads) and is_on_the_table and cases * _length(expr) <= _MOST_WORK
+
+
+def _length(root: ir.Node) -> float:
+    """About how many nodes it has once its loops and calls are written out."""
+
+    @cache
+    def of(node: ir.Node) -> float:
+        own = 1 + sum(map(of, ir.children(node)))
+        match node:
+            case ir.Call():
+                return own + of(node.function.body)
+            case ir.Fold():
+                return own * math.prod(most_items(each.source) for each in node.clauses if isinstance(each, ir.Over))
+            case ir.Repeat():
+                return math.inf
+        return own
+
+    return of(root)
