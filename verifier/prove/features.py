@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, all_values, show
 from verifier.prove.definitions import defined
 from verifier.prove.system import System
+from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.layout import Form, Place
 from verifier.smt.shapes import Record, Shape, optional, scalar
 from verifier.smt.state import OVER, Frame
@@ -22,6 +25,8 @@ _MOST_POINTED = 64
 """Places that an argument picks among, and features that one argument and one variable give."""
 _MOST_VALUES = 130
 _FIRST_ITEMS = 4
+_RAREST = 1_000
+"""Samples of each location. The rarest come first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +123,9 @@ class Tally:
 class Measures:
     """The features of a game. Those of its variables are the same in every location."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, rows: Callable[[int], Numbers]) -> None:
+        """`rows` gives the samples of a location."""
+        self._rows = rows
         self._system, self._terms, self._state = system, system.terms, system.program.state
         self._places = {variable: list(own.values()) for variable, own in system.program.layout.places.items() if own}
         self._arguments: dict[int, list[Feature]] = {}
@@ -131,9 +138,12 @@ class Measures:
 
     @cached_property
     def defined(self) -> list[Feature]:
-        """The short `def`s of the game."""
+        """The short `def`s and conditions of the game. If the samples show only one value, they say little of it."""
         plain = {feature.term for feature in (*self.lone, *self.totals, *self.subtotals)}
-        return [Feature(*each) for each in defined(self._system.program) if each[0] not in plain]
+        rows = np.concatenate([self._rows(location)[:_RAREST] for location in self._system.locations])
+        moments = BatchEvaluator(np.asfortranarray(rows), self._system.budget)
+        features = (Feature(*each) for each in defined(self._system.program))
+        return [each for each in features if each.term not in plain and len(rows) and np.ptp(moments(each.term))]
 
     @cached_property
     def families(self) -> list[Family]:

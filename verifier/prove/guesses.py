@@ -25,6 +25,8 @@ _MOST_CASES = 40
 _FEW_TALLIES = 30
 _FEW_VALUES = 6
 _LARGEST_MODULUS = 32
+_THIN = 2
+"""If the value below the highest is so many times as common, the samples merely thin out there."""
 _OFTEN = 8
 """A bound that the samples have met so often is likely to be the game's, and not just theirs."""
 
@@ -54,6 +56,8 @@ class Guess(NamedTuple):
     tier: Tier
     pattern: str = ""
     """Is the same for guesses that say the same of different cards or pieces."""
+    steps_back: int = 0
+    """If it is what another guess demands of an earlier moment: how many steps earlier."""
 
 
 class Guesser:
@@ -88,7 +92,7 @@ class Guesser:
         highest = [int(self._moments(member.term).max()) for member in family.members]
         for member, most in zip(family.members, highest, strict=True):
             lags = member.is_number and most < max(highest) and np.ptp(self._moments(member.term))
-            yield from self._alone(member, Tier.PATTERN if lags else Tier.BOUND)
+            yield from self._alone(member, Tier.BOUND, from_above=not lags)
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
         yield from self._laws([*tally.others, *tally.counts], Tier.COUNT)
@@ -112,7 +116,7 @@ class Guesser:
     def _laws(self, features: Sequence[Feature], tier: Tier) -> Iterator[Guess]:
         return (Guess([term], words, tier) for term, words in linear_laws(self._terms, features, self._moments))
 
-    def _alone(self, feature: Feature, tier: Tier) -> Iterator[Guess]:
+    def _alone(self, feature: Feature, tier: Tier, from_above: bool = True) -> Iterator[Guess]:
         terms, term = self._terms, feature.term
         if not isinstance(term, Term):
             return
@@ -131,7 +135,9 @@ class Guesser:
             yield Guess([terms.equal(term, least)], words, tier)
             return
         # Far from the ends of a range, the edge of the samples is seldom the edge of the game.
-        if most < term.high and np.count_nonzero(column == most) >= often:
+        at_the_top = np.count_nonzero(column == most)
+        is_thin = most not in (1, term.high - 1) and _THIN * at_the_top < np.count_nonzero(column == most - 1)
+        if most < term.high and at_the_top >= often and from_above and not is_thin:
             words = feature.guarded(f"{feature.words} <= {most}", True)
             yield Guess([terms.at_most(term, most)], words, tier if most in (1, term.high - 1) else Tier.PATTERN)
         if least > term.low and np.count_nonzero(column == least) >= often:

@@ -41,6 +41,8 @@ _ONE_BY_ONE = 4
 """After so many long parts have been needed, all the others are put in too."""
 _LEARNED_FOR_A_GUESS = 8
 """A guess that needs more learned facts for one step is most likely false."""
+_FURTHEST_BACK = 8
+"""Steps through which a guess is traced back. One about a counter could go on for each of its values."""
 _DEEPEST = 14
 """Facts that are learned one for the sake of the other."""
 _DEEPEST_EXACT = 4
@@ -93,7 +95,7 @@ class Induction:
     def __init__(self, system: System, solver: Solver, start: Sequence[int], rows: Callable[[int], Numbers]) -> None:
         """`rows` gives the samples of a location."""
         self.system, self._solver, self._terms = system, solver, system.terms
-        self.ledger, self.measures = Ledger(system, solver, start), Measures(system)
+        self.ledger, self.measures = Ledger(system, solver, start), Measures(system, rows)
         self.pools = {at: Pool(system, self.measures, at, rows(at)) for at in system.locations}
         self.is_exhaustive = False
         """Whether the samples are thought to be all the moments that there are."""
@@ -270,8 +272,10 @@ class Induction:
     def _moved(self, fact: Fact, after: T, pool: Pool) -> list[Fact]:
         if after in pool.facts or self._size(after) > self._size(fact.term) or after == 0:
             return pool.standing([after])
+        if fact.cause or fact.guess.steps_back >= _FURTHEST_BACK:
+            return []
         words = self.learner(pool.location).speller.condition(after)
-        return pool.add(Guess([after], words, fact.guess.tier), fact.cause, fact.support) if fact.cause is None else []
+        return pool.add(Guess([after], words, fact.guess.tier, steps_back=fact.guess.steps_back + 1))
 
     def _size(self, term: T) -> int:
         if term not in self._sizes:
