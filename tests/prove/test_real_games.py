@@ -106,3 +106,17 @@ def test_a_level_bridge_makes_the_first_card_impossible():
     report = verifier.check(DICEBRIDGE, size="default", readings={"uneven_towers": "level_only"})
     (card,) = [result for result in report.results if result.name == "every_card(two_sixes)"]
     assert (card.verdict, card.by) == ("failed", "z3") and any("% 6" in reason for reason in card.reasons)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "claims"),
+    [
+        ("amber", ["gap", "impossible", "endless", "trap"]),
+        ("draughts", ["gap", "impossible", "trap", "at_most_twelve_each"]),
+        ("shedding", ["nobody_plays_on_without_cards"]),
+    ],
+)
+def test_games_of_real_size_are_proved_with_no_hint(game, claims):
+    report = verifier.check(ROOT / "benchmarks" / "games" / "sound" / f"{game}.rules", jobs=2)
+    assert set(claims) <= {result.subject for result in report.results if result.verdict == "proved"}

@@ -13,7 +13,8 @@ It also trusts all of `verifier.smt`, and that `prover` and `Descent.find` leave
 What only makes suggestions, and may be wrong in any way:
 
     walks, samples, unpacking     moments of play, from the interpreter and from compiled code
-    features, guesses, laws       what is measured in them, and the invariants that are guessed
+    features, definitions         what is measured in them
+    guesses, laws                 the invariants that are guessed
     inequalities, learning        invariants against one moment that stands in the way
     pool, induction               which of them a proof needs
     descent, regions, amounts     rankings, guessed from a `step_table` of `successors`

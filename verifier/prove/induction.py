@@ -150,9 +150,12 @@ class Induction:
             facts = self._closure(goal) if goal.facts is not None else None
             return None if facts is None else self._accept(goal, facts)
         finally:
-            for fact in itself:
-                if fact.standing is Standing.OPEN:
-                    self._drop(fact)
+            for fact in (fact for fact in itself if fact.standing is not Standing.PROVED):
+                # Plain facts were not enough. If it is short, it may yet be proved with all means.
+                pool = self.pools[hazard.location]
+                stays = self._size(fact.term) <= _SHORT_CONDITION and pool.bits(fact.term).bit_count() == len(pool)
+                fact.standing, fact.lemmas = Standing.OPEN if stays else Standing.DROPPED, None
+                self._goals_as_facts.discard(fact)
 
     def _accept(self, goal: Lemma, facts: Sequence[Fact]) -> Shown:
         self.ledger.accept({fact.invariant: None for fact in facts}, [f.invariant for f in facts if f.is_implied])

@@ -58,7 +58,9 @@ class Proof:
     def _told(self, invariants: Sequence[Invariant]) -> list[str]:
         where: defaultdict[str, set[int]] = defaultdict(set)
         for fact in map(self._fact, invariants):
-            if fact.guess.tier is not Tier.KNOWN:
+            if fact.guess.tier is Tier.GIVEN:
+                where[fact.guess.words].update(self.induction.system.locations if self.induction else ())
+            elif fact.guess.tier is not Tier.KNOWN:
                 where[fact.guess.words].add(fact.invariant.location)
         return [f"{self._scope(locations)}: {words}" for words, locations in where.items()]
 
