@@ -50,7 +50,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("games", nargs="*", default=list(FOLDERS))
     parser.add_argument(
-        "--log", type=Path, help="keeps each result with the times of its stages, and goes on from there"
+        "--log", type=Path, help="keeps each result and its stages, and goes on from there"
     )
     options = parser.parse_args()
     status = 0
@@ -65,7 +65,7 @@ def main() -> int:
             print(f"| {path.stem} | {row['seconds']:.0f} | {checks - len(left)} of {checks} | {', '.join(names)} |")
             status |= bool(row["failed"]) or row["seconds"] > LIMIT
         print(
-            f"\n{name}: {shares.count(1)} of {len(shares)} wholly decided, {statistics.mean(shares):.0%} on average\n"
+            f"\n{name}: {shares.count(1)} of {len(shares)} wholly decided, mean {statistics.mean(shares):.0%}\n"
         )
     return status
 
