@@ -25,6 +25,7 @@ from verifier.interpreter.frame import OVER, PHASE
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.plays import Playthrough
 from verifier.loading.rules import CLAIMS, Request, Rules, player_counts
+from verifier.model import place_drawing
 from verifier.model.sizes import DEFAULT
 from verifier.studio.answers.desk import Desk, Edition
 from verifier.studio.messages.games import CopySample, ListSamples, Sample
@@ -136,8 +137,8 @@ def _with_picture(sample: Sample, root: Path) -> Sample:
     figures = Figures(machine, english := English(machine))
     about = sample.about or first_sentence(unstyled(" ".join(english.paragraphs(game.notes["(game)"]))))
     sample = replace(sample, about=about, players=_span(counts[0], counts[-1]))
-    if not figures.has_view:
-        return sample
+    if all(place_drawing.has_written(view, game) for view in figures.scenes.views):
+        return sample  # Rows of cards would be a blur at this size.
     play, dice, moves = Playthrough(machine), random.Random(1), 0
     play.follow()
     shown = play.moment
