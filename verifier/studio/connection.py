@@ -29,12 +29,14 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 _PLAY, _BOOK = Kind("play", stays=True), Kind("book", stays=True)
 _WRITING = Kind("writing", stays=True, gives_way=priority.BEHIND)
 _SAMPLES = Kind("samples", stays=False, reads_samples=True)
+_PRINTING = Kind("printing", stays=False, gives_way=priority.BEHIND)
 _LONG_WORK = Kind("long work", stays=False, gives_way=priority.IN_THE_BACKGROUND)
 _WORKERS: dict[type, Kind] = {
     **dict.fromkeys((play.Play, play.AskWhyNot, play.KeepExample), _PLAY),
     **dict.fromkeys((games.OutlineGame, games.ReadWorkbook, games.ReadManual, play.Replay, analyses.Rule), _WRITING),
     **dict.fromkeys((findings.Propose, findings.Accept, book.ReviewSentences, book.ConfirmSentences), _WRITING),
     book.ShowBook: _BOOK,
+    book.Print: _PRINTING,
     **dict.fromkeys((games.ListSamples, games.CopySample), _SAMPLES),
 }
 

@@ -18,7 +18,7 @@ import { SentenceReview } from "./sentences";
 
 const MILLISECONDS_BEFORE_REVIEW = 900;
 const PAPERS = [
-  ["", "usual"],
+  ["", "the game's own"],
   ["a4", "A4"],
   ["letter", "Letter"],
   ["booklet", "booklet"],
@@ -97,7 +97,7 @@ export function BookPanel({ active, faults }: { active: boolean; faults: number 
           title="Cards, board and tokens to print and cut out"
           onClick={() => print("kit")}
         >
-          Kit
+          Cut-out kit
         </Button>
         <Button icon={Download} look="primary" disabled={cannotPrint} onClick={() => print("book")}>
           Download PDF

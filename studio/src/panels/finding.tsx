@@ -30,7 +30,7 @@ export function FindingView({ finding }: { finding: Finding }) {
           proposal
             ? call("Propose", { game: game.root, proposal, reading, because })
             : call("Rule", { game: game.root, question, reading, because }),
-        "Your ruling now stands in the rules.",
+        "Your ruling now stands in the rules. Save to keep it.",
       ),
   }));
   if (accept.length) {
@@ -39,7 +39,10 @@ export function FindingView({ finding }: { finding: Finding }) {
       verb: "Accept it",
       needsReason: true,
       decide: (because) =>
-        game.rewrite(() => call("Accept", { game: game.root, accept, because }), "The rules now accept this finding."),
+        game.rewrite(
+          () => call("Accept", { game: game.root, accept, because }),
+          "The rules now accept this finding. Save to keep this.",
+        ),
     });
   }
   return (
@@ -73,7 +76,7 @@ export function FindingView({ finding }: { finding: Finding }) {
       {(details.length > 0 || refusals.length > 0 || bare.length > 0) && (
         <details class="why" open={!remedies.length}>
           <summary>{refusals.length ? "Why is no move allowed?" : "The details"}</summary>
-          {refusals.length > 0 && <Refusals refusals={refusals} />}
+          {refusals.length > 0 && <Refusals refusals={refusals} foldsLogic />}
           {details.map((line) => (
             <p key={line}>
               <Words text={line} />

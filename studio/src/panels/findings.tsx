@@ -37,7 +37,7 @@ const GROUPS = [
     verdict: "proved",
     title: "Proved",
     icon: CircleCheck,
-    about: "These hold in every possible game, at each size that was checked.",
+    about: "These hold in every possible game, with the players and settings that were checked.",
   },
 ] as const;
 
@@ -153,6 +153,7 @@ function Summary({ check, fresh }: { check: Asked<"Check">; fresh?: Checked }) {
         ))}
       </div>
       <p>
+        <span>Checks:</span>
         {present.map(([verdict, words]) => (
           <span key={verdict} class={verdict}>
             {count(verdict)} {words}
@@ -166,7 +167,7 @@ function Summary({ check, fresh }: { check: Asked<"Check">; fresh?: Checked }) {
       "bad",
       <TriangleAlert />,
       `${counted(found, "finding")} to settle`,
-      "See how it comes about, and then decide what should happen.",
+      "See how it comes about, then decide what happens.",
       meter,
     );
   if (count("tried"))
@@ -182,14 +183,14 @@ function Summary({ check, fresh }: { check: Asked<"Check">; fresh?: Checked }) {
       "good",
       <CircleCheck />,
       "All is proved, but for what you accepted",
-      "There is no other hole at the sizes that were checked.",
+      "There is no other hole, with the players and settings that were checked.",
       meter,
     );
   return head(
     "good",
     <CircleCheck />,
     "All is proved",
-    "No game runs into a hole, at the sizes that were checked.",
+    "No game runs into a hole, with the players and settings that were checked.",
     meter,
   );
 }

@@ -93,18 +93,32 @@ function Kind({
   );
 }
 
-export function Refusals({ refusals }: { refusals: readonly Refusal[] }) {
+/** With `foldsLogic`, a reason that quotes the logic is folded away, wherever a sentence can stand for it. */
+export function Refusals({ refusals, foldsLogic }: { refusals: readonly Refusal[]; foldsLogic?: boolean }) {
   return (
     <ul class="refusals">
       {refusals.map(({ move, reason, sentence, place }) => (
         <li key={move}>
           <strong>{move}</strong> is not allowed.
           {sentence && <q>{sentence}</q>}
-          <p class="muted">
-            <Words text={reason} /> {place && <PlaceLink place={place} />}
-          </p>
+          {foldsLogic && sentence && reason.includes("`") ? (
+            <details>
+              <summary>Show the logic</summary>
+              <Reason reason={reason} place={place} />
+            </details>
+          ) : (
+            <Reason reason={reason} place={place} />
+          )}
         </li>
       ))}
     </ul>
+  );
+}
+
+function Reason({ reason, place }: Pick<Refusal, "reason" | "place">) {
+  return (
+    <p class="muted">
+      <Words text={reason} /> {place && <PlaceLink place={place} />}
+    </p>
   );
 }

@@ -25,7 +25,8 @@ export function SentenceReview({ review, isOld }: { review: Sentences; isOld: bo
     <>
       {!isTracked && (
         <Notice tone="plain" icon={Info} action={confirmAll}>
-          Do the sentences say what the rules do? Confirm them, and you will be told when one falls behind its logic.
+          Optional: confirm that the sentences below are right. You will then be warned if you change a rule and forget
+          its sentence.
         </Notice>
       )}
       {stale.length + doubts.length > 0 && (

@@ -67,6 +67,8 @@ function Shelves({ folder }: { folder: string }) {
   const library = on("library")
     .filter(fits)
     .sort((a, b) => a.title.localeCompare(b.title));
+  // The plain one, which has the shortest title, comes before those for one kind of game.
+  const templates = on("template").sort((a, b) => a.title.length - b.title.length);
   const lessons = on("lesson");
   const firstLesson = lessons.find((lesson) => /\bgap\b/i.test(lesson.about)) ?? lessons[0];
   const cards = (own: readonly Sample[]) => (
@@ -89,11 +91,16 @@ function Shelves({ folder }: { folder: string }) {
             prints the rulebook.
           </p>
         </div>
-        {games?.length === 0 && firstLesson && (
-          <button type="button" class="first-step" onClick={() => start(firstLesson)}>
+        {games?.length === 0 && (
+          <button
+            type="button"
+            class="first-step"
+            disabled={!firstLesson}
+            onClick={() => firstLesson && start(firstLesson)}
+          >
             <strong>New here?</strong>
             <span>Open a tiny game with a hole in it, mend it, and print its book. It takes five minutes.</span>
-            <span class="go">Try it {copying === firstLesson.name ? <Spinner /> : <ArrowRight />}</span>
+            <span class="go">Try it {!firstLesson || copying === firstLesson.name ? <Spinner /> : <ArrowRight />}</span>
           </button>
         )}
       </section>
@@ -116,14 +123,14 @@ function Shelves({ folder }: { folder: string }) {
               </a>
             </li>
           ))}
-          {on("template").map((sample) => (
+          {templates.map((sample) => (
             <li key={sample.name}>
               <button type="button" class="card new" onClick={() => start(sample)}>
                 <strong>
                   {copying === sample.name ? <Spinner /> : <Plus />}
                   New {sample.title.replace(/^My /, "").toLowerCase()}
                 </strong>
-                <span class="muted">Begin with a small one that works: {sample.about}</span>
+                <span class="muted">From an example: {sample.about}</span>
               </button>
             </li>
           ))}

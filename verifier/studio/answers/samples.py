@@ -40,6 +40,7 @@ _MOVES_BEFORE_THE_PICTURE = 8
 _MOST_STEPS = 300
 _LESSON = re.compile(r"# Lesson: (.*)")
 _FOR_THE_TERMINAL = re.compile(r"^#\n(?:#.* ruleproof .*\n)+", re.MULTILINE)
+_FOR_THE_STUDIO = "#\n# Start at Findings. It shows the hole, and how to mend it.\n"
 _LONGEST_NAME = 60
 
 
@@ -79,7 +80,7 @@ def copy(call: CopySample, desk: Desk) -> str:
         home = os.path.commonpath([file.parent for file in files])
         contents |= {folder / file.relative_to(home): file.read_bytes() for file in files}
     if found.shelf == "lesson":
-        contents[next(iter(contents))] = _FOR_THE_TERMINAL.sub("", found.root.read_text(encoding="utf-8"))
+        contents[next(iter(contents))] = _FOR_THE_TERMINAL.sub(_FOR_THE_STUDIO, found.root.read_text(encoding="utf-8"))
     write_together(contents, is_source=True)
     return desk.folder.name(next(iter(contents))) or ""
 
