@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from verifier.kernel import Unsupported
 from verifier.model import types as ty
 from verifier.model.values import Value
 from verifier.smt.maker import Terms
-from verifier.smt.shapes import MOST_CASES, Bag, Pile, Row, Shape, bag, cases, either, equal, lift, numbered, size_of
+from verifier.smt.shapes import MOST_CASES, Bag, Pile, Row, Shape, SortedBag, bag, cases, either, equal, lift, numbered, size_of
 from verifier.smt.terms import T, high, low
 
 Collection = Bag | Row | Pile
@@ -36,6 +37,8 @@ def room(whole: Collection) -> int:
     """The most items that it can hold."""
     if isinstance(whole, Pile):
         return whole.shuffled.most + len(whole.under.items)
+    if isinstance(whole, SortedBag):
+        return whole.source.most
     return whole.most if isinstance(whole, Bag) else len(whole.items)
 
 
@@ -91,6 +94,8 @@ class Collections:
 
     def convert(self, whole: Collection, kind: ty.Kind, item: ty.Type) -> Collection:
         if kind == "list":
+            if isinstance(whole, SortedBag):
+                return whole
             if isinstance(whole, Bag):
                 return self._sorted(whole, item)
             return self._append(EMPTY, self.members(whole, item), room(whole))
@@ -100,8 +105,8 @@ class Collections:
         return Pile(counted, EMPTY) if kind == "pile" else counted
 
     def _as_bag(self, whole: Collection, item: ty.Type) -> Bag:
-        if isinstance(whole, Bag):
-            return whole
+        if isinstance(whole, Bag | SortedBag):
+            return whole if isinstance(whole, Bag) else whole.source
         start, row = (whole.shuffled, whole.under) if isinstance(whole, Pile) else (NOTHING, whole)
         return self._add(start, list(self.members(row, item)), False, None)
 
@@ -135,6 +140,10 @@ class Collections:
         members = list(self.members(whole, item))
         if all(isinstance(member.copies, int) for member in members):
             return self._append(EMPTY, members, whole.most)
+        return SortedBag(whole, terms.narrow(self.size(whole), 0, whole.most), partial(self._in_order, whole, members))
+
+    def _in_order(self, whole: Bag, members: list[Member]) -> tuple[Shape, ...]:
+        terms = self._terms
         if whole.most * len(members) > 5 * MOST_CASES:
             raise Unsupported("one of its collections is too long")
         ends: list[T] = []
@@ -146,7 +155,7 @@ class Collections:
             for member, end in zip(members[-2::-1], ends[-2::-1], strict=True):
                 found = either(terms, terms.less(at, end), member.item, found)
             items.append(found)
-        return Row(terms.narrow(self.size(whole), 0, whole.most), tuple(items))
+        return tuple(items)
 
     def _append(self, row: Row, members: Iterable[Member], most: int | None = None) -> Row:
         terms, length, items = self._terms, row.length, list(row.items)

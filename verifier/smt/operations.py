@@ -45,9 +45,11 @@ class Operations:
     def apply(self, node: ir.Apply, of: Callable[[ir.Expr], Shape]) -> Shape:
         terms, operands = self._terms, list(node.operands)
         in_order = node.op is Op.PLUS and isinstance(node.type, ty.CollectionType) and node.type.kind == "list"
-        if node.op in (Op.SIZE, Op.MEMBER, Op.COPIES, Op.PLUS, Op.MINUS) and not in_order:
+        if any_order := node.op in (Op.SIZE, Op.MEMBER, Op.COPIES, Op.PLUS, Op.MINUS) and not in_order:
             operands[-1] = _unconverted(operands[-1])
         values = [of(operand) for operand in operands]
+        if any_order and isinstance(last := values[-1], shapes.SortedBag):
+            values[-1] = last.source
         match node.op, values:
             case Op.EQUAL, [a, b]:
                 return shapes.equal(terms, a, b)

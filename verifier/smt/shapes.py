@@ -7,8 +7,9 @@ is expected, so whatever takes two shapes first brings them to one form.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from verifier.kernel import Unsupported
 from verifier.model import types as ty
@@ -48,6 +49,20 @@ class Row:
 
     length: T
     items: tuple[Shape, ...]
+
+
+class SortedBag(Row):
+    """The items of a bag as a list. Sorting is costly to write out, so it waits until the order is asked for."""
+
+    source: Bag
+    _sort: Callable[[], tuple[Shape, ...]]
+
+    def __init__(self, source: Bag, length: T, sort: Callable[[], tuple[Shape, ...]]) -> None:
+        vars(self).update(source=source, length=length, _sort=sort)
+
+    @cached_property
+    def items(self) -> tuple[Shape, ...]:  # type: ignore[override]
+        return self._sort()
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +175,7 @@ def choose(terms: Terms, index: T, options: Sequence[Shape | None]) -> Shape | N
     present = [option for option in options if option is not None]
     if len(present) < 2:
         return present[0] if present else None
+    terms.budget.spend(2)
     filled = [present[0] if option is None else option for option in options]
     if any(isinstance(option, Maybe) for option in present):
         maybes = [optional(option) for option in filled]

@@ -95,8 +95,9 @@ class TellFinder:
     def _varied(
         self, route: Sequence[Trace], changed: Sequence[Trace], player: int, chance: random.Random
     ) -> Trace | None:
-        trace = route[0].parent
-        for link in route:
+        first = next(at for at, link in enumerate(route) if any(link is each for each in changed))
+        trace = route[first].parent
+        for link in route[first:]:
             assert trace and trace.moment
             moves, picks = self._machine.menu(trace.moment).moves, []
             for old in link.choice:
