@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from verifier.native.model import Model
 
 POSITIONS = budgets.COMPILED.positions
-_MEETINGS = 100
+_ENOUGH_GAMES = 100
 
 OnStage = Callable[[Monitor, verdicts.Engine], None]
 """Is told what search or random play has seen so far, before a further stage of work begins."""
@@ -149,8 +149,8 @@ class Exploration:
                 if self._on_stage:
                     self._on_stage(engine.seen_by_search(), verdicts.Engine.SEARCH)
                 self._play_at_random(engine, progress)
-                # Few steps seldom meet twice at one position, so they cannot tell a large game from a huge one.
-                most = min(budget.doubt * budget.positions, self.counts.steps**2 / _MEETINGS)
+                # A few games meet only near the start, so they cannot tell a large game from a huge one.
+                most = budget.doubt * budget.positions if self.counts.games >= _ENOUGH_GAMES else self.counts.steps
                 if engine.random_play.estimate() <= most and not self.slow_line:
                     search.run(budget.positions, progress, budget.for_search)
                     self.searched_in_vain = not search.exhausted
