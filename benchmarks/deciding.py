@@ -49,9 +49,7 @@ def checked(path: Path, log: Path | None) -> dict:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("games", nargs="*", default=list(FOLDERS))
-    parser.add_argument(
-        "--log", type=Path, help="keeps each result and its stages, and goes on from there"
-    )
+    parser.add_argument("--log", type=Path, help="keeps each result and its stages, and goes on from there")
     options = parser.parse_args()
     status = 0
     for name in options.games:
@@ -64,9 +62,7 @@ def main() -> int:
             names = [f"`{each}`" for each in left] + [f"FAILED `{each}`" for each in row["failed"]]
             print(f"| {path.stem} | {row['seconds']:.0f} | {checks - len(left)} of {checks} | {', '.join(names)} |")
             status |= bool(row["failed"]) or row["seconds"] > LIMIT
-        print(
-            f"\n{name}: {shares.count(1)} of {len(shares)} wholly decided, mean {statistics.mean(shares):.0%}\n"
-        )
+        print(f"\n{name}: {shares.count(1)} of {len(shares)} wholly decided, mean {statistics.mean(shares):.0%}\n")
     return status
 
 

@@ -55,7 +55,7 @@ _LIMITS = ("limits", "")
 _FIRST_SHARE = 4 * SECOND
 _GLANCE = SECOND
 """For a first try at ruling out what is more likely to be true, and only rare."""
-_FOR_PLAYS = 3 * SECOND
+_FOR_PLAYS = 2 * SECOND
 _FOR_A_TRAP = 14 * SECOND
 _FOR_A_QUESTION = SECOND // 4
 _MOST_OBSTACLES = 4

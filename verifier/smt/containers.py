@@ -12,7 +12,21 @@ from verifier.kernel import Unsupported
 from verifier.model import types as ty
 from verifier.model.values import Value
 from verifier.smt.maker import Terms
-from verifier.smt.shapes import MOST_CASES, Bag, Pile, Row, Shape, SortedBag, bag, cases, either, equal, lift, numbered, size_of
+from verifier.smt.shapes import (
+    MOST_CASES,
+    Bag,
+    Pile,
+    Row,
+    Shape,
+    SortedBag,
+    bag,
+    cases,
+    either,
+    equal,
+    lift,
+    numbered,
+    size_of,
+)
 from verifier.smt.terms import T, high, low
 
 Collection = Bag | Row | Pile
