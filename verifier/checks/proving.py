@@ -6,6 +6,7 @@ import itertools
 import re
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -55,6 +56,8 @@ _LIMITS = ("limits", "")
 _FIRST_SHARE = 4 * SECOND
 _GLANCE = SECOND
 """For a first try at ruling out what is more likely to be true, and only rare."""
+_FOR_ENDINGS = 10 * SECOND
+"""Rankings take long to find. Other claims that have run out once seldom gain from so much more."""
 _FOR_PLAYS = 2 * SECOND
 _FOR_A_TRAP = 14 * SECOND
 _FOR_A_QUESTION = SECOND // 4
@@ -149,16 +152,24 @@ class Proving:
         for claim in hoped_for:
             self._try(claim, _FIRST_SHARE if complete else min(_GLANCE, _FIRST_SHARE / len(hoped_for)))
         endings = [] if only_possible else self._try_endings()
-        self._try_again([claim for claim in expected if claim.ran_out], spare=1)
+        with self._leaving(_FOR_ENDINGS):
+            self._try_again([claim for claim in expected if claim.ran_out], spare=0.5)
         endings = endings or ([] if only_possible else self._try_endings())
         self._try_again([claim for claim in endings if claim.ran_out], spare=0.25)
         if not complete:
             self._seek([None, *prover.farthest], None, _FOR_PLAYS)
-        self._try_again([claim for claim in self._open() if claim.ran_out], spare=0)
-        for claim in self._open():
-            if claim.hazards and (outcome := prover.with_spacer(claim.hazards)):
-                self._note(claim.key, outcome)
+        with self._leaving(_FOR_ENDINGS):
+            self._try_again([claim for claim in self._open() if claim.ran_out], spare=0)
+            for claim in self._open():
+                if claim.hazards and self._budget.left and (outcome := prover.with_spacer(claim.hazards)):
+                    self._note(claim.key, outcome)
+        if not (endings or only_possible):
+            self._try_again([claim for claim in self._try_endings() if claim.ran_out], spare=0)
         self._ask_the_author()
+
+    def _leaving(self, work: int) -> AbstractContextManager[None]:
+        """Inside this block, so much of the budget is left alone."""
+        return self._budget.share(max(self._budget.left / self._budget.scale - work, 0))
 
     def _ask_the_author(self) -> None:
         """Adds a question to each state that stands in the way of a proof."""
@@ -200,7 +211,7 @@ class Proving:
     def _try_again(self, claims: Sequence[_Claim], spare: float) -> None:
         """They share what is left of the budget, with `spare` more such shares kept back."""
         for done, claim in enumerate(claims):
-            if not self._budget.is_used_up:
+            if self._budget.left and not self._budget.is_used_up:
                 self._try(claim, self._budget.left / self._budget.scale / (len(claims) - done + spare))
 
     def _seek(self, origins: Sequence[Trace | None], keys: Collection[Key] | None, work: int) -> None:

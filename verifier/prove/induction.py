@@ -35,8 +35,6 @@ _FOR_A_QUESTION = SECOND // 2
 _ROUNDS = 120
 _LONG_PART = 300
 """A part of a hazard with more terms is left out until a moment is found that breaks it."""
-_LARGE = 4_000
-"""A question with more terms is asked for one seat at a time."""
 _ONE_BY_ONE = 4
 """After so many long parts have been needed, all the others are put in too."""
 _LEARNED_FOR_A_GUESS = 8
@@ -89,6 +87,7 @@ class _Attempt:
     inequalities: int = 0
     included: int = 0
     learned: int = 0
+    is_by_piece: bool = False
 
 
 class Induction:
@@ -296,8 +295,6 @@ class Induction:
             if len(facts) == len(needed) and (_takes_claims(lemma) or all(f.tier is not Tier.CLAIM for f in facts)):
                 return {fact.term: fact for fact in facts}
         attempt = _Attempt(lemma, condition, self.ledger.ask(condition), {fact.term: fact for fact in first})
-        if not split and self._size(condition) > _LARGE and (seat := self._seat_in(lemma, condition)):
-            return self._case_by_case(attempt, seat, split)
         question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
         for part in [part for part in question.left_out if part in core or self._size(part) <= _LONG_PART]:
             question.include(part)
@@ -306,6 +303,12 @@ class Induction:
             answer, needed = question.check(attempt.offered, _FOR_A_QUESTION * (1 + len(split)))
             if answer == "unsat":
                 return self._fewest(attempt, needed)
+            if answer == "unknown" and not _takes_claims(lemma) and not attempt.is_by_piece:
+                # A count is hard to get from totals, and easy from what holds of each piece.
+                attempt.offered = {term: fact for term, fact in attempt.offered.items() if fact.tier is Tier.KNOWN}
+                attempt.is_by_piece, attempt.question = True, self._whole(condition)
+                question = attempt.question
+                continue
             if answer == "unknown":
                 if lemma.owner and (not lemma.check or _may_be_implied(lemma.owner)):
                     return Failure(None)
@@ -313,6 +316,12 @@ class Induction:
             if doubt := self._exclude(attempt, self._solver.model(), round_):
                 break
         return Failure(doubt)
+
+    def _whole(self, condition: T) -> Question:
+        question = self.ledger.ask(condition)
+        for part in list(question.left_out):
+            question.include(part)
+        return question
 
     def _fewest(self, attempt: _Attempt, needed: list[T]) -> dict[T, Fact]:
         """An unsat core may hold more than is needed, and each open fact is more to prove."""
@@ -334,15 +343,6 @@ class Induction:
         if len(split) == _SPLITS or not few or attempt.lemma.hazard.twin:
             return Failure(None)
         leaf = max(few, key=lambda leaf: (leaf.op is Op.SLOT, len(values_of(leaf))))
-        return self._case_by_case(attempt, leaf, split)
-
-    def _seat_in(self, lemma: Lemma, condition: T) -> Term | None:
-        """Whose turn it is. Once that is known, the same thing said in two places is mostly the same term."""
-        features = () if lemma.hazard.twin else (*self.measures.arguments(lemma.hazard.location), *self.measures.lone)
-        seats = (f.term for f in features if f.is_seat and isinstance(f.term, Term))
-        return next((s for s in seats if s.op is Op.SLOT and s.data in slots_in([condition])), None)
-
-    def _case_by_case(self, attempt: _Attempt, leaf: Term, split: Sequence[Term]) -> dict[T, Fact] | Failure:
         needed: dict[T, Fact] = {}
         first = [
             fact for fact in attempt.offered.values() if attempt.lemma.owner and fact.term == attempt.lemma.owner.term
@@ -372,7 +372,7 @@ class Induction:
         asked = [part for part in self._terms.parts(attempt.condition) if part not in attempt.question.left_out]
         reasons = [term for part in asked for term in moment.reasons(part) if term.op is Op.SLOT]
         causes = slots_in(reasons)
-        broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt.lemma))
+        broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt))
         broken = broken_at([slot for slot in differing if slot in causes])
         # A part of the question is sure, and costs nothing more to prove. Only the likeliest guesses come before it.
         if not (broken and broken[0].tier <= Tier.LAW) and (
@@ -416,9 +416,9 @@ class Induction:
         attempt.offered |= new
         return bool(new)
 
-    def _barred(self, lemma: Lemma) -> Collection[Tier]:
-        if not _takes_claims(lemma):
-            return (Tier.CLAIM,)
+    def _barred(self, attempt: _Attempt) -> Collection[Tier]:
+        if not _takes_claims(lemma := attempt.lemma):
+            return (Tier.CLAIM, Tier.LAW, Tier.BOUND) if attempt.is_by_piece else (Tier.CLAIM,)
         if lemma.owner in self._goals_as_facts:
             return (Tier.PATTERN, Tier.LEARNED)
         return () if lemma.owner or self._learning else (Tier.COUNT, Tier.PATTERN, Tier.LEARNED)
@@ -502,9 +502,7 @@ class Induction:
 
     def trim(self, shown: Shown) -> Shown:
         """With only the invariants without which it is not shown."""
-        question, needed = self.ledger.ask(shown.hazard.when), list(shown.hypotheses)
-        for part in list(question.left_out):
-            question.include(part)
+        question, needed = self._whole(shown.hazard.when), list(shown.hypotheses)
         for term in shown.hypotheses[::-1] if len(needed) > 1 else ():
             answer, fewer = question.check([other for other in needed if other != term], _FOR_A_QUESTION)
             needed = fewer if answer == "unsat" else needed
