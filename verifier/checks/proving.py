@@ -75,6 +75,7 @@ class _Claim:
     hazards: Sequence[Hazard] | None = None
     ran_out: bool = True
     """Whether more work might decide it."""
+    tries: int = 0
 
 
 class Proving:
@@ -156,6 +157,7 @@ class Proving:
             self._try_again([claim for claim in expected if claim.ran_out], spare=0.5)
         endings = endings or ([] if only_possible else self._try_endings())
         self._try_again([claim for claim in endings if claim.ran_out], spare=0.25)
+        self._try_again([claim for claim in expected if claim.ran_out and claim.tries == 1], spare=0.25)
         if not complete:
             self._seek([None, *prover.farthest], None, _FOR_PLAYS)
         with self._leaving(_FOR_ENDINGS):
@@ -204,6 +206,7 @@ class Proving:
 
         self._progress(f"Z3: {claim.key[1] or 'open bounds'}")
         self._claims[claim.key] = claim
+        claim.tries += 1
         outcome = self.prover.within(share, work)
         claim.ran_out = isinstance(outcome, Unproved) and outcome.ran_out
         self._note(claim.key, outcome)

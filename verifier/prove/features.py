@@ -52,7 +52,11 @@ class Feature:
 
     @property
     def is_number(self) -> bool:
-        return isinstance(self.type, ty.IntType) and self.type.name != "Player"
+        return isinstance(self.type, ty.IntType) and not self.is_seat
+
+    @property
+    def is_seat(self) -> bool:
+        return isinstance(self.type, ty.IntType) and self.type.name == "Player"
 
     def value(self, number: int) -> Value:
         return NONE if number == self.absent else self.listed[number] if self.listed else number

@@ -159,13 +159,13 @@ class Pool:
                 fact.standing = Standing.PROVED
 
     def add_with_exception(self, guess: Guess) -> list[Fact]:
-        """For a statement that some samples break, all with one value of an argument: it holds but for that value."""
+        """For a statement that samples break only in one player's turn, as that player's hand may be empty then."""
         (term,), terms = guess.parts, self._system.terms
         against = ~self.bits(term) & (1 << len(self.samples)) - 1
         for feature in (*self._measures.arguments(self.location), *self._measures.lone) if against else ():
             value = int(self.samples(feature.term)[against.bit_length() - 1])
             exception = terms.equal(feature.term, value)
-            if not feature.is_number and self.bits(exception).bit_count() < len(self):
+            if feature.is_seat and self.bits(exception).bit_count() < len(self):
                 words = f"{guess.words}, unless {feature.says([value])}"
                 if facts := self.add(Guess([terms.or_(term, exception)], words, guess.tier)):
                     return facts
