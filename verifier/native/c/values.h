@@ -15,6 +15,7 @@ enum { AT_REST, IN_DOUBT, WENT_ON, SHORT_RUN = 50 }; /* What came of looking for
 enum { HOLDS = 1, OFFERS = 2, FAILS = -1 };          /* What came of a quick look at a step. */
 enum { TOO_MANY = 254, IN_HEAD = 255 };              /* The stages of a step after its parameters. */
 enum { LIST, BAG, SET };
+enum { COMPARING_WORK = 32 }; /* For each pair of items of two tuples. Sorting subsets can outweigh all else. */
 
 /* A short moment is copied word by word, so that the compiler can keep it in registers. */
 INLINE void copy_moment(Word *to, const Word *from) {
@@ -67,10 +68,11 @@ INLINE int64_t *more_cells(Heap *heap, Array *array, size_t count) {
 INLINE void push(Heap *heap, int64_t item) { *more_cells(heap, &heap->pending, 1) = item; }
 
 /* Below 0, 0 or above 0, in the order of the language. */
-HELPER int compare(const Heap *heap, int64_t a, int64_t b) {
+HELPER int compare(Heap *heap, int64_t a, int64_t b) {
     if (a == b || a < TUPLE || b < TUPLE) return (a > b) - (a < b);
     int64_t ours = length(heap, a), theirs = length(heap, b);
     for (int64_t at = 0; at < ours && at < theirs; at++) {
+        heap->work += COMPARING_WORK;
         int order = compare(heap, item_at(heap, a, at), item_at(heap, b, at));
         if (order) return order;
     }
@@ -78,7 +80,7 @@ HELPER int compare(const Heap *heap, int64_t a, int64_t b) {
 }
 
 /* Shell's sort: it needs no memory, and is quick on the short and nearly sorted runs that games have. */
-HELPER void sort(const Heap *heap, int64_t *items, size_t count) {
+HELPER void sort(Heap *heap, int64_t *items, size_t count) {
     for (size_t gap = count; gap > 1;) {
         gap = gap < 8 ? 1 : gap * 5 / 11;
         for (size_t next = gap; next < count; next++) {
@@ -113,7 +115,7 @@ HELPER int take_out(Heap *heap, int64_t tuple, int64_t item) {
 }
 
 /* Of an item in a sorted tuple that has it. */
-HELPER int64_t position_in(const Heap *heap, int64_t tuple, int64_t item) {
+HELPER int64_t position_in(Heap *heap, int64_t tuple, int64_t item) {
     int64_t low = 0, high = length(heap, tuple) - 1;
     while (low < high) {
         int64_t middle = (low + high) / 2;
