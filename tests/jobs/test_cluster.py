@@ -13,7 +13,8 @@ from distributed.versions import get_versions
 import verifier
 from tests.checks.test_all_readings import GAME
 from tests.jobs.work import Stalling, wait_for
-from tests.support import one_in, ruleproof, write
+from tests.support import ROOT, one_in, ruleproof, write
+from verifier.checks import run
 from verifier.jobs import cluster as on_dask
 from verifier.jobs.pool import WorkerPool
 
@@ -30,6 +31,15 @@ def cluster():
 def test_the_output_is_the_same(tmp_path, cluster, command):
     path = write(tmp_path, GAME)
     assert ruleproof(*command, path, "--cluster", cluster.scheduler_address) == ruleproof(*command, path, "--jobs", 1)
+
+
+@pytest.mark.slow
+def test_by_the_clock_a_spare_worker_adds_plays_of_its_own(cluster):
+    with mock.patch.object(run, "merged", wraps=run.merged) as merged:
+        report = verifier.check(ROOT / "benchmarks/games/sound/ludo.rules", time=12, cluster=cluster.scheduler_address)
+    first, spare = (each.coverage.extent for each in merged.call_args.args)
+    assert spare.guided > 0 and spare.steps != first.steps and not report.failed
+    assert report.games[0].sizes[0].extent.guided == first.guided + spare.guided
 
 
 @pytest.mark.slow
