@@ -59,7 +59,8 @@ _GLANCE = SECOND
 _FOR_ENDINGS = 10 * SECOND
 """Rankings take long to find. Other claims that have run out once seldom gain from so much more."""
 _FOR_PLAYS = 2 * SECOND
-_FOR_A_TRAP = 14 * SECOND
+_FOR_TRAPS = 14 * SECOND
+"""For all the positions together from which plays have not come to an end."""
 _FOR_A_QUESTION = SECOND // 4
 _MOST_OBSTACLES = 4
 _MOST_QUESTIONS = 8
@@ -89,7 +90,7 @@ class Proving:
         self._system = self.prover.system
         self._claims: dict[Key, _Claim] = {}
         self._doubts: dict[Key, Doubt] = {}
-        self._doubts_looked_at = 0
+        self._doubts_looked_at, self._left_for_traps = 0, _FOR_TRAPS
         self._proved: dict[Key, Proof] = {}
 
     def run(self) -> None:
@@ -118,12 +119,14 @@ class Proving:
 
         def work() -> None:
             for trace in () if self._found(FindingKind.TRAP) else suspects(self._exploration.machine, doubtful):
-                if not self._found(FindingKind.TRAP):
+                if self._left_for_traps > 0 and not self._found(FindingKind.TRAP):
                     self._progress("Z3: can the game still end?")
-                    if self._budget.left < _FOR_A_TRAP * self._budget.scale:
-                        self._budget.extend(_FOR_A_TRAP)
-                    if trap := self.prover.trap_at(trace, _FOR_A_TRAP):
+                    budget, began = self._budget, self._budget.spent
+                    if budget.left < self._left_for_traps * budget.scale:
+                        budget.extend(self._left_for_traps)
+                    if trap := self.prover.trap_at(trace, self._left_for_traps):
                         self._exploration.sampled.findings[FindingKind.TRAP, trap.phases] = trap
+                    self._left_for_traps -= int((budget.spent - began) / budget.scale)
 
         self._guarded(work)
 
