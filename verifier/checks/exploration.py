@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 POSITIONS = budgets.COMPILED.positions
 _ENOUGH_GAMES = 100
+_HOPELESS_GROWTH = 3.5
 
 OnStage = Callable[[Monitor, verdicts.Engine], None]
 """Is told what search or random play has seen so far, before a further stage of work begins."""
@@ -152,8 +153,7 @@ class Exploration:
                 # A few games meet only near the start, so they cannot tell a large game from a huge one.
                 most = budget.doubt * budget.positions if self.counts.games >= _ENOUGH_GAMES else self.counts.steps
                 if engine.random_play.estimate() <= most and not self.slow_line:
-                    search.run(budget.positions, progress, budget.for_search)
-                    self.searched_in_vain = not search.exhausted
+                    self._search_on(search, progress)
         if effort.engine == "auto" and not search.exhausted:
             if not self._player:
                 self._play_at_random(engine, progress)
@@ -161,6 +161,16 @@ class Exploration:
             engine.random_play.guide(budget.for_first_guiding, progress)
             if not (engine.model or effort.only_possible):
                 self._guide_the_interpreter(progress)
+
+    def _search_on(self, search: BreadthFirstSearch, progress: Progress | None) -> None:
+        """It gives up early if each step still multiplies the positions, though games go on for many more."""
+        budget, usual_length = self._budget, self.counts.steps / max(self.counts.games, 1)
+        search.run(budget.positions // 10, progress, budget.for_search // 10)
+        if search.exhausted or search.limit is Limit.MEMORY:
+            return
+        if search.found < _HOPELESS_GROWTH * search.looked_at or usual_length < 4 * search.depth:
+            search.run(budget.positions, progress, budget.for_search * 9 // 10)
+            self.searched_in_vain = not search.exhausted
 
     def _search_as_asked(self, search: BreadthFirstSearch, progress: Progress | None) -> None:
         """Of a time limit it gets most if it is the only engine, and else a third."""

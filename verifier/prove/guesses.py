@@ -25,8 +25,6 @@ _MOST_CASES = 40
 _FEW_TALLIES = 30
 _FEW_VALUES = 6
 _LARGEST_MODULUS = 32
-_THIN = 2
-"""If the value below the highest is so many times as common, the samples merely thin out there."""
 _OFTEN = 8
 """A bound that the samples have met so often is likely to be the game's, and not just theirs."""
 
@@ -69,10 +67,8 @@ class Guesser:
         small = [m for family in measures.families if len(family.members) <= _SMALL_FAMILY for m in family.members]
         large = [m for family in measures.families if len(family.members) > _SMALL_FAMILY for m in family.members]
         yield from self._laws(self._amounts([]), Tier.LAW)
-        for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined):
+        for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
-        for family in (family for family in measures.families if len(family.members) <= _SMALL_FAMILY):
-            yield from self._of_members(family)
         # Among many numbers, a few plays can show a law by chance.
         yield from self._laws(self._amounts(small), Tier.COUNT)
         yield from self._determined([*measures.totals, *measures.lone, *small])
@@ -86,13 +82,6 @@ class Guesser:
         for pair in itertools.combinations(measures.families, 2):
             for family in self._combined(*pair):
                 yield from self._distinct(family)
-
-    def _of_members(self, family: Family) -> Iterator[Guess]:
-        """Where one number has risen less far than others of its kind, that is likely to be chance."""
-        highest = [int(self._moments(member.term).max()) for member in family.members]
-        for member, most in zip(family.members, highest, strict=True):
-            lags = member.is_number and most < max(highest) and np.ptp(self._moments(member.term))
-            yield from self._alone(member, Tier.BOUND, from_above=not lags)
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
         yield from self._laws([*tally.others, *tally.counts], Tier.COUNT)
@@ -116,7 +105,7 @@ class Guesser:
     def _laws(self, features: Sequence[Feature], tier: Tier) -> Iterator[Guess]:
         return (Guess([term], words, tier) for term, words in linear_laws(self._terms, features, self._moments))
 
-    def _alone(self, feature: Feature, tier: Tier, from_above: bool = True) -> Iterator[Guess]:
+    def _alone(self, feature: Feature, tier: Tier) -> Iterator[Guess]:
         terms, term = self._terms, feature.term
         if not isinstance(term, Term):
             return
@@ -135,9 +124,7 @@ class Guesser:
             yield Guess([terms.equal(term, least)], words, tier)
             return
         # Far from the ends of a range, the edge of the samples is seldom the edge of the game.
-        at_the_top = np.count_nonzero(column == most)
-        is_thin = most not in (1, term.high - 1) and _THIN * at_the_top < np.count_nonzero(column == most - 1)
-        if most < term.high and at_the_top >= often and from_above and not is_thin:
+        if most < term.high and np.count_nonzero(column == most) >= often:
             words = feature.guarded(f"{feature.words} <= {most}", True)
             yield Guess([terms.at_most(term, most)], words, tier if most in (1, term.high - 1) else Tier.PATTERN)
         if least > term.low and np.count_nonzero(column == least) >= often:
