@@ -61,7 +61,7 @@ class SortedBag(Row):
         vars(self).update(source=source, length=length, _sort=sort)
 
     @cached_property
-    def items(self) -> tuple[Shape, ...]:  # type: ignore[override]
+    def items(self) -> tuple[Shape, ...]:
         return self._sort()
 
 
