@@ -168,7 +168,7 @@ class Exploration:
         search.run(budget.positions // 10, progress, budget.for_search // 10)
         if search.exhausted or search.limit is Limit.MEMORY:
             return
-        if search.found < _HOPELESS_GROWTH * search.looked_at or usual_length < 4 * search.depth:
+        if search.found < _HOPELESS_GROWTH * search.expanded or usual_length < 4 * search.depth:
             search.run(budget.positions, progress, budget.for_search * 9 // 10)
             self.searched_in_vain = not search.exhausted
 
