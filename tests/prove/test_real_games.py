@@ -118,5 +118,6 @@ def test_a_level_bridge_makes_the_first_card_impossible():
     ],
 )
 def test_games_of_real_size_are_proved_with_no_hint(game, claims):
-    report = verifier.check(ROOT / "benchmarks" / "games" / "sound" / f"{game}.rules", jobs=2)
+    """A long search would take half of Z3's budget, so there is none."""
+    report = verifier.check(ROOT / "benchmarks" / "games" / "sound" / f"{game}.rules", jobs=2, max_positions=100_000)
     assert set(claims) <= {result.subject for result in report.results if result.verdict == "proved"}
