@@ -17,6 +17,7 @@ from verifier.engines.engine import Reachability
 from verifier.explore import dead_ends
 from verifier.explore.monitor import ClaimMonitor, Finding, Monitor, Trace, Witness
 from verifier.interpreter import reasons, words
+from verifier.kernel import by_form
 from verifier.loading.rules import Variant
 from verifier.model import effects, ir
 from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKind, StepKind
@@ -214,7 +215,8 @@ class Judge:
 
         key = ("others" if own else "finding", kind.value)
         proof = self._z3_results.proof(key)
-        if decided or (proof and not own):
+        is_ruled_out_by_form = not (own or decided or proof) and by_form.rules_out(self._game, kind)
+        if decided or (proof and not own) or is_ruled_out_by_form:
             self.decided.add(kind)
         results = [self._finding(blank, finding, by) for finding, by in own]
         yield from results
@@ -222,6 +224,9 @@ class Judge:
             yield replace(blank, verdict=Verdict.PROVED, fact=Simple.NO_FINDING)
         elif not results and proof:
             yield self._proved(blank, proof, Simple.NO_FINDING)
+        elif is_ruled_out_by_form:
+            fact = Simple.NO_FINDING
+            yield replace(blank, verdict=Verdict.PROVED, by=Engine.ANALYSIS, extent=Whole.POSITIONS, fact=fact)
         elif not (decided or proof) and all(result.verdict is Verdict.ACCEPTED for result in results):
             yield self._undecided(blank, key, in_part=bool(results))
 

@@ -3,8 +3,10 @@
 The code itself is `model.ir`: arrays, bounded loops, functions and `repeat`, with nothing written out.
 
     bounds      the range of every number, and the most items in every collection
+    by_form     the findings that the form of the rules alone rules out
     constants   what can be worked out before play, and tables for the functions that read no state
     control     where play can stand: the phases that `then` can remember
+    overflow    whether play might pass an `open` bound or a limit
     selection   which steps apply, as a list of exclusions
 """
 

@@ -28,6 +28,8 @@ _LONGEST_SHOWN = 6
 class Amount(NamedTuple):
     term: T
     words: str
+    is_of_one_place: bool = False
+    """Whether it is one place among those of a variable."""
 
 
 class Amounts:
@@ -60,7 +62,9 @@ class Amounts:
 
     def _signed(self, feature: Feature, sign: int) -> Amount:
         words = f"`{feature.words}`"
-        return Amount(self._terms.multiply(sign, feature.term), words if sign > 0 else f"what is left above {words}")
+        is_member = any(feature in family.members for family in self._measures.families)
+        words = words if sign > 0 else f"what is left above {words}"
+        return Amount(self._terms.multiply(sign, feature.term), words, is_member)
 
     def never_raised(self, locations: Collection[int], steps: Mask) -> Amount | None:
         """One that none of these steps raises, and some lower: best, all instances of many transitions."""

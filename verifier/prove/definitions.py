@@ -14,31 +14,51 @@ from verifier.model import types as ty
 from verifier.model.game import StepKind
 from verifier.model.values import Value, all_values, count_values, show
 from verifier.smt.lower import Program
-from verifier.smt.terms import T, Term, is_exact
+from verifier.smt.terms import T, Term, is_exact, low
 from verifier.smt.unknowns import is_bounded, most_items
 
 _MOST_CASES = 8
 """Choices of arguments for one `def`."""
 _MOST_WORK = 1_500
 """Nodes in all those cases, with loops written out."""
+_MOST_ARGUMENTS = 64
 _MOST = 12
 """Of `def`s, and of conditions."""
 
 
-def defined(program: Program) -> Iterator[tuple[T, str, ty.Type]]:
-    """The term, words and type of each short `def` for each choice of its arguments, and of each rule's condition."""
+def rule_conditions(program: Program) -> Iterator[tuple[T, str, ty.Type]]:
+    """The term, words and type of each that is short."""
     steps = [step for phase in program.game.phases for step in phase.steps]
     conditions = dict.fromkeys(step.when for step in steps if step.kind is StepKind.RULE and step.when)
     for when in [each for each in conditions if not effects.locals_read(each) and _is_plain(each, 1)][:_MOST]:
         yield from _written_out(program, when, {}, f"({when.span.text})")
-    code = (*(step.when for step in steps), *(step.body for step in steps))
-    calls = (node.function for node in effects.with_callees(code) if isinstance(node, ir.Call))
-    usable = sorted((each for each in dict.fromkeys(calls) if _is_usable(each)), key=lambda each: each.name)
-    for function in usable[:_MOST]:
+
+
+def defined(program: Program) -> Iterator[tuple[T, str, ty.Type]]:
+    """The same of each short `def`, for each choice of its arguments."""
+    for function in [each for each in _called(program) if _is_usable(each)][:_MOST]:
         for case in itertools.product(*(all_values(local.type) for local in function.parameters)):
             bound = dict(zip(function.parameters, case, strict=True))
             arguments = ", ".join(show(value, local.type) for local, value in bound.items())
             yield from _written_out(program, function.body, bound, function.name + f"({arguments})" * bool(case))
+
+
+def fixed_numbers(program: Program) -> Iterator[tuple[ir.Function, dict[Value, int]]]:
+    """The `def`s and columns that give a number for one argument and read no state, such as a column's height."""
+    for function in _called(program):
+        if len(function.parameters) != 1 or function.reads or not isinstance(function.body.type, ty.IntType):
+            continue
+        (local,) = function.parameters
+        if is_bounded(local.type) and count_values(local.type) <= _MOST_ARGUMENTS:
+            with contextlib.suppress(Unsupported):
+                readings = {value: program.read(function.body, {local: value}) for value in all_values(local.type)}
+                yield function, {value: low(each.value) for value, each in readings.items()}
+
+
+def _called(program: Program) -> list[ir.Function]:
+    code = tuple(part for phase in program.game.phases for step in phase.steps for part in (step.when, step.body))
+    calls = (node.function for node in effects.with_callees(code) if isinstance(node, ir.Call))
+    return sorted(dict.fromkeys(calls), key=lambda each: each.name)
 
 
 def _written_out(

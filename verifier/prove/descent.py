@@ -22,13 +22,15 @@ from verifier.prove.hazards import Hazard
 from verifier.prove.induction import Doubt, Failure, Induction
 from verifier.prove.ledger import Shown
 from verifier.prove.pool import Standing
-from verifier.prove.rankings import Aim, Stage
+from verifier.prove.rankings import Aim, Plays, Stage
 from verifier.prove.regions import Regions
 from verifier.prove.step_table import Batch, Mask, StepTable, batch
+from verifier.prove.successors import MOST_INSTANCES
+from verifier.prove.system import Transition
 from verifier.smt.budget import SECOND, OutOfBudget
-from verifier.smt.evaluate import Evaluator
+from verifier.smt.evaluate import Evaluator, Numbers
 from verifier.smt.state import OVER, PHASE
-from verifier.smt.terms import T, inside, is_exact, slots_in
+from verifier.smt.terms import PARAMETER_BITS, T, inside, is_exact, slots_in
 
 _MOMENTS = 3_000
 """In all, and at most a third of them in one location."""
@@ -40,6 +42,9 @@ _FOLLOWED = 80
 _QUICK = 250
 """Terms in a hazard."""
 _DEEPEST = 8
+_COSTLY = 20_000
+_WORK_FOR_A_LOCATION = 200_000_000
+_FEWEST_MOMENTS = 40
 _FOR_AN_INVARIANT = 3 * SECOND
 
 
@@ -67,6 +72,8 @@ class Descent:
         self._imagined: dict[Hazard, tuple[Doubt, Batch]] = {}
         self._distrust: Counter[int] = Counter()
         self._is_followed_up = False
+        self._left_out = [] if hints else _costly_choices(aim)
+        """Steps that are done without, until no ranking is found that way."""
         self.circle: list[str] = []
         """After a failure, the steps that might go round."""
 
@@ -77,9 +84,9 @@ class Descent:
             if stages is None:
                 self.circle = planner.circle
                 if not self._exclude_imagined():
-                    if not self._hints:
+                    if not (self._hints or self._left_out):
                         return Failure(self._obstacle(planner.stuck))
-                    self._hints = ()
+                    self._take_in_all()
                 continue
             goals, is_right = [], True
             for stage, hazard in self._aim.hazards(stages):
@@ -88,6 +95,9 @@ class Descent:
                 outcome = self._induction.prove(hazard, learning=False)
                 if isinstance(outcome, Failure) and not (outcome.doubt and self._is_news(outcome.doubt)):
                     outcome = self._induction.prove(hazard) if outcome.doubt else outcome
+                    if isinstance(outcome, Failure) and self._left_out:
+                        self._take_in_all()
+                        return self.find()
                     if isinstance(outcome, Failure):
                         return outcome
                 if isinstance(outcome, Shown):
@@ -103,13 +113,27 @@ class Descent:
                 self._follow_up()
         return Failure(None)
 
+    def _take_in_all(self) -> None:
+        """From here on there are no hints, and no step is done without."""
+        if self._left_out:
+            self._sampled, self._imagined, self._distrust, self._is_followed_up = None, {}, Counter(), False
+        self._hints, self._left_out = (), []
+
+    def _batch(self, location: int, rows: Numbers) -> Batch:
+        return batch(self._aim, location, rows, self._left_out)
+
     def _table(self) -> StepTable:
         if self._sampled is None:
             pools, graph = self._induction.pools, _graph(self._aim)
             looping = [at for at in graph if any(nx.has_path(graph, to, at) for to in graph[at])]
             each = min(_MOMENTS // max(len(looping), 1), _MOMENTS // 3)
-            self._sampled = [batch(self._aim, at, pools[at].some(each)) for at in looping]
-        return StepTable(self._aim, [*self._sampled, *(own for _, own in self._imagined.values())])
+            self._sampled = [self._batch(at, pools[at].some(min(each, self._affordable(at)))) for at in looping]
+        return StepTable(self._aim, [*self._sampled, *(own for _, own in self._imagined.values())], self._left_out)
+
+    def _affordable(self, location: int) -> int:
+        """How many moments of a location are worth trying every step at."""
+        work = sum(_work_to_try(each) for each in self._system.transitions[location] if each not in self._left_out)
+        return max(_WORK_FOR_A_LOCATION // max(work, 1), _FEWEST_MOMENTS)
 
     def _follow_up(self) -> None:
         """Begins anew, with some of the moments after each step among the samples. Plays may have passed them by."""
@@ -117,7 +141,7 @@ class Descent:
         each = [steps.rows[:: len(steps.rows) // _FOLLOWED + 1] for _, own in sampled for steps in own]
         if each:
             rows, looping = np.concatenate(each), sorted({int(own[0, PHASE]) for own, _ in sampled if len(own)})
-            self._sampled = sampled + [batch(self._aim, at, rows[rows[:, PHASE] == at]) for at in looping]
+            self._sampled = sampled + [self._batch(at, rows[rows[:, PHASE] == at]) for at in looping]
         self._is_followed_up, self._imagined, self._distrust = True, {}, Counter()
 
     def _is_news(self, doubt: Doubt) -> bool:
@@ -125,7 +149,7 @@ class Descent:
 
     def _add(self, doubt: Doubt) -> None:
         rows = np.array([doubt.row], self._system.number_type)
-        self._imagined[doubt.hazard] = (doubt, batch(self._aim, doubt.hazard.location, rows))
+        self._imagined[doubt.hazard] = (doubt, self._batch(doubt.hazard.location, rows))
 
     def _exclude_imagined(self) -> bool:
         """Proves that play never gets to some of the moments that Z3 has found, the latest first."""
@@ -154,6 +178,22 @@ class Descent:
             return None
         asked = slots_in(each.allowed for each in self._system.transitions[stuck[0][PHASE]])
         return Doubt(Hazard(stuck[0][PHASE], 1, "no way on is known"), stuck[0], {}, asked, is_reached=True)
+
+
+def _work_to_try(transition: Transition) -> int:
+    """About how many numbers are worked out to list its instances at one moment."""
+    instances = transition.step.instances if transition.step else 1
+    return min(instances, MOST_INSTANCES) * len(inside([transition.allowed], PARAMETER_BITS))
+
+
+def _costly_choices(aim: Aim) -> list[Transition]:
+    """The moves that are hard to reason about, where there is a plain one beside them. Often it is enough to pass."""
+    found: list[Transition] = []
+    for own in aim.system.transitions.values() if aim.plays is Plays.SOME else ():
+        moves = [each for each in own if not each.is_rule]
+        costly = [each for each in moves if _work_to_try(each) > _COSTLY or not is_exact(each.allowed)]
+        found += costly if len(costly) < len(moves) else []
+    return found
 
 
 def _graph(aim: Aim) -> nx.DiGraph[int]:
@@ -218,7 +258,9 @@ class _Planner:
         for number, locations in enumerate(_components(graph)):
             loop = _Loop(locations, self._within(steps, locations), (*outer.rank, number))
             if not loop.steps.any():
-                yield Stage(locations[0], 1, loop.rank)
+                is_whole = not any(each.phase == locations[0] for each in table.left_out)
+                here, every = table.locations == locations[0], np.ones_like(steps)
+                yield Stage(locations[0], 1, loop.rank, None if is_whole else self._regions.ways(here, every))
             elif not self._hints and len(loop.rank) < 2 * _DEEPEST and (amount := self._never_raised(loop)):
                 yield from self._below(loop, amount)
             else:
@@ -231,7 +273,14 @@ class _Planner:
     def _never_raised(self, loop: _Loop) -> Amount | None:
         """Where chance has a part, play can mostly go round for ever. Weights are then only the last resort."""
         amount = self._amounts.never_raised(loop.locations, loop.steps)
-        return amount or (None if self._has_chance(loop) else self._amounts.weighted(loop.locations, loop.steps))
+        if self._has_chance(loop) or (amount and (not amount.is_of_one_place or self._always_falls(amount, loop))):
+            return amount
+        # One place after another makes a long rank, where one sum of them all may do.
+        weighted = self._amounts.weighted(loop.locations, loop.steps)
+        return weighted if weighted and (not amount or self._always_falls(weighted, loop)) else amount
+
+    def _always_falls(self, amount: Amount, loop: _Loop) -> bool:
+        return bool((self._table.change(amount.term)[loop.steps] < 0).all())
 
     def _last_resort(self, loop: _Loop) -> Amount | None:
         is_due = not self._hints and self._has_chance(loop)

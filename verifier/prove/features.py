@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +13,7 @@ import numpy as np
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, all_values, show
-from verifier.prove.definitions import defined
+from verifier.prove.definitions import defined, fixed_numbers, rule_conditions
 from verifier.prove.system import System
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.layout import Form, Place
@@ -25,6 +25,7 @@ _MOST_POINTED = 64
 """Places that an argument picks among, and features that one argument and one variable give."""
 _MOST_VALUES = 130
 _FIRST_ITEMS = 4
+_FEW_PLACES = 12
 _RAREST = 1_000
 """Samples of each location. The rarest come first."""
 
@@ -56,7 +57,18 @@ class Feature:
 
     @property
     def is_seat(self) -> bool:
-        return isinstance(self.type, ty.IntType) and self.type.name == "Player"
+        return _is_seat(self.type)
+
+    @property
+    def can_be_blank(self) -> bool:
+        """Whether its lowest value is of another sort than the others: false, `none` or 0."""
+        return self.is_truth or self.absent is not None or (self.is_number and low(self.term) == 0)
+
+    def says_blank(self, is_blank: bool) -> str:
+        if self.is_truth:
+            return self.says([not is_blank])
+        subject, blank = (self.words, 0) if self.absent is None else (self.whole, "none")
+        return f"{subject} {'==' if is_blank else '!='} {blank}"
 
     def value(self, number: int) -> Value:
         return NONE if number == self.absent else self.listed[number] if self.listed else number
@@ -97,6 +109,10 @@ def number(term: T, words: str) -> Feature:
     return Feature(term, words, ty.INT)
 
 
+def _is_in(term: T, thing: Feature, place: str) -> Feature:
+    return Feature(term, f"{thing.words} in {place}", ty.BOOL, denial=f"{thing.words} not in {place}")
+
+
 @dataclass(frozen=True, eq=False)
 class Family:
     """One feature of each place of a variable with indexes. `pattern` has the indexes' names in its words."""
@@ -107,6 +123,24 @@ class Family:
 
     def over(self, first: int = 0) -> str:
         return " ".join(f"for {index.name} in {index.type}" for index in self.variable.indexes[first:])
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A feature for each choice of some indexes, which need not be those of a variable."""
+
+    variable: ir.Variable | None
+    indexes: Sequence[ty.Type]
+    pattern: Feature
+    members: Mapping[tuple[Value, ...], Feature]
+
+    @property
+    def is_by_seat(self) -> bool:
+        return len(self.indexes) == 1 and _is_seat(self.indexes[0])
+
+
+def _is_seat(type_: ty.Type) -> bool:
+    return isinstance(type_, ty.IntType) and type_.name == "Player"
 
 
 @dataclass(frozen=True)
@@ -130,6 +164,7 @@ class Measures:
         self._places = {variable: list(own.values()) for variable, own in system.program.layout.places.items() if own}
         self._arguments: dict[int, list[Feature]] = {}
         self._pointed: dict[int, list[Feature]] = {}
+        self._series: dict[int, list[Series]] = {}
 
     @cached_property
     def lone(self) -> list[Feature]:
@@ -138,12 +173,13 @@ class Measures:
 
     @cached_property
     def defined(self) -> list[Feature]:
-        """The short `def`s and conditions of the game. If the samples show only one value, they say little of it."""
+        """The rules' conditions and the short `def`s. If the samples show only one value of those, they say little."""
         plain = {feature.term for feature in (*self.lone, *self.totals, *self.subtotals)}
         rows = np.concatenate([self._rows(location)[:_RAREST] for location in self._system.locations])
         moments = BatchEvaluator(np.asfortranarray(rows), self._system.budget)
-        features = (Feature(*each) for each in defined(self._system.program))
-        return [each for each in features if each.term not in plain and len(rows) and np.ptp(moments(each.term))]
+        found = [*rule_conditions(self._system.program)]
+        found += [each for each in defined(self._system.program) if len(rows) and np.ptp(moments(each[0]))]
+        return [Feature(*each) for each in found if each[0] not in plain]
 
     @cached_property
     def families(self) -> list[Family]:
@@ -205,14 +241,17 @@ class Measures:
         for place in frame.places.values():
             yield from self._in(place) if place.first not in fixed else ()
 
+    def pointers(self, location: int) -> list[Feature]:
+        """The arguments and the variables without indexes that are one slot."""
+        return [f for f in (*self.arguments(location), *self.lone) if isinstance(f.term, Term) and not f.term.args]
+
     def pointed(self, location: int) -> list[Feature]:
         """Of the places that an argument or a variable without indexes points to, such as `hand[player]`."""
         if location not in self._pointed:
-            pointers = [
-                f for f in (*self.arguments(location), *self.lone) if isinstance(f.term, Term) and not f.term.args
-            ]
+            pointers = self.pointers(location)
             own = (self._pointed_at(family, pointers) for family in self.families)
             self._pointed[location] = [f for features in own for f in itertools.islice(features, _MOST_POINTED)]
+            self._pointed[location] += itertools.islice(self._held_somewhere(pointers), _MOST_POINTED)
         return self._pointed[location]
 
     def _pointed_at(self, family: Family, pointers: Sequence[Feature]) -> Iterator[Feature]:
@@ -242,6 +281,98 @@ class Measures:
             name = f"{variable.name}[{', '.join(indexes)}]"
             texts = {part: getattr(pattern, part).replace(general, name) for part in ("words", "whole", "denial")}
             yield replace(pattern, term=picked((), choice), **texts)
+
+    def _held_somewhere(self, pointers: Sequence[Feature]) -> Iterator[Feature]:
+        """Whether what an argument names lies in some place, as in `card in hand[player]`."""
+        terms, seats = self._terms, [each for each in pointers if each.is_seat and each.absent is None]
+        for thing, (variable, places) in itertools.product(pointers, self._places.items()):
+            form = places[0].form
+            if isinstance(form.type, ty.CollectionType) and form.values and form.type.item == thing.type:
+                numbers = {value: number for number, value in enumerate(form.values, 1)}
+                offsets = [numbers.get(thing.value(at)) for at in values_of(thing.term)]
+                copies = ([place.of(self._state)[at] if at else 0 for at in offsets] for place in places)
+                holds = (terms.less(0, terms.select(thing.term, own, low(thing.term))) for own in copies)
+                if not variable.indexes:
+                    yield _is_in(next(holds), thing, variable.name)
+                elif len(variable.indexes) == 1 and _is_seat(variable.indexes[0].type) and seats:
+                    each = list(holds)
+                    yield from (
+                        _is_in(terms.select(s.term, each, 1), thing, f"{variable.name}[{s.words}]") for s in seats
+                    )
+        for thing, family in itertools.product(pointers, self.families):
+            pattern = family.pattern
+            is_plain = not (thing.is_number or thing.is_truth or thing.is_seat or thing.listed)
+            if is_plain and pattern.type == thing.type and len(family.members) <= _FEW_PLACES:
+                is_there = (terms.and_(self.is_there(m), terms.equal(m.term, thing.term)) for m in family.members)
+                words = f"any({pattern.guarded(f'{pattern.words} == {thing.words}')} {family.over()})"
+                yield Feature(terms.any(is_there), words, ty.BOOL)
+
+    def is_there(self, feature: Feature) -> T:
+        return 1 if feature.absent is None else self._terms.less(feature.absent, feature.term)
+
+    def series(self, location: int) -> list[Series]:
+        """The families; of those with a seat among several indexes, also the part for the seat that an argument names."""
+        if location not in self._series:
+            seats = [each for each in self.pointers(location) if each.is_seat and each.absent is None][:2]
+            own = (self._of_one_seat(each, seat) for each in self._series_anywhere for seat in seats)
+            self._series[location] = [*self._series_anywhere, *filter(None, own)]
+        return self._series[location]
+
+    @cached_property
+    def _series_anywhere(self) -> list[Series]:
+        terms, found = self._terms, []
+        for family in self.families:
+            variable, pattern = family.variable, family.pattern
+            if (pattern.absent is not None and not pattern.is_number) or pattern.words.startswith("copies("):
+                members = {}  # Whether it is `none` is a family of its own.
+            else:
+                members = dict(zip(variable.keys, family.members, strict=True))
+            found += [Series(variable, [index.type for index in variable.indexes], pattern, members)] * bool(members)
+            if pattern.is_seat:
+                words = f"count({pattern.words} == p {family.over()})"
+                counts = {
+                    (seat,): number(terms.sum(terms.equal(m.term, seat) for m in family.members), words)
+                    for seat in all_values(pattern.type)
+                }
+                found.append(Series(variable, [pattern.type], counts[1,], counts))
+        for variable, (place, *_) in self._places.items():
+            type_ = place.form.type
+            if not variable.indexes and isinstance(type_, ty.CollectionType) and type_.kind == "set":
+                slots = zip(place.form.values, place.of(self._state)[1:], strict=True)
+                flags = {(v,): _is_in(slot, Feature(0, "x", type_.item), variable.name) for v, slot in slots}
+                found += [Series(variable, [type_.item], flag, flags) for flag in list(flags.values())[:1]]
+        return found
+
+    @cached_property
+    def limits(self) -> list[Series]:
+        """Numbers that are fixed for each index, and may bound what a place holds: the index itself, or a `def` of it."""
+        found = [
+            Series(
+                None, [function.parameters[0].type], number(0, words), {(v,): number(n, words) for v, n in own.items()}
+            )
+            for function, own in fixed_numbers(self._system.program)
+            for words in [f"{function.name}({function.parameters[0].name})"]
+        ]
+        indexes = {index.type: index.name for variable in self._places for index in variable.indexes}
+        for type_, name in indexes.items():
+            if isinstance(type_, ty.IntType) and not _is_seat(type_):
+                found.append(Series(None, [type_], number(0, name), {(v,): number(v, name) for v in all_values(type_)}))
+        return found
+
+    def _of_one_seat(self, series: Series, seat: Feature) -> Series | None:
+        assert series.variable
+        if len(series.indexes) < 2 or not _is_seat(series.indexes[0]) or len(series.members) > 4 * _MOST_POINTED:
+            return None
+        old, new = f"[{series.variable.indexes[0].name},", f"[{seat.words},"
+        texts = {part: getattr(series.pattern, part).replace(old, new) for part in ("words", "whole", "denial")}
+        columns: defaultdict[tuple[Value, ...], list[T]] = defaultdict(list)
+        for key, member in series.members.items():
+            columns[key[1:]].append(member.term)
+        members = {
+            key: replace(series.pattern, term=self._terms.select(seat.term, own, 1), **texts)
+            for key, own in columns.items()
+        }
+        return Series(series.variable, series.indexes[1:], next(iter(members.values())), members)
 
     def singles(self, location: int) -> list[Feature]:
         return [*self.arguments(location), *self.lone, *self.pointed(location)]

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import enum
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
@@ -13,10 +12,12 @@ from verifier.errors import listed
 from verifier.model import types as ty
 from verifier.prove.features import Family, Feature, Measures, Tally
 from verifier.prove.laws import linear_laws
+from verifier.prove.relations import Relations
+from verifier.prove.statements import Guess, Tier
 from verifier.prove.unpacking import digests
 from verifier.smt.evaluate import BatchEvaluator
 from verifier.smt.maker import Terms
-from verifier.smt.terms import Op, T, Term, high, low, mask_of, values_of
+from verifier.smt.terms import Op, T, Term, high, leaves_of, low, mask_of, values_of
 
 _SMALL_FAMILY = 12
 _MOST_DISTINCT = 16
@@ -29,35 +30,6 @@ _OFTEN = 8
 """A bound that the samples have met so often is likely to be the game's, and not just theirs."""
 
 
-class Tier(enum.IntEnum):
-    """The order in which statements are tried as hypotheses: those that are simple and likely to be true first."""
-
-    KNOWN = enum.auto()
-    FOUND = enum.auto()
-    """By Spacer."""
-    CLAIM = enum.auto()
-    LAW = enum.auto()
-    BOUND = enum.auto()
-    GIVEN = enum.auto()
-    """Known by construction, but about one kind of piece among many."""
-    COUNT = enum.auto()
-    """About one kind of card or piece, or one place among many."""
-    PATTERN = enum.auto()
-    LEARNED = enum.auto()
-
-
-class Guess(NamedTuple):
-    """Each of the `parts` is an invariant of its own."""
-
-    parts: Sequence[T]
-    words: str
-    tier: Tier
-    pattern: str = ""
-    """Is the same for guesses that say the same of different cards or pieces."""
-    steps_back: int = 0
-    """If it is what another guess demands of an earlier moment: how many steps earlier."""
-
-
 class Guesser:
     def __init__(self, terms: Terms, measures: Measures, location: int, moments: BatchEvaluator) -> None:
         self._terms, self._measures, self._location, self._moments = terms, measures, location, moments
@@ -67,6 +39,7 @@ class Guesser:
         small = [m for family in measures.families if len(family.members) <= _SMALL_FAMILY for m in family.members]
         large = [m for family in measures.families if len(family.members) > _SMALL_FAMILY for m in family.members]
         yield from self._laws(self._amounts([]), Tier.LAW)
+        yield from Relations(self._terms, measures, location, self._moments).guesses()
         for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
         # Among many numbers, a few plays can show a law by chance.
@@ -76,7 +49,7 @@ class Guesser:
             yield from self._alone(feature, Tier.COUNT)
         for tally in measures.tallies:
             for guess in self._of_one_value(tally):
-                yield guess._replace(pattern=guess.words.replace(tally.value, "_"))
+                yield guess._replace(pattern=guess.words.replace(tally.value, "_"), subject=tally.value)
         for family in measures.families:
             yield from self._distinct(family)
         for pair in itertools.combinations(measures.families, 2):
@@ -84,7 +57,10 @@ class Guesser:
                 yield from self._distinct(family)
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
-        yield from self._laws([*tally.others, *tally.counts], Tier.COUNT)
+        # That a value is held at most once in one variable follows best from a bound on the total.
+        lone = {leaves_of([each.term]) for each in tally.counts}
+        laws = self._laws([*tally.others, *tally.counts], Tier.COUNT)
+        yield from (law for law in laws if leaves_of(law.parts) not in lone)
         for count in (*tally.counts[:3], *tally.others) if len(self._measures.tallies) <= _FEW_TALLIES else ():
             yield from self._alone(count, Tier.COUNT)
         yield from self._alone(tally.total, Tier.COUNT if np.ptp(self._moments(tally.total.term)) else Tier.PATTERN)
@@ -166,16 +142,15 @@ class Guesser:
             members = []
             for x, y in zip(a.members, b.members, strict=True):
                 rest = terms.remainder(terms.linear(((1, x.term), (factor, y.term))), modulus)
-                members.append(Feature(terms.if_(terms.and_(*map(self._is_there, (x, y))), rest, -1), "", ty.INT, -1))
+                members.append(
+                    Feature(terms.if_(terms.and_(*map(self._measures.is_there, (x, y))), rest, -1), "", ty.INT, -1)
+                )
             words = f"({a.pattern.words} {sign} {b.pattern.words}) % {modulus}"
             yield Family(a.variable, Feature(members[0].term, words, ty.INT, -1), members)
 
-    def _is_there(self, feature: Feature) -> T:
-        return 1 if feature.absent is None else self._terms.less(feature.absent, feature.term)
-
     def _equal(self, a: Feature, b: Feature) -> T:
         """Z3 reasons far better about one remainder of a difference than about two remainders."""
-        terms, both = self._terms, self._terms.and_(self._is_there(a), self._is_there(b))
+        terms, both = self._terms, self._terms.and_(*map(self._measures.is_there, (a, b)))
         match [_present_value(each.term) for each in (a, b)]:
             case Term(op=Op.REMAINDER, args=(x, modulus)), Term(op=Op.REMAINDER, args=(y, other)) if modulus == other:
                 return terms.and_(both, terms.equal(terms.remainder(terms.subtract(x, y), modulus), 0))

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from verifier.kernel import by_form
 from verifier.model.game import FindingKind, Property, PropertyKind, Step, StepKind
 from verifier.model.values import Value
 from verifier.prove.system import System, Transition
@@ -44,11 +45,14 @@ def of_finding(system: System, kind: FindingKind) -> list[Hazard]:
         FindingKind.CONTESTED: _contests,
         FindingKind.IMPOSSIBLE: _impossible,
     }[kind]
-    return [hazard for location in system.phases for hazard in gather(system, location) if hazard.when != 0]
+    locations = (at for at in system.phases if by_form.might_show(system.game.phases[at], kind))
+    return [hazard for location in locations for hazard in gather(system, location) if hazard.when != 0]
 
 
 def beyond_limits(system: System) -> list[Hazard]:
     """Passing an `open` bound. Nothing can be proved of a game that might."""
+    if not system.program.might_pass_a_limit:
+        return []
     terms, words = system.terms, "play goes beyond an `open` bound"
     found = [Hazard(location, menu.beyond, words) for location, menu in _menus(system)]
     for location, own in system.transitions.items():

@@ -18,14 +18,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from verifier.prove.features import Measures
-from verifier.prove.guesses import Guess, Tier
 from verifier.prove.hazards import Hazard
 from verifier.prove.inequalities import Inequalities
 from verifier.prove.learning import Learner, Reason
 from verifier.prove.ledger import Ledger, Question, Shown, StepCheck
 from verifier.prove.pool import Fact, Lemma, Pool, Standing
 from verifier.prove.solver import Solver
-from verifier.prove.system import System
+from verifier.prove.statements import Guess, Tier
+from verifier.prove.system import System, Transition
 from verifier.smt.budget import SECOND
 from verifier.smt.evaluate import Evaluator, Numbers
 from verifier.smt.substitution import substitute
@@ -103,8 +103,12 @@ class Induction:
         self._learners: dict[int, Learner] = {}
         self._sizes: dict[T, int] = {}
         self._goals_as_facts: set[Fact] = set()
+        self._what_helped: dict[tuple[Transition, str] | None, tuple[Collection[str], Collection[T]]] = {}
+        """For a step and a kind of fact: the kinds of facts, and the step's conditions, by which it last kept one."""
         self._widenings = 0
         self._learning = True
+        self._takes_pains = False
+        self._set_aside: list[Fact] = []
         if not any(len(pool) for pool in self.pools.values()):
             self.pools[start[0]].reach(start)
         for location, pool in self.pools.items():
@@ -132,6 +136,23 @@ class Induction:
         """Without `learning`, the goal itself may rest only on the likeliest guesses and on what is known."""
         self._unexplained, self._guessed_away, self._learning = None, None, learning
         goal = Lemma(hazard)
+        self._take_pains(False)
+        outcome = self._attempt(goal)
+        if isinstance(outcome, Failure) and learning and not (outcome.doubt and outcome.doubt.is_reached):
+            self._take_pains(True)
+            outcome = self._attempt(Lemma(hazard))
+        return outcome
+
+    def _take_pains(self, takes_pains: bool) -> None:
+        """Without, a guess that other guesses do not keep is set aside at once. Most of those are false."""
+        if takes_pains != self._takes_pains:
+            old, new = (Standing.DROPPED, Standing.OPEN) if takes_pains else (Standing.OPEN, Standing.DROPPED)
+            self._set_aside = [fact for fact in self._set_aside if fact.standing is old]
+            for fact in self._set_aside:
+                fact.standing = new
+        self._takes_pains = takes_pains
+
+    def _attempt(self, goal: Lemma) -> Shown | Failure:
         while True:
             if not goal.is_supported and (failure := self._support(goal)):
                 return Failure(failure.doubt or self._unexplained)
@@ -141,6 +162,7 @@ class Induction:
     def prove_by_itself(self, hazard: Hazard) -> Shown | None:
         """Tries the denial of the hazard as an invariant, which the steps must keep by plain facts alone."""
         self._learning, goal = True, Lemma(hazard)
+        self._take_pains(False)
         if not (itself := self._as_a_fact(goal)):
             return None
         try:
@@ -195,6 +217,7 @@ class Induction:
 
     def _drop(self, fact: Fact) -> None:
         fact.standing = Standing.DROPPED
+        self._set_aside += [] if self._takes_pains or fact.cause else [fact]
         if fact.cause:
             fact.cause.setbacks += 1
 
@@ -210,7 +233,7 @@ class Induction:
             after = [before(lemma.check.transition.after.get(slot, old)) for slot, old in enumerate(doubt.row)]
             if doubt.is_reached:
                 pool.reach(after)
-            if fact.guess.tier in (Tier.LAW, Tier.BOUND, Tier.COUNT, Tier.PATTERN) and self._widenings < _WIDENINGS:
+            if self._takes_pains and _is_guessed(fact) and self._widenings < _WIDENINGS:
                 self._widenings += 1
                 pool.widen(after)
                 if "_inequalities" in vars(self):
@@ -296,13 +319,23 @@ class Induction:
                 return {fact.term: fact for fact in facts}
         attempt = _Attempt(lemma, condition, self.ledger.ask(condition), {fact.term: fact for fact in first})
         question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
-        for part in [part for part in question.left_out if part in core or self._size(part) <= _LONG_PART]:
-            question.include(part)
+        known = (lemma.check.transition, lemma.owner.kind) if lemma.check and lemma.owner and not split else None
+        kinds, long_parts = self._what_helped.get(known, ((), ()))
+        if lemma.owner:
+            attempt.offered |= {fact.term: fact for kind in kinds for fact in pool.counterparts(kind, lemma.owner)}
+        for part in list(question.left_out):
+            if part in core or part in long_parts or self._size(part) <= _LONG_PART:
+                question.include(part)
         doubt = None
         for round_ in range(_ROUNDS):
             answer, needed = question.check(attempt.offered, _FOR_A_QUESTION * (1 + len(split)))
             if answer == "unsat":
-                return self._fewest(attempt, needed)
+                facts = {term: attempt.offered[term] for term in needed}
+                facts = facts if kinds and not round_ else self._fewest(attempt, needed)
+                if known:
+                    included = {part for part in self._terms.parts(condition) if part not in question.left_out}
+                    self._what_helped[known] = ({fact.kind: None for fact in facts.values()}, included)
+                return facts
             if answer == "unknown" and not _takes_claims(lemma) and not attempt.is_by_piece:
                 # A count is hard to get from totals, and easy from what holds of each piece.
                 attempt.offered = {term: fact for term, fact in attempt.offered.items() if fact.tier is Tier.KNOWN}
@@ -375,7 +408,7 @@ class Induction:
         broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt))
         broken = broken_at([slot for slot in differing if slot in causes])
         # A part of the question is sure, and costs nothing more to prove. Only the likeliest guesses come before it.
-        if not (broken and broken[0].tier <= Tier.LAW) and (
+        if not (broken and broken[0].tier <= Tier.RELATION) and (
             missing := [part for part in attempt.question.left_out if not moment(part)]
         ):
             attempt.included += 1
@@ -418,7 +451,7 @@ class Induction:
 
     def _barred(self, attempt: _Attempt) -> Collection[Tier]:
         if not _takes_claims(lemma := attempt.lemma):
-            return (Tier.CLAIM, Tier.LAW, Tier.BOUND) if attempt.is_by_piece else (Tier.CLAIM,)
+            return (Tier.CLAIM, Tier.LAW, Tier.RELATION, Tier.BOUND) if attempt.is_by_piece else (Tier.CLAIM,)
         if lemma.owner in self._goals_as_facts:
             return (Tier.PATTERN, Tier.LEARNED)
         return () if lemma.owner or self._learning else (Tier.COUNT, Tier.PATTERN, Tier.LEARNED)
@@ -442,6 +475,8 @@ class Induction:
                     pool.add(fact.guess)
 
     def _may_learn(self, lemma: Lemma) -> bool:
+        if not self._takes_pains and lemma.owner and _is_guessed(lemma.owner) and lemma.owner.tier > Tier.RELATION:
+            return False
         return _takes_claims(lemma) and bool(lemma.owner or self._learning) and lemma.owner not in self._goals_as_facts
 
     def _learn(self, attempt: _Attempt, moment: Evaluator, given: dict[Term, int]) -> Doubt | None:
@@ -474,6 +509,7 @@ class Induction:
         likely = [each for each in reasons if each.support >= _WELL_SUPPORTED or self.is_exhaustive]
         # The condition itself is false if the goal is true, but it gives the steps before it the least to go on.
         is_short = sum(fact.is_step_back for fact in ancestors) < _DEEPEST_EXACT and is_exact(instance)
+        is_short = is_short and (self._takes_pains or self._size(instance) <= _LONG_PART // 2)
         exact = [Reason(instance, [self._words(lemma)], math.inf)] * is_short
         first = exact if self._size(instance) <= _SHORT_CONDITION else []
         for reason in [*first, *(likely if lemma.setbacks < _SETBACKS else ()), *exact, *reasons]:
@@ -507,6 +543,11 @@ class Induction:
             answer, fewer = question.check([other for other in needed if other != term], _FOR_A_QUESTION)
             needed = fewer if answer == "unsat" else needed
         return self.ledger.shown(shown.hazard)
+
+
+def _is_guessed(fact: Fact) -> bool:
+    """Whether it comes from the samples alone."""
+    return Tier.LAW <= fact.guess.tier <= Tier.PATTERN
 
 
 def _may_be_implied(fact: Fact) -> bool:

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from verifier.prove.features import Feature, Measures
-from verifier.prove.guesses import Guess, Tier
 from verifier.prove.laws import in_words, weighted_sum
+from verifier.prove.statements import Guess, Tier
 from verifier.prove.successors import successors
 from verifier.prove.system import System
 from verifier.prove.unpacking import digests

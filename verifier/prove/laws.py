@@ -26,7 +26,7 @@ def linear_laws(terms: Terms, features: Sequence[Feature], moments: BatchEvaluat
     terms.budget.spend(len(varying) * (10 + len(moments) * (10 + len(varying)) // 30_000))
     table = np.array([moments(feature.term) for feature in varying], dtype=np.float64)
     table -= table[:, :1]
-    products = table @ table.T
+    products = np.einsum("ik,jk->ij", table, table)  # `@` starts threads, which wait long for a busy core.
     sizes, factors = products.diagonal().copy(), np.identity(len(varying))
     for at in range(len(varying)):
         if products[at, at] > 1e-11 * sizes[at] + 1e-4:

@@ -12,17 +12,19 @@ from functools import cached_property
 import numpy as np
 
 from verifier.prove.features import Measures
-from verifier.prove.guesses import Guess, Guesser, Tier
+from verifier.prove.guesses import Guesser
 from verifier.prove.hazards import Hazard
 from verifier.prove.ledger import Invariant, StepCheck
+from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
 from verifier.smt.construction import Given
 from verifier.smt.evaluate import BatchEvaluator, Evaluator, Numbers
-from verifier.smt.terms import T, is_exact, slots_in
+from verifier.smt.terms import T, is_exact, leaves_of, slots_in
 
 _COMPARED = 600
 """Samples among which the one nearest to a moment is looked for."""
 _FITTED = 4_000
+_FEW = 4
 
 
 class Standing(enum.Enum):
@@ -49,6 +51,11 @@ class Fact:
     @property
     def term(self) -> T:
         return self.invariant.term
+
+    @property
+    def kind(self) -> str:
+        """The same for facts that say the same of different cards or places."""
+        return self.guess.pattern or self.guess.words
 
     @property
     def is_implied(self) -> bool:
@@ -103,6 +110,7 @@ class Pool:
         self.facts: dict[T, Fact] = {}
         self._about: defaultdict[int, list[Fact]] = defaultdict(list)
         self._alike: defaultdict[str, list[T]] = defaultdict(list)
+        self._of_kind: defaultdict[str, list[Fact]] = defaultdict(list)
         self._bits: dict[T, tuple[int, int]] = {}
         self._imagined: list[Sequence[int]] = []
         self._is_guessed = False
@@ -148,6 +156,7 @@ class Pool:
                 fact = self.facts[term] = Fact(Invariant(self.location, term), guess, cause, support)
                 self._budget.spend(5)
                 self._alike[guess.pattern].append(term)
+                self._of_kind[fact.kind].append(fact)
                 for slot in slots_in([term]) or [0]:
                     self._about[slot].append(fact)
         return self.standing(guess.parts)
@@ -155,7 +164,9 @@ class Pool:
     def know(self, givens: Iterable[Given], tier: Tier) -> None:
         """Adds what holds by construction."""
         for term, words in givens:
-            for fact in self.add(Guess([term], words, tier, "the box" * (tier is Tier.GIVEN)), tested=True):
+            for fact in self.add(
+                Guess([term], words, tier, "the box" * (tier is Tier.GIVEN), words.partition(" of ")[2]), tested=True
+            ):
                 fact.standing = Standing.PROVED
 
     def add_with_exception(self, guess: Guess) -> list[Fact]:
@@ -177,6 +188,17 @@ class Pool:
     def like(self, fact: Fact) -> list[Fact]:
         """The other parts of its guess, or what is guessed in the same way of other values. It is among them."""
         return self.standing(self._alike[fact.guess.pattern] if fact.guess.pattern else fact.guess.parts)
+
+    def counterparts(self, kind: str, fact: Fact) -> list[Fact]:
+        """Of the facts of a kind, those that speak of the same card or the same places as this one. All, if few."""
+        every = [each for each in self._of_kind[kind] if each.standing is not Standing.DROPPED]
+        self._budget.spend(1 + len(every) // 8)
+        if len(every) <= _FEW:
+            return every
+        same = [each for each in every if each.guess.subject and each.guess.subject == fact.guess.subject]
+        own = leaves_of([fact.term])
+        near = same or [each for each in every if leaves_of([each.term]) & own]
+        return near if len(near) <= _FEW else []
 
     def revive(self, guess: Guess) -> None:
         """Adds a guess, also if it has been dropped: others may have come that it lacked then."""

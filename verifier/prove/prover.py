@@ -11,8 +11,8 @@ from verifier.errors import listed, ticked
 from verifier.explore.monitor import Finding, Monitor, Trace
 from verifier.interpreter import words
 from verifier.interpreter.frame import Moment
-from verifier.kernel import Unsupported
-from verifier.model.game import Property, PropertyKind
+from verifier.kernel import Unsupported, by_form
+from verifier.model.game import FindingKind, Property, PropertyKind
 from verifier.model.values import Value
 from verifier.native.compiler import Unavailable
 from verifier.native.model import Model
@@ -20,7 +20,6 @@ from verifier.prove import dead_ends, hazards, rankings, spacer
 from verifier.prove.amounts import Amount
 from verifier.prove.bounded import Unrolling
 from verifier.prove.descent import Descent, Ranked
-from verifier.prove.guesses import Guess, Tier
 from verifier.prove.hazards import Hazard
 from verifier.prove.induction import Doubt, Failure, Induction
 from verifier.prove.ledger import Shown
@@ -29,6 +28,7 @@ from verifier.prove.proofs import Proof
 from verifier.prove.rankings import Aim, Plays
 from verifier.prove.samples import Samples
 from verifier.prove.solver import Solver
+from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
 from verifier.prove.walks import Walks
 from verifier.smt.budget import SECOND, OutOfBudget
@@ -221,7 +221,7 @@ class Prover:
         return Proof(ranked.goals, self.induction, [claim + amounts] * bool(ranked.goals or amounts))
 
     def no_circle(self) -> Outcome:
-        if not rankings.rules_might_go_round(self.system):
+        if by_form.rules_out(self.system.game, FindingKind.ENDLESS) or not rankings.rules_might_go_round(self.system):
             return Proof()
         descent = self._descent(Plays.OF_RULES, lambda: rankings.rest_from_rules(self.system))
         if isinstance(outcome := descent.find(), Ranked):

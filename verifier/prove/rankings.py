@@ -11,8 +11,9 @@ from __future__ import annotations
 
 import enum
 import graphlib
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from verifier.errors import InternalError
@@ -93,7 +94,10 @@ class Aim:
             if (when := terms.and_(self.is_under_way(location), terms.not_(ranked))) != 0:
                 yield None, Hazard(location, when, "no way on is known")
         for stage in stages:
-            yield from ((stage, hazard) for hazard in self.against(stage, stages))
+            # A moment that is in several stages has the lowest of their ranks, and only that has to fall.
+            lower = (each for each in stages if each.location == stage.location and _is_lower(each.rank, stage.rank))
+            own = replace(stage, where=terms.and_(stage.where, *(terms.not_(each.where) for each in lower)))
+            yield from ((stage, hazard) for hazard in self.against(own, stages))
 
     def is_under_way(self, location: int) -> T:
         """Whether play has yet to get there, and does not stop here."""
@@ -150,6 +154,14 @@ class Aim:
 
         ways = {location: into(location) for location in step.targets}
         return terms.all(terms.implies(step.targets[location], falls) for location, falls in ways.items())
+
+
+def _is_lower(ours: Sequence[T], theirs: Sequence[T]) -> bool:
+    """Whether it is so at every moment."""
+    for a, b in itertools.zip_longest(ours, theirs, fillvalue=0):
+        if a != b:
+            return isinstance(a, int) and isinstance(b, int) and a < b
+    return False
 
 
 def end_of_the_game(system: System, plays: Plays) -> Aim:

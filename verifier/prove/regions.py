@@ -145,12 +145,12 @@ class Regions:
         table = self._table
         for location in locations:
             if served[here := table.locations == location].all():
-                return Stage(location, 1, rank, self._ways(here, good))
+                return Stage(location, 1, rank, self.ways(here & ~covered, good) or self.ways(here, good))
         for kind, transition in enumerate(table.transitions):
             if transition.phase in locations:
                 here = table.has(table.kinds == kind)
                 if (served & table.has(good & (table.kinds == kind)))[here].all() and not covered[here].all():
-                    return Stage(transition.phase, self._aim.usable(transition), rank, self._ways(here, good))
+                    return Stage(transition.phase, self._aim.usable(transition), rank, self.ways(here, good))
         for location in locations:
             # A phase that repeats, such as one that deals, may have an amount of its own.
             repeats = group.level & ~good & (table.sources == location) & (table.targets == location)
@@ -160,7 +160,7 @@ class Regions:
                 wider = good | (repeats & (table.change(amount.term) < 0)) if amount else good
                 if amount and table.moves_on(wider)[here].all():
                     group.remarks.append(amount.words)
-                    return Stage(location, 1, (*rank, amount.term), self._ways(here, wider))
+                    return Stage(location, 1, (*rank, amount.term), self.ways(here, wider))
         return None
 
     def _partial(
@@ -181,7 +181,7 @@ class Regions:
         others = sorted((at for at in locations if gains[at] >= _LEAST_GAIN), key=lambda at: -gains[at])
         for location in dict.fromkeys((*(at for at in latest if gains[at]), *others)):
             wanted, here = open_[location] & served, table.locations == location
-            ways = self._ways(wanted, good)
+            ways = self.ways(wanted, good)
             learned = self._separating(location, wanted, here & ~served, ())
             is_enough = learned is not None and table.meets({location: learned})[wanted].all()
             is_trusted = self._distrust[location] < _DISTRUST
@@ -191,7 +191,7 @@ class Regions:
                 return Stage(location, exact, rank, ways)
             learned = learned if is_enough else self._separating(location, wanted, here & ~served, tests)
             if learned is not None:
-                own = self._ways(table.meets({location: learned}), good)
+                own = self.ways(table.meets({location: learned}), good)
                 self.learned.add(stage := Stage(location, terms.and_(learned), rank, own))
                 return stage
         return None
@@ -209,7 +209,7 @@ class Regions:
         exact = None if some is None or len(inside([some])) > limit else self._terms.not_(some)
         return exact, _tests_in(fails) if exact is None else []
 
-    def _ways(self, moments: Mask, good: Mask) -> list[Way] | None:
+    def ways(self, moments: Mask, good: Mask) -> list[Way] | None:
         """Few steps by which each of these moments gets on. None where there is no choice."""
         table, ways, left = self._table, list[Way](), moments & self._table.has(self._table.is_choice)
         if not left.any():

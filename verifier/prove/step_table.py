@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from verifier.prove.rankings import Aim, Plays
 from verifier.prove.successors import Steps, successors
+from verifier.prove.system import Transition
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.state import PHASE
 from verifier.smt.terms import T
@@ -22,22 +23,22 @@ _STEPS_FROM_A_MOMENT = 40
 _STEPS_FROM_A_FEW = 3_000
 
 
-def batch(aim: Aim, location: int, rows: Numbers) -> Batch:
+def batch(aim: Aim, location: int, rows: Numbers, left_out: Collection[Transition]) -> Batch:
     """Of those moments from which the plays have yet to get there."""
     system = aim.system
     moments = BatchEvaluator(rows, system.budget)
     rows = rows[moments.holds(aim.is_under_way(location))]
     moments, found = BatchEvaluator(rows, system.budget), []
-    for steps in successors(
-        system, location, rows, max(_STEPS_FROM_A_MOMENT * len(rows), _STEPS_FROM_A_FEW), aim.counts
-    ):
+    most = max(_STEPS_FROM_A_MOMENT * len(rows), _STEPS_FROM_A_FEW)
+    for steps in successors(system, location, rows, most, lambda each: aim.counts(each) and each not in left_out):
         kept = moments.holds(aim.usable(steps.transition) if aim.plays is Plays.SOME else 1)[steps.origins]
         found.append(Steps(steps.transition, steps.origins[kept], steps.parameters[kept], steps.rows[kept]))
     return rows, found
 
 
 class StepTable:
-    def __init__(self, aim: Aim, batches: Sequence[Batch]) -> None:
+    def __init__(self, aim: Aim, batches: Sequence[Batch], left_out: Collection[Transition]) -> None:
+        self.left_out = left_out
         system = self._system = aim.system
         empty = np.empty((0, len(system.start)), system.number_type)
         firsts = np.cumsum([0, *(len(rows) for rows, _ in batches)])

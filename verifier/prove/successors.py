@@ -13,7 +13,7 @@ from verifier.smt.terms import values_of
 
 _MOST_TRIED = 300_000
 """Pairs of a moment and an instance."""
-_MOST_INSTANCES = 6_000
+MOST_INSTANCES = 6_000
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,10 @@ def after(system: System, transition: Transition, rows: Numbers, parameters: Num
 
 
 def _instances(transition: Transition) -> Numbers:
-    if (every := transition.instances(_MOST_INSTANCES)) is not None:
+    if (every := transition.instances(MOST_INSTANCES)) is not None:
         return np.array(every, np.int64)
     dice, ranges = np.random.RandomState(0), map(values_of, transition.parameters)
-    return np.array([dice.randint(own.start, own.stop, _MOST_INSTANCES, np.int64) for own in ranges]).T
+    return np.array([dice.randint(own.start, own.stop, MOST_INSTANCES, np.int64) for own in ranges]).T
 
 
 def _thinned(origins: Numbers, which: Numbers, most: int) -> tuple[Numbers, Numbers]:

@@ -26,7 +26,7 @@ from verifier.smt.terms import T, Term, high, low
 R = TypeVar("R")
 
 _WORK_FOR_A_NODE = 2
-_WORK_FOR_A_PIECE = 5 * SECOND
+_WORK_FOR_A_PIECE = 3 * SECOND
 """For the head or the body of one step, or for one property. Past it, what took at least half of that is skipped."""
 _WORK_FOR_A_REPEAT = SECOND // 2
 _TABLE = 3_000
@@ -42,8 +42,8 @@ class TooCostly(Unsupported):
 class Expressions:
     """It notes each way to fail in `faults`, and raises `CertainFault` where no value is left to go on with."""
 
-    def __init__(self, terms: Terms, layout: StateLayout) -> None:
-        self.terms = terms
+    def __init__(self, terms: Terms, layout: StateLayout, might_pass_a_limit: bool = True) -> None:
+        self.terms, self._might_pass_a_limit = terms, might_pass_a_limit
         self.layout = layout
         self.state: tuple[T, ...] = ()
         self.locals: dict[ir.Local, Shape] = {}
@@ -62,9 +62,10 @@ class Expressions:
         self.case: Case = {}
         """Those on which it has been, with their values."""
 
-    def begin(self) -> None:
-        """Before each piece of work."""
-        self._began, self.pointers, self.case = self._budget.spent, (), {}
+    def begin(self, anew: bool = False) -> None:
+        """Before each piece of work. If it is done `anew`, what calls have given is forgotten."""
+        self._began, self.pointers, self.case = self._budget.spent, self.pointers if anew else (), {}
+        self._calls = {} if anew else self._calls
 
     def note(self, fault: Fault) -> None:
         if fault.when != 0:
@@ -118,7 +119,7 @@ class Expressions:
         held = [term for local in unknowns.free_locals(node) for term in shapes.terms_in(self.locals[local])]
         inputs = terms.unknown([*held, *self._read_by(effects.reads(node))], 0, 1)
         if (ways := self.skipped[node]) is None:
-            ways = self.skipped[node] = self._ways_to_fail(node)
+            ways = self.skipped[node] = [way for way in self._ways_to_fail(node) if self._might_pass_a_limit or not way]
         self.faults += [Fault(terms.unknown([inputs], 0, 1), node.span, beyond) for beyond in ways]
         return unknowns.any_value(terms, node.type, inputs)
 

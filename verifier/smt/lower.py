@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from verifier.errors import Span
 from verifier.kernel import Unsupported, check_declared_numbers
+from verifier.kernel.overflow import might_pass_a_limit
 from verifier.kernel.selection import seated_steps
 from verifier.model import game as model
 from verifier.model import ir
@@ -49,7 +50,8 @@ class Program:
         self.game = game
         self.terms = Terms(budget)
         self.layout = layout = StateLayout(game)
-        self._run = Statements(self.terms, layout)
+        self.might_pass_a_limit = might_pass_a_limit(game)
+        self._run = Statements(self.terms, layout, self.might_pass_a_limit)
         self._states: dict[Hashable, tuple[T, ...]] = {}
         self._refused: dict[Hashable, Unsupported] = {}
         self._readings: dict[Hashable, Evaluation] = {}
@@ -137,10 +139,14 @@ class Program:
             return by_cases(terms, one, lambda key: before[key] if isinstance(key, int) else 0)
 
         run.pointers = [*self._pointers, *(own.index for own in parameters if isinstance(own.index, Term))]
+        skipped = len(run.skipped)
         try:
             results = whole()
         except TooCostly:
-            run.begin()
+            results = None
+        # What came before an expression was given up still has it written out, at great length.
+        if results is None or len(run.skipped) > skipped:
+            run.begin(anew=results is not None)
             results = whole()
         faults = tuple(Fault(when, *key) for key, when in results.items() if isinstance(key, tuple) and when != 0)
         return {key: term for key, term in results.items() if not isinstance(key, tuple)}, faults

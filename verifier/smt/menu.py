@@ -27,8 +27,8 @@ class Menu:
         """The steps with too many instances to tell whether any is offered."""
         self._some: dict[T, T] = {}
         holding, available, failing, beyond = {}, {}, {}, {}
-        for step in phase.steps:
-            head = step.head
+        heads = {step: step.head for step in phase.steps}  # If one cannot be written out, the rest is not worth it.
+        for step, head in heads.items():
             kinds = [ends_with(terms, head.faults, is_beyond) for is_beyond in (False, True)]
             holding[step], available[step], failing[step], beyond[step] = (
                 self._for_some_instance(step, condition) for condition in (head.holds, head.offered, *kinds)

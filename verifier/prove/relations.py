@@ -1,0 +1,192 @@
+"""Guesses that tie two things together in the same way for every column, seat or card. So many samples speak for each.
+
+"A column with a runner has no owner" is one. A bound that holds for a single column may be mere chance.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from verifier.prove.features import Feature, Measures, Series
+from verifier.prove.statements import Guess, Tier
+from verifier.smt.evaluate import BatchEvaluator, Numbers
+from verifier.smt.maker import Terms
+from verifier.smt.terms import T, Term, leaves_of, low, values_of
+
+_MOMENTS = 2_000
+_MOST_MEMBERS = 64
+_MOST_PAIRS = 300
+_EXPECTED = 30
+"""So many samples would be expected to break a guess, if its two sides had nothing to do with each other."""
+_MOST_SEATS = 6
+_SEEN = 3
+"""Each of the patterns that a guess allows has been seen so often. Else there are likely to be more."""
+
+
+class _Pairs(NamedTuple):
+    """The members of two series that have the same indexes."""
+
+    a: Feature
+    b: Feature
+    members: Sequence[tuple[Feature, Feature]]
+
+
+class Relations:
+    def __init__(self, terms: Terms, measures: Measures, location: int, moments: BatchEvaluator) -> None:
+        """The rarest of the `moments` come first, and the imagined ones last."""
+        self._terms, self._measures, self._location, self._moments = terms, measures, location, moments
+        self._some = np.unique(np.r_[: min(_MOMENTS, len(moments)), max(len(moments) - 50, 0) : len(moments)])
+
+    def guesses(self) -> Iterator[Guess]:
+        series = self._measures.series(self._location)
+        varying = [each for each in series if len(each.members) <= _MOST_MEMBERS and self._varies(each)]
+        pairs = filter(None, itertools.starmap(_joined, itertools.combinations(varying, 2)))
+        for each in itertools.islice(pairs, _MOST_PAIRS):
+            yield from self._related(each)
+        numbers = [each for each in varying if each.pattern.is_number]
+        pairs = filter(None, itertools.starmap(_joined, itertools.product(numbers, self._measures.limits)))
+        for each in itertools.islice(pairs, _MOST_PAIRS):
+            yield from self._limited(each)
+        singles = self._measures.singles(self._location)
+        seats = [f for f in self._measures.pointers(self._location) if f.is_seat]
+        for each in (each for each in varying if each.is_by_seat and 1 < len(each.members) <= _MOST_SEATS):
+            yield from self._close_to_each_other(each, seats)
+            yield from self._patterns(each, seats)
+        yield from self._same_or_different([f for f in singles if not (f.is_number or f.is_truth)])
+
+    def _varies(self, series: Series) -> bool:
+        return any(isinstance(f.term, Term) and np.ptp(self._moments(f.term)) for f in series.members.values())
+
+    def _table(self, features: Sequence[Feature]) -> Numbers:
+        self._terms.budget.spend(len(features) * (2 + len(self._some) // 1_000))
+        return np.array([self._moments(each.term)[self._some] for each in features], np.int64)
+
+    # ---- Two series
+
+    def _related(self, pairs: _Pairs) -> Iterator[Guess]:
+        terms, (a, b, members) = self._terms, pairs
+        ours, theirs = (self._table(side) for side in zip(*members, strict=True))
+        blanks = [
+            table == [[low(f.term)] for f in side]
+            for table, side in zip((ours, theirs), zip(*members, strict=True), strict=True)
+        ]
+        for x, y in itertools.product((False, True), repeat=2) if a.can_be_blank and b.can_be_blank else ():
+            first, second = blanks[0] == x, blanks[1] == y
+            expected = (first.mean(axis=1) * second.sum(axis=1)).sum()
+            if expected >= _EXPECTED and not (first & second).any():
+                parts = [terms.not_(terms.and_(self._is(f, x), self._is(g, y))) for f, g in members]
+                yield Guess(parts, f"never {a.says_blank(x)} and {b.says_blank(y)}", Tier.RELATION)
+        if a.is_number and b.is_number:
+            yield from self._ordered(pairs, ours, theirs)
+            yield from self._ordered(_Pairs(b, a, [pair[::-1] for pair in members]), theirs, ours)
+
+    def _is(self, feature: Feature, blank: bool) -> T:
+        is_blank = self._terms.equal(feature.term, low(feature.term))
+        return is_blank if blank else self._terms.not_(is_blank)
+
+    def _ordered(self, pairs: _Pairs, ours: Numbers, theirs: Numbers) -> Iterator[Guess]:
+        """That the first is at most the second, or else less than it wherever the second is not blank."""
+        terms, (a, b, members) = self._terms, pairs
+        counts = theirs != [[low(g.term)] for _, g in members]
+        # With the samples of one side in another order, it would have to fail often.
+        if ((np.roll(ours, len(self._some) // 3, axis=1) > theirs) & counts).sum() < _EXPECTED:
+            return
+        if (ours < theirs)[counts].all():
+            parts = [terms.or_(self._is(g, True), terms.less(f.term, g.term)) for f, g in members]
+            yield Guess(parts, f"{b.says_blank(True)} or {a.guarded(f'{a.words} < {b.words}', True)}", Tier.RELATION)
+        if (ours <= theirs).all():
+            parts = [terms.at_most(f.term, g.term) for f, g in members]
+            yield Guess(parts, a.guarded(b.guarded(f"{a.words} <= {b.words}"), True), Tier.RELATION)
+
+    def _limited(self, pairs: _Pairs) -> Iterator[Guess]:
+        """If the samples keep to a limit for each index, and come up to several of them."""
+        a, b, members = pairs
+        most, limits = self._table([f for f, _ in members]).max(axis=1), np.array([low(g.term) for _, g in members])
+        if (most <= limits).all() and len(np.unique(limits[most == limits])) > 1:
+            parts = [self._terms.at_most(f.term, g.term) for f, g in members]
+            yield Guess(parts, a.guarded(f"{a.words} <= {b.words}", True), Tier.RELATION)
+
+    # ---- What goes round the table
+
+    def _close_to_each_other(self, series: Series, seats: Sequence[Feature]) -> Iterator[Guess]:
+        """As the hands are in a deal: whose turn it is tells how neighbours differ, but for 1 at most."""
+        terms, members = self._terms, list(series.members.values())
+        if not series.pattern.is_number or series.pattern.absent is not None:
+            return
+        table = self._table(members)
+        differences = table[:-1] - table[1:]
+        if np.ptp(differences, axis=1).max() > 2 or np.ptp(table, axis=1).min() < 2:
+            return
+        for seat in seats:
+            (turns,), parts = self._table([seat]), list[T]()
+            for value, (f, g, row) in itertools.product(
+                np.unique(turns).tolist(), zip(members, members[1:], differences, strict=False)
+            ):
+                own, difference = row[turns == value], terms.subtract(f.term, g.term)
+                within = terms.and_(
+                    terms.at_most(int(own.min()), difference), terms.at_most(difference, int(own.max()))
+                )
+                parts.append(terms.implies(terms.equal(seat.term, value), within))
+            words = f"{seat.words} tells how far {series.pattern.words} differs from seat to seat"
+            yield Guess([terms.all(parts)], words, Tier.RELATION)
+
+    def _patterns(self, series: Series, seats: Sequence[Feature]) -> Iterator[Guess]:
+        """As in a trick: whose turn it is tells which seats can have played."""
+        terms, members = self._terms, list(series.members.values())
+        if not series.pattern.is_truth:
+            return
+        blanks = self._table(members) == [[low(f.term)] for f in members]
+        for seat in seats:
+            rows, times = np.unique(np.vstack([self._table([seat]), blanks]), axis=1, return_counts=True)
+            every = len(np.unique(rows[0])) * 2 ** len(members)
+            if (
+                2 * len(times) <= every
+                and np.median(times) >= _SEEN
+                and (blanks.any(axis=1) > blanks.all(axis=1)).all()
+            ):
+                options = (
+                    terms.and_(terms.equal(seat.term, value), *map(self._is, members, map(bool, row)))
+                    for value, *row in rows.T.tolist()
+                )
+                words = f"{seat.words} tells at which seats {series.pattern.says_blank(True)}"
+                yield Guess([terms.any(options)], words, Tier.RELATION)
+
+    # ---- Two single things
+
+    def _same_or_different(self, features: Sequence[Feature]) -> Iterator[Guess]:
+        terms, moments = self._terms, self._moments
+        varying = [each for each in features if isinstance(each.term, Term) and np.ptp(moments(each.term))]
+        alike = (pair for pair in itertools.combinations(varying, 2) if _are_comparable(*pair))
+        for a, b in itertools.islice(alike, _MOST_PAIRS):
+            terms.budget.spend(2 + len(moments) // 2_000)
+            shift = _first_value(a) - _first_value(b)
+            same, is_same = moments(a.term) == moments(b.term) + shift, terms.equal(a.term, terms.add(b.term, shift))
+            if same.all():
+                yield Guess([is_same], a.guarded(b.guarded(f"{a.words} == {b.words}", True), True), Tier.RELATION)
+            elif not same.any() and a.is_seat and len(moments) >= _EXPECTED * len(values_of(a.term)):
+                yield Guess([terms.not_(is_same)], f"{a.words} != {b.words}", Tier.RELATION)
+
+
+def _are_comparable(a: Feature, b: Feature) -> bool:
+    return a.type == b.type and not leaves_of([a.term]) == leaves_of([b.term])
+
+
+def _first_value(feature: Feature) -> int:
+    """Records are numbered from 0, and one further on where `none` comes first."""
+    return int(bool(feature.listed) and feature.absent is not None)
+
+
+def _joined(a: Series, b: Series) -> _Pairs | None:
+    """If the one with fewer indexes has the same as the other in its first or its last ones."""
+    a, b = (a, b) if len(a.indexes) >= len(b.indexes) else (b, a)
+    if a.variable is b.variable:
+        return None
+    count = len(b.indexes)
+    for part in (slice(count), slice(len(a.indexes) - count, None)):
+        if list(a.indexes[part]) == list(b.indexes):
+            return _Pairs(a.pattern, b.pattern, [(f, b.members[key[part]]) for key, f in a.members.items()])
+    return None
