@@ -60,6 +60,8 @@ class Exploration:
         self.shortages: set[Shortage] = set()
         self.counts = PlayCounts()
         self.slow_line: SlowLine | None = None
+        self.frontiers: list[bytes] = []
+        """Packed positions at which guided play has seen something at its lowest or highest."""
         self.searched_in_vain = False
         """Whether a long search has used up part of the time, and not come to an end."""
         self._effort, self._on_stage = effort, on_stage
@@ -250,6 +252,8 @@ class Exploration:
             yield PlayingOn(lambda: None, lambda: None)
             return
         compiled = cast("Compiled", self._player)
+        with contextlib.suppress(MemoryError):
+            self.frontiers = [] if compiled.random_play.out_of_memory else compiled.random_play.frontiers()
         work = self._budget.for_long_guiding // (4 if self.has_found_a_fault else 3 if self.searched_in_vain else 1)
         last_stage = (self._effort.seconds or 0) / 20
         long_play, glimpsed = (

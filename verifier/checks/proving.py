@@ -145,7 +145,7 @@ class Proving:
         prover, complete = self.prover, self._exploration.complete
         if not complete:
             self._z3_results.monitors += [(prover.sampled, Engine.RANDOM_PLAY), (prover.solved, Engine.Z3)]
-        prover.sample(self._compiled, self._effort.engine != "z3")
+        prover.sample(self._compiled, self._effort.engine != "z3", self._exploration.frontiers)
         only_possible = self._effort.only_possible or complete
         # What should never happen is first put to induction. What should is first looked for.
         expected = [*self._limits(), *self._errors()]

@@ -194,6 +194,12 @@ class CompiledPlay:
                 traces.append(self._trace(_picks(best.play, best.length)))
         return traces
 
+    def frontiers(self) -> list[bytes]:
+        """The packed positions at which something has been lowest or highest. No play may be going on."""
+        size = 8 * self._model.words
+        each = (self._library.array("explorer_frontiers", ctypes.addressof(own)).read(size) for own in self._islands)
+        return list(dict.fromkeys(own[at : at + size] for own in each for at in range(0, len(own), size)))
+
     def profile(self) -> Counter[Span | None]:
         """How the work was shared out among the loops and steps of the rules."""
         spent: Counter[Span | None] = Counter()

@@ -25,12 +25,12 @@ from verifier.prove.pool import Standing
 from verifier.prove.rankings import Aim, Plays, Stage
 from verifier.prove.regions import Regions
 from verifier.prove.step_table import Batch, Mask, StepTable, batch
-from verifier.prove.successors import MOST_INSTANCES
+from verifier.prove.successors import affordable_moments, work_to_try
 from verifier.prove.system import Transition
 from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.evaluate import Evaluator, Numbers
 from verifier.smt.state import OVER, PHASE
-from verifier.smt.terms import PARAMETER_BITS, T, inside, is_exact, slots_in
+from verifier.smt.terms import T, inside, is_exact, slots_in
 
 _MOMENTS = 3_000
 """In all, and at most a third of them in one location."""
@@ -43,8 +43,6 @@ _QUICK = 250
 """Terms in a hazard."""
 _DEEPEST = 8
 _COSTLY = 20_000
-_WORK_FOR_A_LOCATION = 200_000_000
-_FEWEST_MOMENTS = 40
 _FOR_AN_INVARIANT = 3 * SECOND
 
 
@@ -127,13 +125,11 @@ class Descent:
             pools, graph = self._induction.pools, _graph(self._aim)
             looping = [at for at in graph if any(nx.has_path(graph, to, at) for to in graph[at])]
             each = min(_MOMENTS // max(len(looping), 1), _MOMENTS // 3)
-            self._sampled = [self._batch(at, pools[at].some(min(each, self._affordable(at)))) for at in looping]
+            tried = {at: [t for t in self._system.transitions[at] if t not in self._left_out] for at in looping}
+            self._sampled = [
+                self._batch(at, pools[at].some(min(each, affordable_moments(tried[at])))) for at in looping
+            ]
         return StepTable(self._aim, [*self._sampled, *(own for _, own in self._imagined.values())], self._left_out)
-
-    def _affordable(self, location: int) -> int:
-        """How many moments of a location are worth trying every step at."""
-        work = sum(_work_to_try(each) for each in self._system.transitions[location] if each not in self._left_out)
-        return max(_WORK_FOR_A_LOCATION // max(work, 1), _FEWEST_MOMENTS)
 
     def _follow_up(self) -> None:
         """Begins anew, with some of the moments after each step among the samples. Plays may have passed them by."""
@@ -180,18 +176,12 @@ class Descent:
         return Doubt(Hazard(stuck[0][PHASE], 1, "no way on is known"), stuck[0], {}, asked, is_reached=True)
 
 
-def _work_to_try(transition: Transition) -> int:
-    """About how many numbers are worked out to list its instances at one moment."""
-    instances = transition.step.instances if transition.step else 1
-    return min(instances, MOST_INSTANCES) * len(inside([transition.allowed], PARAMETER_BITS))
-
-
 def _costly_choices(aim: Aim) -> list[Transition]:
     """The moves that are hard to reason about, where there is a plain one beside them. Often it is enough to pass."""
     found: list[Transition] = []
     for own in aim.system.transitions.values() if aim.plays is Plays.SOME else ():
         moves = [each for each in own if not each.is_rule]
-        costly = [each for each in moves if _work_to_try(each) > _COSTLY or not is_exact(each.allowed)]
+        costly = [each for each in moves if work_to_try(each) > _COSTLY or not is_exact(each.allowed)]
         found += costly if len(costly) < len(moves) else []
     return found
 

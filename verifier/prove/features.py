@@ -26,6 +26,7 @@ _MOST_POINTED = 64
 _MOST_VALUES = 130
 _FIRST_ITEMS = 4
 _FEW_PLACES = 12
+_MOST_WORTHS = 4
 _RAREST = 1_000
 """Samples of each location. The rarest come first."""
 
@@ -57,7 +58,7 @@ class Feature:
 
     @property
     def is_seat(self) -> bool:
-        return _is_seat(self.type)
+        return is_seat(self.type)
 
     @property
     def can_be_blank(self) -> bool:
@@ -136,10 +137,10 @@ class Series:
 
     @property
     def is_by_seat(self) -> bool:
-        return len(self.indexes) == 1 and _is_seat(self.indexes[0])
+        return len(self.indexes) == 1 and is_seat(self.indexes[0])
 
 
-def _is_seat(type_: ty.Type) -> bool:
+def is_seat(type_: ty.Type) -> bool:
     return isinstance(type_, ty.IntType) and type_.name == "Player"
 
 
@@ -147,11 +148,16 @@ def _is_seat(type_: ty.Type) -> bool:
 class Tally:
     """How often one value is held: by each variable that can hold it, and by all of them together."""
 
-    value: str
+    type: ty.Type
+    item: Value
     counts: Sequence[Feature]
     total: Feature
     others: Sequence[Feature]
     """The numbers that have the value as their index, and whether any place of a variable holds it."""
+
+    @property
+    def words(self) -> str:
+        return show(self.item, self.type)
 
 
 class Measures:
@@ -294,7 +300,7 @@ class Measures:
                 holds = (terms.less(0, terms.select(thing.term, own, low(thing.term))) for own in copies)
                 if not variable.indexes:
                     yield _is_in(next(holds), thing, variable.name)
-                elif len(variable.indexes) == 1 and _is_seat(variable.indexes[0].type) and seats:
+                elif len(variable.indexes) == 1 and is_seat(variable.indexes[0].type) and seats:
                     each = list(holds)
                     yield from (
                         _is_in(terms.select(s.term, each, 1), thing, f"{variable.name}[{s.words}]") for s in seats
@@ -350,18 +356,18 @@ class Measures:
             Series(
                 None, [function.parameters[0].type], number(0, words), {(v,): number(n, words) for v, n in own.items()}
             )
-            for function, own in fixed_numbers(self._system.program)
+            for function, own in self._fixed
             for words in [f"{function.name}({function.parameters[0].name})"]
         ]
         indexes = {index.type: index.name for variable in self._places for index in variable.indexes}
         for type_, name in indexes.items():
-            if isinstance(type_, ty.IntType) and not _is_seat(type_):
+            if isinstance(type_, ty.IntType) and not is_seat(type_):
                 found.append(Series(None, [type_], number(0, name), {(v,): number(v, name) for v in all_values(type_)}))
         return found
 
     def _of_one_seat(self, series: Series, seat: Feature) -> Series | None:
         assert series.variable
-        if len(series.indexes) < 2 or not _is_seat(series.indexes[0]) or len(series.members) > 4 * _MOST_POINTED:
+        if len(series.indexes) < 2 or not is_seat(series.indexes[0]) or len(series.members) > 4 * _MOST_POINTED:
             return None
         old, new = f"[{series.variable.indexes[0].name},", f"[{seat.words},"
         texts = {part: getattr(series.pattern, part).replace(old, new) for part in ("words", "whole", "denial")}
@@ -449,7 +455,7 @@ class Measures:
         kinds = {self._item_type(variable) for variable in self._places}
         return [
             Tally(
-                show(key[1], key[0]),
+                *key,
                 own,
                 number(self._terms.sum(f.term for f in own), " + ".join(f.words for f in own)),
                 others[key],
@@ -457,6 +463,26 @@ class Measures:
             for key, own in counts.items()
             if key[0] in kinds
         ]
+
+    @cached_property
+    def worths(self) -> list[Feature]:
+        """What all the cards on the table are worth together, by a `def` or a column such as their points."""
+        terms, found = self._terms, []
+        every = [place for own in self._places.values() for place in own]
+        for (function, numbers), type_ in itertools.product(self._fixed, dict.fromkeys(t.type for t in self.tallies)):
+            wanted, fields = function.parameters[0].type, type_.fields if isinstance(type_, ty.RecordType) else ()
+            at = next((at for at, (_, field) in enumerate(fields) if field == wanted), None)
+            if (at is not None or wanted == type_) and len(found) < _MOST_WORTHS:
+                # Place by place, since that is how the rules add up.
+                held = (self._held(place.form, place.of(self._state), 1) for place in every)
+                parts = ([(numbers[v if at is None else v[at]], n) for t, v, n in own if t == type_] for own in held)
+                words = f"the `{function.name}` of every {type_} in play"
+                found.append(number(terms.sum(map(terms.linear, parts)), words))
+        return found
+
+    @cached_property
+    def _fixed(self) -> list[tuple[ir.Function, dict[Value, int]]]:
+        return list(fixed_numbers(self._system.program))
 
     def _item_type(self, variable: ir.Variable) -> ty.Type | None:
         type_ = ty.certain(variable.type)

@@ -42,6 +42,10 @@ class Guesser:
         yield from Relations(self._terms, measures, location, self._moments).guesses()
         for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
+        for worth in measures.worths:
+            laws = self._laws([*measures.totals, *measures.lone, worth], Tier.BOUND)
+            yield from (law for law in laws if worth.words in law.words)
+            yield from self._alone(worth, Tier.BOUND) if not np.ptp(self._moments(worth.term)) else ()
         # Among many numbers, a few plays can show a law by chance.
         yield from self._laws(self._amounts(small), Tier.COUNT)
         yield from self._determined([*measures.totals, *measures.lone, *small])
@@ -49,7 +53,7 @@ class Guesser:
             yield from self._alone(feature, Tier.COUNT)
         for tally in measures.tallies:
             for guess in self._of_one_value(tally):
-                yield guess._replace(pattern=guess.words.replace(tally.value, "_"), subject=tally.value)
+                yield guess._replace(pattern=guess.words.replace(tally.words, "_"), subject=tally.words)
         for family in measures.families:
             yield from self._distinct(family)
         for pair in itertools.combinations(measures.families, 2):

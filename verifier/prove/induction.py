@@ -17,7 +17,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from verifier.prove.features import Measures
+from verifier.prove.features import Measures, is_seat
 from verifier.prove.hazards import Hazard
 from verifier.prove.inequalities import Inequalities
 from verifier.prove.learning import Learner, Reason
@@ -343,7 +343,7 @@ class Induction:
                 question = attempt.question
                 continue
             if answer == "unknown":
-                if lemma.owner and (not lemma.check or _may_be_implied(lemma.owner)):
+                if lemma.owner and (not lemma.check or _may_be_implied(lemma.owner) or self._is_hasty(lemma)):
                     return Failure(None)
                 return self._by_cases(attempt, split)
             if doubt := self._exclude(attempt, self._solver.model(), round_):
@@ -368,9 +368,11 @@ class Induction:
 
     def _by_cases(self, attempt: _Attempt, split: Sequence[Term]) -> dict[T, Fact] | Failure:
         """Where Z3 gives up, it often manages each value of an argument or a parameter on its own."""
-        arguments = self.system.program.layout.now.slots
+        program = self.system.program
+        seats = [t for t in program.pointers if is_seat(program.slots[t.data].type)]
+        slots = {*program.layout.now.slots, *(seat.data for seat in seats)}
         leaves = [
-            t for t in inside([attempt.condition]) if t.op is Op.PARAMETER or (t.op is Op.SLOT and t.data in arguments)
+            t for t in inside([attempt.condition]) if t.op is Op.PARAMETER or (t.op is Op.SLOT and t.data in slots)
         ]
         few = [leaf for leaf in leaves if len(values_of(leaf)) <= _MOST_CASES and leaf not in split]
         if len(split) == _SPLITS or not few or attempt.lemma.hazard.twin:
@@ -474,8 +476,12 @@ class Induction:
                 if fact.term not in pool.facts and control.isdisjoint(slots_in([fact.term])):
                     pool.add(fact.guess)
 
+    def _is_hasty(self, lemma: Lemma) -> bool:
+        """Whether it is about a guess that is not worth any pains yet."""
+        return not self._takes_pains and bool(lemma.owner and Tier.BOUND <= lemma.owner.guess.tier <= Tier.PATTERN)
+
     def _may_learn(self, lemma: Lemma) -> bool:
-        if not self._takes_pains and lemma.owner and _is_guessed(lemma.owner) and lemma.owner.tier > Tier.RELATION:
+        if self._is_hasty(lemma):
             return False
         return _takes_claims(lemma) and bool(lemma.owner or self._learning) and lemma.owner not in self._goals_as_facts
 

@@ -16,7 +16,7 @@ import numpy as np
 from verifier.prove.features import Feature, Measures
 from verifier.prove.laws import in_words, weighted_sum
 from verifier.prove.statements import Guess, Tier
-from verifier.prove.successors import successors
+from verifier.prove.successors import affordable_moments, successors
 from verifier.prove.system import System
 from verifier.prove.unpacking import digests
 from verifier.smt.budget import Budget
@@ -73,7 +73,7 @@ class Inequalities:
         self._features: list[Feature] = list(usable.values())[::-1][:_MOST_FEATURES]
         self._effects = np.empty((0, len(self._features) + len(system.locations)), np.int64)
         for location in system.phases:
-            own = rows(location)[:_MOMENTS]
+            own = rows(location)[: min(_MOMENTS, affordable_moments(system.transitions[location]))]
             for steps in successors(system, location, own, _STEPS):
                 self.allow(own[steps.origins], steps.rows)
 

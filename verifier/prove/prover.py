@@ -82,8 +82,13 @@ class Prover:
         """The last of the sampled positions that showed something new, if that is not the first."""
         return self._walks.novel[1:][-1:]
 
-    def sample(self, compiled: Callable[[], Model | None], others_have_played: bool) -> None:
-        """`compiled` gives the game as compiled code, if there can be that. A small game does not ask for it."""
+    def sample(
+        self, compiled: Callable[[], Model | None], others_have_played: bool, frontiers: Sequence[bytes] = ()
+    ) -> None:
+        """`compiled` gives the game as compiled code, if there can be that. A small game does not ask for it.
+
+        Compiled plays also begin at the `frontiers`, which are packed positions that are hard to get to.
+        """
         budget, walks, model = self._budget, self._walks, None
         began = budget.spent
         for steps in (FIRST_STEPS, STEPS):
@@ -97,7 +102,9 @@ class Prover:
         if not self._has_every_moment and not self.system.program.start.faults and (model := model or compiled()):
             step_work = (budget.spent - began) / max(walks.steps, 1) / _COMPILED_SPEED
             with contextlib.suppress(OutOfBudget, Unavailable), budget.share(_FOR_COMPILED_PLAYS):
-                self.samples.play(model, walks.slots, [model.pack(self._machine.start())], step_work, self._seed)
+                self.samples.play(
+                    model, walks.slots, model.pack(self._machine.start()), frontiers, step_work, self._seed
+                )
         self.samples.add(walks.rows)
 
     @cached_property

@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from verifier.model import types as ty
 from verifier.prove.features import Feature, Measures, Series
 from verifier.prove.statements import Guess, Tier
 from verifier.smt.evaluate import BatchEvaluator, Numbers
@@ -44,13 +46,18 @@ class Relations:
     def guesses(self) -> Iterator[Guess]:
         series = self._measures.series(self._location)
         varying = [each for each in series if len(each.members) <= _MOST_MEMBERS and self._varies(each)]
+        numbers = [each for each in varying if each.pattern.is_number]
+        for own, limit in itertools.islice(itertools.product(numbers, self._measures.limits), _MOST_PAIRS):
+            if (joined := _joined(own, limit)) and self._is_limited(joined):
+                a, b, members = joined
+                parts = [self._terms.at_most(f.term, g.term) for f, g in members]
+                yield Guess(parts, a.guarded(f"{a.words} <= {b.words}", True), Tier.RELATION)
+                words, denial = f"{a.words} == {b.words}", f"{a.words} != {b.words}"
+                full = [Feature(self._terms.equal(f.term, g.term), words, ty.BOOL, denial=denial) for f, g in members]
+                varying.append(replace(own, pattern=full[0], members=dict(zip(own.members, full, strict=True))))
         pairs = filter(None, itertools.starmap(_joined, itertools.combinations(varying, 2)))
         for each in itertools.islice(pairs, _MOST_PAIRS):
             yield from self._related(each)
-        numbers = [each for each in varying if each.pattern.is_number]
-        pairs = filter(None, itertools.starmap(_joined, itertools.product(numbers, self._measures.limits)))
-        for each in itertools.islice(pairs, _MOST_PAIRS):
-            yield from self._limited(each)
         singles = self._measures.singles(self._location)
         seats = [f for f in self._measures.pointers(self._location) if f.is_seat]
         for each in (each for each in varying if each.is_by_seat and 1 < len(each.members) <= _MOST_SEATS):
@@ -102,13 +109,11 @@ class Relations:
             parts = [terms.at_most(f.term, g.term) for f, g in members]
             yield Guess(parts, a.guarded(b.guarded(f"{a.words} <= {b.words}"), True), Tier.RELATION)
 
-    def _limited(self, pairs: _Pairs) -> Iterator[Guess]:
-        """If the samples keep to a limit for each index, and come up to several of them."""
-        a, b, members = pairs
+    def _is_limited(self, pairs: _Pairs) -> bool:
+        """Whether the samples keep to a limit for each index, and come up to several of them."""
+        members = pairs.members
         most, limits = self._table([f for f, _ in members]).max(axis=1), np.array([low(g.term) for _, g in members])
-        if (most <= limits).all() and len(np.unique(limits[most == limits])) > 1:
-            parts = [self._terms.at_most(f.term, g.term) for f, g in members]
-            yield Guess(parts, a.guarded(f"{a.words} <= {b.words}", True), Tier.RELATION)
+        return bool((most <= limits).all()) and len(np.unique(limits[most == limits])) > 1
 
     # ---- What goes round the table
 
@@ -123,14 +128,14 @@ class Relations:
             return
         for seat in seats:
             (turns,), parts = self._table([seat]), list[T]()
-            for value, (f, g, row) in itertools.product(
-                np.unique(turns).tolist(), zip(members, members[1:], differences, strict=False)
-            ):
-                own, difference = row[turns == value], terms.subtract(f.term, g.term)
-                within = terms.and_(
-                    terms.at_most(int(own.min()), difference), terms.at_most(difference, int(own.max()))
-                )
-                parts.append(terms.implies(terms.equal(seat.term, value), within))
+            for at, (f, g) in enumerate(itertools.pairwise(members)):
+                # Once one of them has run out, they may go on differently.
+                cases, difference = 2 * turns + (table[at] == low(f.term)), terms.subtract(f.term, g.term)
+                for case in np.unique(cases).tolist():
+                    own = differences[at][cases == case]
+                    within = (terms.at_most(int(own.min()), difference), terms.at_most(difference, int(own.max())))
+                    is_meant = terms.and_(terms.equal(seat.term, case // 2), self._is(f, bool(case % 2)))
+                    parts.append(terms.implies(is_meant, terms.all(within)))
             words = f"{seat.words} tells how far {series.pattern.words} differs from seat to seat"
             yield Guess([terms.all(parts)], words, Tier.RELATION)
 

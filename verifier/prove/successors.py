@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from verifier.prove.system import System, Transition
 from verifier.smt.evaluate import BatchEvaluator, Numbers
-from verifier.smt.terms import values_of
+from verifier.smt.terms import PARAMETER_BITS, inside, values_of
 
 _MOST_TRIED = 300_000
 """Pairs of a moment and an instance."""
-MOST_INSTANCES = 6_000
+_MOST_INSTANCES = 6_000
+_WORK_FOR_A_LOCATION = 100_000_000
+_FEWEST_MOMENTS = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,17 @@ def successors(
             yield Steps(transition, origins, values[which], after(system, transition, rows[origins], values[which]))
 
 
+def work_to_try(transition: Transition) -> int:
+    """About how many numbers are worked out to list its instances at one moment."""
+    instances = math.prod(len(values_of(parameter)) for parameter in transition.parameters)
+    return min(instances, _MOST_INSTANCES) * len(inside([transition.allowed], PARAMETER_BITS))
+
+
+def affordable_moments(transitions: Iterable[Transition]) -> int:
+    """At how many moments it is worth trying all their instances."""
+    return max(_WORK_FOR_A_LOCATION // max(sum(map(work_to_try, transitions)), 1), _FEWEST_MOMENTS)
+
+
 def after(system: System, transition: Transition, rows: Numbers, parameters: Numbers) -> Numbers:
     before = BatchEvaluator(rows, system.budget, dict(zip(transition.parameters, parameters.T, strict=True)))
     system.budget.spend(rows.size // 1_000)
@@ -55,10 +69,10 @@ def after(system: System, transition: Transition, rows: Numbers, parameters: Num
 
 
 def _instances(transition: Transition) -> Numbers:
-    if (every := transition.instances(MOST_INSTANCES)) is not None:
+    if (every := transition.instances(_MOST_INSTANCES)) is not None:
         return np.array(every, np.int64)
     dice, ranges = np.random.RandomState(0), map(values_of, transition.parameters)
-    return np.array([dice.randint(own.start, own.stop, MOST_INSTANCES, np.int64) for own in ranges]).T
+    return np.array([dice.randint(own.start, own.stop, _MOST_INSTANCES, np.int64) for own in ranges]).T
 
 
 def _thinned(origins: Numbers, which: Numbers, most: int) -> tuple[Numbers, Numbers]:

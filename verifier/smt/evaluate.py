@@ -44,13 +44,34 @@ class Evaluator:
             return term
         if term not in self._known:
             before = len(self._known)
-            _fill(self._known, term, self._work)
+            self._work_out(term)
             if self._budget:
                 self._budget.spend(len(self._known) - before)
         return self._known[term]
 
-    def _work(self, term: Term, args: list[int]) -> int:
-        return self.slots[term.data] if term.op is Op.SLOT else int(_ON_ONE[term.op](term, args))
+    def _work_out(self, root: Term) -> None:
+        """It looks only at the option that is chosen, and at the parts of an `and` or `or` until one settles it."""
+        known, slots = self._known, self.slots
+        waiting: list[tuple[Term, int]] = [(root, 0)]
+        while waiting:
+            term, at = waiting.pop()
+            op, args = term.op, term.args
+            if op is Op.SLOT or op is Op.PARAMETER or op is Op.UNKNOWN:
+                known[term] = slots[term.data] if op is Op.SLOT else term.low
+                continue
+            is_choice, settles = op is Op.IF or op is Op.SELECT, 1 if op is Op.OR else 0 if op is Op.AND else None
+            while at < len(args):
+                arg = args[at]
+                value: Any = known.get(arg, arg)
+                if type(value) is Term:
+                    waiting += ((term, at), (value, 0))
+                    break
+                if value == settles or (is_choice and at):
+                    known[term] = value
+                    break
+                at = at + 1 if not is_choice else 2 - value if op is Op.IF else 1 + value - low(arg)
+            else:
+                known[term] = int(_ON_ONE[op](term, [known.get(arg, arg) for arg in args]))
 
     def given(self, term: Term, value: int) -> Evaluator:
         """The same moment, but that one term has another value."""
@@ -79,8 +100,6 @@ class Evaluator:
 
 
 _ON_ONE: dict[Op, Callable[[Term, list[Any]], Any]] = {
-    Op.PARAMETER: lambda term, _: term.low,
-    Op.UNKNOWN: lambda term, _: term.low,
     Op.SUM: lambda term, args: sum(
         [factor * arg for factor, arg in zip(term.data[1:], args, strict=True)], term.data[0]
     ),
@@ -94,8 +113,6 @@ _ON_ONE: dict[Op, Callable[[Term, list[Any]], Any]] = {
     Op.NOT: lambda _, args: 1 - args[0],
     Op.AND: lambda _, args: all(args),
     Op.OR: lambda _, args: any(args),
-    Op.IF: lambda _, args: args[1] if args[0] else args[2],
-    Op.SELECT: lambda term, args: args[args[0] - low(term.args[0]) + 1],
     Op.NARROW: lambda term, args: min(max(args[0], term.low), term.high),
 }
 

@@ -50,6 +50,7 @@ class Expressions:
         self.faults: list[Fault] = []
         self.collections = Collections(terms)
         self._operations = Operations(terms, self.collections, self.note)
+        self._two_seats = ty.IntType((1, 2), name="Player")
         self._calls: dict[Hashable, tuple[Shape | None, Sequence[Fault]]] = {}
         self._constants: dict[ir.Expr, Shape] = {}
         self._footprints: dict[Hashable, tuple[int, object]] = {}
@@ -259,7 +260,13 @@ class Expressions:
         return self.apart(partial(self.of, function.body))
 
     def _tabulated(self, function: ir.Function, arguments: Sequence[Shape]) -> tuple[Shape | None, list[Fault]] | None:
-        if function.reads or all(isinstance(argument, int) for argument in arguments):
+        """Once for each value of its arguments, if it reads no state or is only told of one of two seats.
+
+        Its results for the player to move and for the other one then share all their parts.
+        """
+        if all(isinstance(argument, int) for argument in arguments):
+            return None
+        if function.reads and [local.type for local in function.parameters] != [self._two_seats]:
             return None
         if not effects.has_loops_or_calls(function.body):
             return None

@@ -70,7 +70,8 @@ class Program:
         self.phases = tuple(map(self._phase, game.phases))
         lone = [s for variable, own in layout.places.items() if not variable.indexes for s in own[()].slots]
         pointers = (self.state[slot] for slot in (*layout.now.slots, *lone) if self.slots[slot].role == "value")
-        self._pointers = [term for term in pointers if isinstance(term, Term) and term.high - term.low < _MOST_POINTED]
+        self.pointers = [term for term in pointers if isinstance(term, Term) and term.high - term.low < _MOST_POINTED]
+        """The arguments of phases and the states without indexes, where they have few values."""
 
     @property
     def skipped(self) -> Sequence[Span]:
@@ -138,7 +139,7 @@ class Program:
         def whole() -> Mapping[Any, T]:
             return by_cases(terms, one, lambda key: before[key] if isinstance(key, int) else 0)
 
-        run.pointers = [*self._pointers, *(own.index for own in parameters if isinstance(own.index, Term))]
+        run.pointers = [*self.pointers, *(own.index for own in parameters if isinstance(own.index, Term))]
         skipped = len(run.skipped)
         try:
             results = whole()

@@ -244,7 +244,8 @@ EXPORT void explorer_close(Explorer *explorer) {
     archive_close(&walker->budget, &explorer->archive);
     views_close(walker, &explorer->views);
     set_free(&walker->budget, &explorer->met);
-    Array *arrays[] = {&explorer->evidence, &explorer->moments, &explorer->values, &explorer->picks, &explorer->script};
+    Array *arrays[] = {&explorer->evidence, &explorer->moments, &explorer->values, &explorer->picks, &explorer->script,
+                       &explorer->farthest};
     for (size_t at = 0; at < sizeof arrays / sizeof *arrays; at++) array_free(&walker->budget, arrays[at]);
     menu_close(&explorer->menu);
     recorder_close(&explorer->recorder);
@@ -282,4 +283,27 @@ EXPORT const Cell *explorer_nearest(const Explorer *explorer, uint64_t target) {
     const Archive *archive = &explorer->archive;
     uint32_t place = ITEMS(uint32_t, archive->places)[2 * (WALKER->model->measure_count + 1 + target)];
     return place ? CELL(ITEMS(Frontier, archive->frontiers[1])[place - 1].cell) : NULL;
+}
+
+enum { MOST_PICKS_TO_FRONTIERS = 400000 };
+
+/* The positions at which measures have been lowest and highest, each also as it was one choice earlier. Those of the
+ * aims come first. NULL if memory ran out. */
+EXPORT const Array *explorer_frontiers(Explorer *explorer) {
+    Walker *walker = WALKER;
+    const Archive *archive = &explorer->archive;
+    if (setjmp(walker->budget.escape)) return NULL;
+    uint64_t work = HEAP->work, picks = 0;
+    walker->workspace.most_work = NEVER;
+    explorer->farthest.count = 0;
+    for (int aims = 1; aims >= 0; aims--)
+        for (size_t at = 0; at < archive->frontiers[aims].count && picks < MOST_PICKS_TO_FRONTIERS; at++) {
+            const Cell *cell = CELL(ITEMS(Frontier, archive->frontiers[aims])[at].cell);
+            for (size_t back = 0; back < 2 && cell->play && cell->length > 2; back++, picks += cell->length) {
+                go_back(explorer, cell->play->picks, whole_choices(cell->play->picks, cell->length - back));
+                copy_words(add_moment(walker, &explorer->farthest), MOMENT(POSITION), walker->model->words);
+            }
+        }
+    HEAP->work = work;
+    return &explorer->farthest;
 }

@@ -35,7 +35,7 @@ typedef struct {
     Views views;
     Archive archive;
     Set met; /* Rows: a position's hash, which is enough for an estimate; its last game; how many games. */
-    Array moments, values, picks, script;
+    Array moments, values, picks, script, farthest;
     uint64_t random, tastes;
     Play *base;
     uint64_t work_on[PURPOSES];
