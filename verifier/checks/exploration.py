@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 POSITIONS = budgets.COMPILED.positions
 _ENOUGH_GAMES = 100
-_HOPELESS_GROWTH = 3.5
+_HOPELESS_GROWTH = 2
 
 OnStage = Callable[[Monitor, verdicts.Engine], None]
 """Is told what search or random play has seen so far, before a further stage of work begins."""

@@ -78,6 +78,11 @@ class _Claim:
     """Whether more work might decide it."""
     tries: int = 0
 
+    @property
+    def family(self) -> str:
+        """Its name, without the arguments of a case."""
+        return self.key[1].partition("(")[0]
+
 
 class Proving:
     """It fills in `z3_results` as it goes, so that an interruption keeps what has been proved."""
@@ -151,8 +156,11 @@ class Proving:
         expected = [*self._limits(), *self._errors()]
         expected += [] if only_possible else [*self._properties(), *self._findings()]
         hoped_for = [*self._possibilities(), *([] if only_possible else self._unused())]
+        hard: set[str] = set()
         for claim in expected:
-            self._try(claim, _FIRST_SHARE)
+            # The cases of one property are much alike.
+            self._try(claim, _GLANCE / 2 if claim.family in hard else _FIRST_SHARE)
+            hard |= {claim.family} if claim.ran_out else set()
         for claim in hoped_for:
             self._try(claim, _FIRST_SHARE if complete else min(_GLANCE, _FIRST_SHARE / len(hoped_for)))
         endings = [] if only_possible else self._try_endings()

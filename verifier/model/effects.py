@@ -45,6 +45,7 @@ _reads_of_narrowing = functools.lru_cache(maxsize=4096)(reads)
 _locals_of_narrowing = functools.lru_cache(maxsize=4096)(locals_read)
 
 
+@functools.lru_cache(maxsize=4096)
 def has_loops_or_calls(expr: ir.Expr) -> bool:
     return any(isinstance(node, ir.Iterates | ir.Call) for node in ir.walk(expr))
 

@@ -15,11 +15,12 @@ from verifier.model import types as ty
 from verifier.model.values import NONE, Value, all_values, show
 from verifier.prove.definitions import defined, fixed_numbers, rule_conditions
 from verifier.prove.system import System
+from verifier.smt.construction import all_pieces
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.layout import Form, Place
 from verifier.smt.shapes import Record, Shape, optional, scalar
 from verifier.smt.state import OVER, Frame
-from verifier.smt.terms import T, Term, low, values_of
+from verifier.smt.terms import T, Term, low, slots_in, values_of
 
 _MOST_POINTED = 64
 """Places that an argument picks among, and features that one argument and one variable give."""
@@ -483,6 +484,12 @@ class Measures:
     @cached_property
     def _fixed(self) -> list[tuple[ir.Function, dict[Value, int]]]:
         return list(fixed_numbers(self._system.program))
+
+    @cached_property
+    def boxes(self) -> dict[ty.Type, frozenset[int]]:
+        """For each type of components, the slots that tell how many lie in each place. Their sum needs no guess."""
+        program = self._system.program
+        return {box.type: slots_in([all_pieces(program, box).term]) for box in program.game.components}
 
     def _item_type(self, variable: ir.Variable) -> ty.Type | None:
         type_ = ty.certain(variable.type)

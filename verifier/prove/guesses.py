@@ -17,8 +17,9 @@ from verifier.prove.statements import Guess, Tier
 from verifier.prove.unpacking import digests
 from verifier.smt.evaluate import BatchEvaluator
 from verifier.smt.maker import Terms
-from verifier.smt.terms import Op, T, Term, high, leaves_of, low, mask_of, values_of
+from verifier.smt.terms import Op, T, Term, high, leaves_of, low, mask_of, slots_in, values_of
 
+_SOME = 1_500
 _SMALL_FAMILY = 12
 _MOST_DISTINCT = 16
 _MOST_MEMBERS = 400
@@ -33,13 +34,16 @@ _OFTEN = 8
 class Guesser:
     def __init__(self, terms: Terms, measures: Measures, location: int, moments: BatchEvaluator) -> None:
         self._terms, self._measures, self._location, self._moments = terms, measures, location, moments
+        rows = moments.rows
+        self._some = BatchEvaluator(np.asfortranarray(np.concatenate([rows[:_SOME], rows[_SOME:][-50:]])), terms.budget)
+        """The rarest moments, which come first, and the imagined ones, which come last."""
 
     def guesses(self) -> Iterator[Guess]:
         measures, location = self._measures, self._location
         small = [m for family in measures.families if len(family.members) <= _SMALL_FAMILY for m in family.members]
         large = [m for family in measures.families if len(family.members) > _SMALL_FAMILY for m in family.members]
         yield from self._laws(self._amounts([]), Tier.LAW)
-        yield from Relations(self._terms, measures, location, self._moments).guesses()
+        yield from Relations(self._terms, measures, location, self._some).guesses()
         for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
         for worth in measures.worths:
@@ -52,11 +56,14 @@ class Guesser:
         for feature in large[:_MOST_MEMBERS]:
             yield from self._alone(feature, Tier.COUNT)
         for tally in measures.tallies:
+            if tally.type in measures.boxes and len(measures.tallies) > _FEW_TALLIES:
+                continue
             for guess in self._of_one_value(tally):
                 yield guess._replace(pattern=guess.words.replace(tally.words, "_"), subject=tally.words)
-        for family in measures.families:
+        families = [each for each in measures.families if not isinstance(each.variable.type, ty.CollectionType)]
+        for family in families:
             yield from self._distinct(family)
-        for pair in itertools.combinations(measures.families, 2):
+        for pair in itertools.combinations(families, 2):
             for family in self._combined(*pair):
                 yield from self._distinct(family)
 
@@ -83,7 +90,13 @@ class Guesser:
         return [f for f in features if (f.is_number or f.is_truth) and not f.words.startswith("copies(")]
 
     def _laws(self, features: Sequence[Feature], tier: Tier) -> Iterator[Guess]:
-        return (Guess([term], words, tier) for term, words in linear_laws(self._terms, features, self._moments))
+        laws = linear_laws(self._terms, features, self._moments)
+        return (Guess([term], words, tier) for term, words in laws if not self._only_counts_a_box(term))
+
+    def _only_counts_a_box(self, law: T) -> bool:
+        own, rows = slots_in([law]), self._moments.rows
+        boxes = (box for box in self._measures.boxes.values() if own <= box)
+        return any(not np.ptp(rows[:, sorted(box - own)], axis=0).any() for box in boxes)
 
     def _alone(self, feature: Feature, tier: Tier) -> Iterator[Guess]:
         terms, term = self._terms, feature.term
@@ -182,12 +195,10 @@ class Guesser:
 
     def _shared(self, members: Sequence[Feature], left_out: Sequence[T], pattern: Feature) -> list[int] | None:
         """The values that two members have had at once, if those are few."""
-        self._terms.budget.spend(len(members) * (10 + len(self._moments) // 200))
-        apart = low(pattern.term) - 1
+        self._terms.budget.spend(len(members) * (10 + len(self._some) // 100))
+        apart, some = low(pattern.term) - 1, self._some
         columns = zip(members, left_out, strict=True)
-        table = np.sort(
-            [np.where(self._moments(out), apart, self._moments(m.term).astype(int)) for m, out in columns], 0
-        )
+        table = np.sort([np.where(some(out), apart, some(m.term).astype(int)) for m, out in columns], 0)
         shared = sorted(set(np.unique(table[1:][table[1:] == table[:-1]]).tolist()) - {pattern.absent, apart})
         return shared if len(shared) <= 2 and len(np.unique(table[:, :500])) > len(shared) + 2 else None
 

@@ -32,13 +32,15 @@ from verifier.smt.substitution import substitute
 from verifier.smt.terms import Op, T, Term, inside, is_exact, parameters_in, slots_in, values_of
 
 _FOR_A_QUESTION = SECOND // 2
-_ROUNDS = 120
+_ROUNDS = 60
+_ROUNDS_BEFORE_LEARNING = 12
 _LONG_PART = 300
 """A part of a hazard with more terms is left out until a moment is found that breaks it."""
 _ONE_BY_ONE = 4
 """After so many long parts have been needed, all the others are put in too."""
 _LEARNED_FOR_A_GUESS = 8
 """A guess that needs more learned facts for one step is most likely false."""
+_MOST_LEARNED = 16
 _FURTHEST_BACK = 8
 """Steps through which a guess is traced back. One about a counter could go on for each of its values."""
 _DEEPEST = 14
@@ -233,6 +235,8 @@ class Induction:
             after = [before(lemma.check.transition.after.get(slot, old)) for slot, old in enumerate(doubt.row)]
             if doubt.is_reached:
                 pool.reach(after)
+            elif self._size(fact.term) <= _SHORT_CONDITION // 4:
+                pool.imagine(after)
             if self._takes_pains and _is_guessed(fact) and self._widenings < _WIDENINGS:
                 self._widenings += 1
                 pool.widen(after)
@@ -418,6 +422,10 @@ class Induction:
             for part in list(enough):
                 attempt.question.include(part)
             return None
+        if round_ >= _ROUNDS_BEFORE_LEARNING and not (broken and broken[0].tier < Tier.GIVEN) and round_ % 2:
+            # Much that such a moment breaks is true, and yet not the point.
+            if self._may_learn(attempt.lemma) and not hazard.twin and self._learn(attempt, moment, given) is None:
+                return None
         if broken:
             if broken[0].tier >= Tier.PATTERN and self._offer_better(attempt, moment, reasons):
                 return None
@@ -499,7 +507,9 @@ class Induction:
         doubt = Doubt(lemma.hazard, moment.slots, given, slots)
         attempt.learned += 1
         is_guess = lemma.owner and Tier.BOUND <= lemma.owner.guess.tier <= Tier.PATTERN
-        if not self._may_learn(lemma) or (is_guess and attempt.learned > _LEARNED_FOR_A_GUESS):
+        if not self._may_learn(lemma) or attempt.learned > (
+            _LEARNED_FOR_A_GUESS if is_guess else _MOST_LEARNED if lemma.owner else _ROUNDS
+        ):
             return doubt
         self._unexplained = self._unexplained or (None if lemma.owner else doubt)
         if self._offer_inequality(attempt, moment, causes):

@@ -52,15 +52,19 @@ class Learner:
         self._features = [f for f in measures.every(pool.location) if isinstance(f.term, Term)]
         self.speller = Speller(system.program.slots, self._features)
 
+    @property
+    def _everything(self) -> int:
+        return (1 << len(self._pool) + len(self._pool.imagined)) - 1
+
     def reasons(self, moment: Evaluator, causes: Sequence[Term], for_the_author: bool = False) -> Iterator[Reason]:
         """The best first. `causes` are the terms that make the moment one that is to be excluded.
 
         Those that are `for_the_author` have words that can stand in a rules file.
         """
-        pool, everything = self._pool, (1 << len(self._pool)) - 1
+        pool, everything = self._pool, self._everything
         cheapest: dict[int, Literal] = {}
         for literal in sorted(self._literals(moment, causes, for_the_author), key=lambda literal: literal.cost):
-            cheapest.setdefault(pool.bits(literal.term) or -1 - len(cheapest), literal)
+            cheapest.setdefault(pool.bits_with_imagined(literal.term) or -1 - len(cheapest), literal)
         cheapest.pop(everything, None)
         literals, bits = list(cheapest.values()), [max(each, 0) for each in cheapest]
         shares = [max(each.bit_count(), 0.5) / len(pool) for each in bits]
@@ -99,19 +103,19 @@ class Learner:
         for at, (term, _, cost, feature) in enumerate(literals):
             if feature and isinstance(subject := feature.term, Term) and 2 < len(values_of(subject)) <= _MOST_VALUES:
                 rest = _common(
-                    [(1 << len(pool)) - 1, *(pool.bits(each.term) for each in literals if each.term != term)]
+                    [self._everything, *(pool.bits_with_imagined(each.term) for each in literals if each.term != term)]
                 )
                 values = [v for v in values_of(subject) if moment.given(subject, v)(term)]
                 if len(literals) > 1 or not feature.is_number:
                     values = self._more_values(feature, values, rest)
                 literals[at] = self._test(feature, values, cost)
-        shares = [pool.bits(literal.term).bit_count() / len(pool) for literal in literals]
+        shares = [pool.bits_with_imagined(literal.term).bit_count() / len(pool) for literal in literals]
         support = len(pool) * math.prod(shares) if len(literals) > 1 else self._support_of(literals[0])
         return Reason(terms.all(literal.term for literal in literals), [each.words() for each in literals], support)
 
     def _more_values(self, feature: Feature, values: list[int], rest: int) -> list[int]:
         def is_safe(value: int) -> bool:
-            own = self._pool.bits(self._terms.equal(feature.term, value))
+            own = self._pool.bits_with_imagined(self._terms.equal(feature.term, value))
             return not own & rest and not 0 < own.bit_count() * rest.bit_count() < _EXPECTED * len(self._pool)
 
         every = values_of(feature.term)

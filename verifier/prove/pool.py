@@ -25,6 +25,7 @@ _COMPARED = 600
 """Samples among which the one nearest to a moment is looked for."""
 _FITTED = 4_000
 _FEW = 4
+_MOST_IMAGINED = 12
 
 
 class Standing(enum.Enum):
@@ -107,12 +108,14 @@ class Pool:
         self.samples = BatchEvaluator(rows, system.budget)
         self.later: list[Evaluator] = []
         """Moments that Z3 has found play to reach from a sample."""
+        self.imagined: list[Evaluator] = []
+        self._imagined_bits: dict[T, tuple[int, int]] = {}
         self.facts: dict[T, Fact] = {}
         self._about: defaultdict[int, list[Fact]] = defaultdict(list)
         self._alike: defaultdict[str, list[T]] = defaultdict(list)
         self._of_kind: defaultdict[str, list[Fact]] = defaultdict(list)
         self._bits: dict[T, tuple[int, int]] = {}
-        self._imagined: list[Sequence[int]] = []
+        self._allowed_for: list[Sequence[int]] = []
         self._is_guessed = False
 
     def __len__(self) -> int:
@@ -142,6 +145,19 @@ class Pool:
                 bits |= self.later[at - len(self.samples)](condition) << at
             self._bits[condition] = (bits, len(self))
         return bits
+
+    def bits_with_imagined(self, condition: T) -> int:
+        """The same, and then a bit for each moment at which induction has arrived. What is learned allows for those."""
+        bits, count = self._imagined_bits.get(condition, (0, 0))
+        for at, moment in enumerate(self.imagined[count:], count):
+            bits |= moment(condition) << at
+        self._imagined_bits[condition] = (bits, len(self.imagined))
+        return self.bits(condition) | bits << len(self)
+
+    def imagine(self, row: Sequence[int]) -> None:
+        """Adds a moment that has broken a statement, though perhaps no play gets there."""
+        if len(self.imagined) < _MOST_IMAGINED:
+            self.imagined.append(Evaluator(row, None, self._budget))
 
     def add(
         self, guess: Guess, cause: Lemma | None = None, support: float = math.inf, tested: bool = False
@@ -222,11 +238,11 @@ class Pool:
 
     def widen(self, row: Sequence[int]) -> None:
         """Adds guesses that allow for a moment at which induction has arrived, though perhaps no play does."""
-        self._imagined.append(row)
+        self._allowed_for.append(row)
         self._fit()
 
     def _fit(self) -> None:
-        others = [*(moment.slots for moment in self.later), *self._imagined]
+        others = [*(moment.slots for moment in self.later), *self._allowed_for]
         moments = self.samples
         if others:
             rows = [moments.rows[:_FITTED], np.array(others, self._system.number_type)]

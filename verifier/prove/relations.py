@@ -19,7 +19,6 @@ from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.maker import Terms
 from verifier.smt.terms import T, Term, leaves_of, low, values_of
 
-_MOMENTS = 2_000
 _MOST_MEMBERS = 64
 _MOST_PAIRS = 300
 _EXPECTED = 30
@@ -39,9 +38,7 @@ class _Pairs(NamedTuple):
 
 class Relations:
     def __init__(self, terms: Terms, measures: Measures, location: int, moments: BatchEvaluator) -> None:
-        """The rarest of the `moments` come first, and the imagined ones last."""
         self._terms, self._measures, self._location, self._moments = terms, measures, location, moments
-        self._some = np.unique(np.r_[: min(_MOMENTS, len(moments)), max(len(moments) - 50, 0) : len(moments)])
 
     def guesses(self) -> Iterator[Guess]:
         series = self._measures.series(self._location)
@@ -69,8 +66,8 @@ class Relations:
         return any(isinstance(f.term, Term) and np.ptp(self._moments(f.term)) for f in series.members.values())
 
     def _table(self, features: Sequence[Feature]) -> Numbers:
-        self._terms.budget.spend(len(features) * (2 + len(self._some) // 1_000))
-        return np.array([self._moments(each.term)[self._some] for each in features], np.int64)
+        self._terms.budget.spend(len(features) * (2 + len(self._moments) // 1_000))
+        return np.array([self._moments(each.term) for each in features], np.int64)
 
     # ---- Two series
 
@@ -100,7 +97,7 @@ class Relations:
         terms, (a, b, members) = self._terms, pairs
         counts = theirs != [[low(g.term)] for _, g in members]
         # With the samples of one side in another order, it would have to fail often.
-        if ((np.roll(ours, len(self._some) // 3, axis=1) > theirs) & counts).sum() < _EXPECTED:
+        if ((np.roll(ours, len(self._moments) // 3, axis=1) > theirs) & counts).sum() < _EXPECTED:
             return
         if (ours < theirs)[counts].all():
             parts = [terms.or_(self._is(g, True), terms.less(f.term, g.term)) for f, g in members]

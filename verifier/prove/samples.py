@@ -19,8 +19,8 @@ from verifier.smt.state import PHASE
 
 COMPILED_MOMENTS = 200_000
 _MOST_NUMBERS = 40_000_000
-_KEPT = 20_000
-"""For each location."""
+_KEPT, _KEPT_IN_ALL, _FEWEST_KEPT = 20_000, 60_000, 3_000
+"""For each location; and of many locations, for them all and for each."""
 _LENGTHS = (4_000, 60, 1_000, 15, 60, 15, 400, 15, 40, 15)
 """Of the plays in each round."""
 _KEPT_OF_A_PLAY = 60
@@ -43,7 +43,8 @@ class Samples:
         self._batches.append(np.asarray(rows, self._system.number_type).reshape(-1, len(self._system.start)))
 
     def rows(self, location: int) -> Numbers:
-        own = [batch[batch[:, PHASE] == location][:_KEPT] for batch in self._batches]
+        kept = min(max(_KEPT_IN_ALL // len(self._system.phases), _FEWEST_KEPT), _KEPT)
+        own = [batch[batch[:, PHASE] == location][:kept] for batch in self._batches]
         return np.asfortranarray(
             np.concatenate([np.empty((0, len(self._system.start)), self._system.number_type), *own])
         )

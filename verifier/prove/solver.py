@@ -22,12 +22,12 @@ from verifier.errors import InternalError
 from verifier.prove import horn
 from verifier.smt.budget import SECOND, Budget, OutOfBudget
 from verifier.smt.smtlib import Formula, SmtLib, name_of
-from verifier.smt.terms import T, Term
+from verifier.smt.terms import Op, T, Term
 from verifier.system import memory, programs
 
 Answer = Literal["sat", "unsat", "unknown"]
 
-_VALUE = re.compile(r"\(define-fun ([spu]\d+) \(\) Int\s+(?:(\d+)|\(- (\d+)\))\)")
+_SLOTS_AT_ONCE = 32
 BACKSTOP_SECONDS: float = 60
 """For the rare work that `rlimit` does not count."""
 _SECONDS_BETWEEN_LOOKS = 0.02
@@ -56,6 +56,7 @@ class Solver:
         self._switches: list[Any] = []
         self._offered = self.session = 0
         self._leaves: dict[Term, None] = {}
+        self._as_digits: dict[tuple[int, int], Any] = {}
         self._counted = self._rlimit = 0
 
     def begin(self) -> int:
@@ -75,6 +76,7 @@ class Solver:
             own = self._solvers[arithmetic] = z3.SimpleSolver(self._context)
             # Without `ctrl_c`, Z3 leaves the signal to Python, and does not pass it off as an `unknown`.
             own.set("arith.solver", arithmetic, unsat_core=True, ctrl_c=False, timeout=_NO_TIMEOUT)
+            own.set("arith.propagate_eqs", False)  # No other theory could use them.
         if self._z3 is not self._solvers[arithmetic]:
             self._z3, self._rlimit = self._solvers[arithmetic], 0
         self._z3.push()
@@ -176,11 +178,31 @@ class Solver:
 
     def model(self) -> dict[Term, int]:
         """A value for each slot, parameter and unknown in the question."""
+        values: dict[Term, int] = {}
+        runs: dict[int, Sequence[int]] = {}
+        bits = max((max(-leaf.low, leaf.high) for leaf in self._leaves if leaf.op is Op.SLOT), default=0).bit_length()
+        bits = 10 if bits < 8 else 24 if bits < 22 else 66
         with _translated_errors():
-            text = self._z3.model().sexpr()
-        self.budget.spent += 20 + len(text) // _CHARACTERS_FOR_A_UNIT
-        values = {name: int(plus) if plus else -int(minus) for name, plus, minus in _VALUE.findall(text)}
-        return {leaf: min(max(values.get(name_of(leaf), leaf.low), leaf.low), leaf.high) for leaf in self._leaves}
+            model = self._z3.model()
+            for leaf in self._leaves:
+                if leaf.op is Op.SLOT:
+                    run, at = divmod(leaf.data, _SLOTS_AT_ONCE)
+                    value = (runs.get(run) or runs.setdefault(run, self._slots(model, run, bits)))[at]
+                else:
+                    value = model.eval(z3.Int(name_of(leaf), self._context), True).as_long()
+                values[leaf] = min(max(value, leaf.low), leaf.high)
+        self.budget.spent += 20 + len(values) // 2 + 20 * len(runs)
+        return values
+
+    def _slots(self, model: Any, run: int, bits: int) -> Sequence[int]:
+        """Z3 works out one number that has them as its digits. That is several times as quick as asking for each."""
+        middle = 2 ** (bits - 1)
+        if (run, bits) not in self._as_digits:
+            names = (f"s{run * _SLOTS_AT_ONCE + at}" for at in range(_SLOTS_AT_ONCE))
+            digits = ((z3.Int(name, self._context) + middle) * 2 ** (bits * at) for at, name in enumerate(names))
+            self._as_digits[run, bits] = z3.Sum(*digits)
+        number = model.eval(self._as_digits[run, bits], True).as_long()
+        return [(number >> bits * at) % 2**bits - middle for at in range(_SLOTS_AT_ONCE)]
 
     def horn(self, clauses: str, work: int) -> str:
         """Definitions of the predicates that make the clauses true, or nothing if Spacer finds none."""

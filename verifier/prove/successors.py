@@ -10,7 +10,7 @@ import numpy as np
 
 from verifier.prove.system import System, Transition
 from verifier.smt.evaluate import BatchEvaluator, Numbers
-from verifier.smt.terms import PARAMETER_BITS, inside, values_of
+from verifier.smt.terms import PARAMETER_BITS, T, inside, values_of
 
 _MOST_TRIED = 300_000
 """Pairs of a moment and an instance."""
@@ -48,15 +48,17 @@ def successors(
             yield Steps(transition, origins, values[which], after(system, transition, rows[origins], values[which]))
 
 
-def work_to_try(transition: Transition) -> int:
-    """About how many numbers are worked out to list its instances at one moment."""
+def work_to_try(transition: Transition, condition: T) -> int:
+    """About how many numbers are worked out to judge a condition for its instances at one moment."""
     instances = math.prod(len(values_of(parameter)) for parameter in transition.parameters)
-    return min(instances, _MOST_INSTANCES) * len(inside([transition.allowed], PARAMETER_BITS))
+    return min(instances, _MOST_INSTANCES) * len(inside([condition], PARAMETER_BITS))
 
 
 def affordable_moments(transitions: Iterable[Transition]) -> int:
     """At how many moments it is worth trying all their instances."""
-    return max(_WORK_FOR_A_LOCATION // max(sum(map(work_to_try, transitions)), 1), _FEWEST_MOMENTS)
+    return max(
+        _WORK_FOR_A_LOCATION // max(sum(work_to_try(each, each.guard) for each in transitions), 1), _FEWEST_MOMENTS
+    )
 
 
 def after(system: System, transition: Transition, rows: Numbers, parameters: Numbers) -> Numbers:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verifier.model import types as ty
 from verifier.model.game import Components
-from verifier.model.values import show
+from verifier.model.values import all_values, count_values, show
 from verifier.smt import shapes
 from verifier.smt.containers import Collections, collection
 from verifier.smt.lower import Program
@@ -45,6 +45,8 @@ def each_piece(program: Program, box: Components) -> Iterator[Given]:
     """The same for each kind of piece. Nothing, if that is too long to write out."""
     terms, collections, contents = program.terms, Collections(program.terms), _contents(program, box)
     kinds = Counter(box.pieces)
+    if count_values(box.type) <= 2 * len(kinds):
+        kinds.update(dict.fromkeys(all_values(box.type), 0))
     if len(kinds) * sum(1 + _positions(held) for _, held in contents) > _MOST_COMPARISONS:
         return
     for value, number in kinds.items():

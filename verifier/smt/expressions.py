@@ -26,7 +26,7 @@ from verifier.smt.terms import T, Term, high, low
 R = TypeVar("R")
 
 _WORK_FOR_A_NODE = 2
-_WORK_FOR_A_PIECE = 3 * SECOND
+_WORK_FOR_A_PIECE = 5 * SECOND
 """For the head or the body of one step, or for one property. Past it, what took at least half of that is skipped."""
 _WORK_FOR_A_REPEAT = SECOND // 2
 _TABLE = 3_000
@@ -50,7 +50,6 @@ class Expressions:
         self.faults: list[Fault] = []
         self.collections = Collections(terms)
         self._operations = Operations(terms, self.collections, self.note)
-        self._two_seats = ty.IntType((1, 2), name="Player")
         self._calls: dict[Hashable, tuple[Shape | None, Sequence[Fault]]] = {}
         self._constants: dict[ir.Expr, Shape] = {}
         self._footprints: dict[Hashable, tuple[int, object]] = {}
@@ -260,13 +259,7 @@ class Expressions:
         return self.apart(partial(self.of, function.body))
 
     def _tabulated(self, function: ir.Function, arguments: Sequence[Shape]) -> tuple[Shape | None, list[Fault]] | None:
-        """Once for each value of its arguments, if it reads no state or is only told of one of two seats.
-
-        Its results for the player to move and for the other one then share all their parts.
-        """
-        if all(isinstance(argument, int) for argument in arguments):
-            return None
-        if function.reads and [local.type for local in function.parameters] != [self._two_seats]:
+        if function.reads or all(isinstance(argument, int) for argument in arguments):
             return None
         if not effects.has_loops_or_calls(function.body):
             return None
