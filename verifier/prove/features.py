@@ -26,7 +26,7 @@ _MOST_POINTED = 64
 """Places that an argument picks among, and features that one argument and one variable give."""
 _MOST_VALUES = 130
 _FIRST_ITEMS = 4
-_FEW_PLACES = 12
+_FEW_PLACES = 6
 _MOST_WORTHS = 4
 _RAREST = 1_000
 """Samples of each location. The rarest come first."""

@@ -24,6 +24,8 @@ _SMALL_FAMILY = 12
 _MOST_DISTINCT = 16
 _MOST_MEMBERS = 400
 _MOST_CASES = 40
+_THIN_CASES = 1
+"""A set-up begins with a single moment."""
 _FEW_TALLIES = 30
 _FEW_VALUES = 6
 _LARGEST_MODULUS = 32
@@ -136,7 +138,10 @@ class Guesser:
         for group in [[each] for each in arguments] + [arguments] * (1 < len(arguments) <= 3):
             table = np.array([moments(each.term) for each in group]).T
             _, firsts, which, times = np.unique(digests(table), True, True, True)
-            if not 1 < len(firsts) <= _MOST_CASES or times.min() < min(_OFTEN, len(moments) // len(firsts)):
+            if (
+                not 1 < len(firsts) <= _MOST_CASES
+                or np.count_nonzero(times < min(_OFTEN, len(moments) // len(firsts))) > _THIN_CASES
+            ):
                 continue
             terms.budget.spend(len(left) * (2 + len(moments) // 2_000) + len(moments) // 40)
             for feature in [f for f in left if (moments(f.term) == moments(f.term)[firsts][which]).all()]:

@@ -202,6 +202,9 @@ class Induction:
                 if not lemma.is_supported and (failure := self._support(lemma)):
                     if fact.is_implied:
                         fact.lemmas = None
+                        if not self._takes_pains:
+                            fact.may_be_implied = True
+                            self._drop(fact)
                     elif not (failure.doubt is None and self._try_as_implied(fact)):
                         self._give_up(lemma, failure.doubt)
                     return None
