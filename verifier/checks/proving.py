@@ -52,6 +52,8 @@ _SAFETY = (
 )
 _TRAP = ("finding", FindingKind.TRAP.value)
 _STALL = ("finding", FindingKind.STALL.value)
+_PREMISES = (("finding", FindingKind.GAP.value), ("finding", FindingKind.IMPOSSIBLE.value))
+"""What must be proved before any claim that play gets somewhere."""
 _LIMITS = ("limits", "")
 _FIRST_SHARE = 4 * SECOND
 _GLANCE = SECOND
@@ -168,6 +170,9 @@ class Proving:
             self._try_again([claim for claim in expected if claim.ran_out], spare=0.5)
         endings = endings or ([] if only_possible else self._try_endings())
         self._try_again([claim for claim in endings if claim.ran_out], spare=0.25)
+        if not (endings or only_possible):
+            self._try_again([claim for claim in expected if claim.ran_out and claim.key in _PREMISES], spare=0.3)
+            endings = self._try_endings()
         self._try_again([claim for claim in expected if claim.ran_out and claim.tries == 1], spare=0.25)
         if not complete:
             self._seek([None, *prover.farthest], None, _FOR_PLAYS)
@@ -346,7 +351,7 @@ class Proving:
 
     def _endings(self) -> Iterator[_Claim]:
         """The claims that play gets somewhere. They can be proved only once no play stops on its way."""
-        premises = [self._proved.get(("finding", kind.value)) for kind in (FindingKind.GAP, FindingKind.IMPOSSIBLE)]
+        premises = [self._proved.get(key) for key in _PREMISES]
         found = [finding.violation for monitor in self._monitors() for finding in monitor.findings.values()]
         provers = {_TRAP: self.prover.no_trap} | ({_STALL: self.prover.always_ends} if self._game.always_ends else {})
         if None in premises or any(violation.stops for violation in found):

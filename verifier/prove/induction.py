@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -53,6 +53,7 @@ _WIDE = 16
 """A number with more values is too long a way for learned facts, which go back one step at a time."""
 _MOST_INEQUALITIES = 4
 _MOST_CASES = 64
+_MANY_PLACES = 40
 _SPLITS = 2
 _WIDENINGS = 30
 
@@ -375,16 +376,9 @@ class Induction:
 
     def _by_cases(self, attempt: _Attempt, split: Sequence[Term]) -> dict[T, Fact] | Failure:
         """Where Z3 gives up, it often manages each value of an argument or a parameter on its own."""
-        program = self.system.program
-        seats = [t for t in program.pointers if is_seat(program.slots[t.data].type)]
-        slots = {*program.layout.now.slots, *(seat.data for seat in seats)}
-        leaves = [
-            t for t in inside([attempt.condition]) if t.op is Op.PARAMETER or (t.op is Op.SLOT and t.data in slots)
-        ]
-        few = [leaf for leaf in leaves if len(values_of(leaf)) <= _MOST_CASES and leaf not in split]
-        if len(split) == _SPLITS or not few or attempt.lemma.hazard.twin:
+        leaf = None if len(split) == _SPLITS or attempt.lemma.hazard.twin else self._to_split_on(attempt, split)
+        if leaf is None:
             return Failure(None)
-        leaf = max(few, key=lambda leaf: (leaf.op is Op.SLOT, len(values_of(leaf))))
         needed: dict[T, Fact] = {}
         first = [
             fact for fact in attempt.offered.values() if attempt.lemma.owner and fact.term == attempt.lemma.owner.term
@@ -398,6 +392,27 @@ class Induction:
             needed |= outcome
         self.ledger.join_cases(attempt.condition, leaf, needed)
         return needed
+
+    def _to_split_on(self, attempt: _Attempt, split: Sequence[Term]) -> Term | None:
+        """An argument of the phase or a seat, else a parameter, else whatever picks among many places."""
+        program, every = self.system.program, inside([attempt.condition])
+        slots = {*program.layout.now.slots, *(t.data for t in program.pointers if is_seat(program.slots[t.data].type))}
+        picks: Counter[T] = Counter()
+        for term in (term for term in every if term.op is Op.SELECT):
+            picks[term.args[0]] += len(term.args)
+
+        def merit(term: Term) -> tuple[bool, bool, int]:
+            is_derived = bool(term.args)
+            return (
+                term.op is Op.SLOT,
+                is_derived and picks[term] > _MANY_PLACES,
+                0 if is_derived else len(values_of(term)),
+            )
+
+        usable = (
+            t for t in every if t.op is Op.PARAMETER or picks[t] > _MANY_PLACES or (t.op is Op.SLOT and t.data in slots)
+        )
+        return max((t for t in usable if len(values_of(t)) <= _MOST_CASES and t not in split), key=merit, default=None)
 
     # ---- One moment against it
 

@@ -25,6 +25,7 @@ from verifier.smt.state import PHASE
 from verifier.smt.terms import Term, leaves_of
 
 _MOMENTS = 1_000
+_MOMENTS_IN_ALL = 4_000
 _STEPS = 3_000
 _MOST_FEATURES = 300
 _MOST_EFFECTS = 4_000
@@ -73,7 +74,9 @@ class Inequalities:
         self._features: list[Feature] = list(usable.values())[::-1][:_MOST_FEATURES]
         self._effects = np.empty((0, len(self._features) + len(system.locations)), np.int64)
         for location in system.phases:
-            own = rows(location)[: min(_MOMENTS, affordable_moments(system.transitions[location]))]
+            own = rows(location)[
+                : min(_MOMENTS, _MOMENTS_IN_ALL // len(system.phases), affordable_moments(system.transitions[location]))
+            ]
             for steps in successors(system, location, own, _STEPS):
                 self.allow(own[steps.origins], steps.rows)
 

@@ -3,7 +3,7 @@
 
 enum { AT_RANDOM, GUIDED, SHORTENING };
 enum { GOES_ON, NO_MEMORY, NOTHING_LEFT };
-enum { LONGEST_GUIDED = 4000, MOST_DOUBTS = 6, GAMES_TO_KNOW_LENGTHS = 5 };
+enum { LONGEST_GUIDED = 4000, MOST_DOUBTS = 6, GAMES_TO_KNOW_LENGTHS = 5, TASTES_TO_TRY = 12 };
 
 #define CHANCE_IN(count) (!below(&explorer->random, count))
 
@@ -22,14 +22,31 @@ static int play_to_the_end(Explorer *explorer, uint64_t longest, int leaks) {
     return play_on(explorer, &plan);
 }
 
+/* Whether a player with likes and dislikes ends the game from the end of a play. Even play often just takes long. */
+static int ends_with_some_tastes(Explorer *explorer, const Play *play, uint64_t longest) {
+    uint64_t tastes = explorer->tastes;
+    int ends = 0;
+    for (int tries = 0; tries < TASTES_TO_TRY && !ends; tries++) {
+        go_back(explorer, play->picks, play->length);
+        explorer->script.count = 0, explorer->tastes = random_bits(&explorer->random);
+        Plan plan = {.patience = NEVER, .most_picks = play->length + longest};
+        ends = play_on(explorer, &plan) == ENDED;
+        if (!keep_play(explorer)) break;
+    }
+    explorer->tastes = tastes;
+    return ends;
+}
+
 /* The present play has not come to an end. Notes its shortest beginning from which random play does not either. */
 static int note_cut_off(Explorer *explorer) {
     Walker *walker = WALKER;
-    if (explorer->doubts++ >= MOST_DOUBTS || !keep_play(explorer)) return 1;
+    if (explorer->doubts >= MOST_DOUBTS || !keep_play(explorer)) return 1;
     explorer->base = play_of(&walker->budget, explorer->picks.items, explorer->picks.count, 0);
     if (!explorer->base) return 0;
     const Pick *picks = explorer->base->picks;
     size_t can_end = 0, cannot = explorer->base->length, usual = 200 + 2 * explorer->longest_finished;
+    if (ends_with_some_tastes(explorer, explorer->base, usual < 1000 ? usual : 1000)) return 1;
+    explorer->doubts++;
     while (cannot - can_end > 1 + cannot / 16) {
         size_t middle = cannot - can_end > 2 * usual ? can_end + usual : (can_end + cannot) / 2;
         int ends = 0;
