@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -53,7 +53,6 @@ _WIDE = 16
 """A number with more values is too long a way for learned facts, which go back one step at a time."""
 _MOST_INEQUALITIES = 4
 _MOST_CASES = 64
-_MANY_PLACES = 40
 _SPLITS = 2
 _WIDENINGS = 30
 
@@ -108,6 +107,7 @@ class Induction:
         self._goals_as_facts: set[Fact] = set()
         self._what_helped: dict[tuple[Transition, str] | None, tuple[Collection[str], Collection[T]]] = {}
         """For a step and a kind of fact: the kinds of facts, and the step's conditions, by which it last kept one."""
+        self._splits_needed: dict[tuple[Transition, str] | None, int] = {}
         self._widenings = 0
         self._learning = True
         self._takes_pains = False
@@ -327,7 +327,9 @@ class Induction:
                 return {fact.term: fact for fact in facts}
         attempt = _Attempt(lemma, condition, self.ledger.ask(condition), {fact.term: fact for fact in first})
         question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
-        known = (lemma.check.transition, lemma.owner.kind) if lemma.check and lemma.owner and not split else None
+        known = (lemma.check.transition, lemma.owner.kind) if lemma.check and lemma.owner else None
+        if len(split) < self._splits_needed.get(known, 0) and self._to_split_on(attempt, split):
+            return self._by_cases(attempt, split)
         kinds, long_parts = self._what_helped.get(known, ((), ()))
         if lemma.owner:
             attempt.offered |= {fact.term: fact for kind in kinds for fact in pool.counterparts(kind, lemma.owner)}
@@ -341,6 +343,7 @@ class Induction:
                 facts = {term: attempt.offered[term] for term in needed}
                 facts = facts if kinds and not round_ else self._fewest(attempt, needed)
                 if known:
+                    self._splits_needed[known] = max(len(split), self._splits_needed.get(known, 0))
                     included = {part for part in self._terms.parts(condition) if part not in question.left_out}
                     self._what_helped[known] = ({fact.kind: None for fact in facts.values()}, included)
                 return facts
@@ -394,25 +397,14 @@ class Induction:
         return needed
 
     def _to_split_on(self, attempt: _Attempt, split: Sequence[Term]) -> Term | None:
-        """An argument of the phase or a seat, else a parameter, else whatever picks among many places."""
-        program, every = self.system.program, inside([attempt.condition])
-        slots = {*program.layout.now.slots, *(t.data for t in program.pointers if is_seat(program.slots[t.data].type))}
-        picks: Counter[T] = Counter()
-        for term in (term for term in every if term.op is Op.SELECT):
-            picks[term.args[0]] += len(term.args)
-
-        def merit(term: Term) -> tuple[bool, bool, int]:
-            is_derived = bool(term.args)
-            return (
-                term.op is Op.SLOT,
-                is_derived and picks[term] > _MANY_PLACES,
-                0 if is_derived else len(values_of(term)),
-            )
-
-        usable = (
-            t for t in every if t.op is Op.PARAMETER or picks[t] > _MANY_PLACES or (t.op is Op.SLOT and t.data in slots)
-        )
-        return max((t for t in usable if len(values_of(t)) <= _MOST_CASES and t not in split), key=merit, default=None)
+        """An argument of the phase or whose turn it is, and else a parameter."""
+        program = self.system.program
+        pointers = [
+            t for t in program.pointers if t.data in program.layout.now.slots or is_seat(program.slots[t.data].type)
+        ]
+        leaves = (t for t in inside([attempt.condition]) if t.op is Op.PARAMETER or t in pointers)
+        few = (leaf for leaf in leaves if len(values_of(leaf)) <= _MOST_CASES and leaf not in split)
+        return max(few, key=lambda leaf: (leaf.op is Op.SLOT, len(values_of(leaf))), default=None)
 
     # ---- One moment against it
 

@@ -19,7 +19,7 @@ from verifier.prove.system import System, Transition
 from verifier.smt import construction
 from verifier.smt.state import PHASE
 from verifier.smt.substitution import substitute
-from verifier.smt.terms import Op, T, Term, parameters_in, values_of
+from verifier.smt.terms import Op, T, Term, parameters_in, slots_in, values_of
 
 
 class Invariant(NamedTuple):
@@ -122,7 +122,13 @@ class Ledger:
                 after = transition.then(invariant.term)
                 breaks = terms.and_(transition.guard, arrives, terms.not_(after))
                 if breaks != 0:
+                    breaks = terms.and_(breaks, *self._boxes_after(transition, invariant.term))
                     yield StepCheck(transition, after, Hazard(transition.phase, breaks, ""))
+
+    def _boxes_after(self, transition: Transition, condition: T) -> Iterator[T]:
+        """That no piece is lost, if the condition is about a number of them that the step changes."""
+        changed = slots_in([condition]).intersection(transition.effect.updates)
+        return (transition.then(each.term) for each in self.piece_totals if changed & slots_in([each.term]))
 
     def denial(self, invariant: Invariant) -> Hazard:
         return Hazard(invariant.location, self._terms.not_(invariant.term), "")

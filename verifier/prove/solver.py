@@ -1,4 +1,4 @@
-"""Z3, spoken to in SMT-LIB. Its work is counted in `rlimit`, never in time, so every run gives the same answers.
+"""Z3, spoken to in SMT-LIB. Its work is measured by its own counts, never in time, so every run gives the same answers.
 
 All options are set on our own solver objects. A `set-option` in SMT-LIB would change them for the whole process, which
 may belong to a program that uses Z3 itself.
@@ -36,7 +36,17 @@ _SIMPLEX, _NONLINEAR = 2, 6
 """Z3's theories of arithmetic. The first is about twice as quick on these formulas, and the second can multiply."""
 _RLIMIT_FOR_A_UNIT = {_SIMPLEX: 20, _NONLINEAR: 5}
 _SPACER_RLIMIT_FOR_A_UNIT = 3
-_WORK_FOR_A_QUESTION = SECOND // 2_000
+_UNITS_FOR_ONE = {
+    "arith-assert-lower": 0.2,
+    "arith-assert-upper": 0.15,
+    "arith-row-summations": 0.1,
+    "minimized-lits": 2.5,
+    "mk-bool-var": 1,
+    "propagations": 0.06,
+}
+"""Of each of these counts of Z3's. They were fitted to the times of some thousand questions on seven games."""
+_COUNT = re.compile(r":([\w-]+)\s+(\d+)")
+_WORK_FOR_A_QUESTION = SECOND // 1_200
 _WORK_TO_START_SPACER = SECOND // 5
 _CHARACTERS_FOR_A_UNIT = 25
 
@@ -57,6 +67,7 @@ class Solver:
         self._offered = self.session = 0
         self._leaves: dict[Term, None] = {}
         self._as_digits: dict[tuple[int, int], Any] = {}
+        self._counts: dict[Any, dict[str, int]] = {}
         self._counted = self._rlimit = 0
 
     def begin(self) -> int:
@@ -119,7 +130,8 @@ class Solver:
         self.budget.spend(_WORK_FOR_A_QUESTION)
         numbers = range(self._offered) if only is None else only
         rate = _RLIMIT_FOR_A_UNIT[_SIMPLEX if self._z3 is self._solvers[_SIMPLEX] else _NONLINEAR]
-        rlimit = min(int(min(work * self.budget.scale, self.budget.left + 1) * rate) + 1, _NO_TIMEOUT)
+        work, left = work * self.budget.scale, self.budget.left + 1
+        rlimit = min(int(min(work, left) * rate) + 1, _NO_TIMEOUT)
         with _translated_errors():
             if rlimit != self._rlimit:
                 self._z3.set(rlimit=rlimit)
@@ -127,13 +139,22 @@ class Solver:
             answer = self._supervised_check([self._switches[number].ast for number in numbers])
             if answer == z3.Z3_L_UNDEF and "memory" in self._z3.reason_unknown():
                 raise MemoryError
-            total = int(re.findall(r":rlimit-count\s+(\d+)", repr(self._z3.statistics()))[0])
-        used, self._counted = (total - self._counted) % 2**32, total
+            used = self._work_done(rate)
         if answer == z3.Z3_L_UNDEF:
-            self.budget.spend(used // rate + 1)
+            self.budget.spend(used + 1 if work < left else max(used, left))
             return "unknown"
-        self.budget.spent += used // rate  # The answer has been paid for, so it is not thrown away.
+        self.budget.spent += used  # The answer has been paid for, so it is not thrown away.
         return "sat" if answer == z3.Z3_L_TRUE else "unsat"
+
+    def _work_done(self, rate: int) -> int:
+        """Since it was last asked. `rlimit` alone is off by ten times either way, so other counts have a part."""
+        counts = {name: int(count) for name, count in _COUNT.findall(repr(self._z3.statistics()))}
+        before, self._counts[self._z3] = self._counts.get(self._z3, {}), counts
+        rlimit, self._counted = (counts["rlimit-count"] - self._counted) % 2**32, counts["rlimit-count"]
+        if self._z3 is not self._solvers[_SIMPLEX]:
+            return rlimit // rate
+        others = (max(counts.get(name, 0) - before.get(name, 0), 0) * units for name, units in _UNITS_FOR_ONE.items())
+        return rlimit // (8 * rate) + int(sum(others))
 
     def _supervised_check(self, assumed: Sequence[Any]) -> int:
         """Z3 works in another thread. This one stops it at Ctrl-C, when memory runs short, and by the clock.
