@@ -63,6 +63,14 @@ def each(steps, then="last"):
 WAIT = "choose nod(really: bool) by 3"
 GIVE, TAKE = "move give(card in hand[1]) by 1", "hand[1] -= card"
 
+FLAGS = """secret left[c: Card]: bool = true
+secret has[p: Player, c: Card]: bool = false seen by p
+secret stock[c: Card]: 0..1 = 1
+secret owns[p: Player, c: Card]: 0..1 = 0 seen by p
+"""
+DEAL_A_FLAG = ("left[c] = false", "has[1, c] = true")
+HIDDEN_FLAGS = f"{FLAGS}never x(c: Card): 2 sees has[1, c]"
+
 MOVED = {
     "one of two ways is face up": (
         "failed",
@@ -122,6 +130,17 @@ MOVED = {
     "at the same time, hidden": (
         "proved",
         each("  move give(card in hand[p]) by each p seen by p:\n    hand[p] -= card\n    held[left_of(p)] = card"),
+    ),
+    "between flags": ("failed", act("chance draw(c: Card) when left[c]", *DEAL_A_FLAG, then=FLAGS)),
+    "between flags, hidden": ("proved", act("chance draw(c: Card) seen by 1 when left[c]", *DEAL_A_FLAG, then=FLAGS)),
+    "from a deck to flags": ("failed", act("chance draw(c from deck)", "has[1, c] = true", then=FLAGS)),
+    "between counts": (
+        "failed",
+        act("chance draw(c: Card) when stock[c] > 0", "stock[c] -= 1", "owns[1, c] += 1", then=FLAGS),
+    ),
+    "a flag that is only asked for": (
+        "proved",
+        act("move guess(c: Card) by 2", "if left[c]: hurt = true", "left[c] = false", then=FLAGS),
     ),
     "put into a hand": ("failed", act(GIVE, "put card into hand[2]", table=PIECES)),
     "put into a set": ("failed", act("chance draw(card in deck)", "put card into tray", table=PIECES)),
@@ -385,6 +404,20 @@ SHOWN = {
 }  # fmt: skip
 
 OTHER_CLAIMS = {
+    "a flag that is set in the open": ("failed", act("move pick(c: Card) by 1", "has[1, c] = true", then=HIDDEN_FLAGS)),
+    "a flag that is set out of sight": (
+        "proved",
+        act("move pick(c: Card) by 1 seen by 1", "has[1, c] = true", then=HIDDEN_FLAGS),
+    ),
+    "a flag that is named and stays": (
+        "failed",
+        act("rule give", "has[1, stone] = true", "choose point(c: Card) by 1 when has[1, c]", then=HIDDEN_FLAGS),
+    ),
+    "a flag that is played": (
+        "proved",
+        act("rule give", "has[1, stone] = true", "choose play(c: Card) by 1 when has[1, c]", "has[1, c] = false",
+            "table += c", then=HIDDEN_FLAGS),
+    ),
     "moving as the secret player": ("failed", act("move strike by spy", "hurt = true", then="never x: 2 sees spy")),
     "looking at the deck": (
         "failed",

@@ -50,7 +50,7 @@ def test_the_budget_stops_the_writing_out_and_says_where(tmp_path):
     costly = "any((n * x + a) % 97 == (b * y) % 89 for x in 1..99 for y in 1..99)"
     steps = "".join(f"  move m{at}(a: 0..99, b: 0..99) by 1 when {costly}: n = a\n" for at in range(20))
     done, results = proving(tmp_path, f"state n: 0..99 = 0\nstart turn\nphase turn:\n{steps}", 0.005)
-    assert re.search(r"the budget for this size while writing out .*game.rules:\d", results.given["limits", ""].why)
+    assert re.search(r"the budget for this size while writing out .*game.rules:\d", results.given["finding", "gap"].why)
     assert done.prover.system.budget.spent < 0.006 * WORK_FOR_ONE_SIZE
 
 

@@ -17,7 +17,6 @@ from verifier.engines.engine import Reachability
 from verifier.explore import dead_ends
 from verifier.explore.monitor import ClaimMonitor, Finding, Monitor, Trace, Witness
 from verifier.interpreter import reasons, words
-from verifier.kernel import by_form
 from verifier.loading.rules import Variant
 from verifier.model import effects, ir
 from verifier.model.game import Accept, FindingKind, Game, Property, PropertyKind, StepKind
@@ -149,8 +148,13 @@ class Judge:
         title = exploration.leads.suspected.get(blank.subject)
         return facts.InExample(title) if title else None
 
+    @property
+    def _beyond(self) -> Finding | None:
+        """A play that passes an `open` bound or a limit."""
+        return next((monitor.beyond for monitor, _ in self._monitors if monitor.beyond), None)
+
     def _obstacle(self, key: Key) -> facts.Beyond | facts.Unproved | CutShort:
-        if beyond := next((monitor.beyond for monitor, _ in self._monitors if monitor.beyond), None):
+        if beyond := self._beyond:
             assert beyond.violation.fault
             return facts.Beyond(Location.of(beyond.violation.fault.span), beyond.violation.fault.message)
         if not self.complete:
@@ -215,7 +219,7 @@ class Judge:
 
         key = ("others" if own else "finding", kind.value)
         proof = self._z3_results.proof(key)
-        is_ruled_out_by_form = not (own or decided or proof) and by_form.rules_out(self._game, kind)
+        is_ruled_out_by_form = kind in self._z3_results.by_form and not (own or decided or proof or self._beyond)
         if decided or (proof and not own) or is_ruled_out_by_form:
             self.decided.add(kind)
         results = [self._finding(blank, finding, by) for finding, by in own]

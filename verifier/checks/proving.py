@@ -21,7 +21,8 @@ from verifier.explore.dead_ends import suspects
 from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.search import Progress
 from verifier.interpreter import words
-from verifier.kernel import Unsupported
+from verifier.kernel import Unsupported, by_form
+from verifier.kernel.overflow import might_pass_a_limit
 from verifier.model import effects
 from verifier.model.game import FindingKind, Property, PropertyKind, StepKind
 from verifier.model.values import Value
@@ -430,6 +431,8 @@ def file_name(words: str) -> str:
 
 def prepare(exploration: Exploration, z3_results: Z3Results, effort: Effort, progress: Progress) -> Proving | None:
     """None if Z3 cannot be asked at all."""
+    if not might_pass_a_limit(game := exploration.machine.game):
+        z3_results.by_form = {kind for kind in FindingKind if by_form.rules_out(game, kind)}
     try:
         return Proving(exploration, z3_results, effort, progress)
     except Unsupported as reason:

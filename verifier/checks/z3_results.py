@@ -61,6 +61,8 @@ class Z3Results:
     excuse: str = ""
     """Why nothing could be proved, if that is so."""
     shortages: set[Shortage] = field(default_factory=set)
+    by_form: set[FindingKind] = field(default_factory=set)
+    """The findings that need no Z3, since the form of the rules leaves no room for them."""
 
     def all_monitors(self, exploration: Exploration) -> list[tuple[Monitor, Engine]]:
         """The one with the best plays first."""

@@ -31,8 +31,14 @@ def _might_have_a_gap(phase: Phase) -> bool:
 
 
 def _is_always_on_offer(step: Step) -> bool:
-    has_arguments = all(isinstance(each.source, ir.Const) and each.source.value for each in step.parameters)
-    return has_arguments and not (step.when or step.weight or step.once)
+    return not (step.when or step.weight or step.once) and all(_has_items(each.source) for each in step.parameters)
+
+
+def _has_items(source: ir.Expr) -> bool:
+    match source:
+        case ir.Apply(op=ir.Op.RANGE, operands=(ir.Const(value=first), ir.Const(value=last))):
+            return bool(first <= last)
+    return isinstance(source, ir.Const) and bool(source.value)
 
 
 def _might_have_a_conflict(phase: Phase) -> bool:

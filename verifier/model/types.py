@@ -178,6 +178,10 @@ def within(a: Type, b: Type) -> bool:
     return a == b
 
 
+def is_seat(type_: Type) -> bool:
+    return isinstance(type_, IntType) and type_.name == "Player"
+
+
 def is_open(type_: Type) -> bool:
     """Is any bound in it only the author's limit?"""
     return any(isinstance(part, IntType | CollectionType) and part.open for part in parts(type_))

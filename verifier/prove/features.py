@@ -59,7 +59,7 @@ class Feature:
 
     @property
     def is_seat(self) -> bool:
-        return is_seat(self.type)
+        return ty.is_seat(self.type)
 
     @property
     def can_be_blank(self) -> bool:
@@ -138,11 +138,7 @@ class Series:
 
     @property
     def is_by_seat(self) -> bool:
-        return len(self.indexes) == 1 and is_seat(self.indexes[0])
-
-
-def is_seat(type_: ty.Type) -> bool:
-    return isinstance(type_, ty.IntType) and type_.name == "Player"
+        return len(self.indexes) == 1 and ty.is_seat(self.indexes[0])
 
 
 @dataclass(frozen=True)
@@ -301,7 +297,7 @@ class Measures:
                 holds = (terms.less(0, terms.select(thing.term, own, low(thing.term))) for own in copies)
                 if not variable.indexes:
                     yield _is_in(next(holds), thing, variable.name)
-                elif len(variable.indexes) == 1 and is_seat(variable.indexes[0].type) and seats:
+                elif len(variable.indexes) == 1 and ty.is_seat(variable.indexes[0].type) and seats:
                     each = list(holds)
                     yield from (
                         _is_in(terms.select(s.term, each, 1), thing, f"{variable.name}[{s.words}]") for s in seats
@@ -362,13 +358,13 @@ class Measures:
         ]
         indexes = {index.type: index.name for variable in self._places for index in variable.indexes}
         for type_, name in indexes.items():
-            if isinstance(type_, ty.IntType) and not is_seat(type_):
+            if isinstance(type_, ty.IntType) and not ty.is_seat(type_):
                 found.append(Series(None, [type_], number(0, name), {(v,): number(v, name) for v in all_values(type_)}))
         return found
 
     def _of_one_seat(self, series: Series, seat: Feature) -> Series | None:
         assert series.variable
-        if len(series.indexes) < 2 or not is_seat(series.indexes[0]) or len(series.members) > 4 * _MOST_POINTED:
+        if len(series.indexes) < 2 or not ty.is_seat(series.indexes[0]) or len(series.members) > 4 * _MOST_POINTED:
             return None
         old, new = f"[{series.variable.indexes[0].name},", f"[{seat.words},"
         texts = {part: getattr(series.pattern, part).replace(old, new) for part in ("words", "whole", "denial")}

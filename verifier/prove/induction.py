@@ -17,7 +17,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from verifier.prove.features import Measures, is_seat
+from verifier.model.types import is_seat
+from verifier.prove.features import Measures
 from verifier.prove.hazards import Hazard
 from verifier.prove.inequalities import Inequalities
 from verifier.prove.learning import Learner, Reason

@@ -23,7 +23,7 @@ _PROMISES: dict[str, str] = {
     FindingKind.IMPOSSIBLE: "every step can be done",
     FindingKind.TRAP: "an end stays within reach",
     FindingKind.STALL: "the game always ends",
-    FindingKind.LEAK: "no move betrays a secret",
+    FindingKind.LEAK: "there is no leak",
     FindingKind.UNCLEAR: "no open question matters",
 }
 """What it means that a game has no finding of a kind."""
@@ -132,6 +132,8 @@ def _proved(results: Sequence[Result]) -> str:
 def _fine_print(proved: Sequence[Result], found: Sequence[Result]) -> Iterator[str]:
     if by_z3 := sum(result.by is Engine.Z3 for result in proved):
         yield f"For {by_z3:,} of these, the proof is by Z3 and not by trying."
+    if any(each.check == FindingKind.LEAK and each.fact is not facts.Simple.NO_SECRETS for each in proved):
+        yield "`leak` covers three ways to give a secret away, and not all that a player can work out."
     if some_plays_stop(found):
         yield "That holds up to where a fault stops the play. Nothing is known of what would follow."
 

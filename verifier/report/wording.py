@@ -31,7 +31,7 @@ NO_FINDING: dict[str, str] = {
     FindingKind.IMPOSSIBLE: "no step demands what cannot be done",
     FindingKind.TRAP: "the game can end from every position",
     FindingKind.STALL: "the game ends, whatever the players do",
-    FindingKind.LEAK: "whoever is to move can tell which moves are allowed, and no step gives a secret away",
+    FindingKind.LEAK: "whoever is to move can tell which moves are allowed, and neither other kind of leak occurs",
     FindingKind.UNUSED: "some play reaches every step, every phase and the scope of every property",
     FindingKind.UNCLEAR: "the readings of each question that has no ruling are the same",
 }

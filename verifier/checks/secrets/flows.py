@@ -8,7 +8,17 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from verifier.checks.secrets.origins import Context, Origin, Place, bare, found_in, negated, of_all, origins
+from verifier.checks.secrets.origins import (
+    Context,
+    Origin,
+    Place,
+    bare,
+    found_in,
+    negated,
+    of_all,
+    origins,
+    pieces_counted,
+)
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Game, Phase, Step
@@ -122,6 +132,8 @@ class StepFlows:
             inner = replace(context, is_sure=context.is_sure and is_new)
             self.replaced.append(Flow(frozenset(), Place(store.place, inner), inner))
         added = frozenset(each for each in stored if not (isinstance(each, Place) and each.is_same(target)))
+        if store.change == "+=" or _is_true(store.value):
+            added |= of_all(pieces_counted(store.place), context)
         keeps = target.variable in self._keepers
         self.stored.append(Flow(added, target, context, keeps))
         self.stored.append(Flow(of_all(store.place.indexes, context), target, context, keeps, as_index=True))
@@ -239,6 +251,10 @@ def fails(block: ir.Block) -> bool:
         case (ir.Bind(value=ir.Check(value=ir.Const(), origin=ir.Origin(error=str()))), *_):
             return True
     return False
+
+
+def _is_true(expr: ir.Expr) -> bool:
+    return isinstance(value := bare(expr), ir.Const) and value.type == ty.BOOL and bool(value.value)
 
 
 def _locals(found: Iterable[Origin]) -> frozenset[ir.Local]:

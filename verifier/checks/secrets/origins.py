@@ -164,6 +164,9 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
             yield from pairs(part, whole)
         case ir.Apply(op=ir.Op.MORE | ir.Op.AT_LEAST, operands=(ir.Apply(op=ir.Op.COPIES) as copies, _)) if is_true:
             yield from found_in(copies, context)
+        case ir.Read() | ir.Apply(op=ir.Op.MORE | ir.Op.AT_LEAST, operands=(ir.Read(), _)) if is_true:
+            read = next(node for node in ir.walk(condition) if isinstance(node, ir.Read))
+            yield from (pair for piece in pieces_counted(read) for pair in pairs(piece, read))
         case ir.Apply(op=ir.Op.EQUAL | ir.Op.UNEQUAL as op, operands=(a, b)) if is_true == (op is ir.Op.EQUAL):
             yield from (*pairs(a, b), *pairs(b, a))
         case ir.Let(local=local, value=value, body=body):
@@ -174,6 +177,15 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
             for clause in clauses:
                 context = context.naming(clause) if isinstance(clause, ir.Over) else context.only_if(clause)
             yield from found_in(body, context.only_if(body))
+
+
+def pieces_counted(place: ir.Read) -> list[ir.Expr]:
+    """Where a secret keeps its cards as indexes, as `has[p, card]` does: the indexes that are no seats."""
+    variable = place.variable
+    if not (variable.secret and isinstance(variable.type, ty.BoolType | ty.IntType)) or ty.is_seat(variable.type):
+        return []
+    pairs = zip(place.indexes, variable.indexes, strict=False)
+    return [index for index, declared in pairs if not ty.is_seat(declared.type)]
 
 
 def form(expr: ir.Expr, named: Mapping[ir.Local, Hashable]) -> Hashable:
