@@ -29,8 +29,8 @@ from verifier.model.values import Value
 from verifier.native import moments
 from verifier.native.model import Model
 from verifier.prove import hazards
+from verifier.prove.excluding import Doubt
 from verifier.prove.hazards import Hazard
-from verifier.prove.induction import Doubt
 from verifier.prove.leaks import of_leaks
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Outcome, Prover, Unproved

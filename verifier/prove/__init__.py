@@ -8,15 +8,17 @@ What a proof has to trust:
     solver                        Z3, as it draws on the budget
     dead_ends                     that the game cannot end from some position
 
-It also trusts all of `verifier.smt`, and that `prover` and `Descent.find` leave out no hazard of a claim or a ranking.
+It also trusts all of `verifier.smt`, the kernel's `by_form` and `overflow`, and that `prover` and
+`Descent.find` leave out no hazard of a claim or a ranking.
 
 What only makes suggestions, and may be wrong in any way:
 
     walks, samples, unpacking     moments of play, from the interpreter and from compiled code
-    features, definitions         what is measured in them
-    guesses, laws                 the invariants that are guessed
+    features, measures            what is measured in them, with `definitions`, `series` and `tallies`
+    guesses, laws, relations      the invariants that are guessed, as `statements`
     inequalities, learning        invariants against one moment that stands in the way
-    pool, induction               which of them a proof needs
+    pool, excluding, supporting   which of them one hazard needs
+    induction                     which of them a whole proof needs
     descent, regions, amounts     rankings, guessed from a `step_table` of `successors`
     spacer, bounded               where guesses fail: Z3's own search for invariants, and for plays
 

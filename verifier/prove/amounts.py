@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from verifier.model import types as ty
-from verifier.prove.features import Family, Feature, Measures, number
+from verifier.prove.features import Family, Feature, number
 from verifier.prove.inequalities import minimised, whole_numbers
 from verifier.prove.laws import Weighted, side, weighted_sum
+from verifier.prove.measures import Measures
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import System
 from verifier.prove.unpacking import digests

@@ -24,6 +24,8 @@ _MOST_WORK = 1_500
 _MOST_ARGUMENTS = 64
 _MOST = 12
 """Of `def`s, and of conditions."""
+FixedNumbers = tuple[ir.Function, dict[Value, int]]
+"""A function, and its result for each argument."""
 
 
 def rule_conditions(program: Program) -> Iterator[tuple[T, str, ty.Type]]:
@@ -43,7 +45,7 @@ def defined(program: Program) -> Iterator[tuple[T, str, ty.Type]]:
             yield from _written_out(program, function.body, bound, function.name + f"({arguments})" * bool(case))
 
 
-def fixed_numbers(program: Program) -> Iterator[tuple[ir.Function, dict[Value, int]]]:
+def fixed_numbers(program: Program) -> Iterator[FixedNumbers]:
     """The `def`s and columns that give a number for one argument and read no state, such as a column's height."""
     for function in _called(program):
         if len(function.parameters) != 1 or function.reads or not isinstance(function.body.type, ty.IntType):

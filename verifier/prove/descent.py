@@ -18,14 +18,16 @@ import numpy as np
 
 from verifier.model.game import StepKind
 from verifier.prove.amounts import Amount, Amounts
+from verifier.prove.excluding import Doubt
 from verifier.prove.hazards import Hazard
-from verifier.prove.induction import Doubt, Failure, Induction
+from verifier.prove.induction import Induction
 from verifier.prove.ledger import Shown
 from verifier.prove.pool import Standing
 from verifier.prove.rankings import Aim, Plays, Stage
 from verifier.prove.regions import Regions
 from verifier.prove.step_table import Batch, Mask, StepTable, batch
 from verifier.prove.successors import affordable_moments, work_to_try
+from verifier.prove.supporting import Failure
 from verifier.prove.system import Transition
 from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.evaluate import Evaluator, Numbers

@@ -10,10 +10,12 @@ import numpy as np
 
 from verifier.errors import listed
 from verifier.model import types as ty
-from verifier.prove.features import Family, Feature, Measures, Tally
+from verifier.prove.features import Family, Feature
 from verifier.prove.laws import linear_laws
+from verifier.prove.measures import Measures
 from verifier.prove.relations import Relations
 from verifier.prove.statements import Guess, Tier
+from verifier.prove.tallies import Tally
 from verifier.prove.unpacking import digests
 from verifier.smt.evaluate import BatchEvaluator
 from verifier.smt.maker import Terms
@@ -48,7 +50,7 @@ class Guesser:
         yield from Relations(self._terms, measures, location, self._some).guesses()
         for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
-        for worth in measures.worths:
+        for worth in measures.tallies.worths:
             laws = self._laws([*measures.totals, *measures.lone, worth], Tier.BOUND)
             yield from (law for law in laws if worth.words in law.words)
             yield from self._alone(worth, Tier.BOUND) if not np.ptp(self._moments(worth.term)) else ()
@@ -57,8 +59,8 @@ class Guesser:
         yield from self._determined([*measures.totals, *measures.lone, *small])
         for feature in large[:_MOST_MEMBERS]:
             yield from self._alone(feature, Tier.COUNT)
-        for tally in measures.tallies:
-            if tally.type in measures.boxes and len(measures.tallies) > _FEW_TALLIES:
+        for tally in measures.tallies.each:
+            if tally.type in measures.tallies.boxes and len(measures.tallies.each) > _FEW_TALLIES:
                 continue
             for guess in self._of_one_value(tally):
                 yield guess._replace(pattern=guess.words.replace(tally.words, "_"), subject=tally.words)
@@ -74,7 +76,7 @@ class Guesser:
         lone = {leaves_of([each.term]) for each in tally.counts}
         laws = self._laws([*tally.others, *tally.counts], Tier.COUNT)
         yield from (law for law in laws if leaves_of(law.parts) not in lone)
-        for count in (*tally.counts[:3], *tally.others) if len(self._measures.tallies) <= _FEW_TALLIES else ():
+        for count in (*tally.counts[:3], *tally.others) if len(self._measures.tallies.each) <= _FEW_TALLIES else ():
             yield from self._alone(count, Tier.COUNT)
         yield from self._alone(tally.total, Tier.COUNT if np.ptp(self._moments(tally.total.term)) else Tier.PATTERN)
 
@@ -97,7 +99,7 @@ class Guesser:
 
     def _only_counts_a_box(self, law: T) -> bool:
         own, rows = slots_in([law]), self._moments.rows
-        boxes = (box for box in self._measures.boxes.values() if own <= box)
+        boxes = (box for box in self._measures.tallies.boxes.values() if own <= box)
         return any(not np.ptp(rows[:, sorted(box - own)], axis=0).any() for box in boxes)
 
     def _alone(self, feature: Feature, tier: Tier) -> Iterator[Guess]:

@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from verifier.prove.features import Feature, Measures
+from verifier.prove.features import Feature
 from verifier.prove.laws import in_words, weighted_sum
+from verifier.prove.measures import Measures
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.successors import affordable_moments, successors
 from verifier.prove.system import System
@@ -61,13 +62,15 @@ class Inequalities:
         self._system, self._start = system, start
         small = [member for family in measures.families if len(family.members) <= 12 for member in family.members]
         arguments = [feature for location in system.phases for feature in measures.arguments(location)]
-        counts = [count for tally in measures.tallies for count in tally.counts] * (len(measures.tallies) <= 30)
+        counts = [count for tally in measures.tallies.each for count in tally.counts] * (
+            len(measures.tallies.each) <= 30
+        )
         features = [
             *measures.totals,
             *measures.lone,
             *arguments,
             *small,
-            *(each.total for each in measures.tallies),
+            *(each.total for each in measures.tallies.each),
             *counts,
         ]
         usable = {f.term: f for f in features[::-1] if (f.is_number or f.is_truth) and isinstance(f.term, Term)}

@@ -8,7 +8,8 @@ import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from verifier.prove.features import Feature, Measures, number
+from verifier.prove.features import Feature, number
+from verifier.prove.measures import Measures
 from verifier.prove.pool import Pool
 from verifier.prove.spelling import Speller, nameable_slots
 from verifier.prove.system import System

@@ -11,10 +11,10 @@ from functools import cached_property
 
 import numpy as np
 
-from verifier.prove.features import Measures
 from verifier.prove.guesses import Guesser
 from verifier.prove.hazards import Hazard
 from verifier.prove.ledger import Invariant, StepCheck
+from verifier.prove.measures import Measures
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
 from verifier.smt.construction import Given
@@ -59,6 +59,10 @@ class Fact:
         return self.guess.pattern or self.guess.words
 
     @property
+    def is_worth_implying(self) -> bool:
+        return self.may_be_implied and self.guess.tier is Tier.CLAIM
+
+    @property
     def is_implied(self) -> bool:
         """Whether it is to follow from other facts about the same moment, and not from the steps that lead there."""
         return bool(self.lemmas and self.lemmas[0].check is None)
@@ -92,6 +96,22 @@ class Lemma:
     @property
     def is_supported(self) -> bool:
         return self.facts is not None and all(fact.standing is not Standing.DROPPED for fact in self.facts)
+
+    @property
+    def takes_claims(self) -> bool:
+        """With no step between them, claims must not prove each other in a circle."""
+        return bool(self.check or not self.owner)
+
+    @property
+    def is_for_a_doubtful_guess(self) -> bool:
+        return bool(self.owner and Tier.BOUND <= self.owner.guess.tier <= Tier.PATTERN)
+
+    @property
+    def words(self) -> str:
+        """For its hazard."""
+        if self.owner and self.check:
+            return f"that `{self.check.transition.name}` breaks this: {self.owner.guess.words}"
+        return f"that {self.hazard.words}"
 
     def ancestors(self) -> list[Fact]:
         """The learned facts for whose sake it is asked, the latest first."""

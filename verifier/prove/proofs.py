@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import listed
-from verifier.prove.guesses import Tier
 from verifier.prove.induction import Induction
 from verifier.prove.ledger import Invariant, Shown
 from verifier.prove.pool import Fact
+from verifier.prove.statements import Tier
 from verifier.smt.budget import SECOND
 from verifier.smt.smtlib import SmtLib, name_of
 from verifier.smt.state import OVER, PHASE

@@ -20,8 +20,9 @@ from verifier.prove import dead_ends, hazards, rankings, spacer
 from verifier.prove.amounts import Amount
 from verifier.prove.bounded import Unrolling
 from verifier.prove.descent import Descent, Ranked
+from verifier.prove.excluding import Doubt
 from verifier.prove.hazards import Hazard
-from verifier.prove.induction import Doubt, Failure, Induction
+from verifier.prove.induction import Induction
 from verifier.prove.ledger import Shown
 from verifier.prove.metering import metered_machine
 from verifier.prove.proofs import Proof
@@ -29,6 +30,7 @@ from verifier.prove.rankings import Aim, Plays
 from verifier.prove.samples import Samples
 from verifier.prove.solver import Solver
 from verifier.prove.statements import Guess, Tier
+from verifier.prove.supporting import Failure
 from verifier.prove.system import System
 from verifier.prove.walks import Walks
 from verifier.smt.budget import SECOND, OutOfBudget
@@ -110,8 +112,9 @@ class Prover:
     @cached_property
     def induction(self) -> Induction:
         with self._budget.aside("guessing invariants"):
-            induction = Induction(self.system, self.solver, self.system.start, self.samples.rows)
-            induction.is_exhaustive = self._has_every_moment
+            induction = Induction(
+                self.system, self.solver, self.system.start, self.samples.rows, self._has_every_moment
+            )
             for claim in self.system.game.properties:
                 for case in (
                     claim.cases[: hazards.MOST_CASES] if claim.kind in (PropertyKind.ALWAYS, PropertyKind.NEVER) else ()

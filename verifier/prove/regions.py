@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from verifier.prove.amounts import Amount, Amounts
-from verifier.prove.features import Measures
+from verifier.prove.measures import Measures
 from verifier.prove.rankings import Aim, Stage, Way
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import Transition

@@ -13,7 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from verifier.model import types as ty
-from verifier.prove.features import Feature, Measures, Series
+from verifier.prove.features import Feature
+from verifier.prove.measures import Measures
+from verifier.prove.series import Series
 from verifier.prove.statements import Guess, Tier
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.maker import Terms
@@ -41,10 +43,10 @@ class Relations:
         self._terms, self._measures, self._location, self._moments = terms, measures, location, moments
 
     def guesses(self) -> Iterator[Guess]:
-        series = self._measures.series(self._location)
+        series = self._measures.series.given(self._measures.pointers(self._location))
         varying = [each for each in series if len(each.members) <= _MOST_MEMBERS and self._varies(each)]
         numbers = [each for each in varying if each.pattern.is_number]
-        for own, limit in itertools.islice(itertools.product(numbers, self._measures.limits), _MOST_PAIRS):
+        for own, limit in itertools.islice(itertools.product(numbers, self._measures.series.limits), _MOST_PAIRS):
             if (joined := _joined(own, limit)) and self._is_limited(joined):
                 a, b, members = joined
                 parts = [self._terms.at_most(f.term, g.term) for f, g in members]
@@ -53,8 +55,8 @@ class Relations:
                 full = [Feature(self._terms.equal(f.term, g.term), words, ty.BOOL, denial=denial) for f, g in members]
                 varying.append(replace(own, pattern=full[0], members=dict(zip(own.members, full, strict=True))))
         pairs = filter(None, itertools.starmap(_joined, itertools.combinations(varying, 2)))
-        for each in itertools.islice(pairs, _MOST_PAIRS):
-            yield from self._related(each)
+        for joined in itertools.islice(pairs, _MOST_PAIRS):
+            yield from self._related(joined)
         singles = self._measures.singles(self._location)
         seats = [f for f in self._measures.pointers(self._location) if f.is_seat]
         for each in (each for each in varying if each.is_by_seat and 1 < len(each.members) <= _MOST_SEATS):
@@ -174,7 +176,7 @@ class Relations:
 
 
 def _are_comparable(a: Feature, b: Feature) -> bool:
-    return a.type == b.type and not leaves_of([a.term]) == leaves_of([b.term])
+    return a.type == b.type and leaves_of([a.term]) != leaves_of([b.term])
 
 
 def _first_value(feature: Feature) -> int:

@@ -52,14 +52,17 @@ class Samples:
     def play(
         self, model: Model, slots: Slots, first: bytes, frontiers: Sequence[bytes], step_work: float, seed: int
     ) -> None:
-        """`first` is the start. The second round begins at the `frontiers` too. `step_work` is what a compiled step is thought to cost."""
+        """`first` is the start. The second round begins at the `frontiers` too.
+
+        `step_work` is what a compiled step is thought to cost.
+        """
         system, dice = self._system, np.random.RandomState(seed % 2**32)
         stroller, unpacker, rarity = Stroller(model), Unpacker(system, model, slots), _Rarity(system)
         affordable = system.budget.left / (2 * step_work + 1)
         count = int(min(COMPILED_MOMENTS, _MOST_NUMBERS / len(system.start), affordable)) // len(_LENGTHS) + 1
         thinnest, origins = max(int(affordable / count / 6), 1), [first]
         words = np.empty((0, model.words), np.uint64)
-        batches, keys = [], []
+        batches, keys = list[Numbers](), list[Numbers]()
         try:
             for length in (_LENGTHS[0], *[max(count // (len(frontiers) + 1), 3)] * bool(frontiers), *_LENGTHS[1:]):
                 origins = list(frontiers) if frontiers and len(batches) == 1 else origins

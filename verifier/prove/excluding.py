@@ -1,0 +1,268 @@
+"""Finding the statements that exclude one moment which stands in the way of a proof.
+
+Guesses are taken if the moment breaks any, the likeliest first. Else a statement is learned from the moment itself.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import numpy as np
+
+from verifier.prove.hazards import Hazard
+from verifier.prove.inequalities import Inequalities
+from verifier.prove.learning import Learner, Reason
+from verifier.prove.ledger import Question
+from verifier.prove.measures import Measures
+from verifier.prove.pool import Fact, Lemma, Pool
+from verifier.prove.statements import Guess, Tier
+from verifier.prove.system import System
+from verifier.smt.evaluate import Evaluator
+from verifier.smt.state import PHASE
+from verifier.smt.substitution import substitute
+from verifier.smt.terms import Op, T, Term, inside, is_exact, parameters_in, slots_in, values_of
+
+LONG_PART = 300
+"""A part of a hazard with more terms is left out until a moment is found that breaks it."""
+SHORT_CONDITION = 20
+DEEPEST = 14
+"""Facts that are learned one for the sake of the other."""
+_DEEPEST_EXACT = 4
+_ROUNDS_BEFORE_LEARNING = 12
+_ONE_BY_ONE = 4
+"""After so many long parts have been needed, all the others are put in too."""
+_LEARNED_FOR_A_GUESS = 8
+"""A guess that needs more learned facts for one step is most likely false."""
+_LEARNED_FOR_A_STEP = 16
+_SETBACKS = 4
+_WELL_SUPPORTED = 6
+_WIDE = 16
+"""A number with more values is too long a way for learned facts, which go back one step at a time."""
+_MOST_INEQUALITIES = 4
+_WIDENINGS = 30
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A moment that meets a hazard, and that nothing known excludes. Play may never get there."""
+
+    hazard: Hazard
+    row: Sequence[int]
+    given: dict[Term, int]
+    """The values of the hazard's parameters and unknowns."""
+    slots: frozenset[int]
+    """Those that matter."""
+    is_reached: bool = False
+    """Whether play does get there."""
+
+
+@dataclass
+class Attempt:
+    """One question to Z3 about a lemma, with the hypotheses so far."""
+
+    lemma: Lemma
+    condition: T
+    question: Question
+    offered: dict[T, Fact] = field(default_factory=dict)
+    inequalities: int = 0
+    included: int = 0
+    learned: int = 0
+    is_by_piece: bool = False
+
+
+class Excluder:
+    def __init__(self, system: System, measures: Measures, pools: Mapping[int, Pool], start: Sequence[int]) -> None:
+        self.system, self.measures, self.pools = system, measures, pools
+        self._terms, self._start = system.terms, start
+        self.is_exhaustive = False
+        """Whether the samples are thought to be all the moments that there are."""
+        self.learns_for_the_goal = True
+        self.takes_pains = False
+        """Without, nothing is learned for the sake of a doubtful guess. Most of those that need it are false."""
+        self.goals_as_facts: set[Fact] = set()
+        self.unexplained: Doubt | None = None
+        """The first moment against the goal that no guess has excluded."""
+        self.guessed_away: Doubt | None = None
+        """The last that one has."""
+        self._learners: dict[int, Learner] = {}
+        self._sizes: dict[T, int] = {}
+        self._widenings = 0
+
+    def learner(self, location: int) -> Learner:
+        if location not in self._learners:
+            self._learners[location] = Learner(self.system, self.measures, self.pools[location])
+        return self._learners[location]
+
+    @cached_property
+    def _inequalities(self) -> Inequalities:
+        with self.system.budget.aside("guessing invariants"):
+            return Inequalities(self.system, self.measures, self._start, lambda at: self.pools[at].samples.rows)
+
+    def size(self, term: T) -> int:
+        if term not in self._sizes:
+            self._sizes[term] = len(inside([term]))
+            self.system.budget.spend(self._sizes[term] // 3)
+        return self._sizes[term]
+
+    def allow_for(self, before: Sequence[int], after: Sequence[int]) -> None:
+        """Guesses anew, with a step that has broken a guess."""
+        if self._widenings < _WIDENINGS:
+            self._widenings += 1
+            self.pools[after[PHASE]].widen(after)
+            if "_inequalities" in vars(self):
+                self._inequalities.allow(*(np.array([row], self.system.number_type) for row in (before, after)))
+
+    def exclude(self, attempt: Attempt, model: dict[Term, int], round_: int) -> Doubt | None:
+        """Adds what rules out a moment that Z3 has found, if anything does."""
+        hazard, budget = attempt.lemma.hazard, self.system.budget
+        pool = self.pools[hazard.location]
+        given = {leaf: value for leaf, value in model.items() if leaf.op is not Op.SLOT}
+        row, differing = pool.completed({leaf.data: value for leaf, value in model.items() if leaf.op is Op.SLOT})
+        moment = Evaluator(row, given, budget)
+        if not len(pool.samples):
+            self._inherit(pool)
+        # What speaks of the slots that make the moment a bad one comes first. All else makes Z3's work harder.
+        asked = [part for part in self._terms.parts(attempt.condition) if part not in attempt.question.left_out]
+        reasons = [term for part in asked for term in moment.reasons(part) if term.op is Op.SLOT]
+        causes = slots_in(reasons)
+        broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt))
+        broken = broken_at([slot for slot in differing if slot in causes])
+        # A part of the question is sure, and costs nothing more to prove. Only the likeliest guesses come before it.
+        if not (broken and broken[0].tier <= Tier.RELATION) and (
+            missing := [part for part in attempt.question.left_out if not moment(part)]
+        ):
+            attempt.included += 1
+            enough = attempt.question.left_out if attempt.included > _ONE_BY_ONE else [min(missing, key=self.size)]
+            for part in list(enough):
+                attempt.question.include(part)
+            return None
+        # After many rounds, much that a moment breaks is true and yet not the point.
+        is_due = round_ >= _ROUNDS_BEFORE_LEARNING and round_ % 2 and not (broken and broken[0].tier < Tier.GIVEN)
+        if is_due and self._may_learn(attempt.lemma) and not (hazard.twin or self._learn(attempt, moment, given)):
+            return None
+        if broken:
+            if broken[0].tier >= Tier.PATTERN and self._offer_better(attempt, moment, reasons):
+                return None
+            if not attempt.lemma.owner and broken[0].tier > Tier.KNOWN and not attempt.question.left_out:
+                self.guessed_away = Doubt(hazard, row, given, causes)
+            self._offer(attempt, broken, round_)
+            return None
+        if broken := broken_at([slot for slot in differing if slot not in causes]):
+            self._offer(attempt, broken, round_)
+            return None
+        if hazard.twin:
+            twin = Evaluator([moment(hazard.twin(term)) for term in self.system.program.state], None, budget)
+            broken = pool.broken(twin, [slot for slot, value in enumerate(row) if twin.slots[slot] != value])
+            if new := {term: fact for fact in broken if (term := hazard.twin(fact.term)) not in attempt.offered}:
+                attempt.offered |= new
+                return None
+        return self._learn(attempt, moment, given)
+
+    def _offer_better(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
+        """Than a pattern in the samples, which is often chance: a sum that no step raises, or a short goal itself."""
+        lemma, when = attempt.lemma, attempt.lemma.hazard.when
+        if not self._may_learn(lemma):
+            return False
+        if self._offer_inequality(attempt, moment, causes):
+            return True
+        if lemma.owner or self.size(when) > SHORT_CONDITION or not is_exact(when) or parameters_in([when]):
+            return False
+        guess = Guess([self._terms.not_(when)], f"never {lemma.words}", Tier.LEARNED)
+        facts = self.pools[lemma.hazard.location].add(guess, lemma)
+        new = {fact.term: fact for fact in facts if fact.term not in attempt.offered}
+        attempt.offered |= new
+        return bool(new)
+
+    def _barred(self, attempt: Attempt) -> Collection[Tier]:
+        if not (lemma := attempt.lemma).takes_claims:
+            return (Tier.CLAIM, Tier.LAW, Tier.RELATION, Tier.BOUND) if attempt.is_by_piece else (Tier.CLAIM,)
+        if lemma.owner in self.goals_as_facts:
+            return (Tier.PATTERN, Tier.LEARNED)
+        return () if lemma.owner or self.learns_for_the_goal else (Tier.COUNT, Tier.PATTERN, Tier.LEARNED)
+
+    def _offer(self, attempt: Attempt, broken: list[Fact], round_: int) -> None:
+        pool, own = self.pools[attempt.lemma.hazard.location], slots_in([attempt.condition])
+        broken.sort(key=lambda fact: len(slots_in([fact.term]) - own))
+        for fact in broken[: 4 + 4 * round_]:
+            # If one part of a guess is not enough, it is quickest to offer all.
+            alike = pool.like(fact)
+            is_second = any(other.term in attempt.offered for other in alike)
+            attempt.offered |= {each.term: each for each in (*(alike if is_second else ()), fact)}
+
+    def _inherit(self, pool: Pool) -> None:
+        """Where no sample has got, the laws of the phases that lead there are the best guesses to be had."""
+        control = frozenset(self.system.program.layout.control)
+        for source in dict.fromkeys(self.pools[transition.phase] for transition in self.system.into[pool.location]):
+            source.guess()
+            for fact in [fact for fact in source.facts.values() if fact.guess.tier in (Tier.LAW, Tier.COUNT)]:
+                if fact.term not in pool.facts and control.isdisjoint(slots_in([fact.term])):
+                    pool.add(fact.guess)
+
+    def is_hasty(self, lemma: Lemma) -> bool:
+        """Whether it is about a guess that is not worth any pains yet."""
+        return not self.takes_pains and lemma.is_for_a_doubtful_guess
+
+    def _may_learn(self, lemma: Lemma) -> bool:
+        if self.is_hasty(lemma):
+            return False
+        return (
+            lemma.takes_claims
+            and bool(lemma.owner or self.learns_for_the_goal)
+            and lemma.owner not in self.goals_as_facts
+        )
+
+    def _learn(self, attempt: Attempt, moment: Evaluator, given: dict[Term, int]) -> Doubt | None:
+        lemma, terms, pool = attempt.lemma, self._terms, self.pools[attempt.lemma.hazard.location]
+        parameters = {leaf: given.get(leaf, leaf.low) for leaf in parameters_in([attempt.condition])}
+        (instance,) = substitute(terms, [attempt.condition], parameters)
+        causes = moment.reasons(instance)
+        slots = frozenset(term.data for term in causes if term.op is Op.SLOT)
+        if is_exact(instance) and (met := pool.bits(instance)):
+            is_reached = not lemma.hazard.twin and (
+                not lemma.check or all(map(is_exact, lemma.check.transition.after.values()))
+            )
+            return Doubt(lemma.hazard, pool.row((met & -met).bit_length() - 1), given, slots, is_reached)
+        doubt = Doubt(lemma.hazard, moment.slots, given, slots)
+        attempt.learned += 1
+        most = _LEARNED_FOR_A_GUESS if lemma.is_for_a_doubtful_guess else _LEARNED_FOR_A_STEP
+        if not self._may_learn(lemma) or (lemma.owner and attempt.learned > most):
+            return doubt
+        self.unexplained = self.unexplained or (None if lemma.owner else doubt)
+        if self._offer_inequality(attempt, moment, causes):
+            return None
+        reasons = (
+            list(itertools.islice(self.learner(pool.location).reasons(moment, causes), _SETBACKS + 1))
+            if len(pool)
+            else []
+        )
+        ancestors = lemma.ancestors()
+        if len(ancestors) >= DEEPEST or lemma.setbacks > _SETBACKS + 1:
+            return doubt
+        likely = [each for each in reasons if each.support >= _WELL_SUPPORTED or self.is_exhaustive]
+        # The condition itself is false if the goal is true, but it gives the steps before it the least to go on.
+        is_short = sum(fact.is_step_back for fact in ancestors) < _DEEPEST_EXACT and is_exact(instance)
+        is_short = is_short and (self.takes_pains or self.size(instance) <= LONG_PART // 2)
+        exact = [Reason(instance, [lemma.words], math.inf)] * is_short
+        first = exact if self.size(instance) <= SHORT_CONDITION else []
+        for reason in [*first, *(likely if lemma.setbacks < _SETBACKS else ()), *exact, *reasons]:
+            guess = Guess([terms.not_(reason.term)], f"never {' and '.join(reason.words)}", Tier.LEARNED)
+            if guess.parts[0] not in attempt.offered and (facts := pool.add(guess, lemma, reason.support)):
+                attempt.offered[facts[0].term] = facts[0]
+                return None
+        return doubt
+
+    def _offer_inequality(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
+        slots = self.system.program.slots
+        numbers = (t for t in causes if t.op is Op.SLOT and not slots[t.data].listed and slots[t.data].role != "copies")
+        if attempt.inequalities >= _MOST_INEQUALITIES or not any(len(values_of(term)) > _WIDE for term in numbers):
+            return False
+        guesses = self._inequalities.against(moment.slots)
+        facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
+        new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}
+        attempt.offered |= new
+        attempt.inequalities += 1 if new else _MOST_INEQUALITIES
+        return bool(new)
