@@ -5,7 +5,7 @@ import json
 import pytest
 
 import verifier
-from tests.support import ruleproof, slow, small
+from tests.support import ROOT, ruleproof, slow, small, write
 
 # Far too many positions to search, before the part that a test is about.
 NOISE = """
@@ -212,3 +212,13 @@ def test_a_game_without_open_bounds_is_not_said_to_have_any(tmp_path):
     assert "`open`" not in said
     assert "stays within ruleproof's limits; Z3 cannot rule out that a number or a collection grows too large" in said
     assert "only within ruleproof's limits" in said
+
+
+@pytest.mark.slow
+def test_a_trap_is_found_though_no_random_game_ends(tmp_path):
+    """No pawn may pass one in the home row, itself included. It takes the invariants of a whole proof to see that."""
+    text = (ROOT / "benchmarks/games/sound/ludo.rules").read_text(encoding="utf-8")
+    passes = "any(40 < distance[p, other] < distance[p, pawn] + pips for other in Pawn)"
+    path = write(tmp_path, text.replace("distance[p, pawn] > 0 and", f"distance[p, pawn] > 0 and not {passes} and"))
+    trap = result(path, "trap")
+    assert trap.verdict == "failed" and ruleproof("play", path, "--replay", ", ".join(trap.play)).code == 0

@@ -39,6 +39,8 @@ class Effort:
     """When that time is up for the size that is being checked, by `time.monotonic`."""
     only_play: bool = False
     """Whether another job searches this size and puts it to Z3."""
+    only_nearest: bool = False
+    """Whether search is to stop after its first, short stage."""
 
     def for_one_of(self, sizes: int) -> Effort:
         """For one of that many sizes of a game. Together they should take a minute on two cores, or the time given."""

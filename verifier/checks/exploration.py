@@ -144,7 +144,9 @@ class Exploration:
 
     def _spend(self, engine: Engine, progress: Progress | None) -> None:
         effort, budget, search = self._effort, self._budget, engine.search
-        if effort.engine == "search" or effort.max_positions:
+        if effort.only_nearest:
+            search.run(budget.nearest, progress, budget.for_nearest)
+        elif effort.engine == "search" or effort.max_positions:
             self._search_as_asked(search, progress)
         elif not (effort.only_possible or effort.only_play):
             search.run(budget.nearest, progress, budget.for_nearest)

@@ -59,7 +59,7 @@ _LIMITS = ("limits", "")
 _FIRST_SHARE = 4 * SECOND
 _GLANCE = SECOND
 """For a first try at ruling out what is more likely to be true, and only rare."""
-_FOR_ENDINGS = 10 * SECOND
+_FOR_ENDINGS = 12 * SECOND
 """Rankings take long to find. Other claims that have run out once seldom gain from so much more."""
 _FOR_PLAYS = 2 * SECOND
 _FOR_TRAPS = 14 * SECOND
@@ -166,15 +166,14 @@ class Proving:
             hard |= {claim.family} if claim.ran_out else set()
         for claim in hoped_for:
             self._try(claim, _FIRST_SHARE if complete else min(_GLANCE, _FIRST_SHARE / len(hoped_for)))
-        endings = [] if only_possible else self._try_endings()
         with self._leaving(_FOR_ENDINGS):
-            self._try_again([claim for claim in expected if claim.ran_out], spare=0.5)
-        endings = endings or ([] if only_possible else self._try_endings())
-        self._try_again([claim for claim in endings if claim.ran_out], spare=0.25)
+            self._try_again([claim for claim in expected if claim.ran_out], spare=0.25)
+        endings = [] if only_possible else self._try_endings()
         if not (endings or only_possible):
             self._try_again([claim for claim in expected if claim.ran_out and claim.key in _PREMISES], spare=0.3)
             endings = self._try_endings()
-        self._try_again([claim for claim in expected if claim.ran_out and claim.tries == 1], spare=0.25)
+        self._try_again([claim for claim in endings if claim.ran_out], spare=0.25)
+        self._try_again([claim for claim in expected if claim.ran_out and claim.tries <= 2], spare=0.25)
         if not complete:
             self._seek([None, *prover.farthest], None, _FOR_PLAYS)
         with self._leaving(_FOR_ENDINGS):

@@ -15,6 +15,7 @@ from verifier.checks.examples import run_examples
 from verifier.checks.merging import merged
 from verifier.checks.proposals import Proposer
 from verifier.checks.size import Checked, check_size
+from verifier.checks.smaller import with_smaller_settings
 from verifier.checks.unclear import with_unclear
 from verifier.checks.unused import judge_unused
 from verifier.compare.versions import common_size
@@ -123,7 +124,8 @@ class _SizeJobs:
             if copy:
                 return check_size(loaded.variants[at], replace(effort, seed=effort.seed + (copy << 32), only_play=True))
             checked = check_size(loaded.variants[at], effort, progress, tell)
-            checked = with_unclear(_after_telling(checked, tell), loaded, at, self._effort, progress)
+            checked = with_smaller_settings(_after_telling(checked, tell), loaded, effort, progress)
+            checked = with_unclear(checked, loaded, at, self._effort, progress)
             return _after_telling(checked, tell)
 
 

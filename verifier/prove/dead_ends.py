@@ -4,11 +4,13 @@ The invariant says which values each slot can have. It starts from those that a 
 wherever Z3 finds that one step can lead elsewhere. If that never takes in the end, the position is a trap.
 
 The first attempt has one invariant for all phases, and gives up a slot as soon as it is contradicted. That takes few
-questions. The second has one for each phase, and takes in value after value.
+questions. The second has one for each phase, and takes in value after value. The third is the search for any
+invariant that proofs use, as if the game began at that position.
 """
 
 from __future__ import annotations
 
+import contextlib
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -20,15 +22,20 @@ from verifier.interpreter.machine import Machine
 from verifier.interpreter.rules import Violation, settle
 from verifier.model.game import FindingKind
 from verifier.prove import hazards
+from verifier.prove.hazards import Hazard
+from verifier.prove.induction import Induction
+from verifier.prove.ledger import Shown
+from verifier.prove.samples import Samples
 from verifier.prove.slots import Slots
 from verifier.prove.solver import Solver
 from verifier.prove.system import System, Transition
-from verifier.smt.budget import SECOND
+from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import OVER
 from verifier.smt.terms import Op, T, high, low
 
 _STEPS = 800
+_FOR_ANY_INVARIANT = 2 * SECOND
 _FEW_VALUES = 16
 """A slot with more is held between two bounds, and not to a set of values."""
 
@@ -128,9 +135,23 @@ def trap_at(system: System, solver: Solver, machine: Machine, trace: Trace) -> F
     slots, rows = Slots(machine, system.program.layout), defaultdict(list)
     for moment in moments:
         rows[moment[PHASE]].append(slots.of(moment))
-    if not any(kind(system, solver, rows).keeps_the_end_away() for kind in (_SharedInvariant, _Invariant)):
-        return None
-    return _finding(trace, later[_STEPS // 2 :])
+    is_trap = any(kind(system, solver, rows).keeps_the_end_away() for kind in (_SharedInvariant, _Invariant))
+    if is_trap or _never_ends(system, solver, slots.of(trace.moment), rows):
+        return _finding(trace, later[_STEPS // 2 :])
+    return None
+
+
+def _never_ends(system: System, solver: Solver, start: Sequence[int], rows: dict[int, list[list[int]]]) -> bool:
+    samples = Samples(system)
+    samples.add([row for own in rows.values() for row in reversed(own)])
+    induction, terms = Induction(system, solver, start, samples.rows), system.terms
+    endings = (
+        Hazard(each.phase, terms.and_(each.guard, each.targets.get(OVER, 0)), f"`{each.name}` ends the game")
+        for each in system.into[OVER]
+    )
+    with contextlib.suppress(OutOfBudget), system.budget.share(_FOR_ANY_INVARIANT):
+        return all(isinstance(induction.prove(each), Shown) for each in (*endings, *hazards.beyond_limits(system)))
+    return False
 
 
 def _finding(trace: Trace, last: Sequence[Trace]) -> Finding:

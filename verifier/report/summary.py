@@ -105,7 +105,7 @@ def _size(results: Sequence[Result], game: GameReport, proved_before: dict[str, 
     if undecided := [result for result in with_verdict[Verdict.UNDECIDED] if not result.within_bounds]:
         leads = {each.subject: each.fact.suspicion for each in undecided if isinstance(each.fact, facts.NotSeen)}
         notes = [f"{name}: {wording.suspicion(lead)}." for name, lead in leads.items() if lead]
-        notes += _obstacles(undecided)
+        notes += [*_proved_when_smaller(undecided), *_obstacles(undecided)]
         if elsewhere := _proved_elsewhere(undecided, game):
             notes.insert(0, f"{'These are' if undecided[1:] else 'It is'} proved only at {listed(elsewhere)}.")
         yield from _entry("only tried", _tried(undecided), *notes)
@@ -172,6 +172,14 @@ def _why_not_proved(result: Result) -> str:
                 reason = "one state stands in the way of Z3's proof; `-v` shows it"
             return "; ".join(filter(None, (reason, *wording.z3_short_of(shortages))))
     return ""
+
+
+def _proved_when_smaller(undecided: Sequence[Result]) -> Iterator[str]:
+    names: dict[str, dict[str, None]] = {}
+    for result in undecided:
+        if isinstance(result.fact, facts.NotSeen) and result.fact.proved_with:
+            names.setdefault(wording.proved_with(result.fact), {})[result.name or result.check] = None
+    return (f"{', '.join(at_most(own, _MOST_NAMES))}: {words}." for words, own in names.items())
 
 
 def _proved_elsewhere(undecided: Sequence[Result], game: GameReport) -> list[str]:

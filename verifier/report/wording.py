@@ -366,7 +366,13 @@ def _not_seen(result: Result, fact: facts.NotSeen) -> Words:
         holds = "it holds" if result.name else "there is no other" if fact.in_part else NO_FINDING[result.check]
         return Words(f"in every play that stays within {bounds([result])}, {holds}; {bound_in_doubt(fact)}")
     said = _why_not_seen(result, fact)
-    return said._replace(message=f"{said.message}; {suspicion(fact.suspicion)}") if fact.suspicion else said
+    more = [suspicion(fact.suspicion)] if fact.suspicion else []
+    more += [f"it is {proved_with(fact)}"] if fact.proved_with else []
+    return said._replace(message="; ".join((said.message, *more)))
+
+
+def proved_with(fact: facts.NotSeen) -> str:
+    return f"proved only for a smaller game, with {listed(f'{name} = {value}' for name, value in fact.proved_with)}"
 
 
 def _why_not_seen(result: Result, fact: facts.NotSeen) -> Words:

@@ -260,6 +260,8 @@ class NotSeen(NamedTuple):
     suspicion: CutOff | InExample | None = None
     has_open_bounds: bool = False
     """Whether the game has any. If not, only ruleproof's limits can be passed."""
+    proved_with: tuple[tuple[str, str], ...] = ()
+    """Lower settings at which search has proved it."""
 
 
 SlowCause = Literal["arguments", "repeat", "loop"]

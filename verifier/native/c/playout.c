@@ -37,16 +37,18 @@ static int ends_with_some_tastes(Explorer *explorer, const Play *play, uint64_t 
     return ends;
 }
 
-/* The present play has not come to an end. Notes its shortest beginning from which random play does not either. */
+/* The present play has not come to an end. Notes its shortest beginning from which random play does not either.
+ * While no random game has ended, that would be the start. So it notes a short beginning, and next time a long one. */
 static int note_cut_off(Explorer *explorer) {
     Walker *walker = WALKER;
-    if (explorer->doubts >= MOST_DOUBTS || !keep_play(explorer)) return 1;
+    if (explorer->doubts >= (explorer->finished ? MOST_DOUBTS : 2) || !keep_play(explorer)) return 1;
     explorer->base = play_of(&walker->budget, explorer->picks.items, explorer->picks.count, 0);
     if (!explorer->base) return 0;
     const Pick *picks = explorer->base->picks;
     size_t can_end = 0, cannot = explorer->base->length, usual = 200 + 2 * explorer->longest_finished;
-    if (ends_with_some_tastes(explorer, explorer->base, usual < 1000 ? usual : 1000)) return 1;
+    if (ends_with_some_tastes(explorer, explorer->base, explorer->finished && usual < 1000 ? usual : 1000)) return 1;
     explorer->doubts++;
+    if (!explorer->finished) can_end = cannot = explorer->doubts > 1 && cannot > 2000 ? 2000 : cannot > 300 ? 300 : cannot;
     while (cannot - can_end > 1 + cannot / 16) {
         size_t middle = cannot - can_end > 2 * usual ? can_end + usual : (can_end + cannot) / 2;
         int ends = 0;
@@ -74,7 +76,7 @@ static int random_game(Explorer *explorer) {
     explorer->cut_off += outcome == LEFT_OFF && explorer->finished;
     if (outcome == ENDED && explorer->picks.count > explorer->longest_finished)
         explorer->longest_finished = explorer->picks.count;
-    return outcome != LEFT_OFF || !explorer->finished || note_cut_off(explorer);
+    return outcome != LEFT_OFF || (!explorer->finished && explorer->games < 3) || note_cut_off(explorer);
 }
 
 static void write_script(Explorer *explorer, const Play *play, size_t from, size_t to) {
