@@ -229,10 +229,13 @@ class Exploration:
             self.shortages.add(Shortage.MEMORY)
         if not self.interrupted and len(monitor.cut_off) + len(monitor.loops) > self._doubts_looked_at:
             self._doubts_looked_at = len(monitor.cut_off) + len(monitor.loops)
-            if not self.has_found(FindingKind.TRAP):
-                dead_ends.look_for_traps(monitor)
-            if not self.has_found(FindingKind.STALL):
-                dead_ends.look_for_stall(monitor)
+            try:
+                if not self.has_found(FindingKind.TRAP):
+                    dead_ends.look_for_traps(monitor)
+                if not self.has_found(FindingKind.STALL):
+                    dead_ends.look_for_stall(monitor)
+            except MemoryError:
+                self.shortages.add(Shortage.MEMORY)
 
     def has_found(self, kind: FindingKind) -> bool:
         return any(each.violation.kind is kind for monitor, _ in self.monitors for each in monitor.findings.values())

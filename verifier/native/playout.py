@@ -35,6 +35,8 @@ _PICK = struct.Struct("=QIHBB")
 """A code, a fork, a step, and whether it settles and was forced, as in c/plays.h."""
 _PLAY_HEAD = 24
 _SHORTENING_WORK = 5_000_000
+_MOST_SLOTS_CUT_OFF = 4_000_000
+"""In all positions of a play that was cut off. It shows no fault yet, so it is not worth a costlier replay."""
 
 
 class _Round(Constants):
@@ -155,7 +157,8 @@ class CompiledPlay:
                 except BaseException:
                     self.halt()
                     raise
-            self.out_of_memory = not all(each.result() for each in running)
+            if not all(each.result() for each in running):
+                self.out_of_memory = True
         finally:
             known = {found.note[:4] for found in self._found}
             for found in sorted(chain(*map(self._notes_of, self._islands)), key=lambda each: each.note.time):
@@ -221,12 +224,21 @@ class CompiledPlay:
             found
             for found in unseen
             if found.note.what not in MERE_USE
+            if not (found.note.what is Event.NO_END and self._slots_in(found) > _MOST_SLOTS_CUT_OFF)
             if not (known and found.note.what is Event.HIT and found.note.b in known.watches[found.note.a].witnesses)
         ]
-        for found in new:
-            self._show(found, monitor)
+        try:
+            for found in new:
+                self._show(found, monitor)
+        except MemoryError:
+            self.out_of_memory = True
+            self._traces.clear()
+            return
         confirm([found.note for found in new], monitor)
         self._shown[monitor] = self._shown.get(monitor, 0) + len(unseen)
+
+    def _slots_in(self, found: _Found) -> int:
+        return len(found.picks) // _PICK.size * self._model.machine.frame.width
 
     def _notes_of(self, island: _Explorer) -> Iterator[_Found]:
         """A note that was made as memory ran out may lack its play."""
