@@ -110,6 +110,8 @@ class Boards:
         if board.grows:
             middle = self._lazy("origin", lambda: ir.Const(board.node.span, board.space, (0, 0)))
             self._declare_value("origin", middle, "The space from which the others are counted.")
+            for field in ("x", "y"):
+                self.brought[board.name, field] = (board.node, f"The {field} of a space, counted from `origin`.")
         elif board.node.shape != "map":
             columns = self._scope.names.columns[board.name]
             for at, column in enumerate(("column", "row") if board.is_lattice else ("number",)):
