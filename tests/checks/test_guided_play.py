@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import verifier
-from tests.support import ROOT, ruleproof, slow, small
+from tests.support import ROOT, ruleproof, slow, small, write
 from verifier.checks import budgets
 from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
@@ -64,6 +64,14 @@ def test_guided_play_finds_what_random_play_does_not(tmp_path, monkeypatch, comp
     assert kinds(explored(path).sampled) == []
     monkeypatch.setattr(budgets, name, budget._replace(for_first_guiding=20_000_000 if compiled else 150_000_000))
     assert kinds(explored(path).sampled) == [kind]
+
+
+@pytest.mark.slow
+def test_a_leak_is_found_where_only_open_moves_make_the_secrets_differ(tmp_path, monkeypatch):
+    rules = (ROOT / "benchmarks/games/sound/no-thanks.rules").read_text(encoding="utf-8")
+    leaky = rules.replace("when chips[player] > 0", "when chips[player] >= max(chips[left_of(player)], 1)")
+    monkeypatch.setattr(budgets, "COMPILED", budgets.COMPILED._replace(for_first_guiding=2_000_000_000))
+    assert kinds(explored(write(tmp_path, leaky)).sampled) == ["leak"]
 
 
 @pytest.mark.slow

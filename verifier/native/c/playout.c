@@ -4,6 +4,7 @@
 enum { AT_RANDOM, GUIDED, SHORTENING };
 enum { GOES_ON, NO_MEMORY, NOTHING_LEFT };
 enum { LONGEST_GUIDED = 4000, MOST_DOUBTS = 6, GAMES_TO_KNOW_LENGTHS = 5, TASTES_TO_TRY = 12 };
+enum { SAME_LUCK_STEPS = 20, SAME_LUCK_PLAYS = 4 };
 
 #define CHANCE_IN(count) (!below(&explorer->random, count))
 
@@ -120,23 +121,47 @@ static void change_play(Explorer *explorer, Plan *plan, const Play *play, size_t
     }
 }
 
+/* Plays on, and keeps each view, to which later plays of this round are compared. Gives NULL if memory ran out. */
+static const Play *play_first_twin(Explorer *explorer, Plan *plan) {
+    set_clear(&explorer->views.seen);
+    play_on(explorer, plan);
+    Play *first = play_of(&WALKER->budget, explorer->picks.items, explorer->picks.count, 0);
+    drop_play(&WALKER->budget, explorer->base), explorer->base = first;
+    explorer->views.only_compares = 1;
+    return first && keep_play(explorer) ? first : NULL;
+}
+
+/* Goes on from one place several times, with the same luck. Other moves may lead to the same view by another way. */
+static int play_with_same_luck(Explorer *explorer, const Play *play, size_t length) {
+    size_t place = pick_place(explorer, play, CHANCE_IN(2) && length > SAME_LUCK_STEPS ? SAME_LUCK_STEPS : length, 0);
+    const Plan plan = {.only_chance = 1, .patience = NEVER, .most_picks = place + SAME_LUCK_STEPS, .leaks = 1};
+    Plan own = plan;
+    go_back(explorer, play->picks, place);
+    const Play *first = play_first_twin(explorer, &own);
+    if (!first) return MEMORY_RAN_OUT;
+    for (const Pick *pick = first->picks + place; pick < first->picks + first->length; pick++)
+        if (WALKER->model->steps[pick->step].kind == CHANCE) *ADD(&WALKER->budget, Pick, explorer->script) = *pick;
+    for (int count = 0; count < SAME_LUCK_PLAYS; count++) {
+        go_back(explorer, first->picks, place);
+        own = plan;
+        play_on(explorer, &own);
+        if (!keep_play(explorer)) return MEMORY_RAN_OUT;
+    }
+    return STOPPED;
+}
+
 /* Goes through a play twice, the second time with one hidden pick changed. What looks alike must offer the same. */
 static int play_twins(Explorer *explorer, const Play *play, size_t length) {
     size_t place = pick_place(explorer, play, length, !CHANCE_IN(4));
     Plan plan = {.patience = 30, .most_picks = place + 300, .leaks = 1};
     write_script(explorer, play, place, length);
     go_back(explorer, play->picks, place);
-    set_clear(&explorer->views.seen);
-    play_on(explorer, &plan);
-    Play *first = play_of(&WALKER->budget, explorer->picks.items, explorer->picks.count, 0);
-    drop_play(&WALKER->budget, explorer->base), explorer->base = first;
-    if (!first || !keep_play(explorer)) return MEMORY_RAN_OUT;
+    const Play *first = play_first_twin(explorer, &plan);
+    if (!first) return MEMORY_RAN_OUT;
     write_script(explorer, first, place, first->length);
     go_back(explorer, first->picks, place);
     plan = (Plan){.free_choices = 1, .cursor = 1, .most_picks = first->length, .leaks = 1};
-    explorer->views.only_compares = 1;
     play_on(explorer, &plan);
-    explorer->views.only_compares = 0;
     return STOPPED;
 }
 
@@ -161,7 +186,7 @@ static int play_from_archive(Explorer *explorer, int purpose) {
     uint32_t old_cell = frontier ? frontier->cell : 0;
     const Cell *cell = CELL(plan.favoured = frontier ? pick_cell_near(archive, WALKER->model, frontier, random) : pick_rare_cell(archive, random));
     const Play *play = explorer->base = use_play(cell->play);
-    if (purpose == TWINS) return play_twins(explorer, play, cell->length);
+    if (purpose == TWINS) return (CHANCE_IN(2) ? play_twins : play_with_same_luck)(explorer, play, cell->length);
     if (frontier) plan.direction = frontier->direction;
     if (frontier && !CHANCE_IN(8)) plan.only = frontier->measure, plan.greed = CHANCE_IN(2) ? 0 : 4u << below(random, 4);
     if (CHANCE_IN(2)) explorer->tastes = play->tastes;

@@ -52,6 +52,7 @@ typedef struct {
     int64_t only;         /* The one measure that it looks at, to be quicker, or -1. */
     int64_t direction;    /* If it pushes a frontier, which way. Then only a frontier that moves counts as new. */
     uint32_t greed;       /* How many moves it compares by that measure. */
+    int only_chance;      /* Then chance follows the script, and players pick evenly. */
     int uniform, measures, leaks;
 } Plan;
 
@@ -169,6 +170,7 @@ static void choose_by_plan(Explorer *explorer, Plan *plan, Choice *choice) {
     plan->free_choices -= (uint64_t)is_free;
     for (uint32_t *pick = choice->picks; pick < choice->picks + choice->count; pick++) {
         uint32_t player = menu->moves[*pick].player, step = NO_STEP;
+        if (plan->only_chance && player) continue;
         uint32_t found = is_free ? NO_STEP : from_script(explorer, plan, player, &step);
         if (found != NO_STEP) *pick = found;
         if (found != NO_STEP || menu->move_count == 1 || (is_free && below(&explorer->random, 2))) continue;
