@@ -64,7 +64,7 @@ COMPILED = Budget(
     for_search=1_200 * _MILLION,
     for_random_games=25 * _MILLION,
     for_first_guiding=40 * _MILLION,
-    for_long_guiding=220 * _MILLION,
+    for_long_guiding=300 * _MILLION,
     for_targets=15 * _MILLION,
     slow_step=2_000,
 )
