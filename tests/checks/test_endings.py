@@ -202,7 +202,7 @@ def test_a_game_without_open_bounds_is_not_said_to_have_any(tmp_path):
     state coins: 0..5 = 0
     always is_small: coins < 9
     phase main:
-      move earn by 1: coins = repeat(rounds, n = coins, if n * n > 9 then 0 else n) * coins % 6
+      move earn by 1: coins = repeat(rounds, n = coins, if n > 9 then 0 else n * n) * coins % 6
       move rest by 1: rounds = 1
       move stop by 1: end with no winner
     """,
