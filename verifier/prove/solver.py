@@ -39,6 +39,7 @@ _SPACER_RLIMIT_FOR_A_UNIT = 3
 _UNITS_FOR_ONE = {
     "arith-assert-lower": 0.2,
     "arith-assert-upper": 0.15,
+    "arith-bound-prop": 3,
     "arith-row-summations": 0.1,
     "minimized-lits": 2.5,
     "mk-bool-var": 1,
