@@ -108,6 +108,7 @@ def test_no_limit_on_memory_passes_for_a_crash_or_ctrl_c(megabytes, arguments):
         assert code == any(result["verdict"] == "failed" for result in json.loads(out)["results"])
 
 
+@pytest.mark.slow
 def test_a_play_too_long_to_retrace_costs_no_other_result(tmp_path):
     rules = WIDE.format(step="move paint by 1") + "    never far: brush > 3000\n    never near: brush > 2\n"
     arguments = ("check", write(tmp_path, rules), "--max-memory", "100M", "--jobs", 1, "--format", "json")

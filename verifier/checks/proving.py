@@ -62,7 +62,7 @@ _GLANCE = SECOND
 _FOR_ENDINGS = 12 * SECOND
 """Rankings take long to find. Other claims that have run out once seldom gain from so much more."""
 _FOR_PLAYS = 2 * SECOND
-_FOR_TRAPS = 14 * SECOND
+_FOR_TRAPS = 7 * SECOND
 """For all the positions together from which plays have not come to an end."""
 _FOR_A_QUESTION = SECOND // 4
 _MOST_OBSTACLES = 4
