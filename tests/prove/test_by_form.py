@@ -5,6 +5,7 @@ import pytest
 import verifier
 from tests.prove.against_search import GENERATORS, checked, generated
 from tests.support import one_in, small, write
+from verifier import limits
 from verifier.kernel import by_form
 from verifier.kernel.overflow import might_pass_a_limit
 from verifier.loading.rules import Request, Rules
@@ -66,6 +67,14 @@ def test_it_leaves_open_just_what_search_then_finds(tmp_path, steps, more, left_
 def test_whether_a_limit_might_be_passed(tmp_path, body, might):
     more = "state coins: 0..9 open = 0" if "coins" in body else ""
     assert might_pass_a_limit(verifier.load(loaded(tmp_path, f"move a by 1: {body}", more=more))) == might
+
+
+@pytest.mark.parametrize(("factor", "might"), [("root", True), ("(root - 1)", False)])
+def test_the_first_number_that_is_too_large_for_play_is_past_the_limit(tmp_path, factor, might):
+    more = f"state one: 0..1 = 1\ndef root = repeat({limits.NUMBER_BITS // 8}, k = one, k * 16)"
+    path = loaded(tmp_path, "move a by 1:", f"  n = root * {factor} % 2", f"  {DRAW}", more=more)
+    assert any(isinstance(each.obstacle, Beyond) for each in verifier.check(path, engine="search").results) == might
+    assert might_pass_a_limit(verifier.load(path)) == might
 
 
 def test_a_game_that_z3_cannot_hold_still_gets_these_proofs(tmp_path):

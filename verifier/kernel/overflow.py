@@ -33,6 +33,9 @@ def might_pass_a_limit(game: Game) -> bool:
 class _Walk(BoundsByType):
     """It goes through code in the order in which that is run, so each local has its bounds before it is used."""
 
+    largest = 2**limits.NUMBER_BITS - 1
+    """The next number has one bit more than play allows."""
+
     def __init__(self) -> None:
         super().__init__()
         self._entered: set[ir.Function | ir.Action] = set()
