@@ -1,0 +1,178 @@
+"""The relations and tallies that are guessed from samples. One that is missing costs proofs."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+import verifier
+from tests.support import small
+from verifier.interpreter.machine import Machine
+from verifier.model.values import NONE
+from verifier.prove.measures import Measures
+from verifier.prove.relations import Relations
+from verifier.prove.slots import Slots
+from verifier.prove.system import System
+from verifier.smt.evaluate import BatchEvaluator
+from verifier.smt.lower import Program
+
+
+class Table:
+    """A game with one phase, and samples of it. Each sample gives states their values, place by place."""
+
+    def __init__(self, folder, declarations, samples):
+        game = verifier.load(small(folder, declarations))
+        self.system, self._machine = System(Program(game)), Machine(game)
+        rows = self._rows(samples)
+        self.moments, self.measures = BatchEvaluator(rows), Measures(self.system, lambda _: rows)
+
+    def _rows(self, samples):
+        machine, rows = self._machine, []
+        slots, start = Slots(machine, self.system.program.layout), machine.start()
+        for sample in samples:
+            moment = list(start)
+            for variable, places in machine.frame.places.items():
+                for at, value in zip(places, sample[variable.name], strict=True):
+                    moment[at] = value
+            rows.append(slots.of(tuple(moment)))
+        return np.asfortranarray(np.array(rows, self.system.number_type))
+
+    def relations(self):
+        """By their words. Each must hold in every sample."""
+        guesses = list(Relations(self.system.terms, self.measures, 0, self.moments).guesses())
+        assert all(self.moments(part).all() for guess in guesses for part in guess.parts)
+        return {guess.words: guess for guess in guesses}
+
+    def allows(self, guess, **sample):
+        return all(map(np.all, map(BatchEvaluator(self._rows([sample])), guess.parts)))
+
+    def values(self, feature):
+        return self.moments(feature.term).tolist()
+
+
+def drawn(sample, count=400):
+    dice = random.Random(0)
+    return [sample(dice) for _ in range(count)]
+
+
+def by_column(column, *names):
+    """Samples of three columns, for each of which `column` gives a value of every state."""
+    return drawn(lambda dice: dict(zip(names, zip(*(column(dice) for _ in range(3)), strict=True), strict=True)))
+
+
+# ---- Relations
+
+RUNNERS = "state runner[c: 1..3]: bool = false\nstate owned[c: 1..3]: bool = false\n"
+
+
+def test_two_states_that_never_meet_in_a_column(tmp_path):
+    samples = by_column(lambda dice: dice.choice([(False, False), (True, False), (False, True)]), "runner", "owned")
+    table = Table(tmp_path, RUNNERS, samples)
+    (guess,) = table.relations().values()
+    assert table.allows(guess, runner=[True, False, False], owned=[False, True, True])
+    assert not table.allows(guess, runner=[False, False, True], owned=[False, False, True])
+
+
+def test_a_few_samples_are_not_enough_for_that(tmp_path):
+    samples = by_column(lambda dice: dice.choice([(False, False), (True, False), (False, True)]), "runner", "owned")
+    assert Table(tmp_path, RUNNERS, samples[:20]).relations() == {}
+
+
+def test_nothing_is_guessed_of_states_that_have_nothing_to_do_with_each_other(tmp_path):
+    samples = by_column(lambda dice: (dice.random() < 0.5, dice.random() < 0.5), "runner", "owned")
+    assert Table(tmp_path, RUNNERS, samples).relations() == {}
+
+
+def test_one_number_stays_behind_another_in_every_column(tmp_path):
+    samples = by_column(lambda dice: sorted(dice.choices(range(6), k=2)), "camp", "scout")
+    table = Table(tmp_path, "state camp[c: 1..3]: 0..5 = 0\nstate scout[c: 1..3]: 0..5 = 0\n", samples)
+    relations = table.relations()
+    assert "scout[c] <= camp[c]" not in relations
+    assert table.allows(relations["camp[c] <= scout[c]"], camp=[5, 0, 2], scout=[5, 0, 3])
+    assert not table.allows(relations["camp[c] <= scout[c]"], camp=[0, 0, 4], scout=[5, 5, 3])
+
+
+@pytest.mark.parametrize("over", [0, 1])
+def test_a_def_of_the_index_bounds_each_place_unless_a_sample_passes_it(tmp_path, over):
+    samples = drawn(lambda dice: {"marker": [dice.randint(0, 2 * c + over) for c in (1, 2, 3)]})
+    declarations = "type Column = 1..3\ndef top(c: Column) = 2 * c\nstate marker[c: Column]: 0..7 = 0\n"
+    declarations += "move climb(c: Column) by 1 when marker[c] < top(c): marker[c] += 1\n"
+    assert ("marker[c] <= top(c)" in Table(tmp_path, declarations, samples).relations()) == (not over)
+
+
+@pytest.mark.parametrize(("shifts", "words"), [([0], ["=="]), ([1, 2], ["!="]), ([0, 1, 2], [])])
+def test_two_seats_are_the_same_or_differ(tmp_path, shifts, words):
+    pairs = drawn(lambda dice: (dice.randrange(3), dice.choice(shifts)))
+    samples = [{"dealer": [seat + 1], "leader": [(seat + shift) % 3 + 1]} for seat, shift in pairs]
+    table = Table(tmp_path, "state dealer: Player = 1\nstate leader: Player = 1\n", samples)
+    assert list(table.relations()) == [f"dealer {sign} leader" for sign in words]
+
+
+def test_the_turn_tells_how_far_a_deal_has_got(tmp_path):
+    samples = [{"turn": [n % 3 + 1], "cards": [(n + 2 - seat) // 3 for seat in range(3)]} for n in range(13)]
+    table = Table(tmp_path, "state turn: Player = 1\nstate cards[p: Player]: 0..5 = 0\n", samples)
+    guess = table.relations()["turn tells how far cards[p] differs from seat to seat"]
+    assert table.allows(guess, turn=[2], cards=[5, 4, 4])
+    assert not table.allows(guess, turn=[2], cards=[3, 3, 2])
+
+
+def test_the_turn_tells_who_has_played_to_a_trick(tmp_path):
+    def trick(leader, count):
+        return {"turn": [(leader + count) % 3 + 1], "played": [(seat - leader) % 3 < count for seat in range(3)]}
+
+    samples = list(itertools.starmap(trick, itertools.product(range(3), repeat=2))) * 3
+    table = Table(tmp_path, "state turn: Player = 1\nstate played[p: Player]: bool = false\n", samples)
+    (guess,) = table.relations().values()
+    assert table.allows(guess, turn=[1], played=[False, False, True])
+    assert not table.allows(guess, turn=[1], played=[False, True, False])
+
+
+# ---- Tallies
+
+CARDS = """
+type Card = ace | king
+def points(card: Card) = if card == ace then 11 else 4
+state hand[p: Player]: bag of Card up to 2
+state row: list of Card up to 2
+state shown: Card?
+state coins: 0..3 = 0
+move cash by 1 when sum(points(card) for card in row) > 20: coins = 3
+"""
+ACE, KING = range(2)
+DEALS = [
+    {"hand": [(ACE, ACE), (), (ACE, KING)], "row": [()], "shown": [NONE], "coins": [1]},
+    {"hand": [(), (KING,), ()], "row": [(KING,)], "shown": [ACE], "coins": [0]},
+    {"hand": [(), (), ()], "row": [(ACE, KING)], "shown": [KING], "coins": [3]},
+]
+
+
+def test_each_card_is_counted_wherever_it_lies_and_not_past_the_end_of_a_list(tmp_path):
+    table = Table(tmp_path, CARDS, DEALS)
+    tallies = {tally.words: tally for tally in table.measures.tallies.each}
+    assert {name: table.values(tally.total) for name, tally in tallies.items()} == {"ace": [3, 1, 1], "king": [1, 2, 2]}
+    assert {count.words: table.values(count) for count in tallies["ace"].counts} == {
+        "copies(ace, hand)": [3, 0, 0],
+        "copies(ace, row)": [0, 0, 1],
+        "copies(ace, shown)": [0, 1, 0],
+    }
+
+
+def test_what_all_the_cards_are_worth(tmp_path):
+    table = Table(tmp_path, CARDS, DEALS)
+    (worth,) = table.measures.tallies.worths
+    assert (worth.words, table.values(worth)) == ("the `points` of every Card in play", [37, 19, 19])
+
+
+def test_a_number_that_has_the_card_as_its_index_goes_with_its_tally(tmp_path):
+    samples = [deal | {"burnt": [at, 2]} for at, deal in enumerate(DEALS)]
+    table = Table(tmp_path, CARDS + "state burnt[card: Card]: 0..2 = 0\n", samples)
+    others = {tally.words: list(map(table.values, tally.others)) for tally in table.measures.tallies.each}
+    assert others == {"ace": [[0, 1, 2]], "king": [[2, 2, 2]]}
+
+
+def test_a_box_names_the_slots_that_count_its_pieces(tmp_path):
+    box = "type Card = ace | king\ncomponents Card:\n  state deck: bag = Card\n  state shown: Card?\n"
+    table = Table(tmp_path, box + "state coins: 0..3 = 0\n", [{"deck": [(ACE,)], "shown": [KING], "coins": [0]}])
+    (slots,) = table.measures.tallies.boxes.values()
+    assert {table.system.program.slots[at].name for at in slots} == {"size(deck)", "shown"}
