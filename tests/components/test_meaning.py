@@ -52,6 +52,25 @@ def test_each_pile_is_refilled_from_its_own_place(tmp_path):
     assert failures(tmp_path, "draw from deck[2] to top", example=example) == []
 
 
+def test_a_refill_empties_the_place_that_it_took_from(tmp_path):
+    text = """game "It"
+players 2
+type Card = cat | dog
+components Card:
+  state deck: pile refilled from heap[size(deck) > 0]
+  state heap[full: bool]: bag = if full then [] else [cat]
+  state hand: bag
+start turn
+phase turn:
+  move take by 1:
+    draw to hand
+    end with no winner
+always total: size(deck) + size(heap[false]) + size(heap[true]) + size(hand) == 1
+"""
+    report = verifier.check(write(tmp_path, text), engine="search")
+    assert [each.verdict for each in report.results if each.name == "total"] == ["proved"]
+
+
 def test_a_place_is_picked_before_the_piece_leaves(tmp_path):
     moving = "put top into heap[if top == cat then 1 else 2]"
     assert failures(tmp_path, moving, example=["given top = cat", "play act", "expect heap[1] == {cat}"]) == []

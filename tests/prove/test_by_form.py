@@ -77,6 +77,13 @@ def test_the_first_number_that_is_too_large_for_play_is_past_the_limit(tmp_path,
     assert might_pass_a_limit(verifier.load(path)) == might
 
 
+def test_a_set_has_room_for_the_rows_that_this_size_leaves_out(tmp_path):
+    more = "table Row where k <= 1:\n  | name | k |\n  | x | 1 |\n  | y | 2 |\n  | z | 3 |\nstate row: Row = x"
+    path = loaded(tmp_path, "move a by 1:", "  n = size(1..size({row, y, z}) * 400000) % 2", f"  {DRAW}", more=more)
+    assert any(isinstance(each.obstacle, Beyond) for each in verifier.check(path, engine="search").results)
+    assert might_pass_a_limit(verifier.load(path))
+
+
 def test_a_game_that_z3_cannot_hold_still_gets_these_proofs(tmp_path):
     steps = ["move a(k: 0..9999) by 1 when size(kept) < 99: kept += k", f"rule b otherwise: {DRAW}"]
     report = verifier.check(loaded(tmp_path, *steps, more="state kept: bag of 0..9999 up to 99"), engine="z3")

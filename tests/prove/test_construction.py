@@ -106,3 +106,34 @@ rule mend in early when broken:
     with budgets(plays=False):
         said = verdicts(verifier.check(write(tmp_path, text), engine="z3"))
     assert set().union(*(own for (check, _), own in said.items() if check == "unused")) == {"failed"}
+
+
+@pytest.mark.parametrize(
+    ("kept", "row"),
+    [("ROW", "kept"), ("[ROW]", "kept[1]"), ("{ROW}", "the(each for each in kept)")],
+)
+def test_a_row_that_this_size_leaves_out_can_be_kept_while_a_step_waits(tmp_path, kept, row):
+    text = f"""game "G"
+players 2
+table Row where k <= 1:
+  | name | k |
+  | x    | 1 |
+  | y    | 2 |
+state n: 0..40 = 0
+state odd: bool = false
+state usual: Row = x
+start t
+phase t:
+  chance up(k: 0..9):
+    let kept = {kept.replace("ROW", "if n == 40 then y else usual")}
+    choose c: 0..1 by 2
+    odd = {row} != usual
+    if odd or k > 0:
+      end with no winner
+    else:
+      n = min(n + 1, 40)
+      go t
+never is_odd: odd
+"""
+    with budgets(plays=False):
+        assert compare(write(tmp_path, text))["never", "failed", "undecided"] == 1

@@ -34,7 +34,7 @@ def range_of(type_: ty.Type) -> tuple[int, int]:
         case ty.IntType(bounds=(low, high)):
             return low, high
         case ty.NamesType() as names:
-            return 0, len(names.members) + (len(names.dropped) if names.loose else 0) - 1
+            return 0, count_values(names) - 1
         case ty.BoolType():
             return 0, 1
     return 0, 0

@@ -33,6 +33,7 @@ class _Drawing:
         code, source, lines = self._code, self.source, list[ir.Statement]()
         if self._refills and (refill := source.refill()):
             moving: list[ir.Statement] = []
+            refill = refill.pinned((source, refill), moving)
             cards = Pieces.kept(refill.pieces(), moving)
             lines.append(code.branch(has_none(), (*moving, *source.add_shuffled(cards), *refill.clear())))
         message = f"`{source.text}` has run out, so there is nothing to {self._step}{' at' * (self._step == 'look')}"

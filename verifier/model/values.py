@@ -64,7 +64,7 @@ def count_values(type_: ty.Type) -> int:
         case ty.IntType(bounds=(low, high)):
             return high - low + 1
         case ty.NamesType():
-            return len(type_.members)
+            return len(type_.members) + (len(type_.dropped) if type_.loose else 0)
         case ty.MaybeType():
             return count_values(type_.inner) + 1
         case ty.RecordType():
@@ -89,7 +89,7 @@ def all_values(type_: ty.Type) -> tuple[Value, ...]:
         case ty.IntType(bounds=(low, high)):
             return tuple(range(low, high + 1))
         case ty.NamesType():
-            return tuple(range(len(type_.members)))
+            return tuple(range(count_values(type_)))
         case ty.MaybeType():
             return (NONE, *all_values(type_.inner))
         case ty.RecordType():

@@ -247,7 +247,7 @@ def _place_among_values(terms: Terms, shape: Shape, type_: ty.Type) -> T:
 def _bounds(type_: ty.BoolType | ty.IntType | ty.NamesType) -> tuple[int, int]:
     if isinstance(type_, ty.BoolType):
         return 0, 1
-    bounds = (0, len(type_.members) - 1) if isinstance(type_, ty.NamesType) else type_.bounds
+    bounds = (0, count_values(type_) - 1) if isinstance(type_, ty.NamesType) else type_.bounds
     if bounds is None or bounds[0] > bounds[1]:
         raise Unsupported(f"`{type_}` has no values to store")
     return bounds
