@@ -6,6 +6,10 @@ import pytest
 
 import verifier
 from tests.support import ROOT, ruleproof, slow, small, write
+from verifier.checks.effort import Effort
+from verifier.checks.size import check_size
+from verifier.loading.rules import Request, Rules
+from verifier.syntax import text
 
 # Far too many positions to search, before the part that a test is about.
 NOISE = """
@@ -129,6 +133,15 @@ def test_an_end_that_is_only_unlikely_is_no_trap_and_the_games_that_were_cut_off
     trap = result(game(tmp_path, text, noise=True), "trap")
     assert trap.verdict != "failed"
     assert trap.verdict == "proved" or "had to be cut off, going round in `main`" in trap.message
+
+
+def test_a_play_that_is_too_long_to_retrace_still_counts_as_cut_off(tmp_path, monkeypatch):
+    monkeypatch.setattr("verifier.native.playout._MOST_SLOTS_CUT_OFF", 10)
+    path = game(tmp_path, LOCKED.format(knock="n: 1..40", body="flag[n] = not flag[n]"), noise=True)
+    (variant,) = Rules(text.read(path)).load_one(Request()).variants
+    results = check_size(variant, Effort(playing_scale=0.05, only_play=True)).results
+    (trap,) = (each for each in results if each.check == "trap")
+    assert trap.verdict == "undecided" and trap.fact.suspicion.phases == ("main",) and trap.fact.suspicion.unfinished
 
 
 FEEDING = """

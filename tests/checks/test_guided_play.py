@@ -66,6 +66,22 @@ def test_guided_play_finds_what_random_play_does_not(tmp_path, monkeypatch, comp
     assert kinds(explored(path).sampled) == [kind]
 
 
+def test_what_is_possible_is_shown_by_a_short_play_where_random_games_are_long(tmp_path):
+    rules = """
+    state height: 0..60 = 0
+    state flag[n: 1..40]: bool = false
+    start main
+    phase main:
+      move climb by 1: height += 1
+      move slip by 1 when height > 0: height -= 1
+      move wave(n: 1..40) by 1: flag[n] = not flag[n]
+      rule done when height == 60: end with winner 1
+    possible top: game_over
+    """
+    (witness,) = explored(small(tmp_path, rules)).sampled.watches[0].witnesses.values()
+    assert len(witness.trace.chain()) <= 62
+
+
 @pytest.mark.slow
 def test_a_leak_is_found_where_only_open_moves_make_the_secrets_differ(tmp_path, monkeypatch):
     rules = (ROOT / "benchmarks/games/sound/no-thanks.rules").read_text(encoding="utf-8")

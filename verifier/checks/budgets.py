@@ -8,6 +8,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 _MILLION = 1_000_000
+_USUAL_SOURCE, _SOURCE_FOR_ALL = 100_000, 2_500_000
+"""Characters of C. Compiling the latter would take as long as the long stages."""
+
+
+def left_after_compiling(characters: int) -> float:
+    """The share of their work that Z3 and the long guided play keep. It is the same if the cache has the game."""
+    return max(1 - max(characters - _USUAL_SOURCE, 0) / _SOURCE_FOR_ALL, 0.4)
 
 
 class Budget(NamedTuple):
@@ -64,7 +71,7 @@ COMPILED = Budget(
     for_search=1_200 * _MILLION,
     for_random_games=25 * _MILLION,
     for_first_guiding=40 * _MILLION,
-    for_long_guiding=300 * _MILLION,
+    for_long_guiding=200 * _MILLION,
     for_targets=15 * _MILLION,
     slow_step=2_000,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
@@ -48,6 +49,11 @@ class Effort:
             scale = self.seconds / _MINUTE
             return replace(self, proving_scale=scale, playing_scale=scale * self.threads / 2)
         return replace(self, playing_scale=min(max(1.2 / sizes, 0.1), 1) * self.playing_scale)
+
+    @property
+    def share_of_time_left(self) -> float:
+        """All of it without `--time`. Some is always left, so that a late start does not mean no play at all."""
+        return max((self.deadline - time.monotonic()) / self.seconds, 0.2) if self.seconds else 1
 
     @property
     def proving_deadline(self) -> float:

@@ -81,6 +81,10 @@ class Exploration:
         return self._interpreter.advice
 
     @property
+    def left_after_compiling(self) -> float:
+        return budgets.left_after_compiling(len(self.model.source)) if self.model else 1
+
+    @property
     def monitors(self) -> list[tuple[Monitor, verdicts.Engine]]:
         """The one with the best plays first."""
         return [
@@ -125,7 +129,8 @@ class Exploration:
 
     def _run_on(self, engine: Engine, progress: Progress | None) -> None:
         whole = budgets.COMPILED if engine.model else budgets.INTERPRETED
-        self._budget = whole.scaled(self._effort.playing_scale, by_the_clock=bool(self._effort.seconds))
+        effort = self._effort
+        self._budget = whole.scaled(effort.playing_scale * effort.share_of_time_left, by_the_clock=bool(effort.seconds))
         self._player, self.model = None, engine.model
         try:
             self._spend(engine, progress)
@@ -260,6 +265,7 @@ class Exploration:
         with contextlib.suppress(MemoryError):
             self.frontiers = [] if compiled.random_play.out_of_memory else compiled.random_play.frontiers()
         work = self._budget.for_long_guiding // (4 if self.has_found_a_fault else 3 if self.searched_in_vain else 1)
+        work = int(work * self.left_after_compiling)
         last_stage = (self._effort.seconds or 0) / 20
         long_play, glimpsed = (
             LongPlay(compiled.random_play, work, self._effort.deadline - last_stage),

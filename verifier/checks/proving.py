@@ -62,7 +62,7 @@ _GLANCE = SECOND
 _FOR_ENDINGS = 12 * SECOND
 """Rankings take long to find. Other claims that have run out once seldom gain from so much more."""
 _FOR_PLAYS = 2 * SECOND
-_FOR_TRAPS = 7 * SECOND
+_FOR_TRAPS = 6 * SECOND
 """For all the positions together from which plays have not come to an end."""
 _FOR_A_QUESTION = SECOND // 4
 _MOST_OBSTACLES = 4
@@ -119,9 +119,12 @@ class Proving:
         found = (own.obstacle for key, own in given.items() if own.obstacle and not self._is_shown(key))
         return list(dict.fromkeys(found))[:_MOST_OBSTACLES]
 
-    def look_for_trap(self) -> None:
-        """At positions from which plays have not come to an end. It may take work beyond the budget."""
+    def look_for_trap(self) -> bool:
+        """At positions from which plays have not come to an end. It may take work beyond the budget.
 
+        Says whether it took more than `seek` would.
+        """
+        left_before = self._left_for_traps
         doubtful = self._exploration.sampled.cut_off[self._doubts_looked_at :]
         self._doubts_looked_at += len(doubtful)
 
@@ -137,6 +140,7 @@ class Proving:
                     self._left_for_traps -= int((budget.spent - began) / budget.scale)
 
         self._guarded(work)
+        return left_before - self._left_for_traps > _FOR_PLAYS
 
     def _guarded(self, work: Callable[[], None]) -> None:
         try:

@@ -158,8 +158,9 @@ class _LaterStages:
         from verifier.checks.proving import prepare  # Z3 and numpy are slow to import.
 
         effort = self.effort
-        if self.exploration.searched_in_vain and not effort.seconds:
-            effort = replace(effort, proving_scale=effort.proving_scale / 2)
+        if not effort.seconds:
+            left = self.exploration.left_after_compiling / (2 if self.exploration.searched_in_vain else 1)
+            effort = replace(effort, proving_scale=effort.proving_scale * left)
         if proving := prepare(self.exploration, self.z3_results, effort, progress):
             if self.exploration.sampled.cut_off:
                 proving.look_for_trap()
@@ -178,8 +179,8 @@ class _LaterStages:
     def _close_in(self, proving: Proving) -> None:
         obstacles = proving.obstacles()
         nearest = self.exploration.head_for([Target(each.moment, each.places) for each in obstacles], self.progress)
-        proving.look_for_trap()
-        if nearest:
+        took_long = proving.look_for_trap()
+        if nearest and not took_long:
             self.show_all()
             proving.seek(nearest)
 

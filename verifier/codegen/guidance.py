@@ -38,7 +38,7 @@ def write_guidance(unit: Unit, steps: Sequence[NumberedStep]) -> dict[str, str]:
     with _loop_over_wanted(writer.code, len(rows), len(unit.source.margins)) as at:
         writer.code.line(f"values[{len(rows)} + {at}] = h->margins[{at}] ? h->margins[{at}] - 1 : NO_MEASURE;")
         writer.code.line(f"h->margins[{at}] = 0;")
-    rows += ["{ORDERED | AIMS_LOW | IS_MARGIN, -1, 0}"] * len(unit.source.margins)
+    rows += ["{ORDERED | AIMS_LOW | IS_MARGIN, -1, 0, 1}"] * len(unit.source.margins)
     writer.code.finish(
         "static void measure(Heap *h, const Word *s, const Word *before, int64_t only, int64_t *values)", metered=False
     )
@@ -56,7 +56,7 @@ def _description(unit: Unit, measure: Measure) -> str:
         return "{0}"
     flags = ["ORDERED", *(f"AIMS_{aim.name}" for aim in measure.aim), *["IS_DISTANCE"] * measure.is_distance]
     lowest, highest = (literal(max(-(2**62), min(end, 2**62))) for end in range_of(unit.bounds.of(measure.expr)))
-    return f"{{{' | '.join(flags)}, {lowest}, {highest}}}"
+    return f"{{{' | '.join(flags)}, {lowest}, {highest}, {len(measure.cases)}}}"
 
 
 @contextlib.contextmanager

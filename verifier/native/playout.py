@@ -25,6 +25,7 @@ from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.sample import LONGEST_GAME, PlayCounts, Target, estimate, follow
 from verifier.explore.search import Progress
 from verifier.interpreter.menu import Choice, Instance
+from verifier.model.game import PropertyKind
 from verifier.native.library import Array, Constants, Event, Library, Mirror, Note, numbers, pointers
 from verifier.native.model import Model
 from verifier.native.replay import MERE_USE, confirm, disagreement, note_use
@@ -35,6 +36,7 @@ _PICK = struct.Struct("=QIHBB")
 """A code, a fork, a step, and whether it settles and was forced, as in c/plays.h."""
 _PLAY_HEAD = 24
 _SHORTENING_WORK = 5_000_000
+_LAST_PICKS, _LONG_PLAY = 100, 500
 _MOST_SLOTS_CUT_OFF = 4_000_000
 """In all positions of a play that was cut off. It shows no fault yet, so it is not worth a costlier replay."""
 
@@ -162,9 +164,15 @@ class CompiledPlay:
         finally:
             known = {found.note[:4] for found in self._found}
             for found in sorted(chain(*map(self._notes_of, self._islands)), key=lambda each: each.note.time):
-                if found.note[:4] not in known:
+                if found.note[:4] not in known and not (kind is _Round.AT_RANDOM and self._can_wait(found)):
                     known.add(found.note[:4])
                     self._found.append(found)
+
+    def _can_wait(self, found: _Found) -> bool:
+        """A long play that shows only that something is possible. Guided play most often finds a far shorter one."""
+        if found.note.what is not Event.HIT or len(found.picks) <= _LONG_PLAY * _PICK.size:
+            return False
+        return self._model.machine.game.properties[found.note.a].kind is PropertyKind.POSSIBLE
 
     def aim_at(self, targets: Sequence[Target]) -> None:
         """Guided play also heads for these from now on."""
@@ -220,11 +228,13 @@ class CompiledPlay:
         """
         unseen = self._found[self._shown.get(monitor, 0) :]
         note_use(self._model, [found.note for found in unseen], monitor)
+        if too_long := next(filter(self._is_too_long, unseen), None):
+            monitor.cut_off_in = monitor.cut_off_in or self._last_phases(too_long.picks)
         new = [
             found
             for found in unseen
             if found.note.what not in MERE_USE
-            if not (found.note.what is Event.NO_END and self._slots_in(found) > _MOST_SLOTS_CUT_OFF)
+            if not self._is_too_long(found)
             if not (known and found.note.what is Event.HIT and found.note.b in known.watches[found.note.a].witnesses)
         ]
         try:
@@ -237,8 +247,14 @@ class CompiledPlay:
         confirm([found.note for found in new], monitor)
         self._shown[monitor] = self._shown.get(monitor, 0) + len(unseen)
 
-    def _slots_in(self, found: _Found) -> int:
-        return len(found.picks) // _PICK.size * self._model.machine.frame.width
+    def _is_too_long(self, found: _Found) -> bool:
+        slots = len(found.picks) // _PICK.size * self._model.machine.frame.width
+        return found.note.what is Event.NO_END and slots > _MOST_SLOTS_CUT_OFF
+
+    def _last_phases(self, picks: bytes) -> tuple[str, ...]:
+        numbers = [number for _, _, number, _, _ in _PICK.iter_unpack(picks)][1:][-_LAST_PICKS:]
+        steps = (self._model.steps[number].step for number in numbers)
+        return tuple(sorted({step.phase.name for step in steps if step}))
 
     def _notes_of(self, island: _Explorer) -> Iterator[_Found]:
         """A note that was made as memory ran out may lack its play."""

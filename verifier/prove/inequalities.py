@@ -76,12 +76,21 @@ class Inequalities:
         usable = {f.term: f for f in features[::-1] if (f.is_number or f.is_truth) and isinstance(f.term, Term)}
         self._features: list[Feature] = list(usable.values())[::-1][:_MOST_FEATURES]
         self._effects = np.empty((0, len(self._features) + len(system.locations)), np.int64)
+        # A few steps cost as much to measure as some thousand, so they are gathered first.
+        before: list[Numbers] = []
+        after: list[Numbers] = []
         for location in system.phases:
             own = rows(location)[
                 : min(_MOMENTS, _MOMENTS_IN_ALL // len(system.phases), affordable_moments(system.transitions[location]))
             ]
             for steps in successors(system, location, own, _STEPS):
-                self.allow(own[steps.origins], steps.rows)
+                before.append(own[steps.origins])
+                after.append(steps.rows)
+                if sum(map(len, after)) > _STEPS:
+                    self.allow(np.concatenate(before), np.concatenate(after))
+                    before, after = [], []
+        if after:
+            self.allow(np.concatenate(before), np.concatenate(after))
 
     def _measured(self, rows: Numbers) -> Numbers:
         """For each moment the features, and then -1 at its location."""

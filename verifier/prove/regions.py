@@ -199,15 +199,20 @@ class Regions:
     def _exact(self, stage: Stage, known: Sequence[Stage], limit: int) -> tuple[T | None, Sequence[T]]:
         """Just where the stage's ways work, if that is short enough. Also the short conditions within that."""
         cases = sum(len(way.instances or [()]) for way in stage.ways or ())
-        largest = max(len(inside([each.where])) for each in known)
+        largest = max(len(self._inside(each.where)) for each in known)
         if limit == _SHORT and (cases > 4 or largest > limit):
             return None, []
         if cases * largest > 5 * _LONG:
             return None, []
         fails = self._terms.any(hazard.when for hazard in self._aim.against(stage, known))
         some = self._system.for_some(fails, _FEW_INSTANCES)
-        exact = None if some is None or len(inside([some])) > limit else self._terms.not_(some)
-        return exact, _tests_in(fails) if exact is None else []
+        exact = None if some is None or len(self._inside(some)) > limit else self._terms.not_(some)
+        return exact, _tests_in(self._inside(fails)) if exact is None else []
+
+    def _inside(self, condition: T) -> list[Term]:
+        parts = inside([condition])
+        self._terms.budget.spend(len(parts) // 2)
+        return parts
 
     def ways(self, moments: Mask, good: Mask) -> list[Way] | None:
         """Few steps by which each of these moments gets on. None where there is no choice."""
@@ -278,10 +283,10 @@ def _whole(stages: Sequence[Stage]) -> set[int]:
     return {stage.location for stage in stages if stage.where == 1}
 
 
-def _tests_in(condition: T) -> Sequence[T]:
-    """The short conditions within one that have no parameters, the earliest made first."""
+def _tests_in(parts: Sequence[Term]) -> Sequence[T]:
+    """Of the parts of a condition, the short conditions that have no parameters, the earliest made first."""
     sizes: dict[T, int] = {}
-    for term in inside([condition]):
+    for term in parts:
         sizes[term] = 2 if term.op in (Op.SUM, Op.SELECT) else 1 + sum(sizes.get(arg, 0) for arg in term.args)
     short = (term for term, size in sizes.items() if size <= 16 and isinstance(term, Term) and term.op is not Op.NOT)
     return [t for t in short if (t.low, t.high) == (0, 1) and not t.leaves & (1 << FIRST_SLOT_BIT) - 1][:300]

@@ -50,6 +50,9 @@ _COUNT = re.compile(r":([\w-]+)\s+(\d+)")
 _WORK_FOR_A_QUESTION = SECOND // 1_200
 _WORK_TO_START_SPACER = SECOND // 5
 _CHARACTERS_FOR_A_UNIT = 25
+_CHARACTERS_FOR_A_UNIT_OF_A_MODEL = 170
+_LONG_QUESTION = 1_500_000
+"""Characters. Each step of Z3's takes twice as long on such a question, which no longer fits the processor's cache."""
 
 
 class Solver:
@@ -65,7 +68,7 @@ class Solver:
         self._asserted: list[Any] = []
         self._parsed: dict[T, tuple[Formula, Any]] = {}
         self._switches: list[Any] = []
-        self._offered = self.session = 0
+        self._offered = self._characters = self.session = 0
         self._leaves: dict[Term, None] = {}
         self._as_digits: dict[tuple[int, int], Any] = {}
         self._counts: dict[Any, dict[str, int]] = {}
@@ -74,7 +77,7 @@ class Solver:
     def begin(self) -> int:
         """Gives the number of the question, which is `session` until the next begins."""
         self.session += 1
-        self._offered, self._leaves = 0, {}
+        self._offered, self._characters, self._leaves = 0, 0, {}
         self._asserted = []
         with _translated_errors():
             self._use(_SIMPLEX)
@@ -106,6 +109,7 @@ class Solver:
             self._parsed[term] = (formula, parsed)
         formula, parsed = self._parsed[term]
         self._leaves |= dict.fromkeys(formula.leaves)
+        self._characters += len(formula.text)
         self.budget.spend(10 + len(formula.text) // _CHARACTERS_FOR_A_UNIT)
         if not formula.is_linear and self._z3 is self._solvers[_SIMPLEX]:
             self._use(_NONLINEAR)
@@ -140,7 +144,7 @@ class Solver:
             answer = self._supervised_check([self._switches[number].ast for number in numbers])
             if answer == z3.Z3_L_UNDEF and "memory" in self._z3.reason_unknown():
                 raise MemoryError
-            used = self._work_done(rate)
+            used = int(self._work_done(rate) * min(1 + self._characters / _LONG_QUESTION, 3))
         if answer == z3.Z3_L_UNDEF:
             self.budget.spend(used + 1 if work < left else max(used, left))
             return "unknown"
@@ -214,6 +218,7 @@ class Solver:
                     value = model.eval(z3.Int(name_of(leaf), self._context), True).as_long()
                 values[leaf] = min(max(value, leaf.low), leaf.high)
         self.budget.spent += 20 + len(values) // 2 + 20 * len(runs)
+        self.budget.spent += self._characters // _CHARACTERS_FOR_A_UNIT_OF_A_MODEL
         return values
 
     def _slots(self, model: Any, run: int, bits: int) -> Sequence[int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -152,9 +152,14 @@ def _select(term: Term, args: list[Any]) -> Any:
     return result
 
 
+@lru_cache(1024)
+def _bits(mask: int, count: int) -> Numbers:
+    flags = np.frombuffer(mask.to_bytes(count // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(flags, bitorder="little").view(np.int8)
+
+
 def _among(term: Term, args: list[Any]) -> Any:
-    flags = np.frombuffer(term.data.to_bytes(len(values_of(term.args[0])) // 8 + 1, "little"), np.uint8)
-    return np.unpackbits(flags, bitorder="little").view(np.int8).take(_from_lowest(term, args))
+    return _bits(term.data, len(values_of(term.args[0]))).take(_from_lowest(term, args))
 
 
 def _on_wide(op: Op) -> Callable[[Term, list[Any]], Any]:

@@ -16,7 +16,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from verifier.explore.monitor import Trace
-from verifier.interpreter.frame import OVER, PHASE, Moment
+from verifier.interpreter.frame import OVER, PHASE, Moment, OutOfWork
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Choice, Instance
 from verifier.interpreter.operations import Fault
@@ -26,7 +26,7 @@ from verifier.model.game import Step
 
 MOST_POSITIONS = 20_000
 """Of a game that has no more, every pair of positions is looked at."""
-_STEPS_TO_VARY = 6_000
+_STEPS_TO_VARY, _WORK_TO_VARY = 6_000, 3_000_000
 _CHOICES_TO_TRY = 200
 
 
@@ -73,6 +73,11 @@ class TellFinder:
 
     def near(self, step: Step, asked: Trace, deadline: float = math.inf) -> Tell | None:
         """Plays the way to `asked` again, with other outcomes for some of the steps that an onlooker does not see."""
+        with contextlib.suppress(OutOfWork), self._machine.meter.at_most(_WORK_TO_VARY):
+            return self._near(step, asked, deadline)
+        return None
+
+    def _near(self, step: Step, asked: Trace, deadline: float) -> Tell | None:
         assert asked.moment
         route, chance = _chain(asked)[1:], random.Random(0)
         movers = {move.player for move in self._machine.menu(asked.moment).moves if move.step is step}

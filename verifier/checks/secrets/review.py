@@ -106,7 +106,8 @@ class LeakReview:
         assert moment and instance
         if lookout.risk is Risk.DECLINING:
             deadline = time.monotonic() + (self.seconds or math.inf) / 20
-            tell = declining.TellFinder(machine).near(lookout.step, witness.trace, deadline)
+            # Its own machine, since what a machine remembers decides how far its budget goes.
+            tell = declining.TellFinder(Machine(machine.game)).near(lookout.step, witness.trace, deadline)
             return _declined(machine, tell, by) if tell else None
         secret, visibility = lookout.secret, Visibility(machine)
         if lookout.risk is Risk.NOT_FOLLOWED:

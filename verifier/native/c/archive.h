@@ -128,13 +128,15 @@ static inline void forget_values(Archive *archive, int64_t only) {
         ITEMS(int64_t, archive->last)[at] = NO_MEASURE;
 }
 
-/* The work spent on it, in proportion to its promise. It has little if the game starts there, or if it cannot move. */
+/* The work spent on it, in proportion to its promise. It has little if the game starts there, or if it cannot move.
+ * Measures that are alike split one share, and a short play has more promise, since more changes to it can be tried. */
 static inline uint64_t had_share(const Archive *archive, const Model *model, const Frontier *frontier) {
     const Measure *own = frontier->measure < model->measure_count ? &model->measures[frontier->measure] : NULL;
     const Cell *cell = CELL(frontier->cell);
     int is_at_end = own && !(own->flags & (AIMS_LOW | AIMS_HIGH)) && cell->value == (frontier->direction > 0 ? own->highest : own->lowest);
     uint64_t values = frontier->values < 16 ? frontier->values : 16, gains = frontier->gains < 7 ? frontier->gains : 7;
-    return (frontier->work + 1000) * (cell->length > 1 && !is_at_end ? 16 : 512) / ((values * values + 16) * (gains + 1));
+    uint64_t alike = !own ? 3 : own->cases < 4 ? own->cases : 4, length = 128 + (cell->length < 1024 ? cell->length : 1024);
+    return (frontier->work + 1000) * alike * length * (cell->length > 1 && !is_at_end ? 16 : 512) / ((values * values + 16) * (gains + 1));
 }
 
 /* Of the latest frontier and a few others, the one that has had least of its share. NULL if there is none. */

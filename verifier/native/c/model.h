@@ -94,6 +94,7 @@ enum { AIMS_LOW = 1, AIMS_HIGH = 2, ORDERED = 4, IS_DISTANCE = 8, IS_MARGIN = 16
 #define NO_MEASURE (INT64_MIN + 1)
 typedef struct {
     int64_t flags, lowest, highest;
+    uint64_t cases; /* How many measures are alike but for a player or another index, this one included. */
 } Measure;
 typedef struct {
     int64_t number, value;
