@@ -9,6 +9,7 @@ from tests.support import ROOT, ruleproof, slow, small, write
 from verifier.checks.effort import Effort
 from verifier.checks.size import check_size
 from verifier.loading.rules import Request, Rules
+from verifier.report import wording
 from verifier.syntax import text
 
 # Far too many positions to search, before the part that a test is about.
@@ -141,7 +142,9 @@ def test_a_play_that_is_too_long_to_retrace_still_counts_as_cut_off(tmp_path, mo
     (variant,) = Rules(text.read(path)).load_one(Request()).variants
     results = check_size(variant, Effort(playing_scale=0.05, only_play=True)).results
     (trap,) = (each for each in results if each.check == "trap")
-    assert trap.verdict == "undecided" and trap.fact.suspicion.phases == ("main",) and trap.fact.suspicion.unfinished
+    assert trap.verdict == "undecided" and wording.suspicion(trap.fact.suspicion).endswith(
+        "games did not end and had to be cut off"
+    )
 
 
 FEEDING = """

@@ -141,10 +141,10 @@ class Judge:
 
     def _suspicion(self, blank: Result) -> facts.CutOff | facts.InExample | None:
         exploration = self._exploration
-        if blank.check == FindingKind.TRAP and (exploration.sampled.cut_off or exploration.sampled.cut_off_in):
+        if blank.check == FindingKind.TRAP and (exploration.sampled.cut_off or exploration.sampled.has_long_cut_off):
             counts, doubtful = exploration.counts, exploration.sampled.cut_off
             count = counts.cut_off if counts.finished else max(counts.games - 1, 1)
-            phases = dead_ends.phases_after(self._game, doubtful[0]) if doubtful else exploration.sampled.cut_off_in
+            phases = dead_ends.phases_after(self._game, doubtful[0]) if doubtful else ()
             return facts.CutOff(count, counts.games, phases)
         title = exploration.leads.suspected.get(blank.subject)
         return facts.InExample(title) if title else None

@@ -94,6 +94,7 @@ class Proving:
         self._exploration, self._z3_results, self._progress = exploration, z3_results, progress
         self._game, self._effort = exploration.machine.game, effort
         self._budget = Budget(effort.proving_scale, effort.proving_deadline)
+        self._budget.spent += int(self._budget.total * (1 - exploration.left_after_compiling))
         self.prover = Prover(Program(self._game, self._budget), effort.seed)
         self._system = self.prover.system
         self._claims: dict[Key, _Claim] = {}

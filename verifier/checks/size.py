@@ -158,9 +158,8 @@ class _LaterStages:
         from verifier.checks.proving import prepare  # Z3 and numpy are slow to import.
 
         effort = self.effort
-        if not effort.seconds:
-            left = self.exploration.left_after_compiling / (2 if self.exploration.searched_in_vain else 1)
-            effort = replace(effort, proving_scale=effort.proving_scale * left)
+        if self.exploration.searched_in_vain and not effort.seconds:
+            effort = replace(effort, proving_scale=effort.proving_scale / 2)
         if proving := prepare(self.exploration, self.z3_results, effort, progress):
             if self.exploration.sampled.cut_off:
                 proving.look_for_trap()

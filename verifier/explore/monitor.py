@@ -136,8 +136,8 @@ class Monitor:
         """Whether a `seen by` could not be worked out somewhere, so that a leak may have been missed."""
         self.cut_off: list[Trace] = []
         """Positions from which random play has not come to an end."""
-        self.cut_off_in: tuple[str, ...] = ()
-        """The phases in which such a play went round, if it was too long to be retraced."""
+        self.has_long_cut_off = False
+        """Whether there is another such position, whose play is too long to be retraced."""
         self.loops: dict[frozenset[Step], list[Trace]] = {}
         """If the game is claimed always to end: some loops that plays have gone round, by their steps."""
         self.phases: set[str] = set()

@@ -36,7 +36,7 @@ _PICK = struct.Struct("=QIHBB")
 """A code, a fork, a step, and whether it settles and was forced, as in c/plays.h."""
 _PLAY_HEAD = 24
 _SHORTENING_WORK = 5_000_000
-_LAST_PICKS, _LONG_PLAY = 100, 500
+_LONG_PLAY = 500
 _MOST_SLOTS_CUT_OFF = 4_000_000
 """In all positions of a play that was cut off. It shows no fault yet, so it is not worth a costlier replay."""
 
@@ -228,8 +228,7 @@ class CompiledPlay:
         """
         unseen = self._found[self._shown.get(monitor, 0) :]
         note_use(self._model, [found.note for found in unseen], monitor)
-        if too_long := next(filter(self._is_too_long, unseen), None):
-            monitor.cut_off_in = monitor.cut_off_in or self._last_phases(too_long.picks)
+        monitor.has_long_cut_off |= any(map(self._is_too_long, unseen))
         new = [
             found
             for found in unseen
@@ -250,11 +249,6 @@ class CompiledPlay:
     def _is_too_long(self, found: _Found) -> bool:
         slots = len(found.picks) // _PICK.size * self._model.machine.frame.width
         return found.note.what is Event.NO_END and slots > _MOST_SLOTS_CUT_OFF
-
-    def _last_phases(self, picks: bytes) -> tuple[str, ...]:
-        numbers = [number for _, _, number, _, _ in _PICK.iter_unpack(picks)][1:][-_LAST_PICKS:]
-        steps = (self._model.steps[number].step for number in numbers)
-        return tuple(sorted({step.phase.name for step in steps if step}))
 
     def _notes_of(self, island: _Explorer) -> Iterator[_Found]:
         """A note that was made as memory ran out may lack its play."""

@@ -344,7 +344,8 @@ def suspicion(lead: facts.CutOff | facts.InExample) -> str:
     if isinstance(lead, facts.InExample):
         return f'the example "{lead.title}" runs into it, but no play was found that leads to its `given` position'
     plays = f"{lead.unfinished:,} of {counted(lead.games, 'random game')}" if lead.unfinished else "some guided plays"
-    return f"{plays} did not end and had to be cut off, going round in {ticked(lead.phases)}"
+    where = f", going round in {ticked(lead.phases)}" if lead.phases else ""
+    return f"{plays} did not end and had to be cut off{where}"
 
 
 def bounds(results: Iterable[Result]) -> str:

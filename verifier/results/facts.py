@@ -237,7 +237,10 @@ class CutShort(enum.Enum):
 
 
 class CutOff(NamedTuple):
-    """Of so many random `games`, some did not come to an end. Those and guided plays went round in the `phases`."""
+    """Of so many random `games`, some did not come to an end. Those and guided plays went round in the `phases`.
+
+    These are not known of plays that are too long to be retraced.
+    """
 
     unfinished: int
     games: int
