@@ -18,7 +18,7 @@ from verifier.prove.inequalities import Inequalities
 from verifier.prove.learning import Learner, Reason
 from verifier.prove.ledger import Question
 from verifier.prove.measures import Measures
-from verifier.prove.pool import Fact, Lemma, Pool
+from verifier.prove.pool import Fact, Lemma, Pool, Standing
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
 from verifier.smt.evaluate import Evaluator
@@ -43,6 +43,8 @@ _WELL_SUPPORTED = 6
 _WIDE = 16
 """A number with more values is too long a way for learned facts, which go back one step at a time."""
 _MOST_INEQUALITIES = 4
+_IDLE_INEQUALITIES = 8
+"""Each is costly to find. For the sake of a guess, so many may be tried for each that a proof has taken up."""
 _WIDENINGS = 30
 
 
@@ -91,6 +93,8 @@ class Excluder:
         self._learners: dict[int, Learner] = {}
         self._sizes: dict[T, int] = {}
         self._widenings = 0
+        self._sought: list[Collection[Fact]] = []
+        """What has come of each look for an inequality."""
 
     def learner(self, location: int) -> Learner:
         if location not in self._learners:
@@ -260,9 +264,13 @@ class Excluder:
         numbers = (t for t in causes if t.op is Op.SLOT and not slots[t.data].listed and slots[t.data].role != "copies")
         if attempt.inequalities >= _MOST_INEQUALITIES or not any(len(values_of(term)) > _WIDE for term in numbers):
             return False
+        taken_up = sum(any(f.lemmas and f.standing is not Standing.DROPPED for f in facts) for facts in self._sought)
+        if attempt.lemma.owner and len(self._sought) >= _IDLE_INEQUALITIES * (1 + taken_up):
+            return False
         guesses = self._inequalities.against(moment.slots)
         facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
         new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}
+        self._sought.append(new.values())
         attempt.offered |= new
         attempt.inequalities += 1 if new else _MOST_INEQUALITIES
         return bool(new)

@@ -95,7 +95,8 @@ class Guesser:
 
     def _laws(self, features: Sequence[Feature], tier: Tier) -> Iterator[Guess]:
         laws = linear_laws(self._terms, features, self._moments)
-        return (Guess([term], words, tier) for term, words in laws if not self._only_counts_a_box(term))
+        for law in (law for law in laws if not self._only_counts_a_box(law.term)):
+            yield Guess([law.term], law.words, Tier.PATTERN if law.spells_a_number else tier)
 
     def _only_counts_a_box(self, law: T) -> bool:
         own, rows = slots_in([law]), self._moments.rows

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,18 @@ _LARGEST_FACTOR = 12
 Weighted = Sequence[tuple[int, Feature]]
 
 
-def linear_laws(terms: Terms, features: Sequence[Feature], moments: BatchEvaluator) -> Iterator[tuple[T, str]]:
+class Law(NamedTuple):
+    term: T
+    words: str
+    parts: Weighted
+
+    @property
+    def spells_a_number(self) -> bool:
+        """As `a + 2 * b + 3 * c` says which one of three conditions holds. That is hard for Z3, and seldom the point."""
+        return len({abs(factor) for factor, feature in self.parts if feature.is_truth}) > 2
+
+
+def linear_laws(terms: Terms, features: Sequence[Feature], moments: BatchEvaluator) -> Iterator[Law]:
     """One for each feature that follows from those before it. Floating point only finds them: it proves nothing."""
     varying = [feature for feature in features if np.ptp(moments(feature.term))][:_MOST_FEATURES]
     if len(varying) < 2:
@@ -41,7 +53,7 @@ def linear_laws(terms: Terms, features: Sequence[Feature], moments: BatchEvaluat
         if 0 < len(parts) <= _MOST_PARTS and all(abs(factor) <= _LARGEST_FACTOR for factor, _ in parts):
             total = weighted_sum(terms, parts)
             constant = int(moments(total)[0])
-            yield terms.equal(total, constant), in_words(parts, "==", constant)
+            yield Law(terms.equal(total, constant), in_words(parts, "==", constant), parts)
 
 
 def weighted_sum(terms: Terms, parts: Weighted) -> T:
