@@ -26,7 +26,7 @@ class Law(NamedTuple):
 
     @property
     def spells_a_number(self) -> bool:
-        """As `a + 2 * b + 3 * c` says which one of three conditions holds. That is hard for Z3, and seldom the point."""
+        """As `a + 2 * b + 3 * c` says which of three conditions holds. That is hard for Z3, and seldom the point."""
         return len({abs(factor) for factor, feature in self.parts if feature.is_truth}) > 2
 
 
