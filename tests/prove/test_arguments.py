@@ -20,9 +20,9 @@ from verifier.prove.prover import Prover, Unproved
 from verifier.prove.rankings import Aim
 from verifier.report import wording
 from verifier.smt.budget import SECOND, Budget
+from verifier.smt.changes import StepChange
 from verifier.smt.containers import Collections
 from verifier.smt.lower import Program
-from verifier.smt.substitution import StepChange
 
 RACE = """game "Race"
 players 2

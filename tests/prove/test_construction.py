@@ -10,10 +10,10 @@ from tests.prove.budgets import budgets
 from tests.support import ROOT, slow, write
 from verifier.prove.prover import Prover
 from verifier.smt import construction
+from verifier.smt.changes import StepChange
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.lower import Program
 from verifier.smt.maker import Terms
-from verifier.smt.substitution import StepChange
 
 LIBRARY = ("bluff", "deck-building", "fireworks", "go-fish", "hearts", "missions", "rummy", "shedding", "tile-drafting")
 

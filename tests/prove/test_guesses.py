@@ -38,9 +38,10 @@ class Table:
             rows.append(slots.of(tuple(moment)))
         return np.asfortranarray(np.array(rows, self.system.number_type))
 
-    def relations(self):
-        """By their words. Each must hold in every sample."""
-        guesses = list(Relations(self.system.terms, self.measures, 0, self.moments).guesses())
+    def relations(self, first=None):
+        """By their words, from the `first` so many samples. Each must hold in every sample."""
+        some = BatchEvaluator(self.moments.rows[:first])
+        guesses = list(Relations(self.system.terms, self.measures, 0, some, self.moments).guesses())
         assert all(self.moments(part).all() for guess in guesses for part in guess.parts)
         return {guess.words: guess for guess in guesses}
 
@@ -99,6 +100,14 @@ def test_a_def_of_the_index_bounds_each_place_unless_a_sample_passes_it(tmp_path
     declarations = "type Column = 1..3\ndef top(c: Column) = 2 * c\nstate marker[c: Column]: 0..7 = 0\n"
     declarations += "move climb(c: Column) by 1 when marker[c] < top(c): marker[c] += 1\n"
     assert ("marker[c] <= top(c)" in Table(tmp_path, declarations, samples).relations()) == (not over)
+
+
+def test_how_far_two_seats_differ_is_taken_from_all_samples(tmp_path):
+    samples = [{"stones": [n + seat - 1, n, n], "mover": [seat]} for n in range(1, 8) for seat in (1, 2)]
+    samples.append({"stones": [3, 4, 4], "mover": [1]})
+    table = Table(tmp_path, "state stones[p: Player]: 0..9 = 0\nstate mover: Player = 1\n", samples)
+    guess = table.relations(first=14)["mover tells how far stones[p] differs from seat to seat"]
+    assert not table.allows(guess, stones=[4, 3, 3], mover=[1])
 
 
 @pytest.mark.parametrize(("shifts", "words"), [([0], ["=="]), ([1, 2], ["!="]), ([0, 1, 2], [])])

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from verifier.prove.solver import Solver
+from verifier.smt.changes import StepChange
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.maker import Terms
-from verifier.smt.substitution import StepChange, for_some, substitute
+from verifier.smt.substitution import for_some, substitute
 from verifier.smt.terms import Term, high, low
 
 RANGES = [(-3, 2), (0, 1), (1, 4), (-14, 13)]
@@ -132,6 +133,47 @@ def test_a_quotient_that_serves_as_a_condition_is_still_one_after_a_step(new, di
     after = StepChange(terms, {lamps[0]: new, tax: 1})(price)
     for row in itertools.product((0, 1), repeat=6):
         assert Evaluator(row)(after) == 1 + (3 if (new + sum(row[1:5])) // divisor else 5)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_long_sum_keeps_its_value_when_a_step_changes_the_places_that_an_argument_picks(seed):
+    dice, terms = random.Random(seed), Terms()
+    places, other = [terms.slot(at, 0, 2) for at in range(12)], terms.slot(12, 0, 2)
+    picked, second = terms.parameter(dice.randint(-2, 0), 12), terms.parameter(0, 11)
+    here, there = (lambda at: terms.equal(picked, at)), (lambda at: terms.equal(second, at))
+    kinds = [
+        lambda at, old: terms.if_(here(at), other, old),
+        lambda at, old: terms.if_(terms.not_(here(at)), old, terms.narrow(terms.add(old, 1), 0, 2)),
+        lambda at, old: terms.if_(terms.and_(here(at), terms.equal(other, 1)), 0, old),
+        lambda at, old: terms.if_(terms.or_(here(at), here(at - 1)), 2, old),
+        lambda at, old: terms.if_(here(at), 1, terms.if_(there(at), 0, old)),
+        lambda at, old: terms.select(picked, [other, 2, *[old] * 20], at - 1) if at < 2 else old,
+        lambda at, old: other,
+    ]
+    usual = kinds[seed % 5]
+    new = {old: (dice.choice(kinds) if seed % 2 and at % 4 == 0 else usual)(at, old) for at, old in enumerate(places)}
+    totals = [
+        terms.sum(places),
+        terms.sum(terms.equal(place, 1) for place in places),
+        terms.linear((dice.randint(-3, 3) or 1, place) for place in places),
+    ]
+    after = list(map(StepChange(terms, new), totals))
+    for first in range(picked.low, picked.high + 1):
+        for _ in range(8):
+            row = [dice.randint(0, 2) for _ in range(13)]
+            before = Evaluator(row, {picked: first, second: dice.randint(0, 11)})
+            expected = list(map(Evaluator([*map(before, new.values()), row[12]]), totals))
+            assert list(map(before, after)) == expected
+            assert all(low(term) <= value <= high(term) for term, value in zip(after, expected, strict=True))
+
+
+def test_a_stone_on_one_of_many_squares_changes_a_count_by_one_at_most():
+    terms = Terms()
+    squares, picked, colour = [terms.slot(at, 0, 2) for at in range(100)], terms.parameter(0, 99), terms.slot(100, 1, 2)
+    new = {old: terms.if_(terms.equal(picked, at), colour, old) for at, old in enumerate(squares)}
+    count = terms.sum(terms.equal(square, 1) for square in squares)
+    change = terms.subtract(StepChange(terms, new)(count), count)
+    assert (low(change), high(change)) == (-1, 1)
 
 
 @pytest.mark.parametrize("seed", range(10))

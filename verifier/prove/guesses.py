@@ -47,7 +47,7 @@ class Guesser:
         small = [m for family in measures.families if len(family.members) <= _SMALL_FAMILY for m in family.members]
         large = [m for family in measures.families if len(family.members) > _SMALL_FAMILY for m in family.members]
         yield from self._laws(self._amounts([]), Tier.LAW)
-        yield from Relations(self._terms, measures, location, self._some).guesses()
+        yield from Relations(self._terms, measures, location, self._some, self._moments).guesses()
         for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
         for worth in measures.tallies.worths:

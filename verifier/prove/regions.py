@@ -18,6 +18,7 @@ from verifier.prove.measures import Measures
 from verifier.prove.rankings import Aim, Stage, Way
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import Transition
+from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.terms import FIRST_SLOT_BIT, Op, T, Term, inside, values_of
 
 LAST = 1_000_000
@@ -29,6 +30,7 @@ _FEW_INSTANCES = 40
 _MOST_WITNESSES = 150
 _SHORT, _LONG = 60, 4_000
 """Terms in a region that is written out exactly: up to which that is preferred, and up to which it is possible."""
+_FOR_AN_EXACT_REGION = SECOND // 4
 _MOST_TESTS = 4
 _FEW_VALUES = 12
 _DISTRUST = 2
@@ -54,6 +56,8 @@ class Regions:
         self._aim, self._system, self._terms = aim, aim.system, aim.system.terms
         self._measures, self._table, self._distrust = measures, table, distrust
         self._amounts = Amounts(aim.system, measures, table)
+        self._is_too_costly: set[int] = set()
+        """Locations whose regions take too long to write out exactly."""
         self.learned: set[Stage] = set()
         self.stuck: Mask | None = None
         """After a failure, the moments that no region reaches."""
@@ -202,10 +206,16 @@ class Regions:
         largest = max(len(self._inside(each.where)) for each in known)
         if limit == _SHORT and (cases > 4 or largest > limit):
             return None, []
-        if cases * largest > 5 * _LONG:
+        if cases * largest > 5 * _LONG or stage.location in self._is_too_costly:
             return None, []
-        fails = self._terms.any(hazard.when for hazard in self._aim.against(stage, known))
-        some = self._system.for_some(fails, _FEW_INSTANCES)
+        try:
+            with self._system.budget.share(_FOR_AN_EXACT_REGION):
+                fails = self._terms.any(hazard.when for hazard in self._aim.against(stage, known))
+                some = self._system.for_some(fails, _FEW_INSTANCES)
+        except OutOfBudget:
+            self._system.budget.spend(1)  # Raises it again, unless only this share is used up.
+            self._is_too_costly.add(stage.location)
+            return None, []
         exact = None if some is None or len(self._inside(some)) > limit else self._terms.not_(some)
         return exact, _tests_in(self._inside(fails)) if exact is None else []
 

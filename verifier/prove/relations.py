@@ -39,8 +39,12 @@ class _Pairs(NamedTuple):
 
 
 class Relations:
-    def __init__(self, terms: Terms, measures: Measures, location: int, moments: BatchEvaluator) -> None:
-        self._terms, self._measures, self._location, self._moments = terms, measures, location, moments
+    def __init__(
+        self, terms: Terms, measures: Measures, location: int, moments: BatchEvaluator, every: BatchEvaluator
+    ) -> None:
+        """`moments` are some of the samples, and enough to find a relation. Its ranges are taken from `every` one."""
+        self._terms, self._measures, self._location = terms, measures, location
+        self._moments, self._every = moments, every
 
     def guesses(self) -> Iterator[Guess]:
         series = self._measures.series.given(self._measures.pointers(self._location))
@@ -122,11 +126,13 @@ class Relations:
         if not series.pattern.is_number or series.pattern.absent is not None:
             return
         table = self._table(members)
-        differences = table[:-1] - table[1:]
-        if np.ptp(differences, axis=1).max() > 2 or np.ptp(table, axis=1).min() < 2:
+        if np.ptp(np.diff(table, axis=0), axis=1).max() > 2 or np.ptp(table, axis=1).min() < 2:
             return
-        for seat in seats:
-            (turns,), parts = self._table([seat]), list[T]()
+        table = np.array([self._every(each.term) for each in members], np.int64)
+        differences = table[:-1] - table[1:]
+        for seat in seats if np.ptp(differences, axis=1).max() <= 2 else ():
+            terms.budget.spend(table.size // 200)
+            turns, parts = self._every(seat.term).astype(np.int64), list[T]()
             for at, (f, g) in enumerate(itertools.pairwise(members)):
                 # Once one of them has run out, they may go on differently.
                 cases, difference = 2 * turns + (table[at] == low(f.term)), terms.subtract(f.term, g.term)

@@ -17,6 +17,9 @@ _MOST_TRIED = 300_000
 _MOST_INSTANCES = 6_000
 _WORK_FOR_A_LOCATION = 100_000_000
 _FEWEST_MOMENTS = 20
+_TERMS_AT_ONCE = 20_000_000
+"""In the effects of a batch of steps. Of more, what has been worked out for one slot is forgotten before the next."""
+_BATCHES = 2
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,18 @@ def successors(
         given = dict(zip(transition.parameters, values.T[:, np.newaxis], strict=True))
         allowed = [BatchEvaluator(rows[at : at + size], system.budget, given, len(values)) for at in chunks]
         origins, which = np.nonzero(np.concatenate([each(transition.guard) for each in allowed]))
-        if len(origins) > most:
-            origins, which = _thinned(origins, which, most)
-        if len(origins):
-            yield Steps(transition, origins, values[which], after(system, transition, rows[origins], values[which]))
+        if not len(origins):
+            continue
+        size = _TERMS_AT_ONCE // _size_of_effect(transition) + 1
+        if len(origins) > (affordable := min(most, max(_BATCHES * size, 2 * len(rows)))):
+            origins, which = _thinned(origins, which, affordable)
+        parts = (slice(at, at + size) for at in range(0, len(origins), size))
+        results = [after(system, transition, rows[origins[part]], values[which[part]]) for part in parts]
+        yield Steps(transition, origins, values[which], np.concatenate(results))
+
+
+def _size_of_effect(transition: Transition) -> int:
+    return 1 + len(inside(transition.effect.updates.values()))
 
 
 def work_to_try(transition: Transition, condition: T) -> int:

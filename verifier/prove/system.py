@@ -13,13 +13,14 @@ from functools import cached_property
 from verifier.kernel import Unsupported
 from verifier.model import effects, ir
 from verifier.model.game import StepKind
+from verifier.smt.changes import StepChange
 from verifier.smt.evaluate import narrowest
 from verifier.smt.faults import Fault, Faults, fails, only_if
 from verifier.smt.lower import Program
 from verifier.smt.menu import Menu
 from verifier.smt.program import Effect, Phase, Step
 from verifier.smt.state import OVER, PHASE
-from verifier.smt.substitution import StepChange, Substitution, for_some, substitute
+from verifier.smt.substitution import Substitution, for_some, substitute
 from verifier.smt.terms import T, Term, is_exact, low, parameters_in, values_of
 
 

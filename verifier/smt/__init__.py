@@ -1,7 +1,7 @@
 """A game as integer formulas for Z3: bounded slots and guarded steps, with every loop and collection written out.
 
     budget                   the work that all of this, and proving, may take
-    terms, maker, substitution, evaluate, smtlib
+    terms, maker, substitution, changes, evaluate, smtlib
                              integer formulas, what they are worth, and their text
     shapes, containers       values of any type, made of terms
     layout, state            which slot holds what
