@@ -19,6 +19,32 @@ start:
   hand[2] = n
   go main
 """
+HELPERS = """
+procedure is_low returns bool:
+  return hand[2] < 2
+procedure is_high returns bool:
+  if hand[2] == 2:
+    return true
+  return false
+procedure is_empty returns bool:
+  return pot == 0
+"""
+# Each makes `high` say whether the secret is 2.
+TELLING = {
+    "a change under an `if`": ["let high: bool = false", "if hand[2] == 2:", "  high = true"],
+    "a change that is left out": ["let high: bool = true", "if hand[2] == 1:", "  high = false"],
+    "a loop": ["let n: 0..2 = 0", "while n < hand[2]:", "  n += 1", "let high = n == 2"],
+    "an `if` in a loop": ["let high: bool = false", "for n in 2..3 in order:", "  if hand[2] == n:", "    high = true"],
+    "a `return` under an `if`": ["let high = is_high"],
+    "a procedure under `not`": ["let high = not is_low"],
+    "a procedure under `and`": ["let high = hand[2] == 2 and is_empty"],
+    "a procedure under `or`": ["let high = (hand[2] == 2 and is_empty) or not is_empty"],
+}
+NUMBERS_OF_DICE = {
+    "a drawn card": ["draw to shown as n", "roll n of 1..2 as dice"],
+    "a face beside a blank": ["roll [2, 3, none] as n", "roll (if n == none then 0 else n) of 1..2 as dice"],
+    "what a procedure returns": ["let n = how_many", "roll n of 1..2 as dice"],
+}
 
 
 def once_then_end(*lines, start="start main"):
@@ -147,7 +173,61 @@ GAMES = {
         + "procedure guess(most: 0..2):\n  choose m: 1..2 by 3 when m <= most\n",
         "failed leak after deal(2), act",
     ),
+    **{
+        f"{how} tells of a secret to player {asked}": (
+            ROLES + once_then_end(*lines, f"choose m: 1..2 by {asked} when m == 1 or high", start="") + HELPERS,
+            *["failed leak after deal(2), act"] * (asked == 3),
+        )
+        for how, lines in TELLING.items()
+        for asked in (2, 3)
+    },
+    "a name that is set anew tells nothing any more": (
+        ROLES
+        + once_then_end(
+            *TELLING["a change under an `if`"], "high = true", "choose m: 1..2 by 3 when m == 1 or high", start=""
+        ),
+    ),
+    "a name that is set on one way, before a wait of its own, is public": (
+        ROLES
+        + once_then_end("if hand[2] == 2:", "  let most = pot + 1", "  choose m: 1..2 by 3 when m <= most", start=""),
+    ),
+    "how often a rule has happened does not show": (
+        ROLES
+        + "phase main:\n  rule note(n: 1..1) once when hand[2] == 2\n  move act by 3 when hand[2] == 2: end with no winner\n"
+        + "  move wait by 3:\n    choose sure by 3\n    end with no winner\n",
+        "failed leak after deal(2)",
+    ),
+    **{
+        f"a player who is not asked {how} needs no options": (
+            "state queue[p: Player]: list of 1..2 up to 1 = if p == 1 then [2] else []\n"
+            + once_then_end(f"choose by {who}:", "  move bid(n: 1..queue[p][1]):", "    coins[p] = n"),
+        )
+        for how, who in (("at once", "each p in {1}"), ("in a race", "any p in {1} at random"))
+    },
+    # ---- Dice
+    **{
+        f"the number of dice can be {what}": (
+            "type Card = 2..3\ncomponents Card:\n  state deck: pile = Card\n  state shown: Card?\n"
+            + "procedure how_many returns 1..3:\n  return 3\n"
+            + once_then_end(*lines, "pot = size(dice)")
+            + "possible three: pot == 3\n",
+        )
+        for what, lines in NUMBERS_OF_DICE.items()
+    },
+    "the faces of a die can follow from a drawn card": (
+        "type Card = 2..3\ncomponents Card:\n  state deck: pile = Card\n  state shown: Card?\nstate moved: 0..2 = 0\n"
+        + once_then_end("draw to shown as n", "roll 1..n as pips", "choose ok by 1", "moved = pips"),
+        "failed impossible after act, draw(3), roll(3), ok",
+    ),
     # ---- Events
+    "the condition of a rule that is overridden is not worked out": (
+        "state queue: list of 1..2 up to 2\n"
+        + once_then_end("do gain(1)", "do gain(1)")
+        + GAIN
+        + "rule shield instead of gain when size(queue) == 0: queue = [1]\n"
+        + "rule mirror instead of gain when queue[1] == 1: pot = 1\nshield overrides mirror\n"
+        + "possible mirrored: pot == 1\n",
+    ),
     "two triggers whose order matters conflict": (
         once_then_end("do gain(1)", "choose n: 1..2 by 1")
         + GAIN

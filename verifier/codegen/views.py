@@ -68,8 +68,9 @@ def _show_secret(writer: Expressions, audience: Audience, flags: Address) -> Non
         with code.block(f"if ({writer.number(audience.condition)})"):
             places.copy(code, replace(place, base="view"), place, array.item.width)
             code.line(f"view[({flags.offset} + {at}) / 64] |= (Word)1 << ({flags.offset} + {at}) % 64;")
-        with code.block("else"):
-            _show_sizes(writer, place, array.item)
+        if audience.size_shows:
+            with code.block("else"):
+                _show_sizes(writer, place, array.item)
 
 
 def _show_sizes(writer: Expressions, address: Address, form: Form) -> None:

@@ -67,7 +67,7 @@ class Visibility:
         return tuple(
             (True, frame.slots[slot])
             if self._sees(audience, player, key)
-            else (False, sizes(frame.slots[slot], variable.type))
+            else (False, sizes(frame.slots[slot], variable.type) if audience.size_shows else None)
             for key, slot in zip(variable.keys, frame.places[variable], strict=True)
         )
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from verifier.errors import Code, RulesError, mistake
-from verifier.model import ir, sentences, statements, steps, waiting
+from verifier.model import effects, ir, sentences, statements, steps, waiting
 from verifier.model.game import Parameter, Step, StepKind
 from verifier.model.names import distinct
 from verifier.model.scope import Scope, convert, fit, type_error
 from verifier.model.snippets import Snippets, renamed
 from verifier.model.types import CollectionType, join
+from verifier.model.values import collect
 from verifier.syntax import tree as t
 
 PASS, FIRST = "pass", "first"
@@ -99,8 +100,25 @@ def _at_once(own: list[Step], player: ir.Local, is_asked: tuple[ir.Expr | None, 
 
 def as_one_of_several(step: Step, player: ir.Local, *conditions: ir.Expr | None) -> Step:
     """A move of `player`, as a move `by each` of those players for whom the conditions hold."""
-    parts = [part for part in (*conditions, step.when) if part]
-    return replace(step, by=None, each=player, when=Snippets(step.span).all_of(parts) if parts else None)
+    code, asked = Snippets(step.span), [part for part in conditions if part]
+    parameters = tuple(_only_if(code.all_of(asked), each) for each in step.parameters) if asked else step.parameters
+    when = code.all_of((*asked, step.when)) if asked else step.when
+    return replace(step, by=None, each=player, parameters=parameters, when=when)
+
+
+def _only_if(is_asked: ir.Expr, parameter: Parameter) -> Parameter:
+    """Its options are worked out before the `when`, and must not fail for a player who is not asked."""
+    source = parameter.source
+    match source:
+        case ir.Apply(op=ir.Op.SUBSETS, operands=(ir.Const(value=count), whole)) if count >= 0:
+            parts = effects.with_callees(whole)
+        case _:
+            parts = effects.with_callees(source)
+    if not any(map(effects.may_be_an_error, parts)):
+        return parameter
+    assert isinstance(source.type, CollectionType)
+    nothing = Snippets(source.span).const(collect((), source.type.kind), source.type)
+    return replace(parameter, source=ir.If(source.span, source.type, is_asked, source, nothing))
 
 
 def _misplaced(message: str, at: t.Node, hint: str) -> RulesError:

@@ -10,7 +10,7 @@ from verifier import limits
 from verifier.errors import Code, mistake
 from verifier.model import ir, secrecy, waiting
 from verifier.model import types as ty
-from verifier.model.bounds import BoundsByType, holding, item_of, range_of
+from verifier.model.bounds import BoundsByType, holding, is_bounded, item_of, range_of
 from verifier.model.drawing import not_negative
 from verifier.model.game import Parameter
 from verifier.model.scope import Scope, convert
@@ -46,15 +46,18 @@ def roll(scope: Scope, node: t.Roll) -> ir.Statement:
 
 
 def _like(written: ty.Type, bounded: ty.Type) -> ty.Type:
-    """A plain number gets its bounds, and anything else stays as it is."""
-    return bounded if written == ty.INT else written
+    """A type without bounds gets them, and any other stays as it is."""
+    return written if is_bounded(written) else bounded
 
 
 def _bounded(scope: Scope, expr: ir.Expr) -> ty.Type:
     """A type that holds every value that the expression can have."""
     bounds = BoundsByType()
     for local in free_locals(expr):
-        if bound := scope.names.bound_to.get(local):
+        if not is_bounded(local.type):
+            if not (bound := scope.names.bound_to.get(local)):
+                hint = f"Roll by a name that has a type, as in `let n: 0..5 = {local.name}`."
+                raise mistake(Code.TYPE, f"it is not known how large `{local.name}` can be", expr.span, hint)
             whole = _bounded(scope, bound.value)
             bounds.bind(local, item_of(whole) if bound.is_item else whole)
     return bounds.of(expr)
@@ -71,7 +74,7 @@ def _handful(scope: Scope, node: t.Roll, number: ir.Expr, faces: ir.Expr, face: 
             f"At most {limits.DICE} dice and {limits.THROWS:,} different throws are allowed. Roll fewer at a time, or "
         )
         raise mistake(Code.LIMIT, message, node.dice.span, hint + "give the number a type: `let n: 0..5 = ...`.")
-    handful = ty.CollectionType("bag", _like(face, holding(list(sides), ty.INT) if face == ty.INT else face), most)
+    handful = ty.CollectionType("bag", holding(list(sides), face), most)
     throws = ty.CollectionType("bag", handful)
     by_number = [tuple(itertools.combinations_with_replacement(sorted(sides), n)) for n in range(fewest, most + 1)]
     scope.names.count_items(most * sum(map(len, by_number)), node.span)

@@ -11,6 +11,8 @@ from typing import Literal
 from verifier.errors import Span
 from verifier.model import ir
 
+_FAILING = (ir.Op.DIVIDE, ir.Op.REMAINDER, ir.Op.MINUS, ir.Op.ITEM, ir.Op.WITH_ITEM, ir.Op.SUBSETS)
+
 
 def reads(root: object) -> frozenset[ir.Variable | ir.ControlState]:
     """The state that some expressions read, also through the functions that they call."""
@@ -30,6 +32,13 @@ def reads(root: object) -> frozenset[ir.Variable | ir.ControlState]:
 
 def reads_secret(root: object) -> bool:
     return any(isinstance(read, ir.Variable) and read.secret for read in reads(root))
+
+
+def may_be_an_error(node: ir.Node) -> bool:
+    """Whether this one operation can fail, whatever its operands do."""
+    if isinstance(node, ir.Fold):
+        return node.kind in ("min", "max", "the")
+    return isinstance(node, ir.Check | ir.Repeat) or (isinstance(node, ir.Apply) and node.op in _FAILING)
 
 
 def locals_read(root: object) -> frozenset[ir.Local]:

@@ -131,6 +131,8 @@ class Audience(Frozen):
     variable: ir.Variable
     viewer: ir.Local
     condition: ir.Expr
+    size_shows: bool = True
+    """To those who do not see a collection. It does not for what only remembers which rules have happened."""
 
 
 class Components(Frozen):

@@ -74,7 +74,7 @@ def _twin(system: System, location: int, player: int) -> tuple[Substitution, T]:
                     [slot for at in slots if isinstance(state[slot := place.first + at], Term)]
                     for slots in _sizes(place.form, 0)
                 ]
-                if variable in audiences
+                if variable in audiences and audiences[variable].size_shows
                 else []
             )
             contents |= {s: terms.if_(seen[-1], state[s], free(s)) for s in place.slots if [s] not in sizes}

@@ -5,10 +5,10 @@ That only adds behaviour, so what is proved with it holds for the real expressio
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from verifier import limits
-from verifier.model import ir
+from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.values import count_values
 from verifier.smt.layout import Form
@@ -49,7 +49,7 @@ def free_locals(root: ir.Expr) -> list[ir.Local]:
 def ways_to_fail(root: ir.Expr) -> list[bool]:
     """Going by its form alone: False if working it out might be an error, and True if it might pass a limit."""
     nodes = [node for node in _with_calls(root) if not isinstance(node, ir.Const)]
-    return [False] * any(map(_may_be_an_error, nodes)) + [True] * any(map(_may_pass_a_limit, nodes))
+    return [False] * any(map(effects.may_be_an_error, nodes)) + [True] * any(map(_may_pass_a_limit, nodes))
 
 
 def _with_calls(root: ir.Expr) -> Iterator[ir.Node]:
@@ -60,15 +60,6 @@ def _with_calls(root: ir.Expr) -> Iterator[ir.Node]:
             if isinstance(node, ir.Call) and node.function not in seen:
                 seen.add(node.function)
                 waiting.append(node.function.body)
-
-
-_FAILING: Sequence[ir.Op] = (ir.Op.DIVIDE, ir.Op.REMAINDER, ir.Op.MINUS, ir.Op.ITEM, ir.Op.WITH_ITEM, ir.Op.SUBSETS)
-
-
-def _may_be_an_error(node: ir.Node) -> bool:
-    if isinstance(node, ir.Fold):
-        return node.kind in ("min", "max", "the")
-    return isinstance(node, ir.Check | ir.Repeat) or (isinstance(node, ir.Apply) and node.op in _FAILING)
 
 
 def _may_pass_a_limit(node: ir.Node) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import graphlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
@@ -71,7 +72,9 @@ class EventExpansion:
         return (code.branch(code.test(ir.Op.MORE, count, code.const(1)), (picked,), (by_itself,)),)
 
     def _any_applies(self, rules: Sequence[Step]) -> ir.Expr:
-        return self._code.any_of(_applies(rule) for rule in rules)
+        """The `when` of a rule is not worked out where one that comes before it applies."""
+        above = {rule: [other for other in rules if (other.span, rule.span) in self._order] for rule in rules}
+        return self._code.any_of(map(_applies, graphlib.TopologicalSorter(above).static_order()))
 
 
 def memory_type(step: Step, bounded: Callable[[ir.Local], ty.Type]) -> ty.Type:

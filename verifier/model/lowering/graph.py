@@ -56,6 +56,8 @@ class Assign(Point):
 
     values: dict[ir.Local, ir.Expr] = field(default_factory=dict)
     only_if_needed: dict[ir.Local, ir.Expr] = field(default_factory=dict)
+    is_call: bool = False
+    """Whether the locals are the parameters of a procedure, which begins after it."""
 
 
 @dataclass(eq=False)
@@ -292,7 +294,8 @@ class Graph:
             inner = Context(own, after, context.on_leaving, (*under_way, callee), result)
             body = self._body(callee, depth, frozenset(each for each in under_way if isinstance(each, Span)))
             self._later.append(lambda: entry.after.append(self._block(body, after, inner)))
-        return Assign(span, context.owner, [self._entries[key]], dict(zip(parameters, arguments, strict=True)))
+        values = dict(zip(parameters, arguments, strict=True))
+        return Assign(span, context.owner, [self._entries[key]], values, is_call=True)
 
     def _body(self, callee: Callee, depth: int, replacing: frozenset[Span]) -> ir.Block:
         if (key := (callee, depth, replacing)) not in self._bodies:

@@ -65,10 +65,11 @@ class Keeping:
     # ---- States that the author has not declared
 
     def variable(self, name: str, span: Span, type_: ty.Type, secret: bool = False) -> ir.Variable:
-        """It starts empty, false or `none`. If it is secret, nobody sees it."""
+        """It starts empty, false or `none`. If it is secret, nobody sees it, or how many items it has."""
         variable = self._add(name, span, (), type_, secret)
         if secret:
-            self.audiences.append(Audience(variable, ir.Local("viewer", self.player), Snippets(span).truth(False)))
+            nobody = Snippets(span).truth(False)
+            self.audiences.append(Audience(variable, ir.Local("viewer", self.player), nobody, size_shows=False))
         return variable
 
     def for_each_player(self, name: str, span: Span, type_: ty.Type, secret: bool) -> ir.Variable:

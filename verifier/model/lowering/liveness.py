@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Audience
+from verifier.model.lowering import branching
 from verifier.model.lowering.graph import Act, Assign, Fork, Point, Viewers, Waiting
 from verifier.model.lowering.knowing import Knowing
 from verifier.model.snippets import Snippets, free_locals
@@ -30,12 +31,19 @@ class Liveness:
         self._player = player
         self._knowing = Knowing(player, audiences, self.viewers)
         self.changes: dict[Point, Assign] = {}
-        """What each `Assign` and `Viewers` comes to, with the changes to who sees what."""
-        self._find_hidden(points)
-        self._ranks: dict[ir.Local, int] = {}
-        self._uses = {point: self._used_at(point) for point in points}
-        self._live: dict[Point, set[ir.Local]] = {point: set() for point in points}
-        self._solve(points)
+        """What each `Assign`, `Viewers` and `Fork` comes to, with the changes to who sees what."""
+        self.witnesses: dict[Fork, ir.Local] = {}
+        """For a fork on a secret, the local with the set of those who know which way it went. It is everyone until
+        play comes to the fork, and again after each wait."""
+        self._told: dict[tuple[Fork, Assign, ir.Local], None] = {}
+        while True:
+            self._find_hidden(points)
+            self._ranks: dict[ir.Local, int] = {}
+            self._uses = {point: self._used_at(point) for point in points}
+            self._live: dict[Point, set[ir.Local]] = {point: set() for point in points}
+            self._solve(points)
+            if not self._follow_forks(points):
+                break
 
     def at(self, point: Point) -> list[ir.Local]:
         """Those that are needed on coming to a point, in an order that is the same in every run."""
@@ -46,13 +54,23 @@ class Liveness:
 
     # ---- Who sees what
 
+    def _follow_forks(self, points: Sequence[Point]) -> bool:
+        """Notes the locals that tell which way a fork on a secret went. Says whether there are new ones."""
+        count = len(self._told)
+        for fork in (each for each in points if isinstance(each, Fork) and self._knowing.is_hidden(each.condition)):
+            for point, local in branching.telling(fork, self.is_needed):
+                self._told[fork, point, local] = None
+                self.witnesses.setdefault(fork, ir.Local("witnesses", ty.CollectionType("set", self._player)))
+        return len(self._told) > count
+
     def _find_hidden(self, points: Sequence[Point]) -> None:
         said = [point for point in points if isinstance(point, Viewers)]
         public = {point.local for point in said if point.players is None}
         values = [pair for point in points if isinstance(point, Assign) for pair in point.values.items()]
         fresh = [point.local for point in said if point.players and point.local]
+        fresh += [local for _, _, local in self._told if local not in public]
         while True:
-            for local in fresh:
+            for local in (local for local in fresh if local not in self.viewers):
                 self.viewers[local] = ir.Local(f"sees_{local.name}", ty.CollectionType("set", self._player))
             values = [(local, value) for local, value in values if local not in self.viewers and local not in public]
             if not (fresh := [local for local, value in values if self._knowing.is_hidden(value)]):
@@ -60,6 +78,20 @@ class Liveness:
         for point in points:
             if isinstance(point, Assign | Viewers):
                 self.changes[point] = self._with_viewers(point)
+        for fork, witnesses in self.witnesses.items():
+            assert fork.condition
+            self.changes[fork] = Assign(fork.span, fork.owner, fork.after)
+            self.changes[fork].only_if_needed[witnesses] = self._knowing.viewers_of(fork.condition)
+        for fork, point, local in (each for each in self._told if each[2] in self.viewers):
+            # On the way that leaves the local alone, it tells just as much.
+            code, seen, witnesses = Snippets(fork.span), self.viewers[local], self.witnesses[fork]
+            at_fork, at_change = self.changes[fork].only_if_needed, self.changes[point].only_if_needed
+            at_fork[seen] = self._both(code.get(seen), at_fork[witnesses])
+            at_change[seen] = self._both(at_change[seen], code.get(witnesses))
+
+    def _both(self, players: ir.Expr, others: ir.Expr) -> ir.Expr:
+        code, viewer = Snippets(players.span), ir.Local("viewer", self._player)
+        return code.those("set", viewer, players, code.test(ir.Op.MEMBER, code.get(viewer), others))
 
     def _with_viewers(self, point: Assign | Viewers) -> Assign:
         code, viewer = Snippets(point.span), ir.Local("viewer", self._player)
@@ -123,15 +155,12 @@ class Liveness:
         if isinstance(point, Waiting):
             if not point.is_simultaneous:
                 later = [live.difference(step.locals) for live, step in zip(later, point.steps, strict=True)]
-            kept = self._uses[point].union(*later)
+            kept = self._uses[point].union(*later).difference(self.witnesses.values())
             return kept | self._free(
                 tuple(Snippets(point.span).get(seen) for local, seen in self.viewers.items() if local in kept)
             )
         if change := self.changes.get(point):
-            needed = tuple(value for local, value in change.only_if_needed.items() if local in later[0])
-            return (
-                (later[0] - change.values.keys() - change.only_if_needed.keys())
-                | self._uses[point]
-                | self._free(needed)
-            )
+            live = set[ir.Local]().union(*later)
+            needed = tuple(value for local, value in change.only_if_needed.items() if local in live)
+            return (live - change.values.keys() - change.only_if_needed.keys()) | self._uses[point] | self._free(needed)
         return self._uses[point].union(*later)

@@ -86,7 +86,7 @@ class Writer:
     def root(self, step: Step, entry: Point, written: ir.Block) -> Step:
         """A step of the author's phases, or `start:`, up to its first wait."""
         code = Snippets(step.span)
-        values = {local: code.get(local) for local in (*step.phase.parameters, *step.locals)}
+        values = self._no_forks_yet(code) | {local: code.get(local) for local in (*step.phase.parameters, *step.locals)}
         return self._checked(replace(step, body=self._onward(entry, values), written=written))
 
     def phases(self, waits: Sequence[Waiting]) -> list[Phase]:
@@ -149,7 +149,7 @@ class Writer:
         for at, step in enumerate(point.steps):
             own = {local: replace(local) for local in step.locals}
             visible = {**public, **{local: code.get(copy) for local, copy in own.items()}}
-            values: Values = {**in_hiding, **visible}
+            values: Values = {**self._no_forks_yet(code), **in_hiding, **visible}
             new = _with(replace(step, notes=ir.Notes(), body=step.body if step.each else ()), values, own)
             if not step.each:
                 taken = {local: value for local, value in in_hiding.items() if local not in own}
@@ -165,6 +165,9 @@ class Writer:
         overrides = tuple((steps[a], steps[b]) for a in steps for b in steps if (a.span, b.span) in self._order)
         by_name = tuple(sorted(steps.values(), key=lambda step: step.name))
         return Phase(head, by_name, overrides, then, _with(point.notes, public))
+
+    def _no_forks_yet(self, code: Snippets) -> dict[ir.Local, ir.Expr]:
+        return dict.fromkeys(self._liveness.witnesses.values(), code.everyone(self._names.player))
 
     def _checked(self, step: Step) -> Step:
         with self._names.attempt():
@@ -195,23 +198,31 @@ class Writer:
         while True:
             if isinstance(point, Fork):
                 assert point.condition
+                condition = _with(point.condition, values)
+                binds, values = self._changed(point, values) if point in self._liveness.changes else ([], values)
                 then, otherwise = (self._onward(later, values) for later in point.after)
-                return (*done, ir.Branch(point.span, _with(point.condition, values), then, otherwise))
+                return (*done, *binds, ir.Branch(point.span, condition, then, otherwise))
             if isinstance(point, Act):
                 done += _with(point.statements, values)
                 if not point.after:
                     return tuple(done)
             else:
-                change = self._liveness.changes[point]
-                new = {local: _with(value, values) for local, value in change.values.items()}
-                needed = (
-                    pair for pair in change.only_if_needed.items() if self._liveness.is_needed(pair[0], point.after[0])
-                )
-                binds, values = self._assigned(new | {local: _with(value, values) for local, value in needed}, values)
+                binds, values = self._changed(point, values)
                 done += binds
             point = point.after[0]
             if isinstance(point, Waiting) or point in self._joins:
                 return (*done, *self._onward(point, values))
+
+    def _changed(self, point: Point, values: Values) -> tuple[list[ir.Statement], Values]:
+        change, is_needed = self._liveness.changes[point], self._liveness.is_needed
+        needed = {
+            local: value
+            for local, value in change.only_if_needed.items()
+            if any(is_needed(local, later) for later in point.after)
+        }
+        return self._assigned(
+            {local: _with(value, values) for local, value in (change.values | needed).items()}, values
+        )
 
     def _assigned(
         self, new: Values, values: Values, only_for: Point | None = None
