@@ -193,7 +193,8 @@ GAMES = {
     ),
     "how often a rule has happened does not show": (
         ROLES
-        + "phase main:\n  rule note(n: 1..1) once when hand[2] == 2\n  move act by 3 when hand[2] == 2: end with no winner\n"
+        + "phase main:\n  rule note(n: 1..1) once when hand[2] == 2\n"
+        + "  move act by 3 when hand[2] == 2: end with no winner\n"
         + "  move wait by 3:\n    choose sure by 3\n    end with no winner\n",
         "failed leak after deal(2)",
     ),

@@ -251,12 +251,13 @@ class Instructions:
         return text + (f" ({listed(given)})" if given else "")
 
 
-def _draws(step: Step) -> Iterator[ir.Store]:
+def _draws(step: Step) -> Iterator[ir.Statement]:
     """The statements at the head of a step that take out what it draws, which the word `draw` says already."""
-    for statement in step.body[: len(step.parameters)]:
+    for statement in step.body if step.parameters else ():
         in_head = statement.span.source is step.span.source and step.span.start <= statement.span.start < step.span.end
-        if isinstance(statement, ir.Store) and in_head:
-            yield statement
+        if not (isinstance(statement, ir.Store | ir.Bind) and in_head):
+            return
+        yield statement
 
 
 def _is_short(action: ir.Action) -> bool:

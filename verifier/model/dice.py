@@ -10,11 +10,11 @@ from verifier import limits
 from verifier.errors import Code, mistake
 from verifier.model import ir, secrecy, waiting
 from verifier.model import types as ty
-from verifier.model.bounds import BoundsByType, holding, is_bounded, item_of, range_of
-from verifier.model.drawing import not_negative
+from verifier.model.bounds import holding, is_bounded, item_of, range_of
+from verifier.model.drawing import bounded, not_negative
 from verifier.model.game import Parameter
 from verifier.model.scope import Scope, convert
-from verifier.model.snippets import Snippets, free_locals
+from verifier.model.snippets import Snippets
 from verifier.model.values import Value
 from verifier.syntax import tree as t
 
@@ -32,7 +32,7 @@ def roll(scope: Scope, node: t.Roll) -> ir.Statement:
         arguments["number"] = number
     else:
         faces, type_ = scope.collection(node.dice)
-        face = _bounded(scope, faces)
+        face = bounded(scope, faces)
         has_faces = Snippets(node.span).size_is(Op.EQUAL, faces, 0)
         blank = Snippets(node.span).branch(has_faces, [waiting.fail(node.span, "this die has no faces")])
         thrown, weight = (
@@ -45,29 +45,16 @@ def roll(scope: Scope, node: t.Roll) -> ir.Statement:
     return waiting.as_written(node.span, (*checks, wait), origin, [thrown.local])
 
 
-def _like(written: ty.Type, bounded: ty.Type) -> ty.Type:
+def _like(written: ty.Type, with_bounds: ty.Type) -> ty.Type:
     """A type without bounds gets them, and any other stays as it is."""
-    return written if is_bounded(written) else bounded
-
-
-def _bounded(scope: Scope, expr: ir.Expr) -> ty.Type:
-    """A type that holds every value that the expression can have."""
-    bounds = BoundsByType()
-    for local in free_locals(expr):
-        if not is_bounded(local.type):
-            if not (bound := scope.names.bound_to.get(local)):
-                hint = f"Roll by a name that has a type, as in `let n: 0..5 = {local.name}`."
-                raise mistake(Code.TYPE, f"it is not known how large `{local.name}` can be", expr.span, hint)
-            whole = _bounded(scope, bound.value)
-            bounds.bind(local, item_of(whole) if bound.is_item else whole)
-    return bounds.of(expr)
+    return written if is_bounded(written) else with_bounds
 
 
 def _handful(scope: Scope, node: t.Roll, number: ir.Expr, faces: ir.Expr, face: ty.Type) -> tuple[Parameter, ir.Expr]:
     code, sides = Snippets(node.span), Counter[Value](scope.value_of(convert(faces, "bag")))
     if not sides:
         raise mistake(Code.TYPE, "these dice have no faces", faces.span, "Write a range, a type or a collection.")
-    fewest, most = (max(end, 0) for end in range_of(_bounded(scope, number)))
+    fewest, most = (max(end, 0) for end in range_of(bounded(scope, number)))
     if most > limits.DICE or math.comb(most + len(sides), most) > limits.THROWS:
         message = f"up to {most} dice with {len(sides)} different faces are too many to roll at once"
         hint = (

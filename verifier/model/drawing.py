@@ -7,13 +7,13 @@ from collections.abc import Callable
 from verifier.errors import Code, Span, mistake, ticked
 from verifier.model import components, ir, secrecy, waiting
 from verifier.model import types as ty
-from verifier.model.bounds import most_items
+from verifier.model.bounds import BoundsByType, is_bounded, item_of, most_items, range_of
 from verifier.model.expressions import index_values, place_parts
 from verifier.model.game import Parameter
 from verifier.model.parts import is_the_word
 from verifier.model.places import Family, Pieces, Place
 from verifier.model.scope import Scope, convert, fit, type_error
-from verifier.model.snippets import Snippets
+from verifier.model.snippets import Snippets, free_locals
 from verifier.model.values import NONE
 from verifier.syntax import tree as t
 
@@ -86,6 +86,19 @@ def not_negative(number: ir.Expr) -> ir.Block:
     return (code.branch(code.test(Op.LESS, number, code.const(0)), [waiting.fail(number.span, message)]),)
 
 
+def bounded(scope: Scope, expr: ir.Expr) -> ty.Type:
+    """A type that holds every value that the expression can have."""
+    bounds = BoundsByType()
+    for local in free_locals(expr):
+        if not is_bounded(local.type):
+            if not (bound := scope.names.bound_to.get(local)):
+                hint = f"Give it a type, as in `let n: 0..5 = {local.name}`."
+                raise mistake(Code.TYPE, f"it is not known how large `{local.name}` can be", expr.span, hint)
+            whole = bounded(scope, bound.value)
+            bounds.bind(local, item_of(whole) if bound.is_item else whole)
+    return bounds.of(expr)
+
+
 # ---- The verbs
 
 
@@ -97,7 +110,7 @@ def draw(scope: Scope, node: t.Draw) -> ir.Statement:
     english = f"draw {_amount_in_english(number, or_fewer, source)} from {{source}} to {{target}}"
 
     body: list[ir.Statement] = []
-    changing = [source, target, *filter(None, [source.refill()])]
+    changing = _changing(source, target)
     source, target = (each.pinned(changing, body) for each in (source, target))
     drawing = _Drawing(scope, node.span, "draw", source, or_fewer, refills=number is not None)
     is_one = node.amount is None or (isinstance(node.amount.number, t.Number) and node.amount.number.value == 1)
@@ -111,6 +124,8 @@ def draw(scope: Scope, node: t.Draw) -> ir.Statement:
     elif node.name:
         room = sum(most_items(each.variable.type) for each in (source, source.refill()) if each)
         most = min(room, max(number.value, 0)) if isinstance(number, ir.Const) else room
+        if number and (refill := source.refill()) and refill.variable is target.variable:
+            most = max(range_of(bounded(scope, number))[1], 0)  # One card can come round several times.
         named = scope.bind(node.name, ty.CollectionType("list", source.piece, most), target.read())
         body.append(ir.Bind(node.span, named, code.const((), named.type)))
         noting.append(waiting.Change(node.span, named, code.with_item(Op.PLUS, code.get(named), code.get(card))))
@@ -125,7 +140,7 @@ def deal(scope: Scope, node: t.Deal) -> ir.Statement:
     number, or_fewer = _amount(scope, node.span, node.amount)
     arguments |= {"source": source.read()} | ({"amount": number} if number else {})
     english = f"deal {_amount_in_english(number, or_fewer, source)} from {{source}} to {each}"
-    source = source.pinned((source, places.sample), body)
+    source = source.pinned(_changing(source, places.sample), body)
     drawing = _Drawing(scope, node.span, "deal", source, or_fewer, refills=number is not None)
     body += drawing.section(drawing.rounds(number, places.each(drawing.one_card)))
     return waiting.as_written(node.span, tuple(body), ir.Origin(arguments, english, None))
@@ -146,7 +161,8 @@ def fill(scope: Scope, node: t.Fill) -> ir.Statement:
         f"fill {which}{' up to {size}' * bool(target.kind)} from {{source}}{', as far as possible' * node.if_possible}"
     )
     size = _kept(size, body)
-    drawing = _Drawing(scope, node.span, "draw", source.pinned((source, target), body), node.if_possible)
+    changing = _changing(source, target)
+    drawing = _Drawing(scope, node.span, "draw", source.pinned(changing, body), node.if_possible)
 
     def has_room(place: Place) -> ir.Expr:
         return code.test(Op.LESS, place.size(), size) if place.kind else place.is_empty()
@@ -154,7 +170,7 @@ def fill(scope: Scope, node: t.Fill) -> ir.Statement:
     if places:
         filling = waiting.While(node.span, places.has(has_room), places.first(has_room, drawing.one_card))
     else:
-        target = target.pinned((source, target), body)
+        target = target.pinned(changing, body)
         filling = waiting.While(node.span, has_room(target), drawing.one_card(target))
     body += drawing.section((filling,))
     return waiting.as_written(node.span, tuple(body), ir.Origin(arguments, english, None))
@@ -168,7 +184,7 @@ def look(scope: Scope, node: t.Look) -> ir.Statement:
     (number, or_fewer), viewers = _amount(scope, node.span, node.amount), secrecy.players_in(scope, node.seen_by)
     arguments = {"source": pile.read(), "viewers": viewers} | ({"amount": number} if number else {})
     english = f"show {{viewers}} {_amount_in_english(number, or_fewer, pile)} from the top of {{source}}"
-    pile = pile.pinned([pile, *filter(None, [pile.refill()])], body)
+    pile = pile.pinned(_changing(pile), body)
     body += not_negative(number) if number else ()
     drawing, wanted = _Drawing(scope, node.span, "look", pile, or_fewer), _kept(number or pile.size(), body)
     top, card, at = pile.on_top, ir.Local("card", pile.piece), ir.Local("position", ty.INT)
@@ -187,6 +203,11 @@ def look(scope: Scope, node: t.Look) -> ir.Statement:
 
 
 # ---- Their parts
+
+
+def _changing(source: Place, *targets: Place) -> list[Place]:
+    """The places that drawing may change."""
+    return [source, *targets, *filter(None, [source.refill()])]
 
 
 def _kept(value: ir.Expr, binds: list[ir.Statement]) -> ir.Expr:
@@ -263,4 +284,5 @@ def _full_size(scope: Scope, node: t.Fill, target: Place) -> ir.Expr:
     if target.kind and not (isinstance(declared, t.BareCollection | t.CollectionType) and declared.limit):
         hint = f"Write `fill {node.target.span.text} up to 5`, or give its type an `up to`."
         raise mistake(Code.MISSING, f"nothing says when `{target.text}` is full", node.span, hint)
-    return code.const(most_items(target.variable.type) if target.kind else 1)
+    type_ = target.variable.type
+    return code.const(type_.limit if isinstance(type_, ty.CollectionType) else 1)

@@ -61,7 +61,7 @@ def read_step(
         seen_by=names.tried(node.seen_by, partial(secrecy.players_in, scope)),
         once=node.once,
         otherwise=node.otherwise,
-        body=(*draws, *body),
+        body=(*_as_offered(draws), *body),
         notes=sentences.notes(scope, node.notes),
     )
     with names.attempt():
@@ -175,6 +175,22 @@ def _fixed_bounds(source: ir.Expr) -> tuple[int, int] | None:
         case ir.Apply(operands=(ir.Const(value=low), ir.Const(value=high))) if low <= high:
             return low, high
     return None
+
+
+def _as_offered(draws: Sequence[ir.Store]) -> ir.Block:
+    """Each item leaves the place from which it was offered, also if an earlier one has changed what an index reads."""
+    binds: list[ir.Statement] = []
+    stores: list[ir.Store] = []
+    for draw in draws:
+        changed, indexes = {each.place.variable for each in stores}, list(draw.place.indexes)
+        for at, index in enumerate(indexes):
+            if not changed.isdisjoint(effects.reads(index)):
+                binds.append(ir.Bind(index.span, local := ir.Local("index", index.type), index))
+                indexes[at] = ir.Get(index.span, index.type, local)
+        assert isinstance(draw.value, ir.Apply)
+        place = replace(draw.place, indexes=tuple(indexes))
+        stores.append(replace(draw, place=place, value=replace(draw.value, operands=(place, draw.value.operands[1]))))
+    return (*binds, *stores) if binds else tuple(draws)
 
 
 def _draw(scope: Scope, node: t.Parameter, draws: list[ir.Store]) -> Parameter:

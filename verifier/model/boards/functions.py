@@ -33,10 +33,15 @@ def _grown(call: Call, found: str, among: str | None) -> str:
     return f"{{c for c in Space if c in {found} or {reached}}}"
 
 
+def _most_steps(call: Call) -> str:
+    """That a way over `among` needs. On a board that grows, it may lead over more spaces than can be laid."""
+    return "size(among)" if call.board.grows else "most"
+
+
 def _group(call: Call, start: str) -> str:
     around = "adjacent" if call.board.grows else "entering"
     onward = f"{{c for c in among if c in found or any(n in found for n in {around}(c))}}"
-    return f"repeat(most, found = common({start}, among), {onward})"
+    return f"repeat({_most_steps(call)}, found = common({start}, among), {onward})"
 
 
 def _neighbours(call: Call) -> ir.Expr:
@@ -132,7 +137,7 @@ def _groups(call: Call) -> ir.Expr:
 
 def _search(call: Call, among: str | None) -> ir.Expr:
     return call.formula(f"""
-        let last = repeat(most, so_far = Search({{space}}, 0),
+        let last = repeat({_most_steps(call)}, so_far = Search({{space}}, 0),
             let found = so_far.reached in let more = ({_grown(call, "found", among)}) in
             if other in found or more == found then so_far else Search(more, so_far.steps + 1)) in
         if other in last.reached then last.steps else none

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
+from verifier import limits
 from verifier.model import effects, ir, shorthand
 from verifier.model import types as ty
 from verifier.model.boards import geometry
@@ -103,7 +104,7 @@ class Lookups:
 
     def _most(self) -> ir.Const:
         """The most steps that a way needs."""
-        return self._number(self.board.sizes[0] if self.board.grows else len(self.board.geometry.names))
+        return self._number(limits.VALUES if self.board.grows else len(self.board.geometry.names))
 
     @property
     def _up_to_most(self) -> ty.IntType:

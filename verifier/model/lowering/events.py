@@ -30,7 +30,10 @@ class EventExpansion:
         usual = (*self._each_once(before), body, *self._each_once(after))
         if not instead:
             return usual
-        rules = [replace(rule, body=(waiting.Hooked(rule.span, rule, True, rule.body),)) for rule in instead]
+        rules = [
+            replace(self._unless_overridden(rule, instead), body=(waiting.Hooked(rule.span, rule, True, rule.body),))
+            for rule in instead
+        ]
         return (self._code.branch(self._any_applies(rules), self._one_of(rules), usual),)
 
     def _each_once(self, rules: Sequence[Step]) -> ir.Block:
@@ -49,13 +52,21 @@ class EventExpansion:
         code, memory = Snippets(rule.span), done[rule]
         has_happened, noted = remembering(rule, code.get(memory), self._bounded)
         overruled = [
-            code.size_is(ir.Op.MORE, code.get(local), 0) if other.parameters else code.get(local)
-            for other, local in done.items()
-            if self._order.get((other.span, rule.span)) is False
+            code.size_is(ir.Op.MORE, code.get(done[other]), 0) if other.parameters else code.get(done[other])
+            for other in self._overriding(rule, done)
         ]
-        when = code.all_of((*map(code.negation, (has_happened, *overruled)), rule.when))
+        when = code.all_of((*map(code.negation, (has_happened, *overruled)), self._unless_overridden(rule, done).when))
         body = (waiting.Change(rule.span, memory, noted), waiting.Hooked(rule.span, rule, False, rule.body))
         return replace(rule, when=when, body=body)
+
+    def _overriding(self, rule: Step, rules: Collection[Step]) -> list[Step]:
+        return [other for other in rules if self._order.get((other.span, rule.span)) is False]
+
+    def _unless_overridden(self, rule: Step, rules: Collection[Step]) -> Step:
+        """One that is overridden precedes nothing, so its `when` must be false. As in a phase, it still overrides."""
+        code, above = Snippets(rule.span), self._overriding(rule, rules)
+        when = code.all_of((*(code.negation(_applies(other)) for other in above), rule.when))
+        return replace(rule, when=when) if above else rule
 
     def _one_of(self, rules: Sequence[Step]) -> ir.Block:
         code, chooser = self._code, self._event.ordered_by

@@ -192,6 +192,11 @@ class Graph:
             unchecked = ir.Local(local.name, value.value.type)
             checked = self._value(local, replace(value, value=code.get(unchecked)), after, context)
             return self._value(unchecked, value.value, checked, context)
+        if isinstance(value, ir.Apply) and value.op is ir.Op.CONVERT:
+            given = ir.Local(local.name, value.operands[0].type)
+            converted = self._value(local, replace(value, operands=(code.get(given),)), after, context)
+            return self._value(given, value.operands[0], converted, context)
+        assert value.type == ty.BOOL
         yes, no = (self._value(local, code.truth(holds), after, context) for holds in (True, False))
         return self._fork(value, yes, no, context)
 
