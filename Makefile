@@ -75,7 +75,7 @@ fuzz: .venv/installed-dev
 # The peers SPIN and Rumur come from Debian: apt-get install spin rumur
 bench: .venv/installed-dev page
 	$(PIP) --editable '.[bench]'
-	status=0; for name in run boards cards storm reference editing studio refusals deciding; do \
+	status=0; for name in run boards cards storm reference editing studio refusals deciding depth; do \
 	  $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 clean:

@@ -26,6 +26,17 @@ procedure is_high returns bool:
   if hand[2] == 2:
     return true
   return false
+procedure echo(answer: bool) returns bool:
+  return answer
+procedure is_high_by_echo returns bool:
+  if hand[2] == 2:
+    return echo(true)
+  return echo(false)
+procedure first_rich returns 0..3:
+  for p in 2..3 in order:
+    if hand[p] == (if p == 2 then 2 else 0):
+      return p
+  return 0
 procedure is_empty returns bool:
   return pot == 0
 """
@@ -35,6 +46,20 @@ TELLING = {
     "a change that is left out": ["let high: bool = true", "if hand[2] == 1:", "  high = false"],
     "a loop": ["let n: 0..2 = 0", "while n < hand[2]:", "  n += 1", "let high = n == 2"],
     "an `if` in a loop": ["let high: bool = false", "for n in 2..3 in order:", "  if hand[2] == n:", "    high = true"],
+    "a loop with a condition": [
+        "let n: 0..3 = 0",
+        "for p in Player in order if p == 2 and hand[p] == 2:",
+        "  n += 1",
+        "let high = n > 0",
+    ],
+    "the size of what is picked": ["let rich = {n for n in 1..2 if n <= hand[2]}", "let high = size(rich) == 2"],
+    "the size of what is added to": [
+        "let rich: set of Player = {}",
+        "if hand[2] == 2:",
+        "  rich += 2",
+        "let high = size(rich) == 1",
+    ],
+    "a `return` by way of another procedure": ["let high = is_high_by_echo"],
     "a `return` under an `if`": ["let high = is_high"],
     "a procedure under `not`": ["let high = not is_low"],
     "a procedure under `and`": ["let high = hand[2] == 2 and is_empty"],
@@ -181,6 +206,27 @@ GAMES = {
         for how, lines in TELLING.items()
         for asked in (2, 3)
     },
+    "a `return` in a loop tells of the rounds before it": (
+        ROLES
+        + once_then_end("let rich = first_rich", "choose m: 1..2 by 3 when m == 1 or rich == 2", start="")
+        + HELPERS,
+        "failed leak after deal(2), act",
+    ),
+    "the round in which a loop waits is public": (
+        ROLES
+        + once_then_end(
+            "for p in Player in order:",
+            "  if hand[p] + p >= 3 and p + hand[p] != 4:",
+            "    choose show by p",
+            "    choose thank(who: Player) by 1 when who == p",
+            start="",
+        ),
+    ),
+    "whether anybody reacts is public": (
+        once_then_end("let doubted = is_doubted", "choose m: 1..2 by 1 when m == 1 or doubted")
+        + "procedure is_doubted returns bool:\n  choose by any p in others(1) at random:\n"
+        + "    move doubt(n: 1..2) seen by p:\n      return true\n  return false\n",
+    ),
     "a name that is set anew tells nothing any more": (
         ROLES
         + once_then_end(

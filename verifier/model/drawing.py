@@ -124,7 +124,7 @@ def draw(scope: Scope, node: t.Draw) -> ir.Statement:
     elif node.name:
         room = sum(most_items(each.variable.type) for each in (source, source.refill()) if each)
         most = min(room, max(number.value, 0)) if isinstance(number, ir.Const) else room
-        if number and (refill := source.refill()) and refill.variable is target.variable:
+        if number and any(each.variable is target.variable for each in _changing(source)):
             most = max(range_of(bounded(scope, number))[1], 0)  # One card can come round several times.
         named = scope.bind(node.name, ty.CollectionType("list", source.piece, most), target.read())
         body.append(ir.Bind(node.span, named, code.const((), named.type)))

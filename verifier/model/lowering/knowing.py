@@ -11,6 +11,7 @@ from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Audience
 from verifier.model.snippets import Snippets, with_values
+from verifier.model.values import NONE
 
 
 class Knowing:
@@ -19,10 +20,18 @@ class Knowing:
         self._player, self._viewers = player, viewers
         self._audiences = {audience.variable: audience for audience in audiences}
         self._of_functions: dict[ir.Function, bool] = {}
+        self._hidden_sizes: set[ir.Local] = set()
+
+    def note_hidden_sizes(self, values: Iterable[tuple[ir.Local, ir.Expr]], by_forks: Iterable[ir.Local]) -> None:
+        """A secret may say how many items a local has: by the value that it gets, or by whether it gets it."""
+        self._hidden_sizes.update(by_forks)
+        left = [(local, value) for local, value in values if isinstance(local.type, ty.CollectionType)]
+        while new := {local for local, value in left if not self._has_open_size(value)} - self._hidden_sizes:
+            self._hidden_sizes |= new
 
     def is_hidden(self, root: object) -> bool:
         return self._reads_secret(root) or any(
-            isinstance(node, ir.Get) and node.local in self._viewers for node in _beyond_sizes(root)
+            isinstance(node, ir.Get) and node.local in self._viewers for node in self._beyond_sizes(root)
         )
 
     def viewers_of(self, expr: ir.Expr) -> ir.Expr:
@@ -37,7 +46,7 @@ class Knowing:
         )
 
     def _reads_secret(self, root: object) -> bool:
-        for node in _beyond_sizes(root):
+        for node in self._beyond_sizes(root):
             if isinstance(node, ir.Call) and node.function not in self._of_functions:
                 self._of_functions[node.function] = self._reads_secret(node.function.body)
             if (isinstance(node, ir.Read) and node.variable.secret) or (
@@ -54,8 +63,8 @@ class Knowing:
 
         if not self.is_hidden(expr):
             return None
-        if (counted := _counted(expr)) is not None:
-            return knows(*counted)
+        if (indexes := self._open_part(expr)) is not None:
+            return knows(*indexes)
         match expr:
             case ir.Get():
                 return code.test(ir.Op.MEMBER, code.get(viewer), code.get(self._viewers[expr.local]))
@@ -89,32 +98,54 @@ class Knowing:
     def _knows_locals(self, code: Snippets, viewer: ir.Local, root: object) -> ir.Expr:
         if self._reads_secret(root):
             return code.truth(False)
-        hidden = {node.local: node for node in _beyond_sizes(root) if isinstance(node, ir.Get)}
+        hidden = {node.local: node for node in self._beyond_sizes(root) if isinstance(node, ir.Get)}
         return code.all_of(self._knows(code, viewer, use) for use in hidden.values())
 
+    def _has_open_size(self, expr: ir.Expr) -> bool:
+        """That of a state has, and so has what is made of such collections without picking among their items."""
+        match expr:
+            case ir.Get():
+                return expr.local not in self._hidden_sizes
+            case ir.Read():
+                return not self.is_hidden(expr.indexes)
+            case ir.Check(value=whole) | ir.Apply(op=ir.Op.CONVERT, operands=(whole,)):
+                return self._has_open_size(whole)
+            case ir.Apply(op=ir.Op.COLLECT):
+                return True
+            case ir.Apply(op=ir.Op.PLUS | ir.Op.MINUS):
+                return all(map(self._has_open_size, expr.operands))
+            case ir.Fold(kind="collect"):
+                return not self.is_hidden(expr.clauses)
+        return not self.is_hidden(expr)
 
-def _counted(node: ir.Node) -> tuple[ir.Expr, ...] | None:
-    """If all that it asks of a state or a local is the size, which is public: the indexes that pick the place."""
-    match node:
-        case (
-            ir.Apply(op=ir.Op.SIZE, operands=(whole,))
-            | ir.Apply(op=ir.Op.EQUAL | ir.Op.UNEQUAL, operands=(whole, ir.Const(value=())))
-        ):
-            if isinstance(whole, ir.Apply) and whole.op is ir.Op.CONVERT:
-                whole = whole.operands[0]
-            if isinstance(whole.type, ty.CollectionType):
-                return whole.indexes if isinstance(whole, ir.Read) else () if isinstance(whole, ir.Get) else None
-    return None
+    def _open_part(self, node: ir.Node) -> tuple[ir.Expr, ...] | None:
+        """If all that it asks of a state or a local is open to everyone: the indexes that pick the place.
 
+        That is a size, or whether a player wants to react.
+        """
+        match node:
+            case ir.Apply(op=ir.Op.UNEQUAL, operands=(ir.Read() as wish, ir.Const(value=value))) if value is NONE:
+                return wish.indexes if wish.variable.internal else None
+            case (
+                ir.Apply(op=ir.Op.SIZE, operands=(whole,))
+                | ir.Apply(op=ir.Op.EQUAL | ir.Op.UNEQUAL, operands=(whole, ir.Const(value=())))
+            ):
+                if isinstance(whole, ir.Apply) and whole.op is ir.Op.CONVERT:
+                    whole = whole.operands[0]
+                if isinstance(whole.type, ty.CollectionType) and isinstance(whole, ir.Read):
+                    return whole.indexes
+                if isinstance(whole.type, ty.CollectionType) and isinstance(whole, ir.Get):
+                    return None if whole.local in self._hidden_sizes else ()
+        return None
 
-def _beyond_sizes(root: object) -> Iterable[ir.Node]:
-    """Every node, but for the states and locals of which only the size is asked."""
-    waiting = [root]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, tuple):
-            waiting += item
-        elif isinstance(item, ir.Node):
-            yield item
-            counted = _counted(item)
-            waiting += ir.children(item) if counted is None else counted
+    def _beyond_sizes(self, root: object) -> Iterable[ir.Node]:
+        """Every node, but for the states and locals of which only an open part is asked."""
+        waiting = [root]
+        while waiting:
+            item = waiting.pop()
+            if isinstance(item, tuple):
+                waiting += item
+            elif isinstance(item, ir.Node):
+                yield item
+                indexes = self._open_part(item)
+                waiting += ir.children(item) if indexes is None else indexes

@@ -32,10 +32,10 @@ class Liveness:
         self._knowing = Knowing(player, audiences, self.viewers)
         self.changes: dict[Point, Assign] = {}
         """What each `Assign`, `Viewers` and `Fork` comes to, with the changes to who sees what."""
-        self.witnesses: dict[Fork, ir.Local] = {}
-        """For a fork on a secret, the local with the set of those who know which way it went. It is everyone until
-        play comes to the fork, and again after each wait."""
-        self._told: dict[tuple[Fork, Assign, ir.Local], None] = {}
+        self.witnesses: dict[tuple[Fork, bool], ir.Local] = {}
+        """For a fork on a secret, the local with the set of those who know which way it went: the last time, or
+        (True) every time. It is everyone until play comes to the fork, and again after each wait."""
+        self._tellings: dict[branching.Telling, None] = {}
         while True:
             self._find_hidden(points)
             self._ranks: dict[ir.Local, int] = {}
@@ -56,37 +56,40 @@ class Liveness:
 
     def _follow_forks(self, points: Sequence[Point]) -> bool:
         """Notes the locals that tell which way a fork on a secret went. Says whether there are new ones."""
-        count = len(self._told)
+        count, players = len(self._tellings), ty.CollectionType("set", self._player)
         for fork in (each for each in points if isinstance(each, Fork) and self._knowing.is_hidden(each.condition)):
-            for point, local in branching.telling(fork, self.is_needed):
-                self._told[fork, point, local] = None
-                self.witnesses.setdefault(fork, ir.Local("witnesses", ty.CollectionType("set", self._player)))
-        return len(self._told) > count
+            for telling in branching.tellings(fork, self.is_needed):
+                self._tellings[telling] = None
+                self.witnesses.setdefault((fork, telling.of_every_round), ir.Local("witnesses", players))
+        return len(self._tellings) > count
 
     def _find_hidden(self, points: Sequence[Point]) -> None:
         said = [point for point in points if isinstance(point, Viewers)]
         public = {point.local for point in said if point.players is None}
         values = [pair for point in points if isinstance(point, Assign) for pair in point.values.items()]
         fresh = [point.local for point in said if point.players and point.local]
-        fresh += [local for _, _, local in self._told if local not in public]
+        fresh += [each.local for each in self._tellings if each.local not in public]
         while True:
             for local in (local for local in fresh if local not in self.viewers):
                 self.viewers[local] = ir.Local(f"sees_{local.name}", ty.CollectionType("set", self._player))
-            values = [(local, value) for local, value in values if local not in self.viewers and local not in public]
-            if not (fresh := [local for local, value in values if self._knowing.is_hidden(value)]):
+            hidden = ((local, value) for local, value in values if local in self.viewers)
+            self._knowing.note_hidden_sizes(hidden, (each.local for each in self._tellings))
+            left = ((local, value) for local, value in values if local not in self.viewers and local not in public)
+            if not (fresh := [local for local, value in left if self._knowing.is_hidden(value)]):
                 break
         for point in points:
             if isinstance(point, Assign | Viewers):
                 self.changes[point] = self._with_viewers(point)
-        for fork, witnesses in self.witnesses.items():
+        self.changes |= {fork: Assign(fork.span, fork.owner, fork.after) for fork, _ in self.witnesses}
+        for (fork, of_every_round), witnesses in self.witnesses.items():
             assert fork.condition
-            self.changes[fork] = Assign(fork.span, fork.owner, fork.after)
-            self.changes[fork].only_if_needed[witnesses] = self._knowing.viewers_of(fork.condition)
-        for fork, point, local in (each for each in self._told if each[2] in self.viewers):
+            now, so_far = self._knowing.viewers_of(fork.condition), Snippets(fork.span).get(witnesses)
+            self.changes[fork].only_if_needed[witnesses] = self._both(so_far, now) if of_every_round else now
+        for fork, change, local, of_every_round in (each for each in self._tellings if each.local in self.viewers):
             # On the way that leaves the local alone, it tells just as much.
-            code, seen, witnesses = Snippets(fork.span), self.viewers[local], self.witnesses[fork]
-            at_fork, at_change = self.changes[fork].only_if_needed, self.changes[point].only_if_needed
-            at_fork[seen] = self._both(code.get(seen), at_fork[witnesses])
+            code, seen, witnesses = Snippets(fork.span), self.viewers[local], self.witnesses[fork, of_every_round]
+            at_fork, at_change = self.changes[fork].only_if_needed, self.changes[change].only_if_needed
+            at_fork[seen] = self._both(at_fork.get(seen, code.get(seen)), at_fork[witnesses])
             at_change[seen] = self._both(at_change[seen], code.get(witnesses))
 
     def _both(self, players: ir.Expr, others: ir.Expr) -> ir.Expr:
