@@ -177,7 +177,9 @@ class Proving:
         if not (endings or only_possible):
             self._try_again([claim for claim in expected if claim.ran_out and claim.key in _PREMISES], spare=0.3)
             endings = self._try_endings()
-        self._try_again([claim for claim in endings if claim.ran_out], spare=0.25)
+        # An `always possible` mostly waits for `trap`, and then needs little. So it takes no share of that work.
+        self._try_again([claim for claim in endings if claim.ran_out and claim.key in (_TRAP, _STALL)], spare=0.25)
+        self._try_again([claim for claim in endings if claim.ran_out and claim.key not in (_TRAP, _STALL)], spare=0.25)
         self._try_again([claim for claim in expected if claim.ran_out and claim.tries <= 2], spare=0.25)
         if not complete:
             self._seek([None, *prover.farthest], None, _FOR_PLAYS)
