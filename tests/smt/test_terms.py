@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from verifier.prove.solver import Solver
+from verifier.smt import changes
 from verifier.smt.changes import StepChange
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.maker import Terms
@@ -136,7 +137,8 @@ def test_a_quotient_that_serves_as_a_condition_is_still_one_after_a_step(new, di
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_a_long_sum_keeps_its_value_when_a_step_changes_the_places_that_an_argument_picks(seed):
+def test_a_long_sum_keeps_its_value_when_a_step_changes_the_places_that_an_argument_picks(monkeypatch, seed):
+    monkeypatch.setattr(changes, "_LONG_SUM", 8)
     dice, terms = random.Random(seed), Terms()
     places, other = [terms.slot(at, 0, 2) for at in range(12)], terms.slot(12, 0, 2)
     picked, second = terms.parameter(dice.randint(-2, 0), 12), terms.parameter(0, 11)

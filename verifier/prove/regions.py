@@ -18,7 +18,7 @@ from verifier.prove.measures import Measures
 from verifier.prove.rankings import Aim, Stage, Way
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import Transition
-from verifier.smt.budget import SECOND, OutOfBudget
+from verifier.smt.budget import SECOND, WORK_FOR_ONE_SIZE, OutOfBudget
 from verifier.smt.terms import FIRST_SLOT_BIT, Op, T, Term, inside, values_of
 
 LAST = 1_000_000
@@ -56,6 +56,7 @@ class Regions:
         self._aim, self._system, self._terms = aim, aim.system, aim.system.terms
         self._measures, self._table, self._distrust = measures, table, distrust
         self._amounts = Amounts(aim.system, measures, table)
+        self._for_an_exact_region = _FOR_AN_EXACT_REGION
         self._is_too_costly: set[int] = set()
         """Locations whose regions take too long to write out exactly."""
         self.learned: set[Stage] = set()
@@ -66,6 +67,8 @@ class Regions:
         self, locations: Sequence[int], inner: Mask, rank: Sequence[T], others: Sequence[Stage], hints: Sequence[Amount]
     ) -> tuple[list[Stage], list[str]] | None:
         """Stages for these locations, and remarks. All steps but the `inner` ones lower the `rank` that they share."""
+        # The author's amounts are likely to be right, so they are worth all the work that they take.
+        self._for_an_exact_region = WORK_FOR_ONE_SIZE if hints else _FOR_AN_EXACT_REGION
         table, stages, remarks, left = self._table, list[Stage](), list[str](), list(locations)
         for number in range(len(locations) + 1):
             out = ~inner | np.isin(table.targets, [at for at in locations if at not in left])
@@ -209,7 +212,7 @@ class Regions:
         if cases * largest > 5 * _LONG or stage.location in self._is_too_costly:
             return None, []
         try:
-            with self._system.budget.share(_FOR_AN_EXACT_REGION):
+            with self._system.budget.share(self._for_an_exact_region):
                 fails = self._terms.any(hazard.when for hazard in self._aim.against(stage, known))
                 some = self._system.for_some(fails, _FEW_INSTANCES)
         except OutOfBudget:

@@ -11,6 +11,8 @@ from verifier.smt.substitution import Substitution
 from verifier.smt.terms import Op, T, Term, bits_in, high, inside, leaves_of, low, mask_of, parameters_in, values_of
 
 _DEEPEST = 60
+_LONG_SUM = 40
+"""Changed parts. Z3 does as well with fewer as they stand."""
 _MOST_CASES = 1_500
 _SHARE_OF_CASES = 4
 """A part of a sum goes into cases if it counts in at most one of so many."""
@@ -95,7 +97,7 @@ def sum_by_cases(terms: Terms, parts: Sequence[tuple[int, T]]) -> T:
 
     A step that puts a stone on some square changes one of 121 places. Z3 is slow to see that in a sum over them all.
     """
-    parameters = parameters_in(term for _, term in parts) if len(parts) > 2 * SHORT else []
+    parameters = parameters_in(term for _, term in parts) if len(parts) > _LONG_SUM else []
     few = [each for each in parameters if len(values_of(each)) <= _MOST_CASES]
     for parameter in sorted(few, key=lambda each: -len(values_of(each)))[:2]:
         values, counting = values_of(parameter), _Counting(terms, parameter)
