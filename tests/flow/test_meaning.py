@@ -59,6 +59,7 @@ TELLING = {
         "  rich += 2",
         "let high = size(rich) == 1",
     ],
+    "the size of a set": ["let both = {hand[2], 1}", "let high = size(both) == 2"],
     "a `return` by way of another procedure": ["let high = is_high_by_echo"],
     "a `return` under an `if`": ["let high = is_high"],
     "a procedure under `not`": ["let high = not is_low"],

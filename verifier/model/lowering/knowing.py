@@ -108,6 +108,8 @@ class Knowing:
                 return expr.local not in self._hidden_sizes
             case ir.Read():
                 return not self.is_hidden(expr.indexes)
+            case ir.Apply(type=ty.CollectionType(kind="set")) | ir.Fold(type=ty.CollectionType(kind="set")):
+                return not self.is_hidden(expr)  # Its size tells which of the items are the same.
             case ir.Check(value=whole) | ir.Apply(op=ir.Op.CONVERT, operands=(whole,)):
                 return self._has_open_size(whole)
             case ir.Apply(op=ir.Op.COLLECT):
