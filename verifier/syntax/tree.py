@@ -12,10 +12,14 @@ from verifier.errors import Span
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 class Frozen:
-    """Makes each subclass a frozen dataclass that compares by identity."""
+    """Makes each subclass a dataclass that compares by identity.
+
+    Only the type checker keeps it frozen. Guards at run time for so many classes would delay every command.
+    """
 
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, eq=False, repr=False)(cls)
+        cls.__doc__ = cls.__doc__ or cls.__name__  # Or `dataclass` would write one, which is slow.
+        dataclass(eq=False, repr=False)(cls)
 
 
 class Node(Frozen):
