@@ -7,7 +7,7 @@
 #include "table.h"
 
 enum { GOING, EXHAUSTED, AT_POSITIONS, AT_WORK, AT_MEMORY, HALTED };
-enum { RING = 256, BATCH_WORK = 16384, BATCH_POSITIONS = 4096 };
+enum { RING = 256, BATCH_WORK = 16384, BATCH_POSITIONS = 4096, PAGES_AHEAD = 4 << 20 };
 
 typedef struct {
     uint64_t work;
@@ -33,6 +33,7 @@ typedef struct {
     Lock guard;
     /* Behind the guard. Batch n lies at `ring[n % ring_size]`. */
     uint64_t offered, handed_out, taken, entered, entering, batch_size, ring_size;
+    uint64_t bytes_taken; /* Of `table.positions`. */
     uint64_t reported[3];
     Batch ring[RING];
 } Search;
@@ -277,6 +278,22 @@ static void expand_next(Search *search, Worker *worker) {
     batch->ready = 1;
 }
 
+/* Clearing new pages can take as long as entering positions, which only one thread can do. So another does it ahead. */
+static int needs_pages(const Search *search) {
+    uint64_t size = search->table.words * sizeof(Word), used = search->offered * size;
+    return search->entering && used > PAGES_AHEAD && search->bytes_taken < used + PAGES_AHEAD &&
+           used + 2 * PAGES_AHEAD + search->reported[2] < search->max_bytes &&
+           search->bytes_taken + PAGES_AHEAD <= search->room * size;
+}
+
+static void take_next_pages(Search *search) {
+    char *start = (char *)search->table.positions + search->bytes_taken;
+    search->bytes_taken += PAGES_AHEAD;
+    unlock(&search->guard);
+    take_pages(start, PAGES_AHEAD);
+    lock(&search->guard);
+}
+
 /* Each thread calls this with a worker of its own. It returns when the search is over or has met a limit. */
 EXPORT void search_work(Search *search, Worker *worker) {
     lock(&search->guard);
@@ -284,6 +301,7 @@ EXPORT void search_work(Search *search, Worker *worker) {
         Batch *next = &search->ring[search->entered % search->ring_size];
         int has_work = search->handed_out < search->offered || (!search->offered && !search->taken);
         if (next->ready && !search->entering) enter_next(search, next);
+        else if (needs_pages(search)) take_next_pages(search);
         else if (has_work && search->taken < search->entered + search->ring_size) expand_next(search, worker);
         else await(&search->guard);
     }

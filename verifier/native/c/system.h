@@ -26,6 +26,7 @@ static inline void *reserve(size_t bytes) {
 static inline void release(void *block, size_t bytes) {
     (void)bytes, (void)(block && VirtualFree(block, 0, MEM_RELEASE));
 }
+static inline void take_pages(void *start, size_t bytes) { (void)start, (void)bytes; }
 #else
 #include <pthread.h>
 #include <sys/mman.h>
@@ -52,6 +53,14 @@ static inline void *reserve(size_t bytes) {
 }
 
 static inline void release(void *block, size_t bytes) { (void)(block && munmap(block, bytes)); }
+
+/* Has the system clear some reserved pages now, and not when they are first written. Their content stays. */
+static inline void take_pages(void *start, size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+    madvise(start, bytes, MADV_POPULATE_WRITE);
+#endif
+    (void)start, (void)bytes;
+}
 #endif
 
 #endif
