@@ -119,16 +119,17 @@ class Ledger:
         terms = self._terms
         for transition in self.system.into[invariant.location]:
             if (arrives := transition.targets.get(invariant.location)) is not None:
-                after = transition.then(invariant.term)
+                after = transition.then_in(invariant.location)(invariant.term)
                 breaks = terms.and_(transition.guard, arrives, terms.not_(after))
                 if breaks != 0:
-                    breaks = terms.and_(breaks, *self._boxes_after(transition, invariant.term))
+                    breaks = terms.and_(breaks, *self._boxes_after(transition, invariant))
                     yield StepCheck(transition, after, Hazard(transition.phase, breaks, ""))
 
-    def _boxes_after(self, transition: Transition, condition: T) -> Iterator[T]:
-        """That no piece is lost, if the condition is about a number of them that the step changes."""
-        changed = slots_in([condition]).intersection(transition.effect.updates)
-        return (transition.then(each.term) for each in self.piece_totals if changed & slots_in([each.term]))
+    def _boxes_after(self, transition: Transition, invariant: Invariant) -> Iterator[T]:
+        """That no piece is lost, if the invariant is about a number of them that the step changes."""
+        changed = slots_in([invariant.term]).intersection(transition.effect.updates)
+        then = transition.then_in(invariant.location)
+        return (then(each.term) for each in self.piece_totals if changed & slots_in([each.term]))
 
     def denial(self, invariant: Invariant) -> Hazard:
         return Hazard(invariant.location, self._terms.not_(invariant.term), "")

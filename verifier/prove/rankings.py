@@ -135,10 +135,11 @@ class Aim:
                 groups.setdefault(stage.rank[at] if at < len(stage.rank) else 0, []).append(stage)
             options, is_whole = [], is_whole and len(groups) == 1
             for amount, own in groups.items():
-                change = terms.subtract(step.then(amount), rank[at] if at < len(rank) else 0)
+                then = step.then_in(own[0].location)
+                change = terms.subtract(then(amount), rank[at] if at < len(rank) else 0)
                 if low(change) < 0:
                     # Every moment that play reaches is in some stage, unless it is there.
-                    arrives = 1 if is_whole else step.then(terms.any(stage.where for stage in own))
+                    arrives = 1 if is_whole else then(terms.any(stage.where for stage in own))
                     options.append(terms.and_(terms.less(change, 0), arrives))
                 if (
                     low(change) <= 0
@@ -150,7 +151,9 @@ class Aim:
 
         def into(location: int) -> T:
             ranked = lower([stage for stage in stages if stage.location == location], 0, True)
-            return 1 if ranked == 1 else terms.or_(ranked, step.then(terms.not_(self.is_under_way(location))))
+            if ranked == 1:
+                return 1
+            return terms.or_(ranked, step.then_in(location)(terms.not_(self.is_under_way(location))))
 
         ways = {location: into(location) for location in step.targets}
         return terms.all(terms.implies(step.targets[location], falls) for location, falls in ways.items())

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verifier.model import types as ty
+from verifier.model.values import Value
 from verifier.prove.features import Feature
 from verifier.prove.measures import Measures
 from verifier.prove.series import Series
@@ -26,6 +27,7 @@ _MOST_PAIRS = 300
 _EXPECTED = 30
 """So many samples would be expected to break a guess, if its two sides had nothing to do with each other."""
 _MOST_SEATS = 6
+_MOST_POINTERS = 4
 _SEEN = 3
 """Each of the patterns that a guess allows has been seen so often. Else there are likely to be more."""
 
@@ -66,6 +68,8 @@ class Relations:
         for each in (each for each in varying if each.is_by_seat and 1 < len(each.members) <= _MOST_SEATS):
             yield from self._close_to_each_other(each, seats)
             yield from self._patterns(each, seats)
+        for each in (each for each in series if len(each.members) <= _MOST_MEMBERS and each.pattern.can_be_blank):
+            yield from self._up_to_a_pointer(each)
         yield from self._same_or_different([f for f in singles if not (f.is_number or f.is_truth)])
 
     def _varies(self, series: Series) -> bool:
@@ -164,6 +168,37 @@ class Relations:
                 )
                 words = f"{seat.words} tells at which seats {series.pattern.says_blank(True)}"
                 yield Guess([terms.any(options)], words, Tier.RELATION)
+
+    # ---- What a loop has done so far
+
+    def _up_to_a_pointer(self, series: Series) -> Iterator[Guess]:
+        """As when slots are filled in order: all places before the one whose turn it is are alike."""
+        terms = self._terms
+        plain = [each for each in self._measures.pointers(self._location) if not each.listed]
+        options = ([each for each in plain if each.type == index] for index in series.indexes)
+        members = list(series.members.values())
+        for pointers in itertools.islice(itertools.product(*options), _MOST_POINTERS):
+            blanks = self._table(members) == [[low(f.term)] for f in members]
+            for word, sign in (("before", 1), ("after", -1)):
+                sides = [self._comes_first(key, pointers, sign) for key in series.members]
+                meant = np.array([self._moments.holds(side) for side in sides])
+                for blank in (False, True):
+                    against = blanks != blank
+                    expected = (against.mean(axis=1) * meant.sum(axis=1)).sum()
+                    if expected >= _EXPECTED and not (against & meant).any():
+                        parts = [terms.implies(x, self._is(f, blank)) for x, f in zip(sides, members, strict=True)]
+                        named = ", ".join(each.words for each in pointers)
+                        words = f"{series.pattern.says_blank(blank)} in every place {word} [{named}]"
+                        yield Guess([terms.all(parts)], words, Tier.RELATION)
+
+    def _comes_first(self, key: Sequence[Value], pointers: Sequence[Feature], sign: int) -> T:
+        """Whether some indexes come before those that the pointers name or, with a `sign` of -1, after them."""
+        terms = self._terms
+        found: T = 0
+        for index, pointer in reversed(list(zip(key, pointers, strict=True))):
+            pair = (index, pointer.term)
+            found = terms.or_(terms.less(*pair[::sign]), terms.and_(terms.equal(*pair), found))
+        return found
 
     # ---- Two single things
 

@@ -13,6 +13,7 @@ from functools import cached_property
 from verifier.kernel import Unsupported
 from verifier.model import effects, ir
 from verifier.model.game import StepKind
+from verifier.smt.assuming import Assuming
 from verifier.smt.changes import StepChange
 from verifier.smt.evaluate import narrowest
 from verifier.smt.faults import Fault, Faults, fails, only_if
@@ -39,6 +40,7 @@ class Transition:
     ) -> None:
         self.name, self.phase, self.step, self.is_rule = name, phase, step, is_rule
         self._system, self._terms, self._allowed, self._effect = system, system.terms, allowed, effect
+        self._then_in: dict[int, Callable[[T], T]] = {}
 
     @cached_property
     def allowed(self) -> T:
@@ -66,6 +68,16 @@ class Transition:
     def then(self) -> Callable[[T], T]:
         """What a term is worth after it, in terms of the moment before."""
         return self._system.given(self.after, StepChange)
+
+    def then_in(self, location: int) -> Callable[[T], T]:
+        """The same, for use only where it leads to this one of its `targets`. Its other branches are left out."""
+        if self.targets[location] == 1:
+            return self.then
+        if location not in self._then_in:
+            there = Assuming(self._terms, self.targets[location])
+            after = {slot: there(new) for slot, new in self.after.items()} | {PHASE: location}
+            self._then_in[location] = self._system.given(after, StepChange)
+        return self._then_in[location]
 
     @cached_property
     def destinations(self) -> Sequence[int]:

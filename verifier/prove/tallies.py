@@ -81,10 +81,14 @@ class Tallies:
 
     @cached_property
     def worths(self) -> list[Feature]:
-        """What all the cards on the table are worth together, by a `def` or a column such as their points."""
+        """What all the cards on the table are worth together, by a `def` or a column such as their points.
+
+        Of components, that follows from what the box holds.
+        """
         terms, found = self._terms, list[Feature]()
         every = [place for own in self._places.values() for place in own]
-        for (function, numbers), type_ in itertools.product(self._fixed, dict.fromkeys(t.type for t in self.each)):
+        types = dict.fromkeys(tally.type for tally in self.each if tally.type not in self.boxes)
+        for (function, numbers), type_ in itertools.product(self._fixed, types):
             wanted, fields = function.parameters[0].type, type_.fields if isinstance(type_, ty.RecordType) else ()
             at = next((at for at, (_, field) in enumerate(fields) if field == wanted), None)
             if (at is not None or wanted == type_) and len(found) < _MOST_WORTHS:

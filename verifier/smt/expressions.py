@@ -21,7 +21,7 @@ from verifier.smt.operations import CertainFault, Operations
 from verifier.smt.shapes import Maybe, Record, Shape, lift, scalar
 from verifier.smt.splitting import Case, split_if_worthwhile
 from verifier.smt.state import OVER, PHASE, StateLayout
-from verifier.smt.terms import T, Term, high, low
+from verifier.smt.terms import T, Term, constants_of, high, low
 
 R = TypeVar("R")
 
@@ -399,6 +399,8 @@ class Expressions:
         if high(times) - max(low(times), 0) > _ROUNDS or high(times) > 1000 * _ROUNDS:
             raise Unsupported("a `repeat` can have too many rounds", node.span)
         value = result = self.of(node.first)
+        if isinstance(times, int) and (walk := self._walk(node, value, times)):
+            return walk[0]
         last = self._budget.spent + _WORK_FOR_A_REPEAT * self._budget.scale
         for done in range(high(times)):
             if self._budget.spent > last and unknowns.is_bounded(node.type):
@@ -411,8 +413,47 @@ class Expressions:
             value, result = onward, shapes.either(terms, goes_on, onward, result)
         return result
 
+    def _walk(self, node: ir.Repeat, first: Shape, rounds: int) -> tuple[Shape] | None:
+        """A `repeat` that begins at a constant, and in each round either stays or goes on to one other constant.
+
+        So it goes along a row of a board until something stops it. Once it has stayed, it stays for good.
+        """
+        terms, way = self.terms, list[tuple[T, Value]]()
+        if not _is_one_number(node.type) or not all(isinstance(term, int) for term in shapes.terms_in(first)):
+            return None
+        (at,) = shapes.cases(terms, first)
+        for _ in range(min(rounds, _ROUNDS)):
+            self.locals[node.local] = lift(at, node.type)
+            onward, faults = self.apart(partial(self.of, node.onward))
+            if onward is None or faults or not all(map(constants_of, _numbers_in(onward))):
+                return None
+            others = {value: when for value, when in shapes.cases(terms, onward).items() if value != at}
+            if len(others) > 1:
+                return None
+            if not others:
+                break
+            ((following, goes_on),) = others.items()
+            way.append((goes_on, at))
+            at = following
+        else:
+            if rounds > _ROUNDS:
+                return None
+        result = lift(at, node.type)
+        for goes_on, value in reversed(way):
+            result = shapes.either(terms, goes_on, result, lift(value, node.type))
+        return (result,)
+
     def bind(self, locals_: Sequence[ir.Local], values: Sequence[Value]) -> None:
         self.locals.update((local, lift(value, local.type)) for local, value in zip(locals_, values, strict=True))
+
+
+def _is_one_number(type_: ty.Type) -> bool:
+    return isinstance(ty.certain(type_), ty.IntType | ty.NamesType)
+
+
+def _numbers_in(shape: Shape) -> list[T]:
+    inner = shapes.optional(shape).inner
+    return [] if inner is None else [scalar(inner)]
 
 
 def _alive(shape: Shape | None) -> Shape:

@@ -27,7 +27,7 @@ from verifier.smt.splitting import Case, by_cases
 from verifier.smt.state import OVER, StateLayout
 from verifier.smt.statements import Statements
 from verifier.smt.substitution import Substitution
-from verifier.smt.terms import Op, T, Term, slots_in
+from verifier.smt.terms import Op, T, Term
 
 R = TypeVar("R")
 Results = dict[Hashable, T]
@@ -35,11 +35,6 @@ Results = dict[Hashable, T]
 _MOST_ONCE = 50_000
 _MOST_POINTED = 130
 """A state without indexes and with up to so many values may be split on, as an argument may."""
-
-
-def _is_stored(source: Bag) -> bool:
-    """Whether its size is far shorter to say than its items."""
-    return isinstance(source.size, Term) and 2 * len(slots_in([source.size])) < len(slots_in(source.copies.values()))
 
 
 class Program:
@@ -195,7 +190,7 @@ class Program:
             run.locals[written.local] = argument
             copies = list(counted.copies.values())
             is_there = terms.select(index, [terms.less(0, each) for each in copies])
-            has_any = terms.less(0, shapes.size_of(terms, counted)) if _is_stored(counted) else None
+            has_any = terms.less(0, shapes.size_of(terms, counted)) if shapes.has_short_size(counted) else None
             parameters.append(Parameter(index, values, argument, is_there, has_any))
             on_offer = terms.and_(on_offer, terms.not_(fails(terms, own)), is_there, 1 if has_any is None else has_any)
             ways = terms.multiply(ways, terms.select(index, copies)) if step.kind is StepKind.CHANCE else 1

@@ -15,7 +15,7 @@ from verifier.kernel import Unsupported
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value
 from verifier.smt.maker import Terms
-from verifier.smt.terms import T, Term, high, low, table_of
+from verifier.smt.terms import Op, T, Term, constants_of, high, low, slots_in, table_of
 
 MOST_CASES = 20_000
 
@@ -93,6 +93,19 @@ def size_of(terms: Terms, whole: Bag) -> T:
     return terms.sum(whole.copies.values()) if whole.size is None else whole.size
 
 
+def has_short_size(whole: Bag) -> bool:
+    """Whether its size is far shorter to say than its items, as that of a state is."""
+    return isinstance(whole.size, Term) and 2 * len(slots_in([whole.size])) < len(slots_in(whole.copies.values()))
+
+
+def is_empty(terms: Terms, whole: Bag) -> T:
+    """Where the size is only the sum of the copies, it is easier for Z3 that each of those is 0."""
+    size = size_of(terms, whole)
+    if isinstance(size, Term) and size.op is Op.SUM and not has_short_size(whole):
+        return terms.all(terms.equal(copies, 0) for copies in whole.copies.values())
+    return terms.equal(size, 0)
+
+
 def lift(value: Value, type_: ty.Type) -> Shape:
     """The shape of a constant."""
     if value is NONE:
@@ -156,7 +169,7 @@ def equal(terms: Terms, a: Shape, b: Shape) -> T:
         case Record(), Record():
             return terms.all(equal(terms, x, y) for x, y in zip(a.fields, b.fields, strict=True))
         case (Bag(copies=ours), Bag(copies=theirs)) if not (ours and theirs):
-            return terms.equal(size_of(terms, a), size_of(terms, b))
+            return is_empty(terms, a if ours else b)
         case Bag(), Bag():
             return terms.all(terms.equal(a.copies.get(v, 0), b.copies.get(v, 0)) for v in a.copies | b.copies)
         case Row(), Row():
@@ -234,8 +247,9 @@ def cases(terms: Terms, shape: Shape, most: int = MOST_CASES) -> dict[Value, T]:
             return {shape: 1}
         case Term():
             table = table_of(shape)
-            _few(0 if table else shape.high - shape.low, most)
-            found = {v: terms.equal(shape, v) for v in (table[1] if table else range(shape.low, shape.high + 1))}
+            known = table[1] if table else constants_of(shape)
+            _few(0 if known else shape.high - shape.low, most)
+            found = {v: terms.equal(shape, v) for v in known or range(shape.low, shape.high + 1)}
         case Maybe():
             inner = {} if shape.inner is None else cases(terms, shape.inner, most)
             found = {NONE: terms.not_(shape.some)} | {v: terms.and_(shape.some, c) for v, c in inner.items()}
@@ -271,14 +285,30 @@ def _joint(terms: Terms, parts: Sequence[Shape], most: int) -> dict[Value, T]:
     return found
 
 
+def _renumbered(terms: Terms, choice: T, constants: Sequence[int]) -> T:
+    """A choice among constants, with the position of each in its place."""
+    if isinstance(choice, int):
+        return constants.index(choice)
+    if table := table_of(choice):
+        return terms.table(table[0], [constants.index(entry) for entry in table[1]])
+    if (choice.low, choice.high) == (0, 1):
+        return terms.if_(choice, constants.index(1), constants.index(0))
+    return terms.remake(choice, [choice.args[0], *(_renumbered(terms, each, constants) for each in choice.args[1:])])
+
+
 def numbered(terms: Terms, shape: Shape, most: int = MOST_CASES) -> tuple[T, list[Value]]:
     """The values that a shape might have, and the index of the one that it has."""
     match shape:
         case int() | Term():
             if table := table_of(shape):
                 return terms.subtract(table[0], table[0].low), list(table[1])
+            if (known := constants_of(shape)) and len(known) <= high(shape) - low(shape):
+                return _renumbered(terms, shape, known), list(known)
             _few(high(shape) - low(shape), most)
             return terms.subtract(shape, low(shape)), list(range(low(shape), high(shape) + 1))
+        case Maybe(inner=Term() as inner) if constants_of(inner) and not table_of(inner):
+            own, options = numbered(terms, inner, most)
+            return terms.if_(shape.some, own, len(options)), [*options, NONE]
         case Record():
             index: T = 0
             values: list[Value] = [()]

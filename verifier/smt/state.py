@@ -40,6 +40,8 @@ class Frame:
 class StateLayout:
     def __init__(self, game: Game) -> None:
         self.game = game
+        boxes = (box for box in game.components if len(set(box.pieces)) == len(box.pieces))
+        self.places_of_unique_pieces = {place for box in boxes for place in box.places}
         self.slots: list[Slot] = []
         self._slots_of: dict[frozenset[ir.Variable | ir.ControlState], list[int]] = {}
         self._piles, control = Piles(game), Control(game)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
@@ -29,7 +30,7 @@ class Statements(Expressions):
         assert not isinstance(node, ir.Pending)
         match node:
             case ir.Store():
-                self._store(node.place, self.of(node.value))
+                self._store(node.place, self._stored_value(node))
             case ir.Reset():
                 self._reset(node)
             case ir.Bind():
@@ -78,6 +79,19 @@ class Statements(Expressions):
             self.state = tuple([a if a is b else terms.if_(condition, a, b) for a, b in zip(ours, theirs, strict=True)])
         else:
             self.state = ours or theirs or before
+
+    def _stored_value(self, node: ir.Store) -> Shape:
+        """A piece of which the box has no copies is never in the set into which it is put. So the size just grows."""
+        value, written = self.of(node.value), node.value
+        while isinstance(written, ir.Check):
+            written = written.value
+        match written:
+            case ir.Apply(op=ir.Op.PLUS, operands=(node.place, more)) if isinstance(value, shapes.Bag):
+                if node.place.variable in self.layout.places_of_unique_pieces:
+                    shown, _ = self.apart(lambda: [collection(self.of(each)) for each in (node.place, more)])
+                    size = self.terms.sum(map(self.collections.size, shown or ()))
+                    return replace(value, size=self.terms.narrow(size, 0, value.most)) if shown else value
+        return value
 
     def _store(self, target: ir.Read, value: Shape) -> None:
         terms, own = self.terms, self.layout.places[target.variable]

@@ -131,6 +131,23 @@ def table_of(term: T) -> tuple[Term, tuple[int, ...]] | None:
     return None
 
 
+def constants_of(term: T, most: int = 40) -> list[int] | None:
+    """In rising order, if the term is a choice among constants by at most so many `IF`s and `SELECT`s."""
+    found, waiting = set[int](), [term]
+    while waiting:
+        if isinstance(option := waiting.pop(), int):
+            found.add(option)
+        elif table := table_of(option):
+            found.update(table[1])
+        elif (option.low, option.high) == (0, 1):
+            found.update((0, 1))
+        elif option.choices and (most := most - 1) >= 0:
+            waiting += option.args[1:]
+        else:
+            return None
+    return sorted(found)
+
+
 def conjuncts(term: T) -> Iterator[tuple[T, bool]]:
     """Conditions that together say the same, each with whether it is to hold or to fail."""
     waiting = [(term, True)]
