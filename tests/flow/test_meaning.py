@@ -60,6 +60,40 @@ TELLING = {
         "let high = size(rich) == 1",
     ],
     "the size of a set": ["let both = {hand[2], 1}", "let high = size(both) == 2"],
+    "a rule under a `choose`": [
+        "let high: bool = false",
+        "choose:",
+        "  rule rise when hand[2] == 2: high = true",
+        "else:",
+        "  pot = 0",
+    ],
+    "a rule that another leaves": [
+        "let high: bool = false",
+        "choose:",
+        "  rule stay when hand[2] == 1",
+        "  rule rise: high = true",
+        "  stay overrides rise",
+    ],
+    "a rule with a hidden argument": [
+        "let high: bool = false",
+        "choose:",
+        "  rule rise(k: 2..2) when hand[2] == k seen by 2: high = true",
+        "  rule stay otherwise",
+    ],
+    "a change before a rule": [
+        "let high: bool = false",
+        "if hand[2] == 2:",
+        "  high = true",
+        "  choose:",
+        "    rule nod: pot = 0",
+    ],
+    "a change after a rule": [
+        "let high: bool = false",
+        "if hand[2] == 2:",
+        "  choose:",
+        "    rule nod: pot = 0",
+        "  high = true",
+    ],
     "a `return` by way of another procedure": ["let high = is_high_by_echo"],
     "a `return` under an `if`": ["let high = is_high"],
     "a procedure under `not`": ["let high = not is_low"],
@@ -206,6 +240,77 @@ GAMES = {
         )
         for how, lines in TELLING.items()
         for asked in (2, 3)
+    },
+    **{
+        f"whether the {rule} has happened is hidden from player {asked}{ordered}": (
+            ROLES
+            + once_then_end("do ring", start="")
+            + f"event ring{ordered}: pot = 0\n{rule}: hand[1] = 0\nnote precedes ask\n"
+            + f"rule ask after ring:\n  choose m: 1..2 by {asked} when m == 1 or hand[2] == 2\n",
+            *["failed leak after deal(2), act"] * (asked == 3),
+        )
+        for rule in (
+            "rule note after ring when hand[2] == 2",
+            "rule note(k in 2..hand[2]) after ring",
+        )
+        for ordered in ("", " ordered by 1")
+        for asked in (2, 3)
+    },
+    "a rule that sets a move aside tells of a secret": (
+        ROLES
+        + once_then_end(
+            "let high: bool = false",
+            "for n in 0..1:",
+            "  choose:",
+            "    move nod by 1",
+            "    rule rise when n == 0 and hand[2] == 2: high = true",
+            "    rule stay when n == 0 and hand[2] == 1",
+            "choose m: 1..2 by 3 when m == 1 or high",
+            start="",
+        ),
+        "failed leak after deal(2), act, nod",
+    ),
+    "a player who orders rules knows which have happened": (
+        ROLES
+        + once_then_end("do ring", start="")
+        + "event ring ordered by 3: pot = 0\n"
+        + "rule a after ring when hand[3] == 0\nrule b after ring\nrule c after ring\n",
+    ),
+    **{
+        f"a secret rule commutes with another in a loop{how}": (
+            ROLES
+            + once_then_end(
+                "let total: 0..3 = 0",
+                "for p in 1..2:",
+                "  total += 1",
+                "  do ring",
+                "choose m: 1..total by 3",
+                start="",
+            )
+            + "event ring: coins[1] = 0\nrule add after ring: pot += 1\n"
+            + "rule note(k: 2..2) after ring when hand[2] == k seen by 2: hand[1] = 1\n"
+            + more,
+        )
+        for how, more in {
+            "": "",
+            ", and one waits": "rule ask after ring:\n  choose sure by 1\nadd precedes ask\nnote precedes ask\n",
+        }.items()
+    },
+    **{
+        f"the size of a hidden argument {how}": (
+            once_then_end(
+                "choose some in any of {1} by 2 seen by 2",
+                "let n = size(some)",
+                f"choose m: 0..1 by {asked} when m <= n",
+                *later,
+            ),
+            *found,
+        )
+        for how, asked, later, found in [
+            ("is hidden", 3, [], ["failed leak after act, some({1})"]),
+            ("is known to who sees it", 2, [], []),
+            ("is public while it is kept", 3, ["pot = sum(some)"], []),
+        ]
     },
     "a `return` in a loop tells of the rounds before it": (
         ROLES

@@ -86,6 +86,8 @@ class Local(Frozen):
     """Whether its declaration has a mistake. That has been reported, so a use of it is no further one."""
     changes: bool = False
     """Whether it is a `let` with a type, which statements can change."""
+    is_memory: bool = False
+    """Whether lowering has made it, to hold the instances of an event's rule that have happened."""
 
 
 class Notes(Frozen):

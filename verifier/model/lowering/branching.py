@@ -1,7 +1,7 @@
 """Which locals tell afterwards which way a condition went, as `found` does after `if c in hand[p]: found = true`.
 
 Once a body waits, all can see where: with which arguments a procedure was done, and in which round of a loop. So only
-ways that meet again by the next wait can hide anything.
+ways that meet again by the next wait can hide anything. A place where only rules happen is no such wait.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from verifier.model import ir
-from verifier.model.lowering.graph import Assign, Fork, Point, Waiting
+from verifier.model.lowering.graph import Assign, Fork, Point, is_a_stop
 
 
 class Telling(NamedTuple):
@@ -29,11 +29,11 @@ def tellings(fork: Fork, is_needed: Callable[[ir.Local, Point], bool]) -> Iterat
     graph: nx.DiGraph[Point] = nx.DiGraph()
     points: list[Point] = [fork]
     for point in points:
-        for later in () if isinstance(point, Waiting) else point.after:
+        for later in () if is_a_stop(point) else point.after:
             points += [later] * (later not in graph and later is not fork)
             graph.add_edge(point, later)
     dominators = nx.immediate_dominators(graph, fork)
-    for wait in [each for each in points if isinstance(each, Waiting)]:
+    for wait in filter(is_a_stop, points):
         meeting: Point = wait
         while dominators[meeting] is not fork:
             meeting = dominators[meeting]

@@ -10,7 +10,7 @@ from verifier.errors import Span
 from verifier.model import ir, waiting
 from verifier.model import types as ty
 from verifier.model.game import Procedure, Step, StepKind
-from verifier.model.snippets import Snippets
+from verifier.model.snippets import Snippets, renamed
 
 Order = dict[tuple[Span, Span], bool]
 """Pairs of steps in bodies or for events, by their spans. The first overrides the second or, if True, precedes it."""
@@ -40,13 +40,18 @@ class EventExpansion:
         """Each rule has a local for its instances that have happened."""
         if not rules:
             return ()
-        done = {rule: ir.Local(f"{rule.name}_done", memory_type(rule, self._bounded)) for rule in rules}
+        done = {rule: self._memory(rule) for rule in rules}
         limited = [self._once(rule, done) for rule in rules]
         binds = (
             ir.Bind(rule.span, local, Snippets(rule.span).const(() if rule.parameters else False, local.type))
             for rule, local in done.items()
         )
         return (*binds, waiting.While(self._code.span, self._any_applies(limited), self._one_of(limited)))
+
+    def _memory(self, rule: Step) -> ir.Local:
+        """A player who orders the rules sees it, so hidden arguments make it a hidden local like any other."""
+        is_memory = not (self._event.ordered_by and rule.seen_by and rule.parameters)
+        return ir.Local(f"{rule.name}_done", memory_type(rule, self._bounded), is_memory=is_memory)
 
     def _once(self, rule: Step, done: dict[Step, ir.Local]) -> Step:
         code, memory = Snippets(rule.span), done[rule]
@@ -88,6 +93,26 @@ class EventExpansion:
         return self._code.any_of(map(_applies, graphlib.TopologicalSorter(above).static_order()))
 
 
+def deciding(span: Span, steps: Sequence[Step], order: Order) -> ir.Expr:
+    """All that decides which of the rules among these steps happens, to tell who knows that. Its value is of no use.
+
+    It leaves out a `when` where a rule that comes first applies, as an error in it may not matter there.
+    """
+    code, rules = Snippets(span), [step for step in steps if step.kind is StepKind.RULE]
+    usual = [rule for rule in rules if not rule.otherwise]
+    above = {rule: [other for other in usual if rule.otherwise or (other.span, rule.span) in order] for rule in rules}
+    earlier: dict[Step, dict[Step, None]] = {}
+    for rule in graphlib.TopologicalSorter(above).static_order():
+        earlier[rule] = {each: None for other in above[rule] for each in (*earlier[other], other)}
+    parts = [
+        code.all_of((*(code.negation(_applies(other)) for other in first), _applies(rule)))
+        for rule, first in earlier.items()
+    ]
+    overriding = (step for step in steps if any((step.span, rule.span) in order for rule in rules))
+    parts += [_applies(step) for step in overriding if step not in usual]
+    return ir.Apply(span, ty.CollectionType("list", ty.BOOL), ir.Op.COLLECT, tuple(parts))
+
+
 def memory_type(step: Step, bounded: Callable[[ir.Local], ty.Type]) -> ty.Type:
     """What holds the instances of a step that have happened."""
     return (
@@ -110,7 +135,12 @@ def _clauses(rule: Step) -> tuple[ir.Over, ...]:
 
 def _applies(rule: Step) -> ir.Expr:
     when = rule.when or Snippets(rule.span).truth(True)
-    return ir.Fold(rule.span, ty.BOOL, "any", _clauses(rule), when) if rule.parameters else when
+    return _apart(rule, ir.Fold(rule.span, ty.BOOL, "any", _clauses(rule), when)) if rule.parameters else when
+
+
+def _apart(rule: Step, fold: ir.Fold) -> ir.Fold:
+    """With locals of its own: trying every argument hides nothing, even if the rule hides the one that it gets."""
+    return renamed(fold, {each.local: replace(each.local) for each in rule.parameters})
 
 
 def _instances(rule: Step) -> ir.Expr:
@@ -120,4 +150,4 @@ def _instances(rule: Step) -> ir.Expr:
     if not rule.parameters:
         return ir.If(rule.span, ty.INT, when, code.const(1), code.const(0))
     different = (replace(over, source=code.those("set", over.local, over.source)) for over in _clauses(rule))
-    return ir.Fold(rule.span, ty.INT, "sum", (*different, when), code.const(1))
+    return _apart(rule, ir.Fold(rule.span, ty.INT, "sum", (*different, when), code.const(1)))

@@ -17,7 +17,7 @@ from verifier.model import types as ty
 from verifier.model.bounds import item_of, numbers
 from verifier.model.game import Procedure, Step, StepKind
 from verifier.model.lowering import reactions
-from verifier.model.lowering.events import EventExpansion, Order
+from verifier.model.lowering.events import EventExpansion, Order, deciding
 from verifier.model.lowering.keeping import Keeping
 from verifier.model.scope import convert
 from verifier.model.snippets import Snippets, rewritten
@@ -76,15 +76,29 @@ class Fork(Point):
 
 
 @dataclass(eq=False)
+class Decided(Point):
+    """Where the body of one of several rules begins. It does for the `sorting` of their wait what a fork does."""
+
+
+@dataclass(eq=False)
 class Waiting(Point):
     """It has a point `after` it for each step or, if all pick at once, one for all."""
 
     steps: tuple[Step, ...] = ()
     notes: ir.Notes = field(default_factory=ir.Notes)
+    passes: bool = False
+    """Whether it holds only rules, so that nobody sees play stand there."""
+    sorting: Fork | None = None
+    """Which of several rules happens, as a fork with a way for each. No point leads to it, and it is never run."""
 
     @property
     def is_simultaneous(self) -> bool:
         return any(step.each for step in self.steps)
+
+
+def is_a_stop(point: Point) -> bool:
+    """Whether a player or chance may be asked there, so that all see where play stands."""
+    return isinstance(point, Waiting) and not point.passes
 
 
 @dataclass(frozen=True)
@@ -228,6 +242,13 @@ class Graph:
         if node.otherwise is not None:
             point.steps += (replace(unnamed_rule(node.span, node.otherwise), otherwise=True),)
         point.after += [self._block((*reactions.concealed(step), *step.body), after, context) for step in point.steps]
+        rules = [at for at, step in enumerate(point.steps) if step.kind is StepKind.RULE]
+        point.passes = len(rules) == len(point.steps)
+        if len(rules) > 1:
+            for at in rules:
+                point.after[at] = Decided(node.span, context.owner, [point.after[at]])
+            condition = deciding(node.span, point.steps, self._order)
+            point.sorting = Fork(node.span, context.owner, [point.after[at] for at in rules], condition)
         return point
 
     # ---- Loops

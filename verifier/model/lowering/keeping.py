@@ -32,6 +32,7 @@ class Keeping:
         """What each local is bound to, and whether to one of its items."""
         self._types: dict[ir.Local, ty.Type] = {}
         self._hideaways: dict[ir.Local, Hideaway] = {}
+        self._memories: dict[ir.Local, ir.Variable] = {}
 
     # ---- Types
 
@@ -89,6 +90,12 @@ class Keeping:
             self.audiences.append(Audience(value, viewer, code.read(seen, code.get(viewer))))
             self._hideaways[local] = Hideaway(value, seen)
         return self._hideaways[local]
+
+    def memory(self, local: ir.Local, owner: str, span: Span) -> ir.Variable:
+        """For a local of which nobody sees anything."""
+        if local not in self._memories:
+            self._memories[local] = self.variable(f"{local.name} in {owner}", span, local.type, secret=True)
+        return self._memories[local]
 
     def _add(self, name: str, span: Span, indexes: tuple[ir.Local, ...], type_: ty.Type, secret: bool) -> ir.Variable:
         """Its name has a space in it, so no author's can be the same."""

@@ -29,6 +29,12 @@ class Knowing:
         while new := {local for local, value in left if not self._has_open_size(value)} - self._hidden_sizes:
             self._hidden_sizes |= new
 
+    def hide_sizes(self, locals_: Iterable[ir.Local]) -> bool:
+        """Says whether that is news for any of them."""
+        count = len(self._hidden_sizes)
+        self._hidden_sizes.update(locals_)
+        return len(self._hidden_sizes) > count
+
     def is_hidden(self, root: object) -> bool:
         return self._reads_secret(root) or any(
             isinstance(node, ir.Get) and node.local in self._viewers for node in self._beyond_sizes(root)

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Audience
 from verifier.model.lowering import branching
-from verifier.model.lowering.graph import Act, Assign, Fork, Point, Viewers, Waiting
+from verifier.model.lowering.graph import Act, Assign, Fork, Point, Viewers, Waiting, is_a_stop
 from verifier.model.lowering.knowing import Knowing
 from verifier.model.snippets import Snippets, free_locals
 
 
-def reachable(entries: Iterable[Point]) -> list[Point]:
+def reachable(entries: Iterable[Point], until: Callable[[Point], bool] = lambda _: False) -> list[Point]:
     found = dict.fromkeys(entries)
     points = list(found)
     for point in points:
-        fresh = [later for later in dict.fromkeys(point.after) if later not in found]
+        fresh = [later for later in dict.fromkeys(() if until(point) else point.after) if later not in found]
         found.update(dict.fromkeys(fresh))
         points += fresh
     return points
@@ -31,10 +31,10 @@ class Liveness:
         self._player = player
         self._knowing = Knowing(player, audiences, self.viewers)
         self.changes: dict[Point, Assign] = {}
-        """What each `Assign`, `Viewers` and `Fork` comes to, with the changes to who sees what."""
+        """What each `Assign`, `Viewers`, `Fork` and `Decided` comes to, with the changes to who sees what."""
         self.witnesses: dict[tuple[Fork, bool], ir.Local] = {}
         """For a fork on a secret, the local with the set of those who know which way it went: the last time, or
-        (True) every time. It is everyone until play comes to the fork, and again after each wait."""
+        (True) every time. It is everyone until play comes to the fork, and again after each stop."""
         self._tellings: dict[branching.Telling, None] = {}
         while True:
             self._find_hidden(points)
@@ -42,8 +42,9 @@ class Liveness:
             self._uses = {point: self._used_at(point) for point in points}
             self._live: dict[Point, set[ir.Local]] = {point: set() for point in points}
             self._solve(points)
-            if not self._follow_forks(points):
+            if not self._follow_forks(points) and not self._knowing.hide_sizes(self._never_counted(points)):
                 break
+        self._secret_memories = {local for point in points for local in self._memories_of_secrets(point)}
 
     def at(self, point: Point) -> list[ir.Local]:
         """Those that are needed on coming to a point, in an order that is the same in every run."""
@@ -52,12 +53,36 @@ class Liveness:
     def is_needed(self, local: ir.Local, point: Point) -> bool:
         return local in self._live[point]
 
+    def unseen(self, point: Point) -> list[ir.Local]:
+        """The memories that nobody sees there: which rules of an event have happened, if a secret has a say in it.
+
+        A player who puts the rules in order has to know that.
+        """
+        kept = self.at(point) if is_a_stop(point) else []
+        return [local for local in kept if local in self._secret_memories and local not in self._uses[point]]
+
     # ---- Who sees what
+
+    def _memories_of_secrets(self, point: Point) -> list[ir.Local]:
+        steps = point.steps if isinstance(point, Waiting) else ()
+        memories = [local for local in self._uses[point] if local.is_memory]
+        return memories if memories and any(s.seen_by or self._knowing.is_hidden(s.head) for s in steps) else []
+
+    def _never_counted(self, points: Sequence[Point]) -> Iterator[ir.Local]:
+        """The hidden arguments that are collections, and whose size no stop is sure to show."""
+        given = {local for point in points if isinstance(point, Assign) for local in point.values}
+        for point in points:
+            if isinstance(point, Viewers) and point.players and point.local and point.local not in given:
+                stops = filter(is_a_stop, reachable([point], until=is_a_stop))
+                is_collection = isinstance(point.local.type, ty.CollectionType)
+                if is_collection and not all(self.is_needed(point.local, stop) for stop in stops):
+                    yield point.local
 
     def _follow_forks(self, points: Sequence[Point]) -> bool:
         """Notes the locals that tell which way a fork on a secret went. Says whether there are new ones."""
         count, players = len(self._tellings), ty.CollectionType("set", self._player)
-        for fork in (each for each in points if isinstance(each, Fork) and self._knowing.is_hidden(each.condition)):
+        forks = (each.sorting if isinstance(each, Waiting) else each for each in points)
+        for fork in (each for each in forks if isinstance(each, Fork) and self._knowing.is_hidden(each.condition)):
             for telling in branching.tellings(fork, self.is_needed):
                 self._tellings[telling] = None
                 self.witnesses.setdefault((fork, telling.of_every_round), ir.Local("witnesses", players))
@@ -67,6 +92,7 @@ class Liveness:
         said = [point for point in points if isinstance(point, Viewers)]
         public = {point.local for point in said if point.players is None}
         values = [pair for point in points if isinstance(point, Assign) for pair in point.values.items()]
+        public |= {local for local, _ in values if local.is_memory}  # They are hidden in a way of their own.
         fresh = [point.local for point in said if point.players and point.local]
         fresh += [each.local for each in self._tellings if each.local not in public]
         while True:
@@ -81,6 +107,9 @@ class Liveness:
             if isinstance(point, Assign | Viewers):
                 self.changes[point] = self._with_viewers(point)
         self.changes |= {fork: Assign(fork.span, fork.owner, fork.after) for fork, _ in self.witnesses}
+        for fork in (point.sorting for point in points if isinstance(point, Waiting) and point.sorting):
+            change = self.changes.get(fork) or Assign(fork.span, fork.owner)
+            self.changes |= dict.fromkeys(fork.after, change)
         for (fork, of_every_round), witnesses in self.witnesses.items():
             assert fork.condition
             now, so_far = self._knowing.viewers_of(fork.condition), Snippets(fork.span).get(witnesses)
@@ -158,7 +187,7 @@ class Liveness:
         if isinstance(point, Waiting):
             if not point.is_simultaneous:
                 later = [live.difference(step.locals) for live, step in zip(later, point.steps, strict=True)]
-            kept = self._uses[point].union(*later).difference(self.witnesses.values())
+            kept = self._uses[point].union(*later).difference(() if point.passes else self.witnesses.values())
             return kept | self._free(
                 tuple(Snippets(point.span).get(seen) for local, seen in self.viewers.items() if local in kept)
             )

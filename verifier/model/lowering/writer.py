@@ -104,7 +104,8 @@ class Writer:
     def _public(self, point: Point) -> list[ir.Local]:
         """The arguments of the phase for a wait: first those of its owner."""
         viewers = self._liveness.viewers
-        live = [local for local in self._liveness.at(point) if local not in viewers and local not in viewers.values()]
+        hidden = {*viewers, *viewers.values(), *self._liveness.unseen(point)}
+        live = [local for local in self._liveness.at(point) if local not in hidden]
         return list(dict.fromkeys([*(local for local in point.owner.parameters if local in live), *live]))
 
     def _hidden(self, point: Point) -> list[ir.Local]:
@@ -144,6 +145,10 @@ class Writer:
                 self._liveness.viewers[local]: viewers,
             }
             clearing += [ir.Reset(point.span, variable, ()) for variable in (value, seen)]
+        for local in self._liveness.unseen(point):
+            memory = self._keeping.memory(local, point.owner.name, point.span)
+            in_hiding[local] = code.read(memory)
+            clearing.append(ir.Reset(point.span, memory, ()))
 
         steps: dict[Step, Step] = {}
         for at, step in enumerate(point.steps):
@@ -249,6 +254,9 @@ class Writer:
             yield ir.Store(point.span, code.read(value), _fitted(values[local], value.type, local), None)
             telling = ir.Store(point.span, code.read(seen, code.get(viewer)), code.truth(True), None)
             yield ir.Loop(point.span, viewer, values[self._liveness.viewers[local]], (telling,))
+        for local in self._liveness.unseen(point):
+            memory = self._keeping.memory(local, point.owner.name, point.span)
+            yield ir.Store(point.span, code.read(memory), _fitted(values[local], memory.type, local), None)
 
     def _go(self, point: Point, head: ir.PhaseHead, kept: Sequence[ir.Local], values: Values) -> ir.Go:
         return ir.Go(point.span, ir.Target(point.span, head, _passed(kept, head.parameters, values)), None, keeps=True)
