@@ -418,6 +418,27 @@ GAMES = {
         + "rule twice instead of gain:\n  do gain(p)\n  do gain(left_of(p))\nrule add after gain: pot += 1\n"
         + example("play act", "expect coins[1] == 1 and coins[2] == 1 and pot == 2"),
     ),
+    **{
+        f"an error in an overridden rule {time} an event{ordered} {how}": (
+            once_then_end("do ring")
+            + f"event ring{ordered}: pot = 0\nrule a {time} ring when coins[1] == 0: coins[1] = 1\n"
+            + f"rule b {time} ring when 4 / pot == 1\nrule c {time} ring when {condition}\n"
+            + "a overrides b\nb overrides c\n",
+            *found,
+        )
+        for time in ("before", "instead of")
+        for ordered in ("", " ordered by 1")
+        for how, condition, found in [
+            ("cannot matter", "pot > 0", ["failed unused"]),
+            ("matters to a third", "pot == 0", ["failed impossible after act", "failed unused"]),
+        ]
+    },
+    "an overridden rule needs no options": (
+        once_then_end("do gain(1)")
+        + GAIN
+        + "rule spare after gain when pot == 0\nrule fine(n in 1..4 / pot) after gain: pot = n\nspare overrides fine\n",
+        "failed unused",
+    ),
     "two replacements conflict": (
         once_then_end("do gain(1)", "choose n: 1..2 by 1")
         + GAIN

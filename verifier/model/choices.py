@@ -101,13 +101,13 @@ def _at_once(own: list[Step], player: ir.Local, is_asked: tuple[ir.Expr | None, 
 def as_one_of_several(step: Step, player: ir.Local, *conditions: ir.Expr | None) -> Step:
     """A move of `player`, as a move `by each` of those players for whom the conditions hold."""
     code, asked = Snippets(step.span), [part for part in conditions if part]
-    parameters = tuple(_only_if(code.all_of(asked), each) for each in step.parameters) if asked else step.parameters
+    parameters = tuple(only_if(code.all_of(asked), each) for each in step.parameters) if asked else step.parameters
     when = code.all_of((*asked, step.when)) if asked else step.when
     return replace(step, by=None, each=player, parameters=parameters, when=when)
 
 
-def _only_if(is_asked: ir.Expr, parameter: Parameter) -> Parameter:
-    """Its options are worked out before the `when`, and must not fail for a player who is not asked."""
+def only_if(is_needed: ir.Expr, parameter: Parameter) -> Parameter:
+    """Its options are worked out before the `when`, and must not fail where the step is out of the question."""
     source = parameter.source
     match source:
         case ir.Apply(op=ir.Op.SUBSETS, operands=(ir.Const(value=count), whole)) if count >= 0:
@@ -118,7 +118,7 @@ def _only_if(is_asked: ir.Expr, parameter: Parameter) -> Parameter:
         return parameter
     assert isinstance(source.type, CollectionType)
     nothing = Snippets(source.span).const(collect((), source.type.kind), source.type)
-    return replace(parameter, source=ir.If(source.span, source.type, is_asked, source, nothing))
+    return replace(parameter, source=ir.If(source.span, source.type, is_needed, source, nothing))
 
 
 def _misplaced(message: str, at: t.Node, hint: str) -> RulesError:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from verifier.errors import Span
 from verifier.model import ir, waiting
 from verifier.model import types as ty
+from verifier.model.choices import only_if
 from verifier.model.game import Procedure, Step, StepKind
 from verifier.model.snippets import Snippets, renamed
 
@@ -62,7 +63,9 @@ class EventExpansion:
         ]
         when = code.all_of((*map(code.negation, (has_happened, *overruled)), self._unless_overridden(rule, done).when))
         body = (waiting.Change(rule.span, memory, noted), waiting.Hooked(rule.span, rule, False, rule.body))
-        return replace(rule, when=when, body=body)
+        may_happen = code.all_of(map(code.negation, overruled))
+        parameters = tuple(only_if(may_happen, each) for each in rule.parameters) if overruled else rule.parameters
+        return replace(rule, parameters=parameters, when=when, body=body)
 
     def _overriding(self, rule: Step, rules: Collection[Step]) -> list[Step]:
         return [other for other in rules if self._order.get((other.span, rule.span)) is False]
@@ -70,8 +73,7 @@ class EventExpansion:
     def _unless_overridden(self, rule: Step, rules: Collection[Step]) -> Step:
         """One that is overridden precedes nothing, so its `when` must be false. As in a phase, it still overrides."""
         code, above = Snippets(rule.span), self._overriding(rule, rules)
-        when = code.all_of((*(code.negation(_applies(other)) for other in above), rule.when))
-        return replace(rule, when=when) if above else rule
+        return replace(rule, when=_unless(code, above, rule.when)) if above else rule
 
     def _one_of(self, rules: Sequence[Step]) -> ir.Block:
         code, chooser = self._code, self._event.ordered_by
@@ -81,9 +83,10 @@ class EventExpansion:
         count: ir.Expr = code.const(0)
         for rule in rules:
             above = [other for other in rules if (other.span, rule.span) in self._order]
-            count = code.number(
-                ir.Op.ADD, count, ir.If(code.span, ty.INT, self._any_applies(above), code.const(0), _instances(rule))
-            )
+            own = _instances(rule)
+            if above:
+                own = ir.If(code.span, ty.INT, _unless(code, above, _applies(rule)), own, code.const(0))
+            count = code.number(ir.Op.ADD, count, own)
         picked = waiting.wait(code.span, (replace(rule, kind=StepKind.MOVE, by=chooser) for rule in rules))
         return (code.branch(code.test(ir.Op.MORE, count, code.const(1)), (picked,), (by_itself,)),)
 
@@ -127,6 +130,12 @@ def remembering(step: Step, memory: ir.Expr, bounded: Callable[[ir.Local], ty.Ty
     if not step.parameters:
         return memory, instance
     return code.test(ir.Op.MEMBER, instance, memory), code.with_item(ir.Op.PLUS, memory, instance)
+
+
+def _unless(code: Snippets, rules: Sequence[Step], condition: ir.Expr | None) -> ir.Expr:
+    """The condition holds, and none of the rules applies. An error in one part counts only if the others hold."""
+    parts = (*(code.negation(_applies(rule)) for rule in rules), *filter(None, [condition]))
+    return ir.Logic(code.span, ty.BOOL, "every", parts) if parts[1:] else parts[0]
 
 
 def _clauses(rule: Step) -> tuple[ir.Over, ...]:
