@@ -83,6 +83,26 @@ def test_a_given_takes_pieces_from_where_they_start_and_puts_them_back(tmp_path)
     assert "`top = dog` asks for a piece that is not left" in result.message
 
 
+@pytest.mark.parametrize(("kind", "start"), [("bag", "[cat, dog]"), ("pile", "[cat, dog]"), ("list", "[dog, cat]")])
+@pytest.mark.parametrize(("given", "left"), [("[cat]", 1), ("[]", 0)])
+def test_a_given_leaves_alone_the_places_that_start_alike(tmp_path, kind, start, given, left):
+    text = f"""
+        game "It"
+        players 3
+        type Card = cat | dog
+        components Card:
+          state held[p: Player]: {kind} = {start}
+        start turn
+        phase turn:
+          move act by 1: end with no winner
+        example "It":
+          given held[1] = {given}, held[3] = {given}
+          expect [copies(cat, held[p]) for p in Player] == [{left}, 1, {left}]
+          expect [copies(dog, held[p]) for p in Player] == [0, 1, 0]
+    """
+    assert not verifier.check(write(tmp_path, text), engine="search").failed
+
+
 def test_the_verbs_are_still_names(tmp_path):
     words = ["draw", "deal", "fill", "look", "roll", "shuffle", "use", "components", "into", "onto", "any"]
     text = 'game "It"\nplayers 1\nstart turn\n' + "".join(f"state {word}[n: 1..2]: 0..1 = 0\n" for word in words)

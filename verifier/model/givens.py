@@ -34,9 +34,11 @@ def with_pieces(scope: Scope, store: ir.Store) -> ir.Statement:
     old = Pieces.kept(place.pieces(), body)
 
     def at_first_home(test: Callable[[Place], ir.Expr], deed: Callable[[Place], ir.Block], last: ir.Block) -> ir.Block:
+        """The place itself comes first, so that giving one hand anew leaves alone the others that start alike."""
         for home in reversed(homes):
             last = (code.branch(home.has(test), home.first(test, deed), last),)
-        return last
+        is_a_home = any(home.sample.variable is place.variable for home in homes)
+        return (code.branch(test(place), deed(place), last),) if is_a_home else last
 
     def go_back(piece: ir.Expr) -> ir.Block:
         return at_first_home(lambda home: _lacks(code, home, piece), lambda home: home.add(Pieces.one(piece)), ())
