@@ -123,3 +123,21 @@ def test_a_step_that_only_one_size_reaches_is_not_unused(tmp_path):
     path = small(tmp_path, BODY + "move raise in main by 1 when most > 5: go last\nsize many: most = 9")
     assert not verifier.check(path).failed
     assert [result.check for result in verifier.check(path, size="default").failed] == ["unused"]
+
+
+def test_a_removed_phase_takes_along_the_steps_that_are_added_to_it(tmp_path):
+    side = "phase side:\n  move rest by 1\nin side:\n  move nap by 1\n"
+    assert options(tmp_path, side + question("a", "remove side")) == ALL
+
+
+def test_a_removed_phase_leaves_the_steps_in_a_body_of_the_same_name(tmp_path):
+    text = "phase side:\n  move rest by 1\nmove ring in main by 1: do bell\nevent bell: log = 1\n"
+    text += "table Card:\n  | name | text: procedure |\n  | side | choose n: 1..2 by 1 |\n"
+    text += "rule echo after bell: do side.text\n" + question("a", "remove side")
+    assert list(verifier.replay(small(tmp_path, BODY + text), ["ring"]).options) == ["n(1)", "n(2)"]
+
+
+def test_play_goes_on_where_all_would_pick_and_every_move_is_removed(tmp_path):
+    text = "move tip in main by 1:\n  choose by each p:\n    move give: pot += 1\n  go last\n"
+    path = small(tmp_path, BODY + text + question("a", "remove give"))
+    assert list(verifier.replay(path, ["tip"]).options) == ["finish"]

@@ -49,6 +49,8 @@ def block(scope: Scope, node: t.Choice) -> ir.Statement:
     source = _players(scope, several.source) if several.source else None
     condition = inner.condition(several.condition) if several.condition else None
     if several.how == "each":
+        if not own:  # Readings have removed every move, so nobody has one and play goes on.
+            return waiting.wait(node.span, (), (), notes=notes)
         is_asked = (source and code.test(ir.Op.MEMBER, code.get(player), source), condition)
         return waiting.wait(node.span, _at_once(own, player, is_asked), notes=notes)
     assert source

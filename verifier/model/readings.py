@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from verifier.errors import Code, Problem, RulesError, mistake, suggest, ticked
@@ -296,7 +296,7 @@ def _apply(
             known[key] = _with_node(old, _amended(old.node, changes))
         now[entry] = known[key]
     phases = {entry.name for entry in removed if isinstance(entry.node, t.Phase) and entry in now}
-    left = {entry: new for entry, new in now.items() if entry not in removed and entry.home not in phases}
+    left = {entry: new for entry, new in now.items() if entry not in removed and not _is_part_of(entry, phases)}
     inner = {entry.node: left.get(entry) for entry in now if entry.block}
     # The steps in a body go with it.
     reached = [new for new in left.values() if not new.block]
@@ -306,6 +306,13 @@ def _apply(
         node: new.node if new else None for node, new in inner.items() if not new or new.node is not node
     }
     return reached, changed
+
+
+def _is_part_of(entry: Entry, phases: Collection[str | None]) -> bool:
+    """A step in a body goes by that body alone, whose name may also be that of a phase."""
+    if isinstance(entry.node, t.PhasePart):
+        return entry.node.name.text in phases
+    return entry.home in phases and not entry.block
 
 
 def _with_node(old: Entry, node: t.Declaration) -> Entry:
