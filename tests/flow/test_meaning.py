@@ -277,19 +277,23 @@ GAMES = {
         + "rule a after ring when hand[3] == 0\nrule b after ring\nrule c after ring\n",
     ),
     **{
-        f"a secret rule commutes with another in a loop{how}": (
+        f"the secret {rule} commutes with another in a loop{how}": (
             ROLES
             + once_then_end(
                 "let total: 0..3 = 0",
-                "for p in 1..2:",
+                "for p in Player in order:",
                 "  total += 1",
                 "  do ring",
                 "choose m: 1..total by 3",
                 start="",
             )
             + "event ring: coins[1] = 0\nrule add after ring: pot += 1\n"
-            + "rule note(k: 2..2) after ring when hand[2] == k seen by 2: hand[1] = 1\n"
+            + f"{rule}: hand[1] = 1\n"
             + more,
+        )
+        for rule in (
+            "rule note after ring when hand[2] == 2",
+            "rule note(k: 2..2) after ring when hand[2] == k seen by 2",
         )
         for how, more in {
             "": "",
