@@ -24,7 +24,7 @@ from verifier.prove.system import System
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import PHASE
 from verifier.smt.substitution import substitute
-from verifier.smt.terms import Op, T, Term, inside, is_exact, parameters_in, slots_in, values_of
+from verifier.smt.terms import PARAMETER_BITS, Op, T, Term, inside, is_exact, leaves_of, parameters_in, slots_in, values_of
 
 LONG_PART = 300
 """A part of a hazard with more terms is left out until a moment is found that breaks it."""
@@ -223,6 +223,7 @@ class Excluder:
         lemma, terms, pool = attempt.lemma, self._terms, self.pools[attempt.lemma.hazard.location]
         parameters = {leaf: given.get(leaf, leaf.low) for leaf in parameters_in([attempt.condition])}
         (instance,) = substitute(terms, [attempt.condition], parameters)
+        instance = self._whatever_is_chosen(attempt.condition, pool) or instance
         causes = moment.reasons(instance)
         slots = frozenset(term.data for term in causes if term.op is Op.SLOT)
         if is_exact(instance) and (met := pool.bits(instance)):
@@ -258,6 +259,14 @@ class Excluder:
                 attempt.offered[facts[0].term] = facts[0]
                 return None
         return doubt
+
+    def _whatever_is_chosen(self, condition: T, pool: Pool) -> Term | None:
+        """The parts of a condition that hold no parameter, if no sample meets those. Which card is drawn seldom matters."""
+        parts = self._terms.parts(condition)
+        plain = [part for part in parts if not leaves_of([part]) & PARAMETER_BITS]
+        general = self._terms.all(plain)
+        is_of_use = len(plain) < len(parts) and isinstance(general, Term) and is_exact(general) and len(pool)
+        return general if is_of_use and isinstance(general, Term) and not pool.bits(general) else None
 
     def _offer_inequality(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
         slots = self.system.program.slots

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from verifier.prove.excluding import DEEPEST, SHORT_CONDITION, Doubt, Excluder
 from verifier.prove.hazards import Hazard
@@ -28,7 +29,7 @@ class Induction:
         self, system: System, solver: Solver, start: Sequence[int], rows: Callable[[int], Numbers], is_all: bool = False
     ) -> None:
         """`rows` gives the samples of a location. `is_all` if they are thought to be all the moments that there are."""
-        self.system, self._terms = system, system.terms
+        self.system, self._terms, rows = system, system.terms, cache(rows)
         self.ledger, self.measures = Ledger(system, solver, start), Measures(system, rows)
         self.pools = {at: Pool(system, self.measures, at, rows(at)) for at in system.locations}
         self._excluder = Excluder(system, self.measures, self.pools, start)

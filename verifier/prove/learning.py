@@ -51,6 +51,7 @@ class Learner:
     def __init__(self, system: System, measures: Measures, pool: Pool) -> None:
         self._system, self._terms, self._pool = system, system.terms, pool
         self._features = [f for f in measures.every(pool.location) if isinstance(f.term, Term)]
+        self._counts = [f for f in measures.totals if isinstance(f.term, Term) and f.words.startswith("count")]
         self.speller = Speller(system.program.slots, self._features)
 
     @property
@@ -147,6 +148,9 @@ class Learner:
         bare = [term for term in causes if term.op is Op.SLOT and term not in known]
         bare = [term for term in bare if not for_the_author or program.slots[term.data].role == "copies"]
         found = [literal for feature in features for literal in self._about(feature, moment(feature.term), 1)]
+        # What is so of one place is often so of all alike, and then a count over them says it once.
+        counts = [f for f in self._counts if leaves_of([f.term]) & slots and f.term not in known] * (not for_the_author)
+        found += [each for count in counts for each in self._about(count, moment(count.term), 1.2)]
         found += [each for term in bare for each in self._about(self.speller.feature(term), moment(term), 1.5)]
         related = [feature for feature in features if not feature.is_truth][:_MOST_RELATED]
         found += [each for pair in itertools.combinations(related, 2) for each in self._between(*pair, moment)]

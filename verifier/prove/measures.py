@@ -129,8 +129,10 @@ class Measures:
             yield from self._in(place) if place.first not in fixed else ()
 
     def pointers(self, location: int) -> list[Feature]:
-        """The arguments and the variables without indexes that are one slot."""
-        return [f for f in (*self.arguments(location), *self.lone) if isinstance(f.term, Term) and not f.term.args]
+        """The arguments and the variables without indexes that are one slot, but for those that are `none` here."""
+        rows, features = self._rows(location), (*self.arguments(location), *self.lone)
+        slots = ((f, f.term.data) for f in features if isinstance(f.term, Term) and not f.term.args)
+        return [f for f, slot in slots if not len(rows) or (rows[:, slot] != f.absent).any()]
 
     def pointed(self, location: int) -> list[Feature]:
         """Of the places that an argument or a variable without indexes points to, such as `hand[player]`."""
