@@ -69,7 +69,7 @@ def spawn(*arguments, **options):
 def small(folder, text):
     """Writes a game of three players around some declarations. Without a `start`, it has one move, which ends it."""
     text = textwrap.dedent(text).strip("\n")
-    rest = "" if re.search("^start ", text, re.MULTILINE) else _ONE_MOVE
+    rest = "" if re.search("^start[ :]", text, re.MULTILINE) else _ONE_MOVE
     return write(folder, f'{text}\ngame "Small"\nplayers 3\n{rest}')
 
 

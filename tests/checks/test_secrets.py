@@ -254,3 +254,25 @@ def test_the_claim_is_decided_in_a_game_too_large_to_search(tmp_path):
 def test_a_claim_that_makes_no_sense_is_refused(tmp_path, claim, message):
     run = ruleproof("check", game(tmp_path, f"phase act:\n  move wait by 1: go last\n{claim}"))
     assert run.code == 2 and message in run.err
+
+
+@pytest.mark.parametrize(
+    ("sees_roles", "expected"),
+    [
+        ("q == p or role[q] == spy", {"proved"}),
+        # Who looks on while the place is empty no longer sees it once the card is there.
+        ("q == p or role[p] == none", {"failed"}),
+        ("q == p or role[1] != spy", {"failed", "undecided"}),
+    ],
+)
+def test_a_deal_is_judged_by_who_sees_the_place_afterwards(tmp_path, sees_roles, expected):
+    text = f"""
+type Role = loyal | spy
+components Role:
+  secret roles: pile = [2 of spy, 1 of loyal]
+  secret role[p: Player]: Role? seen by each q when {sees_roles}
+start:
+  deal 1 to each role
+  end with no winner
+"""
+    assert verdict(small(tmp_path, text)) in expected

@@ -131,6 +131,21 @@ def rewritten(root: T, value_of: Callable[[ir.Get], ir.Expr], local_for: Callabl
     return result
 
 
+def with_reads(root: ir.Expr, variable: ir.Variable, value_of: Callable[[ir.Read], ir.Expr]) -> ir.Expr:
+    """An expression with another value for each reading of a variable, but for those in the functions that it calls."""
+
+    def visit(item: Any) -> Any:
+        if isinstance(item, tuple):
+            return tuple(map(visit, item))
+        if not isinstance(item, ir.Node) or isinstance(item, ir.Const):
+            return item
+        copy = replace(item, **{name: visit(part) for name, part in vars(item).items()})
+        return value_of(copy) if isinstance(copy, ir.Read) and copy.variable is variable else copy
+
+    result: ir.Expr = visit(root)
+    return result
+
+
 def renamed(root: T, copies: Mapping[ir.Local, ir.Local]) -> T:
     return rewritten(
         root, lambda use: replace(use, local=copies.get(use.local, use.local)), lambda own: copies.get(own, own)

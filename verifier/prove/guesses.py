@@ -67,6 +67,7 @@ class Guesser:
         families = [each for each in measures.families if not isinstance(each.variable.type, ty.CollectionType)]
         for family in families:
             yield from self._distinct(family)
+            yield from self._distinct_for_each_owner(family)
         for pair in itertools.combinations(families, 2):
             for family in self._combined(*pair):
                 yield from self._distinct(family)
@@ -91,7 +92,7 @@ class Guesser:
             for value in values_of(feature.term)[1:]
         ]
         features = [*arguments, *cases, *counted, *measures.pointed(location)]
-        return [f for f in features if (f.is_number or f.is_truth) and not f.words.startswith("copies(")]
+        return [f for f in features if (f.is_number or f.is_truth) and not measures.counts_copies(f)]
 
     def _laws(self, features: Sequence[Feature], tier: Tier) -> Iterator[Guess]:
         laws = linear_laws(self._terms, features, self._moments)
@@ -200,6 +201,27 @@ class Guesser:
                 words += f", leaving aside that of {pointer.words}" if pointer else ""
                 yield Guess(parts, words, Tier.COUNT if pointer else Tier.PATTERN)
                 return
+
+    def _distinct_for_each_owner(self, family: Family) -> Iterator[Guess]:
+        """The same among the places with the same first index, such as one player's pawns."""
+        terms, pattern, variable = self._terms, family.pattern, family.variable
+        if pattern.is_truth or len(variable.indexes) < 2 or high(pattern.term) - low(pattern.term) < 2:
+            return
+        by_owner = itertools.groupby(zip(variable.keys, family.members, strict=True), lambda pair: pair[0][0])
+        groups, parts = [[member for _, member in own] for _, own in by_owner], []
+        if not (len(groups) <= _FEW_VALUES and 1 < len(groups[0]) <= _FEW_VALUES):
+            return
+        for members in groups:
+            if (shared := self._shared(members, [0] * len(members), pattern)) is None:
+                return
+            parts.append(
+                terms.all(
+                    terms.implies(self._equal(a, b), terms.any(terms.equal(a.term, value) for value in shared))
+                    for a, b in itertools.combinations(members, 2)
+                )
+            )
+        words = f"no two {pattern.words} with the same {variable.indexes[0].name} are the same"
+        yield Guess(parts, words + f", but for {listed(map(pattern.shown, shared))}" * bool(shared), Tier.RELATION)
 
     def _shared(self, members: Sequence[Feature], left_out: Sequence[T], pattern: Feature) -> list[int] | None:
         """The values that two members have had at once, if those are few."""

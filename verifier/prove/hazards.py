@@ -78,6 +78,8 @@ def _impossible(system: System, location: int) -> Iterator[Hazard]:
     for transition in system.transitions[location]:
         steps = (transition.step.source,) if transition.step else ()
         faults = transition.faults if transition.step else exclusive(terms, transition.faults)
+        if transition.effect.checks and not any(fault.beyond for fault in faults):
+            faults = transition.effect.checks
         for fault in (fault for fault in faults if not fault.beyond):
             when = terms.and_(transition.allowed, fault.when)
             yield Hazard(location, when, f"`{transition.name}` fails at `{fault.span.text}`", steps=steps)

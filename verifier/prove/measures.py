@@ -20,7 +20,7 @@ from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.layout import Form, Place
 from verifier.smt.shapes import Record, Shape, optional, scalar
 from verifier.smt.state import OVER, Frame
-from verifier.smt.terms import T, Term, low, values_of
+from verifier.smt.terms import T, Term, leaves_of, low, values_of
 
 _MOST_POINTED = 64
 """Places that an argument picks among, and features that one argument and one variable give."""
@@ -195,6 +195,15 @@ class Measures:
                 is_there = (terms.and_(self.is_there(m), terms.equal(m.term, thing.term)) for m in family.members)
                 words = f"any({pattern.guarded(f'{pattern.words} == {thing.words}')} {family.over()})"
                 yield Feature(terms.any(is_there), words, ty.BOOL)
+
+    def counts_copies(self, feature: Feature) -> bool:
+        """Whether it only tells how often sets or bags hold certain things. The `tallies` deal with that."""
+        leaves = leaves_of([feature.term])
+        return bool(leaves) and not leaves & ~self._copies
+
+    @cached_property
+    def _copies(self) -> int:
+        return leaves_of(self._state[at] for at, slot in enumerate(self._system.program.slots) if slot.role == "copies")
 
     def is_there(self, feature: Feature) -> T:
         return 1 if feature.absent is None else self._terms.less(feature.absent, feature.term)

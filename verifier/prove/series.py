@@ -59,13 +59,26 @@ class AllSeries:
                     for seat in all_values(pattern.type)
                 }
                 found.append(Series(variable, [pattern.type], counts[1,], counts))
-        for variable, (place, *_) in self._places.items():
-            type_ = place.form.type
-            if not variable.indexes and isinstance(type_, ty.CollectionType) and type_.kind == "set":
-                slots = zip(place.form.values, place.of(self._state)[1:], strict=True)
-                flags = {(v,): lies_in(slot, Feature(0, "x", type_.item), variable.name) for v, slot in slots}
-                found += [Series(variable, [type_.item], flag, flags) for flag in list(flags.values())[:1]]
-        return found
+        return found + list(filter(None, map(self._by_item, self._places)))
+
+    def _by_item(self, variable: ir.Variable) -> Series | None:
+        """Whether each thing lies in a set, or in each of several small sets or bags."""
+        places = self._places[variable]
+        type_, values = places[0].form.type, places[0].form.values
+        if not (isinstance(type_, ty.CollectionType) and values):
+            return None
+        if type_.kind not in (("set", "bag") if variable.indexes else ("set",)):
+            return None
+        if variable.indexes and len(places) * len(values) > _MOST_MEMBERS:
+            return None
+        indexes = ", ".join(index.name for index in variable.indexes)
+        thing, name = Feature(0, "x", type_.item), f"{variable.name}[{indexes}]" if indexes else variable.name
+        flags = {
+            (*key, value): lies_in(self._terms.less(0, copies), thing, name)
+            for key, place in zip(variable.keys, places, strict=True)
+            for value, copies in zip(values, place.of(self._state)[1:], strict=True)
+        }
+        return Series(variable, [*(index.type for index in variable.indexes), type_.item], next(iter(flags.values())), flags)
 
     @cached_property
     def limits(self) -> list[Series]:

@@ -57,7 +57,7 @@ class Transition:
     @cached_property
     def guard(self) -> T:
         """Whether it is allowed and can be carried out."""
-        return self._terms.and_(self.allowed, self._terms.not_(fails(self._terms, self.faults)))
+        return self._terms.and_(self.allowed, self._terms.not_(fails(self._terms, self.effect.checks or self.faults)))
 
     @cached_property
     def after(self) -> Mapping[int, T]:

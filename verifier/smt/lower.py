@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -16,7 +18,7 @@ from verifier.model import ir
 from verifier.model.game import Game, Property, PropertyScope, StepKind
 from verifier.model.values import Value
 from verifier.smt import shapes
-from verifier.smt.budget import Budget
+from verifier.smt.budget import Budget, OutOfBudget
 from verifier.smt.containers import collection
 from verifier.smt.expressions import TooCostly
 from verifier.smt.faults import Fault, exclusive, fails, merged, only_if
@@ -27,12 +29,16 @@ from verifier.smt.splitting import Case, by_cases
 from verifier.smt.state import OVER, StateLayout
 from verifier.smt.statements import Statements
 from verifier.smt.substitution import Substitution
-from verifier.smt.terms import Op, T, Term
+from verifier.smt.terms import Op, T, Term, inside
 
 R = TypeVar("R")
 Results = dict[Hashable, T]
 
 _MOST_ONCE = 50_000
+_SHORT_ENOUGH = 500
+_MOST_CHECKS = 24
+"""For one place in the file. Further rounds of a loop share them."""
+_TIMES_SHORTER = float(__import__('os').environ.get('TS',4))
 _MOST_POINTED = 130
 """A state without indexes and with up to so many values may be split on, as an argument may."""
 
@@ -119,23 +125,31 @@ class Program:
 
     def _in_cases(
         self, phase: int | None, parameters: Sequence[Parameter], work: Callable[[Case], Results]
-    ) -> tuple[dict[Any, T], tuple[Fault, ...]]:
-        """The results of some work, and its faults. A slot that is a key keeps its content where a case has none."""
+    ) -> tuple[dict[Any, T], tuple[Fault, ...], tuple[Fault, ...]]:
+        """The results of some work, its faults and its checks. A slot that is a key keeps its content where a case has none."""
         run, terms, before = self._run, self.terms, self._state(phase, {})
 
+        was_split = False
+
         def one(case: Case) -> Results:
+            nonlocal was_split
+            was_split = was_split or bool(case)
             self._enter(phase, case)
             results, faults = run.apart(partial(work, case))
             results, kinds = results or {}, dict[Hashable, list[T]]()
             for fault in exclusive(terms, merged(terms, faults)):
-                kinds.setdefault((fault.span, fault.beyond), []).append(fault.when)
+                kinds.setdefault((fault.span, fault.beyond, None), []).append(fault.when)
+            rounds = Counter[Span]()
+            for fault in merged(terms, faults):
+                rounds[fault.span] += 1
+                kinds.setdefault((fault.span, fault.beyond, rounds[fault.span] % _MOST_CHECKS), []).append(fault.when)
             return results | {kind: terms.any(whens) for kind, whens in kinds.items()}
 
         def whole() -> Mapping[Any, T]:
             return by_cases(terms, one, lambda key: before[key] if isinstance(key, int) else 0)
 
         run.pointers = [*self.pointers, *(own.index for own in parameters if isinstance(own.index, Term))]
-        skipped = len(run.skipped)
+        skipped, began = len(run.skipped), terms.budget.spent
         try:
             results = whole()
         except TooCostly:
@@ -144,8 +158,29 @@ class Program:
         if results is None or len(run.skipped) > skipped:
             run.begin(anew=results is not None)
             results = whole()
-        faults = tuple(Fault(when, *key) for key, when in results.items() if isinstance(key, tuple) and when != 0)
-        return {key: term for key, term in results.items() if not isinstance(key, tuple)}, faults
+        elif was_split:
+            results = self._if_far_shorter(whole, results, terms.budget.spent - began)
+        failing = [(Fault(when, *key[:2]), key[2]) for key, when in results.items() if isinstance(key, tuple) and when != 0]
+        return (
+            {key: term for key, term in results.items() if not isinstance(key, tuple)},
+            tuple(fault for fault, round_ in failing if round_ is None),
+            tuple(fault for fault, round_ in failing if round_ is not None),
+        )
+
+    def _if_far_shorter(self, write_out: Callable[[], Mapping[Any, T]], in_cases: Mapping[Any, T], work: int) -> Mapping[Any, T]:
+        """The same results with no cases. Cases only multiply the work where some index stays unknown in each."""
+        run, budget, size = self._run, self.terms.budget, len(inside(in_cases.values()))
+        if size < _SHORT_ENOUGH:
+            return in_cases
+        run.pointers, skipped = (), dict(run.skipped)
+        with contextlib.suppress(OutOfBudget, Unsupported), budget.share(work / budget.scale / 2):
+            whole = write_out()
+            if run.skipped == skipped and _TIMES_SHORTER * len(inside(whole.values())) <= size:
+                return whole
+        if run.skipped != skipped:
+            run.skipped = skipped
+            run.begin(anew=True)
+        return in_cases
 
     # ---- Steps
 
@@ -237,7 +272,7 @@ class Program:
 
         if on_offer == 0:
             return Head(tuple(parameters), merged(terms, faults), 0, 0, 1, seat)
-        results, own = self._in_cases(step.phase.number, parameters, work)
+        results, own, _ = self._in_cases(step.phase.number, parameters, work)
         holds, offered = (terms.and_(on_offer, results[key]) for key in ("holds", "offered"))
         faults += only_if(terms, on_offer, own)
         weight = terms.multiply(results["weight"], ways)
@@ -273,7 +308,7 @@ class Program:
             return {"value": self._run.number(expr)}
 
         if (key := (expr, phase, step, key)) not in self._readings:
-            results, faults = self._piece(key, expr.span, partial(self._in_cases, phase, parameters, work))
+            results, faults, _ = self._piece(key, expr.span, partial(self._in_cases, phase, parameters, work))
             self._readings[key] = Evaluation(results.get("value", 0), faults)
         return self._readings[key]
 

@@ -35,6 +35,8 @@ class Effect:
 
     updates: Mapping[int, T]
     faults: Faults
+    checks: Faults = ()
+    """If there are any: one of them holds just where a fault does. They are shorter, as they do not say which is first."""
 
 
 @dataclass(frozen=True)

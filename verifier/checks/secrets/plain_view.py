@@ -6,12 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from verifier.checks.secrets.conditions import Conditions, Key, secrets_among
-from verifier.checks.secrets.flows import Flow, StepFlows
+from verifier.checks.secrets.flows import Flow, StepFlows, written_by
 from verifier.checks.secrets.origins import Place, form, negated
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Audience, StepKind
 from verifier.model.secrecy import sees
+from verifier.model.snippets import with_reads
+from verifier.model.values import all_values, count_values
+
+_FEW_VALUES = 20
 
 
 class Case(NamedTuple):
@@ -62,12 +66,42 @@ class PlainView:
             return code.at(place, lambda key: sees(self._audiences[place.variable], onlooker, key), within)
 
         def is_a_leak(key: Key) -> ir.Expr:
-            sees_target = [sees(self._audiences[target.variable], onlooker, key)] if same_viewers else []
-            excuses = (*sees_target, *map(is_seen, seen), *(code.gets_to(flow.context, within) for flow in shown))
+            now = sees(self._audiences[target.variable], onlooker, key)
+            sees_target = [now] if same_viewers else self._whatever_is_written(now, target, key)
+            excuses = (*map(is_seen, seen), *(code.gets_to(flow.context, within) for flow in shown), *sees_target)
             is_taken = code.any_of(*(code.gets_to(source.context, within) for source in sources))
             return code.all_of(is_taken, *map(negated, excuses))
 
         return code.all_of(negated(code.moves(onlooker)), code.is_shown_to(onlooker), code.at(target, is_a_leak))
+
+    def _whatever_is_written(self, sees_it: ir.Expr, target: Place, key: Key) -> list[ir.Expr]:
+        """That the onlooker still sees the place after the step, where that goes by the secret itself, as among spies.
+
+        Nothing, unless the step writes only this one place of all that has a say in it.
+        """
+        code, variable, span = self._code, target.variable, sees_it.span
+        others = (target.context.written | self._flows.written) - {variable}
+        beyond_reach = (*key, *(node for node in ir.walk(sees_it) if isinstance(node, ir.Call)))
+        if not (self._is_the_only_write(target) and others.isdisjoint(effects.reads(sees_it))):
+            return []
+        if variable in effects.reads(beyond_reach) or not _has_few_values(variable.type):
+            return []
+        new = ir.Local(variable.name, variable.type)
+
+        def afterwards(read: ir.Read) -> ir.Expr:
+            is_written = code.all_of(*map(code.equal, read.indexes, key))
+            return ir.If(span, read.type, is_written, ir.Get(span, new.type, new), read)
+
+        every = ir.Const(span, ty.CollectionType("list", new.type), tuple(all_values(new.type)))
+        return [ir.Fold(span, ty.BOOL, "all", (ir.Over(span, new, every),), with_reads(sees_it, variable, afterwards))]
+
+    def _is_the_only_write(self, target: Place) -> bool:
+        """Whether the step writes no other place of that secret, and it is known before the step which this is."""
+        body = self._step.body
+        if self._step.each or target.context.has_waited or not target.is_sure:
+            return False
+        repeatable = tuple(node for node in ir.walk(body) if isinstance(node, ir.Loop | ir.Do))
+        return list(written_by(body)).count(target.variable) == 1 and target.variable not in written_by(repeatable)
 
     def _is_played(self, card: ir.Local, sources: Sequence[Place], target: Place) -> bool:
         """Whether it is meant to be seen, and is only put away afterwards. A pile may be a secret by need."""
@@ -91,6 +125,10 @@ class PlainView:
                     case ir.Apply(op=ir.Op.MEMBER, operands=(ir.Get(local=audience.viewer), players)):
                         allowed.append(context.calling(place.variable.indexes, place.read.indexes).form(players))
         return form(seen_by, {}) in allowed
+
+
+def _has_few_values(type_: ty.Type) -> bool:
+    return isinstance(ty.certain(type_), ty.NamesType | ty.BoolType | ty.IntType) and count_values(type_) <= _FEW_VALUES
 
 
 def _is_always_met(clauses: Sequence[object]) -> bool:
