@@ -30,6 +30,14 @@ def might_pass_a_limit(game: Game) -> bool:
         return True
 
 
+def might_have_too_many_instances(step: Step) -> bool:
+    """Or pass another limit while they are listed."""
+    try:
+        return _Walk().parameters(step)
+    except Unsupported:
+        return True
+
+
 class _Walk(BoundsByType):
     """It goes through code in the order in which that is run, so each local has its bounds before it is used."""
 
@@ -44,14 +52,16 @@ class _Walk(BoundsByType):
         return Unsupported(reason, span)
 
     def step(self, step: Step) -> bool:
+        return self.parameters(step) or self.any_of((step.when, step.by, step.weight, step.seen_by, *step.body))
+
+    def parameters(self, step: Step) -> bool:
         sizes = []
         for parameter in step.parameters:
             if self._might(parameter.source):
                 return True
             self.bind(parameter.local, item_of(source := self.of(parameter.source)))
             sizes.append(max(most_items(source), 1))
-        rest = (step.when, step.by, step.weight, step.seen_by, *step.body)
-        return math.prod(sizes) >= limits.VALUES or self.any_of(rest)
+        return math.prod(sizes) >= limits.VALUES
 
     def any_of(self, nodes: Iterable[ir.Node | None]) -> bool:
         return any(node and self._might(node) for node in nodes)

@@ -354,8 +354,14 @@ class Expressions:
         if node.kind in ("any", "all"):
             return self._search(node.clauses, node.body, int(node.kind == "any"))
         kind = node.type.kind if node.kind == "collect" and isinstance(node.type, ty.CollectionType) else None
+        noted = len(self.faults)
         found, most = self._visit(node.clauses, node.body, kind == "list")
         found = [member for member in found if member.copies != 0]
+        if min(most, sum(high(copies) for _, copies in found)) > limits.VALUES:
+            if any(not fault.beyond for fault in self.faults[noted:]):
+                # It would depend on the round whether the error comes first, or the limit.
+                raise Unsupported("a loop can have too many rounds", node.span)
+            self.note(Fault(terms.less(limits.VALUES, terms.sum(copies for _, copies in found)), node.span, True))
         if kind:
             return self.collections.gather(found, kind, most)
         if node.kind == "sum":
@@ -408,6 +414,8 @@ class Expressions:
             onward = self.provided(goes_on, partial(self.of, node.onward))
             if onward is None or shapes.identity(onward) == shapes.identity(value):
                 break
+            if isinstance(number := shapes.optional(onward).inner, int) and number.bit_length() > limits.NUMBER_BITS:
+                raise Unsupported("what a `repeat` gives can grow too large", node.span)
             value, result = onward, shapes.either(terms, goes_on, onward, result)
         return result
 

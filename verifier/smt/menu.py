@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from verifier import limits
 from verifier.errors import Span
+from verifier.kernel.overflow import might_have_too_many_instances
 from verifier.kernel.selection import SeatedStep, exclusions
 from verifier.model.game import StepKind
 from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.faults import ends_with
 from verifier.smt.maker import Terms
 from verifier.smt.program import Phase, Step
-from verifier.smt.substitution import for_some
+from verifier.smt.substitution import for_some, instances
 from verifier.smt.terms import Op, T, inside, parameters_in
 
 Flags = Mapping[Step, T]
@@ -33,6 +35,10 @@ class Menu:
             holding[step], available[step], failing[step], beyond[step] = (
                 self._for_some_instance(step, condition) for condition in (head.holds, head.offered, *kinds)
             )
+            if (too_many := self._has_too_many_instances(step)) != 0:
+                beyond[step] = terms.or_(beyond[step], too_many)
+                for flags in (holding, available):
+                    flags[step] = terms.and_(flags[step], terms.not_(too_many))
 
         self.selected = self._select(holding, available)
         """Whether a step is left after overrides, `otherwise` and duties. It counts only if the menu is `sound`."""
@@ -77,6 +83,28 @@ class Menu:
                     self.skipped.append(span)
                     self._some[condition] = terms.unknown([t for t in inside([condition]) if t.op is Op.SLOT], 0, 1)
         return self._some[condition]
+
+    def _has_too_many_instances(self, step: Step) -> T:
+        """Whether play stops at that limit, while it lists the values of one parameter after the other."""
+        terms, head = self._terms, step.head
+        if step.instances <= limits.VALUES or not might_have_too_many_instances(step.source):
+            return 0
+        listed: T = 1
+        too_many: T = 0
+        is_counted = not head.faults
+        for own in head.parameters:
+            if any(parameter is not own.index for parameter in parameters_in([own.is_there])):
+                on_offer: T = len(own.values)
+                is_counted = False
+            else:
+                on_offer = terms.sum(there for (there,) in instances(terms, [own.is_there], [own.index]))
+            listed = terms.multiply(terms.narrow(listed, 0, limits.VALUES), on_offer)
+            too_many = terms.or_(too_many, terms.less(limits.VALUES, listed))
+        if is_counted or too_many == 0:
+            return too_many
+        self.skipped.append(step.source.span)
+        sources = inside([*(own.is_there for own in head.parameters), *(fault.when for fault in head.faults)])
+        return terms.and_(too_many, terms.unknown([term for term in sources if term.op is Op.SLOT], 0, 1))
 
     def _by_size(self, step: Step, condition: T) -> T:
         """Where any item of a collection will do, it is enough that the collection is not empty."""

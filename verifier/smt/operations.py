@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
+import math
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
+from verifier import limits
 from verifier.kernel import LARGEST, Unsupported
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import misfit
 from verifier.smt import shapes
-from verifier.smt.containers import Collections, Member, collection, room
+from verifier.smt.containers import Collection, Collections, Member, collection, room
 from verifier.smt.faults import Fault
 from verifier.smt.maker import Terms
 from verifier.smt.shapes import Bag, Maybe, Pile, Record, Row, Shape, optional, scalar
@@ -36,6 +41,12 @@ def _unconverted(expr: ir.Expr) -> ir.Expr:
         case ir.Apply(op=Op.CONVERT, operands=(inner,), type=ty.CollectionType(kind="bag" | "list")):
             return _unconverted(inner)
     return expr
+
+
+def _are_too_many_picks(count: int, size: int) -> bool:
+    """Whether play stops at `count of` a collection of this size. If so, it does at any larger one."""
+    ways = math.comb(size, min(count, size - count, 30)) if count <= size else 0
+    return ways > limits.VALUES or ways * count > 10 * limits.VALUES
 
 
 class Operations:
@@ -117,8 +128,7 @@ class Operations:
             case Op.RANGE, [first, last]:
                 return collections.range(scalar(first), scalar(last))
             case Op.SUBSETS, [count, whole]:
-                self._note(Fault(terms.less(scalar(count), 0), node.span, False))
-                return collections.subsets(scalar(count), collection(whole), _item(operands[1]))
+                return self._subsets(node, scalar(count), collection(whole))
             case Op.CONVERT, [whole]:
                 return collections.convert(collection(whole), kind, _item(operands[0]))
             case Op.SIZE, [whole]:
@@ -127,6 +137,9 @@ class Operations:
                 copies = collections.copies(item, collection(whole), _item(operands[1]))
                 return copies if node.op is Op.COPIES else terms.less(0, copies)
             case Op.PLUS, [whole, more]:
+                if room(collection(whole)) + room(collection(more)) > limits.VALUES:
+                    size = terms.sum(collections.size(collection(part)) for part in values)
+                    self._note(Fault(terms.less(limits.VALUES, size), node.span, True))
                 return collections.plus(collection(whole), collection(more), kind, _item(operands[1]))
             case Op.MINUS, [whole, taken]:
                 left, missing = collections.minus(collection(whole), collection(taken), _item(operands[1]))
@@ -147,6 +160,19 @@ class Operations:
                     raise CertainFault
                 return item_there
         raise AssertionError(node.op)
+
+    def _subsets(self, node: ir.Apply, count: T, whole: Collection) -> Bag:
+        terms, sizes = self._terms, range(room(whole) + 1)
+        self._note(Fault(terms.less(count, 0), node.span, False))
+        picks = self._collections.subsets(count, whole, _item(node.operands[1]))
+        too_many = []
+        for number in range(max(low(count), 0), min(high(count), room(whole)) + 1):
+            if _are_too_many_picks(number, room(whole)):
+                smallest = bisect.bisect(sizes, False, key=partial(_are_too_many_picks, number))
+                is_large = terms.at_most(smallest, self._collections.size(whole))
+                too_many.append(terms.and_(terms.equal(count, number), is_large))
+        self._note(Fault(terms.any(too_many), node.span, True))
+        return replace(picks, most=min(picks.most, limits.VALUES))
 
     def check(self, node: ir.Check, value: Shape) -> Shape:
         misfits: Misfits = []
