@@ -96,3 +96,19 @@ def test_generated_games(tmp_path, seeds):
 @pytest.mark.parametrize("path", one_in(4, [DICEBRIDGE, DREAM_SCHOOL, *SMALL_EXAMPLES]), ids=lambda p: p.stem)
 def test_shipped_games(path):
     agree(verifier.load(path), 150, random.Random(0))
+
+
+def test_the_flags_of_once_match_the_instances_after_a_def_in_a_source_is_given_up(tmp_path):
+    text = """game "G"
+players 1
+state wide: 0..50000 = 1
+def few(n: 0..50000): set of 1..3 = {k % 3 + 1 for k in 1..n}
+start turn
+phase turn:
+  move a by 1 when size(few(wide)) > 0: end with no winner
+  move b(k in few(2)) by 1 once: wide = k
+"""
+    program = Program(verifier.load(write(tmp_path, text)))
+    costly, once = program.phases[0].steps
+    assert costly.head and program.skipped
+    assert list(map(once.arguments, once.indexes())) == list(program.layout.spent[once.source]) == [(2,), (3,)]

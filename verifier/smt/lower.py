@@ -33,12 +33,13 @@ from verifier.smt.terms import Op, T, Term, inside
 
 R = TypeVar("R")
 Results = dict[Hashable, T]
+Offer = tuple[list[Parameter], T, T, list[Fault]]
 
 _MOST_ONCE = 50_000
 _SHORT_ENOUGH = 500
 _MOST_CHECKS = 24
 """For one place in the file. Further rounds of a loop share them."""
-_TIMES_SHORTER = float(__import__('os').environ.get('TS',4))
+_TIMES_SHORTER = 4
 _MOST_POINTED = 130
 """A state without indexes and with up to so many values may be split on, as an argument may."""
 
@@ -56,8 +57,11 @@ class Program:
         self._states: dict[Hashable, tuple[T, ...]] = {}
         self._refused: dict[Hashable, Unsupported] = {}
         self._readings: dict[Hashable, Evaluation] = {}
+        self._flagged: dict[model.Step, Offer] = {}
+        """For each step with `once`, the parameters for which its flags were laid out."""
         for step in (step for phase in game.phases for step in phase.steps if step.once and not step.each):
-            parameters, on_offer, _, _ = self._piece(step, step.span, partial(self._parameters, step, 0))
+            self._flagged[step] = self._piece(step, step.span, partial(self._parameters, step, 0))
+            parameters, on_offer, _, _ = self._flagged[step]
             if on_offer != 0:
                 layout.add_spent(step, itertools.product(*(parameter.values for parameter in parameters)))
             self._states.clear()
@@ -200,7 +204,7 @@ class Program:
         work = partial(self._in_cases, phase.head.number, (), lambda _: self._changes(block, self._run.state))
         return Effect(*self._piece(phase, phase.then.span, work))
 
-    def _parameters(self, step: model.Step, seat: int) -> tuple[list[Parameter], T, T, list[Fault]]:
+    def _parameters(self, step: model.Step, seat: int) -> Offer:
         """Also gives whether they are on offer, in how many ways, and the faults of their sources."""
         run, terms = self._run, self.terms
         self._enter(step.phase.number, {})
@@ -245,6 +249,10 @@ class Program:
     def _head(self, step: model.Step, seat: int) -> Head:
         run, terms = self._run, self.terms
         parameters, on_offer, ways, faults = self._parameters(step, seat)
+        first = self._flagged.get(step)
+        if first and [own.values for own in first[0]] != [own.values for own in parameters]:
+            # A `def` in a source has been given up since then, and its values no longer match the flags.
+            parameters, on_offer, ways, faults = *first[:3], list(first[3])
         if flags := list(self.layout.spent.get(step, {}).values()):
             is_spent = terms.select(self._instance(step, parameters), [run.state[flag] for flag in flags])
             on_offer = terms.and_(on_offer, terms.not_(is_spent))
