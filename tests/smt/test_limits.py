@@ -95,3 +95,19 @@ phase turn:
   move pay by 1: n = {amount} % 2
 """
     agree(verifier.load(write(tmp_path, text)), 400, random.Random(0))
+
+
+def test_a_long_run_of_rules_does_not_contradict_what_z3_proves_of_each(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "RULES_IN_A_ROW", 50)
+    text = """game "Count"
+players 1
+state n: 0..100 = 0
+start waiting
+phase waiting:
+  move begin by 1: go counting
+phase counting:
+  rule count when n < 100: n += 1
+  rule done otherwise: end with no winner
+"""
+    verdicts = {each.check: each.verdict for each in verifier.check(write(tmp_path, text), engine="z3").results}
+    assert (verdicts["impossible"], verdicts["trap"]) == ("proved", "undecided")

@@ -21,6 +21,7 @@ from verifier.explore.dead_ends import suspects
 from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.search import Progress
 from verifier.interpreter import words
+from verifier.interpreter.operations import TooManyRules
 from verifier.kernel import Unsupported, by_form
 from verifier.kernel.overflow import might_pass_a_limit
 from verifier.model import effects
@@ -405,7 +406,8 @@ class Proving:
     def _is_shown(self, key: Key) -> bool:
         what, name = key
         if key == _LIMITS:
-            return any(monitor.beyond for monitor in self._monitors())
+            faults = (monitor.beyond.violation.fault for monitor in self._monitors() if monitor.beyond)
+            return any(not isinstance(fault, TooManyRules) for fault in faults)
         if what == "finding":
             return self._found(FindingKind(name))
         if what in ("property", "errors"):

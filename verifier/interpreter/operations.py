@@ -30,6 +30,10 @@ class Fault(Exception):
         """Whether a number or a collection has outgrown its type."""
 
 
+class TooManyRules(Fault):
+    """More rules follow each other than the interpreter follows. Z3 takes them one by one, and has no such limit."""
+
+
 def too_many(span: Span) -> Fault:
     return Fault(f"`{span.text}` runs through more than {limits.VALUES:,} values", span, beyond=True)
 

@@ -13,7 +13,7 @@ from verifier import limits
 from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance, Menu
-from verifier.interpreter.operations import Fault
+from verifier.interpreter.operations import Fault, TooManyRules
 from verifier.model.game import FindingKind, Step
 
 _SHORT_RUN = 50
@@ -173,7 +173,7 @@ class RuleGraph:
         for moment in itertools.islice((moment for moment in self.menus if moment not in self.after), 1):
             step = self.menus[moment].rules[0].step
             message = f"more than {limits.RULES_IN_A_ROW:,} rules follow each other, counting every order"
-            yield failure(self.start, step, Fault(message, step.span, beyond=True))
+            yield failure(self.start, step, TooManyRules(message, step.span, beyond=True))
 
     def _cycles(self) -> Iterator[Violation]:
         for group in filter(self._is_cycle, self._components):

@@ -29,7 +29,7 @@ from verifier.prove.step_table import Batch, Mask, StepTable, batch
 from verifier.prove.successors import affordable_moments, work_to_try
 from verifier.prove.supporting import Failure
 from verifier.prove.system import Transition
-from verifier.smt.budget import SECOND, OutOfBudget
+from verifier.smt.budget import SECOND, WORK_FOR_ONE_SIZE, OutOfBudget
 from verifier.smt.evaluate import Evaluator, Numbers
 from verifier.smt.state import OVER, PHASE
 from verifier.smt.terms import T, inside, is_exact, slots_in
@@ -45,6 +45,7 @@ _QUICK = 250
 """Terms in a hazard."""
 _DEEPEST = 8
 _COSTLY = 20_000
+_MUCH_HARDER = 4
 _FOR_AN_INVARIANT = 3 * SECOND
 
 
@@ -72,6 +73,8 @@ class Descent:
         self._imagined: dict[Hazard, tuple[Doubt, Batch]] = {}
         self._distrust: Counter[int] = Counter()
         self._is_followed_up = False
+        self._usual_work = 0
+        """What the last guess at a ranking took."""
         self._left_out = [] if hints else _costly_choices(aim)
         """Steps that are done without, until no ranking is found that way."""
         self.circle: list[str] = []
@@ -79,8 +82,7 @@ class Descent:
 
     def find(self) -> Ranked | Failure:
         for _ in range(_ROUNDS):
-            planner = _Planner(self._induction, self._aim, self._table(), self._hints, self._distrust)
-            stages = planner.plan()
+            planner, stages = self._plan()
             if stages is None:
                 self.circle = planner.circle
                 if not self._exclude_imagined():
@@ -112,6 +114,23 @@ class Descent:
             if not self._is_followed_up and max(self._distrust.values(), default=0) >= _OFTEN_WRONG:
                 self._follow_up()
         return Failure(None)
+
+    def _plan(self) -> tuple[_Planner, list[Stage] | None]:
+        """If the moments that Z3 has found make a ranking much harder to find, play may well never get to them."""
+        budget = self._system.budget
+        while True:
+            planner = _Planner(self._induction, self._aim, self._table(), self._hints, self._distrust)
+            began, is_doubtful = budget.spent, bool(self._imagined and not self._hints and self._usual_work)
+            try:
+                with budget.share(max(_MUCH_HARDER * self._usual_work / budget.scale, SECOND) if is_doubtful else WORK_FOR_ONE_SIZE):
+                    stages = planner.plan()
+            except OutOfBudget:
+                if not (is_doubtful and budget.left) or budget.is_used_up:
+                    raise
+                self._usual_work = self._usual_work if self._exclude_imagined() else 0
+            else:
+                self._usual_work = budget.spent - began
+                return planner, stages
 
     def _take_in_all(self) -> None:
         """From here on there are no hints, and no step is done without."""

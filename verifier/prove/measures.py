@@ -197,9 +197,8 @@ class Measures:
                 yield Feature(terms.any(is_there), words, ty.BOOL)
 
     def counts_copies(self, feature: Feature) -> bool:
-        """Whether it only tells how often sets or bags hold certain things. The `tallies` deal with that."""
-        leaves = leaves_of([feature.term])
-        return bool(leaves) and not leaves & ~self._copies
+        """Whether it goes by how often sets or bags hold certain things. The `tallies` deal with that."""
+        return bool(leaves_of([feature.term]) & self._copies)
 
     @cached_property
     def _copies(self) -> int:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from verifier.errors import Span
 from verifier.model.types import is_seat
 from verifier.prove.excluding import LONG_PART, Attempt, Doubt, Excluder
 from verifier.prove.ledger import Ledger, Question, Shown, StepCheck
@@ -37,9 +38,9 @@ class Supporter:
     def __init__(self, ledger: Ledger, solver: Solver, excluder: Excluder) -> None:
         self.system, self.ledger, self.pools = ledger.system, ledger, excluder.pools
         self._terms, self._solver, self._excluder = ledger.system.terms, solver, excluder
-        self._what_helped: dict[tuple[Transition, str] | None, tuple[Collection[str], Collection[T]]] = {}
+        self._what_helped: dict[tuple[Span | Transition, str] | None, tuple[Collection[str], Collection[T]]] = {}
         """For a step and a kind of fact: the kinds of facts, and the step's conditions, by which it last kept one."""
-        self._splits_needed: dict[tuple[Transition, str] | None, int] = {}
+        self._splits_needed: dict[tuple[Span | Transition, str] | None, int] = {}
 
     def support(self, lemma: Lemma) -> Failure | None:
         """Finds facts that show a lemma, though they may not be proved yet."""
@@ -105,7 +106,7 @@ class Supporter:
                 return {fact.term: fact for fact in facts}
         attempt = Attempt(lemma, condition, self.ledger.ask(condition), {fact.term: fact for fact in first})
         question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
-        known = (lemma.check.transition, lemma.owner.kind) if lemma.check and lemma.owner else None
+        known = (_as_written(lemma.check.transition), lemma.owner.kind) if lemma.check and lemma.owner else None
         if len(split) < self._splits_needed.get(known, 0) and self._to_split_on(attempt, split):
             return self._by_cases(attempt, split)
         kinds, long_parts = self._what_helped.get(known, ((), ()))
@@ -191,3 +192,8 @@ class Supporter:
             answer, fewer = question.check([other for other in needed if other != term], _FOR_A_QUESTION)
             needed = fewer if answer == "unsat" else needed
         return self.ledger.shown(shown.hazard)
+
+
+def _as_written(transition: Transition) -> Span | Transition:
+    """The same for the copies of a step in a procedure, which is written out wherever it is done."""
+    return transition.step.source.span if transition.step else transition
