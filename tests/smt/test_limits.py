@@ -110,4 +110,4 @@ phase counting:
   rule done otherwise: end with no winner
 """
     verdicts = {each.check: each.verdict for each in verifier.check(write(tmp_path, text), engine="z3").results}
-    assert (verdicts["impossible"], verdicts["trap"]) == ("proved", "undecided")
+    assert (verdicts["impossible"], verdicts["endless"]) == ("proved", "proved")

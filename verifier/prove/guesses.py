@@ -74,7 +74,9 @@ class Guesser:
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
         # That a value is held at most once in one variable follows best from a bound on the total.
+        # The total of a component is known.
         lone = {leaves_of([each.term]) for each in tally.counts}
+        lone |= {leaves_of([tally.total.term])} if tally.type in self._measures.tallies.boxes else set()
         laws = self._laws([*tally.others, *tally.counts], Tier.COUNT)
         yield from (law for law in laws if leaves_of(law.parts) not in lone)
         for count in (*tally.counts[:3], *tally.others) if len(self._measures.tallies.each) <= _FEW_TALLIES else ():
@@ -92,7 +94,13 @@ class Guesser:
             for value in values_of(feature.term)[1:]
         ]
         features = [*arguments, *cases, *counted, *measures.pointed(location)]
-        return [f for f in features if (f.is_number or f.is_truth) and not measures.counts_copies(f)]
+        amounts = [f for f in features if (f.is_number or f.is_truth) and not measures.counts_copies(f)]
+        for box in measures.tallies.boxes.values():
+            # What one place holds follows from the others. With it, a short law may come out as a long one.
+            places = [f for f in (*measures.lone, *measures.totals) if f.is_number and slots_in([f.term]) <= box]
+            widest = max(places, key=lambda f: int(np.ptp(self._moments(f.term))), default=None)
+            amounts = [f for f in amounts if not (widest and slots_in([f.term]) == slots_in([widest.term]))]
+        return amounts
 
     def _laws(self, features: Sequence[Feature], tier: Tier) -> Iterator[Guess]:
         laws = linear_laws(self._terms, features, self._moments)

@@ -14,7 +14,8 @@ import numpy as np
 
 from verifier.model import types as ty
 from verifier.model.values import Value
-from verifier.prove.features import Feature
+from verifier.prove.features import Feature, number
+from verifier.prove.laws import in_words, weighted_sum
 from verifier.prove.measures import Measures
 from verifier.prove.series import Series
 from verifier.prove.statements import Guess, Tier
@@ -70,6 +71,7 @@ class Relations:
             yield from self._patterns(each, seats)
         for each in (each for each in series if len(each.members) <= _MOST_MEMBERS and each.pattern.can_be_blank):
             yield from self._up_to_a_pointer(each)
+        yield from self._beside_a_counter([f for f in (*singles, *self._measures.totals) if _is_an_amount(f)])
         yield from self._same_or_different([f for f in singles if not (f.is_number or f.is_truth)])
 
     def _varies(self, series: Series) -> bool:
@@ -191,6 +193,26 @@ class Relations:
                         words = f"{series.pattern.says_blank(blank)} in every place {word} [{named}]"
                         yield Guess([terms.all(parts)], words, Tier.RELATION)
 
+    def _beside_a_counter(self, amounts: Sequence[Feature]) -> Iterator[Guess]:
+        """As in a `repeat`: enough is left for the rounds to come, or no more has come in than so much a round."""
+        terms, moments = self._terms, self._every
+        arguments = [f for f in self._measures.arguments(self._location) if _is_an_amount(f)][:_MOST_POINTERS]
+        counters = [f for f in arguments if np.ptp(moments(f.term)) > 1]
+        spans = [
+            number(terms.subtract(b.term, a.term), f"({b.words} - {a.words})")
+            for a, b in itertools.permutations(counters, 2)
+            if (moments(a.term) <= moments(b.term)).all()
+        ]
+        for counter, amount in itertools.islice(itertools.product((*spans, *counters), amounts), _MOST_PAIRS):
+            if not leaves_of([counter.term]) & leaves_of([amount.term]):
+                terms.budget.spend(4 + len(moments) // 500)
+                rounds, values = (moments(each.term).astype(np.int64) for each in (counter, amount))
+                for sign in (1, -1):
+                    if line := _edge(rounds, sign * values):
+                        parts = [(sign, amount), (-line[0], counter)]
+                        bound = terms.at_most(weighted_sum(terms, parts), line[1])
+                        yield Guess([bound], in_words(parts, "<=", line[1]), Tier.PATTERN)
+
     def _comes_first(self, key: Sequence[Value], pointers: Sequence[Feature], sign: int) -> T:
         """Whether some indexes come before those that the pointers name or, with a `sign` of -1, after them."""
         terms = self._terms
@@ -214,6 +236,21 @@ class Relations:
                 yield Guess([is_same], a.guarded(b.guarded(f"{a.words} == {b.words}", True), True), Tier.RELATION)
             elif not same.any() and a.is_seat and len(moments) >= _EXPECTED * len(values_of(a.term)):
                 yield Guess([terms.not_(is_same)], f"{a.words} != {b.words}", Tier.RELATION)
+
+
+def _is_an_amount(feature: Feature) -> bool:
+    return feature.is_number and feature.absent is None and isinstance(feature.term, Term)
+
+
+def _edge(xs: Numbers, ys: Numbers) -> tuple[int, int] | None:
+    """The slope and the height of a sloping line that no point lies above, and that the first two columns reach."""
+    first = int(xs.min())
+    columns = [ys[xs == x] for x in (first, first + 1)]
+    if not all(len(own) and np.count_nonzero(own == own.max()) >= _SEEN for own in columns):
+        return None
+    slope = int(columns[1].max() - columns[0].max())
+    height = int(columns[0].max()) - slope * first
+    return (slope, height) if slope and (ys - slope * xs <= height).all() else None
 
 
 def _are_comparable(a: Feature, b: Feature) -> bool:

@@ -37,15 +37,15 @@ _SIMPLEX, _NONLINEAR = 2, 6
 _RLIMIT_FOR_A_UNIT = {_SIMPLEX: 20, _NONLINEAR: 5}
 _SPACER_RLIMIT_FOR_A_UNIT = 3
 _UNITS_FOR_ONE = {
-    "arith-assert-lower": 0.2,
+    "arith-assert-lower": 0.3,
     "arith-assert-upper": 0.15,
-    "arith-bound-prop": 3,
+    "arith-bound-prop": 1.5,
     "arith-row-summations": 0.1,
-    "minimized-lits": 2.5,
+    "minimized-lits": 1,
     "mk-bool-var": 1,
     "propagations": 0.06,
 }
-"""Of each of these counts of Z3's. They were fitted to the times of some thousand questions on seven games."""
+"""Of each of these counts of Z3's. They were fitted to the times of 20,000 questions on 37 games."""
 _COUNT = re.compile(r":([\w-]+)\s+(\d+)")
 _WORK_FOR_A_QUESTION = SECOND // 1_200
 _WORK_TO_START_SPACER = SECOND // 5
