@@ -1,6 +1,7 @@
 """`make soak`: Z3 against exhaustive search on many generated games.
 
-Takes the first seed, the one to stop at, and perhaps a number of processes.
+Takes the first seed, the one to stop at, and perhaps a number of processes. With `--as-usual`, Z3 has the budget and the
+samples that `check` gives it. That is slower, and shows how much a user gets proved.
 """
 
 import os
@@ -9,7 +10,8 @@ import tempfile
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
+from contextlib import ExitStack
+from functools import partial
 
 from tests.prove.against_search import compare, generated, too_costly
 from tests.prove.budgets import budgets
@@ -20,10 +22,15 @@ SORTS = ("plain", "waiting", "board", "plain", "waiting", "cards", "plain")
 MOST_POSITIONS = 5_000
 
 
-def one(seed):
+def one(as_usual, seed):
     """The seed picks the sort of game, the budget, and whether unknowns stand for some expressions."""
     sort, (mode, budget) = SORTS[seed % len(SORTS)], ("starved", STARVED) if seed % 2 else ("fed", FED)
-    with tempfile.TemporaryDirectory() as folder, budgets(**budget), nullcontext() if seed % 5 else too_costly(12):
+    mode = "as usual" if as_usual else mode
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as handicaps:
+        if not as_usual:
+            handicaps.enter_context(budgets(**budget))
+        if not as_usual and seed % 5 == 0:
+            handicaps.enter_context(too_costly(12))
         try:
             tally = compare(write(folder, generated(seed, sort)), max_positions=MOST_POSITIONS)
         except Exception:
@@ -36,11 +43,11 @@ def one(seed):
     return counts
 
 
-def main(first, stop, jobs=None):
+def main(first, stop, jobs=None, as_usual=False):
     os.environ |= {"RULEPROOF_CC": "none", "OPENBLAS_NUM_THREADS": "1"}
     total = Counter(disagreements=0)
     with ProcessPoolExecutor(jobs) as pool:
-        for done, counts in enumerate(pool.map(one, range(first, stop), chunksize=10), 1):
+        for done, counts in enumerate(pool.map(partial(one, as_usual), range(first, stop), chunksize=10), 1):
             total.update(counts)
             if done % 250 == 0 or done == stop - first:
                 print(f"{done} games: {dict(sorted(total.items()))}", flush=True)
@@ -48,4 +55,4 @@ def main(first, stop, jobs=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*map(int, filter(str.isdigit, sys.argv[1:])), as_usual="--as-usual" in sys.argv))

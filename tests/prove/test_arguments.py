@@ -19,10 +19,14 @@ from verifier.prove.ledger import Ledger
 from verifier.prove.prover import Prover, Unproved
 from verifier.prove.rankings import Aim
 from verifier.report import wording
+from verifier.smt.assuming import Assuming
 from verifier.smt.budget import SECOND, Budget
 from verifier.smt.changes import StepChange
 from verifier.smt.containers import Collections
+from verifier.smt.expressions import Expressions
 from verifier.smt.lower import Program
+from verifier.smt.shapes import Bag
+from verifier.smt.statements import Statements
 
 RACE = """game "Race"
 players 2
@@ -101,6 +105,62 @@ phase turn:
 """
 
 
+ROW = """game "Row"
+players 1
+type Card = ace | king | queen
+components Card:
+  state stock: set = Card
+  state taken: set
+state wait: 0..9 = 9
+state lit[n: 1..4]: bool = false
+state marks: 0..2 = 0
+def first_dark = repeat(3, n = 1, if lit[min(n, 4)] then n + 1 else n)
+never far: first_dark == 3
+never rich: size(taken) == 2
+never marked_twice: marks == 2 and not game_over
+start turn
+phase turn:
+  move idle by 1 when wait > 0:
+    wait -= 1
+  move light(card in stock) by 1 when wait == 0:
+    put card into taken
+    lit[first_dark] = true
+    if size(stock) == 0:
+      end with no winner
+    else:
+      marks += 1
+"""
+SPILL = """game "Spill"
+players 1
+state wait: 0..9 = 9
+state cup[n: 1..2]: 0..2 = 0
+start turn
+phase turn:
+  move idle by 1 when wait > 0:
+    wait -= 1
+  move pour by 1 when wait == 0:
+    for n in 1..2 in order:
+      cup[n] = n * n * n
+      wait = 9 / n
+    end with no winner
+"""
+
+
+def assumes_the_opposite(start):
+    return lambda self, terms, condition: start(self, terms, terms.not_(condition))
+
+
+def forgets_the_checks(effect):
+    return lambda self, step: replace(
+        whole := effect(self, step), checks=[whole.checks[0]._replace(when=0)] if whole.checks else ()
+    )
+
+
+def stores_the_old_size(self, node):
+    value = self.of(node.value)
+    return replace(value, size=self.of(node.place).size) if node.change == "+=" and isinstance(value, Bag) else value
+
+
 def keeps_its_size(add):
     return lambda self, whole, *rest: replace(add(self, whole, *rest), size=whole.size)
 
@@ -109,9 +169,13 @@ BREAKS = {
     "stall": (LATE, Aim, "is_choice", lambda *_: True),
     "trap": (STUCK, Aim, "against", lambda *_: iter(())),
     "leak": (LATE, leaks, "_twin", lambda system, *_: (system.given({}), 1)),
-    "all_lit": (LATE, StepChange, "_is_touched", lambda *_: 0),
+    "all_lit": (LATE, StepChange, "_change", lambda *_: 0),
     "full": (LATE, Collections, "_add", keeps_its_size(Collections._add)),
     "all_lit|full|late": (LATE, Ledger, "step_checks", lambda *_: iter(())),
+    "far": (ROW, Expressions, "_walk", lambda self, node, first, rounds: (first,)),
+    "rich": (ROW, Statements, "_stored_value", stores_the_old_size),
+    "marked_twice": (ROW, Assuming, "__init__", assumes_the_opposite(Assuming.__init__)),
+    "impossible": (SPILL, Program, "effect", forgets_the_checks(Program.effect)),
 }
 
 
@@ -120,6 +184,13 @@ def test_no_fault_beyond_the_samples_is_proved_away(tmp_path, text):
     with budgets(moments=3, scale=0.02, plays=False):
         tally = compare(write(tmp_path, text))
     assert tally["leak", "failed", "undecided"] == tally["stall", "failed", "undecided"] == 1
+
+
+@pytest.mark.parametrize(("text", "failing"), [(ROW, "never"), (SPILL, "impossible")], ids=["row", "spill"])
+def test_nor_is_one_behind_a_branch_a_walk_or_a_later_round_of_a_loop(tmp_path, text, failing):
+    with budgets(moments=3, scale=0.02, plays=False):
+        tally = compare(write(tmp_path, text))
+    assert tally[failing, "failed", "undecided"] == (3 if failing == "never" else 1)
 
 
 @pytest.mark.slow

@@ -126,6 +126,30 @@ def test_the_turn_tells_how_far_a_deal_has_got(tmp_path):
     assert not table.allows(guess, turn=[2], cards=[3, 3, 2])
 
 
+def test_slots_are_filled_up_to_the_one_whose_turn_it_is(tmp_path):
+    samples = drawn(
+        lambda dice: {"at": [at := dice.randint(1, 4)], "full": [s < at or dice.random() < 0.3 for s in (1, 2, 3, 4)]}
+    )
+    table = Table(tmp_path, "type Slot = 1..4\nstate at: Slot = 1\nstate full[s: Slot]: bool = false\n", samples)
+    (guess,) = table.relations().values()
+    assert table.allows(guess, at=[3], full=[True, True, False, False])
+    assert not table.allows(guess, at=[3], full=[True, False, True, True])
+
+
+def test_nothing_lies_in_two_places_of_one_row(tmp_path):
+    def row(dice):
+        colours = dice.sample(range(3), 3)
+        return (colours[0],) * dice.randint(0, 2), tuple(sorted(colours[1 : dice.randint(1, 3)]))
+
+    declarations = (
+        "type Tile = red | blue | white\nstate line[r: 1..3]: bag of Tile up to 2\nstate wall[r: 1..3]: set of Tile\n"
+    )
+    table = Table(tmp_path, declarations, by_column(row, "line", "wall"))
+    guess = table.relations()["never x in line[r] and x in wall[r]"]
+    assert table.allows(guess, line=[(0, 0), (), ()], wall=[(1,), (0,), ()])
+    assert not table.allows(guess, line=[(0, 0), (), ()], wall=[(0,), (), ()])
+
+
 def test_the_turn_tells_who_has_played_to_a_trick(tmp_path):
     def trick(leader, count):
         return {"turn": [(leader + count) % 3 + 1], "played": [(seat - leader) % 3 < count for seat in range(3)]}

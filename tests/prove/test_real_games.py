@@ -121,3 +121,10 @@ def test_games_of_real_size_are_proved_with_no_hint(game, claims):
     """A long search would take half of Z3's budget, so there is none."""
     report = verifier.check(ROOT / "benchmarks" / "games" / "sound" / f"{game}.rules", jobs=2, max_positions=100_000)
     assert set(claims) <= {result.subject for result in report.results if result.verdict == "proved"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["climbing-dice", "fireworks", "hearts", "missions", "reversi"])
+def test_games_of_the_library_are_wholly_proved(game):
+    report = verifier.check(ROOT / "examples" / "games" / f"{game}.rules", jobs=2)
+    assert {result.verdict.value for result in report.results} == {"proved"}

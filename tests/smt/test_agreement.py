@@ -23,7 +23,9 @@ def first_fault(values, faults):
 def carried_out(effects, numbers):
     for effect, binding in effects:
         values = Evaluator(numbers, binding)
-        if fault := first_fault(values, effect.faults):
+        fault = first_fault(values, effect.faults)
+        assert bool(first_fault(values, effect.checks or effect.faults)) == bool(fault)
+        if fault:
             return fault
         numbers = [values(effect.updates.get(slot, old)) for slot, old in enumerate(numbers)]
     return numbers

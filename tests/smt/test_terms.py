@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from verifier.prove.solver import Solver
-from verifier.smt import changes
+from verifier.smt import changes, shapes
+from verifier.smt.assuming import Assuming
 from verifier.smt.changes import StepChange
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.maker import Terms
@@ -122,6 +123,31 @@ def test_substitution_keeps_values(seed):
         assert list(map(moment, substituted)) == [value(after) for _, value in made]
     for row in rows[:3]:
         assert substitute(terms, roots, dict(zip(new, row, strict=True))) == [value(row) for _, value in made]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_terms_keep_their_values_wherever_what_is_assumed_holds(seed):
+    formulas, made, rows = sample(seed)
+    for condition, holds in formulas.truths:
+        there = list(map(Assuming(formulas.terms, condition), (term for term, _ in made)))
+        for row in filter(holds, rows):
+            assert list(map(Evaluator(row), there)) == [value(row) for _, value in made]
+
+
+def test_a_branch_that_is_not_taken_is_left_out_of_each_case():
+    terms = Terms()
+    seat, *flags, count = terms.slot(0, 1, 3), *(terms.slot(at, 0, 1) for at in (1, 2, 3)), terms.slot(4, 0, 9)
+    counts = [terms.add(count, seat) for seat in (1, 2, 3)]
+    after = terms.select(seat, [terms.if_(flag, own, 0) for flag, own in zip(flags, counts, strict=True)], 1)
+    assert Assuming(terms, terms.select(seat, flags, 1))(after) is terms.select(seat, counts, 1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_values_that_a_term_might_have_are_numbered_rightly(seed):
+    formulas, made, rows = sample(seed)
+    for term, value in (each for each in made if high(each[0]) - low(each[0]) < 1_000):
+        index, values = shapes.numbered(formulas.terms, term)
+        assert [values[Evaluator(row)(index)] for row in rows] == [value(row) for row in rows]
 
 
 @pytest.mark.parametrize("new", [0, 1])

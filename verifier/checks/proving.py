@@ -363,7 +363,8 @@ class Proving:
         found = [finding.violation for monitor in self._monitors() for finding in monitor.findings.values()]
         provers = {_TRAP: self.prover.no_trap} | ({_STALL: self.prover.always_ends} if self._game.always_ends else {})
         if None in premises or any(violation.stops for violation in found):
-            for key in provers:
+            names = (name for _, _, name, _ in self._unsettled(PropertyKind.ALWAYS_POSSIBLE))
+            for key in (*provers, *(("property", name) for name in itertools.islice(names, hazards.MOST_CASES))):
                 self._z3_results.given[key] = Z3Result(False, "Z3 must first rule out `gap` and `impossible`")
             return
 

@@ -122,7 +122,9 @@ class Descent:
             planner = _Planner(self._induction, self._aim, self._table(), self._hints, self._distrust)
             began, is_doubtful = budget.spent, bool(self._imagined and not self._hints and self._usual_work)
             try:
-                with budget.share(max(_MUCH_HARDER * self._usual_work / budget.scale, SECOND) if is_doubtful else WORK_FOR_ONE_SIZE):
+                with budget.share(
+                    max(_MUCH_HARDER * self._usual_work / budget.scale, SECOND) if is_doubtful else WORK_FOR_ONE_SIZE
+                ):
                     stages = planner.plan()
             except OutOfBudget:
                 if not (is_doubtful and budget.left) or budget.is_used_up:

@@ -24,7 +24,18 @@ from verifier.prove.system import System
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import PHASE
 from verifier.smt.substitution import substitute
-from verifier.smt.terms import PARAMETER_BITS, Op, T, Term, inside, is_exact, leaves_of, parameters_in, slots_in, values_of
+from verifier.smt.terms import (
+    PARAMETER_BITS,
+    Op,
+    T,
+    Term,
+    inside,
+    is_exact,
+    leaves_of,
+    parameters_in,
+    slots_in,
+    values_of,
+)
 
 LONG_PART = 300
 """A part of a hazard with more terms is left out until a moment is found that breaks it."""
@@ -261,12 +272,16 @@ class Excluder:
         return doubt
 
     def _whatever_is_chosen(self, condition: T, pool: Pool) -> Term | None:
-        """The parts of a condition that hold no parameter, if no sample meets those. Which card is drawn seldom matters."""
+        """The parts of a condition that hold no parameter, if no sample meets those.
+
+        It seldom matters which card is drawn, and one statement then does for them all.
+        """
         parts = self._terms.parts(condition)
         plain = [part for part in parts if not leaves_of([part]) & PARAMETER_BITS]
         general = self._terms.all(plain)
-        is_of_use = len(plain) < len(parts) and isinstance(general, Term) and is_exact(general) and len(pool)
-        return general if is_of_use and isinstance(general, Term) and not pool.bits(general) else None
+        if len(plain) == len(parts) or not (isinstance(general, Term) and is_exact(general) and len(pool)):
+            return None
+        return None if pool.bits(general) else general
 
     def _offer_inequality(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
         slots = self.system.program.slots

@@ -216,20 +216,22 @@ class Guesser:
         if pattern.is_truth or len(variable.indexes) < 2 or high(pattern.term) - low(pattern.term) < 2:
             return
         by_owner = itertools.groupby(zip(variable.keys, family.members, strict=True), lambda pair: pair[0][0])
-        groups, parts = [[member for _, member in own] for _, own in by_owner], []
+        groups = [[member for _, member in own] for _, own in by_owner]
         if not (len(groups) <= _FEW_VALUES and 1 < len(groups[0]) <= _FEW_VALUES):
             return
-        for members in groups:
-            if (shared := self._shared(members, [0] * len(members), pattern)) is None:
-                return
-            parts.append(
-                terms.all(
-                    terms.implies(self._equal(a, b), terms.any(terms.equal(a.term, value) for value in shared))
-                    for a, b in itertools.combinations(members, 2)
-                )
+        each = [self._shared(members, [0] * len(members), pattern) for members in groups]
+        if (shared := each[0]) is None or any(own != shared for own in each):
+            return
+        parts = [
+            terms.all(
+                terms.implies(self._equal(a, b), terms.any(terms.equal(a.term, value) for value in shared))
+                for a, b in itertools.combinations(members, 2)
             )
+            for members in groups
+        ]
         words = f"no two {pattern.words} with the same {variable.indexes[0].name} are the same"
-        yield Guess(parts, words + f", but for {listed(map(pattern.shown, shared))}" * bool(shared), Tier.RELATION)
+        words += f", but for {listed(map(pattern.shown, shared))}" if shared else ""
+        yield Guess(parts, words, Tier.RELATION)
 
     def _shared(self, members: Sequence[Feature], left_out: Sequence[T], pattern: Feature) -> list[int] | None:
         """The values that two members have had at once, if those are few."""

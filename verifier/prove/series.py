@@ -78,7 +78,9 @@ class AllSeries:
             for key, place in zip(variable.keys, places, strict=True)
             for value, copies in zip(values, place.of(self._state)[1:], strict=True)
         }
-        return Series(variable, [*(index.type for index in variable.indexes), type_.item], next(iter(flags.values())), flags)
+        return Series(
+            variable, [*(index.type for index in variable.indexes), type_.item], next(iter(flags.values())), flags
+        )
 
     @cached_property
     def limits(self) -> list[Series]:

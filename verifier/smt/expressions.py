@@ -7,10 +7,10 @@ from functools import partial
 from typing import TypeVar, assert_never
 
 from verifier import limits
-from verifier.kernel import Unsupported
+from verifier.kernel import LARGEST, Unsupported
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.values import Value, count_values
+from verifier.model.values import NONE, Value, count_values
 from verifier.smt import shapes, unknowns
 from verifier.smt.budget import SECOND
 from verifier.smt.containers import Collections, Member, collection, room
@@ -441,6 +441,8 @@ class Expressions:
             if not others:
                 break
             ((following, goes_on),) = others.items()
+            if following is not NONE and abs(following) > LARGEST:
+                return None
             way.append((goes_on, at))
             at = following
         else:

@@ -130,7 +130,10 @@ class Program:
     def _in_cases(
         self, phase: int | None, parameters: Sequence[Parameter], work: Callable[[Case], Results]
     ) -> tuple[dict[Any, T], tuple[Fault, ...], tuple[Fault, ...]]:
-        """The results of some work, its faults and its checks. A slot that is a key keeps its content where a case has none."""
+        """The results of some work, its faults, and its checks as `Effect` has them.
+
+        A slot that is a key keeps its content where a case has none.
+        """
         run, terms, before = self._run, self.terms, self._state(phase, {})
 
         was_split = False
@@ -164,14 +167,18 @@ class Program:
             results = whole()
         elif was_split:
             results = self._if_far_shorter(whole, results, terms.budget.spent - began)
-        failing = [(Fault(when, *key[:2]), key[2]) for key, when in results.items() if isinstance(key, tuple) and when != 0]
+        failing = [
+            (Fault(when, *key[:2]), key[2]) for key, when in results.items() if isinstance(key, tuple) and when != 0
+        ]
         return (
             {key: term for key, term in results.items() if not isinstance(key, tuple)},
             tuple(fault for fault, round_ in failing if round_ is None),
             tuple(fault for fault, round_ in failing if round_ is not None),
         )
 
-    def _if_far_shorter(self, write_out: Callable[[], Mapping[Any, T]], in_cases: Mapping[Any, T], work: int) -> Mapping[Any, T]:
+    def _if_far_shorter(
+        self, write_out: Callable[[], Mapping[Any, T]], in_cases: Mapping[Any, T], work: int
+    ) -> Mapping[Any, T]:
         """The same results with no cases. Cases only multiply the work where some index stays unknown in each."""
         run, budget, size = self._run, self.terms.budget, len(inside(in_cases.values()))
         if size < _SHORT_ENOUGH:

@@ -36,7 +36,7 @@ class Effect:
     updates: Mapping[int, T]
     faults: Faults
     checks: Faults = ()
-    """If there are any: one of them holds just where a fault does. They are shorter, as they do not say which is first."""
+    """If there are any, one holds just where some fault does. They are shorter, and do not say which comes first."""
 
 
 @dataclass(frozen=True)
