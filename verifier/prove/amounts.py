@@ -16,13 +16,14 @@ from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import System
 from verifier.prove.unpacking import digests
 from verifier.smt.substitution import instances
-from verifier.smt.terms import T, Term, leaves_of, values_of
+from verifier.smt.terms import T, Term, high, leaves_of, values_of
 
 _MOST_MEMBERS = 40
 _MOST_WEIGHED = 420
 _MOST_EFFECTS = 900
 _MOST_INSTANCES = 300
 _FEW_VALUES = 6
+_MOST_CONDITIONS = 8
 _LONGEST_SHOWN = 6
 
 
@@ -79,6 +80,15 @@ class Amounts:
                 if (merit := float((shares + (shares == 1)).sum())) > most * 1.001:
                     best, most = self._signed(feature, sign), merit
         return best
+
+    def once_a_condition_holds(self, amount: Amount) -> Iterator[Amount]:
+        """For each state that is true or false, or may be `none`: the amount stays at its highest until that holds."""
+        terms, measures = self._terms, self._measures
+        for truth in [f for f in measures.lone if f.is_truth and not measures.counts_copies(f)][:_MOST_CONDITIONS]:
+            if self._table.change(truth.term).any():
+                yield Amount(
+                    terms.if_(truth.term, amount.term, high(amount.term) + 1), f"{amount.words}, once `{truth.words}`"
+                )
 
     def _applying(self, steps: Mask) -> list[Feature]:
         """A rule that tidies up often has fewer instances each time."""

@@ -46,6 +46,8 @@ _QUICK = 250
 _DEEPEST = 8
 _COSTLY = 20_000
 _MUCH_HARDER = 4
+_MUCH_SIMPLER = 0.8
+_FOR_A_CONDITION = SECOND // 2
 _FOR_AN_INVARIANT = 3 * SECOND
 
 
@@ -72,7 +74,7 @@ class Descent:
         self._sampled: list[Batch] | None = None
         self._imagined: dict[Hazard, tuple[Doubt, Batch]] = {}
         self._distrust: Counter[int] = Counter()
-        self._is_followed_up = False
+        self._is_followed_up = self._has_tried_conditions = False
         self._usual_work = 0
         """What the last guess at a ranking took."""
         self._left_out = [] if hints else _costly_choices(aim)
@@ -110,9 +112,9 @@ class Descent:
                 self._distrust[hazard.location] += stage in planner.learned
                 is_right = False
             if is_right:
-                return Ranked(goals, list(dict.fromkeys(planner.remarks)))
-            if not self._is_followed_up and max(self._distrust.values(), default=0) >= _OFTEN_WRONG:
-                self._follow_up()
+                return Ranked(goals, list(dict.fromkeys(each.words for each in planner.falling)))
+            if max(self._distrust.values(), default=0) >= _OFTEN_WRONG:
+                self._change_course(planner.falling, len(stages))
         return Failure(None)
 
     def _plan(self) -> tuple[_Planner, list[Stage] | None]:
@@ -133,6 +135,26 @@ class Descent:
             else:
                 self._usual_work = budget.spent - began
                 return planner, stages
+
+    def _change_course(self, falling: Sequence[Amount], stages: int) -> None:
+        """For a ranking that keeps turning out wrong, with these amounts and so many stages."""
+        if not (self._hints or self._has_tried_conditions) and len(falling) > 1:
+            self._has_tried_conditions = True
+            if hints := self._with_a_condition(falling[0], falling[-1], stages):
+                self._hints, self._distrust = hints, Counter()
+                return
+        if not self._is_followed_up:
+            self._follow_up()
+
+    def _with_a_condition(self, first: Amount, last: Amount, stages: int) -> Sequence[Amount]:
+        """The last amount may count only once something has happened. The condition that needs fewest stages wins."""
+        induction, table, best = self._induction, self._table(), list[Amount]()
+        for amount in Amounts(self._system, induction.measures, table).once_a_condition_holds(last):
+            with contextlib.suppress(OutOfBudget), self._system.budget.share(_FOR_A_CONDITION):
+                plan = _Planner(induction, self._aim, table, [first, amount], Counter()).plan()
+                if plan and len(plan) < stages * _MUCH_SIMPLER:
+                    best, stages = [first, amount], int(len(plan) / _MUCH_SIMPLER)
+        return best
 
     def _take_in_all(self) -> None:
         """From here on there are no hints, and no step is done without."""
@@ -237,7 +259,7 @@ class _Planner:
         self._amounts = Amounts(aim.system, induction.measures, table)
         self._regions = Regions(aim, induction.measures, table, distrust)
         self.learned = self._regions.learned
-        self.remarks: list[str] = []
+        self.falling: list[Amount] = []
         self.circle: list[str] = []
         self.stuck: list[Sequence[int]] = []
 
@@ -250,7 +272,7 @@ class _Planner:
             others = [stage for part in parts for stage in _as_stages(part)]
             if found := self._regions.cover(loop.locations, loop.steps, loop.rank, others, self._hints):
                 parts += found[0]
-                self.remarks += found[1]
+                self.falling += found[1]
             elif amount := self._last_resort(loop):
                 parts += self._below(loop, amount)
             else:
@@ -304,7 +326,7 @@ class _Planner:
         return any(step and step.source.kind is StepKind.CHANCE for step in steps)
 
     def _below(self, loop: _Loop, amount: Amount) -> Iterator[Stage | _Loop]:
-        self.remarks.append(amount.words)
+        self.falling.append(amount)
         level = loop.steps & (self._table.change(amount.term) == 0)
         return self._ordered(_Loop(loop.locations, level, (*loop.rank, amount.term)))
 

@@ -46,7 +46,7 @@ class _Group:
     level: Mask
     """The steps that keep the amounts."""
     stages: list[Stage] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    amounts: list[Amount] = field(default_factory=list)
     parts: int = 0
 
 
@@ -65,21 +65,21 @@ class Regions:
 
     def cover(
         self, locations: Sequence[int], inner: Mask, rank: Sequence[T], others: Sequence[Stage], hints: Sequence[Amount]
-    ) -> tuple[list[Stage], list[str]] | None:
-        """Stages for these locations, and remarks. All steps but the `inner` ones lower the `rank` that they share."""
+    ) -> tuple[list[Stage], list[Amount]] | None:
+        """Stages for these locations, and what falls. All steps but the `inner` ones lower the `rank` they share."""
         # The author's amounts are likely to be right, so they are worth all the work that they take.
         self._for_an_exact_region = WORK_FOR_ONE_SIZE if hints else _FOR_AN_EXACT_REGION
-        table, stages, remarks, left = self._table, list[Stage](), list[str](), list(locations)
+        table, stages, amounts, left = self._table, list[Stage](), list[Amount](), list(locations)
         for number in range(len(locations) + 1):
             out = ~inner | np.isin(table.targets, [at for at in locations if at not in left])
             known = [*others, *stages, *(Stage(at, 1, (*rank, LAST)) for at in left)]
             group = self._next_group(left, out, (*rank, number), known, hints)
             if group is None:
                 return None
-            stages, remarks = stages + group.stages, remarks + group.remarks
+            stages, amounts = stages + group.stages, amounts + group.amounts
             if not (left := [at for at in left if at not in _whole(group.stages)]):
                 break
-        return stages, remarks
+        return stages, amounts
 
     def _next_group(
         self, locations: list[int], out: Mask, rank: Sequence[T], known: Sequence[Stage], hints: Sequence[Amount]
@@ -105,7 +105,7 @@ class Regions:
         own = (*rank, *(amount.term for amount in amounts))
 
         def grown(heads: Mapping[int, T]) -> _Group:
-            group = _Group(own, out | (falls & table.leads_to(heads)), level, remarks=[each.words for each in amounts])
+            group = _Group(own, out | (falls & table.leads_to(heads)), level, amounts=list(amounts))
             return self._grown(group, locations, [*known, *(Stage(*head, (*own, LAST)) for head in heads.items())])
 
         # A fall counts only if it arrives at a moment that gets a rank: best, anywhere in a location.
@@ -166,7 +166,7 @@ class Regions:
                 amount = self._amounts.never_raised([location], repeats)
                 wider = good | (repeats & (table.change(amount.term) < 0)) if amount else good
                 if amount and table.moves_on(wider)[here].all():
-                    group.remarks.append(amount.words)
+                    group.amounts.append(amount)
                     return Stage(location, 1, (*rank, amount.term), self.ways(here, wider))
         return None
 
