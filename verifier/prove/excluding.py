@@ -291,7 +291,7 @@ class Excluder:
         taken_up = sum(any(f.lemmas and f.standing is not Standing.DROPPED for f in facts) for facts in self._sought)
         if attempt.lemma.owner and len(self._sought) >= _IDLE_INEQUALITIES * (1 + taken_up):
             return False
-        guesses = self._inequalities.against(moment.slots)
+        guesses = self._inequalities.against(moment.slots, slots_in(term for term in causes if term.op is Op.SLOT))
         facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
         new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}
         self._sought.append(new.values())

@@ -50,6 +50,7 @@ class Guesser:
         yield from Relations(self._terms, measures, location, self._some, self._moments).guesses()
         for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
+        yield from self._sorted_into_places()
         for worth in measures.tallies.worths:
             laws = self._laws([*measures.totals, *measures.lone, worth], Tier.BOUND)
             yield from (law for law in laws if worth.words in law.words)
@@ -71,6 +72,23 @@ class Guesser:
         for pair in itertools.combinations(families, 2):
             for family in self._combined(*pair):
                 yield from self._distinct(family)
+
+    def _sorted_into_places(self) -> Iterator[Guess]:
+        """Each card has its own place among several, as with a row for each level or a pile for each colour."""
+        terms, rows = self._terms, self._moments.rows
+        for variable, places in self._measures.copies_by_place.items():
+            terms.budget.spend(len(rows) * sum(map(len, places)) // 3_000)
+            seen = np.array([[self._moments(copies).any() for copies in own] for own in places])
+            for at, index in enumerate(variable.indexes):
+                keys = [key[at] for key in variable.keys]
+                held = {key: seen[[other == key for other in keys]].any(axis=0) for key in keys}
+                homes = np.sum(list(held.values()), axis=0)
+                if len(held) > 1 and homes.max() == 1 and all(own.sum() > 1 for own in held.values()):
+                    parts = [
+                        terms.all(terms.equal(copies, 0) for copies in itertools.compress(own, homes > held[key]))
+                        for key, own in zip(keys, places, strict=True)
+                    ]
+                    yield Guess(parts, f"each thing lies in `{variable.name}` with one `{index.name}` only", Tier.RELATION)
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
         # That a value is held at most once in one variable follows best from a bound on the total.

@@ -7,7 +7,7 @@ bound of its own, so that a sum may rise in one step and fall in the next.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -23,7 +23,7 @@ from verifier.prove.unpacking import digests
 from verifier.smt.budget import Budget
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.state import PHASE
-from verifier.smt.terms import Term, leaves_of
+from verifier.smt.terms import Op, Term, leaves_of, slots_in
 
 _MOMENTS = 1_000
 _MOMENTS_IN_ALL = 4_000
@@ -31,6 +31,9 @@ _STEPS = 3_000
 _MOST_FEATURES = 300
 _MOST_EFFECTS = 4_000
 _LARGEST_FACTOR = 100_000
+_LARGE = 50
+_FEW_GAINS = 3
+_ALLOWANCES = (3, 2, 1.4)
 
 
 def minimised(budget: Budget, costs: Any, matrix: Any, limits: Any, bounds: Any) -> Any | None:
@@ -70,6 +73,7 @@ class Inequalities:
             *measures.lone,
             *arguments,
             *small,
+            *measures.subtotals,
             *(each.total for each in measures.tallies.each),
             *counts,
         ]
@@ -107,15 +111,38 @@ class Inequalities:
         effects = np.concatenate([self._effects, self._measured(after) - self._measured(before)])
         self._effects = effects[np.sort(np.unique(digests(effects), return_index=True)[1])]
 
-    def against(self, row: Sequence[int]) -> dict[int, Guess]:
-        """For each location a bound on one sum, which this moment breaks. Nothing if there is no such sum."""
+    def against(self, row: Sequence[int], causes: Collection[int]) -> dict[int, Guess]:
+        """For each location a bound on one sum, which this moment breaks. Nothing if there is no such sum.
+
+        `causes` are the slots that matter. If one is a score near its top, the sum allows for larger gains than the
+        samples show, where it can: they seldom have the best that a round can bring.
+        """
+        effects, every = self._effects[:: len(self._effects) // _MOST_EFFECTS + 1].astype(float), range(len(self._features))
+        scores = [at for at in every if self._is_a_score(self._features[at])]
+        wanted = [at for at in scores if self._is_near_its_top(self._features[at], row, causes)][:1]
+        for allowance in _ALLOWANCES if wanted and len(np.unique(effects[:, wanted])) > _FEW_GAINS else ():
+            wider = effects[(effects[:, wanted] > 0).any(axis=1)]
+            wider[:, wanted] = np.ceil(wider[:, wanted] * allowance)
+            if found := self._against(row, np.vstack([effects, wider]), set(scores) - set(wanted)):
+                return found
+        return self._against(row, effects, ())
+
+    def _is_a_score(self, feature: Feature) -> bool:
+        slots = self._system.program.slots
+        return all(slots[at].role == "value" and slots[at].high > _LARGE for at in slots_in([feature.term]))
+
+    def _is_near_its_top(self, feature: Feature, row: Sequence[int], causes: Collection[int]) -> bool:
+        term = feature.term
+        return isinstance(term, Term) and term.op is Op.SLOT and term.data in causes and 2 * row[term.data] > term.high
+
+    def _against(self, row: Sequence[int], effects: Any, left_out: Collection[int]) -> dict[int, Guess]:
         system, count = self._system, len(self._features)
         start, moment = self._measured(np.array([self._start, row], system.number_type))
-        matrix = np.vstack([self._effects[:: len(self._effects) // _MOST_EFFECTS + 1], start, -moment]).astype(float)
+        matrix = np.vstack([effects, start, -moment]).astype(float)
         costs = [1 + leaves_of([feature.term]).bit_count() / 100 for feature in self._features]
         limits, free = np.append(np.zeros(len(matrix) - 1), -1), len(system.locations)
         matrix = np.hstack([matrix[:, :count], -matrix[:, :count], matrix[:, count:]])
-        bounds = [(0, None)] * (2 * count) + [(None, None)] * free
+        bounds = [(0, 0 if at in left_out else None) for at in range(count)] * 2 + [(None, None)] * free
         found = minimised(system.budget, costs + costs + [0] * free, matrix, limits, bounds)
         if found is None or not count or not (whole := whole_numbers(found[:count] - found[count : 2 * count])):
             return {}

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import Value, all_values, show
 from verifier.prove.definitions import FixedNumbers, defined, fixed_numbers, rule_conditions
@@ -195,6 +196,16 @@ class Measures:
                 is_there = (terms.and_(self.is_there(m), terms.equal(m.term, thing.term)) for m in family.members)
                 words = f"any({pattern.guarded(f'{pattern.words} == {thing.words}')} {family.over()})"
                 yield Feature(terms.any(is_there), words, ty.BOOL)
+
+    @cached_property
+    def copies_by_place(self) -> dict[ir.Variable, list[list[T]]]:
+        """For each variable with several sets, bags or piles: how often each place holds each value."""
+        slots = self._system.program.slots
+        found = {
+            variable: [[self._state[at] for at in place.slots if slots[at].role == "copies"] for place in places]
+            for variable, places in self._places.items()
+        }
+        return {variable: own for variable, own in found.items() if len(own) > 1 and own[0]}
 
     def counts_copies(self, feature: Feature) -> bool:
         """Whether it goes by how often sets or bags hold certain things. The `tallies` deal with that."""

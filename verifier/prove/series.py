@@ -52,6 +52,8 @@ class AllSeries:
             if (pattern.absent is None or pattern.is_number) and not pattern.words.startswith("copies("):
                 members = dict(zip(variable.keys, family.members, strict=True))
                 found.append(Series(variable, [index.type for index in variable.indexes], pattern, members))
+            if pattern.is_truth and len(variable.indexes) > 1 and ty.is_seat(variable.indexes[0].type):
+                found.append(self._counted_for_each_seat(family))
             if pattern.is_seat:
                 words = f"count({pattern.words} == p {family.over()})"
                 counts = {
@@ -60,6 +62,15 @@ class AllSeries:
                 }
                 found.append(Series(variable, [pattern.type], counts[1,], counts))
         return found + list(filter(None, map(self._by_item, self._places)))
+
+    def _counted_for_each_seat(self, family: Family) -> Series:
+        """Such as the boxes that each player has filled in."""
+        own: defaultdict[Value, list[T]] = defaultdict(list)
+        for key, member in zip(family.variable.keys, family.members, strict=True):
+            own[key[0]].append(member.term)
+        words = f"count({family.pattern.words} {family.over(1)})"
+        counts: dict[tuple[Value, ...], Feature] = {(seat,): number(self._terms.sum(truths), words) for seat, truths in own.items()}
+        return Series(family.variable, [family.variable.indexes[0].type], next(iter(counts.values())), counts)
 
     def _by_item(self, variable: ir.Variable) -> Series | None:
         """Whether each thing lies in a set, or in each of several small sets or bags."""

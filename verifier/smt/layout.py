@@ -55,9 +55,12 @@ class Slot:
 class Form:
     """How a value of one type lies in a run of slots. `parts` are the forms within it, in order."""
 
-    def __init__(self, type_: ty.Type, put_under: Sequence[ty.Type]) -> None:
-        """`put_under` are the types of the cards that the game ever puts under a pile."""
-        self.type = type_
+    def __init__(self, type_: ty.Type, put_under: Sequence[ty.Type], box: Counter[Value] | None = None) -> None:
+        """`put_under` are the types of the cards that the game ever puts under a pile.
+
+        A place of components holds no more copies of a piece than their `box` has.
+        """
+        self.type, self._box = type_, box
         self.parts: list[Form] = []
         self.values: tuple[Value, ...] = ()
         """For a set or a bag, the values that its slots count."""
@@ -83,7 +86,7 @@ class Form:
                     ty.CollectionType("bag", type_.item, type_.limit),
                     ty.CollectionType("list", type_.item, under),
                 )
-                self.parts = [Form(half, put_under) for half in halves]
+                self.parts = [Form(half, put_under, box) for half in halves]
             case ty.CollectionType(kind="list", limit=int(limit)) if limit <= MOST_SLOTS:
                 self.parts = [Form(type_.item, put_under)] * limit
             case ty.CollectionType(kind="set" | "bag") if count_values(type_.item) <= MOST_SLOTS:
@@ -133,10 +136,12 @@ class Form:
             most = len(self.values) if type_.kind == "set" else type_.limit or 0
             yield Slot(f"size({name})", 0, most if type_.limit is None else min(most, type_.limit), ty.INT, "size")
             for value in self.values:
+                copies = 1 if type_.kind == "set" else most
+                copies = copies if self._box is None else min(copies, self._box[value])
                 if type_.kind == "set":
-                    yield Slot(f"{show(value, type_.item)} in {name}", 0, 1, ty.BOOL, "copies")
+                    yield Slot(f"{show(value, type_.item)} in {name}", 0, copies, ty.BOOL, "copies")
                 else:
-                    yield Slot(f"copies({show(value, type_.item)}, {name})", 0, type_.limit or 0, ty.INT, "copies")
+                    yield Slot(f"copies({show(value, type_.item)}, {name})", 0, copies, ty.INT, "copies")
 
     def runs(self) -> Iterator[tuple[Form, slice]]:
         start = int(self.headed)

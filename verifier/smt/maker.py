@@ -131,6 +131,8 @@ class Terms:
         if 0 < term.choices <= _DEEPEST_CHOICE:
             options = [within(option) for option in term.args[1:]]
             return self.if_(term.args[0], *options) if term.op is Op.IF else self._select(term.args[0], options)
+        if term.op is Op.PRODUCT and mask == _every_value(term) ^ 1 and term.low == 0 <= min(map(low, term.args)):
+            return self.all(self.less(0, factor) for factor in term.args)
         inner = term.args[0] if len(term.args) == 1 else None
         if isinstance(inner, Term) and inner.high - inner.low < _MOST_TESTED:
             self.budget.spend((inner.high - inner.low) // 8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -40,8 +41,8 @@ class Frame:
 class StateLayout:
     def __init__(self, game: Game) -> None:
         self.game = game
-        boxes = (box for box in game.components if len(set(box.pieces)) == len(box.pieces))
-        self.places_of_unique_pieces = {place for box in boxes for place in box.places}
+        boxes = {place: Counter(box.pieces) for box in game.components for place in box.places}
+        self.places_of_unique_pieces = {place for place, box in boxes.items() if box.total() == len(box)}
         self.slots: list[Slot] = []
         self._slots_of: dict[frozenset[ir.Variable | ir.ControlState], list[int]] = {}
         self._piles, control = Piles(game), Control(game)
@@ -53,7 +54,7 @@ class StateLayout:
         self.winners = self._place("winners", self._form(ty.CollectionType("set", ty.IntType((1, game.players)))))
         self.places: dict[ir.Variable, dict[tuple[Value, ...], Place]] = {}
         for variable in sorted(game.variables, key=lambda variable: variable.name):
-            form = Form(variable.type, self._piles.put_under(variable))
+            form = Form(variable.type, self._piles.put_under(variable), boxes.get(variable))
             self.places[variable] = {key: self._place(_name(variable, key), form) for key in variable.keys}
         self.spent: dict[Step, dict[tuple[Value, ...], int]] = {}
         """For each step with `once`, a flag for each of its instances."""
