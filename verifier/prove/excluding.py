@@ -21,6 +21,7 @@ from verifier.prove.measures import Measures
 from verifier.prove.pool import Fact, Lemma, Pool, Standing
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
+from verifier.smt import construction
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import PHASE
 from verifier.smt.substitution import substitute
@@ -103,6 +104,8 @@ class Excluder:
         """The last that one has."""
         self._learners: dict[int, Learner] = {}
         self._sizes: dict[T, int] = {}
+        self._sums = [each.term for each in construction.sizes(system.program)]
+        """That sizes count the items. Once one of them is offered, the items matter as the size does."""
         self._widenings = 0
         self._sought: list[Collection[Fact]] = []
         """What has come of each look for an inequality."""
@@ -144,8 +147,10 @@ class Excluder:
         asked = [part for part in self._terms.parts(attempt.condition) if part not in attempt.question.left_out]
         reasons = [term for part in asked for term in moment.reasons(part) if term.op is Op.SLOT]
         causes = slots_in(reasons)
+        linked = (term for term in self._sums if term in attempt.offered and causes & slots_in([term]))
+        near = causes | slots_in(linked)
         broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt))
-        broken = broken_at([slot for slot in differing if slot in causes])
+        broken = broken_at([slot for slot in differing if slot in near])
         # A part of the question is sure, and costs nothing more to prove. Only the likeliest guesses come before it.
         if not (broken and broken[0].tier <= Tier.RELATION) and (
             missing := [part for part in attempt.question.left_out if not moment(part)]
@@ -166,7 +171,7 @@ class Excluder:
                 self.guessed_away = Doubt(hazard, row, given, causes)
             self._offer(attempt, broken, round_)
             return None
-        if broken := broken_at([slot for slot in differing if slot not in causes]):
+        if broken := broken_at([slot for slot in differing if slot not in near]):
             self._offer(attempt, broken, round_)
             return None
         if hazard.twin:
@@ -291,10 +296,11 @@ class Excluder:
         taken_up = sum(any(f.lemmas and f.standing is not Standing.DROPPED for f in facts) for facts in self._sought)
         if attempt.lemma.owner and len(self._sought) >= _IDLE_INEQUALITIES * (1 + taken_up):
             return False
-        guesses = self._inequalities.against(moment.slots, slots_in(term for term in causes if term.op is Op.SLOT))
+        for_a_score = self._inequalities.for_a_score(moment.slots, slots_in(t for t in causes if t.op is Op.SLOT))
+        guesses = for_a_score or self._inequalities.against(moment.slots)
         facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
         new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}
         self._sought.append(new.values())
         attempt.offered |= new
-        attempt.inequalities += 1 if new else _MOST_INEQUALITIES
+        attempt.inequalities += (not for_a_score) if new else _MOST_INEQUALITIES
         return bool(new)

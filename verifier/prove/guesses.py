@@ -88,7 +88,9 @@ class Guesser:
                         terms.all(terms.equal(copies, 0) for copies in itertools.compress(own, homes > held[key]))
                         for key, own in zip(keys, places, strict=True)
                     ]
-                    yield Guess(parts, f"each thing lies in `{variable.name}` with one `{index.name}` only", Tier.RELATION)
+                    yield Guess(
+                        parts, f"each thing lies in `{variable.name}` with one `{index.name}` only", Tier.RELATION
+                    )
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
         # That a value is held at most once in one variable follows best from a bound on the total.

@@ -35,6 +35,8 @@ class Hazard:
     """Those that a finding there would name."""
     twin: Callable[[T], T] | None = None
     """If it speaks of a second moment of play in the same location: what a term is worth in that one."""
+    may_be_tested_for: bool = False
+    """Whether the steps that lead here are likely to test for just this, as a body does before it waits."""
 
 
 def of_finding(system: System, kind: FindingKind) -> list[Hazard]:
@@ -68,7 +70,8 @@ def _menus(system: System) -> Iterator[tuple[int, Menu]]:
 
 
 def _gaps(system: System, location: int) -> Iterator[Hazard]:
-    yield Hazard(location, system.menu(location).gap, "nothing applies")
+    waits = bool(system.game.phases[location].head.within)
+    yield Hazard(location, system.menu(location).gap, "nothing applies", may_be_tested_for=waits)
 
 
 def _impossible(system: System, location: int) -> Iterator[Hazard]:

@@ -32,8 +32,9 @@ _MOST_FEATURES = 300
 _MOST_EFFECTS = 4_000
 _LARGEST_FACTOR = 100_000
 _LARGE = 50
-_FEW_GAINS = 3
-_ALLOWANCES = (3, 2, 1.4)
+_SEVERAL_GAINS = 3
+_COMPARED = 40
+_ALLOWANCES = (3, 2, 1.4, 1)
 
 
 def minimised(budget: Budget, costs: Any, matrix: Any, limits: Any, bounds: Any) -> Any | None:
@@ -62,7 +63,7 @@ class Inequalities:
     def __init__(
         self, system: System, measures: Measures, start: Sequence[int], rows: Callable[[int], Numbers]
     ) -> None:
-        self._system, self._start = system, start
+        self._system, self._start, self._rows = system, start, rows
         small = [member for family in measures.families if len(family.members) <= 12 for member in family.members]
         arguments = [feature for location in system.phases for feature in measures.arguments(location)]
         counts = [count for tally in measures.tallies.each for count in tally.counts] * (
@@ -74,7 +75,7 @@ class Inequalities:
             *arguments,
             *small,
             *measures.subtotals,
-            *(each.total for each in measures.tallies.each),
+            *(each.total for each in measures.tallies.each if each.type not in measures.tallies.boxes),
             *counts,
         ]
         usable = {f.term: f for f in features[::-1] if (f.is_number or f.is_truth) and isinstance(f.term, Term)}
@@ -111,21 +112,32 @@ class Inequalities:
         effects = np.concatenate([self._effects, self._measured(after) - self._measured(before)])
         self._effects = effects[np.sort(np.unique(digests(effects), return_index=True)[1])]
 
-    def against(self, row: Sequence[int], causes: Collection[int]) -> dict[int, Guess]:
-        """For each location a bound on one sum, which this moment breaks. Nothing if there is no such sum.
+    def against(self, row: Sequence[int]) -> dict[int, Guess]:
+        """For each location a bound on one sum, which this moment breaks. Nothing if there is no such sum."""
+        return self._against([row], self._some_effects(), ())
 
-        `causes` are the slots that matter. If one is a score near its top, the sum allows for larger gains than the
-        samples show, where it can: they seldom have the best that a round can bring.
+    def for_a_score(self, row: Sequence[int], causes: Collection[int]) -> dict[int, Guess]:
+        """The same if one of the `causes`, which are slots, is a score near its top: a bound by how far the game is.
+
+        It allows for larger gains than the samples show, since they seldom have the best that a round can bring.
         """
-        effects, every = self._effects[:: len(self._effects) // _MOST_EFFECTS + 1].astype(float), range(len(self._features))
-        scores = [at for at in every if self._is_a_score(self._features[at])]
-        wanted = [at for at in scores if self._is_near_its_top(self._features[at], row, causes)][:1]
-        for allowance in _ALLOWANCES if wanted and len(np.unique(effects[:, wanted])) > _FEW_GAINS else ():
-            wider = effects[(effects[:, wanted] > 0).any(axis=1)]
-            wider[:, wanted] = np.ceil(wider[:, wanted] * allowance)
-            if found := self._against(row, np.vstack([effects, wider]), set(scores) - set(wanted)):
-                return found
-        return self._against(row, effects, ())
+        effects, samples = self._some_effects(), self._rows(row[PHASE])
+        scores = {at for at, feature in enumerate(self._features) if self._is_a_score(feature)}
+        for at in (at for at in sorted(scores) if self._is_near_its_top(self._features[at], row, causes)):
+            slots, gaining = sorted(slots_in([self._features[at].term])), effects[effects[:, at] > 0]
+            if len(samples) and len(np.unique(gaining[:, at])) >= _SEVERAL_GAINS:
+                rows = np.array(samples[:: len(samples) // _COMPARED + 1])
+                rows[:, slots] = row[slots[0]]
+                for allowance in _ALLOWANCES:
+                    wider = gaining.copy()
+                    wider[:, at] = np.ceil(wider[:, at] * allowance)
+                    if found := self._against(rows.tolist(), np.vstack([effects, wider]), scores - {at}):
+                        return found
+                break
+        return {}
+
+    def _some_effects(self) -> Any:
+        return self._effects[:: len(self._effects) // _MOST_EFFECTS + 1].astype(float)
 
     def _is_a_score(self, feature: Feature) -> bool:
         slots = self._system.program.slots
@@ -135,12 +147,12 @@ class Inequalities:
         term = feature.term
         return isinstance(term, Term) and term.op is Op.SLOT and term.data in causes and 2 * row[term.data] > term.high
 
-    def _against(self, row: Sequence[int], effects: Any, left_out: Collection[int]) -> dict[int, Guess]:
+    def _against(self, rows: Sequence[Sequence[int]], effects: Any, left_out: Collection[int]) -> dict[int, Guess]:
         system, count = self._system, len(self._features)
-        start, moment = self._measured(np.array([self._start, row], system.number_type))
-        matrix = np.vstack([effects, start, -moment]).astype(float)
+        measured = self._measured(np.array([self._start, *rows], system.number_type))
+        matrix = np.vstack([effects, measured[:1], -measured[1:]]).astype(float)
         costs = [1 + leaves_of([feature.term]).bit_count() / 100 for feature in self._features]
-        limits, free = np.append(np.zeros(len(matrix) - 1), -1), len(system.locations)
+        limits, free = np.append(np.zeros(len(effects) + 1), [-1] * len(rows)), len(system.locations)
         matrix = np.hstack([matrix[:, :count], -matrix[:, :count], matrix[:, count:]])
         bounds = [(0, 0 if at in left_out else None) for at in range(count)] * 2 + [(None, None)] * free
         found = minimised(system.budget, costs + costs + [0] * free, matrix, limits, bounds)

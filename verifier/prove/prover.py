@@ -47,6 +47,7 @@ _COMPILED_SPEED = 150
 """Compiled code takes a step about so many times as fast as the interpreter."""
 _FOR_SPACER = 5 * SECOND
 _FOR_TRIMMING = 2 * SECOND
+_FOR_THE_WAYS_IN = SECOND // 3
 _SPACER_TRIES = 4
 _LONGEST_QUESTION = 5
 
@@ -162,6 +163,9 @@ class Prover:
         return Proof(goals, self.induction if goals else None)
 
     def _ruled_out(self, hazard: Hazard) -> Shown | Failure:
+        if hazard.may_be_tested_for:
+            with contextlib.suppress(OutOfBudget), self._budget.share(_FOR_THE_WAYS_IN):
+                self.induction.prove_by_itself(hazard)  # What this proves is found among what is known.
         if hazard.wider is not None:
             with contextlib.suppress(OutOfBudget), self._budget.share(self._budget.left / self._budget.scale / 2):
                 outcome = self.induction.prove(replace(hazard, when=hazard.wider, wider=None))

@@ -69,7 +69,9 @@ class AllSeries:
         for key, member in zip(family.variable.keys, family.members, strict=True):
             own[key[0]].append(member.term)
         words = f"count({family.pattern.words} {family.over(1)})"
-        counts: dict[tuple[Value, ...], Feature] = {(seat,): number(self._terms.sum(truths), words) for seat, truths in own.items()}
+        counts: dict[tuple[Value, ...], Feature] = {
+            (seat,): number(self._terms.sum(truths), words) for seat, truths in own.items()
+        }
         return Series(family.variable, [family.variable.indexes[0].type], next(iter(counts.values())), counts)
 
     def _by_item(self, variable: ir.Variable) -> Series | None:

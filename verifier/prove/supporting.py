@@ -55,6 +55,10 @@ class Supporter:
                 known = None if same[0].standing is Standing.PROVED else self._from_the_step_alone(owner, check)
                 lemma.facts = same[:1] if known is None else known
                 return None
+            if check.after == owner.term and owner.term in pool.facts and not same and self._excluder.is_hasty(lemma):
+                # It has been dropped before the step, which leaves it alone.
+                lemma.facts = self._from_the_step_alone(owner, check)
+                return Failure(None) if lemma.facts is None else None
             first = same
         outcome = self.refute(lemma, lemma.hazard.when, first, ())
         if isinstance(outcome, Failure):
