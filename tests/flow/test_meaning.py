@@ -270,6 +270,63 @@ GAMES = {
         ),
         "failed leak after deal(2), act, nod",
     ),
+    **{
+        f"rules below one that a move sets aside tell of a secret to player {asked}": (
+            ROLES
+            + once_then_end(
+                "let high: bool = false",
+                "choose by 1:",
+                "  move nod",
+                "  rule first when pot == 0",
+                "  rule second when pot == 1",
+                "  rule rise when hand[2] == 2: high = true",
+                "  rule stay when hand[2] == 1",
+                "  nod overrides first",
+                "  first overrides second",
+                "  second overrides rise",
+                "  second overrides stay",
+                f"choose m: 1..2 by {asked} when m == 1 or high",
+                start="",
+            ),
+            *["failed leak after deal(2), act"] * (asked == 3),
+            "failed unused",
+        )
+        for asked in (2, 3)
+    },
+    **{
+        f"an error beside a secret cannot matter {where}": (
+            ROLES
+            + once_then_end(
+                "let high: bool = false",
+                "choose by 1:",
+                *(f"  {line}" for line in lines),
+                "choose m: 1..2 by 1",
+                "pot = if high then 1 else 0",
+                start="",
+            ),
+            "failed unused",
+        )
+        for failing in ["when 4 / pot == 1 and hand[2] == 2"]
+        for where, lines in {
+            "in a rule that a move overrides": [
+                "rule rise: high = true",
+                "move nod",
+                f"rule idle {failing}",
+                "nod overrides idle",
+            ],
+            "in a move that overrides an idle rule": [
+                "rule rise: high = true",
+                f"move nod {failing}",
+                "rule idle when pot == 1",
+                "nod overrides idle",
+            ],
+            "among rules marked `otherwise`": [
+                "rule rise otherwise: high = true",
+                f"rule idle otherwise {failing}",
+                "rise overrides idle",
+            ],
+        }.items()
+    },
     "a player who orders rules knows which have happened": (
         ROLES
         + once_then_end("do ring", start="")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from verifier.errors import Span
-from verifier.model import ir, waiting
+from verifier.model import effects, ir, waiting
 from verifier.model import types as ty
 from verifier.model.choices import only_if
 from verifier.model.game import Procedure, Step, StepKind
@@ -99,20 +99,27 @@ class EventExpansion:
 def deciding(span: Span, steps: Sequence[Step], order: Order) -> ir.Expr:
     """All that decides which of the rules among these steps happens, to tell who knows that. Its value is of no use.
 
-    It leaves out a `when` where a rule that comes first applies, as an error in it may not matter there.
+    Telling that works out parts of it, and must not meet an error that does not matter to play. So a `when` stands
+    behind all that could set its rule aside. If one of those may have such an error itself, they all go into an
+    `every`, of which nothing is worked out: nobody is taken to know the secrets in it.
     """
     code, rules = Snippets(span), [step for step in steps if step.kind is StepKind.RULE]
+    above = {step: [other for other in steps if (other.span, step.span) in order] for step in steps}
+
+    def may_have_an_idle_error(step: Step) -> bool:
+        always_matters = step in rules and not (step.otherwise or above[step])
+        return not always_matters and any(map(effects.may_be_an_error, effects.with_callees(_applies(step))))
+
+    def is_left(rule: Step) -> ir.Expr:
+        if any(map(may_have_an_idle_error, above[rule])):
+            return _unless(code, above[rule], _applies(rule))
+        return code.all_of((*(code.negation(_applies(other)) for other in above[rule]), _applies(rule)))
+
     usual = [rule for rule in rules if not rule.otherwise]
-    above = {rule: [other for other in usual if rule.otherwise or (other.span, rule.span) in order] for rule in rules}
-    earlier: dict[Step, dict[Step, None]] = {}
-    for rule in graphlib.TopologicalSorter(above).static_order():
-        earlier[rule] = {each: None for other in above[rule] for each in (*earlier[other], other)}
     parts = [
-        code.all_of((*(code.negation(_applies(other)) for other in first), _applies(rule)))
-        for rule, first in earlier.items()
+        code.all_of((*(code.negation(is_left(other)) for other in usual if rule.otherwise), is_left(rule)))
+        for rule in rules
     ]
-    overriding = (step for step in steps if any((step.span, rule.span) in order for rule in rules))
-    parts += [_applies(step) for step in overriding if step not in usual]
     return ir.Apply(span, ty.CollectionType("list", ty.BOOL), ir.Op.COLLECT, tuple(parts))
 
 
