@@ -373,6 +373,17 @@ GAMES = {
             ("is public while it is kept", 3, ["pot = sum(some)"], []),
         ]
     },
+    **{
+        f"a rule's `return` in a loop tells of the rounds before it, where player {owner} sees the first": (
+            ROLES
+            + once_then_end("let rich = first_rich", "choose m: 1..2 by 3 when m == 1 or rich == 3", start="")
+            + "procedure first_rich returns 0..3:\n  for p in 2..3 in order:\n    choose:\n"
+            + f"      rule found when if p == 2 then hand[{owner}] == 2 else hand[3] == 0: return p\n"
+            + "    else:\n      pot = 0\n  return 0\n",
+            *["failed leak after deal(2), act"] * (owner == 2),
+        )
+        for owner in (2, 3)
+    },
     "a `return` in a loop tells of the rounds before it": (
         ROLES
         + once_then_end("let rich = first_rich", "choose m: 1..2 by 3 when m == 1 or rich == 2", start="")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from verifier.model import ir
-from verifier.model.lowering.graph import Assign, Fork, Point, is_a_stop
+from verifier.model.lowering.graph import Assign, Fork, Point, Waiting, is_a_stop
 
 
 class Telling(NamedTuple):
@@ -29,7 +29,9 @@ def tellings(fork: Fork, is_needed: Callable[[ir.Local, Point], bool]) -> Iterat
     graph: nx.DiGraph[Point] = nx.DiGraph()
     points: list[Point] = [fork]
     for point in points:
-        for later in () if is_a_stop(point) else point.after:
+        for each in () if is_a_stop(point) else point.after:
+            # To come back to a place where only rules happen is to come back to the fork among them.
+            later = fork if isinstance(each, Waiting) and each.passes and each.sorting is fork else each
             points += [later] * (later not in graph and later is not fork)
             graph.add_edge(point, later)
     dominators = nx.immediate_dominators(graph, fork)
