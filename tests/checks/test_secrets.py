@@ -276,3 +276,16 @@ start:
   end with no winner
 """
     assert verdict(small(tmp_path, text)) in expected
+
+
+def test_a_value_that_is_never_dealt_does_not_hide_a_leak(tmp_path):
+    text = """
+secret deck: bag of 0..2 up to 3 = [1, 2]
+secret level[p: Player]: 0..2 = 1 seen by each q when q == p or 4 / level[p] > 2
+start dealing
+phase dealing:
+  chance deal(card from deck) when card == 2:
+    level[1] = card
+    end with no winner
+"""
+    assert verdict(small(tmp_path, text)) == "failed"

@@ -216,6 +216,8 @@ def read(scope: Scope, node: t.Expr, variable: ir.Variable, indexes: tuple[t.Exp
         message = f"`{variable.name}` has one value for each {' and '.join(f'`{i.type}`' for i in variable.indexes)}"
         every = " ".join(f"for {index.name} in {index.type}" for index in variable.indexes)
         hint = f"Say which is meant: `{form}`. Inside `sum`, `max`, `all` and the like, `{form} {every}` means each."
+        if variable in scope.names.holders and len(variable.indexes) == 1 and ty.has_pile(variable.type):
+            hint += f" To draw from each in turn, write the statement under `{every} in order:`."
         raise mistake(Code.TYPE, message, node.span, hint, variable.span)
     return ir.Read(node.span, variable.type, variable, index_values(scope, variable, indexes))
 

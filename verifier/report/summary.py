@@ -122,8 +122,10 @@ def promise(result: Result) -> str:
 def _proved(results: Sequence[Result]) -> str:
     parts = [promise(result) for result in results if result.name is None]
     examples = sum(result.check == EXAMPLE for result in results)
-    if claims := len(results) - len(parts) - examples:
-        parts.append(f"{counted(claims, 'claim')} of yours {'holds' if claims == 1 else 'hold'}")
+    cases = [result.subject for result in results if result.name is not None and result.check != EXAMPLE]
+    if claims := len(set(cases)):
+        in_cases = f" in {len(cases):,} cases" if len(cases) > claims else ""
+        parts.append(f"{counted(claims, 'claim')} of yours {'holds' if claims == 1 else 'hold'}{in_cases}")
     if examples:
         parts.append(f"{counted(examples, 'example')} {'plays' if examples == 1 else 'play'} as written")
     return "; ".join(parts)

@@ -86,6 +86,8 @@ class PlainView:
             return []
         if variable in effects.reads(beyond_reach) or not _has_few_values(variable.type):
             return []
+        if any(map(effects.may_be_an_error, effects.with_callees(sees_it))):
+            return []  # It might be so for a value that is never written.
         new = ir.Local(variable.name, variable.type)
 
         def afterwards(read: ir.Read) -> ir.Expr:
