@@ -77,34 +77,37 @@ class Induction:
             if (facts := self._closure(goal)) is not None:
                 return self._accept(goal, facts)
 
-    def prove_by_itself(self, hazard: Hazard) -> Shown | None:
+    def prove_by_itself(self, hazard: Hazard, leaves_no_trace: bool = False) -> Shown | None:
         """Tries the denial of the hazard as an invariant, which the steps must keep by plain facts alone."""
         self._excluder.learns_for_the_goal, goal = True, Lemma(hazard)
         self._take_pains(False)
         if not (itself := self._as_a_fact(goal)):
             return None
+        # If plain facts are not enough, a short one may yet be proved with all means.
+        pool = self.pools[hazard.location]
+        staying = [
+            f
+            for f in itself
+            if self._excluder.size(f.term) <= SHORT_CONDITION and pool.bits(f.term).bit_count() == len(pool)
+        ]
         try:
+            self._excluder.goals_as_facts.update(itself)
             outcome = self._supporter.refute(goal, hazard.when, itself, ())
             goal.facts = None if isinstance(outcome, Failure) else list(outcome.values())
             facts = self._closure(goal) if goal.facts is not None else None
             return None if facts is None else self._accept(goal, facts)
         finally:
             for fact in (fact for fact in itself if fact.standing is not Standing.PROVED):
-                # Plain facts were not enough. If it is short, it may yet be proved with all means.
-                pool = self.pools[hazard.location]
-                stays = self._excluder.size(fact.term) <= SHORT_CONDITION and pool.bits(fact.term).bit_count() == len(
-                    pool
-                )
-                fact.standing, fact.lemmas = Standing.OPEN if stays else Standing.DROPPED, None
+                fact.standing, fact.lemmas = Standing.OPEN if fact in staying else Standing.DROPPED, None
+                if leaves_no_trace and fact.cause is goal:
+                    pool.forget(fact)
                 self._excluder.goals_as_facts.discard(fact)
 
     def _as_a_fact(self, goal: Lemma) -> list[Fact]:
         when, pool = goal.hazard.when, self.pools[goal.hazard.location]
         if goal.hazard.twin or not is_exact(when) or parameters_in([when]):
             return []
-        facts = pool.add(Guess([self._terms.not_(when)], f"it is never so {goal.words}", Tier.LEARNED), goal)
-        self._excluder.goals_as_facts.update(facts)
-        return facts
+        return pool.add(Guess([self._terms.not_(when)], f"it is never so {goal.words}", Tier.LEARNED), goal)
 
     def _accept(self, goal: Lemma, facts: Sequence[Fact]) -> Shown:
         self.ledger.accept({fact.invariant: None for fact in facts}, [f.invariant for f in facts if f.is_implied])

@@ -236,6 +236,11 @@ class Pool:
         near = same or [each for each in every if leaves_of([each.term]) & own]
         return near if len(near) <= _FEW else []
 
+    def forget(self, fact: Fact) -> None:
+        """Drops a fact in such a way that the same can be added anew."""
+        fact.standing = Standing.DROPPED
+        del self.facts[fact.term]
+
     def revive(self, guess: Guess) -> None:
         """Adds a guess, also if it has been dropped: others may have come that it lacked then."""
         for fact in (self.facts[term] for term in guess.parts if term in self.facts):

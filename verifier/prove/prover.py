@@ -165,7 +165,7 @@ class Prover:
     def _ruled_out(self, hazard: Hazard) -> Shown | Failure:
         if hazard.may_be_tested_for:
             with contextlib.suppress(OutOfBudget), self._budget.share(_FOR_THE_WAYS_IN):
-                self.induction.prove_by_itself(hazard)  # What this proves is found among what is known.
+                self.induction.prove_by_itself(hazard, leaves_no_trace=True)  # What it proves is known from then on.
         if hazard.wider is not None:
             with contextlib.suppress(OutOfBudget), self._budget.share(self._budget.left / self._budget.scale / 2):
                 outcome = self.induction.prove(replace(hazard, when=hazard.wider, wider=None))
