@@ -1,6 +1,6 @@
 """How much of a game of real size `check` decides, and how soon.
 
-    python -m benchmarks.deciding [sound|library|FILE ...] [--log FILE]
+    python -m benchmarks.deciding [sound|library|further|FILE ...] [--log FILE]
 
 Each game is checked with default flags, two jobs and an empty cache. It prints the rows of the table in
 docs/figures.md, and exits with 1 if a check fails or takes more than a minute.
@@ -17,7 +17,11 @@ from pathlib import Path
 from benchmarks.run import HERE, timed
 
 LIMIT = 60
-FOLDERS = {"sound": HERE / "games" / "sound", "library": HERE.parent / "examples" / "games"}
+FOLDERS = {
+    "sound": HERE / "games" / "sound",
+    "library": HERE.parent / "examples" / "games",
+    "further": HERE / "games" / "further",
+}
 
 # A check counts once, whatever its cases and sizes. Examples are left out, as they are always decided.
 CHECK = """

@@ -1,7 +1,7 @@
 """`make soak`: Z3 against exhaustive search on many generated games.
 
-Takes the first seed, the one to stop at, and perhaps a number of processes. With `--as-usual`, Z3 has the budget and the
-samples that `check` gives it. That is slower, and shows how much a user gets proved.
+Takes the first seed, the one to stop at, and perhaps a number of processes. With `--as-usual`, Z3 has the budget and
+the samples that `check` gives it. That is slower, and shows how much a user gets proved.
 """
 
 import os

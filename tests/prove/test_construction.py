@@ -1,6 +1,7 @@
 """What the prover takes as given, against the moments that the interpreter plays through."""
 
 import itertools
+from collections import Counter
 
 import pytest
 
@@ -9,7 +10,7 @@ from tests.prove.against_search import compare, generated, verdicts
 from tests.prove.budgets import budgets
 from tests.support import ROOT, slow, write
 from verifier.prove.prover import Prover
-from verifier.smt import construction
+from verifier.smt import construction, state
 from verifier.smt.changes import StepChange
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.lower import Program
@@ -49,13 +50,16 @@ type Card = ace | king
 components Card:
   state deck: pile = [2 of ace, 3 of king]
   state hand: bag
+  state table: bag
 start turn
 phase turn:
   move take by first_player when size(deck) > 0:
     draw to hand
+  move lay(card in hand) by first_player:
+    put card into table
   move stop by first_player:
     end with no winner
-never too_many: copies(ace, hand) > {most}
+never too_many: copies(ace, hand) + copies(ace, table) > {most}
 """
 
 
@@ -66,10 +70,11 @@ def test_a_claim_about_one_kind_of_piece_follows_from_the_box(tmp_path):
     assert claim.verdict == "proved" and "always: the box has 2 of ace" in claim.invariants
 
 
-def test_the_comparison_with_search_notices_a_wrong_count(tmp_path, monkeypatch):
-    monkeypatch.setattr(construction, "Counter", lambda pieces: dict.fromkeys(pieces, 1))
+@pytest.mark.parametrize("module", [construction, state], ids=["in the sums", "in the slots"])
+def test_the_comparison_with_search_notices_a_wrong_count(tmp_path, monkeypatch, module):
+    monkeypatch.setattr(module, "Counter", lambda pieces: Counter(set(pieces)))
     with budgets(moments=1, plays=False), pytest.raises(AssertionError, match="wrongly proved"):
-        compare(write(tmp_path, TWO_ACES.format(most=1)))
+        compare(write(tmp_path, TWO_ACES.format(most=1) + "never pair: copies(ace, hand) == 2\n"))
 
 
 @pytest.mark.parametrize("kind", ["falls", "rises", "both"])

@@ -1,5 +1,6 @@
 """Z3 on the shipped games at their real size, and a second solver on its obligations."""
 
+import re
 import shutil
 from dataclasses import replace
 
@@ -128,3 +129,27 @@ def test_games_of_real_size_are_proved_with_no_hint(game, claims):
 def test_games_of_the_library_are_wholly_proved(game):
     report = verifier.check(ROOT / "examples" / "games" / f"{game}.rules", jobs=2)
     assert {result.verdict.value for result in report.results} == {"proved"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "claims"),
+    [
+        ("court-letter", ["gap", "trap"]),
+        ("exact-tricks", ["impossible"]),
+        ("five-dice", ["nobody_gets_ahead", "impossible", "trap"]),
+        ("gem-traders", ["impossible"]),
+    ],
+)
+def test_waits_scores_subsets_and_sorted_cards_need_no_hint(game, claims):
+    report = verifier.check(ROOT / "benchmarks" / "games" / "further" / f"{game}.rules", jobs=2)
+    assert set(claims) <= {result.subject for result in report.results if result.verdict == "proved"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["dicebridge", "dream-school"])
+def test_the_shipped_games_are_proved_without_their_progress(tmp_path, game):
+    claims = shutil.copytree(ROOT / "spec" / game, tmp_path / game) / "claims.rules"
+    text, count = re.subn(r"(?m)^progress:.*\n(  .*\n)*", "", claims.read_text(encoding="utf-8"))
+    claims.write_text(text, encoding="utf-8")
+    assert count == 1 and {result.verdict.value for result in verifier.check(claims.parent).results} == {"proved"}
