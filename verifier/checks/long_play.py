@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING
 
 from verifier.explore.search import Progress
+from verifier.system import priority
 
 if TYPE_CHECKING:
     from verifier.native.playout import CompiledPlay
@@ -31,7 +32,7 @@ class LongPlay:
         if self._threads > 1:
             self._play.threads = self._threads - 1
             with contextlib.suppress(RuntimeError):  # The system may have no room for one.
-                self._running = self._pool.submit(self._go_on, None)
+                self._running = self._pool.submit(self._go_on_beside_z3)
 
     def finish(self, progress: Progress) -> None:
         self._play.threads = self._threads
@@ -47,6 +48,12 @@ class LongPlay:
             self._halted = True
             self._play.halt()
         self._pool.shutdown()
+
+    def _go_on_beside_z3(self) -> None:
+        """Where several sizes share the cores, Z3 comes first: if it proves everything, this play is not needed."""
+        if self._deadline == math.inf:
+            priority.lower_this_thread(priority.IN_THE_BACKGROUND)
+        self._go_on(None)
 
     def _go_on(self, progress: Progress | None) -> None:
         done = 0

@@ -1,4 +1,4 @@
-"""Letting a process give way to those that a person is waiting for."""
+"""Letting a process or a thread give way to those that a person is waiting for."""
 
 from __future__ import annotations
 
@@ -26,6 +26,13 @@ def lower(pid: int, steps: int) -> None:
             psutil.Process(pid).nice(niceness)
             if sys.platform == "linux" and os.getsid(pid) == pid:
                 _lower_session(pid, niceness)
+
+
+def lower_this_thread(steps: int) -> None:
+    """Also for the threads that it goes on to start. Only Linux gives each thread a priority of its own."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.nice(steps)
 
 
 def _lower_session(leader: int, niceness: int) -> None:
