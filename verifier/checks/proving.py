@@ -184,6 +184,11 @@ class Proving:
         self._try_again([claim for claim in expected if claim.ran_out and claim.tries <= 2], spare=0.25)
         if not complete:
             self._seek([None, *prover.farthest], None, _FOR_PLAYS)
+        # No work need be kept for endings that have been tried.
+        # The first `possible` gets most of it, since the others often fail for the same reason.
+        for claim in self._open() if endings else ():
+            if claim.ran_out and claim.key[0] == "property" and claim in hoped_for:
+                self._try_again([claim], spare=0.25)
         with self._leaving(_FOR_ENDINGS):
             self._try_again([claim for claim in self._open() if claim.ran_out], spare=0)
             for claim in self._open():

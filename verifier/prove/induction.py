@@ -50,13 +50,21 @@ class Induction:
         """What stood against the latest goal: best, a moment that no guess excludes."""
         return self._excluder.unexplained or self._excluder.guessed_away
 
-    def prove(self, hazard: Hazard, learning: bool = True) -> Shown | Failure:
-        """Without `learning`, the goal itself may rest only on the likeliest guesses and on what is known."""
+    def prove(self, hazard: Hazard, learning: bool = True, is_hard: bool = False) -> Shown | Failure:
+        """Without `learning`, the goal itself may rest only on the likeliest guesses and on what is known.
+
+        If it `is_hard`, pains are taken from the start.
+        """
         self._excluder.unexplained = self._excluder.guessed_away = None
         self._excluder.learns_for_the_goal = learning
-        self._take_pains(False)
+        self._take_pains(is_hard)
         outcome = self._attempt(Lemma(hazard))
-        if isinstance(outcome, Failure) and learning and not (outcome.doubt and outcome.doubt.is_reached):
+        if (
+            isinstance(outcome, Failure)
+            and learning
+            and not is_hard
+            and not (outcome.doubt and outcome.doubt.is_reached)
+        ):
             self._take_pains(True)
             outcome = self._attempt(Lemma(hazard))
         return outcome

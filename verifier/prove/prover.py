@@ -78,6 +78,8 @@ class Prover:
         self.samples, self.solver = Samples(self.system), Solver(self._budget)
         self._has_every_moment = False
         self._spacer_tries = _SPACER_TRIES
+        self._tried: set[Hazard] = set()
+        """Those that have been given to `out_of_reach`."""
         self._descents: dict[object, Descent] = {}
 
     @property
@@ -147,12 +149,12 @@ class Prover:
         except Unsupported as reason:
             return Unproved(f"Z3 cannot be asked, since {reason}")
 
-    def rule_out(self, group: Sequence[Hazard]) -> Outcome:
+    def rule_out(self, group: Sequence[Hazard], is_hard: bool = False) -> Outcome:
         goals: list[Shown] = []
         for hazard in group:
             induction = self.induction
             try:
-                outcome = self._ruled_out(hazard)
+                outcome = self._ruled_out(hazard, is_hard)
             except OutOfBudget:
                 if induction.obstacle is None:
                     raise
@@ -162,7 +164,7 @@ class Prover:
             goals.append(outcome)
         return Proof(goals, self.induction if goals else None)
 
-    def _ruled_out(self, hazard: Hazard) -> Shown | Failure:
+    def _ruled_out(self, hazard: Hazard, is_hard: bool) -> Shown | Failure:
         if hazard.may_be_tested_for:
             with contextlib.suppress(OutOfBudget), self._budget.share(_FOR_THE_WAYS_IN):
                 self.induction.prove_by_itself(hazard, leaves_no_trace=True)  # What it proves is known from then on.
@@ -171,7 +173,7 @@ class Prover:
                 outcome = self.induction.prove(replace(hazard, when=hazard.wider, wider=None))
                 if isinstance(outcome, Shown):
                     return outcome
-        return self.induction.prove(hazard)
+        return self.induction.prove(hazard, is_hard=is_hard)
 
     def _unproved(self, doubt: Doubt | None, hazard: Hazard) -> Unproved:
         if not is_exact(hazard.when):
@@ -194,10 +196,12 @@ class Prover:
 
     def out_of_reach(self, group: Sequence[Hazard]) -> Outcome:
         """The same as `rule_out`, with as few reasons as will do."""
-        for hazard in group:  # What this proves, `rule_out` then finds among what is known.
+        is_hard = not self._tried.isdisjoint(group)
+        self._tried.update(group)
+        for hazard in () if is_hard else group:  # What this proves, `rule_out` then finds among what is known.
             with contextlib.suppress(OutOfBudget), self._budget.share(SECOND / 2 / len(group)):
                 self.induction.prove_by_itself(hazard)
-        outcome = self.rule_out(group)
+        outcome = self.rule_out(group, is_hard)
         if isinstance(outcome, Proof):
             with (
                 contextlib.suppress(OutOfBudget),
