@@ -226,3 +226,19 @@ def test_a_condition_holds_for_some_value_of_a_parameter_just_if_one_does(seed):
         some = for_some(terms, *substitute(terms, [term], dict(zip(formulas.slots, free, strict=False))), free)
         for row in rows[:3]:
             assert Evaluator(row)(some) == any(value((a, b, *row[2:])) for a in range(-3, 3) for b in (0, 1))
+
+
+@pytest.mark.parametrize("lows", [(0, 0), (0, 1), (1, 2), (-3, 0), (-3, -3)])
+def test_a_product_is_compared_rightly_with_its_lowest_values(lows):
+    terms = Terms()
+    product = terms.multiply(*(terms.slot(at, least, least + 3) for at, least in enumerate(lows)))
+    for a, b in itertools.product(*(range(least, least + 4) for least in lows)):
+        for bound in (product.low, 0, 1):
+            assert Evaluator([a, b])(terms.less(bound, product)) == (bound < a * b)
+
+
+def test_a_bag_with_no_size_of_its_own_is_empty_just_if_it_has_no_copies():
+    terms = Terms()
+    is_empty = shapes.is_empty(terms, shapes.bag({at: terms.slot(at, 0, 2) for at in range(3)}))
+    for row in itertools.product(range(3), repeat=3):
+        assert Evaluator(row)(is_empty) == (not any(row))
