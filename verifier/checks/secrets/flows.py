@@ -13,6 +13,7 @@ from verifier.checks.secrets.origins import (
     Origin,
     Place,
     bare,
+    counts_pieces,
     found_in,
     negated,
     of_all,
@@ -60,7 +61,7 @@ class StepFlows:
 
         arguments = (*phase_arguments, *(each.local for each in step.parameters))
         context = Context(holds={local: frozenset({local}) for local in arguments})
-        secrets = {part for each in game.variables if each.secret and not each.internal for part in ty.parts(each.type)}
+        secrets = {part for each in game.variables if each.secret and not each.internal for part in _held_by(each)}
         self._worth_following = {a for a in arguments if any(ty.join(x, y) for x in ty.parts(a.type) for y in secrets)}
         self._follow_head(context)
         self._follow(body_of(game, step), context)
@@ -251,6 +252,12 @@ def fails(block: ir.Block) -> bool:
         case (ir.Bind(value=ir.Check(value=ir.Const(), origin=ir.Origin(error=str()))), *_):
             return True
     return False
+
+
+def _held_by(secret: ir.Variable) -> list[ty.Type]:
+    """The types of all that may lie in it, also as an index."""
+    counted = (index.type for index in secret.indexes if counts_pieces(secret, index))
+    return [part for type_ in (secret.type, *counted) for part in ty.parts(type_)]
 
 
 def _is_true(expr: ir.Expr) -> bool:

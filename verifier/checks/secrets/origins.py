@@ -181,11 +181,13 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
 
 def pieces_counted(place: ir.Read) -> list[ir.Expr]:
     """Where a secret keeps its cards as indexes, as `has[p, card]` does: the indexes that are no seats."""
-    variable = place.variable
-    if not (variable.secret and isinstance(variable.type, ty.BoolType | ty.IntType)) or ty.is_seat(variable.type):
-        return []
-    pairs = zip(place.indexes, variable.indexes, strict=False)
-    return [index for index, declared in pairs if not ty.is_seat(declared.type)]
+    pairs = zip(place.indexes, place.variable.indexes, strict=False)
+    return [index for index, declared in pairs if counts_pieces(place.variable, declared)]
+
+
+def counts_pieces(variable: ir.Variable, index: ir.Local) -> bool:
+    is_a_count = isinstance(variable.type, ty.BoolType | ty.IntType) and not ty.is_seat(variable.type)
+    return variable.secret and is_a_count and not ty.is_seat(index.type)
 
 
 def form(expr: ir.Expr, named: Mapping[ir.Local, Hashable]) -> Hashable:

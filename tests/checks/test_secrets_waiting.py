@@ -1,0 +1,28 @@
+"""A secret that a step gives away is found whether or not its body waits, loops or does an event on the way."""
+
+import pytest
+
+from tests.checks.test_secrets import verdict, verdicts
+from tests.support import small
+
+WAIT = "choose nod: 1..1 by 2"
+LOOP = "while not tired: tired = true"
+
+
+def act(head, *lines):
+    """A phase with one move, after which the game goes to its last phase."""
+    body = "".join(f"    {line}\n" for line in (*lines, "go last") if line)
+    return f"phase act:\n  move {head}:\n{body}"
+
+
+@pytest.mark.parametrize("between", ["", WAIT])
+@pytest.mark.parametrize(("seen_by", "expected"), [("", "failed"), (" seen by 1", "proved")])
+def test_a_card_that_is_kept_as_an_index_is_followed(tmp_path, between, seen_by, expected):
+    text = (
+        "type Card = sun | moon\nsecret has[p: Player, c: Card]: bool = p == 1 seen by p\nstart act\n"
+        + act(f"give(c: Card) by 1 when has[1, c]{seen_by}", between, "has[1, c] = false", "has[2, c] = true")
+        + "phase last:\n  move finish by 3: end with no winner\nnever shown(c: Card): 3 sees has[2, c]\n"
+    )
+    path = small(tmp_path, text)
+    assert verdict(path) == expected
+    assert all((each.verdict == "failed") == (expected == "failed") for each in verdicts(path, "never"))
