@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checks.test_secrets import verdict, verdicts
+from tests.checks.test_secrets import game, verdict, verdicts
 from tests.support import small
 
 WAIT = "choose nod: 1..1 by 2"
@@ -26,3 +26,19 @@ def test_a_card_that_is_kept_as_an_index_is_followed(tmp_path, between, seen_by,
     path = small(tmp_path, text)
     assert verdict(path) == expected
     assert all((each.verdict == "failed") == (expected == "failed") for each in verdicts(path, "never"))
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        (["  move refuse: table += c", "  move take: hand[2] += c"], "undecided"),
+        (["  move refuse: hand[1] += c", "  move take: hand[2] += c"], "failed"),
+        (["  move refuse", "  move take:", "    table += c", "    hand[2] += c"], "proved"),
+        (["  move refuse", "else:", "  hand[2] += c"], "undecided"),
+        (["  move refuse", "  move take: hand[2] += c", "  refuse overrides take"], "undecided"),
+        (["  rule refuse", "  move take: hand[2] += c"], "undecided"),
+    ],
+)
+def test_one_answer_says_nothing_of_where_the_card_goes_after_another(tmp_path, answers, expected):
+    text = act("offer(c in hand[1]) by 1", "hand[1] -= c", "choose by 2:", *answers)
+    assert verdict(game(tmp_path, text)) == expected

@@ -22,7 +22,7 @@ from verifier.checks.secrets.origins import (
 )
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.game import Game, Phase, Step
+from verifier.model.game import Game, Phase, Step, StepKind
 
 
 class Flow(NamedTuple):
@@ -179,6 +179,9 @@ class StepFlows:
                 context = Context((), unknown, written, context.holds, is_sure=False, has_waited=True)
             for step in phase.steps:
                 inner = replace(context, unknown=context.unknown.union(step.locals))
+                if phase.steps[1:]:
+                    is_sure = inner.is_sure and not _may_be_set_aside(step, phase)
+                    inner = replace(inner, answers=(*inner.answers, step), is_sure=is_sure)
                 for each in step.parameters:
                     inner = replace(inner, holds={**inner.holds, each.local: origins(each.source, inner)})
                 self._follow(body_of(self._game, step), inner.only_if(step.when) if step.when else inner)
@@ -252,6 +255,12 @@ def fails(block: ir.Block) -> bool:
         case (ir.Bind(value=ir.Check(value=ir.Const(), origin=ir.Origin(error=str()))), *_):
             return True
     return False
+
+
+def _may_be_set_aside(step: Step, phase: Phase) -> bool:
+    duties = (other for other in phase.steps if other.kind in (StepKind.RULE, StepKind.MUST_MOVE))
+    is_overridden = any(lower is step for _, lower in phase.overrides)
+    return step.otherwise or is_overridden or any(other is not step and not other.otherwise for other in duties)
 
 
 def _held_by(secret: ir.Variable) -> list[ty.Type]:

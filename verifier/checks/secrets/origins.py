@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from verifier.model import effects, ir
 from verifier.model import types as ty
+from verifier.model.game import Step
 
 _FROM_ALL_OPERANDS = (
     ir.Op.RECORD, ir.Op.COLLECT, ir.Op.CONVERT, ir.Op.PLUS, ir.Op.UNDER, ir.Op.TOP, ir.Op.SUBSETS, ir.Op.WITH_ITEM,
@@ -33,6 +34,8 @@ class Context:
     is_sure: bool = True
     """Whether play gets here wherever the clauses hold. It may not, if a condition had to be left out."""
     has_waited: bool = False
+    answers: tuple[Step, ...] = ()
+    """The steps that were taken, where the body has waited for one of several."""
     statement: int = 0
     """A later statement has a higher number."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from verifier.checks.secrets.conditions import Conditions, Key, secrets_among
@@ -38,11 +39,12 @@ class PlainView:
             stored = [flow for flow in flows.stored if card in flow.origins and not flow.only_keeps]
             sources = secrets_among([*chosen_from, *(flow.target for flow in flows.taken if card in flow.origins)])
             face_up = [flow for flow in stored if flow.is_public]
-            if not sources or any(flow.is_sure and _is_always_met(flow.context.clauses) for flow in face_up):
-                continue
-            for target in secrets_among(flow.target for flow in stored if not flow.as_index):
+            for target in secrets_among(flow.target for flow in stored if sources and not flow.as_index):
+                shown = [_on_the_way_to(target, flow) for flow in face_up]
+                if any(flow.is_sure and _is_always_met(flow.context.clauses) for flow in shown):
+                    continue
                 if not (self._is_played(card, sources, target) or self._is_covered(sources, target)):
-                    yield from self._cases(sources, target, face_up)
+                    yield from self._cases(sources, target, shown)
 
     def _cases(self, sources: Sequence[Place], target: Place, face_up: Sequence[Flow]) -> Iterator[Case]:
         changes = target.context.written | self._flows.written
@@ -127,6 +129,13 @@ class PlainView:
                     case ir.Apply(op=ir.Op.MEMBER, operands=(ir.Get(local=audience.viewer), players)):
                         allowed.append(context.calling(place.variable.indexes, place.read.indexes).form(players))
         return form(seen_by, {}) in allowed
+
+
+def _on_the_way_to(target: Place, flow: Flow) -> Flow:
+    """A flow is not sure to go with the target if it takes an answer that the target does not."""
+    answers = flow.context.answers
+    is_shared = target.context.answers[: len(answers)] == answers
+    return flow if is_shared else flow._replace(context=replace(flow.context, is_sure=False))
 
 
 def _has_few_values(type_: ty.Type) -> bool:
