@@ -42,3 +42,32 @@ def test_a_card_that_is_kept_as_an_index_is_followed(tmp_path, between, seen_by,
 def test_one_answer_says_nothing_of_where_the_card_goes_after_another(tmp_path, answers, expected):
     text = act("offer(c in hand[1]) by 1", "hand[1] -= c", "choose by 2:", *answers)
     assert verdict(game(tmp_path, text)) == expected
+
+
+# ---- What a player must never see
+
+DRAW = "chance draw(c from deck) seen by 2"
+
+
+def claimed(folder, text, place):
+    return verdict(game(folder, f"{text}never shown: 3 sees {place}\n"), "never")
+
+
+@pytest.mark.parametrize("first", [DRAW, "let c = the(x for x in deck if x == stone)"])
+@pytest.mark.parametrize(("last", "expected"), [("table += c", "failed"), ("", "proved")])
+def test_a_hidden_card_is_followed_through_a_loop_that_does_not_wait(tmp_path, first, last, expected):
+    text = act("act by 1 when stone in deck", first, LOOP, "hand[2] += c", last)
+    assert claimed(tmp_path, text, "hand[2]") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        act("act by 1", "let n: 0..3 = 0", "for c in hand[1] in order:", "  n += 1", "choose m: 0..n by 1"),
+        act("give(c in hand[1]) by 1 seen by 1", LOOP, "hand[2] += c"),
+        act("act by 1", "hand[1] = {shield, straw}", "do ring")
+        + "event ring: hurt = true\nrule note(c in hand[1]) after ring seen by 1: tired = true\n",
+    ],
+)
+def test_nobody_sees_what_is_kept_where_play_only_passes(tmp_path, text):
+    assert claimed(tmp_path, text, "hand[1]") == "undecided"

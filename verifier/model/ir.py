@@ -171,6 +171,8 @@ class Within(Frozen):
     """How many of its first parameters are those of its home. None if play only passes through."""
     hidden: tuple[Variable, ...] = ()
     """The states that hold, in place of further parameters, what not everyone sees."""
+    unseen: tuple[Local, ...] = ()
+    """Where play only passes through: those of its parameters that not everyone sees."""
 
 
 class PhaseHead(Frozen):

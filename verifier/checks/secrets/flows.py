@@ -59,7 +59,8 @@ class StepFlows:
         self._keepers = {each for each in game.variables if each.span not in own and not each.is_history}
         self._numbers, self._waits = itertools.count(1), deque[tuple[Phase, Context]]()
 
-        arguments = (*phase_arguments, *(each.local for each in step.parameters))
+        self.unseen = _unseen(step.phase)
+        arguments = (*phase_arguments, *self.unseen, *(each.local for each in step.parameters))
         context = Context(holds={local: frozenset({local}) for local in arguments})
         secrets = {part for each in game.variables if each.secret and not each.internal for part in _held_by(each)}
         self._worth_following = {a for a in arguments if any(ty.join(x, y) for x in ty.parts(a.type) for y in secrets)}
@@ -155,10 +156,13 @@ class StepFlows:
         if self.step.each:  # The `then` of its phase comes after all the picks.
             steps = self._game.phases[self.step.phase.number].steps
             context = replace(context, written=context.written.union(*(written_by(s.body) for s in steps if s.each)))
-        passed = [each for to in (go.target, go.then) if to for each in to.arguments]
+        head = go.target.phase
+        unseen = [value for to, value in zip(head.parameters, go.target.arguments, strict=True) if to in _unseen(head)]
+        passed = [each for to in (go.target, go.then) if to for each in to.arguments if each not in unseen]
         self.stored.append(Flow(of_all(passed, context), None, context, go.keeps))
+        # Nobody sees these go on, and the steps of that phase no longer know where they come from.
+        self.stored.append(Flow(of_all(unseen, context), None, replace(context, is_sure=False), only_keeps=True))
         if go.keeps:
-            head = go.target.phase
             inner = context.calling(head.parameters, go.target.arguments)
             keys: list[ir.Local | ir.Variable] = [*head.parameters, *self._keepers]
             holds = {key: kept for key in keys if (kept := _locals(inner.holds.get(key, ())))}
@@ -255,6 +259,10 @@ def fails(block: ir.Block) -> bool:
         case (ir.Bind(value=ir.Check(value=ir.Const(), origin=ir.Origin(error=str()))), *_):
             return True
     return False
+
+
+def _unseen(phase: ir.PhaseHead) -> tuple[ir.Local, ...]:
+    return phase.within.unseen if phase.within else ()
 
 
 def _may_be_set_aside(step: Step, phase: Phase) -> bool:

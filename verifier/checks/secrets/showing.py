@@ -81,7 +81,8 @@ class Showing:
         for argument in arguments:
             yield from self._chosen(argument)
         # What goes into the secret is part of it, wherever else the step puts it too.
-        values: list[Origin] = [*arguments, *secrets_among(flow.origins)]
+        unseen = (local for local in self._flows.unseen if local in flow.origins)
+        values: list[Origin] = [*arguments, *unseen, *secrets_among(flow.origins)]
         for origin in values:
             parts = self._put_in(origin, but=flow)
             yield from (part for part in parts if not (flow.only_keeps and part.place.context.has_waited))

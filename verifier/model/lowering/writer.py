@@ -17,7 +17,7 @@ from verifier.model import ir, secrecy
 from verifier.model import types as ty
 from verifier.model.game import Phase, Procedure, Step, StepKind
 from verifier.model.lowering.events import Order
-from verifier.model.lowering.graph import Act, Fork, Owner, Point, Waiting, unnamed_rule
+from verifier.model.lowering.graph import Act, Fork, Owner, Point, Waiting, is_a_stop, unnamed_rule
 from verifier.model.lowering.keeping import Keeping
 from verifier.model.lowering.liveness import Liveness
 from verifier.model.names import Names
@@ -126,8 +126,10 @@ class Writer:
     ) -> ir.PhaseHead:
         name = point.owner.name
         self._namesakes[name] += 1
-        within = ir.Within(point.owner.home, self._namesakes[name], shown, hidden)
         parameters, _ = self._parameters(kept, point.span)
+        pairs = () if is_a_stop(point) else zip(kept, parameters, strict=True)
+        unseen = tuple(parameter for local, parameter in pairs if local in self._liveness.viewers or local.is_memory)
+        within = ir.Within(point.owner.home, self._namesakes[name], shown, hidden, unseen)
         self._heads.append(ir.PhaseHead(name, point.span, self._first_number + len(self._heads), parameters, within))
         return self._heads[-1]
 
