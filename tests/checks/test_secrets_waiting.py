@@ -71,3 +71,11 @@ def test_a_hidden_card_is_followed_through_a_loop_that_does_not_wait(tmp_path, f
 )
 def test_nobody_sees_what_is_kept_where_play_only_passes(tmp_path, text):
     assert claimed(tmp_path, text, "hand[1]") == "undecided"
+
+
+@pytest.mark.parametrize("first", [[DRAW], [DRAW, WAIT], [DRAW, LOOP], ["let c = min(deck)"]])
+@pytest.mark.parametrize("between", ["", "choose thank: 1..1 by 1"])
+@pytest.mark.parametrize(("shown", "expected"), [("table += c", "failed"), ("", "proved")])
+def test_a_card_that_was_shown_is_followed_into_the_place(tmp_path, first, between, shown, expected):
+    text = act("act by 1", *first, shown, between, "hand[2] += c")
+    assert claimed(tmp_path, text, "hand[2]") == expected

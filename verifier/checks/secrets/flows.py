@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -139,7 +139,7 @@ class StepFlows:
         keeps = target.variable in self._keepers
         self.stored.append(Flow(added, target, context, keeps))
         self.stored.append(Flow(of_all(store.place.indexes, context), target, context, keeps, as_index=True))
-        return replace(context, holds={**context.holds, target.variable: _locals(added)}) if keeps else context
+        return replace(context, holds={**context.holds, target.variable: self._to_follow(added)}) if keeps else context
 
     def _reset(self, reset: ir.Reset, context: Context) -> Context:
         variable = reset.variable
@@ -165,9 +165,16 @@ class StepFlows:
         if go.keeps:
             inner = context.calling(head.parameters, go.target.arguments)
             keys: list[ir.Local | ir.Variable] = [*head.parameters, *self._keepers]
-            holds = {key: kept for key in keys if (kept := _locals(inner.holds.get(key, ())))}
-            if any(kept & self._worth_following for kept in holds.values()):
+            holds = {key: kept for key in keys if (kept := self._to_follow(inner.holds.get(key, ())))}
+            if any(
+                isinstance(each, Place) or each in self._worth_following for kept in holds.values() for each in kept
+            ):
                 self._waits.append((self._game.phases[head.number], replace(inner, holds=holds, has_waited=True)))
+
+    def _to_follow(self, found: Collection[Origin]) -> frozenset[Origin]:
+        """The arguments, and the secrets that the step has put somewhere before it waits. Later steps see to others."""
+        put = (flow.origins for flow in self.stored if not (flow.only_keeps or flow.context.has_waited))
+        return _locals(found).union(*(each.intersection(found) for each in put))
 
     def _follow_waits(self) -> None:
         """A place to which several ways lead is followed once more, with nothing known but what is kept."""
