@@ -79,3 +79,12 @@ def test_nobody_sees_what_is_kept_where_play_only_passes(tmp_path, text):
 def test_a_card_that_was_shown_is_followed_into_the_place(tmp_path, first, between, shown, expected):
     text = act("act by 1", *first, shown, between, "hand[2] += c")
     assert claimed(tmp_path, text, "hand[2]") == expected
+
+
+@pytest.mark.parametrize(
+    ("between", "expected"), [("", "proved"), (LOOP, "undecided"), ("do ring", "undecided"), (WAIT, "failed")]
+)
+def test_a_card_that_is_played_stays_in_the_hand_only_while_somebody_is_asked(tmp_path, between, expected):
+    text = act("play(c in hand[1]) by 1", between, "hand[1] -= c", "table += c")
+    ring = "event ring: hurt = true\nrule fee before ring: tired = true\n"
+    assert claimed(tmp_path, text + ring, "hand[1]") == expected

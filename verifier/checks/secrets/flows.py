@@ -181,13 +181,15 @@ class StepFlows:
         visits: dict[Hashable, int] = {}
         while self._waits:
             phase, context = self._waits.popleft()
-            key = (phase, frozenset(context.holds.items()))
+            has_stopped = context.has_stopped or any(step.kind is not StepKind.RULE for step in phase.steps)
+            key = (phase, frozenset(context.holds.items()), has_stopped)
             visits[key] = visits.get(key, 0) + 1
             if visits[key] > 2:
                 continue
             if visits[key] == 2:
                 unknown, written = frozenset(phase.head.parameters), frozenset(self._game.variables)
                 context = Context((), unknown, written, context.holds, is_sure=False, has_waited=True)
+            context = replace(context, has_stopped=has_stopped)
             for step in phase.steps:
                 inner = replace(context, unknown=context.unknown.union(step.locals))
                 if phase.steps[1:]:

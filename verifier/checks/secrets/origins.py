@@ -34,6 +34,8 @@ class Context:
     is_sure: bool = True
     """Whether play gets here wherever the clauses hold. It may not, if a condition had to be left out."""
     has_waited: bool = False
+    has_stopped: bool = False
+    """Whether it has waited where all see play stand, and not just where rules happen."""
     answers: tuple[Step, ...] = ()
     """The steps that were taken, where the body has waited for one of several."""
     statement: int = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from verifier.checks.secrets.conditions import Conditions, Key, secrets_among
@@ -73,7 +74,8 @@ class Showing:
     def _unless_gone(self, place: Place, value: set[Origin]) -> _Part:
         taken = [flow for flow in self._flows.taken if not value.isdisjoint(flow.origins)]
         replaced = [flow for flow in self._flows.replaced if flow.context.statement >= place.context.statement]
-        return _Part(place, tuple(self._own(f.target for f in (*taken, *replaced) if not f.context.has_waited)))
+        exits = self._own(flow.target for flow in (*taken, *replaced) if not flow.context.has_stopped)
+        return _Part(place, tuple(map(_unsure_after_rules, exits)))
 
     def _parts_in(self, flow: Flow) -> Iterator[_Part]:
         yield from (self._unless_gone(place, {place}) for place in self._own(flow.origins))
@@ -130,6 +132,15 @@ class Showing:
 
     def _is_claimed(self, key: Key) -> ir.Expr:
         return self._code.all_of(*map(self._code.equal, key, self._secret.indexes))
+
+
+def _unsure_after_rules(place: Place) -> Place:
+    """The rules on the way there may lead elsewhere."""
+    return _unsure(place) if place.context.has_waited else place
+
+
+def _unsure(place: Place) -> Place:
+    return Place(place.read, replace(place.context, is_sure=False))
 
 
 def _lies_in(argument: ir.Local, source: Place) -> Iterator[ir.Expr]:
