@@ -88,3 +88,19 @@ def test_a_card_that_is_played_stays_in_the_hand_only_while_somebody_is_asked(tm
     text = act("play(c in hand[1]) by 1", between, "hand[1] -= c", "table += c")
     ring = "event ring: hurt = true\nrule fee before ring: tired = true\n"
     assert claimed(tmp_path, text + ring, "hand[1]") == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["table += aside[1]", "hand[2] += aside[1]"], "failed"),
+        (["hand[2] += aside[1]", "table += aside[1]"], "failed"),
+        (["table += aside[1]", "hand[2] += aside[2]"], "proved"),
+        (["if hurt: table += aside[1]", "else: hand[2] += aside[1]"], "proved"),
+        (["table += aside[1]", "aside[1] = aside[2]", "hand[2] += aside[1]"], "undecided"),
+        (["table += hand[1]", "hand[2] += hand[1]"], "undecided"),
+    ],
+)
+def test_a_secret_that_is_named_twice_is_the_same(tmp_path, lines, expected):
+    text = "secret aside[n: 1..2]: Card = stone\n" + act("act by 1", *lines)
+    assert claimed(tmp_path, text, "hand[2]") == expected

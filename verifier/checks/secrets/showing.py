@@ -63,8 +63,14 @@ class Showing:
         return [place for place in secrets_among(found) if place.variable is self._secret.variable]
 
     def _put_in(self, origin: Origin, but: Flow | None = None) -> list[_Part]:
-        flows = (flow for flow in self._flows.stored if origin in flow.origins and flow is not but)
-        return [_Part(place) for place in self._own(flow.target for flow in flows if not flow.as_index)]
+        flows = [flow for flow in self._flows.stored if flow is not but and not flow.as_index]
+        places = self._own(flow.target for flow in flows if origin in flow.origins)
+        if isinstance(origin, Place):
+            for flow in (flow for flow in flows if origin not in flow.origins and not flow.context.has_waited):
+                for other in (each for each in secrets_among(flow.origins) if _are_named_alike(origin, each)):
+                    own = self._own([flow.target])
+                    places += own if _is_one_old_piece(origin) and _is_one_old_piece(other) else map(_unsure, own)
+        return [_Part(place) for place in places]
 
     def _chosen(self, argument: ir.Local) -> list[_Part]:
         sources = self._flows.chosen_from[argument]
@@ -132,6 +138,16 @@ class Showing:
 
     def _is_claimed(self, key: Key) -> ir.Expr:
         return self._code.all_of(*map(self._code.equal, key, self._secret.indexes))
+
+
+def _are_named_alike(a: Place, b: Place) -> bool:
+    return not a.variable.internal and a.context.form(a.read) == b.context.form(b.read)
+
+
+def _is_one_old_piece(place: Place) -> bool:
+    """Whether it has no parts, and is still as it was before the step."""
+    has_parts = isinstance(ty.certain(place.read.type), ty.CollectionType | ty.RecordType)
+    return not has_parts and place.context.knows(place.read)
 
 
 def _unsure_after_rules(place: Place) -> Place:
