@@ -104,3 +104,32 @@ def test_a_card_that_is_played_stays_in_the_hand_only_while_somebody_is_asked(tm
 def test_a_secret_that_is_named_twice_is_the_same(tmp_path, lines, expected):
     text = "secret aside[n: 1..2]: Card = stone\n" + act("act by 1", *lines)
     assert claimed(tmp_path, text, "hand[2]") == expected
+
+
+# ---- Being asked at all
+
+GUARDED = "shield in hand[1]"
+SUFFER = "  choose pay: bool by 1\n  hurt = pay\n"
+
+
+@pytest.mark.parametrize("large", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_declining_is_a_leak_where_a_replacement_does_its_event_after_all(tmp_path, large):
+    text = (
+        act("act by 2", "do attack")
+        + f"event attack:\n{SUFFER}rule guard instead of attack when {GUARDED}:\n"
+        + "  choose by 1:\n    move block: tired = true\n    move decline: do attack\n"
+    )
+    assert verdict(game(tmp_path, text, large=large)) == "failed"
+
+
+@pytest.mark.parametrize(("afterwards", "expected"), [("go last", "failed"), ("end with winner 1", "proved")])
+def test_a_procedure_that_is_done_in_two_places_is_the_same_if_what_follows_is(tmp_path, afterwards, expected):
+    asking = ["choose by 1:", "  move block: tired = true", "  move decline:", "    do suffer", f"    {afterwards}"]
+    text = act("act by 2", f"if {GUARDED}:", *(f"  {line}" for line in asking), "else:", "  do suffer")
+    assert verdict(game(tmp_path, f"{text}procedure suffer:\n{SUFFER}")) == expected
+
+
+@pytest.mark.parametrize(("first", "seen_by"), [("false", ""), ("false", " seen by 1"), (GUARDED, "")])
+def test_declining_is_a_leak_whoever_sees_the_name_that_keeps_the_answer(tmp_path, first, seen_by):
+    asking = [f"let blocked: bool = {first}", f"if {GUARDED}:", f"  choose yes: bool by 1{seen_by}", "  blocked = yes"]
+    assert verdict(game(tmp_path, act("act by 2", *asking, WAIT, "hurt = not blocked"))) == "failed"

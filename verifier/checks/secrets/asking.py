@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from verifier.checks.secrets.flows import body_of, fails, written_by
 from verifier.checks.secrets.origins import bare
+from verifier.checks.secrets.twins import as_written
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Game, Phase, Step, StepKind
@@ -62,7 +63,7 @@ def _may_meet(asked: _Way, declined: _Way, not_asked: _Way) -> bool:
     """They cannot if they end in different phases, or if one writes a public state that neither of the others does."""
     parts = (asked, declined, not_asked)
     alone = (a.surely_writes - b.may_write - c.may_write for a, b, c in itertools.permutations(parts))
-    return bool(declined.phases & not_asked.phases) and not any(alone)
+    return not {*map(as_written, declined.phases)}.isdisjoint(map(as_written, not_asked.phases)) and not any(alone)
 
 
 class _Ways:

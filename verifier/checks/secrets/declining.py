@@ -12,9 +12,10 @@ import math
 import random
 import time
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from verifier.checks.secrets.twins import Twins, as_played
 from verifier.explore.monitor import Trace
 from verifier.interpreter.frame import OVER, PHASE, Moment, OutOfWork
 from verifier.interpreter.machine import Machine
@@ -43,6 +44,7 @@ class TellFinder:
     def __init__(self, machine: Machine) -> None:
         self._machine, self._visibility = machine, Visibility(machine)
         self._players = range(1, machine.game.players + 1)
+        self._twins = Twins(machine, self._positions_after)
 
     def among_all(self, steps: Sequence[Step]) -> dict[Step, Tell]:
         """Looks at every position of the game."""
@@ -124,14 +126,35 @@ class TellFinder:
         assert asked.moment
         for choice in itertools.islice(self._machine.menu(asked.moment).choices(), most):
             move = next((move for move in choice if move.step is step and move.player != onlooker), None)
-            for declined in self._after(asked, choice) if move else ():
-                view = self._view(declined, onlooker)
-                other = others.get(view)
-                if not (other and other.moment) or other.moment[PHASE] == OVER or view == self._view(asked, onlooker):
-                    continue
-                if move and move not in self._machine.menu(other.moment).moves:
+            for declined in self._positions_after(asked.moment, choice) if move else ():
+                assert move
+                if other := next(self._not_asked(move, onlooker, asked, declined, others), None):
                     return Tell(asked, other, move, onlooker)
         return None
+
+    def _not_asked(
+        self, move: Instance, onlooker: int, asked: Trace, declined: Moment, others: dict[Hashable, Trace]
+    ) -> Iterator[Trace]:
+        """Those of the others that look as `declined` does, and do not offer the move."""
+        before, after = self._view(asked, onlooker), self._visibility.view(declined, onlooker)
+        if after == before or declined[PHASE] == OVER:
+            return
+        for view in others if self._twins.waits(declined) else others.keys() & {after}:
+            position = others[view].moment
+            assert position
+            if view == before or as_played(move) in map(as_played, self._machine.menu(position).moves):
+                continue
+            if view == after or self._is_a_twin(declined, position, onlooker):
+                yield others[view]
+
+    def _is_a_twin(self, declined: Moment, other: Moment, onlooker: int) -> bool:
+        twin, view = self._twins.moved(declined, other), self._visibility.view
+        if twin is None or view(twin, onlooker) != view(other, onlooker):
+            return False
+        return self._twins.go_on_alike(declined, twin)
+
+    def _positions_after(self, position: Moment, choice: Choice) -> list[Moment]:
+        return [trace.moment for trace in self._after(Trace(None, (), position), choice) if trace.moment]
 
     def _after(self, parent: Trace | None, choice: Choice) -> list[Trace]:
         with contextlib.suppress(Fault):
