@@ -2,8 +2,10 @@
 
 import pytest
 
+import verifier
 from tests.checks.test_secrets import game, verdict, verdicts
 from tests.support import small
+from verifier.checks.secrets.asking import moves_in_doubt
 
 WAIT = "choose nod: 1..1 by 2"
 LOOP = "while not tired: tired = true"
@@ -133,3 +135,11 @@ def test_a_procedure_that_is_done_in_two_places_is_the_same_if_what_follows_is(t
 def test_declining_is_a_leak_whoever_sees_the_name_that_keeps_the_answer(tmp_path, first, seen_by):
     asking = [f"let blocked: bool = {first}", f"if {GUARDED}:", f"  choose yes: bool by 1{seen_by}", "  blocked = yes"]
     assert verdict(game(tmp_path, act("act by 2", *asking, WAIT, "hurt = not blocked"))) == "failed"
+
+
+@pytest.mark.parametrize("deed", ["table += hand[1]", f"if {GUARDED}: box += stone"])
+@pytest.mark.parametrize(("is_first", "in_doubt"), [(True, ["ask"]), (False, [])])
+def test_a_secret_has_no_say_in_a_question_on_another_way_through_the_step(tmp_path, deed, is_first, in_doubt):
+    first, last = (deed, "") if is_first else ("", deed)
+    text = act("act by 1", first, "while not tired:", "  choose ask(enough: bool) by 1", "  tired = enough", last)
+    assert [step.name for step in moves_in_doubt(verifier.load(game(tmp_path, text)))][:1] == in_doubt

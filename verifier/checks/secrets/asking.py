@@ -83,7 +83,7 @@ class _Ways:
         for step in phase.steps:
             hidden = set(step.locals if step.seen_by else ())
             body = body_of(self._game, step)
-            for node in effects.with_actions(body):
+            for node, rest in _with_what_follows(body):
                 match node:
                     case ir.Bind(value=value) | ir.Loop(source=value) if _depends(value, hidden):
                         hidden.add(node.local)
@@ -93,18 +93,19 @@ class _Ways:
                     case ir.Branch() if fails(node.then) or fails(node.otherwise):
                         pass
                     case ir.Branch() if _depends(node.condition, hidden):
-                        yield [self.of(node.then, step), self.of(node.otherwise, step)]
-                    case ir.Target() if _depends(node.arguments, hidden):
-                        yield [self._with_rules({node.phase}, ())] * 2
+                        yield [self.of(node.then, step, rest), self.of(node.otherwise, step, rest)]
+                    case ir.Go():
+                        targets = (to for to in (node.target, node.then) if to and _depends(to.arguments, hidden))
+                        yield from ([self._with_rules({to.phase}, ())] * 2 for to in targets)
                     case ir.Store() if not node.place.variable.secret and _depends(node, hidden):
-                        yield [self.of(body, step)] * 2
+                        yield [self.of((node,), step, rest)] * 2
 
-    def of(self, block: ir.Block, step: Step) -> _Way:
-        """`block` is the body of the step, or a part of it."""
-        targets = (
-            self._targets(block) if _always_leaves(block) else self._targets(body_of(self._game, step)) | {step.phase}
-        )
-        return self._with_rules(targets, block, step.locals[: len(step.parameters)])
+    def of(self, block: ir.Block, step: Step, rest: ir.Block = ()) -> _Way:
+        """`block` is the body of the step, or a part of it with the `rest` of the body after it."""
+        whole = block if _always_leaves(block) else (*block, *rest)
+        targets = self._targets(whole) | (set() if _always_leaves(whole) else {step.phase})
+        way = self._with_rules(targets, block, step.locals[: len(step.parameters)])
+        return way._replace(may_write=way.may_write.union(written_by(whole)))
 
     def _targets(self, block: ir.Block) -> set[ir.PhaseHead]:
         exits = list(effects.exits(block))
@@ -121,6 +122,21 @@ class _Ways:
                 waiting += self._targets(body) - phases
                 phases.update(waiting)
         return _Way(frozenset(phases), frozenset(_surely_changed(block, chosen)), frozenset(may_write))
+
+
+def _with_what_follows(block: ir.Block, after: ir.Block = ()) -> Iterator[tuple[ir.Statement, ir.Block]]:
+    """Every statement, also of the actions that are done, with all that may still run after it."""
+    for at, statement in enumerate(block):
+        rest = block[at + 1 :] if _always_leaves(block[at + 1 :]) else (*block[at + 1 :], *after)
+        yield statement, rest
+        match statement:
+            case ir.Branch():
+                yield from _with_what_follows(statement.then, rest)
+                yield from _with_what_follows(statement.otherwise, rest)
+            case ir.Loop():
+                yield from _with_what_follows(statement.body, (statement, *rest))
+            case ir.Do():
+                yield from _with_what_follows(statement.action.body, rest)
 
 
 def _always_leaves(block: ir.Block) -> bool:
