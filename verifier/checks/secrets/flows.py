@@ -15,10 +15,12 @@ from verifier.checks.secrets.origins import (
     bare,
     counts_pieces,
     found_in,
+    looked_for,
     negated,
     of_all,
     origins,
     pieces_counted,
+    places_in,
 )
 from verifier.model import effects, ir
 from verifier.model import types as ty
@@ -55,6 +57,8 @@ class StepFlows:
         self.replaced: list[Flow] = []
         """The secrets that get a new value. Where that is made from the old one, it is not sure what has gone."""
         self.chosen_from: dict[ir.Local, frozenset[Origin]] = {}
+        self.may_be_from: list[tuple[ir.Local, Place]] = []
+        """The arguments that a `when` or `weight` looks for in a secret, in a way that is not understood."""
         own = {each.span for each in game.variables if not each.internal}
         self._keepers = {each for each in game.variables if each.span not in own and not each.is_history}
         self._numbers, self._waits = itertools.count(1), deque[tuple[Phase, Context]]()
@@ -78,7 +82,15 @@ class StepFlows:
         shown = set(origins(step.by, context) if step.by else ())
         for condition in filter(None, (step.when, step.weight)):
             self._note_sources(condition, context)
-            shown.update(place for local, place in found_in(condition, context) if local is step.each)
+            self.may_be_from += [
+                (argument, place)
+                for argument, place in looked_for(condition, context)
+                if argument in self.chosen_from
+                and not any(known.read is place.read for known in places_in(self.chosen_from[argument]))
+            ]
+            movers = (place for local, place in found_in(condition, context) if local is step.each)
+            # With `when helps or p in spies`, everyone has a move.
+            shown.update(place for place in movers if not (place.context.is_one_side and step.parameters))
         self.stored.append(Flow(frozenset(shown), None, context))
 
     def _note_sources(self, condition: ir.Expr, context: Context) -> None:
@@ -148,6 +160,7 @@ class StepFlows:
         # A read with fewer indexes stands for every place that begins so.
         target = Place(ir.Read(reset.span, variable.type, variable, reset.indexes), context)
         self.replaced.append(Flow(frozenset(), target, context))
+        self.stored.append(Flow(of_all(reset.indexes, context), target, context, as_index=True))
         return context
 
     # ---- While the body waits

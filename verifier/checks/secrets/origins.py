@@ -6,7 +6,8 @@ secret. What can be worked out from arithmetic or any other comparison is not fo
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from verifier.model import effects, ir
@@ -33,6 +34,8 @@ class Context:
     """For locals, and for the states that keep them while a body waits."""
     is_sure: bool = True
     """Whether play gets here wherever the clauses hold. It may not, if a condition had to be left out."""
+    is_one_side: bool = False
+    """Whether it is in one side of an `or`."""
     has_waited: bool = False
     has_stopped: bool = False
     """Whether it has waited where all see play stand, and not just where rules happen."""
@@ -123,6 +126,9 @@ def origins(expr: ir.Expr, context: Context) -> frozenset[Origin]:
         case ir.If(condition=condition):
             then = origins(expr.then, context.under(condition))
             return then | origins(expr.otherwise, context.under(negated(condition)))
+        case ir.Pick() if effects.reads_secret(expr.cells):
+            # The row itself is not followed, but a cell may name a secret.
+            return frozenset(places_in(of_all(expr.cells, replace(context, is_sure=False))))
         case ir.Let():
             return origins(expr.body, context.naming(ir.Bind(expr.span, expr.local, expr.value)))
         case ir.Call(function=function) if effects.reads_secret(expr) or of_all(expr.arguments, context):
@@ -145,6 +151,10 @@ def of_all(exprs: Sequence[ir.Expr], context: Context) -> frozenset[Origin]:
     return frozenset[Origin]().union(*(origins(expr, context) for expr in exprs))
 
 
+def places_in(found: Iterable[Origin]) -> list[Place]:
+    return [each for each in found if isinstance(each, Place)]
+
+
 def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iterator[tuple[ir.Local, Place]]:
     """The locals that are a secret, or a part of one, wherever the condition holds: `card in hand[p]`."""
 
@@ -165,6 +175,12 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
         case ir.Logic(op=op, operands=operands) if is_true != (op == "or"):
             for operand in operands:
                 yield from found_in(operand, context, is_true)
+        case ir.Logic(operands=operands):  # One of them is enough, and the later ones are then not worked out.
+            context = replace(context, is_one_side=True)
+            for operand in operands:
+                settles = operand if is_true else negated(operand)
+                yield from found_in(operand, context.only_if(settles), is_true)
+                context = context.only_if(negated(settles))
         case ir.Apply(op=ir.Op.MEMBER | ir.Op.COPIES, operands=(part, whole)) if is_true:
             yield from pairs(part, whole)
         case ir.Apply(op=ir.Op.MORE | ir.Op.AT_LEAST, operands=(ir.Apply(op=ir.Op.COPIES) as copies, _)) if is_true:
@@ -182,6 +198,47 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
             for clause in clauses:
                 context = context.naming(clause) if isinstance(clause, ir.Over) else context.only_if(clause)
             yield from found_in(body, context.only_if(body))
+
+
+def looked_for(expr: ir.Expr, context: Context, is_true: bool | None = True) -> Iterator[tuple[ir.Local, Place]]:
+    """The arguments that a condition looks for in a secret, however it is spelled. They may be a part of it.
+
+    `is_true` is None where it is not known which answer the condition needs.
+    """
+
+    def pairs(part: ir.Expr, whole: ir.Expr) -> Iterator[tuple[ir.Local, Place]]:
+        arguments = (each for each in origins(part, context) if isinstance(each, ir.Local))
+        return itertools.product(arguments, places_in(origins(whole, context)))
+
+    inner: list[tuple[ir.Node, bool | None]] = [(child, None) for child in ir.children(expr)]
+    match expr:
+        case ir.Apply(op=ir.Op.NOT, operands=(operand,)):
+            inner = [(operand, None if is_true is None else not is_true)]
+        case ir.Logic():
+            inner = [(operand, is_true) for operand in expr.operands]
+        case ir.If():
+            inner = [(expr.condition, None), (expr.then, is_true), (expr.otherwise, is_true)]
+        case ir.Apply(op=ir.Op.MEMBER | ir.Op.COPIES | ir.Op.EQUAL, operands=(a, b)) if is_true is not False:
+            yield from (*pairs(a, b), *pairs(b, a))
+        case ir.Apply(op=ir.Op.UNEQUAL, operands=(a, b)) if is_true is not True:
+            yield from (*pairs(a, b), *pairs(b, a))
+        case ir.Read() if is_true is not False:
+            yield from (pair for piece in pieces_counted(expr) for pair in pairs(piece, expr))
+        case ir.Call(function=function) if effects.reads_secret(expr) or places_in(of_all(expr.arguments, context)):
+            yield from looked_for(function.body, context.calling(function.parameters, expr.arguments), is_true)
+        case ir.Let():
+            context = context.naming(ir.Bind(expr.span, expr.local, expr.value))
+            inner = [(expr.value, None), (expr.body, is_true)]
+        case ir.Fold():
+            inner = [(expr.body, is_true if expr.kind in ("all", "any") else None)]
+            for clause in expr.clauses:
+                yield from looked_for(clause.source if isinstance(clause, ir.Over) else clause, context, None)
+                context = context.naming(clause) if isinstance(clause, ir.Over) else context
+        case ir.Next() | ir.Repeat():
+            context = replace(context, unknown=context.unknown | {expr.local})
+    for node, answer in inner:
+        assert isinstance(node, ir.Expr)
+        yield from looked_for(node, context, answer)
 
 
 def pieces_counted(place: ir.Read) -> list[ir.Expr]:

@@ -46,6 +46,8 @@ class Showing:
             # Whoever chooses from a secret sees all that is on offer.
             for place in self._own(sources) if code.mover else ():
                 yield from self._ways(_Part(place), moves)
+        for argument, place in flows.may_be_from:
+            yield from self._ways(_Part(_unsure(place)), moves) if self._own([place]) and code.mover else ()
         for argument in () if flows.step.phase.within else flows.step.phase.parameters:
             for part in self._put_in(argument):
                 # Where a condition decides what goes in, to know the argument is not to know the secret.
@@ -75,7 +77,11 @@ class Showing:
     def _chosen(self, argument: ir.Local) -> list[_Part]:
         sources = self._flows.chosen_from[argument]
         parts = (self._unless_gone(place, {argument, *sources}) for place in self._own(sources))
-        return [part._replace(provided=tuple(_lies_in(argument, part.place))) for part in parts]
+        found = [part._replace(provided=tuple(_lies_in(argument, part.place))) for part in parts]
+        for place in self._own(place for local, place in self._flows.may_be_from if local is argument):
+            part = self._unless_gone(place, {argument})
+            found.append(part._replace(place=_unsure(place), provided=tuple(_lies_in(argument, place))))
+        return found
 
     def _unless_gone(self, place: Place, value: set[Origin]) -> _Part:
         taken = [flow for flow in self._flows.taken if not value.isdisjoint(flow.origins)]
