@@ -37,6 +37,12 @@ class Flow(NamedTuple):
     """Whether they are only kept while the body waits."""
     as_index: bool = False
     """Whether they only pick the place that is written."""
+    value: ir.Expr | None = None
+    """What is stored or taken, if it is one expression."""
+
+    @property
+    def is_a_part(self) -> bool:
+        return self.value is not None and self.context.is_a_part(self.value)
 
     @property
     def is_public(self) -> bool:
@@ -65,7 +71,10 @@ class StepFlows:
 
         self.unseen = _unseen(step.phase)
         arguments = (*phase_arguments, *self.unseen, *(each.local for each in step.parameters))
-        context = Context(holds={local: frozenset({local}) for local in arguments})
+        self.context = context = Context(holds={local: frozenset({local}) for local in arguments})
+        if step.each and step.phase.within:  # What is kept stays where it is while all pick.
+            kept = (ir.Read(step.span, each.type, each, ()) for each in step.phase.within.hidden)
+            context = replace(context, holds={**context.holds, **{k.variable: origins(k, context) for k in kept}})
         secrets = {part for each in game.variables if each.secret and not each.internal for part in _held_by(each)}
         self._worth_following = {a for a in arguments if any(ty.join(x, y) for x in ty.parts(a.type) for y in secrets)}
         self._follow_head(context)
@@ -73,6 +82,11 @@ class StepFlows:
         self._follow_waits()
         self.stored = [flow for flow in self.stored if flow.origins]
         self.written = frozenset(written_by(step.body))
+
+    def sources_of(self, argument: ir.Local) -> frozenset[Origin]:
+        """All that it may be chosen from."""
+        doubtful = (place for local, place in self.may_be_from if local is argument)
+        return self.chosen_from.get(argument, frozenset()).union(doubtful)
 
     def _follow_head(self, context: Context) -> None:
         step = self.step
@@ -134,12 +148,12 @@ class StepFlows:
 
     def _store(self, store: ir.Store, context: Context) -> Context:
         target, stored = Place(store.place, context), origins(store.value, context)
-        base, taken = bare(store.value), frozenset[Origin]()
+        base, taken = bare(store.value), list[ir.Expr]()
         while isinstance(base, ir.Apply) and base.op in (ir.Op.PLUS, ir.Op.MINUS, ir.Op.UNDER):
-            taken = taken.union(origins(base.operands[1], context) if base.op is ir.Op.MINUS else ())
+            taken += base.operands[1:] if base.op is ir.Op.MINUS else ()
             base = bare(base.operands[0])
         if isinstance(base, ir.Read) and target.is_same(Place(base, context)):
-            self.taken += [Flow(taken, target, context)] if taken else []
+            self.taken += [Flow(out, target, context, value=each) for each in taken if (out := origins(each, context))]
         elif target.variable.secret:
             read = {*effects.reads(store.value), *(each.variable for each in stored if isinstance(each, Place))}
             is_new = target.variable not in read
@@ -149,7 +163,7 @@ class StepFlows:
         if store.change == "+=" or _is_true(store.value):
             added |= of_all(pieces_counted(store.place), context)
         keeps = target.variable in self._keepers
-        self.stored.append(Flow(added, target, context, keeps))
+        self.stored.append(Flow(added, target, context, keeps, value=store.value))
         self.stored.append(Flow(of_all(store.place.indexes, context), target, context, keeps, as_index=True))
         return replace(context, holds={**context.holds, target.variable: self._to_follow(added)}) if keeps else context
 
@@ -179,22 +193,27 @@ class StepFlows:
             inner = context.calling(head.parameters, go.target.arguments)
             keys: list[ir.Local | ir.Variable] = [*head.parameters, *self._keepers]
             holds = {key: kept for key in keys if (kept := self._to_follow(inner.holds.get(key, ())))}
-            if any(
-                isinstance(each, Place) or each in self._worth_following for kept in holds.values() for each in kept
-            ):
-                self._waits.append((self._game.phases[head.number], replace(inner, holds=holds, has_waited=True)))
+            phase, kept_origins = self._game.phases[head.number], (each for kept in holds.values() for each in kept)
+            goes_on = not (context.has_stopped or _is_a_stop(phase))
+            if goes_on or any(isinstance(each, Place) or each in self._worth_following for each in kept_origins):
+                self._waits.append((phase, replace(inner, holds=holds, has_waited=True)))
 
     def _to_follow(self, found: Collection[Origin]) -> frozenset[Origin]:
-        """The arguments, and the secrets that the step has put somewhere before it waits. Later steps see to others."""
-        put = (flow.origins for flow in self.stored if not (flow.only_keeps or flow.context.has_waited))
-        return _locals(found).union(*(each.intersection(found) for each in put))
+        """The arguments, and the secrets that the step may have shown before it waits. Later steps see to others."""
+        put = [flow for flow in self.stored if flow.origins and not (flow.only_keeps or flow.context.has_waited)]
+        used = places_in(each for flow in put for each in (*flow.origins, flow.target) if each)
+        offered = places_in(each for argument in self.chosen_from for each in self.sources_of(argument))
+        secrets = {each.variable for each in (*used, *offered)}
+        return _locals(found).union(
+            each for each in places_in(found) if each.variable in secrets and not each.context.has_waited
+        )
 
     def _follow_waits(self) -> None:
         """A place to which several ways lead is followed once more, with nothing known but what is kept."""
         visits: dict[Hashable, int] = {}
         while self._waits:
             phase, context = self._waits.popleft()
-            has_stopped = context.has_stopped or any(step.kind is not StepKind.RULE for step in phase.steps)
+            has_stopped = context.has_stopped or _is_a_stop(phase)
             key = (phase, frozenset(context.holds.items()), has_stopped)
             visits[key] = visits.get(key, 0) + 1
             if visits[key] > 2:
@@ -285,6 +304,10 @@ def fails(block: ir.Block) -> bool:
 
 def _unseen(phase: ir.PhaseHead) -> tuple[ir.Local, ...]:
     return phase.within.unseen if phase.within else ()
+
+
+def _is_a_stop(phase: Phase) -> bool:
+    return any(step.kind is not StepKind.RULE for step in phase.steps)
 
 
 def _may_be_set_aside(step: Step, phase: Phase) -> bool:

@@ -32,6 +32,8 @@ class Context:
     written: frozenset[ir.Variable] = frozenset()
     holds: Mapping[ir.Local | ir.Variable, frozenset[Origin]] = field(default_factory=dict)
     """For locals, and for the states that keep them while a body waits."""
+    values: Mapping[ir.Local, tuple[ir.Expr, Context]] = field(default_factory=dict)
+    """What each local stands for or runs through, and where that is written."""
     is_sure: bool = True
     """Whether play gets here wherever the clauses hold. It may not, if a condition had to be left out."""
     is_one_side: bool = False
@@ -65,7 +67,8 @@ class Context:
 
     def naming(self, clause: ir.Bind | ir.Over) -> Context:
         local, value = clause.local, clause.value if isinstance(clause, ir.Bind) else clause.source
-        named = replace(self, holds={**self.holds, local: origins(value, self)})
+        holds, values = {**self.holds, local: origins(value, self)}, {**self.values, local: (value, self)}
+        named = replace(self, holds=holds, values=values)
         if self.knows(value):
             return replace(named, clauses=(*self.clauses, clause), unknown=self.unknown - {local})
         return replace(named, unknown=self.unknown | {local})
@@ -75,6 +78,25 @@ class Context:
         for parameter, argument in zip(parameters, arguments, strict=True):
             inner = inner.naming(ir.Bind(argument.span, parameter, argument))
         return inner
+
+    def is_a_part(self, expr: ir.Expr) -> bool:
+        """Whether it may be less than all that it comes from, as `min(cards)` is."""
+        match bare(expr):
+            case ir.Get(local=local) if local in self.values:
+                value, context = self.values[local]
+                conditions = tuple(each for each in self.clauses if not isinstance(each, ir.Bind | ir.Over))
+                is_a_round = any(isinstance(each, ir.Over) and each.local is local for each in self.clauses)
+                return context.is_a_part(value) or (is_a_round and local in effects.locals_read(conditions))
+            case ir.Get() | ir.Read() | ir.Const():
+                return False
+            case ir.Apply(op=ir.Op.RECORD | ir.Op.FIELD | ir.Op.COLLECT | ir.Op.CONVERT | ir.Op.PLUS, operands=parts):
+                return any(map(self.is_a_part, parts))
+            case ir.Fold(origin=ir.Origin(), kind="collect", body=ir.Apply(op=ir.Op.ITEM, operands=(items, _))):
+                # This is how `[2 of card]` runs through all its items.
+                return not (isinstance(items, ir.Apply) and items.op is ir.Op.COLLECT) or self.is_a_part(items)
+            case ir.Fold(kind="collect", clauses=(ir.Over() as over,), body=body):
+                return self.naming(over).is_a_part(body)
+        return bool(origins(expr, self))
 
     def form(self, expr: ir.Expr) -> Hashable:
         named: dict[ir.Local, Hashable] = {}
@@ -175,12 +197,12 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
         case ir.Logic(op=op, operands=operands) if is_true != (op == "or"):
             for operand in operands:
                 yield from found_in(operand, context, is_true)
-        case ir.Logic(operands=operands):  # One of them is enough, and the later ones are then not worked out.
-            context = replace(context, is_one_side=True)
-            for operand in operands:
-                settles = operand if is_true else negated(operand)
-                yield from found_in(operand, context.only_if(settles), is_true)
-                context = context.only_if(negated(settles))
+        case ir.Logic(operands=operands):  # One side of an `or` tells something only where no other side holds.
+            for side in operands:
+                inner_context = replace(context, is_one_side=True)
+                for each in operands:
+                    inner_context = inner_context.only_if(each if (each is side) == is_true else negated(each))
+                yield from found_in(side, inner_context, is_true)
         case ir.Apply(op=ir.Op.MEMBER | ir.Op.COPIES, operands=(part, whole)) if is_true:
             yield from pairs(part, whole)
         case ir.Apply(op=ir.Op.MORE | ir.Op.AT_LEAST, operands=(ir.Apply(op=ir.Op.COPIES) as copies, _)) if is_true:

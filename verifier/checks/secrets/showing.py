@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from verifier.checks.secrets.conditions import Conditions, Key, secrets_among
 from verifier.checks.secrets.flows import Flow, StepFlows
 from verifier.checks.secrets.origins import Origin, Place, negated
+from verifier.checks.secrets.sharing import Shared, Sharing, Value, lies_in
 from verifier.model import effects, ir
-from verifier.model import types as ty
 from verifier.model.game import Audience, Sight
-from verifier.model.scope import convert
 from verifier.model.secrecy import sees
 
 
@@ -30,12 +29,16 @@ class _Part(NamedTuple):
     place: Place
     exits: tuple[Place, ...] = ()
     provided: tuple[ir.Expr, ...] = ()
+    """What must hold too, with the names that are known at `place`."""
+    given: tuple[ir.Expr, ...] = ()
+    """The same, with only those of the step."""
 
 
 class Showing:
     def __init__(self, flows: StepFlows, audiences: Mapping[ir.Variable, Audience], sight: Sight) -> None:
         self._flows, self._audiences, self._code = flows, audiences, Conditions(flows.step)
         self._viewer, self._secret = sight
+        self._sharing = Sharing(flows)
 
     def ways(self) -> Iterator[Way]:
         flows, code = self._flows, self._code
@@ -46,8 +49,12 @@ class Showing:
             # Whoever chooses from a secret sees all that is on offer.
             for place in self._own(sources) if code.mover else ():
                 yield from self._ways(_Part(place), moves)
-        for argument, place in flows.may_be_from:
-            yield from self._ways(_Part(_unsure(place)), moves) if self._own([place]) and code.mover else ()
+            for source in _in_order(flows.sources_of(argument)) if code.mover else ():
+                is_sure = isinstance(source, Place) and source in sources
+                for part in self._put_in(source):
+                    yield from self._ways(part if is_sure else part._replace(place=_unsure(part.place)), moves)
+        for place in self._own(place for _, place in flows.may_be_from) if code.mover else ():
+            yield from self._ways(_Part(_unsure(place)), moves)
         for argument in () if flows.step.phase.within else flows.step.phase.parameters:
             for part in self._put_in(argument):
                 # Where a condition decides what goes in, to know the argument is not to know the secret.
@@ -64,33 +71,45 @@ class Showing:
     def _own(self, found: Iterable[Origin | None]) -> list[Place]:
         return [place for place in secrets_among(found) if place.variable is self._secret.variable]
 
-    def _put_in(self, origin: Origin, but: Flow | None = None) -> list[_Part]:
-        flows = [flow for flow in self._flows.stored if flow is not but and not flow.as_index]
-        places = self._own(flow.target for flow in flows if origin in flow.origins)
-        if isinstance(origin, Place):
-            for flow in (flow for flow in flows if origin not in flow.origins and not flow.context.has_waited):
-                for other in (each for each in secrets_among(flow.origins) if _are_named_alike(origin, each)):
-                    own = self._own([flow.target])
-                    places += own if _is_one_old_piece(origin) and _is_one_old_piece(other) else map(_unsure, own)
-        return [_Part(place) for place in places]
+    def _put_in(self, origin: Origin, but: Flow | None = None) -> Iterator[_Part]:
+        """Where the step puts some of it into the secret: under any name, and also by way of other secrets."""
+        flows = [flow for flow in self._flows.stored if flow.target and flow is not but and not flow.as_index]
+        carriers = list[tuple[Place, tuple[ir.Expr, ...]]]()
+        for flow in (flow for flow in flows if not flow.is_public):
+            assert flow.target
+            values = [Value(each, flow) for each in _in_order(flow.origins)]
+            found = [shared for each in values for shared in self._sharing.between(Value(origin, but), each)]
+            for carrier, carried in carriers:
+                later = (each for each in values if _is_read_after(each.origin, carrier))
+                onward = (shared for each in later for shared in self._sharing.between(Value(carrier), each))
+                found += [Shared(False, (*carried, *shared.conditions)) for shared in onward]
+            if self._own([flow.target]):
+                yield from (
+                    _Part(flow.target if each.is_sure else _unsure(flow.target), given=each.conditions)
+                    for each in found
+                )
+            if found:
+                carriers.append((flow.target, () if found[1:] else found[0].conditions))
 
     def _chosen(self, argument: ir.Local) -> list[_Part]:
         sources = self._flows.chosen_from[argument]
         parts = (self._unless_gone(place, {argument, *sources}) for place in self._own(sources))
-        found = [part._replace(provided=tuple(_lies_in(argument, part.place))) for part in parts]
+        found = [part._replace(provided=tuple(lies_in(argument, part.place))) for part in parts]
         for place in self._own(place for local, place in self._flows.may_be_from if local is argument):
             part = self._unless_gone(place, {argument})
-            found.append(part._replace(place=_unsure(place), provided=tuple(_lies_in(argument, place))))
+            found.append(part._replace(place=_unsure(place), provided=tuple(lies_in(argument, place))))
         return found
 
-    def _unless_gone(self, place: Place, value: set[Origin]) -> _Part:
+    def _unless_gone(self, place: Place, value: set[Origin], is_a_part: bool = False) -> _Part:
         taken = [flow for flow in self._flows.taken if not value.isdisjoint(flow.origins)]
+        # To take out a part of the value may leave the rest of it there.
+        taken = [_unsure_flow(flow) if flow.is_a_part and not is_a_part else flow for flow in taken]
         replaced = [flow for flow in self._flows.replaced if flow.context.statement >= place.context.statement]
         exits = self._own(flow.target for flow in (*taken, *replaced) if not flow.context.has_stopped)
         return _Part(place, tuple(map(_unsure_after_rules, exits)))
 
     def _parts_in(self, flow: Flow) -> Iterator[_Part]:
-        yield from (self._unless_gone(place, {place}) for place in self._own(flow.origins))
+        yield from (self._unless_gone(place, {place}, flow.is_a_part) for place in self._own(flow.origins))
         arguments = [argument for argument in self._flows.chosen_from if argument in flow.origins]
         for argument in arguments:
             yield from self._chosen(argument)
@@ -98,13 +117,20 @@ class Showing:
         unseen = (local for local in self._flows.unseen if local in flow.origins)
         values: list[Origin] = [*arguments, *unseen, *secrets_among(flow.origins)]
         for origin in values:
+            # The steps after a wait see to what is kept. But they take two names for two values.
+            is_left = flow.only_keeps and not self._is_kept_twice(origin)
             parts = self._put_in(origin, but=flow)
-            yield from (part for part in parts if not (flow.only_keeps and part.place.context.has_waited))
+            yield from (part for part in parts if not (is_left and part.place.context.has_waited))
+
+    def _is_kept_twice(self, origin: Origin) -> bool:
+        kept = (flow for flow in self._flows.stored if flow.only_keeps and not flow.context.has_waited)
+        return len({flow.target.variable for flow in kept if flow.target and origin in flow.origins}) > 1
 
     # ---- Who sees it
 
     def _ways(self, part: _Part, is_seen: ir.Expr, flow: Flow | None = None) -> Iterator[Way]:
         sure_exits = part._replace(exits=tuple(each for each in part.exits if each.is_sure))
+        is_seen = self._code.all_of(is_seen, *part.given)
         is_sure = part.place.is_sure and (flow is None or self._is_sure(flow))
         copy = flow.target.variable if flow and flow.target and not flow.is_public else None
         if is_sure:
@@ -146,14 +172,13 @@ class Showing:
         return self._code.all_of(*map(self._code.equal, key, self._secret.indexes))
 
 
-def _are_named_alike(a: Place, b: Place) -> bool:
-    return not a.variable.internal and a.context.form(a.read) == b.context.form(b.read)
+def _in_order(found: Collection[Origin]) -> list[Origin]:
+    arguments = sorted((each for each in found if isinstance(each, ir.Local)), key=lambda each: each.name)
+    return [*arguments, *secrets_among(found)]
 
 
-def _is_one_old_piece(place: Place) -> bool:
-    """Whether it has no parts, and is still as it was before the step."""
-    has_parts = isinstance(ty.certain(place.read.type), ty.CollectionType | ty.RecordType)
-    return not has_parts and place.context.knows(place.read)
+def _is_read_after(origin: Origin, written: Place) -> bool:
+    return isinstance(origin, Place) and origin.context.statement > written.context.statement
 
 
 def _unsure_after_rules(place: Place) -> Place:
@@ -161,18 +186,9 @@ def _unsure_after_rules(place: Place) -> Place:
     return _unsure(place) if place.context.has_waited else place
 
 
+def _unsure_flow(flow: Flow) -> Flow:
+    return flow._replace(target=flow.target and _unsure(flow.target))
+
+
 def _unsure(place: Place) -> Place:
     return Place(place.read, replace(place.context, is_sure=False))
-
-
-def _lies_in(argument: ir.Local, source: Place) -> Iterator[ir.Expr]:
-    """A choice may be from several places at once. It yields nothing for an argument that is not one whole piece."""
-    place = source.read
-    piece = ir.Get(place.span, argument.type, argument)
-    if not source.is_sure:
-        return
-    if isinstance(place.type, ty.CollectionType) and ty.certain(place.type.item) == ty.certain(argument.type):
-        pieces = convert(place, "bag") if place.type.kind == "pile" else place
-        yield ir.Apply(place.span, ty.BOOL, ir.Op.MEMBER, (piece, pieces))
-    elif ty.certain(place.type) == ty.certain(argument.type) and not isinstance(argument.type, ty.CollectionType):
-        yield ir.Apply(place.span, ty.BOOL, ir.Op.EQUAL, (piece, place))
