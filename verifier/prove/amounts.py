@@ -9,8 +9,8 @@ import numpy as np
 
 from verifier.model import types as ty
 from verifier.prove.features import Family, Feature, number
-from verifier.prove.inequalities import minimised, whole_numbers
 from verifier.prove.laws import Weighted, side, weighted_sum
+from verifier.prove.linear_programs import minimised, whole_numbers
 from verifier.prove.measures import Measures
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import System
@@ -32,6 +32,7 @@ class Amount(NamedTuple):
     words: str
     is_of_one_place: bool = False
     """Whether it is one place among those of a variable."""
+    is_of_one_player: bool = False
 
 
 class Amounts:
@@ -53,7 +54,15 @@ class Amounts:
         members = [
             member for family in measures.families for member in family.members if len(family.members) <= _MOST_MEMBERS
         ]
-        every = [*measures.totals, *measures.lone, *spent, *arguments, *measures.subtotals, *members]
+        every = [
+            *measures.totals,
+            *measures.lone,
+            *spent,
+            *arguments,
+            *measures.subtotals,
+            *measures.distances,
+            *members,
+        ]
         return list({f.term: f for f in every[::-1] if isinstance(f.term, Term)}.values())[::-1]
 
     def _changing(self, features: Sequence[Feature], steps: Mask) -> list[Feature]:
@@ -66,7 +75,8 @@ class Amounts:
         words = f"`{feature.words}`"
         is_member = any(feature in family.members for family in self._measures.families)
         words = words if sign > 0 else f"what is left above {words}"
-        return Amount(self._terms.multiply(sign, feature.term), words, is_member)
+        is_own = any(feature.term is each.term for each in self._measures.distances)
+        return Amount(self._terms.multiply(sign, feature.term), words, is_member, is_own)
 
     def never_raised(self, locations: Collection[int], steps: Mask) -> Amount | None:
         """One that none of these steps raises, and some lower: best, all instances of many transitions."""

@@ -7,6 +7,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import NamedTuple
 
 from verifier.kernel import Unsupported
 from verifier.model import effects, ir
@@ -15,7 +16,7 @@ from verifier.model.game import StepKind
 from verifier.model.values import Value, all_values, count_values, show
 from verifier.smt.lower import Program
 from verifier.smt.terms import T, Term, is_exact, low
-from verifier.smt.unknowns import is_bounded, most_items
+from verifier.smt.unknowns import free_locals, is_bounded, most_items
 
 _MOST_CASES = 8
 """Choices of arguments for one `def`."""
@@ -24,8 +25,14 @@ _MOST_WORK = 1_500
 _MOST_ARGUMENTS = 64
 _MOST = 12
 """Of `def`s, and of conditions."""
-FixedNumbers = tuple[ir.Function, dict[Value, int]]
-"""A function, and its result for each argument."""
+
+
+class FixedNumbers(NamedTuple):
+    """A number for each value of an `argument`, which no state has a part in."""
+
+    name: str
+    argument: ir.Local
+    numbers: dict[Value, int]
 
 
 def rule_conditions(program: Program) -> Iterator[tuple[T, str, ty.Type]]:
@@ -48,18 +55,36 @@ def defined(program: Program) -> Iterator[tuple[T, str, ty.Type]]:
 def fixed_numbers(program: Program) -> Iterator[FixedNumbers]:
     """The `def`s and columns that give a number for one argument and read no state, such as a column's height."""
     for function in _called(program):
-        if len(function.parameters) != 1 or function.reads or not isinstance(function.body.type, ty.IntType):
-            continue
-        (local,) = function.parameters
-        if is_bounded(local.type) and count_values(local.type) <= _MOST_ARGUMENTS:
-            with contextlib.suppress(Unsupported):
-                readings = {value: program.read(function.body, {local: value}) for value in all_values(local.type)}
-                yield function, {value: low(each.value) for value, each in readings.items()}
+        if len(function.parameters) == 1 and isinstance(function.body.type, ty.IntType):
+            yield from _for_each_value(program, function.name, function.parameters[0], function.body)
+
+
+def summed_numbers(program: Program) -> Iterator[FixedNumbers]:
+    """What else the rules may count: what a `sum` adds up for each item, and the columns that are true or false."""
+    claims = tuple(claim.condition for claim in program.game.properties)
+    for node in (*_code(program), *effects.with_callees(claims)):
+        match node:
+            case ir.Fold(kind="sum", clauses=(ir.Over(local=item),), body=body) if free_locals(body) == [item]:
+                yield from _for_each_value(program, "sum" if isinstance(body, ir.Get) else body.span.text, item, body)
+    for function in _called(program):
+        if len(function.parameters) == 1 and function.body.type == ty.BOOL and isinstance(function.body, ir.Pick):
+            yield from _for_each_value(program, function.name, function.parameters[0], function.body)
+
+
+def _for_each_value(program: Program, name: str, argument: ir.Local, body: ir.Expr) -> Iterator[FixedNumbers]:
+    if not effects.reads(body) and is_bounded(argument.type) and count_values(argument.type) <= _MOST_ARGUMENTS:
+        with contextlib.suppress(Unsupported):
+            readings = {value: program.read(body, {argument: value}) for value in all_values(argument.type)}
+            yield FixedNumbers(name, argument, {value: low(each.value) for value, each in readings.items()})
+
+
+def _code(program: Program) -> Iterator[ir.Node]:
+    steps = (step for phase in program.game.phases for step in phase.steps)
+    return effects.with_callees(tuple(part for step in steps for part in (step.when, step.body)))
 
 
 def _called(program: Program) -> list[ir.Function]:
-    code = tuple(part for phase in program.game.phases for step in phase.steps for part in (step.when, step.body))
-    calls = (node.function for node in effects.with_callees(code) if isinstance(node, ir.Call))
+    calls = (node.function for node in _code(program) if isinstance(node, ir.Call))
     return sorted(dict.fromkeys(calls), key=lambda each: each.name)
 
 

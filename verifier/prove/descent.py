@@ -226,7 +226,11 @@ def _costly_choices(aim: Aim) -> list[Transition]:
     found: list[Transition] = []
     for own in aim.system.transitions.values() if aim.plays is Plays.SOME else ():
         moves = [each for each in own if not each.is_rule]
-        costly = [each for each in moves if work_to_try(each, each.allowed) > _COSTLY or not is_exact(each.allowed)]
+        costly = [
+            each
+            for each in moves
+            if work_to_try(each, each.allowed) > _COSTLY or not (is_exact(each.allowed) and is_exact(aim.usable(each)))
+        ]
         found += costly if len(costly) < len(moves) else []
     return found
 

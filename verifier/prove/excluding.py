@@ -132,7 +132,8 @@ class Excluder:
             self._widenings += 1
             self.pools[after[PHASE]].widen(after)
             if "_inequalities" in vars(self):
-                self._inequalities.allow(*(np.array([row], self.system.number_type) for row in (before, after)))
+                rows = np.array([before, after], self.system.number_type)
+                self._inequalities.effects.add(rows[:1], rows[1:])
 
     def exclude(self, attempt: Attempt, model: dict[Term, int], round_: int) -> Doubt | None:
         """Adds what rules out a moment that Z3 has found, if anything does."""
@@ -291,16 +292,20 @@ class Excluder:
     def _offer_inequality(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
         slots = self.system.program.slots
         numbers = (t for t in causes if t.op is Op.SLOT and not slots[t.data].listed and slots[t.data].role != "copies")
-        if attempt.inequalities >= _MOST_INEQUALITIES or not any(len(values_of(term)) > _WIDE for term in numbers):
+        is_due = attempt.lemma.setbacks and not attempt.lemma.owner
+        if attempt.inequalities >= _MOST_INEQUALITIES or not any(
+            len(values_of(term)) > (2 if is_due else _WIDE) for term in numbers
+        ):
             return False
         taken_up = sum(any(f.lemmas and f.standing is not Standing.DROPPED for f in facts) for facts in self._sought)
         if attempt.lemma.owner and len(self._sought) >= _IDLE_INEQUALITIES * (1 + taken_up):
             return False
-        for_a_score = self._inequalities.for_a_score(moment.slots, slots_in(t for t in causes if t.op is Op.SLOT))
-        guesses = for_a_score or self._inequalities.against(moment.slots)
+        inequalities, row, own = self._inequalities, moment.slots, slots_in(t for t in causes if t.op is Op.SLOT)
+        to_the_point = inequalities.for_a_score(row, own) or inequalities.for_a_rare_number(row, own)
+        guesses = to_the_point or inequalities.against(row)
         facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
         new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}
         self._sought.append(new.values())
         attempt.offered |= new
-        attempt.inequalities += (not for_a_score) if new else _MOST_INEQUALITIES
+        attempt.inequalities += (not to_the_point) if new else _MOST_INEQUALITIES
         return bool(new)

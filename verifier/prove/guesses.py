@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -17,7 +17,7 @@ from verifier.prove.relations import Relations
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.tallies import Tally
 from verifier.prove.unpacking import digests
-from verifier.smt.evaluate import BatchEvaluator
+from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.maker import Terms
 from verifier.smt.terms import Op, T, Term, high, leaves_of, low, mask_of, slots_in, values_of
 
@@ -47,14 +47,12 @@ class Guesser:
         small = [m for family in measures.families if len(family.members) <= _SMALL_FAMILY for m in family.members]
         large = [m for family in measures.families if len(family.members) > _SMALL_FAMILY for m in family.members]
         yield from self._laws(self._amounts([]), Tier.LAW)
+        yield from self._ways_to_stand()
         yield from Relations(self._terms, measures, location, self._some, self._moments).guesses()
         for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
         yield from self._sorted_into_places()
-        for worth in measures.tallies.worths:
-            laws = self._laws([*measures.totals, *measures.lone, worth], Tier.BOUND)
-            yield from (law for law in laws if worth.words in law.words)
-            yield from self._alone(worth, Tier.BOUND) if not np.ptp(self._moments(worth.term)) else ()
+        yield from self._laws_of_worth()
         # Among many numbers, a few plays can show a law by chance.
         yield from self._laws(self._amounts(small), Tier.COUNT)
         yield from self._determined([*measures.totals, *measures.lone, *small])
@@ -72,6 +70,40 @@ class Guesser:
         for pair in itertools.combinations(families, 2):
             for family in self._combined(*pair):
                 yield from self._distinct(family)
+
+    def _laws_of_worth(self) -> Iterator[Guess]:
+        """Such as that the scores and the points still in play add up to 120."""
+        measures = self._measures
+        plain = [
+            f
+            for f in (*measures.totals, *measures.lone)
+            if (f.is_number or f.is_truth) and not measures.counts_copies(f)
+        ]
+        for worth, parts in measures.worths(self._location):
+            for law in linear_laws(self._terms, [*plain, *parts], self._moments):
+                own = [feature in parts for _, feature in law.parts]
+                # What all components are worth together follows from the box.
+                if any(own) and not (all(own) and worth.type in measures.tallies.boxes):
+                    yield Guess([law.term], law.words, Tier.PATTERN if law.spells_a_number else Tier.BOUND)
+
+    def _ways_to_stand(self) -> Iterator[Guess]:
+        """The arguments of a phase go together in few ways, as do the player in a loop and those still to come."""
+        terms, arguments = self._terms, self._measures.arguments(self._location)
+        few = [
+            f for f in arguments if isinstance(f.term, Term) and not f.term.args and len(values_of(f.term)) <= _OFTEN
+        ]
+        columns = {f: self._moments(f.term) for f in few if np.ptp(self._moments(f.term))}
+
+        def seen(features: Collection[Feature]) -> Numbers:
+            terms.budget.spend(5 + len(self._moments) * len(features) // 200)
+            return np.unique(digests(np.array([columns[f] for f in features]).T), return_index=True)[1]
+
+        every = len(seen(columns)) if len(columns) > 2 else 0
+        tied = [f for f in columns if every and every < len(seen([f])) * len(seen(columns.keys() - {f}))]
+        if len(tied) > 2 and len(firsts := seen(tied)) <= _MOST_CASES:
+            ways = (terms.all(terms.equal(f.term, int(columns[f][at])) for f in tied) for at in firsts)
+            words = f"{listed(f.words for f in tied)} go together in {len(firsts)} ways"
+            yield Guess([terms.any(ways)], words, Tier.RELATION)
 
     def _sorted_into_places(self) -> Iterator[Guess]:
         """Each card has its own place among several, as with a row for each level or a pile for each colour."""

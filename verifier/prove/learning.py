@@ -111,6 +111,7 @@ class Learner:
                 if len(literals) > 1 or not feature.is_number:
                     values = self._more_values(feature, values, rest)
                 literals[at] = self._test(feature, values, cost)
+        literals = [literal for literal in literals if literal.term != 1] or literals
         shares = [pool.bits_with_imagined(literal.term).bit_count() / len(pool) for literal in literals]
         support = len(pool) * math.prod(shares) if len(literals) > 1 else self._support_of(literals[0])
         return Reason(terms.all(literal.term for literal in literals), [each.words() for each in literals], support)

@@ -15,13 +15,15 @@ from verifier.model.values import Value, all_values, show
 from verifier.prove.definitions import FixedNumbers, defined, fixed_numbers, rule_conditions
 from verifier.prove.features import Family, Feature, lies_in, number
 from verifier.prove.series import AllSeries
+from verifier.prove.spelling import nameable_slots
 from verifier.prove.system import System
-from verifier.prove.tallies import Tallies
+from verifier.prove.tallies import Tallies, Worth
+from verifier.smt.containers import Collections
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.layout import Form, Place
-from verifier.smt.shapes import Record, Shape, optional, scalar
+from verifier.smt.shapes import Bag, Record, Row, Shape, optional, scalar
 from verifier.smt.state import OVER, Frame
-from verifier.smt.terms import T, Term, leaves_of, low, values_of
+from verifier.smt.terms import T, Term, high, leaves_of, low, values_of
 
 _MOST_POINTED = 64
 """Places that an argument picks among, and features that one argument and one variable give."""
@@ -41,6 +43,7 @@ class Measures:
         self._places = {variable: list(own.values()) for variable, own in system.program.layout.places.items() if own}
         self._arguments: dict[int, list[Feature]] = {}
         self._pointed: dict[int, list[Feature]] = {}
+        self._nameable, self._in_arguments = nameable_slots(system.program.layout), set(system.program.layout.now.slots)
 
     @cached_property
     def lone(self) -> list[Feature]:
@@ -95,6 +98,25 @@ class Measures:
                 found += self._totals(family, [member for _, member in own], show(value, first.type), 1)
         return found
 
+    @cached_property
+    def distances(self) -> list[Feature]:
+        """How far the first player's pieces have got, if the spaces are numbered or declared in that order."""
+        terms, found = self._terms, []
+        for variable, places in self._places.items():
+            if variable.indexes and ty.is_seat(variable.indexes[0].type):
+                own, form = [p for key, p in zip(variable.keys, places, strict=True) if key[0] == 1], places[0].form
+                if isinstance(type_ := ty.certain(form.type), ty.CollectionType):
+                    is_a_track = isinstance(type_.item, ty.IntType) and len(form.values) > _FEW_PLACES
+                    parts = [part for p in own for part in enumerate(p.of(self._state)[1:], 1)] * is_a_track
+                else:
+                    is_a_track = bool(form.bounds) and not ty.is_seat(type_) and not form.listed
+                    parts = [
+                        (1, slot) for p in own for slot in p.of(self._state) if high(slot) - low(slot) > _FEW_PLACES
+                    ]
+                if is_a_track and parts:
+                    found.append(number(terms.linear(parts), f"how far {variable.name}[1] has got"))
+        return found
+
     def _totals(self, family: Family, members: Sequence[Feature], first: str, skipped: int) -> Iterator[Feature]:
         terms, pattern, over = self._terms, family.pattern, family.over(skipped)
 
@@ -129,11 +151,30 @@ class Measures:
         for place in frame.places.values():
             yield from self._in(place) if place.first not in fixed else ()
 
+    def worths(self, location: int) -> Iterator[tuple[Worth, list[Feature]]]:
+        """What the cards in each variable are worth, and those that are arguments of the phase."""
+        places, fixed = self._system.program.layout.now.places.values(), self._system.fixed[location]
+        for worth in self.tallies.worths:
+            passed = (self.tallies.worth_of(worth, place.name, [place]) for place in places if place.first not in fixed)
+            yield worth, [*worth.of_variables, *(each for each in passed if each.term != 0)]
+
+    def listed(self, location: int, item: ty.Type) -> Iterator[tuple[str, dict[Value, T]]]:
+        """Each argument that is a list of such items, as of those that a loop has yet to do: whether it holds each."""
+        terms, fixed = self._terms, self._system.fixed[location]
+        for place in self._system.program.layout.now.places.values():
+            type_ = place.form.type
+            is_such = isinstance(type_, ty.CollectionType) and type_.item == item and place.first not in fixed
+            if is_such and isinstance(row := place.form.read(terms, place.of(self._state)), Row):
+                held = Collections(terms).convert(row, "set", item)
+                assert isinstance(held, Bag)
+                yield place.name, held.copies
+
     def pointers(self, location: int) -> list[Feature]:
         """The arguments and the variables without indexes that are one slot, but for those that are `none` here."""
         rows, features = self._rows(location), (*self.arguments(location), *self.lone)
         slots = ((f, f.term.data) for f in features if isinstance(f.term, Term) and not f.term.args)
-        return [f for f, slot in slots if not len(rows) or (rows[:, slot] != f.absent).any()]
+        named = (pair for pair in slots if pair[1] in self._nameable or pair[1] not in self._in_arguments)
+        return [f for f, slot in named if not len(rows) or (rows[:, slot] != f.absent).any()]
 
     def pointed(self, location: int) -> list[Feature]:
         """Of the places that an argument or a variable without indexes points to, such as `hand[player]`."""

@@ -47,7 +47,7 @@ _COMPILED_SPEED = 150
 """Compiled code takes a step about so many times as fast as the interpreter."""
 _FOR_SPACER = 5 * SECOND
 _FOR_TRIMMING = 2 * SECOND
-_FOR_THE_WAYS_IN = SECOND // 3
+_FOR_THE_WAYS_IN = SECOND
 _SPACER_TRIES = 4
 _LONGEST_QUESTION = 5
 
@@ -80,6 +80,8 @@ class Prover:
         self._spacer_tries = _SPACER_TRIES
         self._tried: set[Hazard] = set()
         """Those that have been given to `out_of_reach`."""
+        self._looked_at: set[Hazard] = set()
+        """Those whose ways in have had a first, short look."""
         self._descents: dict[object, Descent] = {}
 
     @property
@@ -166,7 +168,9 @@ class Prover:
 
     def _ruled_out(self, hazard: Hazard, is_hard: bool) -> Shown | Failure:
         if hazard.may_be_tested_for:
-            with contextlib.suppress(OutOfBudget), self._budget.share(_FOR_THE_WAYS_IN):
+            work = self._budget.left / self._budget.scale / 2 if hazard in self._looked_at else _FOR_THE_WAYS_IN
+            self._looked_at.add(hazard)
+            with contextlib.suppress(OutOfBudget), self._budget.share(work):
                 self.induction.prove_by_itself(hazard, leaves_no_trace=True)  # What it proves is known from then on.
         if hazard.wider is not None:
             with contextlib.suppress(OutOfBudget), self._budget.share(self._budget.left / self._budget.scale / 2):

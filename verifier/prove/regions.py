@@ -49,6 +49,11 @@ class _Group:
     amounts: list[Amount] = field(default_factory=list)
     parts: int = 0
 
+    @property
+    def is_a_race(self) -> bool:
+        """Whether one player is to get on, while the others keep out of the way."""
+        return any(amount.is_of_one_player for amount in self.amounts)
+
 
 class Regions:
     def __init__(self, aim: Aim, measures: Measures, table: StepTable, distrust: Counter[int]) -> None:
@@ -92,7 +97,8 @@ class Regions:
         if _whole(plain.stages):
             return plain
         self.stuck = np.isin(table.locations, locations) & ~table.meets(self._covered(plain.stages))
-        guesses = [] if hints else self._amounts.mostly_lowered(locations, ~out)[:_AMOUNTS]
+        promising = [] if hints else self._amounts.mostly_lowered(locations, ~out)
+        guesses = [*promising[:_AMOUNTS], *(each for each in promising[_AMOUNTS:] if each.is_of_one_player)]
         return next(filter(None, (self._lowering([each], locations, out, rank, known) for each in guesses)), None)
 
     def _lowering(
@@ -130,14 +136,23 @@ class Regions:
     def _grown(self, group: _Group, locations: Sequence[int], known: Sequence[Stage]) -> _Group:
         table = self._table
         covered, good = np.zeros(len(table.moments), bool), group.out.copy()
+        by_turns: set[int] = set()
+        self._is_too_costly = set() if group.is_a_race else self._is_too_costly
         while left := [at for at in locations if at not in _whole(group.stages)]:
             served = table.moves_on(good)
             rank = (*group.rank, len(group.stages))
             stage = self._simple(group, left, rank, good, served, covered)
+            if stage is None and group.is_a_race:
+                intricate = {each.location for each in group.stages if len(self._inside(each.where)) > _SHORT}
+                stage = self._one_turn([at for at in left if at not in intricate], rank, good, served, covered)
+                by_turns |= {stage.location} if stage else set()
             if stage is None and group.parts < _PARTS_FOR_A_PHASE * len(locations):
                 group.parts += 1
-                latest = [each.location for each in group.stages[-1:] if each.location in left]
-                stage = self._partial(left, latest, rank, good, served, covered, [*known, *group.stages])
+                others = [at for at in left if at not in by_turns]
+                latest = [each.location for each in group.stages[-1:] if each.location in others]
+                stage = self._partial(
+                    others, latest, rank, good, served, covered, [*known, *group.stages], group.is_a_race
+                )
             if stage is None:
                 break
             group.stages.append(stage)
@@ -170,6 +185,18 @@ class Regions:
                     return Stage(location, 1, (*rank, amount.term), self.ways(here, wider))
         return None
 
+    def _one_turn(
+        self, locations: Sequence[int], rank: Sequence[T], good: Mask, served: Mask, covered: Mask
+    ) -> Stage | None:
+        """All the moments of a location at which it is one player's turn."""
+        for location in locations:
+            for seat in (each for each in self._measures.pointers(location) if each.is_seat):
+                for player in values_of(seat.term):
+                    here = self._table.meets({location: (where := self._terms.equal(seat.term, player))})
+                    if served[here].all() and not covered[here].all():
+                        return Stage(location, where, rank, self.ways(here & ~covered, good))
+        return None
+
     def _partial(
         self,
         locations: Sequence[int],
@@ -179,6 +206,7 @@ class Regions:
         served: Mask,
         covered: Mask,
         known: Sequence[Stage],
+        is_a_race: bool,
     ) -> Stage | None:
         """Those moments of one location from which a step leads on."""
         table, terms = self._table, self._terms
@@ -191,7 +219,7 @@ class Regions:
             ways = self.ways(wanted, good)
             learned = self._separating(location, wanted, here & ~served, ())
             is_enough = learned is not None and table.meets({location: learned})[wanted].all()
-            is_trusted = self._distrust[location] < _DISTRUST
+            is_trusted = self._distrust[location] < _DISTRUST and not is_a_race
             limit = _SHORT if is_enough and is_trusted else _LONG
             exact, tests = self._exact(Stage(location, 1, rank, ways), known, limit)
             if exact is not None and (table.meets({location: exact}) & wanted).any():

@@ -73,6 +73,9 @@ class Relations:
             yield from self._up_to_a_pointer(each)
         yield from self._beside_a_counter([f for f in (*singles, *self._measures.totals) if _is_an_amount(f)])
         yield from self._same_or_different([f for f in singles if not (f.is_number or f.is_truth)])
+        yield from self._while_a_supply_lasts(
+            [f for f in (*singles, *self._measures.totals) if f.is_number or f.is_truth]
+        )
 
     def _varies(self, series: Series) -> bool:
         return any(isinstance(f.term, Term) and np.ptp(self._moments(f.term)) for f in series.members.values())
@@ -175,23 +178,34 @@ class Relations:
 
     def _up_to_a_pointer(self, series: Series) -> Iterator[Guess]:
         """As when slots are filled in order: all places before the one whose turn it is are alike."""
+        terms, members = self._terms, list(series.members.values())
+        for where, sides in self._sides(series):
+            blanks = self._table(members) == [[low(f.term)] for f in members]
+            meant = np.array([self._moments.holds(side) for side in sides])
+            for blank in (False, True):
+                against = blanks != blank
+                expected = (against.mean(axis=1) * meant.sum(axis=1)).sum()
+                if expected >= _EXPECTED and not (against & meant).any():
+                    parts = [terms.implies(x, self._is(f, blank)) for x, f in zip(sides, members, strict=True)]
+                    words = f"{series.pattern.says_blank(blank)} in every place {where}"
+                    yield Guess([terms.all(parts)], words, Tier.RELATION)
+
+    def _sides(self, series: Series) -> Iterator[tuple[str, list[T]]]:
+        """Ways to pick out the places that a loop has done, or has yet to do: words, and a condition for each place."""
         terms = self._terms
         plain = [each for each in self._measures.pointers(self._location) if not each.listed]
-        options = ([each for each in plain if each.type == index] for index in series.indexes)
-        members = list(series.members.values())
+        options = [[each for each in plain if each.type == index] for index in series.indexes]
         for pointers in itertools.islice(itertools.product(*options), _MOST_POINTERS):
-            blanks = self._table(members) == [[low(f.term)] for f in members]
+            named = ", ".join(each.words for each in pointers)
             for word, sign in (("before", 1), ("after", -1)):
-                sides = [self._comes_first(key, pointers, sign) for key in series.members]
-                meant = np.array([self._moments.holds(side) for side in sides])
-                for blank in (False, True):
-                    against = blanks != blank
-                    expected = (against.mean(axis=1) * meant.sum(axis=1)).sum()
-                    if expected >= _EXPECTED and not (against & meant).any():
-                        parts = [terms.implies(x, self._is(f, blank)) for x, f in zip(sides, members, strict=True)]
-                        named = ", ".join(each.words for each in pointers)
-                        words = f"{series.pattern.says_blank(blank)} in every place {word} [{named}]"
-                        yield Guess([terms.all(parts)], words, Tier.RELATION)
+                yield f"{word} [{named}]", [self._comes_first(key, pointers, sign) for key in series.members]
+        for name, listed in self._measures.listed(self._location, series.indexes[0]):
+            to_come = [listed.get(key[0], 0) for key in series.members]
+            yield f"that `{name}` holds", to_come
+            for now in options[0][:_MOST_POINTERS]:
+                pairs = zip(to_come, series.members, strict=True)
+                done = [terms.not_(terms.or_(later, terms.equal(now.term, key[0]))) for later, key in pairs]
+                yield f"but [{now.words}] and those that `{name}` holds", done
 
     def _beside_a_counter(self, amounts: Sequence[Feature]) -> Iterator[Guess]:
         """As in a `repeat`: enough is left for the rounds to come, or no more has come in than so much a round."""
@@ -223,6 +237,26 @@ class Relations:
         return found
 
     # ---- Two single things
+
+    def _while_a_supply_lasts(self, features: Sequence[Feature]) -> Iterator[Guess]:
+        """As the hands stay full until the stock runs out: what is always the same before that, or after it."""
+        terms, moments = self._terms, self._every
+        varying = [f for f in features if isinstance(f.term, Term) and np.ptp(moments(f.term))]
+        supplies = (f for f in self._measures.lone if f in varying and f.words.startswith("size("))
+        for supply, is_empty in itertools.product(itertools.islice(supplies, _MOST_POINTERS), (False, True)):
+            terms.budget.spend(len(varying) * (1 + len(moments) // 2_000))
+            meant, unless = moments.holds(self._is(supply, is_empty)), self._is(supply, not is_empty)
+            for feature in varying if _EXPECTED <= meant.sum() <= len(moments) - _EXPECTED else ():
+                values = moments(feature.term)[meant].astype(np.int64)
+                step, first = int(np.gcd.reduce(values - values[0])), int(values[0])
+                if step == 0 and feature is not supply and (moments(feature.term) != first).sum() >= _EXPECTED:
+                    holds, words = terms.equal(feature.term, first), feature.says([first])
+                elif step > 1 and feature is supply:
+                    holds = terms.equal(terms.remainder(feature.term, step), first % step)
+                    words = f"{feature.words} % {step} == {first % step}"
+                else:
+                    continue
+                yield Guess([terms.or_(unless, holds)], f"{supply.says_blank(not is_empty)} or {words}", Tier.COUNT)
 
     def _same_or_different(self, features: Sequence[Feature]) -> Iterator[Guess]:
         terms, moments = self._terms, self._moments

@@ -102,7 +102,7 @@ class AllSeries:
         numbered = {
             type_: name for type_, name in indexes.items() if isinstance(type_, ty.IntType) and not ty.is_seat(type_)
         }
-        tables = [(f.parameters[0].type, f"{f.name}({f.parameters[0].name})", own) for f, own in self._fixed]
+        tables = [(argument.type, f"{name}({argument.name})", own) for name, argument, own in self._fixed]
         tables += [(type_, name, {value: value for value in all_values(type_)}) for type_, name in numbered.items()]
         return [
             Series(None, [type_], number(0, words), {(value,): number(n, words) for value, n in table.items()})

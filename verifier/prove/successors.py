@@ -10,11 +10,13 @@ import numpy as np
 
 from verifier.prove.system import System, Transition
 from verifier.smt.evaluate import BatchEvaluator, Numbers
-from verifier.smt.terms import PARAMETER_BITS, T, inside, values_of
+from verifier.smt.terms import PARAMETER_BITS, T, Term, inside, values_of
 
 _MOST_TRIED = 300_000
 """Pairs of a moment and an instance."""
 _MOST_INSTANCES = 6_000
+_PARTS_TRIED = 20
+"""At each moment."""
 _WORK_FOR_A_LOCATION = 100_000_000
 _FEWEST_MOMENTS = 20
 _TERMS_AT_ONCE = 20_000_000
@@ -40,11 +42,9 @@ def successors(
     for transition in system.transitions[location] if len(rows) else ():
         if not counts(transition) or transition.guard == 0:
             continue
-        values = _instances(transition)
-        chunks = range(0, len(rows), size := _MOST_TRIED // len(values) + 1)
-        given = dict(zip(transition.parameters, values.T[:, np.newaxis], strict=True))
-        allowed = [BatchEvaluator(rows[at : at + size], system.budget, given, len(values)) for at in chunks]
-        origins, which = np.nonzero(np.concatenate([each(transition.guard) for each in allowed]))
+        origins, values, which = (_with_parts if transition.step and transition.step.parts else _allowed)(
+            system, transition, rows
+        )
         if not len(origins):
             continue
         size = _TERMS_AT_ONCE // _size_of_effect(transition) + 1
@@ -55,6 +55,31 @@ def successors(
         yield Steps(transition, origins, values[which], np.concatenate(results))
 
 
+def _allowed(system: System, transition: Transition, rows: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    """For each step its moment, then the instances that were tried, and for each step which of those it is."""
+    values = _instances(transition)
+    chunks = range(0, len(rows), size := _MOST_TRIED // len(values) + 1)
+    given = dict(zip(transition.parameters, values.T[:, np.newaxis], strict=True))
+    allowed = [BatchEvaluator(rows[at : at + size], system.budget, given, len(values)) for at in chunks]
+    origins, which = np.nonzero(np.concatenate([each(transition.guard) for each in allowed]))
+    return origins, values, which
+
+
+def _with_parts(system: System, transition: Transition, rows: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    """The same for a step that takes parts of collections. Those are drawn from what each moment holds."""
+    assert transition.step
+    dice, origins = np.random.RandomState(0), np.repeat(np.arange(len(rows)), _PARTS_TRIED)
+    tried, given = rows[origins], {p: dice.randint(p.low, p.high + 1, len(origins)) for p in transition.parameters}
+    for part in transition.step.parts:
+        moments = BatchEvaluator(tried, system.budget, dict(given))
+        held = np.array([moments(copies) for copies in part.held.values()], np.int64)
+        taken = dice.binomial(held, np.minimum(moments(part.size) / np.maximum(held.sum(axis=0), 1), 1))
+        drawn = zip((part.size, *part.taken.values()), (taken.sum(axis=0), *taken), strict=True)
+        given |= {free: own.clip(free.low, free.high) for free, own in drawn if isinstance(free, Term)}
+    which = np.flatnonzero(BatchEvaluator(tried, system.budget, given)(transition.guard))
+    return origins[which], np.array([given[each] for each in transition.parameters]).T, which
+
+
 def _size_of_effect(transition: Transition) -> int:
     return 1 + len(inside(transition.effect.updates.values()))
 
@@ -62,7 +87,8 @@ def _size_of_effect(transition: Transition) -> int:
 def work_to_try(transition: Transition, condition: T) -> int:
     """About how many numbers are worked out to judge a condition for its instances at one moment."""
     instances = math.prod(len(values_of(parameter)) for parameter in transition.parameters)
-    return min(instances, _MOST_INSTANCES) * len(inside([condition], PARAMETER_BITS))
+    most = _PARTS_TRIED if transition.step and transition.step.parts else _MOST_INSTANCES
+    return min(instances, most) * len(inside([condition], PARAMETER_BITS))
 
 
 def affordable_moments(transitions: Iterable[Transition]) -> int:

@@ -87,7 +87,7 @@ class Supporter:
         if not slots_in([fact.term]).isdisjoint(fixed) or not (len(pool) or fact.guess.tier < Tier.LEARNED):
             return []
         same = pool.add(fact.guess._replace(parts=[fact.term]), fact.cause, fact.support)
-        if not same and fact.guess.tier is Tier.CLAIM and is_exact(fact.term):
+        if not same and fact.guess.tier in (Tier.CLAIM, Tier.BOUND) and is_exact(fact.term):
             return pool.add_with_exception(fact.guess._replace(parts=[fact.term]))
         return same
 

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import Value, show
-from verifier.prove.definitions import FixedNumbers
+from verifier.prove.definitions import FixedNumbers, summed_numbers
 from verifier.prove.features import Family, Feature, number
 from verifier.smt.construction import all_pieces
-from verifier.smt.layout import Form
+from verifier.smt.layout import Form, Place
 from verifier.smt.lower import Program
 from verifier.smt.terms import T, slots_in
 
 _MOST_VALUES = 130
-_MOST_WORTHS = 4
+_MOST_WORTHS = 6
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,16 @@ class Tally:
     @property
     def words(self) -> str:
         return show(self.item, self.type)
+
+
+@dataclass(frozen=True)
+class Worth:
+    """A number for each card, such as its points, and what the cards in each variable come to."""
+
+    name: str
+    type: ty.Type
+    of_each: Mapping[Value, int]
+    of_variables: Sequence[Feature]
 
 
 class Tallies:
@@ -80,24 +90,27 @@ class Tallies:
         ]
 
     @cached_property
-    def worths(self) -> list[Feature]:
-        """What all the cards on the table are worth together, by a `def` or a column such as their points.
+    def worths(self) -> list[Worth]:
+        """The ways in which the rules count what cards are worth: by a column, a `def` or a `sum`."""
+        found: dict[Hashable, Worth] = {}
+        types = dict.fromkeys(tally.type for tally in self.each)
+        for (name, wanted, numbers), type_ in itertools.product((*self._fixed, *summed_numbers(self._program)), types):
+            fields = type_.fields if isinstance(type_, ty.RecordType) else ()
+            at = next((at for at, (_, field) in enumerate(fields) if field == wanted.type), None)
+            if (at is not None or wanted.type == type_) and len(set(numbers.values())) > 1:
+                items = (tally.item for tally in self.each if tally.type == type_)
+                each = {item: numbers[item if at is None else item[at]] for item in items}
+                worth = Worth(name, type_, each, [])
+                if (key := (type_, *each.values())) not in found and len(found) < _MOST_WORTHS:
+                    held = (self.worth_of(worth, own.name, places) for own, places in self._places.items())
+                    found[key] = replace(worth, of_variables=[each for each in held if each.term != 0])
+        return list(found.values())
 
-        Of components, that follows from what the box holds.
-        """
-        terms, found = self._terms, list[Feature]()
-        every = [place for own in self._places.values() for place in own]
-        types = dict.fromkeys(tally.type for tally in self.each if tally.type not in self.boxes)
-        for (function, numbers), type_ in itertools.product(self._fixed, types):
-            wanted, fields = function.parameters[0].type, type_.fields if isinstance(type_, ty.RecordType) else ()
-            at = next((at for at, (_, field) in enumerate(fields) if field == wanted), None)
-            if (at is not None or wanted == type_) and len(found) < _MOST_WORTHS:
-                # Place by place, since that is how the rules add up.
-                held = (self._held(place.form, place.of(self._state), 1) for place in every)
-                parts = ([(numbers[v if at is None else v[at]], n) for t, v, n in own if t == type_] for own in held)
-                words = f"the `{function.name}` of every {type_} in play"
-                found.append(number(terms.sum(map(terms.linear, parts)), words))
-        return found
+    def worth_of(self, worth: Worth, name: str, places: Sequence[Place]) -> Feature:
+        """Place by place, since that is how the rules add up."""
+        held = (self._held(place.form, place.of(self._state), 1) for place in places)
+        parts = ([(worth.of_each.get(item, 0), n) for type_, item, n in own if type_ == worth.type] for own in held)
+        return number(self._terms.sum(map(self._terms.linear, parts)), f"the `{worth.name}` of {name}")
 
     @cached_property
     def boxes(self) -> dict[ty.Type, frozenset[int]]:

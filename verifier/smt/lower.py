@@ -23,6 +23,7 @@ from verifier.smt.containers import collection
 from verifier.smt.expressions import TooCostly
 from verifier.smt.faults import Fault, exclusive, fails, merged, only_if
 from verifier.smt.maker import Terms
+from verifier.smt.parts import as_a_part
 from verifier.smt.program import Effect, Evaluation, Head, Parameter, Phase, Step
 from verifier.smt.shapes import Bag, Record, lift
 from verifier.smt.splitting import Case, by_cases
@@ -222,6 +223,14 @@ class Program:
         on_offer: T = 1
         ways: T = 1
         for written in step.parameters:
+            may_be_a_part = on_offer != 0 and not step.once and step.kind is not StepKind.CHANCE
+            part, own = run.apart(partial(as_a_part, run, written.source)) if may_be_a_part else (None, [])
+            if part and part.argument:
+                faults += only_if(terms, on_offer, merged(terms, own))
+                run.locals[written.local] = part.argument
+                parameters.append(part)
+                on_offer = terms.and_(on_offer, terms.not_(fails(terms, own)), part.is_there)
+                continue
             source, own = run.apart(partial(run.of, written.source)) if on_offer != 0 else (None, [])
             faults += only_if(terms, on_offer, merged(terms, own))
             counted = source and run.collections.convert(collection(source), "bag", written.local.type)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
 from collections.abc import Mapping
 
 from verifier import limits
@@ -14,11 +16,13 @@ from verifier.smt.faults import ends_with
 from verifier.smt.maker import Terms
 from verifier.smt.program import Phase, Step
 from verifier.smt.substitution import for_some, instances
-from verifier.smt.terms import Op, T, inside, parameters_in
+from verifier.smt.terms import Op, T, high, inside, is_exact, parameters_in, values_of
 
 Flags = Mapping[Step, T]
 
 _WORK_FOR_ALL_INSTANCES = 2 * SECOND
+_MOST_TRIED = 2_000
+"""Instances of a step that takes a part of a large collection."""
 
 
 class Menu:
@@ -51,10 +55,12 @@ class Menu:
                 changes = (terms.not_(terms.equal(had_it_held[other], self.selected[other])) for other in phase.steps)
                 matters[step] = terms.or_(had_it_held[step], *changes)
         self.failing = {step: terms.and_(failing[step], matters[step]) for step in phase.steps}
-        """Whether an error in a step's head matters."""
+        """Whether an error in a step's head matters. Where the instances are too many, it holds their parameters."""
         self.beyond = terms.any(terms.and_(beyond[step], matters[step]) for step in phase.steps)
         """Whether a head that matters passes an `open` bound."""
         self.sound = terms.not_(terms.or_(self.beyond, *self.failing.values()))
+        for step in (step for step in phase.steps if not is_exact(failing[step])):
+            self.failing[step] = terms.and_(ends_with(terms, step.head.faults, False), matters[step])
 
         nothing = terms.not_(terms.any(self.selected.values()))
         self.nobody_moves = terms.and_(self.sound, nothing) if phase.source.then else 0
@@ -75,26 +81,34 @@ class Menu:
     def _for_some_instance(self, step: Step, condition: T) -> T:
         terms, span = self._terms, step.source.span
         if condition not in self._some:
-            with terms.budget.aside(f"writing out the instances of {span.file}:{span.line}"):
-                try:
-                    with terms.budget.share(_WORK_FOR_ALL_INSTANCES):
-                        self._some[condition] = for_some(terms, self._by_size(step, condition), step.parameters)
-                except OutOfBudget:
-                    self.skipped.append(span)
-                    self._some[condition] = terms.unknown([t for t in inside([condition]) if t.op is Op.SLOT], 0, 1)
+            with (
+                terms.budget.aside(f"writing out the instances of {span.file}:{span.line}"),
+                contextlib.suppress(OutOfBudget),
+                terms.budget.share(_WORK_FOR_ALL_INSTANCES),
+            ):
+                shorter = self._by_size(step, condition)
+                if not step.parts or math.prod(len(values_of(p)) for p in parameters_in([shorter])) <= _MOST_TRIED:
+                    self._some[condition] = for_some(terms, shorter, step.parameters)
+        if condition not in self._some:
+            self.skipped.append(span)
+            self._some[condition] = terms.unknown([t for t in inside([condition]) if t.op is Op.SLOT], 0, 1)
         return self._some[condition]
 
     def _has_too_many_instances(self, step: Step) -> T:
         """Whether play stops at that limit, while it lists the values of one parameter after the other."""
         terms, head = self._terms, step.head
-        if step.instances <= limits.VALUES or not might_have_too_many_instances(step.source):
+        is_one_part = len(head.parameters) == len(step.parts) == 1  # Its source fails first.
+        if step.instances <= limits.VALUES or is_one_part or not might_have_too_many_instances(step.source):
             return 0
         listed: T = 1
         too_many: T = 0
         is_counted = not head.faults
         for own in head.parameters:
-            if any(parameter is not own.index for parameter in parameters_in([own.is_there])):
-                on_offer: T = len(own.values)
+            if own.part:
+                on_offer: T = high(own.part.ways) if parameters_in([own.part.ways]) else own.part.ways
+                is_counted = False
+            elif any(parameter is not own.index for parameter in parameters_in([own.is_there])):
+                on_offer = len(own.values)
                 is_counted = False
             else:
                 on_offer = terms.sum(there for (there,) in instances(terms, [own.is_there], [own.index]))
@@ -113,7 +127,7 @@ class Menu:
             if own.source_has_any is not None:
                 there = self._terms.parts(own.is_there)
                 rest = [part for part in parts if part not in there]
-                if len(rest) + len(there) == len(parts) and own.index not in parameters_in(rest):
+                if len(rest) + len(there) == len(parts) and set(own.free_numbers).isdisjoint(parameters_in(rest)):
                     parts = [*rest, own.source_has_any]
         return self._terms.all(parts)
 

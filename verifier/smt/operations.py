@@ -43,7 +43,7 @@ def _unconverted(expr: ir.Expr) -> ir.Expr:
     return expr
 
 
-def _are_too_many_picks(count: int, size: int) -> bool:
+def are_too_many_picks(count: int, size: int) -> bool:
     """Whether play stops at `count of` a collection of this size. If so, it does at any larger one."""
     ways = math.comb(size, min(count, size - count, 30)) if count <= size else 0
     return ways > limits.VALUES or ways * count > 10 * limits.VALUES
@@ -167,8 +167,8 @@ class Operations:
         picks = self._collections.subsets(count, whole, _item(node.operands[1]))
         too_many = []
         for number in range(max(low(count), 0), min(high(count), room(whole)) + 1):
-            if _are_too_many_picks(number, room(whole)):
-                smallest = bisect.bisect(sizes, False, key=partial(_are_too_many_picks, number))
+            if are_too_many_picks(number, room(whole)):
+                smallest = bisect.bisect(sizes, False, key=partial(are_too_many_picks, number))
                 is_large = terms.at_most(smallest, self._collections.size(whole))
                 too_many.append(terms.and_(terms.equal(count, number), is_large))
         self._note(Fault(terms.any(too_many), node.span, True))

@@ -13,7 +13,19 @@ from verifier.model import game
 from verifier.model.values import Value
 from verifier.smt.faults import Faults
 from verifier.smt.shapes import Shape
-from verifier.smt.terms import T, Term
+from verifier.smt.terms import T, Term, values_of
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some items of a collection: free numbers for their `size`, and for how often each value is `taken`."""
+
+    size: T
+    taken: Mapping[Value, T]
+    held: Mapping[Value, T]
+    """How often the collection holds each value."""
+    ways: T
+    """At most so many parts are on offer."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,18 @@ class Parameter:
     """Whether the source holds the value that `index` picks."""
     source_has_any: T | None = None
     """Whether it holds any, if its size tells."""
+    part: Part | None = None
+    """If there is one, it stands in the place of `index` and `values`."""
+
+    @property
+    def free_numbers(self) -> list[T]:
+        return [self.part.size, *self.part.taken.values()] if self.part else [self.index]
+
+    def value(self, numbers: Sequence[int]) -> Value:
+        """For these values of its free numbers."""
+        if not self.part:
+            return self.values[numbers[0]]
+        return tuple(value for value, count in zip(self.part.taken, numbers[1:], strict=True) for _ in range(count))
 
 
 @dataclass(frozen=True)
@@ -83,21 +107,27 @@ class Step:
 
     @property
     def parameters(self) -> list[T]:
-        return [parameter.index for parameter in self.head.parameters]
+        return [number for parameter in self.head.parameters for number in parameter.free_numbers]
+
+    @property
+    def parts(self) -> list[Part]:
+        return [parameter.part for parameter in self.head.parameters if parameter.part]
 
     @property
     def instances(self) -> int:
-        return math.prod(len(parameter.values) for parameter in self.head.parameters)
+        """How many there could be at most."""
+        return math.prod(len(values_of(number)) for number in self.parameters)
 
     def indexes(self) -> Iterator[tuple[int, ...]]:
-        return itertools.product(*(range(len(parameter.values)) for parameter in self.head.parameters))
+        return itertools.product(*map(values_of, self.parameters))
 
     def binding(self, indexes: Sequence[T]) -> dict[Term, T]:
         """What to substitute for one instance."""
         return {index: at for index, at in zip(self.parameters, indexes, strict=True) if isinstance(index, Term)}
 
     def arguments(self, indexes: Sequence[int]) -> tuple[Value, ...]:
-        return tuple(parameter.values[at] for parameter, at in zip(self.head.parameters, indexes, strict=True))
+        left = iter(indexes)
+        return tuple(own.value([next(left) for _ in own.free_numbers]) for own in self.head.parameters)
 
 
 @dataclass(frozen=True, eq=False)

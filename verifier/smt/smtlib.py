@@ -13,9 +13,10 @@ from verifier.smt.terms import Op, T, Term, high, low, number_of, values_of
 _CONDITIONS = frozenset({Op.EQUAL, Op.AT_MOST, Op.AMONG, Op.NOT, Op.AND, Op.OR})
 _LEAVES = {Op.SLOT: "s", Op.PARAMETER: "p", Op.UNKNOWN: "u"}
 _BY_BOUNDS = 24
+_BY_STEPS = 4
 _BY_CASES = 24
 """A factor or divisor with up to so many values is split into cases, which keeps the arithmetic linear."""
-_NAME = re.compile(r"\b[tspun]\d+")
+_NAME = re.compile(r"\b[tspun]\d+(?:_\d+)?")
 
 
 class Formula(NamedTuple):
@@ -71,6 +72,8 @@ class SmtLib:
         term = self._named[name]
         if name[0] == "t":
             text = self._meaning(term)
+        elif "_" in name:
+            text = self._step_up(name, term)
         elif name[0] == "n":
             text = self._counted(name, term)
         else:
@@ -95,9 +98,29 @@ class SmtLib:
             return f"(- 1 {self._number(term.args[0])})"
         return self._name("n" if _is_condition(term) else "t", term)
 
+    def _by_steps_up(self, subject: Term, mask: int) -> str:
+        """A test as 0 or 1, from numbers for "at least the second value", "at least the third" and so on.
+
+        All tests of the subject share those. So arithmetic sees that the counts of each value add up to the whole.
+        """
+        parts = []
+        for at in range(1, len(values_of(subject))):
+            if change := (mask >> at & 1) - (mask >> at - 1 & 1):
+                self._named[name := f"n{subject.number}_{at}"] = subject
+                parts.append(name if change > 0 else f"(- {name})")
+        return f"(+ {mask & 1} {' '.join(parts)})"
+
+    def _step_up(self, name: str, subject: Term) -> str:
+        at = int(name.partition("_")[2])
+        self._named[below := f"n{subject.number}_{at - 1}"] = subject
+        reached = f"(>= {self._number(subject)} {_numeral(subject.low + at)})"
+        return f"(and (<= 0 {name} {below if at > 1 else 1}) (= {reached} (>= {name} 1)))"
+
     def _counted(self, name: str, term: Term) -> str:
         """A condition as 0 or 1. Bounds by its parts let a sum of many be judged without trying each."""
         claims = [f"(<= 0 {name} 1)", f"(= {self._truth(term)} (>= {name} 1))"]
+        if term.test and len(values_of(term.test[0])) <= _BY_STEPS:
+            claims.append(f"(= {name} {self._by_steps_up(*term.test)})")
         if term.op in (Op.AND, Op.OR):
             plain = [arg for arg in term.args if isinstance(arg, Term) and arg.op in _LEAVES]
             for part in map(self._number, plain):
