@@ -3,6 +3,7 @@
 import random
 import zlib
 from collections import Counter, defaultdict
+from contextlib import contextmanager
 from unittest import mock
 
 from tests.generated import boards, components
@@ -64,6 +65,13 @@ def too_costly(one_in):
         return write_out(self, node)
 
     return mock.patch.object(Expressions, "_written_out", unless_costly)
+
+
+@contextmanager
+def parts_by_counts(most_tried=2_000):
+    """Inside this block, even a few parts of a collection are not listed, and each item has a free number."""
+    with mock.patch("verifier.smt.parts.MOST_LISTED", 0), mock.patch("verifier.smt.menu._MOST_TRIED", most_tried):
+        yield
 
 
 def checked(variant, engine, max_positions=None):

@@ -194,7 +194,11 @@ def test_each_card_is_counted_wherever_it_lies_and_not_past_the_end_of_a_list(tm
 def test_what_all_the_cards_are_worth(tmp_path):
     table = Table(tmp_path, CARDS, DEALS)
     (worth,) = table.measures.tallies.worths
-    assert (worth.words, table.values(worth)) == ("the `points` of every Card in play", [37, 19, 19])
+    assert {each.words: table.values(each) for each in worth.of_variables} == {
+        "the `points` of hand": [37, 4, 0],
+        "the `points` of row": [0, 4, 15],
+        "the `points` of shown": [0, 11, 4],
+    }
 
 
 def test_a_number_that_has_the_card_as_its_index_goes_with_its_tally(tmp_path):

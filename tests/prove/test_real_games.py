@@ -125,7 +125,7 @@ def test_games_of_real_size_are_proved_with_no_hint(game, claims):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["climbing-dice", "fireworks", "hearts", "missions", "reversi"])
+@pytest.mark.parametrize("game", ["climbing-dice", "fireworks", "hearts", "missions", "reversi", "rummy"])
 def test_games_of_the_library_are_wholly_proved(game):
     report = verifier.check(ROOT / "examples" / "games" / f"{game}.rules", jobs=2)
     assert {result.verdict.value for result in report.results} == {"proved"}
@@ -136,9 +136,14 @@ def test_games_of_the_library_are_wholly_proved(game):
     ("game", "claims"),
     [
         ("court-letter", ["gap", "trap"]),
+        ("deep-cave", ["gap", "impossible", "trap"]),
+        ("dye-rows", ["deck_runs_out", "impossible"]),
         ("exact-tricks", ["impossible"]),
         ("five-dice", ["nobody_gets_ahead", "impossible", "trap"]),
         ("gem-traders", ["impossible"]),
+        ("grand-living", ["impossible", "leak", "trap"]),
+        ("rosette-race", ["trap"]),
+        ("trump-and-draw", ["all_points_taken", "impossible"]),
     ],
 )
 def test_waits_scores_subsets_and_sorted_cards_need_no_hint(game, claims):

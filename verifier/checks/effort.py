@@ -31,7 +31,7 @@ class Effort:
     only_possible: bool = False
     """Whether Z3 is to leave all but the `possible` properties alone."""
     proving_scale: float = 1
-    """Multiplies the work that proving one size may take, which is about 30 seconds on one core."""
+    """Multiplies the work that proving one size may take, which is about 35 seconds on one core."""
     playing_scale: float = 1
     """Multiplies the work of the long stages of search and guided play."""
     seconds: float | None = None

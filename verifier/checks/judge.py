@@ -127,7 +127,7 @@ class Judge:
     def _undecided(self, blank: Result, key: Key, in_part: bool = False) -> Result:
         holds, has_open_bounds = self._holds_within_bounds(blank, key), self._game.manual.outline.has_open_bounds
         fact = facts.NotSeen(self._obstacle(key), in_part, holds, self._suspicion(blank), has_open_bounds)
-        return replace(blank, fact=fact)
+        return replace(blank, fact=fact._replace(bounds_doubted_in=self._z3_results.bounds_doubted_in))
 
     def _holds_within_bounds(self, blank: Result, key: Key) -> bool:
         exploration, by_z3 = self._exploration, self._z3_results.given.get(key)

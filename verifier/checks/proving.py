@@ -265,6 +265,8 @@ class Proving:
     def _note(self, key: Key, outcome: Outcome) -> None:
         given = self._z3_results.given
         if isinstance(outcome, Unproved):
+            if key == _LIMITS and outcome.doubt:
+                self._z3_results.bounds_doubted_in = self._system.name(outcome.doubt.hazard.location)
             if outcome.moment or not (key in given and given[key].obstacle):
                 given[key] = self._unproved(outcome)
                 self._doubts |= {key: outcome.doubt} if outcome.doubt else {}

@@ -30,7 +30,9 @@ def slow_line(game: Game, profile: Counter[Span | None]) -> SlowLine | None:
 
 def _cause(game: Game, span: Span) -> SlowCause:
     steps = [step for phase in game.phases for step in phase.steps]
-    if any(step.span == span and step.parameters for step in steps):
+    sources = (node for step in steps for parameter in step.parameters for node in ir.walk(parameter.source))
+    parts = (node.span for node in sources if isinstance(node, ir.Apply) and node.op is ir.Op.SUBSETS)
+    if span in parts or any(step.span == span and step.parameters for step in steps):
         return "arguments"
     code = (*code_of(game), *(function.body for function in functions_in(game)))
     nodes = (*ir.walk(code), *(node for step in steps for node in effects.with_actions(step.body)))

@@ -60,6 +60,8 @@ class Z3Results:
     """Those of the plays that were made on the way."""
     excuse: str = ""
     """Why nothing could be proved, if that is so."""
+    bounds_doubted_in: str = ""
+    """The phase in which a bound or a limit might be passed."""
     shortages: set[Shortage] = field(default_factory=set)
     by_form: set[FindingKind] = field(default_factory=set)
     """The findings that need no Z3, since the form of the rules leaves no room for them."""

@@ -34,6 +34,7 @@ _SECONDS_BETWEEN_LOOKS = 0.02
 _NO_TIMEOUT = 2**32 - 1
 _SIMPLEX, _NONLINEAR = 2, 6
 """Z3's theories of arithmetic. The first is about twice as quick on these formulas, and the second can multiply."""
+_BRANCHES_FOR_A_CUT = 50
 _RLIMIT_FOR_A_UNIT = {_SIMPLEX: 20, _NONLINEAR: 5}
 _SPACER_RLIMIT_FOR_A_UNIT = 3
 _UNITS_FOR_ONE = {
@@ -92,6 +93,9 @@ class Solver:
             # Without `ctrl_c`, Z3 leaves the signal to Python, and does not pass it off as an `unknown`.
             own.set("arith.solver", arithmetic, unsat_core=True, ctrl_c=False, timeout=_NO_TIMEOUT)
             own.set("arith.propagate_eqs", False)  # No other theory could use them.
+            if arithmetic == _SIMPLEX:
+                # Each cut has larger numbers than the last, and no count shows the time that those take.
+                own.set("arith.branch_cut_ratio", _BRANCHES_FOR_A_CUT)
         if self._z3 is not self._solvers[arithmetic]:
             self._z3, self._rlimit = self._solvers[arithmetic], 0
         self._z3.push()

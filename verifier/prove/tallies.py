@@ -10,7 +10,7 @@ from functools import cached_property
 
 from verifier.model import ir
 from verifier.model import types as ty
-from verifier.model.values import Value, show
+from verifier.model.values import NONE, Value, show
 from verifier.prove.definitions import FixedNumbers, summed_numbers
 from verifier.prove.features import Family, Feature, number
 from verifier.smt.construction import all_pieces
@@ -98,7 +98,7 @@ class Tallies:
             fields = type_.fields if isinstance(type_, ty.RecordType) else ()
             at = next((at for at, (_, field) in enumerate(fields) if field == wanted.type), None)
             if (at is not None or wanted.type == type_) and len(set(numbers.values())) > 1:
-                items = (tally.item for tally in self.each if tally.type == type_)
+                items = (tally.item for tally in self.each if tally.type == type_ and tally.item is not NONE)
                 each = {item: numbers[item if at is None else item[at]] for item in items}
                 worth = Worth(name, type_, each, [])
                 if (key := (type_, *each.values())) not in found and len(found) < _MOST_WORTHS:

@@ -357,9 +357,8 @@ def bounds(results: Iterable[Result]) -> str:
 def bound_in_doubt(fact: facts.NotSeen) -> str:
     if isinstance(fact.obstacle, facts.Beyond):
         return beyond(fact.obstacle)
-    if fact.has_open_bounds:
-        return "Z3 cannot rule out that one is passed"
-    return "Z3 cannot rule out that a number or a collection grows too large to work with"
+    what = "one is passed" if fact.has_open_bounds else "a number or a collection grows too large to work with"
+    return f"Z3 cannot rule out that {what}" + f" in `{fact.bounds_doubted_in}`" * bool(fact.bounds_doubted_in)
 
 
 def _not_seen(result: Result, fact: facts.NotSeen) -> Words:

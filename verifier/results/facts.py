@@ -265,6 +265,8 @@ class NotSeen(NamedTuple):
     """Whether the game has any. If not, only ruleproof's limits can be passed."""
     proved_with: tuple[tuple[str, str], ...] = ()
     """Lower settings at which search has proved it."""
+    bounds_doubted_in: str = ""
+    """The phase in which Z3 cannot rule out that a bound or a limit is passed."""
 
 
 SlowCause = Literal["arguments", "repeat", "loop"]

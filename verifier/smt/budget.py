@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from verifier.system import memory
 
 SECOND = 250_000
-WORK_FOR_ONE_SIZE = 30 * SECOND
+WORK_FOR_ONE_SIZE = 36 * SECOND
 _BETWEEN_LOOKS_AT_MEMORY = 2_000
 
 

@@ -329,7 +329,7 @@ EXPORT const Cell *explorer_nearest(const Explorer *explorer, uint64_t target) {
     return place ? CELL(ITEMS(Frontier, archive->frontiers[1])[place - 1].cell) : NULL;
 }
 
-enum { MOST_PICKS_TO_FRONTIERS = 400000 };
+enum { MOST_PICKS_TO_FRONTIERS = 400000, MOST_WORK_TO_FRONTIERS = 10000000 };
 
 /* The positions at which measures have been lowest and highest, each also as it was one choice earlier. Those of the
  * aims come first. NULL if memory ran out. */
@@ -343,6 +343,7 @@ EXPORT const Array *explorer_frontiers(Explorer *explorer) {
     for (int aims = 1; aims >= 0; aims--)
         for (size_t at = 0; at < archive->frontiers[aims].count && picks < MOST_PICKS_TO_FRONTIERS; at++) {
             const Cell *cell = CELL(ITEMS(Frontier, archive->frontiers[aims])[at].cell);
+            if ((HEAP->work - work) / WORK_UNIT > MOST_WORK_TO_FRONTIERS) break;
             for (size_t back = 0; back < 2 && cell->play && cell->length > 2; back++, picks += cell->length) {
                 go_back(explorer, cell->play->picks, whole_choices(cell->play->picks, cell->length - back));
                 copy_words(add_moment(walker, &explorer->farthest), MOMENT(POSITION), walker->model->words);

@@ -1,0 +1,162 @@
+"""What many games have in common is proved with no hint, and is not proved once it is false."""
+
+import textwrap
+
+import pytest
+
+import verifier
+from tests.prove.budgets import budgets
+from tests.support import write
+
+
+def z3(tmp_path, text, scale=0.2):
+    with budgets(moments=3_000, scale=scale, plays=False):
+        report = verifier.check(write(tmp_path, 'game "G"\n' + textwrap.dedent(text)), engine="z3")
+    return {result.subject: result for result in report.results}
+
+
+@pytest.mark.parametrize(("most", "is_proved"), [(55, True), (54, False)])
+def test_a_sum_that_jumps_back_when_a_round_begins(tmp_path, most, is_proved):
+    result = z3(
+        tmp_path,
+        f"""
+        players 1
+        state finds: set of 1..10 = 1..10
+        state carried: 0..{most} = 0
+        start digging
+        phase digging:
+          chance dig(gems in finds):
+            finds -= gems
+            go sharing(gems)
+        phase sharing(gems: 1..10):
+          move keep by 1:
+            carried += gems
+            go deciding
+          move share by 1:
+            carried += gems / 2
+            go deciding
+        phase deciding:
+          move stay by 1 when sum(finds) > 0: go digging
+          move again by 1:
+            reset finds
+            reset carried
+            go digging
+          move stop by 1: end with no winner
+        """,
+    )["impossible"]
+    assert (result.verdict == "proved") == is_proved
+
+
+@pytest.mark.parametrize(("most", "is_proved"), [(60, True), (59, False)])
+def test_the_points_of_a_card_that_is_an_argument_of_the_phase(tmp_path, most, is_proved):
+    result = z3(
+        tmp_path,
+        f"""
+        players 1
+        type Card = 1..20
+        def points(card: Card) = if card % 4 == 0 then card else 0
+        state stock: set of Card = Card
+        state score: 0..{most} = 0
+        start drawing
+        phase drawing:
+          chance draw(card from stock): go showing(card)
+          rule done otherwise: end with no winner
+        phase showing(card: Card):
+          move keep by 1:
+            score += points(card)
+            go drawing
+        """,
+    )["impossible"]
+    assert (result.verdict == "proved") == is_proved
+    assert not is_proved or any("the `points` of card" in line for line in result.invariants)
+
+
+def test_the_counts_of_each_value_add_up_to_the_board(tmp_path):
+    results = z3(
+        tmp_path,
+        """
+        players 2
+        state owner[cell: 1..30]: Player?
+        state boxes[p: Player]: 0..30 = 0
+        start turn(first_player)
+        phase turn(p: Player):
+          move claim(cell: 1..30) by p when owner[cell] == none:
+            owner[cell] = p
+            boxes[p] += 1
+            go turn(left_of(p))
+          rule full when boxes[1] + boxes[2] == 30: end with no winner
+        always counted: all(boxes[p] == count(owner[cell] == p for cell in 1..30) for p in Player)
+        """,
+    )
+    assert results["gap"].verdict == "proved"
+
+
+RACE = """
+    players 3
+    state spot[p: Player]: 0..40 = 0
+    start throw(first_player)
+    phase throw(p: Player):
+      chance die(pips: 1..{faces}):
+        spot[p] = min(spot[p] + pips, 40)
+        go arrive(p)
+    phase arrive(p: Player):
+      rule settle:
+        for other in Player in order if other != p and {sent_back}:
+          spot[other] = 0
+        if spot[p] == 40:
+          end with winner p
+        else:
+          go throw(left_of(p))
+    """
+
+
+@pytest.mark.parametrize(("sent_back", "is_proved"), [("spot[other] == spot[p]", True), ("true", False)])
+def test_one_player_runs_a_race_while_the_others_keep_out_of_the_way(tmp_path, sent_back, is_proved):
+    result = z3(tmp_path, RACE.format(faces=3, sent_back=sent_back), scale=0.5)["trap"]
+    assert (result.verdict == "proved") == is_proved
+
+
+def test_a_loop_round_the_table_has_done_all_but_those_still_to_come(tmp_path):
+    results = z3(
+        tmp_path,
+        """
+        players 4
+        turns of player
+        state stake[p: Player]: 0..2 = 0
+        state pot: 0..8 = 0
+        state hands: 0..1000 = 0
+        start betting
+        phase betting:
+          rule one_hand when hands < 1000:
+            for p in everyone_from(player):
+              choose bet(amount: 1..2) by p
+              stake[p] += amount
+            pot = sum(stake[p] for p in Player)
+            reset stake
+            hands += 1
+            pass the turn
+          rule done otherwise: end with no winner
+        """,
+    )
+    assert results["impossible"].verdict == "proved"
+    assert any("in every place that `still_to_come` holds" in line for line in results["impossible"].invariants)
+
+
+def test_cards_that_may_be_none_have_no_worth(tmp_path):
+    results = z3(
+        tmp_path,
+        """
+        players 1
+        type Card = ace | king
+        def points(card: Card) = if card == ace then 11 else 4
+        state row: bag of Card? up to 3
+        state score: 0..33 = 0
+        start laying
+        phase laying:
+          move lay(card: Card?) by 1 when size(row) < 3:
+            row += card
+            score += if card == none then 0 else points(card)
+          rule done otherwise: end with no winner
+        """,
+    )
+    assert results["impossible"].verdict == "proved"
