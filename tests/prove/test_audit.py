@@ -227,3 +227,21 @@ def test_secrets_are_safe_within_the_bounds_only_if_no_step_there_gives_one_away
         results = verifier.check(game(tmp_path, text), engine="z3").results
     said = {result.check: (result.verdict, result.within_bounds) for result in results}
     assert said["leak"] == said["never"] == ("undecided", holds)
+
+
+@pytest.mark.parametrize(("lowest", "verdicts"), [(3, ({"proved"}, {"proved"})), (2, ({"failed"}, {"undecided"}))])
+def test_what_is_always_possible_is_so_for_every_argument_that_it_keeps(tmp_path, lowest, verdicts):
+    text = f"""
+        state score: 0..5 = 0
+        state wait: 0..40 = 0
+        always possible reached in aiming: score >= goal
+        start waiting
+        phase waiting:
+          move idle by 1 when wait < 40: wait += 1
+          move aim(goal: 1..3) by 1 when wait == 40: go aiming(goal)
+        phase aiming(goal: 1..3):
+          move hit by 1 when score < {lowest}: score += 1
+          rule done otherwise: end with no winner
+        """
+    searched, proved = both(game(tmp_path, text), 1_500 if lowest == 3 else 1)
+    assert (searched["always possible", "reached"], proved["always possible", "reached"]) == verdicts

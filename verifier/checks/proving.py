@@ -24,7 +24,6 @@ from verifier.interpreter import words
 from verifier.interpreter.operations import TooManyRules
 from verifier.kernel import Unsupported, by_form
 from verifier.kernel.overflow import might_pass_a_limit
-from verifier.model import effects
 from verifier.model.game import FindingKind, Property, PropertyKind, StepKind
 from verifier.model.values import Value
 from verifier.native import moments
@@ -389,22 +388,27 @@ class Proving:
 
     def _always_possible(self, claim: Property, case: Sequence[Value], name: str) -> Outcome:
         prover, no_trap = self.prover, self._proved.get(_TRAP)
-        if not effects.locals_read(claim.condition).isdisjoint(claim.seen):
-            return Unproved("Z3 cannot be asked of a condition that keeps the arguments of a phase or a step")
+        if (bindings := hazards.bindings(claim, case)) is None:
+            return Unproved("Z3 cannot be asked of a condition that keeps arguments with so many values")
         # Just before a rule, play has yet to come to a position.
         at_a_rule = any(scope.step and scope.step.kind is StepKind.RULE for scope in claim.scopes)
         no_circle = self._proved.get(("finding", FindingKind.ENDLESS.value)) if at_a_rule else Proof()
         if not no_circle:
             return Unproved("Z3 must first rule out `endless`")
-        at_the_end = prover.rule_out(hazards.at_the_end(self._system, claim, case, name))
-        if isinstance(at_the_end, Unproved):
+        endings = [each for bound in bindings for each in hazards.at_the_end(self._system, claim, bound, name)]
+        if isinstance(at_the_end := prover.rule_out(endings), Unproved):
             return at_the_end
         if no_trap:
             no_trap = replace(no_trap, remarks=[*no_trap.remarks, f"`{name}` is true whenever the game is over"])
-        elif _TRAP in self._claims and self._claims[_TRAP].ran_out:
+            return no_trap.with_goals_of(at_the_end, no_circle)
+        if _TRAP in self._claims and self._claims[_TRAP].ran_out:
             return Unproved("Z3 must first rule out `trap`", ran_out=True)
-        outcome = no_trap or prover.always_possible(claim, case, name)
-        return outcome.with_goals_of(at_the_end, no_circle) if isinstance(outcome, Proof) else outcome
+        proofs = []
+        for bound in bindings:
+            if isinstance(outcome := prover.always_possible(claim, bound, name), Unproved):
+                return outcome
+            proofs.append(outcome)
+        return proofs[0].with_goals_of(*proofs, at_the_end, no_circle)
 
     # ---- What plays have shown
 

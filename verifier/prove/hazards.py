@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from verifier.kernel import by_form
+from verifier.model import effects, ir
 from verifier.model.game import FindingKind, Property, PropertyKind, Step, StepKind
-from verifier.model.values import Value
+from verifier.model.values import Value, all_values, count_values
 from verifier.prove.system import System, Transition
 from verifier.smt.faults import Faults, ends_with, exclusive, fails
 from verifier.smt.menu import Menu
 from verifier.smt.program import Evaluation
 from verifier.smt.state import OVER, PHASE
 from verifier.smt.terms import T
+from verifier.smt.unknowns import is_bounded
+
+Bound = Mapping[ir.Local, Value]
 
 MOST_CASES = 400
 """Cases of properties that are put to Z3 for one size."""
+_MOST_KEPT = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -231,9 +237,20 @@ def errors_in(system: System, claim: Property, case: Sequence[Value], name: str)
     return [hazard for hazard in found if hazard.when != 0]
 
 
-def at_the_end(system: System, claim: Property, case: Sequence[Value], name: str) -> list[Hazard]:
-    """That a condition with no arguments in sight has an error in a position, or is false in a finished game."""
-    terms, bound, found = system.terms, dict(zip(claim.parameters, case, strict=True)), []
+def bindings(claim: Property, case: Sequence[Value]) -> list[Bound] | None:
+    """A case of an `always possible` with every choice of the arguments that it keeps. None if those are too many."""
+    kept = [local for local in claim.seen if local in effects.locals_read(claim.condition)]
+    if not all(is_bounded(local.type) for local in kept):
+        return None
+    if not 0 < math.prod(count_values(local.type) for local in kept) <= _MOST_KEPT:
+        return None
+    choices = itertools.product(*(all_values(local.type) for local in kept))
+    return [dict(zip((*claim.parameters, *kept), (*case, *choice), strict=True)) for choice in choices]
+
+
+def at_the_end(system: System, claim: Property, bound: Bound, name: str) -> list[Hazard]:
+    """That its condition has an error in a position, or is false in a finished game."""
+    terms, found = system.terms, []
     for location in system.locations:
         reading = system.program.read(claim.condition, bound, location)
         amiss = terms.or_(fails(terms, reading.faults), terms.not_(reading.value) if location == OVER else 0)

@@ -59,7 +59,7 @@ class Inequalities:
         return self._guesses(self._solved(self._measured([row]), _spread(self.effects.every, _MOST_EFFECTS)))
 
     def for_a_rare_number(self, row: Sequence[int], causes: Collection[int]) -> Guesses:
-        """The same if one of the `causes`, which are slots, or their total is higher or lower than in nearly all samples.
+        """The same if one of the `causes`, which are slots, or their total is further out than in nearly all samples.
 
         The sum has that number, and as little else as will do: first of totals alone, and then of all that is measured.
         """

@@ -272,14 +272,14 @@ class Prover:
             return self._ranked(outcome, "whatever the players do, play ends")
         return self._stuck(outcome, "the players might keep the game going")
 
-    def always_possible(self, claim: Property, case: Sequence[Value], name: str) -> Outcome:
-        """From every moment, for a condition that sees no argument. Given that no play stops."""
-        system, terms, bound = self.system, self.system.terms, dict(zip(claim.parameters, case, strict=True))
+    def always_possible(self, claim: Property, bound: hazards.Bound, name: str) -> Outcome:
+        """From every moment. Given that no play stops."""
+        system, terms = self.system, self.system.terms
         readings = {at: system.program.read(claim.condition, bound, at) for at in system.locations}
         holds = {at: terms.and_(system.at_rest(at), reading.value) for at, reading in readings.items()}
         if all(holds[at] == 0 for at in system.phases):
             return Unproved("Z3 must first rule out `trap`")
-        outcome = self._descent(name, lambda: Aim(system, Plays.SOME, holds)).find()
+        outcome = self._descent((name, *bound.values()), lambda: Aim(system, Plays.SOME, holds)).find()
         if isinstance(outcome, Ranked):
             return self._ranked(outcome, f"from every position some play leads to `{name}`")
         return self._stuck(outcome, f"no play is known that leads to `{name}`")
