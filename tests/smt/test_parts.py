@@ -82,8 +82,8 @@ def test_search_agrees_where_z3_cannot_tell_whether_some_part_will_do(tmp_path, 
 
 
 def test_the_comparison_with_search_notices_a_part_that_is_left_out(tmp_path, monkeypatch):
-    def without_the_largest(run, source, whole=lower.as_a_part):
-        own = whole(run, source)
+    def without_the_largest(run, source, earlier, whole=lower.as_a_part):
+        own = whole(run, source, earlier)
         return own and replace(own, is_there=run.terms.and_(own.is_there, run.terms.less(own.part.size, 3)))
 
     monkeypatch.setattr(lower, "as_a_part", without_the_largest)

@@ -129,7 +129,10 @@ class Guesser:
         # The total of a component is known.
         lone = {leaves_of([each.term]) for each in tally.counts}
         lone |= {leaves_of([tally.total.term])} if tally.type in self._measures.tallies.boxes else set()
-        laws = self._laws([*tally.others, *tally.counts], Tier.COUNT)
+        passed = (
+            [] if tally.type in self._measures.tallies.boxes else self._measures.as_an_argument(self._location, tally)
+        )
+        laws = self._laws([*tally.others, *tally.counts, *passed], Tier.COUNT)
         yield from (law for law in laws if leaves_of(law.parts) not in lone)
         for count in (*tally.counts[:3], *tally.others) if len(self._measures.tallies.each) <= _FEW_TALLIES else ():
             yield from self._alone(count, Tier.COUNT)

@@ -16,7 +16,7 @@ from verifier.prove.system import System
 from verifier.smt.layout import Form
 from verifier.smt.program import Step
 from verifier.smt.substitution import Substitution
-from verifier.smt.terms import T, Term, high, low
+from verifier.smt.terms import Op, T, Term, high, low, values_of
 
 
 def of_leaks(system: System) -> list[Hazard]:
@@ -44,11 +44,21 @@ def _for_player(system: System, location: int, player: int, moves: list[Step]) -
     # The moves are the same if each in the first moment is one in the second, since the two can change places.
     has_a_move = twin(terms.any(system.renamed(list(own.values()))))
     for step, allowed in own.items():
-        if (is_lost := terms.and_(allowed, terms.not_(twin(allowed)))) != 0:
+        is_lost = terms.and_(allowed, terms.not_(twin(allowed)))
+        if is_lost != 0 and not _is_plainly_kept(system, step, player, allowed, twin):
             words = f"player {player} cannot tell whether `{step.source.name}` is allowed"
             yield Hazard(
                 location, terms.and_(is_lost, has_a_move, sees_the_same), words, steps=(step.source,), twin=twin
             )
+
+
+def _is_plainly_kept(system: System, step: Step, player: int, allowed: T, twin: Substitution) -> bool:
+    """Whether the same condition allows it in both moments, once the slot that says who moves names this player."""
+    mover = step.head.player
+    if not (isinstance(mover, Term) and mover.op is Op.SLOT and player in values_of(mover)):
+        return False
+    in_their_turn = system.given({mover.data: player})
+    return in_their_turn(allowed) == in_their_turn(twin(allowed))
 
 
 def _twin(system: System, location: int, player: int) -> tuple[Substitution, T]:

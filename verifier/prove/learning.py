@@ -30,12 +30,13 @@ _EXPECTED = 4
 
 
 class Literal(NamedTuple):
-    """A condition that is true of the moment. `feature` is there if it only says which values that has."""
+    """A condition that is true of the moment. `feature` is there if it only says that that has some `values`."""
 
     term: T
     words: Callable[[], str]
     cost: float
     feature: Feature | None = None
+    values: Sequence[int] = ()
 
 
 class Reason(NamedTuple):
@@ -76,7 +77,7 @@ class Learner:
             return math.log(min(expected, 300) if len(chosen) > 1 else 30) - sum(literals[at].cost for at in chosen)
 
         for chosen in sorted(self._disjoint(bits), key=merit, reverse=True):
-            yield self._widened([literals[at] for at in chosen], moment)
+            yield self._widened([literals[at] for at in chosen])
 
     def _disjoint(self, bits: Sequence[int]) -> list[tuple[int, ...]]:
         """Sets of the literals that no sample meets all at once, and from which none can be left out."""
@@ -99,17 +100,16 @@ class Learner:
             found += [] if left else [tuple(sorted(chosen))]
         return list(dict.fromkeys(found))
 
-    def _widened(self, literals: list[Literal], moment: Evaluator) -> Reason:
+    def _widened(self, literals: list[Literal]) -> Reason:
         """With as many more values in each test as the samples safely allow."""
         pool, terms = self._pool, self._terms
-        for at, (term, _, cost, feature) in enumerate(literals):
+        for at, (term, _, cost, feature, values) in enumerate(literals):
             if feature and isinstance(subject := feature.term, Term) and 2 < len(values_of(subject)) <= _MOST_VALUES:
                 rest = _common(
                     [self._everything, *(pool.bits_with_imagined(each.term) for each in literals if each.term != term)]
                 )
-                values = [v for v in values_of(subject) if moment.given(subject, v)(term)]
                 if len(literals) > 1 or not feature.is_number:
-                    values = self._more_values(feature, values, rest)
+                    values = self._more_values(feature, list(values), rest)
                 literals[at] = self._test(feature, values, cost)
         literals = [literal for literal in literals if literal.term != 1] or literals
         shares = [pool.bits_with_imagined(literal.term).bit_count() / len(pool) for literal in literals]
@@ -168,7 +168,7 @@ class Learner:
     def _test(self, feature: Feature, values: Sequence[int], cost: float) -> Literal:
         assert isinstance(feature.term, Term)
         term = self._terms.among(feature.term, mask_of(value in values for value in values_of(feature.term)))
-        return Literal(term, lambda: feature.says(values), cost, feature)
+        return Literal(term, lambda: feature.says(values), cost, feature, values)
 
     def _about(self, feature: Feature, value: int, cost: float) -> Iterator[Literal]:
         every, words = values_of(feature.term), feature.words

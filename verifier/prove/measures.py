@@ -17,7 +17,7 @@ from verifier.prove.features import Family, Feature, lies_in, number
 from verifier.prove.series import AllSeries
 from verifier.prove.spelling import nameable_slots
 from verifier.prove.system import System
-from verifier.prove.tallies import Tallies, Worth
+from verifier.prove.tallies import Tallies, Tally, Worth
 from verifier.smt.containers import Collections
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.layout import Form, Place
@@ -153,17 +153,27 @@ class Measures:
 
     def worths(self, location: int) -> Iterator[tuple[Worth, list[Feature]]]:
         """What the cards in each variable are worth, and those that are arguments of the phase."""
-        places, fixed = self._system.program.layout.now.places.values(), self._system.fixed[location]
         for worth in self.tallies.worths:
-            passed = (self.tallies.worth_of(worth, place.name, [place]) for place in places if place.first not in fixed)
+            passed = (self.tallies.worth_of(worth, place.name, [place]) for place in self._argument_places(location))
             yield worth, [*worth.of_variables, *(each for each in passed if each.term != 0)]
+
+    def as_an_argument(self, location: int, tally: Tally) -> list[Feature]:
+        """Whether each argument of the phase is this card, which may lie nowhere else meanwhile."""
+        own = (
+            f for f in self.arguments(location) if f.type == tally.type and isinstance(f.term, Term) and not f.is_seat
+        )
+        numbers = ((f, at) for f in own for at in values_of(f.term) if f.value(at) == tally.item)
+        return [Feature(self._terms.equal(f.term, at), f.says([at]), ty.BOOL) for f, at in numbers]
+
+    def _argument_places(self, location: int) -> list[Place]:
+        places = self._system.program.layout.now.places.values()
+        return [place for place in places if place.first not in self._system.fixed[location]]
 
     def listed(self, location: int, item: ty.Type) -> Iterator[tuple[str, dict[Value, T]]]:
         """Each argument that is a list of such items, as of those that a loop has yet to do: whether it holds each."""
-        terms, fixed = self._terms, self._system.fixed[location]
-        for place in self._system.program.layout.now.places.values():
-            type_ = place.form.type
-            is_such = isinstance(type_, ty.CollectionType) and type_.item == item and place.first not in fixed
+        terms = self._terms
+        for place in self._argument_places(location):
+            is_such = isinstance(type_ := place.form.type, ty.CollectionType) and type_.item == item
             if is_such and isinstance(row := place.form.read(terms, place.of(self._state)), Row):
                 held = Collections(terms).convert(row, "set", item)
                 assert isinstance(held, Bag)

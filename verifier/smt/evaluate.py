@@ -73,10 +73,6 @@ class Evaluator:
             else:
                 known[term] = int(_ON_ONE[op](term, [known.get(arg, arg) for arg in args]))
 
-    def given(self, term: Term, value: int) -> Evaluator:
-        """The same moment, but that one term has another value."""
-        return Evaluator(self.slots, {term: value}, self._budget)
-
     def reasons(self, root: T) -> list[Term]:
         """The terms in it that settle its value here: of an `or` that is true one part, of a choice one option."""
         self(root)

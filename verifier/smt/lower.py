@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
@@ -223,8 +224,9 @@ class Program:
         on_offer: T = 1
         ways: T = 1
         for written in step.parameters:
+            earlier = math.prod(len(own.values) for own in parameters)
             may_be_a_part = on_offer != 0 and not step.once and step.kind is not StepKind.CHANCE
-            part, own = run.apart(partial(as_a_part, run, written.source)) if may_be_a_part else (None, [])
+            part, own = run.apart(partial(as_a_part, run, written.source, earlier)) if may_be_a_part else (None, [])
             if part and part.argument:
                 faults += only_if(terms, on_offer, merged(terms, own))
                 run.locals[written.local] = part.argument

@@ -105,9 +105,10 @@ class Menu:
         is_counted = not head.faults
         for own in head.parameters:
             if own.part:
-                on_offer: T = high(own.part.ways) if parameters_in([own.part.ways]) else own.part.ways
+                ways = own.part.ways
+                on_offer: T = high(ways) if high(ways) ** 2 <= limits.VALUES or parameters_in([ways]) else ways
                 is_counted = False
-            elif any(parameter is not own.index for parameter in parameters_in([own.is_there])):
+            elif step.parts or any(parameter is not own.index for parameter in parameters_in([own.is_there])):
                 on_offer = len(own.values)
                 is_counted = False
             else:

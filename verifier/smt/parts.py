@@ -23,7 +23,9 @@ from verifier.smt.shapes import Bag
 from verifier.smt.terms import T, high
 
 MOST_LISTED = 3_000
-"""Up to so many parts are listed like any other values. Z3 can then tell exactly whether some part will do."""
+"""Up to so many instances, parts are listed like any other values. Z3 can then tell exactly whether some will do."""
+_FEW_KINDS = 12
+"""Of items. With more, each instance is longer to write out, and fewer are listed."""
 
 
 class _Source(NamedTuple):
@@ -32,10 +34,15 @@ class _Source(NamedTuple):
     whole: Bag
 
 
-def as_a_part(run: Expressions, source: ir.Expr) -> Parameter | None:
-    """None unless the source is many parts of one collection. The faults that `run` has then noted mean nothing."""
+def as_a_part(run: Expressions, source: ir.Expr, earlier: int) -> Parameter | None:
+    """None unless the source is many parts of one collection. The faults that `run` has then noted mean nothing.
+
+    `earlier` is the number of instances that the parameters before it make.
+    """
     terms, found = run.terms, _source(run, source)
-    if not found or min(found.sizes) < 0 or found.whole.most > shapes.MOST_CASES or not _has_many_parts(found):
+    if not found or min(found.sizes) < 0 or found.whole.most > shapes.MOST_CASES:
+        return None
+    if not _has_more_parts(found, MOST_LISTED / earlier / max(len(found.whole.copies) / _FEW_KINDS, 1)):
         return None
     sizes, whole = found
     held = terms.narrow(shapes.size_of(terms, whole), 0, whole.most)
@@ -95,10 +102,10 @@ def _as_bag(run: Expressions, items: ir.Expr) -> Bag:
     return counted
 
 
-def _has_many_parts(source: _Source) -> bool:
+def _has_more_parts(source: _Source, than: float) -> bool:
     of_size = [1] + [0] * min(max(source.sizes), source.whole.most)
     for copies in source.whole.copies.values():
         of_size = [sum(of_size[max(size - high(copies), 0) : size + 1]) for size in range(len(of_size))]
-        if sum(of_size[size] for size in source.sizes if size < len(of_size)) > MOST_LISTED:
+        if sum(of_size[size] for size in source.sizes if size < len(of_size)) > than:
             return True
     return False
