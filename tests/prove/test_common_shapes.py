@@ -160,3 +160,24 @@ def test_cards_that_may_be_none_have_no_worth(tmp_path):
         """,
     )
     assert results["impossible"].verdict == "proved"
+
+
+def test_a_number_with_a_vast_range_is_put_into_words(tmp_path):
+    results = z3(
+        tmp_path,
+        """
+        players 1
+        state pot: 0..3000000000? = 0
+        state left: 0..9 = 9
+        state taken: 0..9 = 0
+        start taking
+        phase taking:
+          move take by 1 when left > 0:
+            left -= 1
+            taken += 1
+          rule done otherwise:
+            pot = taken
+            end with no winner
+        """,
+    )
+    assert results["impossible"].verdict == "proved"

@@ -61,11 +61,11 @@ class Feature:
         """That it is one of these, which are in order."""
         if self.is_truth:
             return self.words if numbers[0] else self.denial or f"not {self.words}"
-        present = [number for number in values_of(self.term) if number != self.absent]
+        present = values_of(self.term)[low(self.term) == self.absent :]
         inside, with_none = [number for number in numbers if number != self.absent], self.absent in numbers
         if len(inside) in (0, len(present)):
             return f"{self.whole} {'==' if with_none else '!='} none"
-        outside = sorted(set(present) - set(inside))
+        outside = sorted(set(present) - set(inside)) if len(inside) > 1 else []  # One may be among billions.
         if len(inside) == 1:
             test = f"== {self.shown(inside[0])}"
         elif self.is_number and (inside[-1] < outside[0] or outside[-1] < inside[0]):
