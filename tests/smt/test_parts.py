@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import verifier
@@ -11,6 +12,8 @@ from tests.prove.budgets import budgets
 from tests.smt.test_agreement import agree
 from tests.support import write
 from verifier import limits
+from verifier.prove.successors import successors
+from verifier.prove.system import System
 from verifier.smt import lower
 from verifier.smt.lower import Program
 
@@ -79,6 +82,13 @@ def test_search_agrees_where_z3_cannot_tell_whether_some_part_will_do(tmp_path, 
     with budgets(moments=3, plays=False), parts_by_counts(most_tried=0):
         tally = compare(small(tmp_path, parameters="cards in any of hand[p]", when=when))
     assert any(said == "proved" for _, _, said in tally)
+
+
+def test_steps_are_tried_out_where_the_only_part_is_the_empty_one(tmp_path):
+    with parts_by_counts():
+        system = System(Program(verifier.load(small(tmp_path, parameters="cards in 0 of hand[p]"))))
+        (steps,) = successors(system, 0, np.array([system.start], system.number_type), 100)
+    assert (steps.transition.name, steps.origins.tolist()) == ("turn.lay", [0])
 
 
 def test_the_comparison_with_search_notices_a_part_that_is_left_out(tmp_path, monkeypatch):

@@ -42,9 +42,7 @@ def successors(
     for transition in system.transitions[location] if len(rows) else ():
         if not counts(transition) or transition.guard == 0:
             continue
-        origins, values, which = (_with_parts if transition.step and transition.step.parts else _allowed)(
-            system, transition, rows
-        )
+        origins, values, which = (_with_parts if _picks_a_part(transition) else _allowed)(system, transition, rows)
         if not len(origins):
             continue
         size = _TERMS_AT_ONCE // _size_of_effect(transition) + 1
@@ -53,6 +51,10 @@ def successors(
         parts = (slice(at, at + size) for at in range(0, len(origins), size))
         results = [after(system, transition, rows[origins[part]], values[which[part]]) for part in parts]
         yield Steps(transition, origins, values[which], np.concatenate(results))
+
+
+def _picks_a_part(transition: Transition) -> bool:
+    return bool(transition.step and transition.step.parts and transition.parameters)
 
 
 def _allowed(system: System, transition: Transition, rows: Numbers) -> tuple[Numbers, Numbers, Numbers]:
@@ -87,7 +89,7 @@ def _size_of_effect(transition: Transition) -> int:
 def work_to_try(transition: Transition, condition: T) -> int:
     """About how many numbers are worked out to judge a condition for its instances at one moment."""
     instances = math.prod(len(values_of(parameter)) for parameter in transition.parameters)
-    most = _PARTS_TRIED if transition.step and transition.step.parts else _MOST_INSTANCES
+    most = _PARTS_TRIED if _picks_a_part(transition) else _MOST_INSTANCES
     return min(instances, most) * len(inside([condition], PARAMETER_BITS))
 
 
