@@ -10,11 +10,13 @@ import verifier
 from tests.support import small
 from verifier.interpreter.machine import Machine
 from verifier.model.values import NONE
+from verifier.prove.learning import Learner
 from verifier.prove.measures import Measures
+from verifier.prove.pool import Pool
 from verifier.prove.relations import Relations
 from verifier.prove.slots import Slots
 from verifier.prove.system import System
-from verifier.smt.evaluate import BatchEvaluator
+from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.lower import Program
 
 
@@ -24,10 +26,10 @@ class Table:
     def __init__(self, folder, declarations, samples):
         game = verifier.load(small(folder, declarations))
         self.system, self._machine = System(Program(game)), Machine(game)
-        rows = self._rows(samples)
+        rows = self.rows(samples)
         self.moments, self.measures = BatchEvaluator(rows), Measures(self.system, lambda _: rows)
 
-    def _rows(self, samples):
+    def rows(self, samples):
         machine, rows = self._machine, []
         slots, start = Slots(machine, self.system.program.layout), machine.start()
         for sample in samples:
@@ -46,7 +48,7 @@ class Table:
         return {guess.words: guess for guess in guesses}
 
     def allows(self, guess, **sample):
-        return all(map(np.all, map(BatchEvaluator(self._rows([sample])), guess.parts)))
+        return all(map(np.all, map(BatchEvaluator(self.rows([sample])), guess.parts)))
 
     def values(self, feature):
         return self.moments(feature.term).tolist()
@@ -213,3 +215,21 @@ def test_a_box_names_the_slots_that_count_its_pieces(tmp_path):
     table = Table(tmp_path, box + "state coins: 0..3 = 0\n", [{"deck": [(ACE,)], "shown": [KING], "coins": [0]}])
     (slots,) = table.measures.tallies.boxes.values()
     assert {table.system.program.slots[at].name for at in slots} == {"size(deck)", "shown"}
+
+
+def test_what_is_learned_of_the_place_that_a_pointer_names_is_true_of_no_sample(tmp_path):
+    declarations = """
+        state mover: Player = first_player
+        state cards[p: Player]: 0..5 = 1
+        state must_play: bool = false
+        """
+    hands = itertools.product(range(1, 4), itertools.product(range(6), repeat=3), (0, 1))
+    every = [{"mover": [mover], "cards": cards, "must_play": [must]} for mover, cards, must in hands]
+    stuck = [each for each in every if each["must_play"][0] and not each["cards"][each["mover"][0] - 1]]
+    table = Table(tmp_path, declarations, [each for each in every if each not in stuck])
+    pool = Pool(table.system, table.measures, 0, table.moments.rows)
+    moment = Evaluator(table.rows(stuck[:1])[0].tolist())
+    causes = [term for term in table.system.program.state if not isinstance(term, int)]
+    reasons = list(Learner(table.system, table.measures, pool).reasons(moment, causes, for_the_author=True))
+    assert {"cards[mover] == 0", "must_play"} in [set(reason.words) for reason in reasons]
+    assert not any(pool.bits(reason.term) for reason in reasons)

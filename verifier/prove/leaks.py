@@ -44,21 +44,25 @@ def _for_player(system: System, location: int, player: int, moves: list[Step]) -
     # The moves are the same if each in the first moment is one in the second, since the two can change places.
     has_a_move = twin(terms.any(system.renamed(list(own.values()))))
     for step, allowed in own.items():
-        is_lost = terms.and_(allowed, terms.not_(twin(allowed)))
-        if is_lost != 0 and not _is_plainly_kept(system, step, player, allowed, twin):
+        # Where the player has a move, the menu is sound.
+        offered = terms.and_(menu.allows_if_sound(step), terms.equal(step.head.player, player))
+        is_lost = terms.and_(allowed, terms.not_(twin(offered)))
+        if is_lost != 0 and not _is_plainly_kept(system, step, player, offered, twin):
             words = f"player {player} cannot tell whether `{step.source.name}` is allowed"
             yield Hazard(
                 location, terms.and_(is_lost, has_a_move, sees_the_same), words, steps=(step.source,), twin=twin
             )
 
 
-def _is_plainly_kept(system: System, step: Step, player: int, allowed: T, twin: Substitution) -> bool:
-    """Whether the same condition allows it in both moments, once the slot that says who moves names this player."""
+def _is_plainly_kept(system: System, step: Step, player: int, offered: T, twin: Substitution) -> bool:
+    """Whether the same condition offers it in both moments, once the slot that says who moves names this player."""
     mover = step.head.player
+    if twin(offered) == offered:
+        return True
     if not (isinstance(mover, Term) and mover.op is Op.SLOT and player in values_of(mover)):
         return False
     in_their_turn = system.given({mover.data: player})
-    return in_their_turn(allowed) == in_their_turn(twin(allowed))
+    return in_their_turn(offered) == in_their_turn(twin(offered))
 
 
 def _twin(system: System, location: int, player: int) -> tuple[Substitution, T]:

@@ -36,6 +36,7 @@ from verifier.prove.walks import Walks
 from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.lower import Program
+from verifier.smt.state import OVER
 from verifier.smt.terms import is_exact, parameters_in
 
 FIRST_STEPS = 300
@@ -48,6 +49,7 @@ _COMPILED_SPEED = 150
 _FOR_SPACER = 5 * SECOND
 _FOR_TRIMMING = 2 * SECOND
 _FOR_THE_WAYS_IN = SECOND
+_MOST_CHOICES = 64
 _SPACER_TRIES = 4
 _LONGEST_QUESTION = 5
 
@@ -80,8 +82,8 @@ class Prover:
         self._spacer_tries = _SPACER_TRIES
         self._tried: set[Hazard] = set()
         """Those that have been given to `out_of_reach`."""
-        self._looked_at: set[Hazard] = set()
-        """Those whose ways in have had a first, short look."""
+        self._unfinished: set[Hazard] = set()
+        """Those on which the work has run out."""
         self._descents: dict[object, Descent] = {}
 
     @property
@@ -158,20 +160,26 @@ class Prover:
             try:
                 outcome = self._ruled_out(hazard, is_hard)
             except OutOfBudget:
+                self._unfinished.add(hazard)
                 if induction.obstacle is None:
                     raise
                 return replace(self._unproved(induction.obstacle, hazard), ran_out=True)
             if isinstance(outcome, Failure):
                 return self._unproved(outcome.doubt, hazard)
+            self._unfinished.discard(hazard)
             goals.append(outcome)
         return Proof(goals, self.induction if goals else None)
 
     def _ruled_out(self, hazard: Hazard, is_hard: bool) -> Shown | Failure:
-        if hazard.may_be_tested_for:
-            work = self._budget.left / self._budget.scale / 2 if hazard in self._looked_at else _FOR_THE_WAYS_IN
-            self._looked_at.add(hazard)
-            with contextlib.suppress(OutOfBudget), self._budget.share(work):
-                self.induction.prove_by_itself(hazard, leaves_no_trace=True)  # What it proves is known from then on.
+        # The steps before a wait have often tested for just this. What `prove_by_itself` proves is then known.
+        waits = hazard.location != OVER and self.system.game.phases[hazard.location].head.within
+        if waits and hazard in self._unfinished:
+            with contextlib.suppress(OutOfBudget), self._budget.share(self._budget.left / self._budget.scale / 2):
+                if (when := self.system.for_some(hazard.when, _MOST_CHOICES)) is not None:
+                    self.induction.prove_by_itself(replace(hazard, when=when), leaves_no_trace=True)
+        elif hazard.may_be_tested_for:
+            with contextlib.suppress(OutOfBudget), self._budget.share(_FOR_THE_WAYS_IN):
+                self.induction.prove_by_itself(hazard, leaves_no_trace=True)
         if hazard.wider is not None:
             with contextlib.suppress(OutOfBudget), self._budget.share(self._budget.left / self._budget.scale / 2):
                 outcome = self.induction.prove(replace(hazard, when=hazard.wider, wider=None))

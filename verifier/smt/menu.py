@@ -78,6 +78,9 @@ class Menu:
         """Whether the instance that the step's parameters name is in the menu."""
         return self._terms.and_(self.sound, self._admitted[step], step.head.offered)
 
+    def allows_if_sound(self, step: Step) -> T:
+        return self._terms.and_(self._admitted[step], step.head.offered)
+
     def _for_some_instance(self, step: Step, condition: T) -> T:
         terms, span = self._terms, step.source.span
         if condition not in self._some:
