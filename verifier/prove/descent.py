@@ -46,9 +46,10 @@ _QUICK = 250
 _DEEPEST = 8
 _COSTLY = 20_000
 _MUCH_HARDER = 4
+_MANY_MORE_STAGES = 7
 _MUCH_SIMPLER = 0.8
 _FOR_A_CONDITION = SECOND // 2
-_FOR_AN_INVARIANT = 3 * SECOND
+_FOR_AN_INVARIANT = 5 * SECOND
 
 
 class Ranked(NamedTuple):
@@ -75,8 +76,8 @@ class Descent:
         self._imagined: dict[Hazard, tuple[Doubt, Batch]] = {}
         self._distrust: Counter[int] = Counter()
         self._is_followed_up = self._has_tried_conditions = False
-        self._usual_work = 0
-        """What the last guess at a ranking took."""
+        self._usual_work = self._usual_stages = 0
+        """What the last guess at a ranking took, and how long that was."""
         self._left_out = [] if hints else _costly_choices(aim)
         """Steps that are done without, until no ranking is found that way."""
         self.circle: list[str] = []
@@ -118,11 +119,11 @@ class Descent:
         return Failure(None)
 
     def _plan(self) -> tuple[_Planner, list[Stage] | None]:
-        """If the moments that Z3 has found make a ranking much harder to find, play may well never get to them."""
+        """If the moments that Z3 has found make a ranking much longer or harder to find, play may never get there."""
         budget = self._system.budget
         while True:
             planner = _Planner(self._induction, self._aim, self._table(), self._hints, self._distrust)
-            began, is_doubtful = budget.spent, bool(self._imagined and not self._hints and self._usual_work)
+            began, is_doubtful = budget.spent, bool(self._imagined and self._usual_work)
             try:
                 with budget.share(
                     max(_MUCH_HARDER * self._usual_work / budget.scale, SECOND) if is_doubtful else WORK_FOR_ONE_SIZE
@@ -133,8 +134,11 @@ class Descent:
                     raise
                 self._usual_work = self._usual_work if self._exclude_imagined() else 0
             else:
-                self._usual_work = budget.spent - began
-                return planner, stages
+                work = budget.spent - began
+                is_much_longer = len(stages or ()) >= self._usual_stages + _MANY_MORE_STAGES
+                if not (is_doubtful and is_much_longer and self._exclude_imagined(1)):
+                    self._usual_work, self._usual_stages = work, len(stages or ())
+                    return planner, stages
 
     def _change_course(self, falling: Sequence[Amount], stages: int) -> None:
         """For a ranking that keeps turning out wrong, with these amounts and so many stages."""
@@ -192,9 +196,9 @@ class Descent:
         rows = np.array([doubt.row], self._system.number_type)
         self._imagined[doubt.hazard] = (doubt, self._batch(doubt.hazard.location, rows))
 
-    def _exclude_imagined(self) -> bool:
+    def _exclude_imagined(self, most: int = 4) -> bool:
         """Proves that play never gets to some of the moments that Z3 has found, the latest first."""
-        for hazard, (doubt, _) in list(self._imagined.items())[::-1][:4]:
+        for hazard, (doubt, _) in list(self._imagined.items())[::-1][:most]:
             if not doubt.is_reached:
                 with contextlib.suppress(OutOfBudget), self._system.budget.share(_FOR_AN_INVARIANT):
                     self._induction.prove(hazard)
