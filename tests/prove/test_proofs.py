@@ -179,6 +179,7 @@ def test_z3_finds_a_play_that_random_play_misses(tmp_path):
 def test_spacer_finds_an_invariant_where_nothing_is_guessed(tmp_path, monkeypatch):
     monkeypatch.setattr("verifier.prove.guesses.Guesser.guesses", lambda _: ())
     monkeypatch.setattr("verifier.prove.inequalities.Inequalities.against", lambda *_: {})
+    monkeypatch.setattr("verifier.prove.inequalities.Inequalities.for_a_rare_number", lambda *_: {})
     monkeypatch.setattr("verifier.prove.learning.Learner.reasons", lambda *_: iter(()))
     text = """
         state x: 0..100000 = 0
