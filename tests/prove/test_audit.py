@@ -245,3 +245,26 @@ def test_what_is_always_possible_is_so_for_every_argument_that_it_keeps(tmp_path
         """
     searched, proved = both(game(tmp_path, text), 1_500 if lowest == 3 else 1)
     assert (searched["always possible", "reached"], proved["always possible", "reached"]) == verdicts
+
+
+@pytest.mark.parametrize(("holder", "verdict"), [("player", "proved"), ("left_of(player)", "failed")])
+def test_a_move_may_depend_on_the_hand_of_the_player_to_move_and_on_no_other(tmp_path, holder, verdict):
+    text = f"""
+        turns of player
+        secret card[p: Player]: 0..2 = 0 seen by p
+        state wait: 0..40 = 0
+        start dealing
+        phase dealing:
+          chance deal(value: 1..2) seen by 2:
+            card[2] = value
+            go waiting
+        phase waiting:
+          move idle when wait < 40: wait += 1
+          rule on otherwise: go turn
+        phase turn:
+          move boast when card[{holder}] != 1: end with no winner
+          move stop: end with no winner
+        """
+    searched, proved = both(game(tmp_path, text), 1)
+    assert searched["leak", None] == {verdict}
+    assert (proved["leak", None] == {"proved"}) == (verdict == "proved")
