@@ -181,3 +181,80 @@ def test_a_number_with_a_vast_range_is_put_into_words(tmp_path):
         """,
     )
     assert results["impossible"].verdict == "proved"
+
+
+@pytest.mark.parametrize(("most", "is_proved"), [(21, True), (20, False)])
+def test_a_purse_that_is_filled_by_the_cards_in_play_and_emptied_after_a_wait(tmp_path, most, is_proved):
+    result = z3(
+        tmp_path,
+        f"""
+        players 1
+        turns of player
+        type Card = dud | mint | fair
+        components Card:
+          state deck: pile = [40 of dud, 10 of mint, 10 of fair] refilled from discards
+          state hand: bag
+          state in_play: bag
+          state discards: bag
+        state buys: 0..{most} = 1
+        start acting
+        phase acting:
+          move take when size(deck) > 0 and size(hand) < 5: draw to hand
+          move play(card in hand):
+            put card into in_play
+            if card == fair:
+              draw 1 or fewer to hand
+            if card != dud:
+              buys += 1
+          move finish:
+            put in_play into discards
+            draw 2 or fewer to hand
+            reset buys
+          move stop: end with no winner
+        """,
+        scale=0.4,
+    )["impossible"]
+    assert (result.verdict == "proved") == is_proved
+
+
+@pytest.mark.parametrize(("most", "is_proved"), [(126, True), (125, False)])
+def test_the_best_score_sheet_needs_throws_that_no_sample_has(tmp_path, most, is_proved):
+    result = z3(
+        tmp_path,
+        f"""
+        players 1
+        type Pips = 1..6
+        state sheet[box: Pips]: 0..99?
+        state dice: bag of Pips up to 6
+        start turn
+        phase turn:
+          chance throw(pips: Pips) when size(dice) < 6 and any(sheet[box] == none for box in Pips): dice += pips
+          move write(box: Pips) by 1 when size(dice) == 6 and sheet[box] == none:
+            sheet[box] = sum(pips for pips in dice if pips == box)
+            reset dice
+          rule done otherwise: end with no winner
+        always best: sum(sheet[box] for box in Pips if sheet[box] != none) <= {most}
+        """,
+    )["best"]
+    assert (result.verdict == "proved") == is_proved
+
+
+@pytest.mark.parametrize(("room", "is_proved"), [(10, True), (9, False)])
+def test_a_pile_for_each_colour_has_room_for_that_colour(tmp_path, room, is_proved):
+    result = z3(
+        tmp_path,
+        f"""
+        players 1
+        turns of player
+        type Colour = red | green | blue
+        type Card = (colour: Colour, value: 1..10)
+        components Card:
+          state hand: set = Card
+          state discards[k: Colour]: list up to {room}
+        start turn
+        phase turn:
+          move discard(card in hand): put card onto discards[card.colour]
+          move stop: end with no winner
+        """,
+    )["impossible"]
+    assert (result.verdict == "proved") == is_proved

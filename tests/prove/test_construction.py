@@ -25,6 +25,7 @@ def assert_givens_hold(path):
     givens = list(construction.sizes(program))
     for box in program.game.components:
         givens += [construction.all_pieces(program, box), *construction.each_piece(program, box)]
+        givens += construction.each_sort(program, box)
     samples = [rows for rows in map(prover.samples.rows, prover.system.locations) if len(rows)]
     assert samples and program.game.components
     for moments in map(BatchEvaluator, samples):

@@ -57,6 +57,8 @@ _PREMISES = (("finding", FindingKind.GAP.value), ("finding", FindingKind.IMPOSSI
 """What must be proved before any claim that play gets somewhere."""
 _LIMITS = ("limits", "")
 _FIRST_SHARE = 4 * SECOND
+_LEAST_SHARE, _FEW_CLAIMS = 2 * SECOND, 8
+"""For another try at one of few claims. With less, it is cut off in the same question each time."""
 _GLANCE = SECOND
 """For a first try at ruling out what is more likely to be true, and only rare."""
 _FOR_ENDINGS = 12 * SECOND
@@ -241,9 +243,10 @@ class Proving:
 
     def _try_again(self, claims: Sequence[_Claim], spare: float) -> None:
         """They share what is left of the budget, with `spare` more such shares kept back."""
-        for done, claim in enumerate(claims):
+        for done, claim in enumerate(sorted(claims, key=lambda claim: claim.tries)):
             if self._budget.left and not self._budget.is_used_up:
-                self._try(claim, self._budget.left / self._budget.scale / (len(claims) - done + spare))
+                share = self._budget.left / self._budget.scale / (len(claims) - done + spare)
+                self._try(claim, max(share, _LEAST_SHARE if len(claims) <= _FEW_CLAIMS else 0))
 
     def _seek(self, origins: Sequence[Trace | None], keys: Collection[Key] | None, work: int) -> None:
         wanted = [claim.hazards for claim in self._open() if claim.hazards and (keys is None or claim.key in keys)]

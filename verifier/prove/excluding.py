@@ -13,6 +13,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from verifier.prove.ceilings import Ceilings
+from verifier.prove.earnings import Earnings
 from verifier.prove.hazards import Hazard
 from verifier.prove.inequalities import Inequalities
 from verifier.prove.learning import Learner, Reason
@@ -22,6 +24,7 @@ from verifier.prove.pool import Fact, Lemma, Pool, Standing
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
 from verifier.smt import construction
+from verifier.smt.closures import has_no_closure
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import PHASE
 from verifier.smt.substitution import substitute
@@ -120,6 +123,14 @@ class Excluder:
         with self.system.budget.aside("guessing invariants"):
             return Inequalities(self.system, self.measures, self._start, lambda at: self.pools[at].samples.rows)
 
+    @cached_property
+    def _earnings(self) -> Earnings:
+        return Earnings(self.system, self.measures, self._inequalities.effects, self._start)
+
+    @cached_property
+    def _ceilings(self) -> Ceilings:
+        return Ceilings(self.system, self.measures)
+
     def size(self, term: T) -> int:
         if term not in self._sizes:
             self._sizes[term] = len(inside([term]))
@@ -154,12 +165,14 @@ class Excluder:
         broken = broken_at([slot for slot in differing if slot in near])
         # A part of the question is sure, and costs nothing more to prove. Only the likeliest guesses come before it.
         if not (broken and broken[0].tier <= Tier.RELATION) and (
-            missing := [part for part in attempt.question.left_out if not moment(part)]
+            missing := [part for part in attempt.question.left_out if not (has_no_closure(part) and moment(part))]
         ):
             attempt.included += 1
             enough = attempt.question.left_out if attempt.included > _ONE_BY_ONE else [min(missing, key=self.size)]
             for part in list(enough):
                 attempt.question.include(part)
+            return None
+        if not (broken and broken[0].tier <= Tier.RELATION) and self._offer_ceilings(attempt, row, reasons):
             return None
         # After many rounds, much that a moment breaks is true and yet not the point.
         is_due = round_ >= _ROUNDS_BEFORE_LEARNING and round_ % 2 and not (broken and broken[0].tier < Tier.GIVEN)
@@ -182,6 +195,14 @@ class Excluder:
                 attempt.offered |= new
                 return None
         return self._learn(attempt, moment, given)
+
+    def _offer_ceilings(self, attempt: Attempt, row: Sequence[int], causes: Sequence[Term]) -> bool:
+        offered = len(attempt.offered)
+        for guess in self._ceilings.against(row, causes):
+            for pool in self.pools.values():
+                pool.revive(guess)
+            attempt.offered |= {f.term: f for f in self.pools[attempt.lemma.hazard.location].standing(guess.parts)}
+        return len(attempt.offered) > offered
 
     def _offer_better(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
         """Than a pattern in the samples, which is often chance: a sum that no step raises, or a short goal itself."""
@@ -301,7 +322,11 @@ class Excluder:
         if attempt.lemma.owner and len(self._sought) >= _IDLE_INEQUALITIES * (1 + taken_up):
             return False
         inequalities, row, own = self._inequalities, moment.slots, slots_in(t for t in causes if t.op is Op.SLOT)
-        to_the_point = inequalities.for_a_score(row, own) or inequalities.for_a_rare_number(row, own)
+        to_the_point = (
+            self._earnings.against(row, own)
+            or inequalities.for_a_score(row, own)
+            or inequalities.for_a_rare_number(row, own)
+        )
         guesses = to_the_point or inequalities.against(row)
         facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
         new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}

@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from verifier.errors import listed
+from verifier.model import ir
 from verifier.model import types as ty
 from verifier.prove.features import Family, Feature
 from verifier.prove.laws import linear_laws
@@ -107,22 +108,28 @@ class Guesser:
 
     def _sorted_into_places(self) -> Iterator[Guess]:
         """Each card has its own place among several, as with a row for each level or a pile for each colour."""
-        terms, rows = self._terms, self._moments.rows
+        terms, moments = self._terms, self._moments
         for variable, places in self._measures.copies_by_place.items():
-            terms.budget.spend(len(rows) * sum(map(len, places)) // 3_000)
-            seen = np.array([[self._moments(copies).any() for copies in own] for own in places])
-            for at, index in enumerate(variable.indexes):
-                keys = [key[at] for key in variable.keys]
-                held = {key: seen[[other == key for other in keys]].any(axis=0) for key in keys}
-                homes = np.sum(list(held.values()), axis=0)
-                if len(held) > 1 and homes.max() == 1 and all(own.sum() > 1 for own in held.values()):
-                    parts = [
-                        terms.all(terms.equal(copies, 0) for copies in itertools.compress(own, homes > held[key]))
-                        for key, own in zip(keys, places, strict=True)
-                    ]
-                    yield Guess(
-                        parts, f"each thing lies in `{variable.name}` with one `{index.name}` only", Tier.RELATION
+            terms.budget.spend(len(moments) * sum(map(len, places)) // 3_000)
+            seen = np.array([[moments(copies).any() for copies in own] for own in places])
+            for words, barred in _sorted_by_an_index(variable, seen):
+                pairs = zip(places, barred, strict=True)
+                parts = [terms.all(terms.equal(n, 0) for n in itertools.compress(own, out)) for own, out in pairs]
+                yield Guess(parts, words, Tier.RELATION)
+        for variable, lists in self._measures.items_by_place.items():
+            values = values_of(lists[0][1][0])
+            terms.budget.spend(len(moments) * len(lists) * len(lists[0][1]) // 1_000)
+            held = ([moments(item)[moments(length) > at] for at, item in enumerate(own)] for length, own in lists)
+            seen = np.array([np.isin(values, np.concatenate(own)) for own in held])
+            for words, barred in _sorted_by_an_index(variable, seen):
+                parts = [
+                    terms.all(
+                        terms.or_(terms.at_most(length, at), terms.table(item, (~out).astype(int).tolist()))
+                        for at, item in enumerate(own)
                     )
+                    for (length, own), out in zip(lists, barred, strict=True)
+                ]
+                yield Guess(parts, words, Tier.RELATION)
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
         # That a value is held at most once in one variable follows best from a bound on the total.
@@ -296,6 +303,16 @@ class Guesser:
         table = np.sort([np.where(some(out), apart, some(m.term).astype(int)) for m, out in columns], 0)
         shared = sorted(set(np.unique(table[1:][table[1:] == table[:-1]]).tolist()) - {pattern.absent, apart})
         return shared if len(shared) <= 2 and len(np.unique(table[:, :500])) > len(shared) + 2 else None
+
+
+def _sorted_by_an_index(variable: ir.Variable, seen: Numbers) -> Iterator[tuple[str, list[Numbers]]]:
+    """`seen` tells which things each place has held. Gives words, and for each place what belongs elsewhere."""
+    for at, index in enumerate(variable.indexes):
+        keys = [key[at] for key in variable.keys]
+        held = {key: seen[[other == key for other in keys]].any(axis=0) for key in keys}
+        homes = np.sum(list(held.values()), axis=0)
+        if len(held) > 1 and homes.max() == 1 and all(own.sum() > 1 for own in held.values()):
+            yield f"each thing lies in `{variable.name}` with one `{index.name}` only", [homes > held[k] for k in keys]
 
 
 def _present_value(term: T) -> T:

@@ -7,8 +7,9 @@ goal fails that way are pains taken over each.
 
 from __future__ import annotations
 
+import contextlib
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from verifier.prove.excluding import DEEPEST, SHORT_CONDITION, Doubt, Excluder
@@ -22,6 +23,8 @@ from verifier.prove.supporting import Failure, Supporter
 from verifier.prove.system import System
 from verifier.smt.evaluate import Evaluator, Numbers
 from verifier.smt.terms import is_exact, parameters_in, slots_in
+
+_PATIENCE = 10
 
 
 class Induction:
@@ -43,6 +46,7 @@ class Induction:
             fixed = system.fixed[location]
             pool.know([each for each in self.ledger.sizes if slots_in([each.term]).isdisjoint(fixed)], Tier.KNOWN)
             pool.know(self.ledger.piece_totals, Tier.KNOWN)
+            pool.know(self.ledger.sort_counts, Tier.SORTS)
             pool.know(self.ledger.piece_counts, Tier.GIVEN)
 
     @property
@@ -68,6 +72,27 @@ class Induction:
             self._take_pains(True)
             outcome = self._attempt(Lemma(hazard))
         return outcome
+
+    @property
+    def times_given_up(self) -> int:
+        """On goals and likely facts that Z3 has not managed in another way since."""
+        return sum(not lemma.is_supported for lemma in self._supporter.too_hard)
+
+    @contextlib.contextmanager
+    def patiently(self) -> Iterator[None]:
+        """Inside this block Z3 gives up much later. The claims that were too hard for it count again."""
+        for lemma in self._supporter.too_hard:
+            if (
+                (fact := lemma.owner)
+                and fact.standing is Standing.DROPPED
+                and not (lemma.is_supported or fact.guess.is_bundled)
+            ):
+                fact.standing, fact.lemmas, fact.may_be_implied = Standing.OPEN, None, False
+        self._supporter.patience = _PATIENCE
+        try:
+            yield
+        finally:
+            self._supporter.patience = 1
 
     def _take_pains(self, takes_pains: bool) -> None:
         """What has been set aside counts only while pains are taken."""
@@ -137,7 +162,10 @@ class Induction:
                 fact.lemmas = [Lemma(check.hazard, fact, check) for check in self.ledger.step_checks(fact.invariant)]
             for lemma in fact.lemmas:
                 if not lemma.is_supported and (failure := self._supporter.support(lemma)):
-                    if fact.is_implied:
+                    if fact.guess.is_bundled and failure.doubt is None:
+                        for pool in self.pools.values():
+                            pool.unbundle(fact.kind)
+                    elif fact.is_implied:
                         fact.lemmas = None
                         if not self._excluder.takes_pains:
                             fact.may_be_implied = True

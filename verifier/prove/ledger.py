@@ -17,8 +17,9 @@ from verifier.prove.hazards import Hazard
 from verifier.prove.solver import Answer, Solver
 from verifier.prove.system import System, Transition
 from verifier.smt import construction
+from verifier.smt.closures import Closures
 from verifier.smt.state import PHASE
-from verifier.smt.substitution import substitute
+from verifier.smt.substitution import Substitution, substitute
 from verifier.smt.terms import Op, T, Term, parameters_in, slots_in, values_of
 
 
@@ -47,24 +48,39 @@ class Shown(NamedTuple):
 
 
 class Question:
-    """Whether a condition is false wherever some hypotheses hold. Z3 gets only the parts that are included."""
+    """Whether a condition is false wherever some hypotheses hold. Z3 gets only the parts that are included.
 
-    def __init__(self, solver: Solver, parts: Sequence[T], note: Callable[[Sequence[T]], None]) -> None:
-        self._solver, self._note = solver, note
-        self.left_out = list(parts)
+    It gets them, and the hypotheses, as `loosened` makes them.
+    """
+
+    def __init__(
+        self,
+        solver: Solver,
+        parts: Sequence[T],
+        note: Callable[[Sequence[T]], None],
+        loosened: Substitution,
+        closures: Closures,
+    ) -> None:
+        self._solver, self._note, self.loosened = solver, note, loosened
+        self.left_out, self._closures = list(parts), closures
         self._offered: dict[T, int] = {}
         self._session = solver.begin()
 
+    def _as_asked(self, term: T) -> T:
+        for truth in self._closures.about(loose := self.loosened(term)):
+            self._solver.require(truth)
+        return loose
+
     def include(self, part: T) -> None:
         self.left_out.remove(part)
-        self._solver.require(part)
+        self._solver.require(self._as_asked(part))
 
     def check(self, hypotheses: Collection[T], work: float) -> tuple[Answer, list[T]]:
         """If it is `unsat`, also gives the hypotheses that were needed."""
         assert self._session == self._solver.session
         for term in hypotheses:
             if term not in self._offered:
-                self._offered[term] = self._solver.offer(term)
+                self._offered[term] = self._solver.offer(self._as_asked(term))
         answer = self._solver.check(work, [self._offered[term] for term in hypotheses])
         if answer != "unsat":
             return answer, []
@@ -85,10 +101,16 @@ class Ledger:
         self.sizes = list(construction.sizes(program))
         self.piece_totals = [construction.all_pieces(program, box) for box in boxes]
         self.piece_counts = [given for box in boxes for given in construction.each_piece(program, box)]
-        self._by_construction = {given.term for given in (*self.sizes, *self.piece_totals, *self.piece_counts)}
+        self.sort_counts = [given for box in boxes for given in construction.each_sort(program, box)]
+        known = (*self.sizes, *self.piece_totals, *self.piece_counts, *self.sort_counts)
+        self._by_construction = {given.term for given in known}
 
-    def ask(self, condition: T) -> Question:
-        return Question(self._solver, self._terms.parts(condition), self._refuted[condition].append)
+    def ask(self, condition: T, free: Collection[Term] = ()) -> Question:
+        """The terms that are `free` may be anything in their intervals. What is false then is false as it stands."""
+        loosened = Substitution(self._terms, {term: self._terms.parameter(term.low, term.high) for term in free})
+        return Question(
+            self._solver, self._terms.parts(condition), self._refuted[condition].append, loosened, Closures(self._terms)
+        )
 
     def refutations(self, condition: T) -> Sequence[Sequence[T]]:
         """Each set of hypotheses under which it is known to be false, the latest first."""

@@ -11,13 +11,20 @@ import numpy as np
 from verifier.smt.budget import Budget
 
 _LARGEST_FACTOR = 100_000
+_MOST_BRANCHES = 50
+_WORK_FOR_WHOLE_NUMBERS = 10_000
 
 
-def minimised(budget: Budget, costs: Any, matrix: Any, limits: Any, bounds: Any) -> Any | None:
-    """The cheapest x within the bounds for which `matrix @ x <= limits`, if there is one."""
+def minimised(budget: Budget, costs: Any, matrix: Any, limits: Any, bounds: Any, whole: bool = False) -> Any | None:
+    """The cheapest x within the bounds for which `matrix @ x <= limits`, if any. If `whole`, it has no fractions."""
     from scipy.optimize import linprog  # It is slow to import, and few games need it.
 
     budget.spend(800 + matrix.size // 150 + np.count_nonzero(matrix) // 3)
+    if whole:
+        options: Any = {"mip_max_nodes": _MOST_BRANCHES}
+        result = linprog(costs, matrix, limits, bounds=bounds, method="highs", integrality=1, options=options)
+        budget.spend(_WORK_FOR_WHOLE_NUMBERS)
+        return result.x
     result = linprog(costs, matrix, limits, bounds=bounds, method="highs-ds", options={"maxiter": 5_000})
     budget.spend(result.nit * (3 + len(matrix) // 100))
     return result.x if result.status == 0 else None

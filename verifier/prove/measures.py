@@ -51,13 +51,21 @@ class Measures:
         return [f for variable, places in self._places.items() if not variable.indexes for f in self._in(places[0])]
 
     @cached_property
+    def _rarest(self) -> BatchEvaluator:
+        rows = np.concatenate([self._rows(location)[:_RAREST] for location in self._system.locations])
+        return BatchEvaluator(np.asfortranarray(rows), self._system.budget)
+
+    def highest(self, feature: Feature) -> int:
+        """In the rarest samples of all locations."""
+        return int(self._rarest(feature.term).max(initial=low(feature.term)))
+
+    @cached_property
     def defined(self) -> list[Feature]:
         """The rules' conditions and the short `def`s. If the samples show only one value of those, they say little."""
         plain = {feature.term for feature in (*self.lone, *self.totals, *self.subtotals)}
-        rows = np.concatenate([self._rows(location)[:_RAREST] for location in self._system.locations])
-        moments = BatchEvaluator(np.asfortranarray(rows), self._system.budget)
+        moments = self._rarest
         found = [*rule_conditions(self._system.program)]
-        found += [each for each in defined(self._system.program) if len(rows) and np.ptp(moments(each[0]))]
+        found += [each for each in defined(self._system.program) if len(moments) and np.ptp(moments(each[0]))]
         return [Feature(*each) for each in found if each[0] not in plain]
 
     @cached_property
@@ -257,6 +265,16 @@ class Measures:
             for variable, places in self._places.items()
         }
         return {variable: own for variable, own in found.items() if len(own) > 1 and own[0]}
+
+    @cached_property
+    def items_by_place(self) -> dict[ir.Variable, list[tuple[T, Sequence[T]]]]:
+        """For each variable with several lists of things that take one slot: the length and the items of each."""
+        return {
+            variable: [(slots[0], slots[1:]) for slots in (place.of(self._state) for place in places)]
+            for variable, places in self._places.items()
+            if isinstance(type_ := variable.type, ty.CollectionType) and type_.kind == "list"
+            if len(places) > 1 and places[0].form.parts and places[0].form.parts[0].bounds
+        }
 
     def counts_copies(self, feature: Feature) -> bool:
         """Whether it goes by how often sets or bags hold certain things. The `tallies` deal with that."""

@@ -74,7 +74,8 @@ class Fact:
 
     @property
     def tier(self) -> Tier:
-        return Tier.KNOWN if self.standing is Standing.PROVED and self.guess.tier is not Tier.GIVEN else self.guess.tier
+        is_one_of_many = self.guess.tier in (Tier.SORTS, Tier.GIVEN)
+        return Tier.KNOWN if self.standing is Standing.PROVED and not is_one_of_many else self.guess.tier
 
 
 @dataclass(eq=False)
@@ -105,6 +106,10 @@ class Lemma:
     @property
     def is_for_a_doubtful_guess(self) -> bool:
         return bool(self.owner and Tier.BOUND <= self.owner.guess.tier <= Tier.PATTERN)
+
+    @property
+    def is_worth_patience(self) -> bool:
+        return not self.owner or self.owner.guess.tier <= Tier.RELATION
 
     @property
     def words(self) -> str:
@@ -225,11 +230,14 @@ class Pool:
         """The other parts of its guess, or what is guessed in the same way of other values. It is among them."""
         return self.standing(self._alike[fact.guess.pattern] if fact.guess.pattern else fact.guess.parts)
 
-    def counterparts(self, kind: str, fact: Fact) -> list[Fact]:
-        """Of the facts of a kind, those that speak of the same card or the same places as this one. All, if few."""
+    def counterparts(self, kind: str, fact: Fact, needed: int) -> list[Fact]:
+        """Of the facts of a kind, those that speak of the same card or the same places as this one.
+
+        All if they are few, or if most were `needed` the last time.
+        """
         every = [each for each in self._of_kind[kind] if each.standing is not Standing.DROPPED]
         self._budget.spend(1 + len(every) // 8)
-        if len(every) <= _FEW:
+        if len(every) <= max(_FEW, 2 * needed - 1):
             return every
         same = [each for each in every if each.guess.subject and each.guess.subject == fact.guess.subject]
         own = leaves_of([fact.term])
@@ -240,6 +248,12 @@ class Pool:
         """Drops a fact in such a way that the same can be added anew."""
         fact.standing = Standing.DROPPED
         del self.facts[fact.term]
+
+    def unbundle(self, kind: str) -> None:
+        """Puts their own parts in the place of the bundled facts of a kind."""
+        for fact in [f for f in self._of_kind[kind] if f.guess.is_bundled and f.standing is Standing.OPEN]:
+            self.forget(fact)
+            self.add(fact.guess._replace(parts=self._system.terms.parts(fact.term), is_bundled=False))
 
     def revive(self, guess: Guess) -> None:
         """Adds a guess, also if it has been dropped: others may have come that it lacked then."""

@@ -13,6 +13,7 @@ from verifier.prove.ledger import Invariant, Shown
 from verifier.prove.pool import Fact
 from verifier.prove.statements import Tier
 from verifier.smt.budget import SECOND
+from verifier.smt.closures import Closures
 from verifier.smt.smtlib import SmtLib, name_of
 from verifier.smt.state import OVER, PHASE
 from verifier.smt.terms import Op, T, Term, slots_in
@@ -23,7 +24,8 @@ _HEAD = """\
 Each problem below is to be `unsat`. The goals say that the check holds wherever some invariants do.
 The other problems say that those invariants hold at the start, and that every step keeps them.
 Slots (s) are the moment before a step, parameters (p) its arguments, and n is a condition as 0 or 1.
-An unknown (u) stands for an expression that was too costly to write out, and may be anything."""
+An unknown (u or b) stands for an expression that was too costly to write out, and may be anything.
+Of a set that a `repeat` grows, it is given that it is the least to which one more round adds nothing."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Proof:
     def _told(self, invariants: Sequence[Invariant]) -> list[str]:
         where: defaultdict[str, set[int]] = defaultdict(set)
         for fact in map(self._fact, invariants):
-            if fact.guess.tier is Tier.GIVEN:
+            if fact.guess.tier in (Tier.SORTS, Tier.GIVEN):
                 where[fact.guess.words].update(self.induction.system.locations if self.induction else ())
             elif fact.guess.tier is not Tier.KNOWN:
                 where[fact.guess.words].add(fact.invariant.location)
@@ -83,7 +85,8 @@ class Proof:
             system.budget.extend(_WORK_TO_EXPORT)
             smtlib, slots = SmtLib(system.budget), system.program.slots
             for words, claims in self._problems(self.induction):
-                formula = smtlib.formula(*claims)
+                closures = Closures(system.terms)
+                formula = smtlib.formula(*claims, *(truth for claim in claims for truth in closures.about(claim)))
                 names = [f"{name_of(t)} is {slots[t.data].name}" for t in formula.leaves if t.op is Op.SLOT]
                 parts += ["", *map(_comment, (*words, *names)), "(set-logic ALL)", "(set-info :status unsat)"]
                 parts.append(f"{formula.declarations}\n(assert {formula.text})\n(check-sat)\n(reset)")

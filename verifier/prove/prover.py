@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,6 +35,7 @@ from verifier.prove.supporting import Failure
 from verifier.prove.system import System
 from verifier.prove.walks import Walks
 from verifier.smt.budget import SECOND, OutOfBudget
+from verifier.smt.closures import has_no_closure
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.lower import Program
 from verifier.smt.state import OVER
@@ -50,6 +52,9 @@ _FOR_SPACER = 5 * SECOND
 _FOR_TRIMMING = 2 * SECOND
 _FOR_THE_WAYS_IN = SECOND
 _MOST_CHOICES = 64
+_MOST_PARTS = 32
+"""Of a property. With more, several are proved at once, since each question has a cost of its own."""
+_MOST_WAYS = 4
 _SPACER_TRIES = 4
 _LONGEST_QUESTION = 5
 
@@ -84,6 +89,8 @@ class Prover:
         """Those that have been given to `out_of_reach`."""
         self._unfinished: set[Hazard] = set()
         """Those on which the work has run out."""
+        self._too_hard: set[Hazard] = set()
+        """Those that have failed after Z3 gave up on a question. At the next try, it gets longer."""
         self._descents: dict[object, Descent] = {}
 
     @property
@@ -137,11 +144,18 @@ class Prover:
         says = f"{name} holds" if claim.kind is PropertyKind.ALWAYS else f"{name} is false"
         for location, judged, reading in hazards.readings(system, claim, case):
             parts, pool = hazards.parts_of(system, claim, reading), induction.pools[location]
+            size = math.ceil(2 * len(parts) / _MOST_PARTS) if len(parts) > _MOST_PARTS else 1
+            size = size if has_no_closure(reading.value) else len(parts)
+            parts = [terms.all(parts[at : at + size]) for at in range(0, len(parts), size)]
             if not parameters_in(parts):
-                strong = {fact.term for fact in pool.add(Guess(parts, says, Tier.CLAIM))}
+                strong = {fact.term for fact in pool.add(Guess(parts, says, Tier.CLAIM, is_bundled=size > 1))}
                 weak = [] if parameters_in([judged]) else [terms.implies(judged, part) for part in parts]
                 tier = Tier.PATTERN if strong >= set(parts) - {1} else Tier.CLAIM
                 pool.add(Guess(weak, f"{says}, where it is judged", tier))
+                # Samples cannot show which of two chains is never there while play goes on. So both are tried.
+                ways = [] if has_no_closure(reading.value) or len(parts) > 1 else terms.parts(terms.not_(parts[0]))
+                for way in ways if 1 < len(ways) <= _MOST_WAYS else ():
+                    pool.add(Guess([terms.not_(way)], f"{says}, and each half of it is too", Tier.LAW))
 
     def within(self, share: float, work: Callable[[], Outcome]) -> Outcome:
         """Does some work with a share of the budget. Whatever stops it is the reason why nothing is proved."""
@@ -156,16 +170,20 @@ class Prover:
     def rule_out(self, group: Sequence[Hazard], is_hard: bool = False) -> Outcome:
         goals: list[Shown] = []
         for hazard in group:
-            induction = self.induction
+            induction, was_too_hard = self.induction, hazard in self._too_hard
+            given_up_before = induction.times_given_up
             try:
-                outcome = self._ruled_out(hazard, is_hard)
+                with induction.patiently() if was_too_hard else contextlib.nullcontext():
+                    outcome = self._ruled_out(hazard, is_hard)
             except OutOfBudget:
                 self._unfinished.add(hazard)
                 if induction.obstacle is None:
                     raise
                 return replace(self._unproved(induction.obstacle, hazard), ran_out=True)
             if isinstance(outcome, Failure):
-                return self._unproved(outcome.doubt, hazard)
+                if is_too_hard := not was_too_hard and induction.times_given_up > given_up_before:
+                    self._too_hard.add(hazard)
+                return replace(self._unproved(outcome.doubt, hazard), ran_out=is_too_hard)
             self._unfinished.discard(hazard)
             goals.append(outcome)
         return Proof(goals, self.induction if goals else None)

@@ -35,7 +35,7 @@ class Resets:
         """For each of some steps None, or else what is equal for those that begin the same things afresh."""
         variables, flags = list(dict.fromkeys(self._counts.values())), np.zeros(len(before), object)
         for slot, new in transition.effect.updates.items():
-            if slot in self._counts and (constants := _constants_among(new)):
+            if slot in self._counts and (constants := constants_among(new)):
                 is_reset = np.isin(after[:, slot], constants) & (after[:, slot] != before[:, slot])
                 flags[is_reset] |= 1 << variables.index(self._counts[slot])
         self._system.budget.spend(len(before) // 10)
@@ -50,7 +50,7 @@ def _is_a_count(slot: Slot) -> bool:
     return slot.role != "copies" and isinstance(slot.type, ty.IntType) and not ty.is_seat(slot.type)
 
 
-def _constants_among(choice: T) -> list[int]:
+def constants_among(choice: T) -> list[int]:
     """Those that a term is in some of its cases."""
     options = [choice]
     for option in options:

@@ -21,7 +21,7 @@ import z3
 from verifier.errors import InternalError
 from verifier.prove import horn
 from verifier.smt.budget import SECOND, Budget, OutOfBudget
-from verifier.smt.smtlib import Formula, SmtLib, name_of
+from verifier.smt.smtlib import Formula, SmtLib, is_a_truth, name_of
 from verifier.smt.terms import Op, T, Term
 from verifier.system import memory, programs
 
@@ -218,6 +218,8 @@ class Solver:
                 if leaf.op is Op.SLOT:
                     run, at = divmod(leaf.data, _SLOTS_AT_ONCE)
                     value = (runs.get(run) or runs.setdefault(run, self._slots(model, run, bits)))[at]
+                elif is_a_truth(leaf):
+                    value = int(z3.is_true(model.eval(z3.Bool(name_of(leaf), self._context), True)))
                 else:
                     value = model.eval(z3.Int(name_of(leaf), self._context), True).as_long()
                 values[leaf] = min(max(value, leaf.low), leaf.high)

@@ -15,7 +15,7 @@ from verifier.prove.solver import Solver
 from verifier.prove.system import System
 from verifier.smt.budget import SECOND
 from verifier.smt.maker import Terms
-from verifier.smt.smtlib import name_of
+from verifier.smt.smtlib import name_of, sort_of
 from verifier.smt.state import PHASE
 from verifier.smt.terms import T, Term, high, is_exact, low
 
@@ -39,7 +39,7 @@ def invariants(system: System, solver: Solver, hazards: Sequence[Hazard]) -> dic
         now = [state[slot] for slot in free[source]] if source is not None else []
         formula = solver.smtlib.formula(terms.all([condition, *map(terms.equal, unknowns, arguments)]))
         given = [name_of(term) for term in now if isinstance(term, Term)]
-        bound = " ".join(f"({name} Int)" for name in dict.fromkeys([*formula.constants, *given, "unused"]))
+        bound = " ".join(f"({name} {sort_of(name)})" for name in dict.fromkeys([*formula.constants, *given, "unused"]))
         premise = "true" if source is None else _applied(names[source], given)
         conclusion = _applied(head, [name_of(term) for term in unknowns if isinstance(term, Term)])
         return f"(assert (forall ({bound}) (=> (and {premise} {formula.text}) {conclusion})))" if condition != 0 else ""

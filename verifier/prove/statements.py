@@ -14,12 +14,14 @@ class Tier(enum.IntEnum):
 
     KNOWN = enum.auto()
     FOUND = enum.auto()
-    """By Spacer."""
+    """By Z3 itself."""
     CLAIM = enum.auto()
     LAW = enum.auto()
     RELATION = enum.auto()
     """Between two things, and the same for every column or seat."""
     BOUND = enum.auto()
+    SORTS = enum.auto()
+    """Known by construction, and about all the pieces of one colour or the like."""
     GIVEN = enum.auto()
     """Known by construction, but about one kind of piece among many."""
     COUNT = enum.auto()
@@ -40,3 +42,5 @@ class Guess(NamedTuple):
     """The card or piece, where it has a `pattern`."""
     steps_back: int = 0
     """If it is what another guess demands of an earlier moment: how many steps earlier."""
+    is_bundled: bool = False
+    """Whether each of its parts is several in one, which are taken apart again if that is too hard."""

@@ -10,8 +10,8 @@ import numpy as np
 from verifier.prove.features import Feature
 from verifier.prove.measures import Measures
 from verifier.prove.resets import Resets
-from verifier.prove.successors import affordable_moments, successors
-from verifier.prove.system import System
+from verifier.prove.successors import Steps, affordable_moments, successors
+from verifier.prove.system import System, Transition
 from verifier.prove.unpacking import digests
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.state import PHASE
@@ -33,6 +33,15 @@ class FreshStart(NamedTuple):
     times: int
 
 
+class Passage(NamedTuple):
+    """The steps of one transition that lead to one location: what they add to each feature, and what they lead to."""
+
+    transition: Transition
+    target: int
+    effects: Numbers
+    results: Numbers
+
+
 class StepEffects:
     """There is a column for each of the `features`, and then one for each location, which is -1 there."""
 
@@ -41,23 +50,37 @@ class StepEffects:
         totals = {f.term for f in (*measures.totals, *measures.lone, *_worths(measures))}
         self.details = {at for at, feature in enumerate(self.features) if feature.term not in totals}
         """The features that are about one place among several, or one kind of card."""
+        sizes = {f.term for f in measures.subtotals if not measures.counts_copies(f)}
+        self.of_one_kind = {at for at in self.details if self.features[at].term not in sizes}
+        """The same, but for the totals of each player."""
         self.plain = np.empty((0, len(self.features) + len(system.locations)), np.int64)
         """Of the steps that begin nothing afresh."""
         self.fresh_starts: dict[Hashable, FreshStart] = {}
+        self.passages: list[Passage] = []
+        self._resets = Resets(system)
         # A few steps cost as much to measure as some thousand, so they are gathered first.
-        before, after, kinds, resets = list[Numbers](), list[Numbers](), list[Hashable](), Resets(system)
+        gathered: list[tuple[Numbers, Steps]] = []
         for location in system.phases:
             affordable = affordable_moments(system.transitions[location])
             own = rows(location)[: min(_MOMENTS, _MOMENTS_IN_ALL // len(system.phases), affordable)]
             for steps in successors(system, location, own, _STEPS):
-                before.append(own[steps.origins])
-                after.append(steps.rows)
-                kinds += resets.kinds(steps.transition, before[-1], after[-1])
-                if len(kinds) > _STEPS:
-                    self.add(np.concatenate(before), np.concatenate(after), kinds)
-                    before, after, kinds = [], [], []
-        if after:
-            self.add(np.concatenate(before), np.concatenate(after), kinds)
+                gathered.append((own[steps.origins], steps))
+                if sum(len(before) for before, _ in gathered) > _STEPS:
+                    self._take_in(gathered)
+                    gathered = []
+        if gathered:
+            self._take_in(gathered)
+
+    def _take_in(self, gathered: Sequence[tuple[Numbers, Steps]]) -> None:
+        kinds = [kind for before, own in gathered for kind in self._resets.kinds(own.transition, before, own.rows)]
+        after = np.concatenate([own.rows for _, own in gathered])
+        effects, results = self.add(np.concatenate([before for before, _ in gathered]), after, kinds)
+        which = np.repeat(np.arange(len(gathered)), [len(before) for before, _ in gathered])
+        for at, (_, steps) in enumerate(gathered):
+            for target in np.unique(steps.rows[:, PHASE]).tolist():
+                own, width = (which == at) & (after[:, PHASE] == target), len(self.features)
+                measured = (_different(table[own, :width]) for table in (effects, results))
+                self.passages.append(Passage(steps.transition, target, *measured))
 
     @property
     def every(self) -> Numbers:
@@ -72,8 +95,8 @@ class StepEffects:
         self._system.budget.spend(len(rows) * len(columns) // 200)
         return np.array(columns, np.int64).T
 
-    def add(self, before: Numbers, after: Numbers, kinds: Sequence[Hashable] = (None,)) -> None:
-        """`kinds` are as `Resets` gives them."""
+    def add(self, before: Numbers, after: Numbers, kinds: Sequence[Hashable] = (None,)) -> tuple[Numbers, Numbers]:
+        """`kinds` are as `Resets` gives them. Gives what each step adds to the columns, and what it leads to."""
         results = self.measured(after)
         effects, numbers = results - self.measured(before), {kind: at for at, kind in enumerate(dict.fromkeys(kinds))}
         which = np.array([numbers[kind] for kind in kinds])
@@ -85,6 +108,7 @@ class StepEffects:
                 self.fresh_starts[kind] = FreshStart(
                     _different(old.effects, effects[own]), _different(old.results, results[own]), old.times + own.sum()
                 )
+        return effects, results
 
 
 def _features(system: System, measures: Measures) -> list[Feature]:

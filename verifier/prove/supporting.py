@@ -5,7 +5,8 @@ It is first tried from nothing. Each time Z3 finds a moment against it, statemen
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from verifier.errors import Span
@@ -17,6 +18,7 @@ from verifier.prove.solver import Solver
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import Transition
 from verifier.smt.budget import SECOND
+from verifier.smt.evaluate import Evaluator
 from verifier.smt.terms import Op, T, Term, inside, is_exact, parameters_in, slots_in, values_of
 
 _FOR_A_QUESTION = SECOND // 2
@@ -25,6 +27,9 @@ _FURTHEST_BACK = 8
 """Steps through which a guess is traced back. One about a counter could go on for each of its values."""
 _MOST_CASES = 64
 _SPLITS = 2
+_LONG_DEF = 30
+"""Terms."""
+_DEFS_DEEP = 3
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,11 @@ class Supporter:
     def __init__(self, ledger: Ledger, solver: Solver, excluder: Excluder) -> None:
         self.system, self.ledger, self.pools = ledger.system, ledger, excluder.pools
         self._terms, self._solver, self._excluder = ledger.system.terms, solver, excluder
-        self._what_helped: dict[tuple[Span | Transition, str] | None, tuple[Collection[str], Collection[T]]] = {}
+        self.patience = 1
+        """Multiplies the work after which Z3 gives up on a goal, or on one of the author's claims."""
+        self.too_hard: dict[Lemma, None] = {}
+        """Those of them on which it has."""
+        self._what_helped: dict[tuple[Span | Transition, str] | None, tuple[Mapping[str, int], Collection[T]]] = {}
         """For a step and a kind of fact: the kinds of facts, and the step's conditions, by which it last kept one."""
         self._splits_needed: dict[tuple[Span | Transition, str] | None, int] = {}
 
@@ -113,22 +122,27 @@ class Supporter:
         known = (_as_written(lemma.check.transition), lemma.owner.kind) if lemma.check and lemma.owner else None
         if len(split) < self._splits_needed.get(known, 0) and self._to_split_on(attempt, split):
             return self._by_cases(attempt, split)
-        kinds, long_parts = self._what_helped.get(known, ((), ()))
+        kinds, long_parts = self._what_helped.get(known, ({}, ()))
         if lemma.owner:
-            attempt.offered |= {fact.term: fact for kind in kinds for fact in pool.counterparts(kind, lemma.owner)}
+            alike = (pool.counterparts(kind, lemma.owner, needed) for kind, needed in kinds.items())
+            attempt.offered |= {fact.term: fact for own in alike for fact in own}
         for part in list(question.left_out):
             if part in core or part in long_parts or self._excluder.size(part) <= LONG_PART:
                 question.include(part)
-        doubt = None
+        doubt, patience = None, self.patience if lemma.is_worth_patience else 1
         for round_ in range(_ROUNDS):
-            answer, needed = question.check(attempt.offered, _FOR_A_QUESTION * (1 + len(split)))
+            answer, needed = question.check(attempt.offered, _FOR_A_QUESTION * (1 + len(split)) * patience)
+            if answer == "unknown" and not split and (fewer := self._whatever_defs_give(attempt)) is not None:
+                return {term: attempt.offered[term] for term in fewer}
+            if answer == "unknown" and lemma.is_worth_patience:
+                self.too_hard[lemma] = None
             if answer == "unsat":
                 found = {term: attempt.offered[term] for term in needed}
                 found = found if kinds and not round_ else self._fewest(attempt, needed)
                 if known:
                     self._splits_needed[known] = max(len(split), self._splits_needed.get(known, 0))
                     included = {part for part in self._terms.parts(condition) if part not in question.left_out}
-                    self._what_helped[known] = ({fact.kind: None for fact in found.values()}, included)
+                    self._what_helped[known] = (Counter(fact.kind for fact in found.values()), included)
                 return found
             if answer == "unknown" and not lemma.takes_claims and not attempt.is_by_piece:
                 # A count is hard to get from totals, and easy from what holds of each piece.
@@ -143,6 +157,29 @@ class Supporter:
             if doubt := self._excluder.exclude(attempt, self._solver.model(), round_):
                 break
         return Failure(doubt)
+
+    def _whatever_defs_give(self, attempt: Attempt) -> list[T] | None:
+        """The hypotheses that are needed, if it does not matter what the long `def`s come to, or not all of them.
+
+        Some player has the highest score, however scores are counted.
+        """
+        included = [part for part in self._terms.parts(attempt.condition) if part not in attempt.question.left_out]
+        results, budget = self.system.program.results_of_defs, self.system.budget
+        free = [t for t in inside(included) if t in results and self._excluder.size(t) > _LONG_DEF]
+        for _ in range(_DEFS_DEEP if free else 0):
+            question = self.ledger.ask(attempt.condition, free)
+            for part in included:
+                question.include(part)
+            answer, needed = question.check(attempt.offered, _FOR_A_QUESTION // 2)
+            if answer != "sat":
+                return needed if answer == "unsat" else None
+            model = self._solver.model()
+            slots = {leaf.data: value for leaf, value in model.items() if leaf.op is Op.SLOT}
+            moment = Evaluator(self.pools[attempt.lemma.hazard.location].completed(slots)[0], model, budget)
+            wrong = {t for t in free if moment(question.loosened(t)) != moment(t)}
+            if not wrong or not (free := [t for t in free if t not in wrong]):
+                break
+        return None
 
     def _whole(self, condition: T) -> Question:
         question = self.ledger.ask(condition)

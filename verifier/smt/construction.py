@@ -10,7 +10,7 @@ from verifier.model import types as ty
 from verifier.model.game import Components
 from verifier.model.values import all_values, count_values, show
 from verifier.smt import shapes
-from verifier.smt.containers import Collections, collection
+from verifier.smt.containers import Collections, Member, collection
 from verifier.smt.lower import Program
 from verifier.smt.terms import T
 
@@ -58,6 +58,39 @@ def each_piece(program: Program, box: Components) -> Iterator[Given]:
             for type_, held in contents
         )
         yield Given(terms.equal(terms.sum(counts), number), f"the box has {number} of {show(value, box.type)}")
+
+
+def each_sort(program: Program, box: Components) -> Iterator[Given]:
+    """The same for the pieces that are alike in one field, such as their colour, if some place has an order.
+
+    It follows from `each_piece`. But in a list, Z3 would have to try every way to arrange those pieces.
+    """
+    terms, collections, contents = program.terms, Collections(program.terms), _contents(program, box)
+    if not (isinstance(box.type, ty.RecordType) and any(_positions(held) for _, held in contents)):
+        return
+    held = [
+        member
+        for type_, own in contents
+        for member in (
+            collections.members(collection(own), box.type) if isinstance(type_, ty.CollectionType) else _alone(own)
+        )
+    ]
+    for at, (name, field) in enumerate(box.type.fields):
+        sorts = Counter(piece[at] for piece in box.pieces)
+        for value, number in sorts.items() if len(sorts) * len(held) <= _MOST_COMPARISONS else ():
+            wanted = shapes.lift(value, field)
+            counts = (terms.if_(shapes.equal(terms, _field(item, at), wanted), copies, 0) for item, copies in held)
+            yield Given(terms.equal(terms.sum(counts), number), f"the box has {number} of {name} {show(value, field)}")
+
+
+def _alone(held: shapes.Shape) -> list[Member]:
+    maybe = shapes.optional(held)
+    return [] if maybe.inner is None else [Member(maybe.inner, maybe.some)]
+
+
+def _field(piece: shapes.Shape, at: int) -> shapes.Shape:
+    assert isinstance(piece, shapes.Record)
+    return piece.fields[at]
 
 
 def _contents(program: Program, box: Components) -> list[tuple[ty.Type, shapes.Shape]]:

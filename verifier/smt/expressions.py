@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar, assert_never
+from typing import TypeVar, assert_never, cast
 
 from verifier import limits
 from verifier.kernel import LARGEST, Unsupported
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.values import NONE, Value, count_values
-from verifier.smt import shapes, unknowns
+from verifier.model.values import NONE, Value, all_values, count_values
+from verifier.smt import closures, shapes, unknowns
 from verifier.smt.budget import SECOND
 from verifier.smt.containers import Collections, Member, collection, room
 from verifier.smt.faults import Fault, exclusive, fails, merged, only_if
 from verifier.smt.layout import Place
 from verifier.smt.maker import Terms
 from verifier.smt.operations import CertainFault, Operations
-from verifier.smt.shapes import Maybe, Record, Shape, lift, scalar
-from verifier.smt.splitting import Case, split_if_worthwhile
+from verifier.smt.shapes import Bag, Maybe, Record, Shape, lift, scalar
+from verifier.smt.splitting import BetterWhole, Case, split_if_worthwhile
 from verifier.smt.state import OVER, PHASE, StateLayout
-from verifier.smt.terms import T, Term, constants_of, high, low
+from verifier.smt.terms import Op, T, Term, constants_of, high, low
 
 R = TypeVar("R")
 
@@ -32,6 +32,8 @@ _WORK_FOR_A_REPEAT = SECOND // 2
 _TABLE = 3_000
 """A `def` that reads no state becomes a table, if its arguments have at most so many values."""
 _ROUNDS = 500
+_GROWN = 400
+"""Values of a set of which it is known how it has grown."""
 
 
 class TooCostly(Unsupported):
@@ -57,6 +59,8 @@ class Expressions:
         self._budget, self._began = terms.budget, 0
         self.skipped: dict[ir.Expr, list[bool] | None] = {}
         """The expressions that are too costly to write out, each with the ways in which it might fail."""
+        self.results: set[Term] = set()
+        """The numbers and conditions that calls of `def`s have given."""
         self.pointers: Sequence[Term] = ()
         """The slots and parameters on which the work may be split."""
         self.case: Case = {}
@@ -121,7 +125,30 @@ class Expressions:
         if (ways := self.skipped[node]) is None:
             ways = self.skipped[node] = [way for way in self._ways_to_fail(node) if self._might_pass_a_limit or not way]
         self.faults += [Fault(terms.unknown([inputs], 0, 1), node.span, beyond) for beyond in ways]
-        return unknowns.any_value(terms, node.type, inputs)
+        grown = self._grown(node) if isinstance(node, ir.Repeat) and not ways else None
+        return unknowns.any_value(terms, node.type, inputs) if grown is None else grown
+
+    def _grown(self, node: ir.Repeat) -> Bag | None:
+        """For one that only adds to a set, and has enough rounds to finish."""
+        terms, type_ = self.terms, node.type
+        if not (isinstance(type_, ty.CollectionType) and type_.kind == "set" and type_.limit is None):
+            return None
+        if not (isinstance(node.times, ir.Const) and 1 < count_values(type_.item) <= min(node.times.value, _GROWN)):
+            return None
+        if any(leaf.op is Op.PARAMETER for leaf in self.case):
+            raise BetterWhole
+        before = {value: cast("Term", terms.parameter(0, 1)) for value in all_values(type_.item)}
+
+        def one_round() -> list[Shape]:
+            first = self.of(node.first)
+            self.locals[node.local] = Bag(dict(before), len(before))
+            return [first, self.of(node.onward)]
+
+        sets, faults = self.apart(one_round)
+        copies = [[own.copies.get(value, 0) for value in before] for own in sets or () if isinstance(own, Bag)]
+        if faults or len(copies) < 2 or not (last := closures.grown(terms, list(before.values()), *copies)):
+            return None
+        return shapes.bag(dict(zip(before, last, strict=True)))
 
     def _ways_to_fail(self, node: ir.Expr) -> list[bool]:
         """For each, whether it only passes a limit. A `repeat` cannot fail if one round cannot, on any values."""
@@ -241,6 +268,7 @@ class Expressions:
         if key not in self._calls:
             result, faults = self._tabulated(function, arguments) or self._entered(function, arguments)
             self._calls[key] = (result, merged(self.terms, faults))
+            self.results.update([result] if isinstance(result, Term) else ())
         return self._calls[key]
 
     def _footprint(self, function: ir.Function) -> int:

@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -27,7 +27,7 @@ from verifier.smt.maker import Terms
 from verifier.smt.parts import as_a_part
 from verifier.smt.program import Effect, Evaluation, Head, Parameter, Phase, Step
 from verifier.smt.shapes import Bag, Record, lift
-from verifier.smt.splitting import Case, by_cases
+from verifier.smt.splitting import BetterWhole, Case, by_cases
 from verifier.smt.state import OVER, StateLayout
 from verifier.smt.statements import Statements
 from verifier.smt.substitution import Substitution
@@ -84,6 +84,10 @@ class Program:
     def skipped(self) -> Sequence[Span]:
         """The expressions that were too costly to write out, so that they count as anything."""
         return [node.span for node in self._run.skipped]
+
+    @property
+    def results_of_defs(self) -> Collection[Term]:
+        return self._run.results
 
     def _phase(self, phase: model.Phase) -> Phase:
         is_reached = phase.head.number in self.layout.stacks
@@ -155,7 +159,12 @@ class Program:
             return results | {kind: terms.any(whens) for kind, whens in kinds.items()}
 
         def whole() -> Mapping[Any, T]:
-            return by_cases(terms, one, lambda key: before[key] if isinstance(key, int) else 0)
+            nonlocal was_split
+            try:
+                return by_cases(terms, one, lambda key: before[key] if isinstance(key, int) else 0)
+            except BetterWhole:
+                run.pointers, was_split = (), False
+                return one({})
 
         run.pointers = [*self.pointers, *(own.index for own in parameters if isinstance(own.index, Term))]
         skipped, began = len(run.skipped), terms.budget.spent

@@ -6,7 +6,7 @@ test of a choice becomes a choice of tests. So most formulas need no arithmetic,
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from verifier.kernel import LARGEST, Unsupported
@@ -78,7 +78,7 @@ class Terms:
         number = len(self._made)
         return self._make(Op.PARAMETER, (), number, least, most, 2 << number % (FIRST_SLOT_BIT - 1))
 
-    def unknown(self, inputs: Sequence[T], least: int, most: int, name: int | None = None) -> T:
+    def unknown(self, inputs: Sequence[T], least: int, most: int, name: Hashable = None) -> T:
         """Some function of the inputs, of which nothing is known. Without a `name`, it is a new one."""
         return self._make(
             Op.UNKNOWN, tuple(inputs), len(self._made) if name is None else name, least, most, UNKNOWN_BIT

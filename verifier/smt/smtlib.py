@@ -16,7 +16,7 @@ _BY_BOUNDS = 24
 _BY_STEPS = 4
 _BY_CASES = 24
 """A factor or divisor with up to so many values is split into cases, which keeps the arithmetic linear."""
-_NAME = re.compile(r"\b[tspun]\d+(?:_\d+)?")
+_NAME = re.compile(r"\b[tspunb]\d+(?:_\d+)?")
 
 
 class Formula(NamedTuple):
@@ -29,7 +29,7 @@ class Formula(NamedTuple):
 
     @property
     def declarations(self) -> str:
-        return "".join(f"(declare-const {name} Int)" for name in self.constants)
+        return "".join(f"(declare-const {name} {sort_of(name)})" for name in self.constants)
 
 
 class _Definition(NamedTuple):
@@ -40,7 +40,18 @@ class _Definition(NamedTuple):
     term: Term
 
 
+def sort_of(constant: str) -> str:
+    return "Bool" if constant[0] == "b" else "Int"
+
+
+def is_a_truth(leaf: Term) -> bool:
+    """Whether Z3 has it as true or false, and not as a number."""
+    return leaf.op is Op.UNKNOWN and (leaf.low, leaf.high) == (0, 1)
+
+
 def name_of(leaf: Term) -> str:
+    if is_a_truth(leaf):
+        return f"b{leaf.number}"
     return f"s{leaf.data}" if leaf.op is Op.SLOT else f"{_LEAVES[leaf.op]}{leaf.number}"
 
 
@@ -76,13 +87,15 @@ class SmtLib:
             text = self._step_up(name, term)
         elif name[0] == "n":
             text = self._counted(name, term)
+        elif name[0] == "b":
+            text = "true"
         else:
             text = f"(<= {_numeral(term.low)} {name} {_numeral(term.high)})"
         self._budget.spend(2 + len(text) // 30)
         return self._definitions.setdefault(name, _Definition(text, list(dict.fromkeys(_NAME.findall(text))), term))
 
     def _name(self, letter: str, term: Term) -> str:
-        name = name_of(term) if term.op in _LEAVES else f"{letter}{term.number}"
+        name = name_of(term) if term.op in _LEAVES and letter != "n" else f"{letter}{term.number}"
         self._named[name] = term
         return name
 
@@ -220,7 +233,7 @@ def _numeral(number: int) -> str:
 
 
 def _is_condition(term: Term) -> bool:
-    return term.op in _CONDITIONS or (term.op in (Op.IF, Op.SELECT) and (term.low, term.high) == (0, 1))
+    return term.op in _CONDITIONS or (term.op in (Op.IF, Op.SELECT, Op.UNKNOWN) and (term.low, term.high) == (0, 1))
 
 
 def _stretches(entries: Sequence[int]) -> Iterator[tuple[int, int, int]]:

@@ -26,6 +26,10 @@ class Split(Exception):
         self.leaf = leaf
 
 
+class BetterWhole(Exception):
+    """The work is to begin again with no cases, since each would be as long as the whole."""
+
+
 def split_if_worthwhile(indexes: Sequence[T], pointers: Sequence[Term], case: Case) -> None:
     """Raises `Split` if the indexes follow from the `pointers` alone, and that makes few enough cases."""
     if (leaves := leaves_of(indexes)) and not leaves & ~leaves_of(pointers):
