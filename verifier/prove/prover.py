@@ -17,6 +17,7 @@ from verifier.model.game import FindingKind, Property, PropertyKind
 from verifier.model.values import Value
 from verifier.native.compiler import Unavailable
 from verifier.native.model import Model
+from verifier.native.moments import Stroller
 from verifier.prove import dead_ends, hazards, rankings, spacer
 from verifier.prove.amounts import Amount
 from verifier.prove.bounded import Unrolling
@@ -118,9 +119,8 @@ class Prover:
         if not self._has_every_moment and not self.system.program.start.faults and (model := model or compiled()):
             step_work = (budget.spent - began) / max(walks.steps, 1) / _COMPILED_SPEED
             with contextlib.suppress(OutOfBudget, Unavailable), budget.share(_FOR_COMPILED_PLAYS):
-                self.samples.play(
-                    model, walks.slots, model.pack(self._machine.start()), frontiers, step_work, self._seed
-                )
+                first, moves = model.pack(self._machine.start()), walks.moves_offered // max(walks.steps, 1)
+                self.samples.play(Stroller(model, moves), walks.slots, first, frontiers, step_work, self._seed)
         self.samples.add(walks.rows)
 
     @cached_property

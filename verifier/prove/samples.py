@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from verifier.native.model import Model
 from verifier.native.moments import Stroller
 from verifier.prove.slots import Slots
 from verifier.prove.system import System
@@ -50,14 +49,15 @@ class Samples:
         )
 
     def play(
-        self, model: Model, slots: Slots, first: bytes, frontiers: Sequence[bytes], step_work: float, seed: int
+        self, stroller: Stroller, slots: Slots, first: bytes, frontiers: Sequence[bytes], step_work: float, seed: int
     ) -> None:
         """`first` is the start. The second round begins at the `frontiers` too.
 
         `step_work` is what a compiled step is thought to cost.
         """
         system, dice = self._system, np.random.RandomState(seed % 2**32)
-        stroller, unpacker, rarity = Stroller(model), Unpacker(system, model, slots), _Rarity(system)
+        model, rarity = stroller.model, _Rarity(system)
+        unpacker = Unpacker(system, model, slots)
         affordable = system.budget.left / (2 * step_work + 1)
         count = int(min(COMPILED_MOMENTS, _MOST_NUMBERS / len(system.start), affordable)) // len(_LENGTHS) + 1
         thinnest, origins = max(int(affordable / count / 6), 1), [first]

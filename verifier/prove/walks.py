@@ -44,6 +44,7 @@ class Walks:
         layout = system.program.layout
         runs = ([place.slots for place in places.values()] for places in layout.places.values())
         self._variables = [slice(own[0].start, own[-1].stop) for own in runs if own]
+        self.moves_offered = 0
         self.steps = self._most_steps = 0
         self.work_for_a_step = 10 + len(system.start) // 12
         """Beside that of its expressions, which the machine counts."""
@@ -109,6 +110,7 @@ class Walks:
         settled = settle(machine, after)
         self.steps += len(settled.passed)
         self._system.budget.spent += self.work_for_a_step * len(settled.passed)
+        self.moves_offered += sum(len(menu.moves) for _, menu in settled.positions)
         self.monitor.between(parent, choice, settled)
         news = [self._note(moment) for moment, menu in settled.passed if not menu.is_position]
         traces = [Trace(parent, choice, moment) for moment, _ in settled.positions]

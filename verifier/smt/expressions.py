@@ -18,7 +18,7 @@ from verifier.smt.faults import Fault, exclusive, fails, merged, only_if
 from verifier.smt.layout import Place
 from verifier.smt.maker import Terms
 from verifier.smt.operations import CertainFault, Operations
-from verifier.smt.shapes import Bag, Maybe, Record, Shape, lift, scalar
+from verifier.smt.shapes import Bag, Maybe, Pile, Record, Row, Shape, lift, scalar
 from verifier.smt.splitting import BetterWhole, Case, split_if_worthwhile
 from verifier.smt.state import OVER, PHASE, StateLayout
 from verifier.smt.terms import Op, T, Term, constants_of, high, low
@@ -31,6 +31,8 @@ _WORK_FOR_A_PIECE = 5 * SECOND
 _WORK_FOR_A_REPEAT = SECOND // 2
 _TABLE = 3_000
 """A `def` that reads no state becomes a table, if its arguments have at most so many values."""
+_TABLE_OF_SETS = 64
+"""If one is a collection, which takes a condition of its own for each row."""
 _ROUNDS = 500
 _GROWN = 400
 """Values of a set of which it is known how it has grown."""
@@ -292,7 +294,8 @@ class Expressions:
         if not effects.has_loops_or_calls(function.body):
             return None
         try:
-            index, rows = shapes.numbered(self.terms, Record(tuple(arguments)), _TABLE)
+            most = _TABLE_OF_SETS if any(isinstance(each, Bag | Row | Pile) for each in arguments) else _TABLE
+            index, rows = shapes.numbered(self.terms, Record(tuple(arguments)), most)
         except Unsupported:
             return None
         if isinstance(index, int):

@@ -26,6 +26,8 @@ MOST_LISTED = 3_000
 """Up to so many instances, parts are listed like any other values. Z3 can then tell exactly whether some will do."""
 _FEW_KINDS = 12
 """Of items. With more, each instance is longer to write out, and fewer are listed."""
+_SETS_ARE_LONGER = 4
+"""Than most parts, so fewer of them are listed."""
 
 
 class _Source(NamedTuple):
@@ -39,6 +41,8 @@ def as_a_part(run: Expressions, source: ir.Expr, earlier: int) -> Parameter | No
 
     `earlier` is the number of instances that the parameters before it make.
     """
+    if every_set := _as_any_set(run, source, earlier):
+        return every_set
     terms, found = run.terms, _source(run, source)
     if not found or min(found.sizes) < 0 or found.whole.most > shapes.MOST_CASES:
         return None
@@ -64,6 +68,19 @@ def as_a_part(run: Expressions, source: ir.Expr, earlier: int) -> Parameter | No
     )
     has_any = terms.any(terms.and_(terms.less(0, times), terms.at_most(count, held)) for count, times in sizes.items())
     return Parameter(0, ((),), Bag(counts, most, size), is_there, has_any, Part(size, counts, whole.copies, ways))
+
+
+def _as_any_set(run: Expressions, source: ir.Expr, earlier: int) -> Parameter | None:
+    """For a parameter such as `notes: set of Note`, whose source is all the sets that there are."""
+    terms, type_ = run.terms, source.type.item if isinstance(source.type, ty.CollectionType) else None
+    if not (isinstance(source, ir.Const) and isinstance(type_, ty.CollectionType) and type_.kind == "set"):
+        return None
+    items = sorted({item for each in source.value for item in each})
+    if len(set(source.value)) != 2 ** len(items) or earlier * len(source.value) <= MOST_LISTED / _SETS_ARE_LONGER:
+        return None
+    size, taken = terms.parameter(0, len(items)), {item: terms.parameter(0, 1) for item in items}
+    part = Part(size, taken, dict.fromkeys(items, 1), len(source.value))
+    return Parameter(0, ((),), Bag(taken, len(items), size), terms.equal(size, terms.sum(taken.values())), 1, part)
 
 
 def _ways(count: int, held: int) -> int:
