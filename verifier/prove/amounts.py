@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from verifier.prove.measures import Measures
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import System
 from verifier.prove.unpacking import digests
+from verifier.smt.state import PHASE
 from verifier.smt.substitution import instances
 from verifier.smt.terms import T, Term, high, leaves_of, values_of
 
@@ -24,6 +26,7 @@ _MOST_EFFECTS = 900
 _MOST_INSTANCES = 300
 _FEW_VALUES = 6
 _MOST_CONDITIONS = 8
+_MOST_SEAT_PAIRS = 4
 _LONGEST_SHOWN = 6
 
 
@@ -80,10 +83,32 @@ class Amounts:
 
     def never_raised(self, locations: Collection[int], steps: Mask) -> Amount | None:
         """One that none of these steps raises, and some lower: best, all instances of many transitions."""
+        plain = self._changing(self._features(locations), steps) + self._applying(steps)
+        return self._best(plain, steps) or self._best(self._changing(list(self._seats_to_go(locations)), steps), steps)
+
+    def _seats_to_go(self, locations: Collection[int]) -> Iterator[Feature]:
+        """How far the turn has to go round to a player whom a state names, as in a last round.
+
+        Once it is there, it has the whole way to go again: but for one of the `locations`, or for all of them.
+        """
+        terms, players, phase = self._terms, self._system.game.players, self._system.program.state[PHASE]
+        named = [f for f in self._measures.lone if f.is_seat]
+        first = (next((f for f in self._measures.arguments(at) if f.is_seat), None) for at in sorted(locations))
+        movers = {f.term: f for f in (*named, *first) if f and f.absent is None}
+        arrived = [0, 1, *(terms.equal(phase, at) for at in sorted(locations)[:_MOST_CONDITIONS])]
+        pairs = ((mover, goal) for mover in movers.values() for goal in named if goal.term is not mover.term)
+        for mover, goal in itertools.islice(pairs, _MOST_SEAT_PAIRS):
+            seats = terms.remainder(terms.subtract(goal.term, mover.term), players)
+            for is_there, if_nobody in itertools.product(arrived, (0, players + 1)):
+                way = terms.if_(terms.or_(terms.less(0, seats), is_there), seats, players)
+                words = f"the seats from {mover.words} to {goal.words}"
+                yield number(terms.if_(self._measures.is_there(goal), way, if_nobody), words)
+
+    def _best(self, features: Sequence[Feature], steps: Mask) -> Amount | None:
         table, best, most = self._table, None, 0.0
         kinds = table.kinds[steps]
         counts = np.bincount(kinds)
-        for feature in self._changing(self._features(locations), steps) + self._applying(steps):
+        for feature in features:
             change = table.change(feature.term)[steps]
             for sign in (sign for sign in (1, -1) if not (sign * change > 0).any()):
                 shares = np.bincount(kinds[change != 0], minlength=len(counts)) / np.maximum(counts, 1)

@@ -21,7 +21,7 @@ from verifier.smt.operations import CertainFault, Operations
 from verifier.smt.shapes import Bag, Maybe, Pile, Record, Row, Shape, lift, scalar
 from verifier.smt.splitting import BetterWhole, Case, split_if_worthwhile
 from verifier.smt.state import OVER, PHASE, StateLayout
-from verifier.smt.terms import Op, T, Term, constants_of, high, low
+from verifier.smt.terms import Op, T, Term, constants_of, high, leaves_of, low
 
 R = TypeVar("R")
 
@@ -32,7 +32,7 @@ _WORK_FOR_A_REPEAT = SECOND // 2
 _TABLE = 3_000
 """A `def` that reads no state becomes a table, if its arguments have at most so many values."""
 _TABLE_OF_SETS = 64
-"""If one is a collection, which takes a condition of its own for each row."""
+"""If one is a collection whose items vary each on its own, so that each row takes a long condition."""
 _ROUNDS = 500
 _GROWN = 400
 """Values of a set of which it is known how it has grown."""
@@ -294,7 +294,8 @@ class Expressions:
         if not effects.has_loops_or_calls(function.body):
             return None
         try:
-            most = _TABLE_OF_SETS if any(isinstance(each, Bag | Row | Pile) for each in arguments) else _TABLE
+            held = (shapes.terms_in(each) for each in arguments if isinstance(each, Bag | Row | Pile))
+            most = _TABLE_OF_SETS if any(leaves_of(own).bit_count() > 1 for own in held) else _TABLE
             index, rows = shapes.numbered(self.terms, Record(tuple(arguments)), most)
         except Unsupported:
             return None

@@ -26,6 +26,8 @@ class _Way(NamedTuple):
     """Where play may then stand."""
     surely_writes: frozenset[ir.Variable]
     may_write: frozenset[ir.Variable]
+    differs_in: ir.Variable | None = None
+    """A public state in which it differs from the other way for good, if all that sets them apart is written there."""
 
 
 def moves_in_doubt(game: Game) -> Iterator[Step]:
@@ -60,7 +62,12 @@ def _can_be_a_no(step: Step, held: Container[ty.Type]) -> bool:
 
 
 def _may_meet(asked: _Way, declined: _Way, not_asked: _Way) -> bool:
-    """They cannot if they end in different phases, or if one writes a public state that neither of the others does."""
+    """They cannot if they end in different phases, or if one writes a public state that neither of the others does.
+
+    Nor can they if a secret has been written into a public state, and stays there.
+    """
+    if asked.differs_in and asked.differs_in not in declined.may_write:
+        return False
     parts = (asked, declined, not_asked)
     alone = (a.surely_writes - b.may_write - c.may_write for a, b, c in itertools.permutations(parts))
     return not {*map(as_written, declined.phases)}.isdisjoint(map(as_written, not_asked.phases)) and not any(alone)
@@ -98,7 +105,9 @@ class _Ways:
                         targets = (to for to in (node.target, node.then) if to and _depends(to.arguments, hidden))
                         yield from ([self._with_rules({to.phase}, ())] * 2 for to in targets)
                     case ir.Store() if not node.place.variable.secret and _depends(node, hidden):
-                        yield [self.of((node,), step, rest)] * 2
+                        variable, way = node.place.variable, self.of((node,), step, rest)
+                        stays = not variable.internal and variable not in self.of((), step, rest).may_write
+                        yield [way._replace(differs_in=variable if stays else None)] * 2
 
     def of(self, block: ir.Block, step: Step, rest: ir.Block = ()) -> _Way:
         """`block` is the body of the step, or a part of it with the `rest` of the body after it."""
