@@ -7,6 +7,11 @@ import pytest
 import verifier
 from tests.prove.budgets import budgets
 from tests.support import write
+from verifier.prove.ledger import Ledger
+from verifier.prove.prover import Prover
+from verifier.prove.solver import Solver
+from verifier.prove.system import System
+from verifier.smt.lower import Program
 
 
 def z3(tmp_path, text, scale=0.2):
@@ -217,7 +222,7 @@ def test_a_purse_that_is_filled_by_the_cards_in_play_and_emptied_after_a_wait(tm
     assert (result.verdict == "proved") == is_proved
 
 
-@pytest.mark.parametrize(("most", "is_proved"), [(126, True), (125, False)])
+@pytest.mark.parametrize(("most", "is_proved"), [(126, True), pytest.param(125, False, marks=pytest.mark.slow)])
 def test_the_best_score_sheet_needs_throws_that_no_sample_has(tmp_path, most, is_proved):
     result = z3(
         tmp_path,
@@ -258,3 +263,91 @@ def test_a_pile_for_each_colour_has_room_for_that_colour(tmp_path, room, is_prov
         """,
     )["impossible"]
     assert (result.verdict == "proved") == is_proved
+
+
+BIDDING = """
+players 1
+type Note = 1..11
+state purse: set of Note = Note
+state bid: set of Note
+def value(notes: set of Note) = sum(note * note for note in notes)
+start auction
+phase auction:
+  move raise(notes: set of Note) by 1 when all(note in purse for note in notes) and value(notes) > 0:
+    purse -= notes
+    bid += notes
+  move withdraw by 1:
+    purse += bid
+    reset bid
+  move stop by 1: end with no winner
+"""
+
+
+@pytest.mark.parametrize(("total", "is_proved"), [("== 506", True), ("== 506 and size(bid) < 11", False)])
+def test_the_worth_of_any_set_of_notes_is_a_sum_and_no_table(tmp_path, total, is_proved):
+    result = z3(tmp_path, BIDDING + f"always money: value(purse) + value(bid) {total}\n", scale=0.1)["money"]
+    assert (result.verdict == "proved") == is_proved
+
+
+@pytest.mark.slow
+def test_a_long_menu_leaves_enough_samples(tmp_path, monkeypatch):
+    counts, sample = [], Prover.sample
+
+    def counting(prover, *arguments):
+        sample(prover, *arguments)
+        counts.append(len(prover.samples.rows(prover.system.phases[0])))
+
+    monkeypatch.setattr(Prover, "sample", counting)
+    monkeypatch.setattr("verifier.prove.prover.STEPS", 30)
+    monkeypatch.setattr("verifier.prove.prover.FIRST_STEPS", 30)
+    text = BIDDING.replace("all(note in purse for note in notes) and ", "").replace("purse -= notes", "purse = notes")
+    verifier.check(write(tmp_path, 'game "G"\n' + text + "possible all_in: size(bid) == 11\n"), engine="z3", jobs=1)
+    assert counts[0] > 5_000
+
+
+@pytest.mark.parametrize(("onward", "is_proved"), [("left_of(p)", True), ("left_of(left_of(p))", False)])
+def test_the_turn_comes_round_to_the_player_who_scores(tmp_path, onward, is_proved):
+    result = z3(
+        tmp_path,
+        f"""
+        players 4
+        state king: Player = 2
+        state fame: 0..30 = 0
+        start begin(first_player)
+        phase begin(p: Player):
+          rule reign:
+            if king == p:
+              fame += 1
+            if fame == 30:
+              end with winner p
+            else:
+              go acting(p)
+        phase acting(p: Player):
+          move rest by p: go begin({onward})
+          move usurp by p when fame < 29 and fame > 0:
+            fame += 1
+            king = p
+            go begin({onward})
+        always ends
+        """,
+    )["stall"]
+    assert (result.verdict == "proved") == is_proved
+
+
+def test_a_question_with_a_free_term_is_refuted_only_whatever_that_term_is(tmp_path):
+    system = System(Program(verifier.load(write(tmp_path, 'game "G"\n' + BIDDING))))
+    ledger, terms = Ledger(system, Solver(system.budget), system.start), system.terms
+    a, b, c = (terms.parameter(0, 9) for _ in range(3))
+    higher = terms.if_(terms.less(a, b), b, a)
+
+    def answer(condition, free):
+        question = ledger.ask(condition, free)
+        for part in list(question.left_out):
+            question.include(part)
+        return question.check([], 10_000)[0]
+
+    in_a_circle = terms.and_(terms.less(higher, c), terms.less(c, higher))
+    assert answer(in_a_circle, [higher]) == "unsat" and ledger.refutations(in_a_circle)
+    too_low = terms.less(higher, a)
+    assert answer(too_low, [higher]) == "sat" and not ledger.refutations(too_low)
+    assert answer(too_low, []) == "unsat"

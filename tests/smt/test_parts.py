@@ -131,3 +131,14 @@ def test_three_or_four_cards_of_a_whole_pack(tmp_path, monkeypatch, melds, is_pr
     with budgets(scale=0.05, plays=False):
         results = {result.subject: result for result in verifier.check(write(tmp_path, text), engine="z3").results}
     assert (results["impossible"].verdict == "proved") == is_proved
+
+
+@pytest.mark.parametrize("parameters", ["cards: set of 1..3", "most: 1..2, cards: set of 1..3"])
+@pytest.mark.parametrize(
+    "when", ["all(card in hand[p] for card in cards)", "sum(cards) % 2 == 1", "max(cards) > wanted"]
+)
+def test_any_set_at_all_is_a_part_too(tmp_path, parameters, when):
+    with parts_by_counts():
+        game = verifier.load(small(tmp_path, parameters=parameters, when=when))
+        assert Program(game).phases[0].steps[0].parts
+        agree(game, 25, random.Random(0))

@@ -50,6 +50,7 @@ _MANY_MORE_STAGES = 7
 _MUCH_SIMPLER = 0.8
 _FOR_A_CONDITION = SECOND // 2
 _FOR_AN_INVARIANT = 5 * SECOND
+_FOR_A_SHORTER_RANKING = 3 * SECOND // 2
 
 
 class Ranked(NamedTuple):
@@ -136,7 +137,7 @@ class Descent:
             else:
                 work = budget.spent - began
                 is_much_longer = len(stages or ()) >= self._usual_stages + _MANY_MORE_STAGES
-                if not (is_doubtful and is_much_longer and self._exclude_imagined(1)):
+                if not (is_doubtful and is_much_longer and self._exclude_imagined(1, _FOR_A_SHORTER_RANKING)):
                     self._usual_work, self._usual_stages = work, len(stages or ())
                     return planner, stages
 
@@ -196,11 +197,11 @@ class Descent:
         rows = np.array([doubt.row], self._system.number_type)
         self._imagined[doubt.hazard] = (doubt, self._batch(doubt.hazard.location, rows))
 
-    def _exclude_imagined(self, most: int = 4) -> bool:
+    def _exclude_imagined(self, most: int = 4, work: int = _FOR_AN_INVARIANT) -> bool:
         """Proves that play never gets to some of the moments that Z3 has found, the latest first."""
         for hazard, (doubt, _) in list(self._imagined.items())[::-1][:most]:
             if not doubt.is_reached:
-                with contextlib.suppress(OutOfBudget), self._system.budget.share(_FOR_AN_INVARIANT):
+                with contextlib.suppress(OutOfBudget), self._system.budget.share(work):
                     self._induction.prove(hazard)
             if excluded := [each for each, (own, _) in self._imagined.items() if self._is_excluded(own)]:
                 self._imagined = {each: own for each, own in self._imagined.items() if each not in excluded}
