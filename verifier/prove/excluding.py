@@ -23,6 +23,7 @@ from verifier.prove.measures import Measures
 from verifier.prove.pool import Fact, Lemma, Pool, Standing
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
+from verifier.prove.tables import Tables
 from verifier.smt import construction
 from verifier.smt.closures import has_no_closure
 from verifier.smt.evaluate import Evaluator
@@ -106,6 +107,7 @@ class Excluder:
         self.guessed_away: Doubt | None = None
         """The last that one has."""
         self._learners: dict[int, Learner] = {}
+        self._tables: dict[int, Tables] = {}
         self._sizes: dict[T, int] = {}
         self._sums = [each.term for each in construction.sizes(system.program)]
         """That sizes count the items. Once one of them is offered, the items matter as the size does."""
@@ -275,7 +277,7 @@ class Excluder:
         if not self._may_learn(lemma) or (lemma.owner and attempt.learned > most):
             return doubt
         self.unexplained = self.unexplained or (None if lemma.owner else doubt)
-        if self._offer_inequality(attempt, moment, causes):
+        if self._offer_inequality(attempt, moment, causes) or self._offer_table(attempt, moment, causes):
             return None
         reasons = (
             list(itertools.islice(self.learner(pool.location).reasons(moment, causes), _SETBACKS + 1))
@@ -309,6 +311,18 @@ class Excluder:
         if len(plain) == len(parts) or not (isinstance(general, Term) and is_exact(general) and len(pool)):
             return None
         return None if pool.bits(general) else general
+
+    def _offer_table(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
+        """A short reason is easier to prove. So this is for where one has failed already, or has needed another."""
+        lemma, pool = attempt.lemma, self.pools[attempt.lemma.hazard.location]
+        if not (lemma.setbacks or lemma.owner):
+            return False
+        if pool.location not in self._tables:
+            self._tables[pool.location] = Tables(self.system, self.measures, pool)
+        guess = self._tables[pool.location].against(moment, causes)
+        new = {fact.term: fact for fact in (pool.add(guess) if guess else ()) if fact.term not in attempt.offered}
+        attempt.offered |= new
+        return bool(new)
 
     def _offer_inequality(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
         slots = self.system.program.slots

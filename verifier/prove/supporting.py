@@ -69,7 +69,9 @@ class Supporter:
                 lemma.facts = self._from_the_step_alone(owner, check)
                 return Failure(None) if lemma.facts is None else None
             first = same
-        outcome = self.refute(lemma, lemma.hazard.when, first, ())
+        # When one fact has been dropped, the others are mostly needed again.
+        kept = [f for f in lemma.facts or () if f.standing is not Standing.DROPPED and f not in lemma.in_twin]
+        outcome = self.refute(lemma, lemma.hazard.when, [*first, *kept], ())
         if isinstance(outcome, Failure):
             return outcome
         lemma.facts = list(outcome.values())

@@ -34,7 +34,8 @@ def moves_in_doubt(game: Game) -> Iterator[Step]:
     ways, held = _Ways(game), {part for each in game.variables if not each.internal for part in ty.parts(each.type)}
     forks = {pair for phase in game.phases for fork in ways.forks(phase) for pair in itertools.permutations(fork, 2)}
     for step in (step for phase in game.phases for step in phase.steps if _can_be_a_no(step, held)):
-        declined = ways.of(body_of(game, step), step)
+        declined, beside = ways.of(body_of(game, step), step), game.phases[step.phase.number].steps if step.each else ()
+        declined = declined._replace(may_write=declined.may_write.union(*(written_by(each.body) for each in beside)))
         if any(step.phase in asked.phases and _may_meet(asked, declined, other) for asked, other in forks):
             yield step
 
@@ -76,7 +77,9 @@ def _may_meet(asked: _Way, declined: _Way, not_asked: _Way) -> bool:
 class _Ways:
     def __init__(self, game: Game) -> None:
         self._game = game
-        exits = (way for phase in game.phases for step in phase.steps for way in effects.exits(step.body))
+        bodies = [step.body for phase in game.phases for step in phase.steps]
+        bodies += [(each,) for each in (game.start, *(phase.then for phase in game.phases)) if each]
+        exits = (way for body in bodies for way in effects.exits(body))
         self._resumed = {way.then.phase for way in exits if isinstance(way, ir.Go) and way.then}
 
     def forks(self, phase: Phase) -> Iterator[list[_Way]]:
@@ -92,8 +95,12 @@ class _Ways:
             body = body_of(self._game, step)
             for node, rest in _with_what_follows(body):
                 match node:
-                    case ir.Bind(value=value) | ir.Loop(source=value) if _depends(value, hidden):
+                    case ir.Bind(value=value) if _depends(value, hidden):
                         hidden.add(node.local)
+                    case ir.Loop(source=source) if _depends(source, hidden):
+                        hidden.add(node.local)
+                        if not _has_a_public_size(source, hidden):
+                            yield [self.of(node.body, step, (node, *rest)), self.of((), step, rest)]
                     case ir.Do():
                         pairs = zip(node.action.parameters, node.arguments, strict=True)
                         hidden.update([local for local, argument in pairs if _depends(argument, hidden)])
@@ -104,6 +111,8 @@ class _Ways:
                     case ir.Go():
                         targets = (to for to in (node.target, node.then) if to and _depends(to.arguments, hidden))
                         yield from ([self._with_rules({to.phase}, ())] * 2 for to in targets)
+                    case ir.Reset() if not node.variable.secret and _depends(node.indexes, hidden):
+                        yield [self.of((node,), step, rest)] * 2
                     case ir.Store() if not node.place.variable.secret and _depends(node, hidden):
                         variable, way = node.place.variable, self.of((node,), step, rest)
                         stays = not variable.internal and variable not in self.of((), step, rest).may_write
@@ -201,6 +210,11 @@ def _whole(expr: ir.Expr) -> ir.Expr:
         case ir.Apply(op=ir.Op.CONVERT, type=ty.CollectionType(kind="bag" | "list"), operands=(inner,)):
             return _whole(inner)
     return bare(expr)
+
+
+def _has_a_public_size(source: ir.Expr, hidden: Iterable[ir.Local]) -> bool:
+    whole = _whole(source)
+    return isinstance(whole, ir.Read) and not (whole.variable.internal or _depends(whole.indexes, hidden))
 
 
 def _depends(code: object, hidden: Iterable[ir.Local]) -> bool:

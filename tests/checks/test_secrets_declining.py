@@ -1,0 +1,90 @@
+"""Which moves may betray that their player was asked, where a secret reaches the question by a public state."""
+
+import pytest
+
+import verifier
+from tests.support import write
+from verifier.checks.secrets.asking import moves_in_doubt
+
+VOTE = """game "Vote"
+players 2
+secret card: bool = false seen by 1
+state shown: bool = false
+start dealing
+phase dealing:
+  chance deal(is_high: bool) seen by 1:
+    card = is_high
+    go showing
+phase showing:
+  move show by 1:
+    shown = card
+    go sorting
+phase sorting:
+  rule ask when shown: go asking
+  rule skip otherwise: go last
+phase asking:
+  move answer(yes: bool) by 1:
+    {answered}
+    go last
+phase last:
+  move finish by 2: end with no winner
+"""
+
+
+@pytest.mark.parametrize(("answered", "is_a_leak"), [("card = yes", False), ("shown = false", True)])
+def test_declining_tells_nothing_new_while_the_secret_lies_open(tmp_path, answered, is_a_leak):
+    path = write(tmp_path, VOTE.format(answered=answered))
+    (leak,) = (each for each in verifier.check(path).results if each.check == "leak")
+    assert leak.verdict == ("failed" if is_a_leak else "proved")
+    assert ("answer" in [step.name for step in moves_in_doubt(verifier.load(path))]) == is_a_leak
+
+
+SHIELD = """game "Shield"
+players 3
+type Card = shield | straw
+secret hand[p: Player]: set of Card seen by p
+secret reply[p: Player]: bool = false
+state owed: 0..1 = 0
+state safe[c: Card]: bool = false
+state noise: bool = false
+start dealing
+phase dealing:
+  chance deal(card: Card) seen by 2:
+    hand[2] += card
+    go attack
+phase last:
+  move stop(n: 1..2) by 1: end with winner 1
+phase attack:
+  move hit(n: 1..2) by 1:
+"""
+DECLINE = """
+    go react
+phase react:
+  move decline by 2 when ASKED:
+    owed = 0
+    reset safe
+    go last
+  rule skip otherwise:
+    reset safe
+    go last
+"""
+LOOP = "    for card in common(hand[2], {shield}) in order:\n      owed = 1"
+WAYS = {
+    "a loop": LOOP + DECLINE.replace("ASKED", "owed == 1"),
+    "a loop beside another store": "    noise = size(common(hand[2], Card)) > 5\n"
+    + LOOP
+    + DECLINE.replace("ASKED", "owed == 1"),
+    "a reset": "    safe[shield] = true\n    reset safe[min(hand[2])]" + DECLINE.replace("ASKED", "not safe[shield]"),
+    "another player's pick": """    owed = if shield in hand[2] then 1 else 0
+    go react
+phase react then last:
+  move decline by each p when owed == 1 and p == 2: reply[p] = false
+  move pay(n: 1..2) by each p when owed == 1 and p == 3: owed -= 1
+""",
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_declining_is_a_leak_however_the_secret_has_led_to_the_question(tmp_path, way):
+    results = verifier.check(write(tmp_path, SHIELD + WAYS[way])).results
+    assert {each.verdict.value for each in results if each.check == "leak"} == {"failed"}
