@@ -51,7 +51,7 @@ ROUNDS = (
     "{c for c in stones(p) if c in found or all(n in found for n in neighbours(c))}",
     "{c for c in stones(p) if c not in found}",
 )
-CHAINS = [f"repeat({n}, found = {a}, {b})" for n, a, b in itertools.product((6, 7, 1), FIRSTS, ROUNDS)]
+CHAINS = [f"repeat({n}, found = {a}, {b})" for n, a, b in itertools.product((6, "size(stones(p))", 1), FIRSTS, ROUNDS)]
 random.Random(0).shuffle(CHAINS)
 
 
@@ -77,7 +77,7 @@ def test_two_chains_never_cross_the_board_if_the_first_ends_the_game(tmp_path):
 
 
 def test_a_group_is_the_same_however_it_is_written(tmp_path):
-    assert "as_a_group" in proved(game(tmp_path, f"repeat(6, found = {FIRSTS[0]}, {ROUNDS[1]})"))
+    assert "as_a_group" in proved(game(tmp_path, f"repeat(2 * 3, found = {FIRSTS[0]}, {ROUNDS[1]})"))
     assert "as_a_group" not in proved(game(tmp_path, f"repeat(1, found = {FIRSTS[0]}, {ROUNDS[1]})"))
 
 

@@ -11,6 +11,8 @@ from verifier.prove.ledger import Ledger
 from verifier.prove.prover import Prover
 from verifier.prove.solver import Solver
 from verifier.prove.system import System
+from verifier.prove.tables import Tables
+from verifier.smt.evaluate import Evaluator
 from verifier.smt.lower import Program
 
 
@@ -351,3 +353,31 @@ def test_a_question_with_a_free_term_is_refuted_only_whatever_that_term_is(tmp_p
     too_low = terms.less(higher, a)
     assert answer(too_low, [higher]) == "sat" and not ledger.refutations(too_low)
     assert answer(too_low, []) == "unsat"
+
+
+def test_a_table_lists_just_the_ways_in_which_sampled_things_go_together(tmp_path):
+    text = """game "G"
+players 3
+state coins[p: Player]: 0..3 = 0
+state luck: 0..9 = 0
+state wait: 0..99 = 0
+start turn(first_player)
+phase turn(p: Player):
+  chance earn(n: 0..9) when coins[p] < 3:
+    coins[p] += 1
+    luck = n
+    wait = (7 * wait + n) % 100
+    go turn(left_of(p))
+  rule done otherwise: end with no winner
+"""
+    prover = Prover(Program(verifier.load(write(tmp_path, text))), 0)
+    with budgets(moments=3_000):
+        prover.sample(lambda: None, others_have_played=False)
+    system, induction = prover.system, prover.induction
+    pool, slots = induction.pools[system.phases[0]], [slot.name for slot in system.program.slots]
+    row = list(system.start)
+    row[slots.index("coins[3]")] = 2
+    causes = [system.program.state[slots.index(name)] for name in ("p", "coins[3]")]
+    guess = Tables(system, induction.measures, pool).against(Evaluator(row), causes)
+    assert guess.words.endswith("go together in 10 ways") and "luck" not in guess.words
+    assert not Evaluator(row)(guess.parts[0]) and pool.samples(guess.parts[0]).all()

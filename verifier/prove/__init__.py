@@ -17,6 +17,7 @@ What only makes suggestions, and may be wrong in any way:
     features, measures            what is measured in them, with `definitions`, `series` and `tallies`
     guesses, laws, relations      the invariants that are guessed, as `statements`
     inequalities, learning        invariants against one moment that stands in the way
+    ceilings, earnings, tables    the same: the most that is written, or earned, and the ways in which play can stand
     step_effects, resets          what steps do to the numbers, from which `linear_programs` find weights
     pool, excluding, supporting   which of them one hazard needs
     induction                     which of them a whole proof needs

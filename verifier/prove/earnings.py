@@ -61,23 +61,25 @@ class Earnings:
         self._system, self._effects, self._features = system, effects, effects.features
         self._start, self._at_the_start = start, effects.measured(np.array([start], system.number_type))[0]
         self._supplies = {count.term: tally.total for tally in measures.tallies.each for count in tally.counts}
-        self._measures = measures
+        self._measures, slots = measures, system.program.slots
+        self._numbers = {
+            column: term
+            for column, feature in enumerate(self._features)
+            if isinstance(term := feature.term, Term) and term.op is Op.SLOT
+            if feature.is_number and slots[term.data].role == "value"
+        }
         self._bounds: dict[tuple[int, int], _Bound | None] = {}
         """By the number's column, and the location in which a bound was needed."""
 
     def against(self, row: Sequence[int], causes: Collection[int]) -> dict[int, Guess]:
         """For each location, a bound on one of the `causes`: a slot that is higher here than in any sample."""
-        for column, feature in enumerate(self._features):
-            term, seen = feature.term, (each.results[:, column].max() for each in self._effects.passages)
-            if isinstance(term, Term) and term.op is Op.SLOT and term.data in causes and feature.is_number:
-                if self._system.program.slots[term.data].role != "value" or row[term.data] <= max(
-                    seen, default=term.high
-                ):
-                    continue
+        for column, number in self._numbers.items():
+            seen = (each.results[:, column].max() for each in self._effects.passages)
+            if number.data in causes and row[number.data] > max(seen, default=number.high):
                 if (key := (column, row[PHASE])) not in self._bounds:
-                    self._bounds[key] = self._shortest(self._course(column, term, row[PHASE]))
+                    self._bounds[key] = self._shortest(self._course(column, number, row[PHASE]))
                 if bound := self._bounds[key]:
-                    return self._guesses(bound, row[term.data])
+                    return self._guesses(bound, row[number.data])
         return {}
 
     def _course(self, column: int, number: Term, needed_in: int) -> _Course:

@@ -50,7 +50,7 @@ class Shown(NamedTuple):
 class Question:
     """Whether a condition is false wherever some hypotheses hold. Z3 gets only the parts that are included.
 
-    It gets them, and the hypotheses, as `loosened` makes them.
+    It gets them, and the hypotheses, as `loosened` makes them, and with what `closures` knows of their unknowns.
     """
 
     def __init__(

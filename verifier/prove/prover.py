@@ -145,7 +145,7 @@ class Prover:
         for location, judged, reading in hazards.readings(system, claim, case):
             parts, pool = hazards.parts_of(system, claim, reading), induction.pools[location]
             size = math.ceil(2 * len(parts) / _MOST_PARTS) if len(parts) > _MOST_PARTS else 1
-            size = size if has_no_closure(reading.value) else len(parts)
+            size = size if has_no_closure(reading.value) else len(parts)  # Each part would need all the others.
             parts = [terms.all(parts[at : at + size]) for at in range(0, len(parts), size)]
             if not parameters_in(parts):
                 strong = {fact.term for fact in pool.add(Guess(parts, says, Tier.CLAIM, is_bundled=size > 1))}
@@ -155,7 +155,7 @@ class Prover:
                 # Samples cannot show which of two chains is never there while play goes on. So both are tried.
                 ways = [] if has_no_closure(reading.value) or len(parts) > 1 else terms.parts(terms.not_(parts[0]))
                 for way in ways if 1 < len(ways) <= _MOST_WAYS else ():
-                    pool.add(Guess([terms.not_(way)], f"{says}, and each half of it is too", Tier.LAW))
+                    pool.add(Guess([terms.not_(way)], f"a part of {says}", Tier.LAW))
 
     def within(self, share: float, work: Callable[[], Outcome]) -> Outcome:
         """Does some work with a share of the budget. Whatever stops it is the reason why nothing is proved."""

@@ -23,7 +23,7 @@ from verifier.smt.terms import T, Term, leaves_of
 _MOST_WAYS = 700
 _SAMPLES_FOR_A_WAY = 6
 _SEEN_ONCE = 0.01
-"""The share of the ways that only one sample may show."""
+"""The share of the ways that only one sample may show, beside the way in which play begins."""
 _MOST_FEATURES = 40
 _MOST_VALUES = 16
 _MOST_MEMBERS = 7
@@ -69,7 +69,7 @@ class Tables:
 
     def _is_complete(self, counts: Numbers) -> bool:
         most = min(_MOST_WAYS, len(self._pool.samples) // _SAMPLES_FOR_A_WAY)
-        return len(counts) <= most and int(np.count_nonzero(counts == 1)) <= _SEEN_ONCE * len(counts)
+        return len(counts) <= most and int(np.count_nonzero(counts == 1)) <= 1 + _SEEN_ONCE * len(counts)
 
     def _as_many_as_may_be(self, needed: Sequence[Feature]) -> list[Feature]:
         """It takes in features one by one, those that add the fewest ways first, and none that vary on their own."""

@@ -90,7 +90,7 @@ def _size(results: Sequence[Result], game: GameReport, proved_before: dict[str, 
     with_verdict = {verdict: [result for result in results if result.verdict is verdict] for verdict in Verdict}
     if failed := with_verdict[Verdict.FAILED]:
         names = Counter(result.title if result.check == EXAMPLE else result.subject for result in failed)
-        yield from _entry("failed", ", ".join(at_most(_with_counts(names), _MOST_NAMES)))
+        yield from _entry("failed", ", ".join(at_most(_with_counts(names, "times"), _MOST_NAMES)))
     for result in with_verdict[Verdict.ACCEPTED]:
         yield from _entry("accepted", f"{result.check}: {result.message}")
     if proved := with_verdict[Verdict.PROVED]:
@@ -111,8 +111,8 @@ def _size(results: Sequence[Result], game: GameReport, proved_before: dict[str, 
         yield from _entry("only tried", _tried(undecided), *notes)
 
 
-def _with_counts(names: Counter[str]) -> list[str]:
-    return [name if count == 1 else f"{name} ({count})" for name, count in names.items()]
+def _with_counts(names: Counter[str], unit: str) -> list[str]:
+    return [name if count == 1 else f"{name} ({count} {unit})" for name, count in names.items()]
 
 
 def promise(result: Result) -> str:
@@ -146,7 +146,7 @@ def some_plays_stop(results: Iterable[Result]) -> bool:
 
 def _tried(results: Sequence[Result]) -> str:
     parts = {f"that {promise(result)} ({result.check})": None for result in results if result.name is None}
-    names = at_most(_with_counts(Counter(result.subject for result in results if result.name)), _MOST_NAMES)
+    names = at_most(_with_counts(Counter(result.subject for result in results if result.name), "cases"), _MOST_NAMES)
     return "; ".join((*parts, *names))
 
 

@@ -8,6 +8,7 @@
     operations, expressions, statements, faults
                              running the game's code on terms
     splitting, unknowns      keeping that short: case by case, and without what is too costly
+    closures                 what is still known of a set that a costly `repeat` grows
     parts                    a parameter that takes some items of a large collection
     program, lower           the result, and how it is put together
     construction             what holds because of how a game is built

@@ -135,7 +135,8 @@ class Expressions:
         terms, type_ = self.terms, node.type
         if not (isinstance(type_, ty.CollectionType) and type_.kind == "set" and type_.limit is None):
             return None
-        if not (isinstance(node.times, ir.Const) and 1 < count_values(type_.item) <= min(node.times.value, _GROWN)):
+        times, _ = self.apart(partial(self.number, node.times))
+        if times is None or not 1 < count_values(type_.item) <= min(low(times), _GROWN):
             return None
         if any(leaf.op is Op.PARAMETER for leaf in self.case):
             raise BetterWhole
@@ -147,7 +148,11 @@ class Expressions:
             return [first, self.of(node.onward)]
 
         sets, faults = self.apart(one_round)
-        copies = [[own.copies.get(value, 0) for value in before] for own in sets or () if isinstance(own, Bag)]
+        copies = [
+            [own.copies.get(value, 0) for value in before]
+            for own in sets or ()
+            if isinstance(own, Bag) and own.copies.keys() <= before.keys()
+        ]
         if faults or len(copies) < 2 or not (last := closures.grown(terms, list(before.values()), *copies)):
             return None
         return shapes.bag(dict(zip(before, last, strict=True)))

@@ -1,4 +1,4 @@
-"""A parameter that takes a part of a large collection, as `cards in 3..4 of hand` does.
+"""A parameter that takes a part of a large collection, as `cards in 3..4 of hand` and `notes: set of Note` do.
 
 There are too many parts to list. So each item gets a free number of its own, which says how often it is taken.
 """
