@@ -137,7 +137,7 @@ def test_declining_is_a_leak_whoever_sees_the_name_that_keeps_the_answer(tmp_pat
     assert verdict(game(tmp_path, act("act by 2", *asking, WAIT, "hurt = not blocked"))) == "failed"
 
 
-@pytest.mark.parametrize("deed", ["table += hand[1]", f"if {GUARDED}: box += stone"])
+@pytest.mark.parametrize("deed", [f"tired = {GUARDED}", f"if {GUARDED}: box += stone"])
 @pytest.mark.parametrize(("is_first", "in_doubt"), [(True, ["ask"]), (False, [])])
 def test_a_secret_has_no_say_in_a_question_on_another_way_through_the_step(tmp_path, deed, is_first, in_doubt):
     first, last = (deed, "") if is_first else ("", deed)

@@ -7,9 +7,13 @@ import pytest
 import verifier
 from tests.prove.budgets import budgets
 from tests.support import write
-from verifier.prove.ledger import Ledger
+from verifier.prove.excluding import DEEPEST
+from verifier.prove.hazards import Hazard
+from verifier.prove.ledger import Invariant, Ledger
+from verifier.prove.pool import Fact, Lemma, Standing
 from verifier.prove.prover import Prover
 from verifier.prove.solver import Solver
+from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
 from verifier.prove.tables import Tables
 from verifier.smt.evaluate import Evaluator
@@ -381,3 +385,14 @@ phase turn(p: Player):
     guess = Tables(system, induction.measures, pool).against(Evaluator(row), causes)
     assert guess.words.endswith("go together in 10 ways") and "luck" not in guess.words
     assert not Evaluator(row)(guess.parts[0]) and pool.samples(guess.parts[0]).all()
+
+
+def test_giving_up_on_a_long_chain_of_learned_facts_drops_one_that_still_stands(tmp_path):
+    prover = Prover(Program(verifier.load(write(tmp_path, 'game "G"\n' + BIDDING))), 0)
+    lemma, facts = Lemma(Hazard(0, 1, "")), []
+    for support in range(DEEPEST):
+        facts.append(Fact(Invariant(0, 1), Guess([1], "", Tier.LEARNED), lemma, support))
+        lemma = Lemma(lemma.hazard, facts[-1], check=True)
+    facts[0].standing = Standing.DROPPED
+    prover.induction._give_up(lemma, None)
+    assert [fact.support for fact in facts if fact.standing is Standing.DROPPED] == [0, 1]

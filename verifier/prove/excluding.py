@@ -108,6 +108,7 @@ class Excluder:
         """The last that one has."""
         self._learners: dict[int, Learner] = {}
         self._tables: dict[int, Tables] = {}
+        self._from_tables: set[Fact] = set()
         self._sizes: dict[T, int] = {}
         self._sums = [each.term for each in construction.sizes(system.program)]
         """That sizes count the items. Once one of them is offered, the items matter as the size does."""
@@ -272,6 +273,9 @@ class Excluder:
             )
             return Doubt(lemma.hazard, pool.row((met & -met).bit_length() - 1), given, slots, is_reached)
         doubt = Doubt(lemma.hazard, moment.slots, given, slots)
+        if lemma.owner in self._from_tables:
+            # A table that neither guesses nor other tables bear out is most likely missing a column.
+            return None if self._offer_table(attempt, moment, causes) else doubt
         attempt.learned += 1
         most = _LEARNED_FOR_A_GUESS if lemma.is_for_a_doubtful_guess else _LEARNED_FOR_A_STEP
         if not self._may_learn(lemma) or (lemma.owner and attempt.learned > most):
@@ -322,6 +326,7 @@ class Excluder:
         guess = self._tables[pool.location].against(moment, causes)
         new = {fact.term: fact for fact in (pool.add(guess) if guess else ()) if fact.term not in attempt.offered}
         attempt.offered |= new
+        self._from_tables.update(new.values())
         return bool(new)
 
     def _offer_inequality(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:

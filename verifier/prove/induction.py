@@ -195,7 +195,8 @@ class Induction:
         fact, ancestors = lemma.owner, lemma.ancestors()
         assert fact and lemma.check
         if len(ancestors) >= DEEPEST and not (doubt and doubt.is_reached):
-            self._drop(min(reversed(ancestors), key=lambda each: each.support))
+            standing = (each for each in reversed(ancestors) if each.standing is Standing.OPEN)
+            self._drop(min(standing, key=lambda each: each.support, default=fact))
             return
         self._drop(fact)
         if doubt:

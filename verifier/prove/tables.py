@@ -25,7 +25,7 @@ _SAMPLES_FOR_A_WAY = 6
 _SEEN_ONCE = 0.01
 """The share of the ways that only one sample may show, beside the way in which play begins."""
 _MOST_FEATURES = 40
-_MOST_VALUES = 16
+_MOST_VALUES = 64
 _MOST_MEMBERS = 7
 _MOST_TABLES = 2
 _NAMED = 4
@@ -43,7 +43,7 @@ class Tables:
         self._columns = dict(
             itertools.islice(((f, c) for f, c in columns if 0 < np.ptp(c) < _MOST_VALUES), _MOST_FEATURES)
         )
-        weights = np.random.RandomState(0).randint(2**55, size=len(self._columns), dtype=np.int64)
+        weights = np.random.RandomState(0).randint(2**50, size=len(self._columns), dtype=np.int64)
         self._digests = {f: column * weight for (f, column), weight in zip(self._columns.items(), weights, strict=True)}
 
     def against(self, moment: Evaluator, causes: Iterable[Term]) -> Guess | None:
