@@ -101,6 +101,7 @@ class Excluder:
         self.learns_for_the_goal = True
         self.takes_pains = False
         """Without, nothing is learned for the sake of a doubtful guess. Most of those that need it are false."""
+        self.may_make_tables = False
         self.goals_as_facts: set[Fact] = set()
         self.unexplained: Doubt | None = None
         """The first moment against the goal that no guess has excluded."""
@@ -319,7 +320,7 @@ class Excluder:
     def _offer_table(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
         """A short reason is easier to prove. So this is for where one has failed already, or has needed another."""
         lemma, pool = attempt.lemma, self.pools[attempt.lemma.hazard.location]
-        if not (lemma.setbacks or lemma.owner):
+        if not (self.may_make_tables and (lemma.setbacks or lemma.owner)):
             return False
         if pool.location not in self._tables:
             self._tables[pool.location] = Tables(self.system, self.measures, pool)

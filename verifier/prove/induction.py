@@ -94,6 +94,15 @@ class Induction:
         finally:
             self._supporter.patience = 1
 
+    @contextlib.contextmanager
+    def with_tables(self) -> Iterator[None]:
+        """For a claim that has run out of work. Until then short facts are better, as they help other claims too."""
+        self._excluder.may_make_tables = True
+        try:
+            yield
+        finally:
+            self._excluder.may_make_tables = False
+
     def _take_pains(self, takes_pains: bool) -> None:
         """What has been set aside counts only while pains are taken."""
         if takes_pains != self._excluder.takes_pains:

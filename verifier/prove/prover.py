@@ -169,11 +169,15 @@ class Prover:
 
     def rule_out(self, group: Sequence[Hazard], is_hard: bool = False) -> Outcome:
         goals: list[Shown] = []
+        has_run_out = not self._unfinished.isdisjoint(group)
         for hazard in group:
             induction, was_too_hard = self.induction, hazard in self._too_hard
             given_up_before = induction.times_given_up
             try:
-                with induction.patiently() if was_too_hard else contextlib.nullcontext():
+                with (
+                    induction.patiently() if was_too_hard else contextlib.nullcontext(),
+                    induction.with_tables() if has_run_out else contextlib.nullcontext(),
+                ):
                     outcome = self._ruled_out(hazard, is_hard)
             except OutOfBudget:
                 self._unfinished.add(hazard)
