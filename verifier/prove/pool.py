@@ -184,6 +184,9 @@ class Pool:
         if len(self.imagined) < _MOST_IMAGINED:
             self.imagined.append(Evaluator(row, None, self._budget))
 
+    def forget_imagined(self) -> None:
+        self.imagined, self._imagined_bits = [], {}
+
     def add(
         self, guess: Guess, cause: Lemma | None = None, support: float = math.inf, tested: bool = False
     ) -> list[Fact]:

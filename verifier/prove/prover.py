@@ -222,6 +222,7 @@ class Prover:
         location = doubt.hazard.location
         with contextlib.suppress(OutOfBudget):
             if not doubt.is_reached and len(self.induction.pools[location]):
+                self.induction.pools[location].forget_imagined()  # They may look just like this one.
                 moment = Evaluator(doubt.row, doubt.given, self._budget)
                 for reason in self.induction.learner(location).reasons(moment, moment.reasons(doubt.hazard.when), True):
                     if len(reason.words) <= _LONGEST_QUESTION:
