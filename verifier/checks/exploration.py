@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 POSITIONS = budgets.COMPILED.positions
 _ENOUGH_GAMES = 100
-_HOPELESS_GROWTH = 2
+_HOPELESS_GROWTH, _STEEP_GROWTH = 2, 10
 
 OnStage = Callable[[Monitor, verdicts.Engine], None]
 """Is told what search or random play has seen so far, before a further stage of work begins."""
@@ -177,7 +177,9 @@ class Exploration:
         search.run(budget.positions // 10, progress, budget.for_search // 10)
         if search.exhausted or search.limit is Limit.MEMORY:
             return
-        if search.found < _HOPELESS_GROWTH * search.expanded or usual_length < 4 * search.depth:
+        growth = search.found / max(search.expanded, 1)
+        steps_to_come = usual_length - search.depth
+        if growth < _HOPELESS_GROWTH or steps_to_come < (2 if growth > _STEEP_GROWTH else 3 * search.depth):
             search.run(budget.positions, progress, budget.for_search * 9 // 10)
             self.searched_in_vain = not search.exhausted
 

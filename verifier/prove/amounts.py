@@ -18,7 +18,7 @@ from verifier.prove.system import System
 from verifier.prove.unpacking import digests
 from verifier.smt.state import PHASE
 from verifier.smt.substitution import instances
-from verifier.smt.terms import T, Term, high, leaves_of, values_of
+from verifier.smt.terms import Op, T, Term, high, leaves_of, values_of
 
 _MOST_MEMBERS = 40
 _MOST_WEIGHED = 420
@@ -112,9 +112,16 @@ class Amounts:
             change = table.change(feature.term)[steps]
             for sign in (sign for sign in (1, -1) if not (sign * change > 0).any()):
                 shares = np.bincount(kinds[change != 0], minlength=len(counts)) / np.maximum(counts, 1)
-                if (merit := float((shares + (shares == 1)).sum())) > most * 1.001:
+                merit = float((shares + (shares == 1)).sum())
+                if merit > most * 1.001 and not self._is_by_chance(feature, steps):
                     best, most = self._signed(feature, sign), merit
         return best
+
+    def _is_by_chance(self, feature: Feature, steps: Mask) -> bool:
+        """Whether most places like it go both ways. That one pawn is never sent back in the samples says little."""
+        alike = next((family.members for family in self._measures.families if feature in family.members), ())
+        changes = [self._table.change(each.term)[steps] for each in alike]
+        return 2 * sum(bool((own < 0).any() and (own > 0).any()) for own in changes) > len(changes)
 
     def once_a_condition_holds(self, amount: Amount) -> Iterator[Amount]:
         """For each state that is true or false, or may be `none`: the amount stays at its highest until that holds."""
@@ -147,6 +154,16 @@ class Amounts:
                 merit = max(falls, rises) / (falls + rises) + 0.05 * np.log(max(falls, rises)) - at / 1_000
                 found.append((-merit, at, self._signed(feature, 1 if falls > rises else -1)))
         return [amount for *_, amount in sorted(found)]
+
+    def piece_by_piece(self, amount: Amount) -> list[Amount]:
+        """In a race, the way of each pawn in turn does as well as their sum, and is far easier to reason about."""
+        term = amount.term
+        if not (amount.is_of_one_player and isinstance(term, Term) and term.op is Op.SUM):
+            return [amount]
+        if any(len(values_of(part)) <= _FEW_VALUES for part in term.args):
+            return [amount]
+        parts = zip(term.data[1:], term.args, strict=True)
+        return [amount._replace(term=self._terms.multiply(factor, part)) for factor, part in parts]
 
     def weighted(self, locations: Collection[int], steps: Mask) -> Amount | None:
         """A sum with weights that none of these steps raises and some lower. First of one variable, then of all."""

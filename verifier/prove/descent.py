@@ -98,7 +98,8 @@ class Descent:
             for stage, hazard in self._aim.hazards(stages):
                 if not is_right and len(inside([hazard.when])) > _QUICK:
                     break  # The ranking will change, so this work would be lost.
-                outcome = self._induction.prove(hazard, learning=False)
+                # The regions of a race are exact, so a moment against them is most likely out of reach.
+                outcome = self._induction.prove(hazard, learning=planner.is_an_exact_race)
                 if isinstance(outcome, Failure) and not (outcome.doubt and self._is_news(outcome.doubt)):
                     outcome = self._induction.prove(hazard) if outcome.doubt else outcome
                     if isinstance(outcome, Failure) and self._left_out:
@@ -271,6 +272,10 @@ class _Planner:
         self.falling: list[Amount] = []
         self.circle: list[str] = []
         self.stuck: list[Sequence[int]] = []
+
+    @property
+    def is_an_exact_race(self) -> bool:
+        return not self.learned and any(amount.is_of_one_player for amount in self.falling)
 
     def plan(self) -> list[Stage] | None:
         parts: list[Stage | _Loop] = []

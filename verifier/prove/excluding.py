@@ -24,10 +24,11 @@ from verifier.prove.pool import Fact, Lemma, Pool, Standing
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
 from verifier.prove.tables import Tables
+from verifier.prove.unfinished import not_yet_won
 from verifier.smt import construction
-from verifier.smt.closures import has_no_closure
+from verifier.smt.closures import has_no_closure, worked_out
 from verifier.smt.evaluate import Evaluator
-from verifier.smt.state import PHASE
+from verifier.smt.state import OVER, PHASE
 from verifier.smt.substitution import substitute
 from verifier.smt.terms import (
     PARAMETER_BITS,
@@ -114,6 +115,7 @@ class Excluder:
         self._sums = [each.term for each in construction.sizes(system.program)]
         """That sizes count the items. Once one of them is offered, the items matter as the size does."""
         self._widenings = 0
+        self._has_guessed_not_yet_won = False
         self._sought: list[Collection[Fact]] = []
         """What has come of each look for an inequality."""
 
@@ -165,6 +167,8 @@ class Excluder:
         causes = slots_in(reasons)
         linked = (term for term in self._sums if term in attempt.offered and causes & slots_in([term]))
         near = causes | slots_in(linked)
+        if self._offer_about_groups(attempt, row, near):
+            return None
         broken_at = partial(pool.broken, moment, offered=attempt.offered.values(), barred=self._barred(attempt))
         broken = broken_at([slot for slot in differing if slot in near])
         # A part of the question is sure, and costs nothing more to prove. Only the likeliest guesses come before it.
@@ -178,6 +182,8 @@ class Excluder:
             return None
         if not (broken and broken[0].tier <= Tier.RELATION) and self._offer_ceilings(attempt, row, reasons):
             return None
+        if not (broken and broken[0].tier <= Tier.RELATION) and self._guess_not_yet_won(attempt):
+            return self.exclude(attempt, model, round_)
         # After many rounds, much that a moment breaks is true and yet not the point.
         is_due = round_ >= _ROUNDS_BEFORE_LEARNING and round_ % 2 and not (broken and broken[0].tier < Tier.GIVEN)
         if is_due and self._may_learn(attempt.lemma) and not (hazard.twin or self._learn(attempt, moment, given)):
@@ -207,6 +213,25 @@ class Excluder:
                 pool.revive(guess)
             attempt.offered |= {f.term: f for f in self.pools[attempt.lemma.hazard.location].standing(guess.parts)}
         return len(attempt.offered) > offered
+
+    def _guess_not_yet_won(self, attempt: Attempt) -> bool:
+        """Once, for the sake of a goal. Says whether there are new guesses."""
+        if attempt.lemma.owner or attempt.lemma.hazard.location == OVER or self._has_guessed_not_yet_won:
+            return False
+        self._has_guessed_not_yet_won = True
+        with self.system.budget.aside("guessing invariants"):
+            guesses = list(not_yet_won(self.system))
+            return any([self.pools[at].add(guess) for at in self.system.phases for guess in guesses])
+
+    def _offer_about_groups(self, attempt: Attempt, row: Sequence[int], near: frozenset[int]) -> bool:
+        """For a goal: a likely fact about grown sets, such as chains of stones."""
+        pool = self.pools[attempt.lemma.hazard.location]
+        for fact in pool.about_groups if not attempt.lemma.owner else ():
+            is_new = fact.standing is not Standing.DROPPED and fact.term not in attempt.offered
+            if is_new and near & slots_in([fact.term]) and not worked_out(self._terms, fact.term, row):
+                attempt.offered[fact.term] = fact
+                return True
+        return False
 
     def _offer_better(self, attempt: Attempt, moment: Evaluator, causes: Sequence[Term]) -> bool:
         """Than a pattern in the samples, which is often chance: a sum that no step raises, or a short goal itself."""

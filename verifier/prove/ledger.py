@@ -8,7 +8,7 @@ invariants may be wrong in any way: the ledger then refuses them.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,11 +60,12 @@ class Question:
         note: Callable[[Sequence[T]], None],
         loosened: Substitution,
         closures: Closures,
+        kind: Hashable,
     ) -> None:
         self._solver, self._note, self.loosened = solver, note, loosened
         self.left_out, self._closures = list(parts), closures
         self._offered: dict[T, int] = {}
-        self._session = solver.begin()
+        self._session = solver.begin(kind)
 
     def _as_asked(self, term: T) -> T:
         for truth in self._closures.about(loose := self.loosened(term)):
@@ -105,12 +106,11 @@ class Ledger:
         known = (*self.sizes, *self.piece_totals, *self.piece_counts, *self.sort_counts)
         self._by_construction = {given.term for given in known}
 
-    def ask(self, condition: T, free: Collection[Term] = ()) -> Question:
+    def ask(self, condition: T, free: Collection[Term] = (), kind: Hashable = None) -> Question:
         """The terms that are `free` may be anything in their intervals. What is false then is false as it stands."""
         loosened = Substitution(self._terms, {term: self._terms.parameter(term.low, term.high) for term in free})
-        return Question(
-            self._solver, self._terms.parts(condition), self._refuted[condition].append, loosened, Closures(self._terms)
-        )
+        parts, note = self._terms.parts(condition), self._refuted[condition].append
+        return Question(self._solver, parts, note, loosened, Closures(self._terms), kind)
 
     def refutations(self, condition: T) -> Sequence[Sequence[T]]:
         """Each set of hypotheses under which it is known to be false, the latest first."""

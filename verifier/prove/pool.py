@@ -17,6 +17,7 @@ from verifier.prove.ledger import Invariant, StepCheck
 from verifier.prove.measures import Measures
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
+from verifier.smt.closures import has_no_closure
 from verifier.smt.construction import Given
 from verifier.smt.evaluate import BatchEvaluator, Evaluator, Numbers
 from verifier.smt.terms import T, is_exact, leaves_of, slots_in
@@ -136,6 +137,8 @@ class Pool:
         self.imagined: list[Evaluator] = []
         self._imagined_bits: dict[T, tuple[int, int]] = {}
         self.facts: dict[T, Fact] = {}
+        self.about_groups: list[Fact] = []
+        """The likely ones that speak of a set which a `repeat` grows. Samples say nothing of those."""
         self._about: defaultdict[int, list[Fact]] = defaultdict(list)
         self._alike: defaultdict[str, list[T]] = defaultdict(list)
         self._of_kind: defaultdict[str, list[Fact]] = defaultdict(list)
@@ -199,6 +202,8 @@ class Pool:
             ):
                 fact = self.facts[term] = Fact(Invariant(self.location, term), guess, cause, support)
                 self._budget.spend(5)
+                if guess.tier <= Tier.LAW and not has_no_closure(term):
+                    self.about_groups.append(fact)
                 self._alike[guess.pattern].append(term)
                 self._of_kind[fact.kind].append(fact)
                 for slot in slots_in([term]) or [0]:

@@ -27,10 +27,10 @@ from verifier.prove.hazards import Hazard
 from verifier.prove.induction import Induction
 from verifier.prove.ledger import Shown
 from verifier.prove.metering import metered_machine
+from verifier.prove.portfolio import Portfolio
 from verifier.prove.proofs import Proof
 from verifier.prove.rankings import Aim, Plays
 from verifier.prove.samples import Samples
-from verifier.prove.solver import Solver
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.supporting import Failure
 from verifier.prove.system import System
@@ -83,7 +83,7 @@ class Prover:
         self._machine = metered_machine(program.game, self._budget)
         self.sampled, self.solved = Monitor(self._machine), Monitor(self._machine)
         self._walks = Walks(self.system, self._machine, self.sampled, seed)
-        self.samples, self.solver = Samples(self.system), Solver(self._budget)
+        self.samples, self.solver = Samples(self.system), Portfolio(self._budget)
         self._has_every_moment = False
         self._spacer_tries = _SPACER_TRIES
         self._tried: set[Hazard] = set()

@@ -18,11 +18,13 @@ from typing import NamedTuple
 
 from verifier.errors import InternalError
 from verifier.model.game import StepKind
+from verifier.model.types import is_seat
 from verifier.prove.hazards import Hazard
 from verifier.prove.system import System, Transition
+from verifier.smt.changes import difference
 from verifier.smt.state import OVER
 from verifier.smt.substitution import substitute
-from verifier.smt.terms import T, low, parameters_in, values_of
+from verifier.smt.terms import Op, T, Term, low, parameters_in, values_of
 
 
 class Plays(enum.Enum):
@@ -107,22 +109,35 @@ class Aim:
 
     def against(self, stage: Stage, stages: Sequence[Stage]) -> Iterator[Hazard]:
         """The ways in which the rank might not fall from a stage."""
-        terms, here = self._terms, self.system.given(self.system.fixed[stage.location])
-        rank, within = list(map(here, stage.rank)), terms.and_(here(stage.where), self.is_under_way(stage.location))
+        terms, seats = self._terms, self._seats_in(stage.where)
+        here = self.system.given({**seats, **self.system.fixed[stage.location]})
+        named = (terms.equal(self.system.program.state[slot], seat) for slot, seat in seats.items())
+        rank = list(map(here, stage.rank))
+        within = terms.and_(*named, here(stage.where), here(self.is_under_way(stage.location)))
         steps = [each for each in self.system.transitions[stage.location] if self.counts(each)]
         choices = [each for each in steps if stage.ways is not None and self.is_choice(each)]
-        for step in (each for each in steps if each not in choices):
+        for step in (each.given(seats) for each in steps if each not in choices):
             if (when := terms.and_(within, step.guard, terms.not_(self._falls(step, rank, stages)))) != 0:
                 yield Hazard(stage.location, when, f"`{step.name}` brings play no nearer to that")
-        failures = [1 if self.plays is Plays.SOME else terms.any(map(self.usable, choices))]
-        for step, instances in (way for way in stage.ways or () if way.transition in choices):
+        failures = [1 if self.plays is Plays.SOME else here(terms.any(map(self.usable, choices)))]
+        for whole, instances in (way for way in stage.ways or () if way.transition in choices):
+            step = whole.given(seats)
             stalls = terms.and_(step.guard, terms.not_(self._falls(step, rank, stages)))
             fails = stalls if instances is None else terms.implies(step.allowed, stalls)
-            each = [dict(zip(step.parameters, values, strict=True)) for values in instances or ()] or [{}]
+            each = [dict(zip(whole.parameters, values, strict=True)) for values in instances or ()] or [{}]
             cases = [case for binding in each for case in substitute(terms, [fails], binding)]
-            failures.append(terms.implies(self.usable(step), terms.all(cases)))
+            failures.append(terms.implies(here(self.usable(whole)), terms.all(cases)))
         if stage.ways is not None and (when := terms.and_(within, *failures)) != 0:
             yield Hazard(stage.location, when, "no step is known to bring play nearer to that")
+
+    def _seats_in(self, condition: T) -> dict[int, int]:
+        """The slots of which it says that they name a certain player."""
+        tests = (part.test for part in self._terms.parts(condition) if isinstance(part, Term) and part.test)
+        return {
+            subject.data: subject.low + mask.bit_length() - 1
+            for subject, mask in tests
+            if subject.op is Op.SLOT and mask.bit_count() == 1 and is_seat(self.system.program.slots[subject.data].type)
+        }
 
     def _falls(self, step: Transition, rank: Sequence[T], stages: Sequence[Stage]) -> T:
         """Whether the step gets there, or leads to a moment with a lower rank."""
@@ -136,7 +151,8 @@ class Aim:
             options, is_whole = [], is_whole and len(groups) == 1
             for amount, own in groups.items():
                 then = step.then_in(own[0].location)
-                change = terms.subtract(then(amount), rank[at] if at < len(rank) else 0)
+                before = rank[at] if at < len(rank) else 0
+                change = difference(terms, then, amount, before)
                 if low(change) < 0:
                     # Every moment that play reaches is in some stage, unless it is there.
                     arrives = 1 if is_whole else then(terms.any(stage.where for stage in own))

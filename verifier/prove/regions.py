@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from verifier.prove.measures import Measures
 from verifier.prove.rankings import Aim, Stage, Way
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import Transition
+from verifier.smt.assuming import Assuming
 from verifier.smt.budget import SECOND, WORK_FOR_ONE_SIZE, OutOfBudget
 from verifier.smt.terms import FIRST_SLOT_BIT, Op, T, Term, inside, values_of
 
@@ -98,8 +99,10 @@ class Regions:
             return plain
         self.stuck = np.isin(table.locations, locations) & ~table.meets(self._covered(plain.stages))
         promising = [] if hints else self._amounts.mostly_lowered(locations, ~out)
-        guesses = [*promising[:_AMOUNTS], *(each for each in promising[_AMOUNTS:] if each.is_of_one_player)]
-        return next(filter(None, (self._lowering([each], locations, out, rank, known) for each in guesses)), None)
+        races = [each for each in promising if each.is_of_one_player]
+        guesses = [*(each for each in races if each in promising[:_AMOUNTS]), *promising[:_AMOUNTS], *races]
+        tries = map(self._amounts.piece_by_piece, dict.fromkeys(guesses))
+        return next(filter(None, (self._lowering(own, locations, out, rank, known) for own in tries)), None)
 
     def _lowering(
         self, amounts: Sequence[Amount], locations: list[int], out: Mask, rank: Sequence[T], known: Sequence[Stage]
@@ -216,6 +219,8 @@ class Regions:
         others = sorted((at for at in locations if gains[at] >= _LEAST_GAIN), key=lambda at: -gains[at])
         for location in dict.fromkeys((*(at for at in latest if gains[at]), *others)):
             wanted, here = open_[location] & served, table.locations == location
+            if is_a_race and (stage := self._part_of_a_turn(Stage(location, 1, rank), wanted, good, known)):
+                return stage
             ways = self.ways(wanted, good)
             learned = self._separating(location, wanted, here & ~served, ())
             is_enough = learned is not None and table.meets({location: learned})[wanted].all()
@@ -230,6 +235,19 @@ class Regions:
                 self.learned.add(stage := Stage(location, terms.and_(learned), rank, own))
                 return stage
         return None
+
+    def _part_of_a_turn(self, whole: Stage, wanted: Mask, good: Mask, known: Sequence[Stage]) -> Stage | None:
+        """Just those moments of one player's turn from which a step leads on. That is far shorter than for all seats."""
+        table, location = self._table, whole.location
+        seat = next((each.term for each in self._measures.pointers(location) if each.is_seat), None)
+        turns = [] if seat is None else [self._terms.equal(seat, player) for player in values_of(seat)]
+        own = {turn: wanted & table.meets({location: turn}) for turn in turns}
+        if (turn := max(own, key=lambda turn: int(own[turn].sum()), default=None)) is None:
+            return None
+        stage = replace(whole, where=turn, ways=self.ways(own[turn], good))
+        exact, _ = self._exact(stage, known, _LONG)
+        where = 0 if exact is None else self._terms.and_(turn, self._terms.not_(Assuming(self._terms, turn)(self._terms.not_(exact))))
+        return replace(stage, where=where) if (table.meets({location: where}) & wanted).any() else None
 
     def _exact(self, stage: Stage, known: Sequence[Stage], limit: int) -> tuple[T | None, Sequence[T]]:
         """Just where the stage's ways work, if that is short enough. Also the short conditions within that."""

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from typing import Any, Literal
 
@@ -75,8 +75,8 @@ class Solver:
         self._counts: dict[Any, dict[str, int]] = {}
         self._counted = self._rlimit = 0
 
-    def begin(self) -> int:
-        """Gives the number of the question, which is `session` until the next begins."""
+    def begin(self, kind: Hashable = None) -> int:
+        """Gives the number of the question, which is `session` until the next begins. Those of a `kind` are alike."""
         self.session += 1
         self._offered, self._characters, self._leaves = 0, 0, {}
         self._asserted = []

@@ -119,9 +119,9 @@ class Supporter:
             facts = pool.standing(needed)
             if len(facts) == len(needed) and (lemma.takes_claims or all(f.tier is not Tier.CLAIM for f in facts)):
                 return {fact.term: fact for fact in facts}
-        attempt = Attempt(lemma, condition, self.ledger.ask(condition), {fact.term: fact for fact in first})
-        question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
         known = (_as_written(lemma.check.transition), lemma.owner.kind) if lemma.check and lemma.owner else None
+        attempt = Attempt(lemma, condition, self.ledger.ask(condition, kind=known), {fact.term: fact for fact in first})
+        question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
         if len(split) < self._splits_needed.get(known, 0) and self._to_split_on(attempt, split):
             return self._by_cases(attempt, split)
         kinds, long_parts = self._what_helped.get(known, ({}, ()))

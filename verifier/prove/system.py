@@ -37,10 +37,14 @@ class Transition:
         is_rule: bool,
         allowed: Callable[[], T],
         effect: Callable[[], Effect],
+        known: Mapping[int, int] | None = None,
     ) -> None:
+        """`known` are the contents of some slots before it, beside those that are fixed in its phase."""
         self.name, self.phase, self.step, self.is_rule = name, phase, step, is_rule
         self._system, self._terms, self._allowed, self._effect = system, system.terms, allowed, effect
+        self._known = known or {}
         self._then_in: dict[int, Callable[[T], T]] = {}
+        self._cases: dict[frozenset[tuple[int, int]], Transition] = {}
 
     @cached_property
     def allowed(self) -> T:
@@ -62,7 +66,7 @@ class Transition:
     @cached_property
     def after(self) -> Mapping[int, T]:
         """The slots that it changes, and those that are fixed in its phase."""
-        return {**self._system.fixed[self.phase], **self.effect.updates}
+        return {**self._system.fixed[self.phase], **self._known, **self.effect.updates}
 
     @cached_property
     def then(self) -> Callable[[T], T]:
@@ -111,6 +115,22 @@ class Transition:
         """All values of its parameters, unless they are more than `most`."""
         ranges = [values_of(parameter) for parameter in self.parameters]
         return list(itertools.product(*ranges)) if math.prod(map(len, ranges)) <= most else None
+
+    def given(self, slots: Mapping[int, int]) -> Transition:
+        """The same in shorter terms, for use only at moments with these contents of some slots."""
+        if not slots:
+            return self
+        if (key := frozenset(slots.items())) not in self._cases:
+            put = self._system.given(slots)
+
+            def effect() -> Effect:
+                failing = self.effect.checks or self.faults
+                updates = {slot: put(new) for slot, new in self.effect.updates.items()}
+                return Effect(updates, [fault._replace(when=put(fault.when)) for fault in failing])
+
+            head = (self._system, self.name, self.phase, self.step, self.is_rule)
+            self._cases[key] = Transition(*head, lambda: put(self.allowed), effect, slots)
+        return self._cases[key]
 
     def copy(self) -> tuple[Transition, T]:
         """The same with parameters of its own, and whether those differ from the original's."""

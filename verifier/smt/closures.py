@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from verifier.smt.assuming import Assuming
+from verifier.smt.evaluate import Evaluator
 from verifier.smt.maker import Terms
 from verifier.smt.substitution import Substitution, substitute
 from verifier.smt.terms import UNKNOWN_BIT, Op, T, Term, inside, is_exact, leaves_of
@@ -96,6 +97,21 @@ def _wholes(root: T) -> list[Term]:
 
 def has_no_closure(term: T) -> bool:
     return not _wholes(term)
+
+
+def worked_out(terms: Terms, root: T, slots: Sequence[int]) -> int:
+    """What a term is worth at a moment, with each of its sets grown round by round."""
+    given: dict[Term, int] = {}
+    for whole in _wholes(root):
+        members, onward = _members(terms, whole), list(map(_given(terms, whole), whole.data.first))
+        each_round = _one_round(terms, whole, members)
+        while True:
+            moment = Evaluator(slots, given, terms.budget)
+            grown_to = {member: moment(new) for member, new in zip(members, onward, strict=True) if isinstance(member, Term)}
+            if grown_to.items() <= given.items():
+                break
+            given, onward = given | grown_to, each_round
+    return Evaluator(slots, given, terms.budget)(root)
 
 
 class Closures:
