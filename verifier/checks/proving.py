@@ -63,6 +63,8 @@ _GLANCE = SECOND
 """For a first try at ruling out what is more likely to be true, and only rare."""
 _FOR_ENDINGS = 12 * SECOND
 """Rankings take long to find. Other claims that have run out once seldom gain from so much more."""
+_TO_SEE_THROUGH = 12 * SECOND
+_SHOWN_FOR_A_FAILURE = 8
 _FOR_PLAYS = 2 * SECOND
 _FOR_TRAPS = 6 * SECOND
 """For all the positions together from which plays have not come to an end."""
@@ -82,6 +84,8 @@ class _Claim:
     ran_out: bool = True
     """Whether more work might decide it."""
     tries: int = 0
+    is_going_well: bool = False
+    """Whether its last try has shown many things for each that failed."""
 
     @property
     def family(self) -> str:
@@ -197,7 +201,24 @@ class Proving:
                     self._note(claim.key, outcome)
         if not (endings or only_possible):
             self._try_again([claim for claim in self._try_endings() if claim.ran_out], spare=0)
+        if not only_possible:
+            self._see_through(has_endings=bool(endings or self._premises_hold()))
         self._ask_the_author()
+
+    def _see_through(self, has_endings: bool) -> None:
+        """Gives work beyond the budget to the proofs that are only long. Most that run out would never end."""
+        going_well = [claim for claim in self._open() if claim.ran_out and claim.is_going_well]
+        if 0 < len(going_well) <= _FEW_CLAIMS:
+            self._budget.extend(_TO_SEE_THROUGH)
+        while going_well and len(going_well) <= _FEW_CLAIMS and not self._budget.is_used_up:
+            claim = going_well.pop(0)
+            self._try(claim, _FIRST_SHARE)
+            going_well[:0] = [claim] * (claim.ran_out and claim.is_going_well)
+            if not has_endings and (has_endings := self._premises_hold()):
+                going_well += self._endings()
+
+    def _premises_hold(self) -> bool:
+        return all(key in self._proved for key in _PREMISES)
 
     def _leaving(self, work: int) -> AbstractContextManager[None]:
         """Inside this block, so much of the budget is left alone."""
@@ -237,7 +258,10 @@ class Proving:
         self._progress(f"Z3: {claim.key[1] or 'open bounds'}")
         self._claims[claim.key] = claim
         claim.tries += 1
+        before = self.prover.record
         outcome = self.prover.within(share, work)
+        shown, failed = (new - old for old, new in zip(before, self.prover.record, strict=True))
+        claim.is_going_well = shown > _SHOWN_FOR_A_FAILURE * failed
         claim.ran_out = isinstance(outcome, Unproved) and outcome.ran_out
         self._note(claim.key, outcome)
 

@@ -18,7 +18,7 @@ from verifier.prove.system import System
 from verifier.prove.unpacking import digests
 from verifier.smt.state import PHASE
 from verifier.smt.substitution import instances
-from verifier.smt.terms import Op, T, Term, high, leaves_of, values_of
+from verifier.smt.terms import T, Term, high, leaves_of, values_of
 
 _MOST_MEMBERS = 40
 _MOST_WEIGHED = 420
@@ -84,7 +84,16 @@ class Amounts:
     def never_raised(self, locations: Collection[int], steps: Mask) -> Amount | None:
         """One that none of these steps raises, and some lower: best, all instances of many transitions."""
         plain = self._changing(self._features(locations), steps) + self._applying(steps)
-        return self._best(plain, steps) or self._best(self._changing(list(self._seats_to_go(locations)), steps), steps)
+        rarer = (self._seats_to_go(locations), self._sorts_held())
+        others = (self._changing(list(features), steps) for features in rarer)
+        return next(filter(None, (self._best(features, steps) for features in itertools.chain([plain], others))), None)
+
+    def _sorts_held(self) -> Iterator[Feature]:
+        """Such as the different ranks in each hand, which get fewer as alike cards come together."""
+        for variable, field, places in self._measures.copies_by_sort:
+            held = (self._terms.any(self._terms.less(0, n) for n in own) for sorts in places for own in sorts)
+            if len(places) > 1:
+                yield number(self._terms.sum(held), f"the different values of {field} in each {variable.name}")
 
     def _seats_to_go(self, locations: Collection[int]) -> Iterator[Feature]:
         """How far the turn has to go round to a player whom a state names, as in a last round.
@@ -154,16 +163,6 @@ class Amounts:
                 merit = max(falls, rises) / (falls + rises) + 0.05 * np.log(max(falls, rises)) - at / 1_000
                 found.append((-merit, at, self._signed(feature, 1 if falls > rises else -1)))
         return [amount for *_, amount in sorted(found)]
-
-    def piece_by_piece(self, amount: Amount) -> list[Amount]:
-        """In a race, the way of each pawn in turn does as well as their sum, and is far easier to reason about."""
-        term = amount.term
-        if not (amount.is_of_one_player and isinstance(term, Term) and term.op is Op.SUM):
-            return [amount]
-        if any(len(values_of(part)) <= _FEW_VALUES for part in term.args):
-            return [amount]
-        parts = zip(term.data[1:], term.args, strict=True)
-        return [amount._replace(term=self._terms.multiply(factor, part)) for factor, part in parts]
 
     def weighted(self, locations: Collection[int], steps: Mask) -> Amount | None:
         """A sum with weights that none of these steps raises and some lower. First of one variable, then of all."""

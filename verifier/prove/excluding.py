@@ -273,6 +273,17 @@ class Excluder:
                 if fact.term not in pool.facts and control.isdisjoint(slots_in([fact.term])):
                     pool.add(fact.guess)
 
+    def halves(self, fact: Fact) -> list[T]:
+        """Of a law: that a sum is at most so much, and that it is at least that. Often only one is true, and needed."""
+        test = fact.term.test if isinstance(fact.term, Term) and fact.guess.tier is Tier.LAW else None
+        if not test or test[1].bit_count() != 1:
+            return []
+        subject, value = test[0], test[0].low + test[1].bit_length() - 1
+        is_a_number = subject.op is Op.SUM or (subject.op is Op.SLOT and self.system.program.slots[subject.data].role == "size")
+        if not (is_a_number and subject.low < value < subject.high):
+            return []
+        return [self._terms.at_most(subject, value), self._terms.at_most(value, subject)]
+
     def is_hasty(self, lemma: Lemma) -> bool:
         """Whether it is about a guess that is not worth any pains yet."""
         return not self.takes_pains and lemma.is_for_a_doubtful_guess
@@ -299,6 +310,8 @@ class Excluder:
             )
             return Doubt(lemma.hazard, pool.row((met & -met).bit_length() - 1), given, slots, is_reached)
         doubt = Doubt(lemma.hazard, moment.slots, given, slots)
+        if lemma.owner and self.halves(lemma.owner):
+            return doubt
         if lemma.owner in self._from_tables:
             # A table that neither guesses nor other tables bear out is most likely missing a column.
             return None if self._offer_table(attempt, moment, causes) else doubt

@@ -53,6 +53,7 @@ class Guesser:
         for feature in (*measures.totals, *measures.singles(location), *measures.subtotals, *measures.defined, *small):
             yield from self._alone(feature, Tier.BOUND)
         yield from self._sorted_into_places()
+        yield from self._in_whole_sorts()
         yield from self._laws_of_worth()
         # Among many numbers, a few plays can show a law by chance.
         yield from self._laws(self._amounts(small), Tier.COUNT)
@@ -130,6 +131,16 @@ class Guesser:
                     for (length, own), out in zip(lists, barred, strict=True)
                 ]
                 yield Guess(parts, words, Tier.RELATION)
+
+    def _in_whole_sorts(self) -> Iterator[Guess]:
+        """A place has all the cards of a rank or none, as when only whole sets are laid down."""
+        terms, moments = self._terms, self._some
+        for variable, field, places in self._measures.copies_by_sort:
+            every = [own for sorts in places for own in sorts]
+            is_whole = all((moments(own[0]) == moments(other)).all() for own in every for other in own[1:])
+            if is_whole and any(moments(own[0]).any() for own in every):
+                parts = [terms.all(terms.equal(own[0], n) for own in sorts for n in own[1:]) for sorts in places]
+                yield Guess(parts, f"{variable.name} has all that are alike in {field}, or none", Tier.RELATION)
 
     def _of_one_value(self, tally: Tally) -> Iterator[Guess]:
         # That a value is held at most once in one variable follows best from a bound on the total.

@@ -74,6 +74,11 @@ class Induction:
         return outcome
 
     @property
+    def record(self) -> tuple[int, int]:
+        """How many lemmas a solver has shown, and how many have failed."""
+        return self._supporter.shown, self._supporter.failed
+
+    @property
     def times_given_up(self) -> int:
         """On goals and likely facts that Z3 has not managed in another way since."""
         return sum(not lemma.is_supported for lemma in self._supporter.too_hard)
@@ -208,6 +213,13 @@ class Induction:
             self._drop(min(standing, key=lambda each: each.support, default=fact))
             return
         self._drop(fact)
+        if halves := self._excluder.halves(fact):
+            for at, own in self.pools.items():
+                for whole in own.standing([fact.term]) if at != fact.invariant.location else [fact]:
+                    if whole.standing is not Standing.PROVED:
+                        whole.standing = Standing.DROPPED
+                        for half in halves:
+                            own.add(Guess([half], self.learner(at).speller.condition(half), Tier.LAW))
         if doubt:
             before, pool = Evaluator(doubt.row, doubt.given, self.system.budget), self.pools[fact.invariant.location]
             after = [before(lemma.check.transition.after.get(slot, old)) for slot, old in enumerate(doubt.row)]

@@ -267,6 +267,19 @@ class Measures:
         return {variable: own for variable, own in found.items() if len(own) > 1 and own[0]}
 
     @cached_property
+    def copies_by_sort(self) -> list[tuple[ir.Variable, str, list[list[list[T]]]]]:
+        """For each field of the records in a set or bag: for each place, the copies of those that are alike in it."""
+        found = []
+        for variable, places in self._places.items():
+            type_, values = variable.type, places[0].form.values
+            item = type_.item if isinstance(type_, ty.CollectionType) and values else None
+            for at, (name, _) in enumerate(item.fields if isinstance(item, ty.RecordType) else ()):
+                sorts = [[n for n, v in enumerate(values, 1) if v[at] == own] for own in dict.fromkeys(v[at] for v in values)]
+                held = (place.of(self._state) for place in places)
+                found.append((variable, name, [[[own[n] for n in sort] for sort in sorts] for own in held]))
+        return found
+
+    @cached_property
     def items_by_place(self) -> dict[ir.Variable, list[tuple[T, Sequence[T]]]]:
         """For each variable with several lists of things that take one slot: the length and the items of each."""
         return {

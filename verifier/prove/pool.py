@@ -219,11 +219,15 @@ class Pool:
                 fact.standing = Standing.PROVED
 
     def add_with_exception(self, guess: Guess) -> list[Fact]:
-        """For a statement that samples break only in one player's turn, as that player's hand may be empty then."""
+        """For a statement that is broken only in one player's turn, as that player's hand may be empty then."""
         (term,), terms = guess.parts, self._system.terms
-        against = ~self.bits(term) & (1 << len(self.samples)) - 1
-        for feature in (*self._measures.arguments(self.location), *self._measures.lone) if against else ():
-            value = int(self.samples(feature.term)[against.bit_length() - 1])
+        against = ~self.bits_with_imagined(term) & (1 << len(self) + len(self.imagined)) - 1
+        if not against:
+            return []
+        at = (against & -against).bit_length() - 1
+        moment = Evaluator(self.row(at)) if at < len(self) else self.imagined[at - len(self)]
+        for feature in (*self._measures.arguments(self.location), *self._measures.lone):
+            value = moment(feature.term)
             exception = terms.equal(feature.term, value)
             if feature.is_seat and self.bits(exception).bit_count() < len(self):
                 words = f"{guess.words}, unless {feature.says([value])}"

@@ -12,14 +12,18 @@ from verifier.prove.sat_solver import WORK_FOR_A_CLAUSE, WORK_FOR_A_TERM, SatSol
 from verifier.prove.solver import Answer, Solver
 from verifier.smt.budget import SECOND, Budget
 from verifier.smt.clauses import LEAVES, estimate, parts_to_write
-from verifier.smt.terms import T, Term
+from verifier.smt.terms import Op, T, Term
 
 FIRST_FOR_Z3: float = SECOND // 8
 _MOST_CLAUSES = 700_000
 _TIMES_AS_LONG = 3
-"""The SAT solver goes on for longer than Z3. More of its long runs end well, and none is lost."""
+"""The SAT solver goes on for longer than Z3. More of its long runs end well, and none is lost.
+
+It gets half of that for one of many questions of a kind, as those may be quicker case by case.
+"""
 _MOST_KEPT = 3
 _ALIKE = 0.6
+_LITTLE = 0.15
 
 
 class Portfolio(Solver):
@@ -68,7 +72,7 @@ class Portfolio(Solver):
                 given += (more := min(to_write / 2, work - given))
                 if (answer := self._by_z3(more, only)) != "unknown":
                     return answer
-            if (answer := self._by_clauses(hypotheses, work)) != "unknown":
+            if (answer := self._by_clauses(hypotheses, work)) != "unknown" or self._has_little_arithmetic():
                 return answer
         return self._by_z3(work - given, only) if work > given else "unknown"
 
@@ -90,6 +94,11 @@ class Portfolio(Solver):
         work = WORK_FOR_A_TERM * len(missing) + WORK_FOR_A_CLAUSE * sum(missing)
         return work if clauses and work < self.budget.total / 10 else None
 
+    def _has_little_arithmetic(self) -> bool:
+        """If so, Z3 hardly ever answers what the SAT solver has not."""
+        sums = (size for term, size in self._sizes.items() if term.op is Op.SUM)
+        return sum(sums) < _LITTLE * sum(self._sizes.values())
+
     def _fits(self, sat: SatSolver) -> bool:
         """Whether it has been asked much the same, as when a claim is tried again with more work."""
         self.budget.spend(len(self._sizes) // 20)
@@ -102,7 +111,8 @@ class Portfolio(Solver):
         if not sat.size and self._kind not in self._better_by_clauses:
             for condition in self._required:
                 sat.fix(condition)
-        answer = sat.check([*self._required, *hypotheses], _TIMES_AS_LONG * work * self.budget.scale)
+        work *= _TIMES_AS_LONG / 2 if self._kind else _TIMES_AS_LONG
+        answer = sat.check([*self._required, *hypotheses], work * self.budget.scale)
         self._answered = None if answer == "unknown" else sat
         if answer == "unsat" and self._kind:
             self._better_by_clauses.add(self._kind)

@@ -99,6 +99,10 @@ class Prover:
         """The last of the sampled positions that showed something new, if that is not the first."""
         return self._walks.novel[1:][-1:]
 
+    @property
+    def record(self) -> tuple[int, int]:
+        return self.induction.record if "induction" in vars(self) else (0, 0)
+
     def sample(
         self, compiled: Callable[[], Model | None], others_have_played: bool, frontiers: Sequence[bytes] = ()
     ) -> None:

@@ -12,7 +12,7 @@ from __future__ import annotations
 import enum
 import graphlib
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -21,10 +21,9 @@ from verifier.model.game import StepKind
 from verifier.model.types import is_seat
 from verifier.prove.hazards import Hazard
 from verifier.prove.system import System, Transition
-from verifier.smt.changes import difference
 from verifier.smt.state import OVER
 from verifier.smt.substitution import substitute
-from verifier.smt.terms import Op, T, Term, low, parameters_in, values_of
+from verifier.smt.terms import Op, T, Term, parameters_in, values_of
 
 
 class Plays(enum.Enum):
@@ -151,18 +150,13 @@ class Aim:
             options, is_whole = [], is_whole and len(groups) == 1
             for amount, own in groups.items():
                 then = step.then_in(own[0].location)
-                before = rank[at] if at < len(rank) else 0
-                change = difference(terms, then, amount, before)
-                if low(change) < 0:
+                falls, stays = self.compared(then, amount, rank[at] if at < len(rank) else 0)
+                if falls != 0:
                     # Every moment that play reaches is in some stage, unless it is there.
                     arrives = 1 if is_whole else then(terms.any(stage.where for stage in own))
-                    options.append(terms.and_(terms.less(change, 0), arrives))
-                if (
-                    low(change) <= 0
-                    and terms.less(change, 0) != 1
-                    and any(at + 1 < len(s) for s in (rank, *(s.rank for s in own)))
-                ):
-                    options.append(terms.and_(terms.at_most(change, 0), lower(own, at + 1, is_whole)))
+                    options.append(terms.and_(falls, arrives))
+                if stays != 0 and falls != 1 and any(at + 1 < len(s) for s in (rank, *(s.rank for s in own))):
+                    options.append(terms.and_(stays, lower(own, at + 1, is_whole)))
             return terms.any(options)
 
         def into(location: int) -> T:
@@ -171,8 +165,19 @@ class Aim:
                 return 1
             return terms.or_(ranked, step.then_in(location)(terms.not_(self.is_under_way(location))))
 
-        ways = {location: into(location) for location in step.targets}
-        return terms.all(terms.implies(step.targets[location], falls) for location, falls in ways.items())
+        return terms.all(terms.implies(leads_there, into(at)) for at, leads_there in self.targets(step).items())
+
+    def compared(self, then: Callable[[T], T], amount: T, before: T) -> tuple[T, T]:
+        """Whether an amount is lower after a step than some amount was before it, and whether it is no higher."""
+        terms, change = self._terms, self._terms.subtract(then(amount), before)
+        is_of_two = isinstance(change, Term) and change.op is Op.SUM and change.data in ((0, 1, -1), (0, -1, 1))
+        if isinstance(change, Term) and is_of_two and all(isinstance(arg, Term) and arg.choices for arg in change.args):
+            after, before = change.args[:: change.data[1]]  # To compare them takes no subtraction.
+            return terms.less(after, before), terms.at_most(after, before)
+        return terms.less(change, 0), terms.at_most(change, 0)
+
+    def targets(self, step: Transition) -> Mapping[int, T]:
+        return step.targets
 
 
 def _is_lower(ours: Sequence[T], theirs: Sequence[T]) -> bool:

@@ -15,6 +15,7 @@ import numpy as np
 
 from verifier.prove.amounts import Amount, Amounts
 from verifier.prove.measures import Measures
+from verifier.prove.races import Racing, Sparing, with_the_leading_piece
 from verifier.prove.rankings import Aim, Stage, Way
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import Transition
@@ -101,7 +102,11 @@ class Regions:
         promising = [] if hints else self._amounts.mostly_lowered(locations, ~out)
         races = [each for each in promising if each.is_of_one_player]
         guesses = [*(each for each in races if each in promising[:_AMOUNTS]), *promising[:_AMOUNTS], *races]
-        tries = map(self._amounts.piece_by_piece, dict.fromkeys(guesses))
+        tries = (
+            own
+            for each in dict.fromkeys(guesses)
+            for own in filter(None, (with_the_leading_piece(self._system, table, each), [each]))
+        )
         return next(filter(None, (self._lowering(own, locations, out, rank, known) for own in tries)), None)
 
     def _lowering(
@@ -226,7 +231,7 @@ class Regions:
             is_enough = learned is not None and table.meets({location: learned})[wanted].all()
             is_trusted = self._distrust[location] < _DISTRUST and not is_a_race
             limit = _SHORT if is_enough and is_trusted else _LONG
-            exact, tests = self._exact(Stage(location, 1, rank, ways), known, limit)
+            exact, tests = self._exact(Stage(location, 1, rank, ways), known, limit, self._aim)
             if exact is not None and (table.meets({location: exact}) & wanted).any():
                 return Stage(location, exact, rank, ways)
             learned = learned if is_enough else self._separating(location, wanted, here & ~served, tests)
@@ -238,18 +243,21 @@ class Regions:
 
     def _part_of_a_turn(self, whole: Stage, wanted: Mask, good: Mask, known: Sequence[Stage]) -> Stage | None:
         """Just those moments of one player's turn from which a step leads on. That is far shorter than for all seats."""
-        table, location = self._table, whole.location
+        terms, table, location = self._terms, self._table, whole.location
         seat = next((each.term for each in self._measures.pointers(location) if each.is_seat), None)
         turns = [] if seat is None else [self._terms.equal(seat, player) for player in values_of(seat)]
         own = {turn: wanted & table.meets({location: turn}) for turn in turns}
         if (turn := max(own, key=lambda turn: int(own[turn].sum()), default=None)) is None:
             return None
         stage = replace(whole, where=turn, ways=self.ways(own[turn], good))
-        exact, _ = self._exact(stage, known, _LONG)
-        where = 0 if exact is None else self._terms.and_(turn, self._terms.not_(Assuming(self._terms, turn)(self._terms.not_(exact))))
-        return replace(stage, where=where) if (table.meets({location: where}) & wanted).any() else None
+        for aim in (Racing,) if turn is turns[0] else (Sparing, Racing):
+            exact, _ = self._exact(stage, known, _LONG, aim(self._system, self._aim.plays, self._aim.is_there))
+            where = 0 if exact is None else terms.and_(turn, terms.not_(Assuming(terms, turn)(terms.not_(exact))))
+            if (table.meets({location: where}) & wanted).any():
+                return replace(stage, where=where)
+        return None
 
-    def _exact(self, stage: Stage, known: Sequence[Stage], limit: int) -> tuple[T | None, Sequence[T]]:
+    def _exact(self, stage: Stage, known: Sequence[Stage], limit: int, aim: Aim) -> tuple[T | None, Sequence[T]]:
         """Just where the stage's ways work, if that is short enough. Also the short conditions within that."""
         cases = sum(len(way.instances or [()]) for way in stage.ways or ())
         largest = max(len(self._inside(each.where)) for each in known)
@@ -259,7 +267,7 @@ class Regions:
             return None, []
         try:
             with self._system.budget.share(self._for_an_exact_region):
-                fails = self._terms.any(hazard.when for hazard in self._aim.against(stage, known))
+                fails = self._terms.any(hazard.when for hazard in aim.against(stage, known))
                 some = self._system.for_some(fails, _FEW_INSTANCES)
         except OutOfBudget:
             self._system.budget.spend(1)  # Raises it again, unless only this share is used up.

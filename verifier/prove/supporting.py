@@ -45,6 +45,8 @@ class Supporter:
         self._terms, self._solver, self._excluder = ledger.system.terms, solver, excluder
         self.patience = 1
         """Multiplies the work after which Z3 gives up on a goal, or on one of the author's claims."""
+        self.shown = self.failed = 0
+        """Counts of lemmas."""
         self.too_hard: dict[Lemma, None] = {}
         """Those of them on which it has."""
         self._what_helped: dict[tuple[Span | Transition, str] | None, tuple[Mapping[str, int], Collection[T]]] = {}
@@ -53,6 +55,13 @@ class Supporter:
 
     def support(self, lemma: Lemma) -> Failure | None:
         """Finds facts that show a lemma, though they may not be proved yet."""
+        asked = self._solver.session
+        failure = self._support(lemma)
+        self.failed += failure is not None
+        self.shown += failure is None and self._solver.session != asked
+        return failure
+
+    def _support(self, lemma: Lemma) -> Failure | None:
         pool, owner, check = self.pools[lemma.hazard.location], lemma.owner, lemma.check
         first: list[Fact] = []
         if owner and check and owner not in self._excluder.goals_as_facts:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, reduce
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from operator import and_, or_
 
 from verifier.smt.maker import SHORT, Terms
@@ -11,7 +11,6 @@ from verifier.smt.substitution import Substitution
 from verifier.smt.terms import Op, T, Term, bits_in, high, inside, leaves_of, low, mask_of, parameters_in, values_of
 
 _DEEPEST = 60
-_DEEPEST_IN_A_CHANGE = 6
 _LONG_SUM = 40
 """Changed parts. Z3 does as well with fewer as they stand."""
 _MOST_CASES = 1_500
@@ -91,25 +90,6 @@ class StepChange(Substitution):
                 touched = terms.any(others) if new.op is Op.OR else terms.not_(terms.all(others))
             self._touched[new, old] = touched
         return self._touched[new, old]
-
-
-def difference(terms: Terms, then: Callable[[T], T], amount: T, before: T) -> T:
-    """What an amount is after a step, less what some amount was before.
-
-    If both are one slot, it is said for each branch of the step. Most leave the slot alone, and so need no arithmetic.
-    """
-    is_scaled = isinstance(amount, Term) and amount.op is Op.SUM and len(amount.args) == 1
-    factor, slot = (amount.data[1], amount.args[0]) if isinstance(amount, Term) and is_scaled else (1, amount)
-    if not (amount is before and isinstance(slot, Term) and slot.op is Op.SLOT):
-        return terms.subtract(then(amount), before)
-
-    @cache
-    def change(new: T, depth: int) -> T:
-        if isinstance(new, Term) and new.choices and new.leaves & slot.leaves and depth < _DEEPEST_IN_A_CHANGE:
-            return terms.remake(new, [new.args[0], *(change(option, depth + 1) for option in new.args[1:])])
-        return terms.linear(((factor, new), (-factor, slot)))
-
-    return change(then(slot), 0)
 
 
 def sum_by_cases(terms: Terms, parts: Sequence[tuple[int, T]]) -> T:

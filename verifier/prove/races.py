@@ -1,0 +1,88 @@
+"""Amounts for a race in which a player has several pieces, and others can send those back.
+
+It is hard to show that the others can always spare all of them. It is enough that they spare one that is on its way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+import numpy as np
+
+from verifier.prove.amounts import Amount
+from verifier.prove.rankings import Aim
+from verifier.prove.step_table import StepTable
+from verifier.prove.system import System, Transition
+from verifier.smt.evaluate import BatchEvaluator
+from verifier.smt.state import OVER
+from verifier.smt.terms import Op, T, Term, values_of
+
+_LONGEST_TRACK = 130
+_DEEPEST = 30
+
+
+class Racing(Aim):
+    """For writing out a region. That a step may end the game is left out: it is seldom needed, and long to say."""
+
+    def targets(self, step: Transition) -> Mapping[int, T]:
+        onward = [at for at in step.targets if at != OVER]
+        return {onward[0]: 1} if len(onward) == 1 else step.targets
+
+
+class Sparing(Racing):
+    """The same for the turns of the other players, who need only leave the amounts as they are."""
+
+    def compared(self, then: Callable[[T], T], amount: T, before: T) -> tuple[T, T]:
+        terms = self.system.terms
+
+        @cache
+        def is_still(new: T, slot: Term) -> T:
+            if isinstance(new, Term) and new.choices and new.leaves & slot.leaves and new.choices <= _DEEPEST:
+                return terms.remake(new, [new.args[0], *(is_still(option, slot) for option in new.args[1:])])
+            return terms.equal(new, slot)
+
+        def stays(part: T) -> T:
+            if isinstance(part, int) or part.op is Op.SLOT:
+                return 1 if isinstance(part, int) else is_still(then(part), part)
+            if part.op is Op.IF:
+                return terms.and_(stays(part.args[0]), terms.if_(part.args[0], *map(stays, part.args[1:])))
+            return terms.all(map(stays, part.args)) if part.op is Op.SUM else terms.equal(then(part), part)
+
+        return (0, stays(amount)) if amount is before else super().compared(then, amount, before)
+
+
+def with_the_leading_piece(system: System, table: StepTable, distance: Amount) -> list[Amount]:
+    """First how far the pieces have got that are safe, and then the first other that is on its way. Empty if that is not apt."""
+    terms, total = system.terms, distance.term
+    parts = total.args if distance.is_of_one_player and isinstance(total, Term) and total.op is Op.SUM else ()
+    pieces = [part for part in parts if isinstance(part, Term) and part.op is Op.SLOT]
+    if len(pieces) < max(len(parts), 2) or not 2 < len(values_of(pieces[0])) <= _LONGEST_TRACK:
+        return []
+    seen = np.unique([table.results(piece) for piece in pieces]).tolist()
+    last = next((space for space in reversed(seen) if _can_be_sent_back(system, table, pieces[0], space)), None)
+    if last is None:
+        return []
+
+    safe = terms.sum(terms.mapped(piece, lambda at: at - last if last < at <= seen[-1] else 0) for piece in pieces)
+    leading: T = pieces[0].low
+    for piece in reversed(pieces):
+        leading = terms.if_(terms.and_(terms.less(piece.low, piece), terms.at_most(piece, last)), piece, leading)
+    return [
+        distance._replace(term=terms.multiply(-1, safe), words=f"{distance.words}, of the pieces that are safe"),
+        distance._replace(term=terms.multiply(-1, leading), words="the same of the first other piece on its way"),
+    ]
+
+
+def _can_be_sent_back(system: System, table: StepTable, piece: Term, space: int) -> bool:
+    """By one of the sampled steps, if the piece stood on that space."""
+    for kind, transition in enumerate(table.transitions):
+        if piece.data in transition.effect.updates:
+            steps = np.flatnonzero(table.kinds == kind)
+            rows = table.moments.rows[table.origins[steps]]
+            rows[:, piece.data] = space
+            values = np.array([table.parameters[step] for step in steps.tolist()]).T
+            moments = BatchEvaluator(rows, system.budget, dict(zip(transition.parameters, values, strict=True)))
+            if (moments.holds(transition.guard) & (moments(transition.effect.updates[piece.data]) < space)).any():
+                return True
+    return False
