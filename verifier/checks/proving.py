@@ -85,7 +85,7 @@ class _Claim:
     """Whether more work might decide it."""
     tries: int = 0
     is_going_well: bool = False
-    """Whether its last try has shown many things for each that failed."""
+    """Whether the last of its tries that got anywhere has shown many things for each that failed."""
 
     @property
     def family(self) -> str:
@@ -261,7 +261,8 @@ class Proving:
         before = self.prover.record
         outcome = self.prover.within(share, work)
         shown, failed = (new - old for old, new in zip(before, self.prover.record, strict=True))
-        claim.is_going_well = shown > _SHOWN_FOR_A_FAILURE * failed
+        if shown or failed:
+            claim.is_going_well = shown >= _SHOWN_FOR_A_FAILURE * failed
         claim.ran_out = isinstance(outcome, Unproved) and outcome.ran_out
         self._note(claim.key, outcome)
 

@@ -16,11 +16,8 @@ from verifier.smt.terms import Op, T, Term
 
 FIRST_FOR_Z3: float = SECOND // 8
 _MOST_CLAUSES = 700_000
-_TIMES_AS_LONG = 3
-"""The SAT solver goes on for longer than Z3. More of its long runs end well, and none is lost.
-
-It gets half of that for one of many questions of a kind, as those may be quicker case by case.
-"""
+_TIMES_AS_LONG = 1.5
+"""The SAT solver goes on for longer than Z3. More of its long runs end well, and none is lost."""
 _MOST_KEPT = 3
 _ALIKE = 0.6
 _LITTLE = 0.15
@@ -111,8 +108,7 @@ class Portfolio(Solver):
         if not sat.size and self._kind not in self._better_by_clauses:
             for condition in self._required:
                 sat.fix(condition)
-        work *= _TIMES_AS_LONG / 2 if self._kind else _TIMES_AS_LONG
-        answer = sat.check([*self._required, *hypotheses], work * self.budget.scale)
+        answer = sat.check([*self._required, *hypotheses], _TIMES_AS_LONG * work * self.budget.scale)
         self._answered = None if answer == "unknown" else sat
         if answer == "unsat" and self._kind:
             self._better_by_clauses.add(self._kind)

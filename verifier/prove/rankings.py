@@ -38,10 +38,15 @@ class Plays(enum.Enum):
 
 
 class Way(NamedTuple):
-    """A step that lowers the rank: by one of some `instances`, which are values of its parameters, or else by all."""
+    """A step that lowers the rank: by one of some `instances`, which are values of its parameters, or else by all.
+
+    With a `sign`, one of the instances meets that condition, and every one that does so lowers the rank. It is far
+    shorter to say that of each instance than what it does to the rank.
+    """
 
     transition: Transition
     instances: Sequence[Sequence[int]] | None
+    sign: T | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +91,7 @@ class Aim:
         terms = self._terms
         if parameters_in(term for stage in stages for term in (stage.where, *stage.rank)):
             raise InternalError("a rank depends on more than the moment")
-        for step, instances in (way for stage in stages for way in stage.ways or ()):
+        for step, instances, _ in (way for stage in stages for way in stage.ways or ()):
             pairs = (pair for values in instances or () for pair in zip(step.parameters, values, strict=True))
             if any(value not in values_of(parameter) for parameter, value in pairs):
                 raise InternalError("a ranking names a step that does not exist")
@@ -119,9 +124,13 @@ class Aim:
             if (when := terms.and_(within, step.guard, terms.not_(self._falls(step, rank, stages)))) != 0:
                 yield Hazard(stage.location, when, f"`{step.name}` brings play no nearer to that")
         failures = [1 if self.plays is Plays.SOME else here(terms.any(map(self.usable, choices)))]
-        for whole, instances in (way for way in stage.ways or () if way.transition in choices):
+        for whole, instances, sign in (way for way in stage.ways or () if way.transition in choices):
             step = whole.given(seats)
             stalls = terms.and_(step.guard, terms.not_(self._falls(step, rank, stages)))
+            if sign is not None:
+                if (when := terms.and_(within, here(sign), stalls)) != 0:
+                    yield Hazard(stage.location, when, f"`{step.name}` brings play no nearer to that")
+                stalls = terms.not_(here(sign))
             fails = stalls if instances is None else terms.implies(step.allowed, stalls)
             each = [dict(zip(whole.parameters, values, strict=True)) for values in instances or ()] or [{}]
             cases = [case for binding in each for case in substitute(terms, [fails], binding)]

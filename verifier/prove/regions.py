@@ -17,6 +17,7 @@ from verifier.prove.amounts import Amount, Amounts
 from verifier.prove.measures import Measures
 from verifier.prove.races import Racing, Sparing, with_the_leading_piece
 from verifier.prove.rankings import Aim, Stage, Way
+from verifier.prove.signs import sign_of
 from verifier.prove.step_table import Mask, StepTable
 from verifier.prove.system import Transition
 from verifier.smt.assuming import Assuming
@@ -175,12 +176,12 @@ class Regions:
         table = self._table
         for location in locations:
             if served[here := table.locations == location].all():
-                return Stage(location, 1, rank, self.ways(here & ~covered, good) or self.ways(here, good))
+                return Stage(location, 1, rank, self.ways(here & ~covered, good, True) or self.ways(here, good))
         for kind, transition in enumerate(table.transitions):
             if transition.phase in locations:
                 here = table.has(table.kinds == kind)
                 if (served & table.has(good & (table.kinds == kind)))[here].all() and not covered[here].all():
-                    return Stage(transition.phase, self._aim.usable(transition), rank, self.ways(here, good))
+                    return Stage(transition.phase, self._aim.usable(transition), rank, self.ways(here, good, True))
         for location in locations:
             # A phase that repeats, such as one that deals, may have an amount of its own.
             repeats = group.level & ~good & (table.sources == location) & (table.targets == location)
@@ -281,7 +282,7 @@ class Regions:
         self._terms.budget.spend(len(parts) // 2)
         return parts
 
-    def ways(self, moments: Mask, good: Mask) -> list[Way] | None:
+    def ways(self, moments: Mask, good: Mask, by_signs: bool = False) -> list[Way] | None:
         """Few steps by which each of these moments gets on. None where there is no choice."""
         table, ways, left = self._table, list[Way](), moments & self._table.has(self._table.is_choice)
         if not left.any():
@@ -297,7 +298,13 @@ class Regions:
             kinds.remove(kind)
             served, transition = by_some[kind] & left, table.transitions[kind]
             steps = own & good & (table.kinds == kind) & served[table.origins]
-            ways.append(Way(transition, None if by_all[kind][served].all() else self._witnesses(transition, steps)))
+            if by_all[kind][served].all():
+                ways.append(Way(transition, None))
+            else:
+                instances = self._witnesses(transition, steps)
+                every = own & (table.kinds == kind) & served[table.origins]
+                sign = sign_of(self._system, table, every, good, len(instances)) if by_signs else None
+                ways.append(Way(transition, instances, sign))
             left &= ~served
         return ways
 

@@ -23,6 +23,7 @@ from verifier.smt.terms import Op, T, Term, inside, is_exact, parameters_in, slo
 
 _FOR_A_QUESTION = SECOND // 2
 _ROUNDS = 60
+_FEW_FACTS = 8
 _FURTHEST_BACK = 8
 """Steps through which a guess is traced back. One about a counter could go on for each of its values."""
 _MOST_CASES = 64
@@ -51,6 +52,9 @@ class Supporter:
         """Those of them on which it has."""
         self._what_helped: dict[tuple[Span | Transition, str] | None, tuple[Mapping[str, int], Collection[T]]] = {}
         """For a step and a kind of fact: the kinds of facts, and the step's conditions, by which it last kept one."""
+        self._not_made_true: set[tuple[Transition, str]] = set()
+        self._last_helped: dict[int, list[Fact]] = {}
+        """For each location, the facts for the latest goal that needed many."""
         self._splits_needed: dict[tuple[Span | Transition, str] | None, int] = {}
 
     def support(self, lemma: Lemma) -> Failure | None:
@@ -78,6 +82,9 @@ class Supporter:
                 lemma.facts = self._from_the_step_alone(owner, check)
                 return Failure(None) if lemma.facts is None else None
             first = same
+            if same and pool.location != owner.invariant.location and self._is_made_true(owner, check):
+                lemma.facts = []
+                return None
         # When one fact has been dropped, the others are mostly needed again.
         kept = [f for f in lemma.facts or () if f.standing is not Standing.DROPPED and f not in lemma.in_twin]
         outcome = self.refute(lemma, lemma.hazard.when, [*first, *kept], ())
@@ -101,6 +108,18 @@ class Supporter:
         sizes = [t for t, _ in self.ledger.sizes if t in self.pools[location].facts and own & slots_in([t])]
         answer, needed = question.check(sizes, _FOR_A_QUESTION // 25)
         return self.pools[location].standing(needed) if answer == "unsat" else None
+
+    def _is_made_true(self, fact: Fact, check: StepCheck) -> bool:
+        """Whether a step that changes what a claim is about makes it true by itself. It may be false until then."""
+        if fact.guess.tier is not Tier.CLAIM or check.after == fact.term or (key := (check.transition, fact.kind)) in self._not_made_true:
+            return False
+        question = self.ledger.ask(check.hazard.when)
+        for part in self._terms.parts(self._terms.not_(check.after)):
+            if part in question.left_out:
+                question.include(part)
+        if question.check([], _FOR_A_QUESTION // 4)[0] != "unsat":
+            self._not_made_true.add(key)
+        return key not in self._not_made_true
 
     def _same_before(self, fact: Fact, pool: Pool) -> list[Fact]:
         fixed = self.system.fixed[pool.location]
@@ -129,7 +148,8 @@ class Supporter:
             if len(facts) == len(needed) and (lemma.takes_claims or all(f.tier is not Tier.CLAIM for f in facts)):
                 return {fact.term: fact for fact in facts}
         known = (_as_written(lemma.check.transition), lemma.owner.kind) if lemma.check and lemma.owner else None
-        attempt = Attempt(lemma, condition, self.ledger.ask(condition, kind=known), {fact.term: fact for fact in first})
+        family = known and (known[0], known[1].partition("(")[0])  # The cases of one property are much alike.
+        attempt = Attempt(lemma, condition, self.ledger.ask(condition, kind=family), {fact.term: fact for fact in first})
         question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
         if len(split) < self._splits_needed.get(known, 0) and self._to_split_on(attempt, split):
             return self._by_cases(attempt, split)
@@ -143,6 +163,8 @@ class Supporter:
         doubt, patience = None, self.patience if lemma.is_worth_patience else 1
         for round_ in range(_ROUNDS):
             answer, needed = question.check(attempt.offered, _FOR_A_QUESTION * (1 + len(split)) * patience)
+            if answer == "unknown" and not lemma.owner and self._offer_what_last_helped(attempt):
+                continue
             if answer == "unknown" and not split and (fewer := self._whatever_defs_give(attempt)) is not None:
                 return {term: attempt.offered[term] for term in fewer}
             if answer == "unknown" and lemma.is_worth_patience:
@@ -150,6 +172,8 @@ class Supporter:
             if answer == "unsat":
                 found = {term: attempt.offered[term] for term in needed}
                 found = found if kinds and not round_ else self._fewest(attempt, needed)
+                if not lemma.owner and len(found) > _FEW_FACTS:
+                    self._last_helped[pool.location] = [fact for term, fact in found.items() if term == fact.term]
                 if known:
                     self._splits_needed[known] = max(len(split), self._splits_needed.get(known, 0))
                     included = {part for part in self._terms.parts(condition) if part not in question.left_out}
@@ -168,6 +192,13 @@ class Supporter:
             if doubt := self._excluder.exclude(attempt, self._solver.model(), round_):
                 break
         return Failure(doubt)
+
+    def _offer_what_last_helped(self, attempt: Attempt) -> bool:
+        """It can be far harder to find a moment that meets some of the facts, than to see that none meets them all."""
+        facts = self._last_helped.get(attempt.lemma.hazard.location, ())
+        new = {f.term: f for f in facts if f.standing is not Standing.DROPPED and f.term not in attempt.offered}
+        attempt.offered |= new
+        return bool(new)
 
     def _whatever_defs_give(self, attempt: Attempt) -> list[T] | None:
         """The hypotheses that are needed, if it does not matter what the long `def`s come to, or not all of them.
