@@ -16,7 +16,7 @@ from verifier.prove.step_table import StepTable
 from verifier.prove.system import System, Transition
 from verifier.smt.evaluate import BatchEvaluator
 from verifier.smt.state import OVER
-from verifier.smt.terms import Op, T, Term, values_of
+from verifier.smt.terms import Op, T, Term, slots_in, values_of
 
 _LONGEST_TRACK = 130
 _DEEPEST = 30
@@ -30,26 +30,51 @@ class Racing(Aim):
         return {onward[0]: 1} if len(onward) == 1 else step.targets
 
 
-class Sparing(Racing):
-    """The same for the turns of the other players, who need only leave the amounts as they are."""
+class PieceByPiece(Racing):
+    """The same, with a short condition under which an amount surely falls or stays. It compares no two whole amounts."""
 
     def compared(self, then: Callable[[T], T], amount: T, before: T) -> tuple[T, T]:
         terms = self.system.terms
+        if not (amount is before and isinstance(amount, Term) and amount.op is Op.SUM and max(amount.data[1:]) < 0):
+            return super().compared(then, amount, before)
+        step = _Step(self.system, then)
+        rises = [step.raises(part) for part in amount.args]
+        holds = terms.all(terms.or_(own, step.keeps(part)) for own, part in zip(rises, amount.args, strict=True))
+        return terms.and_(terms.any(rises), holds), holds
+
+
+class _Step:
+    """Conditions that are enough for a step to keep a term as it is, or to raise it."""
+
+    def __init__(self, system: System, then: Callable[[T], T]) -> None:
+        self._system, self._terms, self._then = system, system.terms, then
+
+    def keeps(self, term: T) -> T:
+        terms = self._terms
+        if isinstance(term, Term) and term.op is Op.IF and len(slots_in([term])) > 1:
+            return terms.and_(self.keeps(term.args[0]), terms.if_(term.args[0], *map(self.keeps, term.args[1:])))
+        return self._related(terms.equal, term)
+
+    def raises(self, term: T) -> T:
+        terms = self._terms
+        if isinstance(term, Term) and term.op is Op.IF and len(slots_in([term])) > 1:
+            inner = terms.and_(self.keeps(term.args[0]), terms.if_(term.args[0], *map(self.raises, term.args[1:])))
+            return terms.or_(inner, terms.and_(terms.equal(term, term.low), terms.less(term.low, self._then(term))))
+        return self._related(terms.less, term)
+
+    def _related(self, relation: Callable[[T, T], T], term: T) -> T:
+        """A term and its worth after the step. If it goes by one slot, that is said for each branch of the step."""
+        if len(slots := slots_in([term])) != 1:
+            return relation(term, self._then(term))
+        slot = self._system.program.state[min(slots)]
 
         @cache
-        def is_still(new: T, slot: Term) -> T:
-            if isinstance(new, Term) and new.choices and new.leaves & slot.leaves and new.choices <= _DEEPEST:
-                return terms.remake(new, [new.args[0], *(is_still(option, slot) for option in new.args[1:])])
-            return terms.equal(new, slot)
+        def with_content(new: T) -> T:
+            if isinstance(new, Term) and 0 < new.choices <= _DEEPEST and slots <= slots_in([new]):
+                return self._terms.remake(new, [new.args[0], *map(with_content, new.args[1:])])
+            return relation(term, self._system.given({min(slots): new})(term))
 
-        def stays(part: T) -> T:
-            if isinstance(part, int) or part.op is Op.SLOT:
-                return 1 if isinstance(part, int) else is_still(then(part), part)
-            if part.op is Op.IF:
-                return terms.and_(stays(part.args[0]), terms.if_(part.args[0], *map(stays, part.args[1:])))
-            return terms.all(map(stays, part.args)) if part.op is Op.SUM else terms.equal(then(part), part)
-
-        return (0, stays(amount)) if amount is before else super().compared(then, amount, before)
+        return with_content(self._then(slot))
 
 
 def with_the_leading_piece(system: System, table: StepTable, distance: Amount) -> list[Amount]:

@@ -15,7 +15,7 @@ import numpy as np
 
 from verifier.prove.amounts import Amount, Amounts
 from verifier.prove.measures import Measures
-from verifier.prove.races import Racing, Sparing, with_the_leading_piece
+from verifier.prove.races import PieceByPiece, Racing, with_the_leading_piece
 from verifier.prove.rankings import Aim, Stage, Way
 from verifier.prove.signs import sign_of
 from verifier.prove.step_table import Mask, StepTable
@@ -251,7 +251,7 @@ class Regions:
         if (turn := max(own, key=lambda turn: int(own[turn].sum()), default=None)) is None:
             return None
         stage = replace(whole, where=turn, ways=self.ways(own[turn], good))
-        for aim in (Racing,) if turn is turns[0] else (Sparing, Racing):
+        for aim in (PieceByPiece, Racing):
             exact, _ = self._exact(stage, known, _LONG, aim(self._system, self._aim.plays, self._aim.is_there))
             where = 0 if exact is None else terms.and_(turn, terms.not_(Assuming(terms, turn)(terms.not_(exact))))
             if (table.meets({location: where}) & wanted).any():
