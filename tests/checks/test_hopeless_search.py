@@ -22,7 +22,9 @@ phase turn:
 """
 
 
-@pytest.mark.parametrize(("base", "highest", "turns", "goes_on"), [(10, 9, 40, False), (1, 3, 40, True)])
+@pytest.mark.parametrize(
+    ("base", "highest", "turns", "goes_on"), [(10, 9, 40, False), (1, 3, 40, True), (30, 29, 5, False)]
+)
 def test_it_goes_on_only_if_growth_has_slowed(tmp_path, base, highest, turns, goes_on):
     game = verifier.load(write(tmp_path, GAME.format(base=base, highest=highest, turns=turns)))
     exploration = Exploration(game, Effort())

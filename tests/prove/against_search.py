@@ -15,6 +15,7 @@ from verifier.checks.unused import judge_unused
 from verifier.kernel import Unsupported
 from verifier.loading.rules import Request, Rules
 from verifier.model.game import FindingKind
+from verifier.prove.portfolio import Portfolio
 from verifier.results.facts import Beyond
 from verifier.results.verdicts import GameReport
 from verifier.smt import unknowns
@@ -72,6 +73,11 @@ def parts_by_counts(most_tried=2_000):
     """Inside this block, even a few parts of a collection are not listed, and each item has a free number."""
     with mock.patch("verifier.smt.parts.MOST_LISTED", 0), mock.patch("verifier.smt.menu._MOST_TRIED", most_tried):
         yield
+
+
+def by_clauses():
+    """Inside this block the SAT solver is asked first, however easy a question is for Z3."""
+    return mock.patch.object(Portfolio, "_is_better_by_clauses", lambda _: True)
 
 
 def checked(variant, engine, max_positions=None):

@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 
-from tests.prove.against_search import compare, generated, parts_by_counts, too_costly
+from tests.prove.against_search import by_clauses, compare, generated, parts_by_counts, too_costly
 from tests.prove.budgets import budgets
 from tests.prove.test_generated import FED, STARVED
 from tests.support import write
@@ -23,7 +23,7 @@ MOST_POSITIONS = 5_000
 
 
 def one(as_usual, seed):
-    """The seed picks the sort of game, the budget, and whether unknowns and free counts stand for some expressions."""
+    """The seed picks the sort of game, the budget, the solver, and what stands for some expressions."""
     sort, (mode, budget) = SORTS[seed % len(SORTS)], ("starved", STARVED) if seed % 2 else ("fed", FED)
     mode = "as usual" if as_usual else mode
     with tempfile.TemporaryDirectory() as folder, ExitStack() as handicaps:
@@ -33,6 +33,8 @@ def one(as_usual, seed):
             handicaps.enter_context(too_costly(12))
         if not as_usual and seed % 3 == 0:
             handicaps.enter_context(parts_by_counts(most_tried=0 if seed % 9 == 0 else 2_000))
+        if not as_usual and seed % 4 < 2:
+            handicaps.enter_context(by_clauses())
         try:
             tally = compare(write(folder, generated(seed, sort)), max_positions=MOST_POSITIONS)
         except Exception:

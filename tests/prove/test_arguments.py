@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 import verifier
-from tests.prove.against_search import compare, verdicts
+from tests.prove.against_search import by_clauses, compare, verdicts
 from tests.prove.budgets import budgets
 from tests.prove.test_real_games import confirmed
 from tests.support import slow, write
@@ -18,10 +18,12 @@ from verifier.prove import leaks
 from verifier.prove.ledger import Ledger
 from verifier.prove.prover import Prover, Unproved
 from verifier.prove.rankings import Aim
+from verifier.prove.sat_solver import SatSolver
 from verifier.report import wording
 from verifier.smt.assuming import Assuming
 from verifier.smt.budget import SECOND, Budget
 from verifier.smt.changes import StepChange
+from verifier.smt.clauses import Clauses
 from verifier.smt.containers import Collections
 from verifier.smt.expressions import Expressions
 from verifier.smt.lower import Program
@@ -200,6 +202,20 @@ def test_the_comparison_with_search_notices_a_broken_argument(tmp_path, monkeypa
     monkeypatch.setattr(*change)
     with budgets(moments=3, plays=False), pytest.raises(AssertionError, match="wrongly proved"):
         compare(write(tmp_path, text))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "change",
+    [(Clauses, "_added", lambda self, a, b: a), (SatSolver, "core", lambda self: self.fixed)],
+    ids=["sums", "cores"],
+)
+def test_it_notices_a_broken_sat_solver_too(tmp_path, monkeypatch, change):
+    with budgets(moments=3, plays=False), by_clauses():
+        assert compare(write(tmp_path, LATE))["never", "failed", "undecided"] == 3
+        monkeypatch.setattr(*change)
+        with pytest.raises(AssertionError, match="wrongly proved"):
+            compare(write(tmp_path, LATE))
 
 
 PEEK = """game "Peek"

@@ -8,7 +8,7 @@ import pytest
 import verifier
 from tests.prove.against_search import compare
 from tests.prove.budgets import budgets
-from tests.support import slow, write
+from tests.support import ROOT, slow, write
 from verifier.smt import closures
 
 GAME = """game "Chains"
@@ -74,6 +74,12 @@ def proved(path):
 def test_two_chains_never_cross_the_board_if_the_first_ends_the_game(tmp_path):
     assert "both" in proved(game(tmp_path, GROUP, "across(player)"))
     assert "both" not in proved(game(tmp_path, GROUP))
+
+
+def test_a_full_board_of_hexagons_has_a_chain_and_one_of_squares_need_not(tmp_path):
+    text = (ROOT / "examples/games/hex.rules").read_text().partition("size small")[0].replace("= 11", "= 4")
+    assert "gap" in proved(write(tmp_path, text))
+    assert "gap" not in proved(write(tmp_path, text.replace("rhombus", "grid")))
 
 
 def test_a_group_is_the_same_however_it_is_written(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.generated.games import games, make_game
-from tests.prove.against_search import compare, generated
+from tests.prove.against_search import by_clauses, compare, generated
 from tests.prove.budgets import budgets
 from tests.support import slow, write
 from verifier.checks.effort import Effort
@@ -35,6 +35,12 @@ def test_generated_games(tmp_path, budget, first):
     with budgets(**budget):
         for seed in range(first, first + 4):
             compare(write(tmp_path, generated(seed), f"{seed}.rules"))
+
+
+@pytest.mark.parametrize("seed", [200, 201, *map(slow, range(202, 240))])
+def test_generated_games_by_clauses(tmp_path, seed):
+    with budgets(**(STARVED if seed % 2 else FED)), by_clauses():
+        assert compare(write(tmp_path, generated(seed)))
 
 
 @pytest.mark.slow

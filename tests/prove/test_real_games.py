@@ -115,6 +115,8 @@ def test_a_level_bridge_makes_the_first_card_impossible():
     [
         ("amber", ["gap", "impossible", "endless", "trap"]),
         ("draughts", ["gap", "impossible", "trap", "at_most_twelve_each"]),
+        ("hex", ["gap", "trap"]),
+        ("ludo", ["trap", "two_on_one_field"]),
         ("shedding", ["nobody_plays_on_without_cards"]),
     ],
 )
@@ -125,7 +127,9 @@ def test_games_of_real_size_are_proved_with_no_hint(game, claims):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["climbing-dice", "fireworks", "hearts", "missions", "reversi", "rummy"])
+@pytest.mark.parametrize(
+    "game", ["climbing-dice", "fireworks", "go", "go-fish", "hearts", "hex", "ludo", "missions", "reversi", "rummy"]
+)
 def test_games_of_the_library_are_wholly_proved(game):
     report = verifier.check(ROOT / "examples" / "games" / f"{game}.rules", jobs=2)
     assert {result.verdict.value for result in report.results} == {"proved"}

@@ -221,7 +221,8 @@ class Excluder:
         self._has_guessed_not_yet_won = True
         with self.system.budget.aside("guessing invariants"):
             guesses = list(not_yet_won(self.system))
-            return any([self.pools[at].add(guess) for at in self.system.phases for guess in guesses])
+            added = [self.pools[at].add(guess) for at in self.system.phases for guess in guesses]
+        return any(added)
 
     def _offer_about_groups(self, attempt: Attempt, row: Sequence[int], near: frozenset[int]) -> bool:
         """For a goal: a likely fact about grown sets, such as chains of stones."""
@@ -279,7 +280,9 @@ class Excluder:
         if not test or test[1].bit_count() != 1:
             return []
         subject, value = test[0], test[0].low + test[1].bit_length() - 1
-        is_a_number = subject.op is Op.SUM or (subject.op is Op.SLOT and self.system.program.slots[subject.data].role == "size")
+        is_a_number = subject.op is Op.SUM or (
+            subject.op is Op.SLOT and self.system.program.slots[subject.data].role == "size"
+        )
         if not (is_a_number and subject.low < value < subject.high):
             return []
         return [self._terms.at_most(subject, value), self._terms.at_most(value, subject)]

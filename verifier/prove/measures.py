@@ -274,7 +274,9 @@ class Measures:
             type_, values = variable.type, places[0].form.values
             item = type_.item if isinstance(type_, ty.CollectionType) and values else None
             for at, (name, _) in enumerate(item.fields if isinstance(item, ty.RecordType) else ()):
-                sorts = [[n for n, v in enumerate(values, 1) if v[at] == own] for own in dict.fromkeys(v[at] for v in values)]
+                sorts = [
+                    [n for n, v in enumerate(values, 1) if v[at] == own] for own in dict.fromkeys(v[at] for v in values)
+                ]
                 held = (place.of(self._state) for place in places)
                 found.append((variable, name, [[[own[n] for n in sort] for sort in sorts] for own in held]))
         return found

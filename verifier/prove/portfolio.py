@@ -14,7 +14,7 @@ from verifier.smt.budget import SECOND, Budget
 from verifier.smt.clauses import LEAVES, estimate, parts_to_write
 from verifier.smt.terms import Op, T, Term
 
-FIRST_FOR_Z3: float = SECOND // 8
+_FIRST_FOR_Z3 = SECOND // 8
 _MOST_CLAUSES = 700_000
 _TIMES_AS_LONG = 1.5
 """The SAT solver goes on for longer than Z3. More of its long runs end well, and none is lost."""
@@ -60,8 +60,8 @@ class Portfolio(Solver):
 
     def check(self, work: float, only: Sequence[int] | None = None) -> Answer:
         hypotheses = self._hypotheses if only is None else [self._hypotheses[at] for at in only]
-        sat_first, self._answered = bool(self._answered) or self._kind in self._better_by_clauses, None
-        given = 0 if sat_first else min(work, FIRST_FOR_Z3)
+        sat_first, self._answered = self._is_better_by_clauses(), None
+        given: float = 0 if sat_first else min(work, _FIRST_FOR_Z3)
         if given and ((answer := self._by_z3(given, only)) != "unknown" or given == work):
             return answer
         if (to_write := self._work_to_write(hypotheses)) is not None:
@@ -72,6 +72,9 @@ class Portfolio(Solver):
             if (answer := self._by_clauses(hypotheses, work)) != "unknown" or self._has_little_arithmetic():
                 return answer
         return self._by_z3(work - given, only) if work > given else "unknown"
+
+    def _is_better_by_clauses(self) -> bool:
+        return bool(self._answered) or self._kind in self._better_by_clauses
 
     def _by_z3(self, work: float, only: Sequence[int] | None) -> Answer:
         for is_required, term in list(self._for_z3):

@@ -31,7 +31,7 @@ class Racing(Aim):
 
 
 class PieceByPiece(Racing):
-    """The same, with a short condition under which an amount surely falls or stays. It compares no two whole amounts."""
+    """The same, with short conditions under which an amount surely falls or stays."""
 
     def compared(self, then: Callable[[T], T], amount: T, before: T) -> tuple[T, T]:
         terms = self.system.terms
@@ -78,7 +78,7 @@ class _Step:
 
 
 def with_the_leading_piece(system: System, table: StepTable, distance: Amount) -> list[Amount]:
-    """First how far the pieces have got that are safe, and then the first other that is on its way. Empty if that is not apt."""
+    """How far the safe pieces have got, and then the first other that is on its way. Empty if none can be sent back."""
     terms, total = system.terms, distance.term
     parts = total.args if distance.is_of_one_player and isinstance(total, Term) and total.op is Op.SUM else ()
     pieces = [part for part in parts if isinstance(part, Term) and part.op is Op.SLOT]

@@ -243,7 +243,7 @@ class Regions:
         return None
 
     def _part_of_a_turn(self, whole: Stage, wanted: Mask, good: Mask, known: Sequence[Stage]) -> Stage | None:
-        """Just those moments of one player's turn from which a step leads on. That is far shorter than for all seats."""
+        """Just those moments of one player's turn from which a step leads on. That is shorter than for all seats."""
         terms, table, location = self._terms, self._table, whole.location
         seat = next((each.term for each in self._measures.pointers(location) if each.is_seat), None)
         turns = [] if seat is None else [self._terms.equal(seat, player) for player in values_of(seat)]

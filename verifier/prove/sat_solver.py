@@ -21,7 +21,7 @@ WORK_FOR_A_CLAUSE = 0.6
 
 
 class SatSolver:
-    """It can be asked many questions, and keeps what it has written out and learned. All must include what is `fixed`."""
+    """It keeps what it has written out and learned for later questions. Each must include what is `fixed`."""
 
     def __init__(self, budget: Budget) -> None:
         self._budget, self._clauses, self._cadical = budget, Clauses(), Cadical195()

@@ -111,7 +111,11 @@ class Supporter:
 
     def _is_made_true(self, fact: Fact, check: StepCheck) -> bool:
         """Whether a step that changes what a claim is about makes it true by itself. It may be false until then."""
-        if fact.guess.tier is not Tier.CLAIM or check.after == fact.term or (key := (check.transition, fact.kind)) in self._not_made_true:
+        if (
+            fact.guess.tier is not Tier.CLAIM
+            or check.after == fact.term
+            or (key := (check.transition, fact.kind)) in self._not_made_true
+        ):
             return False
         question = self.ledger.ask(check.hazard.when)
         for part in self._terms.parts(self._terms.not_(check.after)):
@@ -149,7 +153,9 @@ class Supporter:
                 return {fact.term: fact for fact in facts}
         known = (_as_written(lemma.check.transition), lemma.owner.kind) if lemma.check and lemma.owner else None
         family = known and (known[0], known[1].partition("(")[0])  # The cases of one property are much alike.
-        attempt = Attempt(lemma, condition, self.ledger.ask(condition, kind=family), {fact.term: fact for fact in first})
+        attempt = Attempt(
+            lemma, condition, self.ledger.ask(condition, kind=family), {fact.term: fact for fact in first}
+        )
         question, core = attempt.question, self._terms.parts(self._terms.not_(lemma.check.after)) if lemma.check else ()
         if len(split) < self._splits_needed.get(known, 0) and self._to_split_on(attempt, split):
             return self._by_cases(attempt, split)

@@ -107,7 +107,9 @@ def worked_out(terms: Terms, root: T, slots: Sequence[int]) -> int:
         each_round = _one_round(terms, whole, members)
         while True:
             moment = Evaluator(slots, given, terms.budget)
-            grown_to = {member: moment(new) for member, new in zip(members, onward, strict=True) if isinstance(member, Term)}
+            grown_to = {
+                member: moment(new) for member, new in zip(members, onward, strict=True) if isinstance(member, Term)
+            }
             if grown_to.items() <= given.items():
                 break
             given, onward = given | grown_to, each_round
