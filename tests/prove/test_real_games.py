@@ -8,7 +8,7 @@ import cvc5
 import pytest
 
 import verifier
-from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof
+from tests.support import DICEBRIDGE, DREAM_SCHOOL, ROOT, ruleproof, write
 from verifier.prove import hazards
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Prover
@@ -165,3 +165,11 @@ def test_the_shipped_games_are_proved_without_their_progress(tmp_path, game):
     text, count = re.subn(r"(?m)^progress:.*\n(  .*\n)*", "", claims.read_text(encoding="utf-8"))
     claims.write_text(text, encoding="utf-8")
     assert count == 1 and {result.verdict.value for result in verifier.check(claims.parent).results} == {"proved"}
+
+
+@pytest.mark.slow
+def test_a_colour_that_lies_wholly_in_unfinished_lines_is_a_trap_unless_that_ends_the_game(tmp_path):
+    ruled = (ROOT / "examples" / "games" / "tile-drafting.rules").read_text(encoding="utf-8")
+    silent = ruled.replace("any(t not in sack and t not in lid for t in Tile)", "size(sack) + size(lid) == 0")
+    assert [result.check for result in verifier.check(write(tmp_path, silent), jobs=2).failed] == ["trap"]
+    assert not verifier.check(write(tmp_path, ruled), jobs=2).failed

@@ -23,7 +23,7 @@ from verifier.kernel.sizes import Sizes
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.bounds import holding
-from verifier.model.game import Game, Phase, Property, PropertyKind, StepKind
+from verifier.model.game import Game, Phase, Property, PropertyKind, Step, StepKind
 from verifier.model.values import NONE, Value, all_values, count_values
 
 _MOST_MEASURES = 600
@@ -64,7 +64,9 @@ def measures_of(game: Game, constants: Constants, traits: Traits) -> list[Measur
     groups += [finder.of_functions(), finder.of_arguments(), finder.of_pairs()]
     described = [measure for turn in itertools.zip_longest(*groups) for measure in turn if measure]
     kept, room = [], _MOST_MEASURES
-    for measure in sorted([*finder.distances(), *described], key=lambda each: not each.aim):
+    for measure in sorted(
+        [*finder.distances(), *finder.of_pieces_held_back(), *described], key=lambda each: not each.aim
+    ):
         if len(measure.cases) <= room and finder.is_quick(measure):
             kept.append(measure)
             room -= len(measure.cases)
@@ -78,6 +80,15 @@ def _every(locals_: Sequence[ir.Local]) -> list[tuple[Value, ...]]:
 def _read(variable: ir.Variable, indexes: Sequence[ir.Local] | None = None) -> ir.Expr:
     own = variable.indexes if indexes is None else indexes
     return ir.Read(variable.span, variable.type, variable, tuple(formulas.get(variable.span, each) for each in own))
+
+
+def _lies_before_each_player(variable: ir.Variable) -> bool:
+    is_a_bag = isinstance(variable.type, ty.CollectionType) and variable.type.kind == "bag"
+    return is_a_bag and not variable.secret and any(ty.is_seat(index.type) for index in variable.indexes)
+
+
+def _takes_from(step: Step, places: Sequence[ir.Variable]) -> bool:
+    return not effects.reads(tuple(each.source for each in step.parameters)).isdisjoint(places)
 
 
 class _Finder:
@@ -178,6 +189,19 @@ class _Finder:
                 is_number = is_amount(ty.certain(variable.type))
                 aim |= {"+=": Aim.HIGH, "-=": Aim.LOW, None: Aim.LOW | Aim.HIGH if is_number else Aim.NONE}[node.change]
         return aim
+
+    def of_pieces_held_back(self) -> Iterator[Measure]:
+        """How many pieces of a kind the players have laid out when more are drawn. If all, none is ever drawn again."""
+        for box in self._game.components:
+            kinds = [(each,) for each in dict.fromkeys(box.pieces)]
+            laid_out = [each for each in box.places if _lies_before_each_player(each)] * (len(kinds) <= _MOST_KINDS)
+            for phase, variable in itertools.product(self._game.phases, laid_out):
+                if any(step.kind is StepKind.CHANCE and _takes_from(step, box.places) for step in phase.steps):
+                    span, item, kind = variable.span, ir.Local("item", box.type), ir.Local("kind", box.type)
+                    clauses = [formulas.over_type(span, local) for local in variable.indexes]
+                    clauses.append(ir.Over(span, item, formulas.items(_read(variable))))
+                    alike = formulas.equal(formulas.get(span, item), formulas.get(span, kind))
+                    yield Measure(formulas.count([*clauses, alike]), (kind,), kinds, Aim.HIGH, phase.head)
 
     def distances(self) -> Iterator[Measure]:
         for claim in self._game.properties:

@@ -4,8 +4,8 @@ The invariant says which values each slot can have. It starts from those that a 
 wherever Z3 finds that one step can lead elsewhere. If that never takes in the end, the position is a trap.
 
 The first attempt has one invariant for all phases, and gives up a slot as soon as it is contradicted. That takes few
-questions. The second has one for each phase, and takes in value after value. The third is the search for any
-invariant that proofs use, as if the game began at that position.
+questions. The second does the same for each phase, and the third takes in value after value. The last is the search
+for any invariant that proofs use, as if the game began at that position.
 """
 
 from __future__ import annotations
@@ -29,10 +29,11 @@ from verifier.prove.samples import Samples
 from verifier.prove.slots import Slots
 from verifier.prove.solver import Solver
 from verifier.prove.system import System, Transition
+from verifier.smt import construction
 from verifier.smt.budget import SECOND, OutOfBudget
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.state import OVER
-from verifier.smt.terms import Op, T, high, low
+from verifier.smt.terms import Op, T, high, low, slots_in
 
 _STEPS = 800
 _FOR_ANY_INVARIANT = 2 * SECOND
@@ -44,6 +45,8 @@ class _Invariant:
     def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]]) -> None:
         self._system, self._solver, self._terms, self._state = system, solver, system.terms, system.program.state
         self._values = {location: [set(column) for column in zip(*own, strict=True)] for location, own in rows.items()}
+        boxes = (construction.all_pieces(system.program, box) for box in system.game.components)
+        self._known = [given.term for given in (*construction.sizes(system.program), *boxes)]
 
     def _conditions(self, location: int) -> list[T]:
         terms, found = self._terms, list[T]()
@@ -61,6 +64,11 @@ class _Invariant:
         )
         self._solver.require(condition)
         return self._solver.check(SECOND)
+
+    def _with_what_is_known(self, condition: T) -> T:
+        """That sizes count the items, and that no component is lost, as far as the condition speaks of those."""
+        own = slots_in([condition])
+        return self._terms.and_(condition, *(known for known in self._known if own & slots_in([known])))
 
     def _after(self, transition: Transition) -> list[int]:
         """The moment that follows the solver's model."""
@@ -88,9 +96,8 @@ class _Invariant:
                 for to, leads_there in transition.targets.items():
                     while True:
                         stays = transition.then(self._terms.all(self._conditions(to))) if to in self._values else 0
-                        answer = self._ask(
-                            location, self._terms.and_(transition.guard, leads_there, self._terms.not_(stays))
-                        )
+                        escapes = self._terms.and_(transition.guard, leads_there, self._terms.not_(stays))
+                        answer = self._ask(location, self._with_what_is_known(escapes) if to == OVER else escapes)
                         if answer == "unsat":
                             break
                         if answer == "unknown" or to == OVER:
@@ -100,6 +107,31 @@ class _Invariant:
         return all(self._ask(hazard.location, hazard.when) == "unsat" for hazard in limits)
 
 
+class _WhatStandsStill(_Invariant):
+    """Of the table, it keeps to the slots that do not change in a phase."""
+
+    def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]]) -> None:
+        super().__init__(system, solver, rows)
+        self._control = set(system.program.layout.control)
+        for location in rows:
+            self._give_up_what_moves(location)
+
+    def _give_up_what_moves(self, location: int) -> None:
+        for at, (slot, values) in enumerate(zip(self._state, self._values[location], strict=True)):
+            if len(values) > 1 and at not in self._control:
+                _give_up(slot, values)
+
+    def _take_in(self, row: list[int], to: int) -> Iterable[int]:
+        changed = super()._take_in(row, to)
+        self._give_up_what_moves(to)
+        return changed
+
+
+def _give_up(slot: T, values: set[int]) -> None:
+    is_small = high(slot) - low(slot) < _FEW_VALUES
+    values.update(range(low(slot), high(slot) + 1) if is_small else (low(slot), high(slot)))
+
+
 class _SharedInvariant(_Invariant):
     def __init__(self, system: System, solver: Solver, rows: dict[int, list[list[int]]]) -> None:
         super().__init__(system, solver, rows)
@@ -107,16 +139,12 @@ class _SharedInvariant(_Invariant):
         self._values = dict.fromkeys(rows, self._shared)
         for slot, values in zip(self._state, self._shared, strict=True):
             if len(values) > 1 and high(slot) - low(slot) >= _FEW_VALUES:
-                self._give_up(slot, values)
-
-    def _give_up(self, slot: T, values: set[int]) -> None:
-        is_small = high(slot) - low(slot) < _FEW_VALUES
-        values.update(range(low(slot), high(slot) + 1) if is_small else (low(slot), high(slot)))
+                _give_up(slot, values)
 
     def _take_in(self, row: list[int], to: int) -> Iterable[int]:
         for slot, values, value in zip(self._state, self._shared, row, strict=True):
             if value not in values:
-                self._give_up(slot, values)
+                _give_up(slot, values)
         self._values[to] = self._shared
         return list(self._values)
 
@@ -135,7 +163,9 @@ def trap_at(system: System, solver: Solver, machine: Machine, trace: Trace) -> F
     slots, rows = Slots(machine, system.program.layout), defaultdict(list)
     for moment in moments:
         rows[moment[PHASE]].append(slots.of(moment))
-    is_trap = any(kind(system, solver, rows).keeps_the_end_away() for kind in (_SharedInvariant, _Invariant))
+    is_trap = any(
+        kind(system, solver, rows).keeps_the_end_away() for kind in (_SharedInvariant, _WhatStandsStill, _Invariant)
+    )
     if is_trap or _never_ends(system, solver, slots.of(trace.moment), rows):
         return _finding(trace, later[_STEPS // 2 :])
     return None
