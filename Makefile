@@ -36,7 +36,7 @@ test-slow: .venv/installed-dev page
 # In an environment of its own, with each `name>=version` of pyproject.toml installed as `name==version`.
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
-	grep -oE '"[a-z0-9-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-lowest/constraints.txt
+	grep -oE '"[a-z0-9-]+>=[0-9a-z.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-lowest/constraints.txt
 	.venv-lowest/bin/python -m pip install --quiet --disable-pip-version-check \
 	  --constraint .venv-lowest/constraints.txt --editable '.[dev]'
 	.venv-lowest/bin/pytest -q $(PYTEST_FLAGS)

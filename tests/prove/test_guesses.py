@@ -15,6 +15,7 @@ from verifier.prove.measures import Measures
 from verifier.prove.pool import Pool
 from verifier.prove.relations import Relations
 from verifier.prove.slots import Slots
+from verifier.prove.spelling import TOO_LONG, Speller
 from verifier.prove.system import System
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.lower import Program
@@ -233,3 +234,14 @@ def test_what_is_learned_of_the_place_that_a_pointer_names_is_true_of_no_sample(
     reasons = list(Learner(table.system, table.measures, pool).reasons(moment, causes, for_the_author=True))
     assert {"cards[mover] == 0", "must_play"} in [set(reason.words) for reason in reasons]
     assert not any(pool.bits(reason.term) for reason in reasons)
+
+
+def test_a_condition_that_uses_its_parts_many_times_is_put_into_words_once(tmp_path, monkeypatch):
+    program = Program(verifier.load(small(tmp_path, "state left[p: 1..2]: 0..999 = 999")))
+    terms, (number, other) = program.terms, (slot for slot in program.state if getattr(slot, "high", 0) == 999)
+    for _ in range(12):
+        number = terms.if_(terms.less(other, number), terms.subtract(number, 1), number)
+    spelled, spell = [], Speller._as_a_number
+    monkeypatch.setattr(Speller, "_as_a_number", lambda self, term: spelled.append(term) or spell(self, term))
+    assert Speller(program.slots, []).condition(terms.less(number, 50)) == TOO_LONG
+    assert 12 < len(spelled) == len(set(spelled))

@@ -138,6 +138,8 @@ def test_half_of_a_law_is_kept_if_only_the_other_half_is_false(tmp_path):
           move clear by 1 when done == 5:
             shown = 0
             go showing(0)
+          move stop by 1:
+            end with no winner
         """,
     )["impossible"]
     assert result.verdict == "proved" and "until the end: shown <= done" in result.invariants

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 from verifier.model import types as ty
 from verifier.prove.features import Feature, number
@@ -24,6 +25,8 @@ class Speller:
         self._named: dict[T, Feature] = {}
         for feature in features:
             self._named.setdefault(feature.term, feature)
+        # A term may use each of its parts many times.
+        self._truth, self._number = cache(self._as_a_truth), cache(self._as_a_number)
 
     def feature(self, term: Term) -> Feature:
         if term in self._named or term.op is not Op.SLOT:
@@ -42,7 +45,7 @@ class Speller:
         text = self._truth(term, True, True)
         return text if len(text) <= _LONGEST_TEXT else TOO_LONG
 
-    def _truth(self, term: T, holds: bool = True, outermost: bool = False) -> str:
+    def _as_a_truth(self, term: T, holds: bool = True, outermost: bool = False) -> str:
         if isinstance(term, int):
             return "true" if bool(term) == holds else "false"
         if term.op is Op.NOT:
@@ -78,7 +81,7 @@ class Speller:
             f"({text})" if isinstance(term, Term) and term.op in (Op.SUM, *_SIGNS) and term not in self._named else text
         )
 
-    def _number(self, term: T) -> str:
+    def _as_a_number(self, term: T) -> str:
         if isinstance(term, int):
             return str(term)
         if term in self._named or term.op is Op.SLOT:
