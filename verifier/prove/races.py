@@ -5,13 +5,15 @@ It is hard to show that the others can always spare all of them. It is enough th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from typing import NoReturn
 
 import numpy as np
 
+from verifier.errors import InternalError
 from verifier.prove.amounts import Amount
-from verifier.prove.rankings import Aim
+from verifier.prove.rankings import Aim, Stage
 from verifier.prove.step_table import StepTable
 from verifier.prove.system import System, Transition
 from verifier.smt.evaluate import BatchEvaluator
@@ -28,6 +30,9 @@ class Racing(Aim):
     def targets(self, step: Transition) -> Mapping[int, T]:
         onward = [at for at in step.targets if at != OVER]
         return {onward[0]: 1} if len(onward) == 1 else step.targets
+
+    def hazards(self, stages: Sequence[Stage]) -> NoReturn:
+        raise InternalError("a ranking must be judged with all that a step can lead to")
 
 
 class PieceByPiece(Racing):

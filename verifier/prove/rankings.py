@@ -23,7 +23,7 @@ from verifier.prove.hazards import Hazard
 from verifier.prove.system import System, Transition
 from verifier.smt.state import OVER
 from verifier.smt.substitution import substitute
-from verifier.smt.terms import Op, T, Term, parameters_in, values_of
+from verifier.smt.terms import Op, T, Term, high, low, parameters_in, values_of
 
 
 class Plays(enum.Enum):
@@ -91,7 +91,11 @@ class Aim:
         terms = self._terms
         if parameters_in(term for stage in stages for term in (stage.where, *stage.rank)):
             raise InternalError("a rank depends on more than the moment")
-        for step, instances, _ in (way for stage in stages for way in stage.ways or ()):
+        ways = [way for stage in stages for way in stage.ways or ()]
+        conditions = (*(stage.where for stage in stages), *(way.sign or 0 for way in ways))
+        if any(low(each) < 0 or high(each) > 1 for each in conditions):
+            raise InternalError("a ranking has a number in place of a condition")
+        for step, instances, _ in ways:
             pairs = (pair for values in instances or () for pair in zip(step.parameters, values, strict=True))
             if any(value not in values_of(parameter) for parameter, value in pairs):
                 raise InternalError("a ranking names a step that does not exist")

@@ -117,7 +117,10 @@ class Transition:
         return list(itertools.product(*ranges)) if math.prod(map(len, ranges)) <= most else None
 
     def given(self, slots: Mapping[int, int]) -> Transition:
-        """The same in shorter terms, for use only at moments with these contents of some slots."""
+        """The same in shorter terms, for use only at moments with these contents of some slots.
+
+        It tells whether the step fails, but not by which fault.
+        """
         if not slots:
             return self
         if (key := frozenset(slots.items())) not in self._cases:
