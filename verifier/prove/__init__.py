@@ -17,7 +17,8 @@ What only makes suggestions, and may be wrong in any way:
     walks, samples, unpacking     moments of play, from the interpreter and from compiled code
     features, measures            what is measured in them, with `definitions`, `series` and `tallies`
     guesses, laws, relations      the invariants that are guessed, as `statements`
-    unfinished                    that nobody has won yet
+    unfinished, last_round        that nobody has won yet, and who can have reached a target
+    weakening                     what is left of a guess that has failed
     inequalities, learning        invariants against one moment that stands in the way
     ceilings, earnings, tables    the same: the most that is written, or earned, and the ways in which play can stand
     step_effects, resets          what steps do to the numbers, from which `linear_programs` find weights

@@ -23,7 +23,7 @@ from verifier.smt.evaluate import Numbers
 from verifier.smt.state import PHASE
 from verifier.smt.terms import Op, Term, high, low, slots_in
 
-_MOST_GENEROUS = 4
+_MOST_GENEROUS = 16
 
 
 class _Source(NamedTuple):

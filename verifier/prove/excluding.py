@@ -25,6 +25,7 @@ from verifier.prove.statements import Guess, Tier
 from verifier.prove.system import System
 from verifier.prove.tables import Tables
 from verifier.prove.unfinished import not_yet_won
+from verifier.prove.weakening import weaker_forms
 from verifier.smt import construction
 from verifier.smt.closures import has_no_closure, worked_out
 from verifier.smt.evaluate import Evaluator
@@ -215,8 +216,10 @@ class Excluder:
         return len(attempt.offered) > offered
 
     def _guess_not_yet_won(self, attempt: Attempt) -> bool:
-        """Once, for the sake of a goal. Says whether there are new guesses."""
-        if attempt.lemma.owner or attempt.lemma.hazard.location == OVER or self._has_guessed_not_yet_won:
+        """Once, for the sake of a goal or of one of the author's claims. Says whether there are new guesses."""
+        owner = attempt.lemma.owner
+        is_for_a_guess = owner is not None and owner.guess.tier is not Tier.CLAIM
+        if is_for_a_guess or attempt.lemma.hazard.location == OVER or self._has_guessed_not_yet_won:
             return False
         self._has_guessed_not_yet_won = True
         with self.system.budget.aside("guessing invariants"):
@@ -274,19 +277,6 @@ class Excluder:
                 if fact.term not in pool.facts and control.isdisjoint(slots_in([fact.term])):
                     pool.add(fact.guess)
 
-    def halves(self, fact: Fact) -> list[T]:
-        """Of a law: that a sum is at most so much, and that it is at least that. Often only one is true, and needed."""
-        test = fact.term.test if isinstance(fact.term, Term) and fact.guess.tier is Tier.LAW else None
-        if not test or test[1].bit_count() != 1:
-            return []
-        subject, value = test[0], test[0].low + test[1].bit_length() - 1
-        is_a_number = subject.op is Op.SUM or (
-            subject.op is Op.SLOT and self.system.program.slots[subject.data].role == "size"
-        )
-        if not (is_a_number and subject.low < value < subject.high):
-            return []
-        return [self._terms.at_most(subject, value), self._terms.at_most(value, subject)]
-
     def is_hasty(self, lemma: Lemma) -> bool:
         """Whether it is about a guess that is not worth any pains yet."""
         return not self.takes_pains and lemma.is_for_a_doubtful_guess
@@ -313,7 +303,7 @@ class Excluder:
             )
             return Doubt(lemma.hazard, pool.row((met & -met).bit_length() - 1), given, slots, is_reached)
         doubt = Doubt(lemma.hazard, moment.slots, given, slots)
-        if lemma.owner and self.halves(lemma.owner):
+        if weaker_forms(self.system, lemma, moment):
             return doubt
         if lemma.owner in self._from_tables:
             # A table that neither guesses nor other tables bear out is most likely missing a column.

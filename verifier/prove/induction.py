@@ -21,6 +21,7 @@ from verifier.prove.solver import Solver
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.supporting import Failure, Supporter
 from verifier.prove.system import System
+from verifier.prove.weakening import weaker_forms
 from verifier.smt.evaluate import Evaluator, Numbers
 from verifier.smt.terms import is_exact, parameters_in, slots_in
 
@@ -213,15 +214,16 @@ class Induction:
             self._drop(min(standing, key=lambda each: each.support, default=fact))
             return
         self._drop(fact)
-        if halves := self._excluder.halves(fact):
+        before = Evaluator(doubt.row, doubt.given, self.system.budget) if doubt else None
+        if weaker := weaker_forms(self.system, lemma, before):
             for at, own in self.pools.items():
                 for whole in own.standing([fact.term]) if at != fact.invariant.location else [fact]:
                     if whole.standing is not Standing.PROVED:
                         whole.standing = Standing.DROPPED
-                        for half in halves:
-                            own.add(Guess([half], self.learner(at).speller.condition(half), Tier.LAW))
-        if doubt:
-            before, pool = Evaluator(doubt.row, doubt.given, self.system.budget), self.pools[fact.invariant.location]
+                        for form in weaker:
+                            own.add(Guess([form], self.learner(at).speller.condition(form), Tier.LAW))
+        if doubt and before:
+            pool = self.pools[fact.invariant.location]
             after = [before(lemma.check.transition.after.get(slot, old)) for slot, old in enumerate(doubt.row)]
             if doubt.is_reached:
                 pool.reach(after)

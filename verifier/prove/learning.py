@@ -14,7 +14,7 @@ from verifier.prove.pool import Pool
 from verifier.prove.spelling import Speller, nameable_slots
 from verifier.prove.system import System
 from verifier.smt.evaluate import Evaluator
-from verifier.smt.terms import FIRST_SLOT_BIT, Op, T, Term, inside, leaves_of, mask_of, values_of
+from verifier.smt.terms import FIRST_SLOT_BIT, Op, T, Term, bits_in, inside, leaves_of, low, mask_of, values_of
 
 _MOST_FEATURES = 60
 _MOST_RELATED = 12
@@ -37,6 +37,7 @@ class Literal(NamedTuple):
     cost: float
     feature: Feature | None = None
     values: Sequence[int] = ()
+    """For a number with too many to go through, a range."""
 
 
 class Reason(NamedTuple):
@@ -104,13 +105,16 @@ class Learner:
         """With as many more values in each test as the samples safely allow."""
         pool, terms = self._pool, self._terms
         for at, (term, _, cost, feature, values) in enumerate(literals):
-            if feature and isinstance(subject := feature.term, Term) and 2 < len(values_of(subject)) <= _MOST_VALUES:
-                rest = _common(
-                    [self._everything, *(pool.bits_with_imagined(each.term) for each in literals if each.term != term)]
-                )
+            if not (feature and isinstance(subject := feature.term, Term) and len(values_of(subject)) > 2):
+                continue
+            others = (pool.bits_with_imagined(each.term) for each in literals if each.term != term)
+            rest = _common([self._everything, *others])
+            if len(values_of(subject)) <= _MOST_VALUES:
                 if len(literals) > 1 or not feature.is_number:
                     values = self._more_values(feature, list(values), rest)
                 literals[at] = self._test(feature, values, cost)
+            elif isinstance(values, range):
+                literals[at] = self._further(feature, values, rest, cost)
         literals = [literal for literal in literals if literal.term != 1] or literals
         shares = [pool.bits_with_imagined(literal.term).bit_count() / len(pool) for literal in literals]
         support = len(pool) * math.prod(shares) if len(literals) > 1 else self._support_of(literals[0])
@@ -126,6 +130,20 @@ class Learner:
             return [value for value in every if value in values or is_safe(value)]
         below = itertools.takewhile(is_safe, range(values[0] - 1, every.start - 1, -1))
         return [*sorted(below), *values, *itertools.takewhile(is_safe, range(values[-1] + 1, every.stop))]
+
+    def _further(self, feature: Feature, values: range, rest: int, cost: float) -> Literal:
+        """A bound on a wide number, moved up to the `rest` of the samples. Or halfway, if few lie at their edge."""
+        pool, is_upper = self._pool, values.start == low(feature.term)
+        column = [*pool.samples(feature.term).tolist(), *(m(feature.term) for m in (*pool.later, *pool.imagined))]
+        self._terms.budget.spend(5 + len(column) // 100)
+        met = [column[at] for at in bits_in(rest)]
+        old = values[-1] if is_upper else values[0]
+        if not met:
+            return self._bound(feature, old, is_upper, cost)
+        edge = min(met) if is_upper else max(met)
+        step = 1 if is_upper else -1
+        room = max(abs(edge - old) - 1, 0)
+        return self._bound(feature, old + step * (room if met.count(edge) >= _EXPECTED else room // 2), is_upper, cost)
 
     def _support_of(self, literal: Literal) -> float:
         """For a bound on a number, the samples that come next to it. So a thin tail counts for little."""
@@ -170,13 +188,19 @@ class Learner:
         term = self._terms.among(feature.term, mask_of(value in values for value in values_of(feature.term)))
         return Literal(term, lambda: feature.says(values), cost, feature, values)
 
+    def _bound(self, feature: Feature, value: int, is_upper: bool, cost: float) -> Literal:
+        term, every = feature.term, values_of(feature.term)
+        if not is_upper:
+            words = feature.guarded(f"{feature.words} >= {value}")
+            return Literal(self._terms.at_most(value, term), lambda: words, cost, feature, range(value, every.stop))
+        is_absent = value == feature.absent
+        words = feature.says([value]) if is_absent else feature.guarded(f"{feature.words} <= {value}", True)
+        return Literal(self._terms.at_most(term, value), lambda: words, cost, feature, range(every.start, value + 1))
+
     def _about(self, feature: Feature, value: int, cost: float) -> Iterator[Literal]:
-        every, words = values_of(feature.term), feature.words
+        every = values_of(feature.term)
         if feature.is_number and len(every) > _MOST_VALUES:
-            at_least = feature.guarded(f"{words} >= {value}")
-            at_most = feature.says([value]) if value == feature.absent else feature.guarded(f"{words} <= {value}", True)
-            yield Literal(self._terms.at_most(value, feature.term), lambda: at_least, cost, feature)
-            yield Literal(self._terms.at_most(feature.term, value), lambda: at_most, cost, feature)
+            yield from (self._bound(feature, value, is_upper, cost) for is_upper in (False, True))
         elif feature.is_number:
             yield self._test(feature, range(value, every.stop), cost)
             yield self._test(feature, range(every.start, value + 1), cost)

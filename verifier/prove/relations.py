@@ -15,13 +15,14 @@ import numpy as np
 from verifier.model import types as ty
 from verifier.model.values import Value
 from verifier.prove.features import Feature, number
+from verifier.prove.last_round import below_the_target
 from verifier.prove.laws import in_words, weighted_sum
 from verifier.prove.measures import Measures
 from verifier.prove.series import Series
 from verifier.prove.statements import Guess, Tier
 from verifier.smt.evaluate import BatchEvaluator, Numbers
 from verifier.smt.maker import Terms
-from verifier.smt.terms import T, Term, leaves_of, low, values_of
+from verifier.smt.terms import T, Term, high, leaves_of, low, values_of
 
 _MOST_MEMBERS = 64
 _MOST_PAIRS = 300
@@ -69,6 +70,7 @@ class Relations:
         for each in (each for each in varying if each.is_by_seat and 1 < len(each.members) <= _MOST_SEATS):
             yield from self._close_to_each_other(each, seats)
             yield from self._patterns(each, seats)
+            yield from below_the_target(self._terms, each, self._measures.pointers(self._location), self._every)
         for each in (each for each in series if len(each.members) <= _MOST_MEMBERS and each.pattern.can_be_blank):
             yield from self._up_to_a_pointer(each)
         yield from self._beside_a_counter([f for f in (*singles, *self._measures.totals) if _is_an_amount(f)])
@@ -120,6 +122,11 @@ class Relations:
         if (ours <= theirs).all():
             parts = [terms.at_most(f.term, g.term) for f, g in members]
             yield Guess(parts, a.guarded(b.guarded(f"{a.words} <= {b.words}"), True), Tier.RELATION)
+        elif (ours <= theirs)[theirs != [[high(g.term)] for _, g in members]].all():
+            # The last box of a row often earns a bonus.
+            parts = [terms.or_(terms.at_most(f.term, g.term), terms.equal(g.term, high(g.term))) for f, g in members]
+            words = f"{b.says([high(b.term)])} or {a.guarded(b.guarded(f'{a.words} <= {b.words}'), True)}"
+            yield Guess(parts, words, Tier.RELATION)
 
     def _is_limited(self, pairs: _Pairs) -> bool:
         """Whether the samples keep to a limit for each index, and come up to several of them."""
