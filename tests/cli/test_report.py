@@ -6,6 +6,7 @@ from unittest import mock
 
 import pytest
 
+from tests.prove.budgets import budgets
 from tests.support import ROOT, ruleproof, small, write
 from verifier.checks import run
 from verifier.compare import questions
@@ -81,6 +82,22 @@ def test_a_proof_and_a_sample_do_not_read_alike(tmp_path):
     assert "proved: nobody gets stuck" in proved
     assert "Not fully proved" in tried and "only tried: that nobody gets stuck" in tried
     assert "the nearest 10 positions" in tried and "no play that was tried reaches the step `last`" in tried
+
+
+def test_a_claim_counts_as_holding_only_if_all_its_cases_do(tmp_path):
+    claims = "possible early: n == 1\npossible reach(k: 1..2): n == 20 * k - 19\npossible late: n == 50"
+    path = small(tmp_path, f"{LONG}\n{claims}")
+    tried = flat(check(path, "--max-positions", 10))
+    assert "1 claim of yours holds (early); reach in 1 of 2 cases" in tried
+    assert "reach(2), late: no play was found in which that happens." in tried
+    assert "3 claims of yours hold in all 4 cases every rule" in flat(check(path))
+
+
+def test_more_time_is_suggested_only_where_z3_has_run_out(tmp_path):
+    path = small(tmp_path, LONG)
+    with budgets(scale=1e-4, plays=False):
+        assert "More time may decide more" in flat(ruleproof("check", path, "--engine", "z3", "--jobs", 1).out)
+    assert "More time" not in flat(check(path, "--max-positions", 10))
 
 
 def test_a_fault_is_printed_once_and_before_the_next_size_is_begun(tmp_path):

@@ -143,3 +143,81 @@ def test_half_of_a_law_is_kept_if_only_the_other_half_is_false(tmp_path):
         """,
     )["impossible"]
     assert result.verdict == "proved" and "until the end: shown <= done" in result.invariants
+
+
+@pytest.mark.parametrize(("most", "is_proved"), [(41, True), (40, False)])
+def test_the_last_box_of_a_row_may_earn_a_bonus(tmp_path, most, is_proved):
+    """No sample crosses every box."""
+    result = z3(
+        tmp_path,
+        f"""
+        players 2
+        turns of player
+        state reached[p: Player]: 0..40 = 0
+        state crosses[p: Player]: 0..{most} = 0
+        start turn
+        phase turn:
+          move cross(box: 1..40) when reached[player] < box <= reached[player] + 3:
+            reached[player] = box
+            crosses[player] += if box == 40 then 2 else 1
+            pass the turn
+          rule stop otherwise:
+            end with no winner
+        """,
+    )["impossible"]
+    assert (result.verdict == "proved") == is_proved
+
+
+LAST_ROUND = """
+players 3
+turns of player
+state score[p: Player]: 0..{most} = 0
+state closer: Player?
+start turn
+phase turn:
+  chance throw(points: 0..30):
+    score[player] += points
+    if closer == none and score[player] >= 100:
+      closer = player
+    pass the turn
+    if closer == player:
+      end with highest score, else shared
+always target_is_reached: all(score[p] >= {target} for p in winners)
+"""
+
+
+def test_in_a_last_round_nobody_goes_on_from_beyond_the_target(tmp_path):
+    results = z3(tmp_path, LAST_ROUND.format(most=129, target=100))
+    assert results["impossible"].verdict == results["target_is_reached"].verdict == "proved"
+    assert any("tell where score[p] can be above 99" in each for each in results["impossible"].invariants)
+
+
+def test_a_last_round_proves_no_more_than_is_true(tmp_path):
+    results = z3(tmp_path, LAST_ROUND.format(most=128, target=101))
+    assert "proved" not in (results["impossible"].verdict, results["target_is_reached"].verdict)
+
+
+@pytest.mark.parametrize(("ending", "is_proved"), [("has_four(player)", True), ("has_four(1)", False)])
+def test_a_claim_may_rest_on_nobody_having_won_yet(tmp_path, ending, is_proved):
+    result = z3(
+        tmp_path,
+        f"""
+        players 2
+        turns of player
+        board Point: grid 5 by 5
+        state stone[s: Point]: Player?
+        def has_four(p: Player) = any(all(stone[s] == p for s in line) for line in lines(4))
+        start turn
+        phase turn:
+          move place(s in holding(stone, none)):
+            stone[s] = player
+            if {ending}:
+              end with winner player
+            else:
+              pass the turn
+          rule full otherwise:
+            end with no winner
+        never both_have_four: has_four(1) and has_four(2)
+        """,
+    )["both_have_four"]
+    assert (result.verdict == "proved") == is_proved

@@ -159,9 +159,9 @@ class Judge:
             assert beyond.violation.fault
             return facts.Beyond(Location.of(beyond.violation.fault.span), beyond.violation.fault.message)
         if not self.complete:
-            z3_result = self._z3_results.given.get(key) or Z3Result(False, self._z3_results.excuse)
+            own = self._z3_results.given.get(key) or Z3Result(False, self._z3_results.excuse)
             shortages = frozenset(self._z3_results.shortages)
-            return facts.Unproved(z3_result.why, z3_result.table, shortages, z3_result.question, z3_result.is_reached)
+            return facts.Unproved(own.why, own.table, shortages, own.question, own.is_reached, own.ran_out)
         if self._exploration.stopped:
             return CutShort.PLAYS_STOP
         if key[1] == FindingKind.STALL and not (self._exploration.interrupted or self.shortages):

@@ -297,6 +297,7 @@ class Proving:
             if outcome.moment or not (key in given and given[key].obstacle):
                 given[key] = self._unproved(outcome)
                 self._doubts |= {key: outcome.doubt} if outcome.doubt else {}
+            given[key] = replace(given[key], ran_out=outcome.ran_out)
             return
         self._proved[key] = outcome
         limits = self._proved.get(_LIMITS)

@@ -51,6 +51,8 @@ class Z3Result:
     is_reached: bool = False
     """Whether play is known to get to that state."""
     question: QuestionForAuthor | None = None
+    ran_out: bool = False
+    """Whether more work might decide it."""
 
 
 @dataclass

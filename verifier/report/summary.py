@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from verifier.errors import at_most, counted, listed
-from verifier.model.game import FindingKind
+from verifier.model.game import FindingKind, PropertyKind
 from verifier.report import proofs, wording
 from verifier.report.extents import covered
 from verifier.report.faults import faults
@@ -94,18 +94,20 @@ def _size(results: Sequence[Result], game: GameReport, proved_before: dict[str, 
     for result in with_verdict[Verdict.ACCEPTED]:
         yield from _entry("accepted", f"{result.check}: {result.message}")
     if proved := with_verdict[Verdict.PROVED]:
-        text = _proved(proved)
+        text = _proved(proved, results)
         first = proved_before.setdefault(text, label)
         notes = list(_fine_print(proved, failed + with_verdict[Verdict.ACCEPTED]))
         yield from _entry("proved", text if first == label else f"the same as at {first}", *notes)
     if bounded := [result for result in with_verdict[Verdict.UNDECIDED] if result.within_bounds]:
         doubts = {wording.bound_in_doubt(each.fact): None for each in bounded if isinstance(each.fact, facts.NotSeen)}
         note = f"That is proved for every play that stays within {wording.bounds(bounded)}; {'; '.join(doubts)}."
-        yield from _entry("in bounds", _proved(bounded), note)
+        yield from _entry("in bounds", _proved(bounded, results), note)
     if undecided := [result for result in with_verdict[Verdict.UNDECIDED] if not result.within_bounds]:
         leads = {each.subject: each.fact.suspicion for each in undecided if isinstance(each.fact, facts.NotSeen)}
         notes = [f"{name}: {wording.suspicion(lead)}." for name, lead in leads.items() if lead]
-        notes += [*_proved_when_smaller(undecided), *_obstacles(undecided)]
+        notes += [*_never_seen(undecided), *_proved_when_smaller(undecided), *_obstacles(undecided)]
+        if any(isinstance(each.obstacle, facts.Unproved) and each.obstacle.ran_out for each in undecided):
+            notes.append("Z3 had not finished. More time may decide more: `--time` takes a number of seconds.")
         if elsewhere := _proved_elsewhere(undecided, game):
             notes.insert(0, f"{'These are' if undecided[1:] else 'It is'} proved only at {listed(elsewhere)}.")
         yield from _entry("only tried", _tried(undecided), *notes)
@@ -119,21 +121,41 @@ def promise(result: Result) -> str:
     return _PROMISES.get(result.check, f"there is no {result.check}")
 
 
-def _proved(results: Sequence[Result]) -> str:
+def _proved(results: Sequence[Result], every: Sequence[Result]) -> str:
+    """Some of `every` result at one size."""
     parts = [promise(result) for result in results if result.name is None]
-    examples = sum(result.check == EXAMPLE for result in results)
-    cases = [result.subject for result in results if result.name is not None and result.check != EXAMPLE]
-    if claims := len(set(cases)):
-        in_cases = f" in {len(cases):,} cases" if len(cases) > claims else ""
-        parts.append(f"{counted(claims, 'claim')} of yours {'holds' if claims == 1 else 'hold'}{in_cases}")
-    if examples:
+    parts += _claims_that_hold(_cases(results), _cases(every))
+    if examples := sum(result.check == EXAMPLE for result in results):
         parts.append(f"{counted(examples, 'example')} {'plays' if examples == 1 else 'play'} as written")
     return "; ".join(parts)
 
 
+def _cases(results: Sequence[Result]) -> Counter[str]:
+    return Counter(result.subject for result in results if result.name is not None and result.check != EXAMPLE)
+
+
+def _claims_that_hold(holding: Counter[str], every: Counter[str]) -> Iterator[str]:
+    """They are named unless they are all that there are."""
+    if whole := [name for name, cases in holding.items() if cases == every[name]]:
+        cases = sum(every[name] for name in whole)
+        in_cases = f" in all {cases:,} cases" if cases > len(whole) else ""
+        names = f" ({', '.join(at_most(whole, _MOST_NAMES))})" if len(whole) < len(every) else ""
+        yield f"{counted(len(whole), 'claim')} of yours {'holds' if len(whole) == 1 else 'hold'}{in_cases}{names}"
+    in_part = (f"{name} in {cases:,} of {every[name]:,} cases" for name, cases in holding.items() if name not in whole)
+    yield from at_most(in_part, _MOST_NAMES)
+
+
+def _never_seen(undecided: Sequence[Result]) -> Iterator[str]:
+    possible = (each for each in undecided if each.check == PropertyKind.POSSIBLE)
+    if unseen := [
+        str(each.name) for each in possible if isinstance(each.fact, facts.NotSeen) and not each.fact.in_part
+    ]:
+        yield f"{', '.join(at_most(unseen, _MOST_NAMES))}: no play was found in which that happens."
+
+
 def _fine_print(proved: Sequence[Result], found: Sequence[Result]) -> Iterator[str]:
     if by_z3 := sum(result.by is Engine.Z3 for result in proved):
-        yield f"For {by_z3:,} of these, the proof is by Z3 and not by trying."
+        yield f"For {by_z3:,} of these, the proof is by the solver Z3 and not by trying."
     if any(each.check == FindingKind.LEAK and each.fact is not facts.Simple.NO_SECRETS for each in proved):
         yield "`leak` covers three ways to give a secret away, and not all that a player can work out."
     if some_plays_stop(found):
@@ -171,7 +193,7 @@ def _why_not_proved(result: Result) -> str:
             if question:
                 reason = f"Z3 needs an answer. {wording.for_the_author(question)}? `-v` says how to give it"
             elif state:
-                reason = "one state stands in the way of Z3's proof; `-v` shows it"
+                reason = "Z3 cannot rule out one situation; `-v` shows it"
             return "; ".join(filter(None, (reason, *wording.z3_short_of(shortages))))
     return ""
 

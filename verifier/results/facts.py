@@ -223,6 +223,8 @@ class Unproved(NamedTuple):
     """What sets that state apart from all that plays have shown."""
     is_reached: bool = False
     """Whether play gets to that state."""
+    ran_out: bool = False
+    """Whether more work might decide it."""
 
 
 class CutShort(enum.Enum):
