@@ -135,7 +135,7 @@ class Learner:
         """A bound on a wide number, moved up to the `rest` of the samples. Or halfway, if few lie at their edge."""
         pool, is_upper = self._pool, values.start == low(feature.term)
         column = [*pool.samples(feature.term).tolist(), *(m(feature.term) for m in (*pool.later, *pool.imagined))]
-        self._terms.budget.spend(5 + len(column) // 100)
+        self._terms.budget.spend(5 + len(column) // 30)
         met = [column[at] for at in bits_in(rest)]
         old = values[-1] if is_upper else values[0]
         if not met:
