@@ -18,7 +18,7 @@ What only makes suggestions, and may be wrong in any way:
     features, measures            what is measured in them, with `definitions`, `series` and `tallies`
     guesses, laws, relations      the invariants that are guessed, as `statements`
     unfinished, last_round        that nobody has won yet, and who can have reached a target
-    weakening                     what is left of a guess that has failed
+    weakening, symmetry           what is left of a guess that has failed, and a guess said of the other seats
     inequalities, learning        invariants against one moment that stands in the way
     ceilings, earnings, tables    the same: the most that is written, or earned, and the ways in which play can stand
     step_effects, resets          what steps do to the numbers, from which `linear_programs` find weights

@@ -84,9 +84,15 @@ class Amounts:
     def never_raised(self, locations: Collection[int], steps: Mask) -> Amount | None:
         """One that none of these steps raises, and some lower: best, all instances of many transitions."""
         plain = self._changing(self._features(locations), steps) + self._applying(steps)
-        rarer = (self._seats_to_go(locations), self._sorts_held())
+        rarer = (self._seats_to_go(locations), self._sorts_held(), self._pointed_at(locations))
         others = (self._changing(list(features), steps) for features in rarer)
         return next(filter(None, (self._best(features, steps) for features in itertools.chain([plain], others))), None)
+
+    def _pointed_at(self, locations: Collection[int]) -> Iterator[Feature]:
+        """Such as the size of the attacker's hand, while the attacker stays the same."""
+        first, *others = (self._measures.pointed(location) for location in locations)
+        shared = {f.term for f in first}.intersection(*({f.term for f in own} for own in others))
+        yield from (f for f in first if f.is_number and f.term in shared)
 
     def _sorts_held(self) -> Iterator[Feature]:
         """Such as the different ranks in each hand, which get fewer as alike cards come together."""

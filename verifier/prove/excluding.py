@@ -22,6 +22,7 @@ from verifier.prove.ledger import Question
 from verifier.prove.measures import Measures
 from verifier.prove.pool import Fact, Lemma, Pool, Standing
 from verifier.prove.statements import Guess, Tier
+from verifier.prove.symmetry import for_other_seats
 from verifier.prove.system import System
 from verifier.prove.tables import Tables
 from verifier.prove.unfinished import not_yet_won
@@ -115,7 +116,8 @@ class Excluder:
         self._sizes: dict[T, int] = {}
         self._sums = [each.term for each in construction.sizes(system.program)]
         """That sizes count the items. Once one of them is offered, the items matter as the size does."""
-        self._widenings = 0
+        self._from_inequalities: set[Fact] = set()
+        self._widenings = self._mendings = 0
         self._has_guessed_not_yet_won = False
         self._sought: list[Collection[Fact]] = []
         """What has come of each look for an inequality."""
@@ -149,9 +151,18 @@ class Excluder:
         if self._widenings < _WIDENINGS:
             self._widenings += 1
             self.pools[after[PHASE]].widen(after)
-            if "_inequalities" in vars(self):
-                rows = np.array([before, after], self.system.number_type)
-                self._inequalities.effects.add(rows[:1], rows[1:])
+            self._add_effect(before, after)
+
+    def mend_inequality(self, fact: Fact, before: Sequence[int], after: Sequence[int]) -> None:
+        """If this step has broken a sum that no sampled step raises, the next such sum allows for it."""
+        if fact in self._from_inequalities and self._mendings < _WIDENINGS:
+            self._mendings += 1
+            self._add_effect(before, after)
+
+    def _add_effect(self, before: Sequence[int], after: Sequence[int]) -> None:
+        if "_inequalities" in vars(self):
+            rows = np.array([before, after], self.system.number_type)
+            self._inequalities.effects.add(rows[:1], rows[1:])
 
     def exclude(self, attempt: Attempt, model: dict[Term, int], round_: int) -> Doubt | None:
         """Adds what rules out a moment that Z3 has found, if anything does."""
@@ -382,6 +393,10 @@ class Excluder:
         facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
         new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}
         self._sought.append(new.values())
+        self._from_inequalities.update(*facts.values())
+        for location, guess in guesses.items() if new else ():
+            for image in for_other_seats(self.system, guess.parts[0]):
+                self.pools[location].add(Guess([image], self.learner(location).speller.condition(image), guess.tier))
         attempt.offered |= new
         attempt.inequalities += (not to_the_point) if new else _MOST_INEQUALITIES
         return bool(new)

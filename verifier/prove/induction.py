@@ -231,3 +231,5 @@ class Induction:
                 pool.imagine(after)
             if self._excluder.takes_pains and Tier.LAW <= fact.guess.tier <= Tier.PATTERN:
                 self._excluder.allow_for(doubt.row, after)
+            else:
+                self._excluder.mend_inequality(fact, doubt.row, after)

@@ -78,7 +78,8 @@ class Learner:
             return math.log(min(expected, 300) if len(chosen) > 1 else 30) - sum(literals[at].cost for at in chosen)
 
         for chosen in sorted(self._disjoint(bits), key=merit, reverse=True):
-            yield self._widened([literals[at] for at in chosen])
+            if not _is_a_gap(own := [literals[at] for at in chosen]):
+                yield self._widened(own)
 
     def _disjoint(self, bits: Sequence[int]) -> list[tuple[int, ...]]:
         """Sets of the literals that no sample meets all at once, and from which none can be left out."""
@@ -244,6 +245,12 @@ class Learner:
                 own = term if moment(term) else self._terms.not_(term)
                 self._terms.budget.spend(size // 3)
                 yield Literal(own, self.speller.later(own), 1.3 + 0.5 * math.log(size))
+
+
+def _is_a_gap(literals: Sequence[Literal]) -> bool:
+    """Whether they bound a wide number from both sides. Samples leave such gaps by chance."""
+    wide = [each.feature.term for each in literals if each.feature and len(values_of(each.feature.term)) > _MOST_VALUES]
+    return len(set(wide)) < len(wide)
 
 
 def _common(bits: Sequence[int]) -> int:

@@ -197,7 +197,7 @@ class Measures:
     def pointed(self, location: int) -> list[Feature]:
         """Of the places that an argument or a variable without indexes points to, such as `hand[player]`."""
         if location not in self._pointed:
-            pointers = self.pointers(location)
+            pointers = [*self.pointers(location), *(f for f in self.defined if f.is_seat)]
             own = (self._pointed_at(family, pointers) for family in self.families)
             self._pointed[location] = [f for features in own for f in itertools.islice(features, _MOST_POINTED)]
             self._pointed[location] += itertools.islice(self._held_somewhere(pointers), _MOST_POINTED)
