@@ -24,6 +24,7 @@ from verifier.smt.state import PHASE
 from verifier.smt.terms import Op, Term, high, low, slots_in
 
 _MOST_GENEROUS = 16
+_NEXT_FACTOR = 0.9
 
 
 class _Source(NamedTuple):
@@ -70,6 +71,7 @@ class Earnings:
         }
         self._bounds: dict[tuple[int, int], _Bound | None] = {}
         """By the number's column, and the location in which a bound was needed."""
+        self._factors: dict[tuple[int, int], float] = {}
 
     def against(self, row: Sequence[int], causes: Collection[int]) -> dict[int, Guess]:
         """For each location, a bound on one of the `causes`: a slot that is higher here than in any sample."""
@@ -79,7 +81,7 @@ class Earnings:
                 if (key := (column, row[PHASE])) not in self._bounds:
                     self._bounds[key] = self._shortest(self._course(column, number, row[PHASE]))
                 if bound := self._bounds[key]:
-                    return self._guesses(bound, row[number.data])
+                    return self._guesses(bound, self._next_factor(key, bound, row[number.data]))
         return {}
 
     def _course(self, column: int, number: Term, needed_in: int) -> _Course:
@@ -145,10 +147,20 @@ class Earnings:
         weights = {source: weight for source, weight in zip(sources, whole, strict=False) if weight}
         return _Bound(course.column, weights, dict(zip(course.locations, whole[len(sources) :], strict=False)))
 
-    def _guesses(self, bound: _Bound, too_high: int) -> dict[int, Guess]:
-        """Samples seldom show the most that a step can earn. So each source counts for more, if there is room."""
-        system, guesses = self._system, {}
+    def _next_factor(self, key: tuple[int, int], bound: _Bound, too_high: int) -> float:
+        """Samples seldom show the most that a step can earn. So each source counts for more, if there is room.
+
+        Where the last factor has left too much, the next is well below it.
+        """
+        last = self._factors.get(key, math.inf)
         factor = min(max((too_high - 1) / max(bound.most, 1), 1), _MOST_GENEROUS)
+        if factor >= last:
+            return last
+        self._factors[key] = max(min(factor, last * _NEXT_FACTOR), 1)
+        return self._factors[key]
+
+    def _guesses(self, bound: _Bound, factor: float) -> dict[int, Guess]:
+        system, guesses = self._system, {}
         weights = {source: math.floor(weight * factor) for source, weight in bound.weights.items()}
         parts = [(1, self._features[bound.column])]
         parts += [(-weight * source.sign, self._features[source.column]) for source, weight in weights.items()]

@@ -384,19 +384,17 @@ class Excluder:
         if attempt.lemma.owner and len(self._sought) >= _IDLE_INEQUALITIES * (1 + taken_up):
             return False
         inequalities, row, own = self._inequalities, moment.slots, slots_in(t for t in causes if t.op is Op.SLOT)
-        to_the_point = (
-            self._earnings.against(row, own)
-            or inequalities.for_a_score(row, own)
-            or inequalities.for_a_rare_number(row, own)
-        )
-        guesses = to_the_point or inequalities.against(row)
-        facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
-        new = {f.term: f for f in facts.get(attempt.lemma.hazard.location, ()) if f.term not in attempt.offered}
+        to_the_point = (self._earnings.against, inequalities.for_a_score, inequalities.for_a_rare_number)
+        for finder in (*to_the_point, lambda row, _: inequalities.against(row)):
+            guesses = finder(row, own)
+            facts = {location: self.pools[location].add(guess) for location, guess in guesses.items()}
+            if new := {f.term: f for f in facts.get(row[PHASE], ()) if f.term not in attempt.offered}:
+                break
         self._sought.append(new.values())
         self._from_inequalities.update(*facts.values())
         for location, guess in guesses.items() if new else ():
             for image in for_other_seats(self.system, guess.parts[0]):
                 self.pools[location].add(Guess([image], self.learner(location).speller.condition(image), guess.tier))
         attempt.offered |= new
-        attempt.inequalities += (not to_the_point) if new else _MOST_INEQUALITIES
+        attempt.inequalities += (finder not in to_the_point) if new else _MOST_INEQUALITIES
         return bool(new)

@@ -86,7 +86,11 @@ class Inequalities:
             for left_out in (totals_of_it | details, totals_of_it)
         ]
         every = _spread(self.effects.every, _MOST_EFFECTS)
-        tries = itertools.chain((solved(every) for solved in solvers), map(self._between_fresh_starts, solvers))
+        tries = itertools.chain(
+            (solved(every) for solved in solvers),
+            map(self._between_fresh_starts, solvers),
+            (solved(every, closeness=0) for solved in solvers[1:]),
+        )
         return next((found for found in tries if found is not None and _is_short(found[: len(slots)])), None)
 
     def _one_place_of_each_box(self, slots: Sequence[frozenset[int]], lead: int, location: int) -> set[int]:
@@ -162,7 +166,12 @@ class Inequalities:
         return None
 
     def _solved(
-        self, barred: Numbers, allowed: Numbers, left_out: Collection[int] = (), led_by: tuple[int, int] | None = None
+        self,
+        barred: Numbers,
+        allowed: Numbers,
+        left_out: Collection[int] = (),
+        led_by: tuple[int, int] | None = None,
+        closeness: float = _CLOSENESS,
     ) -> Any | None:
         """A weight for each column, which makes the `barred` rows positive, and none that is `allowed`.
 
@@ -181,7 +190,7 @@ class Inequalities:
         limits = np.append(np.zeros(len(allowed) + 1), [-1] * len(barred))
         # Of two sums that are as short, the one that falls less is the closer.
         plain = len(_spread(self.effects.plain, _MOST_EFFECTS)) if led_by else 0
-        falls = -_CLOSENESS * matrix[:plain].mean(axis=0) if plain else 0
+        falls = -closeness * matrix[:plain].mean(axis=0) if plain else 0
         found = minimised(self._system.budget, np.array([*costs, *costs, *[0] * free]) + falls, matrix, limits, bounds)
         if found is None:
             return None
