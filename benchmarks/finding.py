@@ -1,11 +1,13 @@
 """How soon `check` finds a fault in a game of real size.
 
     python -m benchmarks.finding holes [--seeds 5]
+    python -m benchmarks.finding unproved
     python -m benchmarks.finding planted [--beside FOLDER] [--half tuning|held-back] [--log FILE]
 
 `holes` are those of benchmarks/games/faulty. `planted` are the one-line changes that benchmarks/games/planted.csv makes
 to the games of benchmarks/games/sound. Another version of ruleproof, checked out in FOLDER, can be given them too.
-Each run has default flags, an empty cache and a minute. docs/figures.md gives the method.
+Each run has default flags, an empty cache and a minute. `unproved` gives the holes to Z3 alone, which must not prove
+one absent. docs/figures.md gives the method.
 """
 
 import argparse
@@ -19,6 +21,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import verifier
 from benchmarks.run import HERE
 
 LIMIT = 60
@@ -79,6 +82,16 @@ def holes(options):
         times = "".join(f"{failures.get(kind, seconds):>8}" for kind, seconds in runs)
         print(f"{name:<16}{HOLES[name]:<12}{times}", flush=True)
     return int(missed > 0)
+
+
+def unproved(_: argparse.Namespace) -> int:
+    wrong = 0
+    for name, hole in HOLES.items():
+        report = verifier.check(HERE / "games" / "faulty" / f"{name}.rules", engine="z3")
+        verdicts = {result.verdict.value for result in report.results if result.check == hole}
+        wrong += not verdicts - {"proved"}
+        print(f"{name:<16}{hole:<12}{', '.join(sorted(verdicts))}", flush=True)
+    return int(wrong > 0)
 
 
 def planted_faults() -> list[dict[str, str]]:
@@ -142,6 +155,7 @@ def main():
     part.add_argument("games", nargs="*")
     part.add_argument("--seeds", type=int, default=5)
     part.set_defaults(run=holes)
+    parts.add_parser("unproved").set_defaults(run=unproved)
     part = parts.add_parser("planted")
     part.add_argument("--beside", type=lambda name: Path(name).resolve(), help="the folder of another version")
     part.add_argument("--half", choices=("tuning", "held-back"), default="held-back")

@@ -6,6 +6,7 @@ from unittest import mock
 
 import pytest
 
+import verifier
 from tests.prove.budgets import budgets
 from tests.support import ROOT, ruleproof, small, write
 from verifier.checks import run
@@ -98,6 +99,22 @@ def test_more_time_is_suggested_only_where_z3_has_run_out(tmp_path):
     with budgets(scale=1e-4, plays=False):
         assert "More time may decide more" in flat(ruleproof("check", path, "--engine", "z3", "--jobs", 1).out)
     assert "More time" not in flat(check(path, "--max-positions", 10))
+
+
+def test_more_time_is_suggested_where_z3_runs_out_before_its_first_claim(tmp_path):
+    with budgets(scale=1e-9, plays=False):
+        assert "More time may decide more" in flat(ruleproof("check", small(tmp_path, LONG), "--engine", "z3").out)
+
+
+def test_a_claim_with_two_cases_holds_in_both(tmp_path):
+    path = small(tmp_path, f"{LONG}\npossible reach(k: 1..2): n == k")
+    assert "1 claim of yours holds in both cases" in flat(check(path))
+
+
+def test_trap_waits_only_for_the_check_that_is_not_proved(tmp_path):
+    rules = "state n: 0..2 = 0\nmove add in main by 1: n += 1"
+    (trap,) = [each for each in verifier.check(small(tmp_path, rules), engine="z3").results if each.check == "trap"]
+    assert trap.obstacle.reason == "Z3 must first rule out `impossible`"
 
 
 def test_a_fault_is_printed_once_and_before_the_next_size_is_begun(tmp_path):

@@ -159,7 +159,7 @@ class Judge:
             assert beyond.violation.fault
             return facts.Beyond(Location.of(beyond.violation.fault.span), beyond.violation.fault.message)
         if not self.complete:
-            own = self._z3_results.given.get(key) or Z3Result(False, self._z3_results.excuse)
+            own = self._z3_results.given.get(key) or self._z3_results.excuse
             shortages = frozenset(self._z3_results.shortages)
             return facts.Unproved(own.why, own.table, shortages, own.question, own.is_reached, own.ran_out)
         if self._exploration.stopped:

@@ -16,7 +16,7 @@ from verifier.checks.exploration import Exploration
 from verifier.checks.z3_results import ABOUT_THE_FUTURE, Key, Obstacle, Z3Result, Z3Results, parts_of_game, reached_by
 from verifier.engines.choice import with_best_engine
 from verifier.engines.engine import Interpreter, Task
-from verifier.errors import InternalError
+from verifier.errors import InternalError, ticked
 from verifier.explore.dead_ends import suspects
 from verifier.explore.monitor import Monitor, Trace
 from verifier.explore.search import Progress
@@ -397,10 +397,11 @@ class Proving:
         premises = [self._proved.get(key) for key in _PREMISES]
         found = [finding.violation for monitor in self._monitors() for finding in monitor.findings.values()]
         provers = {_TRAP: self.prover.no_trap} | ({_STALL: self.prover.always_ends} if self._game.always_ends else {})
-        if None in premises or any(violation.stops for violation in found):
+        missing = [name for (_, name), proof in zip(_PREMISES, premises, strict=True) if not proof]
+        if missing := missing or [violation.kind.value for violation in found if violation.stops][:1]:
             names = (name for _, _, name, _ in self._unsettled(PropertyKind.ALWAYS_POSSIBLE))
             for key in (*provers, *(("property", name) for name in itertools.islice(names, hazards.MOST_CASES))):
-                self._z3_results.given[key] = Z3Result(False, "Z3 must first rule out `gap` and `impossible`")
+                self._z3_results.given[key] = Z3Result(False, f"Z3 must first rule out {ticked(missing)}")
             return
 
         def given_no_stop(prove: Callable[[], Outcome], _: object) -> Outcome:
@@ -485,9 +486,9 @@ def prepare(exploration: Exploration, z3_results: Z3Results, effort: Effort, pro
     try:
         return Proving(exploration, z3_results, effort, progress)
     except Unsupported as reason:
-        z3_results.excuse = f"Z3 cannot be asked, since {reason}"
+        z3_results.excuse = Z3Result(False, f"Z3 cannot be asked, since {reason}")
     except OutOfBudget as reason:
-        z3_results.excuse = str(reason)
+        z3_results.excuse = Z3Result(False, str(reason), ran_out=True)
     return None
 
 

@@ -60,7 +60,7 @@ class Z3Results:
     given: dict[Key, Z3Result] = field(default_factory=dict)
     monitors: list[tuple[Monitor, Engine]] = field(default_factory=list)
     """Those of the plays that were made on the way."""
-    excuse: str = ""
+    excuse: Z3Result = Z3Result(False)
     """Why nothing could be proved, if that is so."""
     bounds_doubted_in: str = ""
     """The phase in which a bound or a limit might be passed."""

@@ -187,7 +187,7 @@ class PhaseHead(Frozen):
     @property
     def title(self) -> str:
         """Its name, with what tells it from others of that name."""
-        return f"{self.name} (place {self.within.place}, line {self.span.line})" if self.within else self.name
+        return f"{self.name} (part {self.within.place}, at line {self.span.line})" if self.within else self.name
 
     @property
     def sites(self) -> set[str]:

@@ -230,7 +230,7 @@ class Prover:
                 moment = Evaluator(doubt.row, doubt.given, self._budget)
                 for reason in self.induction.learner(location).reasons(moment, moment.reasons(doubt.hazard.when), True):
                     if len(reason.words) <= _LONGEST_QUESTION:
-                        return " and ".join(reason.words)
+                        return " and ".join(dict.fromkeys(reason.words))
         return None
 
     def out_of_reach(self, group: Sequence[Hazard]) -> Outcome:

@@ -138,7 +138,7 @@ def _claims_that_hold(holding: Counter[str], every: Counter[str]) -> Iterator[st
     """They are named unless they are all that there are."""
     if whole := [name for name, cases in holding.items() if cases == every[name]]:
         cases = sum(every[name] for name in whole)
-        in_cases = f" in all {cases:,} cases" if cases > len(whole) else ""
+        in_cases = "" if cases == len(whole) else " in both cases" if cases == 2 else f" in all {cases:,} cases"
         names = f" ({', '.join(at_most(whole, _MOST_NAMES))})" if len(whole) < len(every) else ""
         yield f"{counted(len(whole), 'claim')} of yours {'holds' if len(whole) == 1 else 'hold'}{in_cases}{names}"
     in_part = (f"{name} in {cases:,} of {every[name]:,} cases" for name, cases in holding.items() if name not in whole)
@@ -157,7 +157,10 @@ def _fine_print(proved: Sequence[Result], found: Sequence[Result]) -> Iterator[s
     if by_z3 := sum(result.by is Engine.Z3 for result in proved):
         yield f"For {by_z3:,} of these, the proof is by the solver Z3 and not by trying."
     if any(each.check == FindingKind.LEAK and each.fact is not facts.Simple.NO_SECRETS for each in proved):
-        yield "`leak` covers three ways to give a secret away, and not all that a player can work out."
+        yield (
+            "`leak` covers the moves on offer, cards moved in plain view, and who is asked. "
+            "A player may work out more."
+        )
     if some_plays_stop(found):
         yield "That holds up to where a fault stops the play. Nothing is known of what would follow."
 
@@ -189,9 +192,10 @@ def _why_not_proved(result: Result) -> str:
             return wording.beyond(obstacle)
         case facts.CutShort():
             return wording.CUT_SHORT[obstacle]
-        case facts.Unproved(reason=reason, state=state, shortages=shortages, question=question):
+        case facts.Unproved(reason=reason, state=state, shortages=shortages, question=question, ran_out=ran_out):
             if question:
-                reason = f"Z3 needs an answer. {wording.for_the_author(question)}? `-v` says how to give it"
+                lead = "an answer may help Z3" if ran_out else "Z3 needs an answer"
+                reason = f"{lead}. {wording.for_the_author(question)}? `-v` says how to give it"
             elif state:
                 reason = "Z3 cannot rule out one situation; `-v` shows it"
             return "; ".join(filter(None, (reason, *wording.z3_short_of(shortages))))
