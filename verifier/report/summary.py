@@ -158,8 +158,7 @@ def _fine_print(proved: Sequence[Result], found: Sequence[Result]) -> Iterator[s
         yield f"For {by_z3:,} of these, the proof is by the solver Z3 and not by trying."
     if any(each.check == FindingKind.LEAK and each.fact is not facts.Simple.NO_SECRETS for each in proved):
         yield (
-            "`leak` covers the moves on offer, cards moved in plain view, and who is asked. "
-            "A player may work out more."
+            "`leak` covers the moves on offer, cards moved in plain view, and who is asked. A player may work out more."
         )
     if some_plays_stop(found):
         yield "That holds up to where a fault stops the play. Nothing is known of what would follow."
