@@ -398,7 +398,8 @@ class Proving:
         found = [finding.violation for monitor in self._monitors() for finding in monitor.findings.values()]
         provers = {_TRAP: self.prover.no_trap} | ({_STALL: self.prover.always_ends} if self._game.always_ends else {})
         missing = [name for (_, name), proof in zip(_PREMISES, premises, strict=True) if not proof]
-        if missing := missing or [violation.kind.value for violation in found if violation.stops][:1]:
+        stops = [(violation.kind or FindingKind.IMPOSSIBLE).value for violation in found if violation.stops]
+        if missing := missing or stops[:1]:
             names = (name for _, _, name, _ in self._unsettled(PropertyKind.ALWAYS_POSSIBLE))
             for key in (*provers, *(("property", name) for name in itertools.islice(names, hazards.MOST_CASES))):
                 self._z3_results.given[key] = Z3Result(False, f"Z3 must first rule out {ticked(missing)}")
