@@ -18,6 +18,8 @@ from verifier.smt.smtlib import SmtLib, name_of
 from verifier.smt.state import OVER, PHASE
 from verifier.smt.terms import Op, T, Term, slots_in
 
+_LOGIC = "(set-logic QF_NIA)"
+"""Whole numbers, with no quantifiers. Under `ALL`, cvc5 gets stuck on some problems that take it seconds under this."""
 _WORK_TO_EXPORT = 1_000 * SECOND
 """Writing a proof down takes less than finding it did, so it is never cut short."""
 _HEAD = """\
@@ -88,7 +90,7 @@ class Proof:
                 closures = Closures(system.terms)
                 formula = smtlib.formula(*claims, *(truth for claim in claims for truth in closures.about(claim)))
                 names = [f"{name_of(t)} is {slots[t.data].name}" for t in formula.leaves if t.op is Op.SLOT]
-                parts += ["", *map(_comment, (*words, *names)), "(set-logic ALL)", "(set-info :status unsat)"]
+                parts += ["", *map(_comment, (*words, *names)), _LOGIC, "(set-info :status unsat)"]
                 parts.append(f"{formula.declarations}\n(assert {formula.text})\n(check-sat)\n(reset)")
         return "\n".join([*parts, ""])
 
