@@ -180,6 +180,8 @@ def test_spacer_finds_an_invariant_where_nothing_is_guessed(tmp_path, monkeypatc
     monkeypatch.setattr("verifier.prove.guesses.Guesser.guesses", lambda _: ())
     monkeypatch.setattr("verifier.prove.inequalities.Inequalities.against", lambda *_: {})
     monkeypatch.setattr("verifier.prove.inequalities.Inequalities.for_a_rare_number", lambda *_: {})
+    monkeypatch.setattr("verifier.prove.inequalities.Inequalities.for_a_score", lambda *_: {})
+    monkeypatch.setattr("verifier.prove.excluding.Earnings.against", lambda *_: {})
     monkeypatch.setattr("verifier.prove.learning.Learner.reasons", lambda *_: iter(()))
     text = """
         state x: 0..100000 = 0
