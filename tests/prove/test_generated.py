@@ -1,6 +1,7 @@
 """Z3 never contradicts exhaustive search on small random games."""
 
 import random
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +13,7 @@ from tests.prove.budgets import budgets
 from tests.support import slow, write
 from verifier.checks.effort import Effort
 from verifier.checks.exploration import Exploration
+from verifier.checks.proving import Proving
 from verifier.loading.rules import Request, Rules
 from verifier.prove.slots import Slots
 from verifier.results.narration import situation
@@ -64,3 +66,19 @@ def test_any_state_that_z3_may_come_up_with_can_be_shown(tmp_path_factory, game,
         ]
         where = situation(exploration.machine, slots.moment(numbers))
         assert phase == OVER or where.phase.startswith(variant.game.phases[phase].head.name)
+
+
+def test_a_claim_that_only_waits_for_another_is_not_tried_for_ever(tmp_path, monkeypatch):
+    """Here `trap` runs out of work, and an `always possible` that needs it comes back at once, at no cost."""
+    tries, attempt = Counter(), Proving._try
+
+    def counted(self, claim, share):
+        tries[claim.key] += 1
+        if tries[claim.key] > 20:
+            pytest.fail(f"{claim.key} is tried again and again")
+        attempt(self, claim, share)
+
+    monkeypatch.setattr(Proving, "_try", counted)
+    with budgets(**STARVED):
+        tally = compare(write(tmp_path, generated(491, "waiting")), max_positions=5_000)
+    assert tally["always possible", "proved", "undecided"]

@@ -57,6 +57,7 @@ _PREMISES = (("finding", FindingKind.GAP.value), ("finding", FindingKind.IMPOSSI
 """What must be proved before any claim that play gets somewhere."""
 _LIMITS = ("limits", "")
 _FIRST_SHARE = 4 * SECOND
+_LEAST_WORK_OF_A_TRY = SECOND / 100
 _LEAST_SHARE, _FEW_CLAIMS = 2 * SECOND, 8
 """For another try at one of few claims. With less, it is cut off in the same question each time."""
 _GLANCE = SECOND
@@ -211,9 +212,12 @@ class Proving:
         if 0 < len(going_well) <= _FEW_CLAIMS:
             self._budget.extend(_TO_SEE_THROUGH)
         while going_well and len(going_well) <= _FEW_CLAIMS and not self._budget.is_used_up:
-            claim = going_well.pop(0)
+            claim, before = going_well.pop(0), self._budget.spent
             self._try(claim, _FIRST_SHARE)
-            going_well[:0] = [claim] * (claim.ran_out and claim.is_going_well)
+            # One that only waits for another proof also counts as run out, but it would never use up the budget.
+            has_worked = self._budget.spent - before >= _LEAST_WORK_OF_A_TRY * self._budget.scale
+            if has_worked and claim.ran_out and claim.is_going_well:
+                going_well.insert(0, claim)
             if not has_endings and (has_endings := self._premises_hold()):
                 going_well += self._endings()
 
