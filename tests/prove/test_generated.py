@@ -81,4 +81,4 @@ def test_a_claim_that_only_waits_for_another_is_not_tried_for_ever(tmp_path, mon
     monkeypatch.setattr(Proving, "_try", counted)
     with budgets(**STARVED):
         tally = compare(write(tmp_path, generated(491, "waiting")), max_positions=5_000)
-    assert tally["always possible", "proved", "undecided"]
+    assert tally["always possible", "failed", "undecided"] == 3
