@@ -45,7 +45,7 @@ class Narrowed(Proving):
         endings = any(check in NEED_NO_FAULT for check, _ in checks)
         keys |= {("finding", "gap"), ("finding", "impossible")} if endings else set()
         self.prover.sample(lambda: None, others_have_played=False)
-        for claim in [*self._limits(), *self._properties(), *self._findings()]:
+        for claim in [*self.claims.limits(), *self.claims.properties(), *self.claims.findings()]:
             if claim.key in keys or claim.key[0] == "limits":
                 self._try(claim, 6 * SECOND)
         if endings:
