@@ -106,7 +106,7 @@ class Portfolio(Solver):
         return sat.fixed <= set(self._required) and shared >= _ALIKE * sat.size
 
     def _by_clauses(self, hypotheses: Sequence[T], work: float) -> Answer:
-        sat = self._sat = self._sat or SatSolver(self.budget)
+        sat = self._sat = self._sat or SatSolver(self.budget, self.thread)
         self._kept = [*(each for each in self._kept if each is not sat), sat][-_MOST_KEPT:]
         if not sat.size and self._kind not in self._better_by_clauses:
             for condition in self._required:

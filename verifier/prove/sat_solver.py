@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from pysat.solvers import Cadical195
 
@@ -23,8 +23,10 @@ WORK_FOR_A_CLAUSE = 0.6
 class SatSolver:
     """It keeps what it has written out and learned for later questions. Each must include what is `fixed`."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, thread: ThreadPoolExecutor | None = None) -> None:
+        """It works in that `thread`. In the main one, PySAT would catch Ctrl-C and leave the solver broken."""
         self._budget, self._clauses, self._cadical = budget, Clauses(), Cadical195()
+        self._thread = thread or ThreadPoolExecutor(1)
         self._cadical.configure({"phase": 0})  # Low numbers make moments that look more like those of play.
         self.fixed: set[T] = set()
         self.size = 0
@@ -58,18 +60,23 @@ class SatSolver:
                 self._write(term, -self._switches[term])
         assumed = [self._switches[term] for term in dict.fromkeys(conditions) if term not in self.fixed]
         conflicts, last = _FIRST_CONFLICTS, self._budget.spent + work
-        # In the main thread, PySAT would catch Ctrl-C itself and leave the solver in a broken state.
-        with ThreadPoolExecutor(1) as thread:
-            while self._budget.spent < last and not self._budget.is_used_up:
-                memory.check()
-                self._cadical.conf_budget(conflicts)
-                is_met = thread.submit(self._cadical.solve_limited, assumed).result()
-                self._pay()
-                if is_met is not None:
-                    return "sat" if is_met else "unsat"
-                conflicts = min(2 * conflicts, _MOST_CONFLICTS)
+        while self._budget.spent < last and not self._budget.is_used_up:
+            memory.check()
+            self._cadical.conf_budget(conflicts)
+            is_met = self._solved(assumed)
+            self._pay()
+            if is_met is not None:
+                return "sat" if is_met else "unsat"
+            conflicts = min(2 * conflicts, _MOST_CONFLICTS)
         self._budget.spend(1)
         return "unknown"
+
+    def _solved(self, assumed: Sequence[int]) -> bool | None:
+        answer: Future[bool | None] = self._thread.submit(self._cadical.solve_limited, assumed)
+        try:
+            return answer.result()
+        finally:
+            wait([answer])  # After Ctrl-C too, so that nothing else touches the solver while it works.
 
     def _pay(self) -> None:
         counts = self._cadical.accum_stats()

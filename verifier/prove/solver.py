@@ -10,10 +10,9 @@ import contextlib
 import re
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Hashable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Literal
 
 import z3
@@ -63,6 +62,8 @@ class Solver:
         self.budget, self.smtlib = budget, SmtLib(budget)
         self.stopped_by_clock = False
         """Whether some question was given up after `BACKSTOP_SECONDS`, so that a faster machine may prove more."""
+        self.thread = ThreadPoolExecutor(1)
+        """In which questions are answered. To start a new one for each would take longer than most answers do."""
         self._context = z3.Context()
         self._z3: Any = None
         self._solvers: dict[int, Any] = {}
@@ -170,26 +171,25 @@ class Solver:
 
         Z3's own timeout would not do: its reason for giving up is then `canceled`, just as when `rlimit` is used up.
         """
+        array, deadline = (z3.Ast * len(assumed))(*assumed), time.monotonic() + self._backstop
         answer: Future[int] = Future()
 
         def work() -> None:
             try:
-                array = (z3.Ast * len(assumed))(*assumed)
-                answer.set_result(
-                    z3.Z3_solver_check_assumptions(self._context.ref(), self._z3.solver, len(array), array)
-                )
+                if answer.set_running_or_notify_cancel():
+                    context, solver = self._context.ref(), self._z3.solver
+                    answer.set_result(z3.Z3_solver_check_assumptions(context, solver, len(array), array))
             except Exception as error:
                 answer.set_exception(error)
 
-        deadline, thread = time.monotonic() + self._backstop, threading.Thread(target=work, daemon=True)
         try:
-            thread.start()
+            self.thread.submit(work)
             while not wait([answer], _SECONDS_BETWEEN_LOOKS).done:
                 memory.check()
                 if time.monotonic() > deadline:
                     raise self._out_of_time()
         finally:
-            while thread.is_alive() and not answer.done():
+            while not (answer.cancel() or answer.done()):
                 self._z3.interrupt()
                 wait([answer], _SECONDS_BETWEEN_LOOKS)
         return answer.result()
