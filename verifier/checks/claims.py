@@ -164,7 +164,8 @@ class Claims:
             return Unproved("Z3 must first rule out `endless`")
         endings = [each for bound in bindings for each in hazards.at_the_end(self._system, claim, bound, name)]
         if isinstance(at_the_end := prover.rule_out(endings), Unproved):
-            return at_the_end
+            may_hold_at_once = claim.scopes and not at_a_rule
+            return (may_hold_at_once and self._holds_at_once(claim, case, bindings, name)) or at_the_end
         if no_trap:
             no_trap = replace(no_trap, remarks=[*no_trap.remarks, f"`{name}` is true whenever the game is over"])
             return no_trap.with_goals_of(at_the_end, no_circle)
@@ -176,6 +177,17 @@ class Claims:
                 return outcome
             proofs.append(outcome)
         return proofs[0].with_goals_of(*proofs, at_the_end, no_circle)
+
+    def _holds_at_once(
+        self, claim: Property, case: Sequence[Value], bindings: Sequence[hazards.Bound], name: str
+    ) -> Proof | None:
+        """A condition that is true in every position of its scope is within reach from there, however the game ends."""
+        system = self._system
+        errors = (each for bound in bindings for each in hazards.at_the_end(system, claim, bound, name, True))
+        outcome = self._prover.rule_out([*hazards.of_property(system, claim, case, name), *errors])
+        if isinstance(outcome, Unproved):
+            return None
+        return replace(outcome, remarks=[*outcome.remarks, f"`{name}` is already true wherever it is judged"])
 
     # ---- What plays have shown
 

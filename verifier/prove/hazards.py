@@ -24,6 +24,8 @@ Bound = Mapping[ir.Local, Value]
 MOST_CASES = 400
 """Cases of properties that are put to Z3 for one size."""
 _MOST_KEPT = 64
+_SHOWN_WHERE_TRUE = (PropertyKind.NEVER, PropertyKind.POSSIBLE)
+"""A play settles these by making their condition true, so Z3 has to rule that out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,16 +213,19 @@ def readings(system: System, claim: Property, case: Sequence[Value]) -> Iterator
 
 
 def parts_of(system: System, claim: Property, reading: Evaluation) -> list[T]:
-    """Conditions that together say that an `always` is true, or that any other property is false, without an error."""
+    """Conditions that together say that a `never` or a `possible` is false, or another property true, with no error."""
     terms, value = system.terms, reading.value
-    wanted = value if claim.kind is PropertyKind.ALWAYS else terms.not_(value)
+    wanted = terms.not_(value) if claim.kind in _SHOWN_WHERE_TRUE else value
     return [terms.not_(fails(terms, reading.faults)), *system.terms.parts(wanted)]
 
 
 def of_property(system: System, claim: Property, case: Sequence[Value], name: str) -> list[Hazard]:
-    """That it is broken; for a `possible`, that it comes true. An error in it counts as well."""
+    """That it is broken; for a `possible`, that it comes true. An error in it counts as well.
+
+    For an `always possible`, that its condition is not yet true where it is judged.
+    """
     terms = system.terms
-    words = f"`{name}` {'does not hold' if claim.kind is PropertyKind.ALWAYS else 'is true'}"
+    words = f"`{name}` {'is true' if claim.kind in _SHOWN_WHERE_TRUE else 'does not hold'}"
     found = (
         Hazard(location, terms.and_(judged, terms.not_(terms.all(parts_of(system, claim, reading)))), words)
         for location, judged, reading in readings(system, claim, case)
@@ -248,13 +253,15 @@ def bindings(claim: Property, case: Sequence[Value]) -> list[Bound] | None:
     return [dict(zip((*claim.parameters, *kept), (*case, *choice), strict=True)) for choice in choices]
 
 
-def at_the_end(system: System, claim: Property, bound: Bound, name: str) -> list[Hazard]:
+def at_the_end(system: System, claim: Property, bound: Bound, name: str, only_errors: bool = False) -> list[Hazard]:
     """That its condition has an error in a position, or is false in a finished game."""
     terms, found = system.terms, []
     for location in system.locations:
         reading = system.program.read(claim.condition, bound, location)
-        amiss = terms.or_(fails(terms, reading.faults), terms.not_(reading.value) if location == OVER else 0)
-        found.append(Hazard(location, terms.and_(system.at_rest(location), amiss), f"`{name}` is false at the end"))
+        must_hold = location == OVER and not only_errors
+        amiss = terms.or_(fails(terms, reading.faults), terms.not_(reading.value) if must_hold else 0)
+        words = f"`{name}` {'is false at the end' if must_hold else 'cannot be worked out'}"
+        found.append(Hazard(location, terms.and_(system.at_rest(location), amiss), words))
     return [hazard for hazard in found if hazard.when != 0]
 
 
