@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from contextlib import contextmanager
 from unittest import mock
 
-from tests.generated import boards, components
+from tests.generated import boards, components, counters, secrets
 from tests.generated.flow import make_flow_game
 from tests.generated.games import make_game
+from tests.prove.invariants import confirm_invariants, moments_met, provers_made
 from verifier.checks.effort import Effort
 from verifier.checks.size import check_size
 from verifier.checks.unused import judge_unused
@@ -49,6 +50,8 @@ GENERATORS = {
     "waiting": lambda rng: make_flow_game(rng).text,
     "board": _on_a_board,
     "cards": _with_cards,
+    "secrets": lambda rng: secrets.make_game(rng).text,
+    "counters": counters.make_game,
 }
 
 
@@ -93,10 +96,14 @@ def verdicts(report):
     return found
 
 
-def compare(path, size=None, max_positions=None):
+def compare(path, size=None, max_positions=None, on_invariants=lambda count: None):
     """Asserts that they agree, and counts Z3's verdicts by what search says."""
     (variant,) = Rules(text.read(path)).load_one(Request(size)).variants
-    searched, proved = checked(variant, "search", max_positions), checked(variant, "z3")
+    with moments_met() as moments:
+        searched = checked(variant, "search", max_positions)
+    with provers_made() as provers:
+        proved = checked(variant, "z3")
+    on_invariants(confirm_invariants(provers[-1], moments) if provers else 0)
     past_a_bound = any(isinstance(r.obstacle, Beyond) for r in searched.results if r.check in FINDINGS)
     truth, ours = verdicts(searched), verdicts(proved)
     tally = Counter()

@@ -1,13 +1,13 @@
 """Leaks, stalls and circles of rules: their proofs, what cvc5 says of those, and that a broken argument is noticed."""
 
 import re
-from dataclasses import replace
 from functools import partial
 
 import pytest
 
 import verifier
 from tests.prove.against_search import by_clauses, compare, verdicts
+from tests.prove.breaks import broken
 from tests.prove.budgets import budgets
 from tests.prove.test_real_games import confirmed
 from tests.support import slow, write
@@ -15,20 +15,10 @@ from verifier.explore.monitor import Monitor
 from verifier.explore.search import Search
 from verifier.interpreter.machine import Machine
 from verifier.prove import leaks
-from verifier.prove.ledger import Ledger
 from verifier.prove.prover import Prover, Unproved
-from verifier.prove.rankings import Aim
-from verifier.prove.sat_solver import SatSolver
 from verifier.report import wording
-from verifier.smt.assuming import Assuming
 from verifier.smt.budget import SECOND, Budget
-from verifier.smt.changes import StepChange
-from verifier.smt.clauses import Clauses
-from verifier.smt.containers import Collections
-from verifier.smt.expressions import Expressions
 from verifier.smt.lower import Program
-from verifier.smt.shapes import Bag
-from verifier.smt.statements import Statements
 
 RACE = """game "Race"
 players 2
@@ -148,36 +138,17 @@ phase turn:
 """
 
 
-def assumes_the_opposite(start):
-    return lambda self, terms, condition: start(self, terms, terms.not_(condition))
-
-
-def forgets_the_checks(effect):
-    return lambda self, step: replace(
-        whole := effect(self, step), checks=[whole.checks[0]._replace(when=0)] if whole.checks else ()
-    )
-
-
-def stores_the_old_size(self, node):
-    value = self.of(node.value)
-    return replace(value, size=self.of(node.place).size) if node.change == "+=" and isinstance(value, Bag) else value
-
-
-def keeps_its_size(add):
-    return lambda self, whole, *rest: replace(add(self, whole, *rest), size=whole.size)
-
-
-BREAKS = {
-    "stall": (LATE, Aim, "is_choice", lambda *_: True),
-    "trap": (STUCK, Aim, "against", lambda *_: iter(())),
-    "leak": (LATE, leaks, "_twin", lambda system, *_: (system.given({}), 1)),
-    "all_lit": (LATE, StepChange, "_change", lambda *_: 0),
-    "full": (LATE, Collections, "_add", keeps_its_size(Collections._add)),
-    "all_lit|full|late": (LATE, Ledger, "step_checks", lambda *_: iter(())),
-    "far": (ROW, Expressions, "_walk", lambda self, node, first, rounds: (first,)),
-    "rich": (ROW, Statements, "_stored_value", stores_the_old_size),
-    "marked_twice": (ROW, Assuming, "__init__", assumes_the_opposite(Assuming.__init__)),
-    "impossible": (SPILL, Program, "effect", forgets_the_checks(Program.effect)),
+MADE_FOR = {
+    "choices for the players": LATE,
+    "no step against a rank": STUCK,
+    "an identical twin": LATE,
+    "no change of a sum": LATE,
+    "the size after adding": LATE,
+    "no step against an invariant": LATE,
+    "a walk that stays": ROW,
+    "the size of unique pieces": ROW,
+    "the other branch": ROW,
+    "no check of a step": SPILL,
 }
 
 
@@ -196,26 +167,53 @@ def test_nor_is_one_behind_a_branch_a_walk_or_a_later_round_of_a_loop(tmp_path, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("check", BREAKS)
-def test_the_comparison_with_search_notices_a_broken_argument(tmp_path, monkeypatch, check):
-    text, *change = BREAKS[check]
-    monkeypatch.setattr(*change)
-    with budgets(moments=3, plays=False), pytest.raises(AssertionError, match="wrongly proved"):
-        compare(write(tmp_path, text))
+@pytest.mark.parametrize("name", MADE_FOR)
+def test_the_comparison_with_search_notices_a_broken_argument(tmp_path, name):
+    with broken(name), budgets(moments=3, plays=False), pytest.raises(AssertionError, match="wrongly proved"):
+        compare(write(tmp_path, MADE_FOR[name]))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "change",
-    [(Clauses, "_added", lambda self, a, b: a), (SatSolver, "core", lambda self: self.fixed)],
-    ids=["sums", "cores"],
-)
-def test_it_notices_a_broken_sat_solver_too(tmp_path, monkeypatch, change):
+@pytest.mark.parametrize("name", ["sums as clauses", "empty cores"])
+def test_it_notices_a_broken_sat_solver_too(tmp_path, name):
     with budgets(moments=3, plays=False), by_clauses():
         assert compare(write(tmp_path, LATE))["never", "failed", "undecided"] == 3
-        monkeypatch.setattr(*change)
-        with pytest.raises(AssertionError, match="wrongly proved"):
+        with broken(name), pytest.raises(AssertionError, match="wrongly proved"):
             compare(write(tmp_path, LATE))
+
+
+BANK = """game "Bank"
+players 1
+state wait: 0..9 = 9
+state coins: 0..3 = 1
+start turn
+phase turn:
+  move idle by 1 when wait > 0:
+    wait -= 1
+  move spend(price: 1..2) by 1 when wait == 0:
+    coins = 0
+    go last
+phase last:
+  move stop by 1:
+    end with no winner
+always possible can_pay {scope}: {condition}
+"""
+
+
+@pytest.mark.parametrize(
+    ("scope", "condition", "by_search", "by_z3"),
+    [
+        ("in turn", "coins > 0", "proved", "proved"),
+        ("at turn.spend", "coins * price > 0", "proved", "proved"),
+        ("at turn.spend", "coins >= price", "failed", "undecided"),
+        ("in turn, last", "coins > 0", "failed", "undecided"),
+        ("in turn", "1 / coins > 0", "failed", "undecided"),
+    ],
+)
+def test_what_is_true_throughout_its_scope_is_always_possible_there(tmp_path, scope, condition, by_search, by_z3):
+    with budgets(moments=3, plays=False):
+        tally = compare(write(tmp_path, BANK.format(scope=scope, condition=condition)))
+    assert tally["always possible", by_search, by_z3] == 1
 
 
 PEEK = """game "Peek"

@@ -7,9 +7,9 @@ import pytest
 
 import verifier
 from tests.prove.against_search import compare
+from tests.prove.breaks import broken
 from tests.prove.budgets import budgets
 from tests.support import ROOT, slow, write
-from verifier.smt import closures
 
 GAME = """game "Chains"
 players 2
@@ -92,9 +92,6 @@ def test_search_agrees_on_any_repeat(tmp_path, chain):
     assert compare(game(tmp_path, chain))
 
 
-def test_the_comparison_with_search_notices_a_set_that_is_taken_to_be_too_small(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        closures.Closures, "_is_least", lambda own, whole, _: own._terms.not_(closures._members(own._terms, whole)[2])
-    )
-    with pytest.raises((AssertionError, verifier.errors.InternalError)):
+def test_the_comparison_with_search_notices_a_set_that_is_taken_to_be_too_small(tmp_path):
+    with broken("a group that is too small"), pytest.raises((AssertionError, verifier.errors.InternalError)):
         compare(game(tmp_path, GROUP))

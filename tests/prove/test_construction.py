@@ -1,16 +1,16 @@
 """What the prover takes as given, against the moments that the interpreter plays through."""
 
 import itertools
-from collections import Counter
 
 import pytest
 
 import verifier
 from tests.prove.against_search import compare, generated, verdicts
+from tests.prove.breaks import broken
 from tests.prove.budgets import budgets
 from tests.support import ROOT, slow, write
 from verifier.prove.prover import Prover
-from verifier.smt import construction, state
+from verifier.smt import construction
 from verifier.smt.changes import StepChange
 from verifier.smt.evaluate import BatchEvaluator, Evaluator
 from verifier.smt.lower import Program
@@ -71,10 +71,9 @@ def test_a_claim_about_one_kind_of_piece_follows_from_the_box(tmp_path):
     assert claim.verdict == "proved" and "always: the box has 2 of ace" in claim.invariants
 
 
-@pytest.mark.parametrize("module", [construction, state], ids=["in the sums", "in the slots"])
-def test_the_comparison_with_search_notices_a_wrong_count(tmp_path, monkeypatch, module):
-    monkeypatch.setattr(module, "Counter", lambda pieces: Counter(set(pieces)))
-    with budgets(moments=1, plays=False), pytest.raises(AssertionError, match="wrongly proved"):
+@pytest.mark.parametrize("part", ["the box in the sums", "the box in the slots"])
+def test_the_comparison_with_search_notices_a_wrong_count(tmp_path, part):
+    with broken(part), budgets(moments=1, plays=False), pytest.raises(AssertionError, match="wrongly proved"):
         compare(write(tmp_path, TWO_ACES.format(most=1) + "never pair: copies(ace, hand) == 2\n"))
 
 

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.prove.against_search import compare
+from tests.prove.breaks import broken
 from tests.prove.budgets import budgets
 from tests.prove.test_common_shapes import z3
 from tests.support import slow, write
 from verifier.prove import regions, signs
-from verifier.prove.rankings import Aim
 
 RACE = """
 players 2
@@ -83,14 +83,13 @@ def test_a_sign_that_a_move_gets_on_proves_only_what_is_true(tmp_path, with_sign
 
 
 @pytest.mark.slow
-def test_the_comparison_with_search_notices_a_stage_that_is_judged_for_one_seat_alone(tmp_path, monkeypatch):
+def test_the_comparison_with_search_notices_a_stage_that_is_judged_for_one_seat_alone(tmp_path):
     text = GATHER.format(least="(if player == 2 then 3 else 0)", size=3).replace(
         "      pass the turn", "      player = 2"
     )
     with budgets(moments=3, scale=0.1, plays=False):
         assert compare(write(tmp_path, text))["trap", "failed", "undecided"] == 1
-        monkeypatch.setattr(Aim, "_seats_in", lambda aim, _: {aim.system.program.pointers[-1].data: 1})
-        with pytest.raises(AssertionError, match="wrongly proved"):
+        with broken("a stage for one seat"), pytest.raises(AssertionError, match="wrongly proved"):
             compare(write(tmp_path, text))
 
 
