@@ -236,11 +236,10 @@ class Measures:
         terms, seats = self._terms, [each for each in pointers if each.is_seat and each.absent is None]
         for thing, (variable, places) in itertools.product(pointers, self._places.items()):
             form = places[0].form
-            if isinstance(form.type, ty.CollectionType) and form.values and form.type.item == thing.type:
-                numbers = {value: number for number, value in enumerate(form.values, 1)}
-                offsets = [numbers.get(thing.value(at)) for at in values_of(thing.term)]
-                copies = ([place.of(self._state)[at] if at else 0 for at in offsets] for place in places)
-                holds = (terms.less(0, terms.select(thing.term, own, low(thing.term))) for own in copies)
+            is_in_order = variable in self._places_of_pieces and bool(form.parts and form.parts[0].bounds)
+            is_such = isinstance(form.type, ty.CollectionType) and form.type.item == thing.type
+            if is_such and (form.values or is_in_order):
+                holds = (self._holds(place, thing) for place in places)
                 if not variable.indexes:
                     yield lies_in(next(holds), thing, variable.name)
                 elif len(variable.indexes) == 1 and ty.is_seat(variable.indexes[0].type) and seats:
@@ -255,6 +254,24 @@ class Measures:
                 is_there = (terms.and_(self.is_there(m), terms.equal(m.term, thing.term)) for m in family.members)
                 words = f"any({pattern.guarded(f'{pattern.words} == {thing.words}')} {family.over()})"
                 yield Feature(terms.any(is_there), words, ty.BOOL)
+
+    def _holds(self, place: Place, thing: Feature) -> T:
+        """Whether a set, a bag or a list has it."""
+        terms, form, slots = self._terms, place.form, place.of(self._state)
+        if form.values:
+            numbers = {value: number for number, value in enumerate(form.values, 1)}
+            offsets = [numbers.get(thing.value(at)) for at in values_of(thing.term)]
+            return terms.less(0, terms.select(thing.term, [slots[at] if at else 0 for at in offsets], low(thing.term)))
+        wanted = thing.term
+        if thing.listed:
+            numbers = {value: number for number, value in enumerate(form.parts[0].listed)}
+            wanted = terms.table(wanted, [numbers.get(thing.value(at), -1) for at in values_of(wanted)])
+        positions = enumerate(slots[1:])
+        return terms.any(terms.and_(terms.less(at, slots[0]), terms.equal(item, wanted)) for at, item in positions)
+
+    @cached_property
+    def _places_of_pieces(self) -> set[ir.Variable]:
+        return {place for box in self._system.game.components for place in box.places}
 
     @cached_property
     def copies_by_place(self) -> dict[ir.Variable, list[list[T]]]:
