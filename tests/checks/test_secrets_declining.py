@@ -3,6 +3,8 @@
 import pytest
 
 import verifier
+from tests.prove.against_search import compare
+from tests.prove.budgets import budgets
 from tests.support import write
 from verifier.checks.secrets.asking import moves_in_doubt
 
@@ -36,7 +38,44 @@ def test_declining_tells_nothing_new_while_the_secret_lies_open(tmp_path, answer
     path = write(tmp_path, VOTE.format(answered=answered))
     (leak,) = (each for each in verifier.check(path).results if each.check == "leak")
     assert leak.verdict == ("failed" if is_a_leak else "proved")
-    assert ("answer" in [step.name for step in moves_in_doubt(verifier.load(path))]) == is_a_leak
+    assert ("answer" in [each.step.name for each in moves_in_doubt(verifier.load(path))]) == is_a_leak
+
+
+SOWING = """game "Sowing"
+players 2
+secret card: 1..2 = 1 seen by 1
+state shown: 0..2 = 0
+start dealing
+phase dealing:
+  chance deal(dealt: 1..2) seen by 1:
+    card = dealt
+    go showing
+phase showing:
+  move show(twice: 1..2) by 1:
+    shown = card
+    if shown > {least}:
+      go sowing
+    else:
+      go {elsewhere}
+phase sowing:
+  move sow(field: 1..2) by 1: go asking
+  move stop(field: 1..2) by 1: end with no winner
+phase passing:
+  rule on: go asking
+phase asking:
+  move close by 1:
+    shown = 2
+    go sowing
+"""
+
+
+@pytest.mark.parametrize("elsewhere", ["asking", "passing"])
+@pytest.mark.parametrize(("least", "verdicts"), [(0, ("proved", "proved")), (1, ("failed", "undecided"))])
+def test_a_move_that_never_comes_right_after_the_secret_has_decided_is_no_leak(tmp_path, elsewhere, least, verdicts):
+    path = write(tmp_path, SOWING.format(least=least, elsewhere=elsewhere))
+    assert "close" in [each.step.name for each in moves_in_doubt(verifier.load(path))]
+    with budgets(moments=1, plays=False):
+        assert compare(path)["leak", *verdicts] == 1
 
 
 SHIELD = """game "Shield"

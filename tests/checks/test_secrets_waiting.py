@@ -142,4 +142,4 @@ def test_declining_is_a_leak_whoever_sees_the_name_that_keeps_the_answer(tmp_pat
 def test_a_secret_has_no_say_in_a_question_on_another_way_through_the_step(tmp_path, deed, is_first, in_doubt):
     first, last = (deed, "") if is_first else ("", deed)
     text = act("act by 1", first, "while not tired:", "  choose ask(enough: bool) by 1", "  tired = enough", last)
-    assert [step.name for step in moves_in_doubt(verifier.load(game(tmp_path, text)))][:1] == in_doubt
+    assert [each.step.name for each in moves_in_doubt(verifier.load(game(tmp_path, text)))][:1] == in_doubt

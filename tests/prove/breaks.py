@@ -72,6 +72,7 @@ BREAKS = {
     "empty cores": (SatSolver, "core", lambda self: self.fixed),
     "one value for an unknown": (unknowns, "any_value", blank_value),
     "no room by form": (by_form, "might_show", lambda *_: False),
+    "no way to be asked": (Program, "comes_to", lambda *_: 0),
     "always true at once": (hazards, "of_property", leaves_out_always_possible(hazards.of_property)),
 }
 

@@ -272,3 +272,33 @@ phase turn:
     asked = re.fullmatch(r"Can it ever be that `(.*)`, in `turn`\? .*\n(never against_gap in turn: \1)", hint)
     assert asked and re.search("wait|coins", asked[1])
     assert [claim.name for claim in verifier.load(write(tmp_path, text + asked[2])).properties] == ["against_gap"]
+
+
+TOLL = """game "Toll"
+players 1
+state wait: 0..100000 = 100000
+state coins: 0..3 = 3
+procedure toll:
+  choose pay(price: 1..2) by 1
+  coins -= if wait == 0 then price else 0
+start turn
+phase turn:
+  move idle(hurry: 1..2) by 1:
+    wait = max(wait - 1, 0)
+    {waiting}
+"""
+WAITS = {
+    "in toll": "do toll",
+    "at turn.pay": "choose pay(price: 1..2) by 1\n    coins -= if wait == 0 then hurry else 0",
+}
+
+
+@pytest.mark.parametrize("scope", WAITS)
+def test_so_can_one_about_a_place_where_a_body_waits(tmp_path, scope):
+    text = TOLL.format(waiting=WAITS[scope])
+    with budgets(plays=False):
+        report = verifier.check(write(tmp_path, text), engine="z3")
+    (hint,) = [wording.words(result).hint for result in report.results if result.check == "impossible"]
+    line = hint.splitlines()[-1]
+    assert line.startswith(f"never against_impossible {scope}: ") and "part" not in hint
+    assert [claim.name for claim in verifier.load(write(tmp_path, text + line)).properties] == ["against_impossible"]

@@ -8,11 +8,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from verifier.checks.exploration import Exploration
+from verifier.checks.secrets.asking import MoveInDoubt
+from verifier.checks.secrets.lookouts import Lookout
 from verifier.checks.z3_results import Key, Z3Result, Z3Results, parts_of_game, reached_by
 from verifier.errors import ticked
 from verifier.explore.monitor import Monitor
 from verifier.interpreter import words
 from verifier.interpreter.operations import TooManyRules
+from verifier.kernel import Unsupported
 from verifier.model.game import FindingKind, Property, PropertyKind, StepKind
 from verifier.model.values import Value
 from verifier.prove import hazards
@@ -121,6 +124,20 @@ class Claims:
         """What an `accept` could name to mean every finding of a hazard."""
         phase = self._system.name(hazard.location)
         return {phase, *(name for step in hazard.steps for name in (step.label, f"{phase}.{step.name}"))}
+
+    def never_asked(self) -> Iterator[Claim]:
+        """A move cannot betray that its player was asked, if it is never next after a secret has decided something."""
+        for lookout in (each for each in self._game.properties if isinstance(each, Lookout)):
+            if (doubt := lookout.asked) and ("property", lookout.name) not in self.proved:
+                yield Claim(("asked", lookout.name), partial(self._ways_to_ask, doubt), self._prover.rule_out)
+
+    def _ways_to_ask(self, doubt: MoveInDoubt) -> list[Hazard]:
+        found = []
+        for _, step, statement in doubt.forks:
+            if step is None or statement is None:
+                raise Unsupported("no one statement decides that the player is asked")
+            found += hazards.by_way_of(self._system, step, statement, doubt.nearby)
+        return found
 
     def unused(self) -> Iterator[Claim]:
         reached = frozenset[Key]().union(*map(reached_by, self._monitors()))

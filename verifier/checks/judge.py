@@ -308,6 +308,8 @@ class Judge:
         return self._in_doubt(blank, doubt) if doubt else self._resting_on(result, every)
 
     def _is_ruled_out(self, seen: Sighting) -> bool:
+        if not seen.has_error and self._z3_results.proof(("asked", seen.name)):
+            return True
         if seen.witnesses or seen.has_error:
             return not seen.has_error and self._exploration.leak_review.is_cleared(seen.lookout)
         return self.complete or bool(self._z3_results.proof(("property", seen.name)))

@@ -30,12 +30,12 @@ from verifier.native.model import Model
 from verifier.prove.excluding import Doubt
 from verifier.prove.proofs import Proof
 from verifier.prove.prover import Outcome, Prover, Unproved
+from verifier.prove.scopes import scope_around
 from verifier.results import narration
 from verifier.results.facts import QuestionForAuthor, Shortage
 from verifier.results.verdicts import Engine
 from verifier.smt.budget import SECOND, Budget, OutOfBudget
 from verifier.smt.lower import Program
-from verifier.smt.state import OVER
 from verifier.syntax.writing import write_atomically
 
 _FIRST_SHARE = 4 * SECOND
@@ -165,7 +165,17 @@ class Proving:
             self._try_again([claim for claim in self._try_endings() if claim.ran_out], spare=0)
         if not only_possible:
             self._see_through(has_endings=bool(endings or self._premises_hold()))
+            self._clear_moves_in_doubt()
         self._ask_the_author()
+
+    def _clear_moves_in_doubt(self) -> None:
+        """The first that stays in doubt leaves `leak` open. To get there is no fault, so no play is sought."""
+        for claim in () if self.claims.found(FindingKind.LEAK) else self.claims.never_asked():
+            self._budget.extend(_GLANCE)
+            self._try(claim, _GLANCE)
+            if claim.key not in self.claims.proved:
+                del self.claims.tried[claim.key], self._z3_results.given[claim.key]
+                return
 
     def _see_through(self, has_endings: bool) -> None:
         """Gives work beyond the budget to the proofs that are only long. Most that run out would never end."""
@@ -195,9 +205,9 @@ class Proving:
         doubts = {own.key: self._doubts[own.key] for own in self._open() if own.key in self._doubts}
         for key, doubt in itertools.islice(doubts.items(), _MOST_QUESTIONS):
             self._budget.extend(_FOR_A_QUESTION)
-            if condition := self.prover.what_is_odd(doubt):
-                phase = None if doubt.hazard.location == OVER else self._system.name(doubt.hazard.location)
-                given[key] = replace(given[key], question=QuestionForAuthor(phase, condition))
+            scope = scope_around(self._system, doubt.hazard.location)
+            if scope and (condition := self.prover.what_is_odd(doubt, scope)):
+                given[key] = replace(given[key], question=QuestionForAuthor(scope.phase, condition, scope.step))
 
     def _compiled(self) -> Model | None:
         if self._effort.engine != "z3":

@@ -19,6 +19,7 @@ Key = tuple[str, str]
 
 `finding`: one of a kind. `others`: one of a kind that is not accepted. `property`: that it is broken, or
 for a `possible` that it comes true. `errors`: an error in a `possible`. `phase`, `step`, `scope`: that it is reached.
+`asked`: that the move of a lookout is offered right after a secret has decided how play goes on.
 `limits`, with no name: that play passes an `open` bound.
 """
 

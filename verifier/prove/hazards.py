@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from verifier.kernel import by_form
@@ -262,6 +262,19 @@ def at_the_end(system: System, claim: Property, bound: Bound, name: str, only_er
         amiss = terms.or_(fails(terms, reading.faults), terms.not_(reading.value) if must_hold else 0)
         words = f"`{name}` {'is false at the end' if must_hold else 'cannot be worked out'}"
         found.append(Hazard(location, terms.and_(system.at_rest(location), amiss), words))
+    return [hazard for hazard in found if hazard.when != 0]
+
+
+def by_way_of(system: System, step: Step, statement: ir.Statement, locations: Collection[int]) -> list[Hazard]:
+    """That a step carries out this statement, and then leaves play in one of these locations. It is no `by each`."""
+    assert not step.each
+    terms, found = system.terms, []
+    for transition in system.transitions.get(step.phase.number, ()):
+        if transition.step and transition.step.source is step:
+            arrives = terms.any(when for location, when in transition.targets.items() if location in locations)
+            passes = system.program.comes_to(transition.step, statement) if arrives != 0 else 0
+            words = f"`{transition.name}` gets there by way of `{statement.span.text}`"
+            found.append(Hazard(transition.phase, terms.and_(transition.guard, arrives, passes), words))
     return [hazard for hazard in found if hazard.when != 0]
 
 

@@ -31,6 +31,7 @@ from verifier.prove.portfolio import Portfolio
 from verifier.prove.proofs import Proof
 from verifier.prove.rankings import Aim, Plays
 from verifier.prove.samples import Samples
+from verifier.prove.scopes import Scope
 from verifier.prove.statements import Guess, Tier
 from verifier.prove.supporting import Failure
 from verifier.prove.system import System
@@ -40,7 +41,7 @@ from verifier.smt.closures import has_no_closure
 from verifier.smt.evaluate import Evaluator
 from verifier.smt.lower import Program
 from verifier.smt.state import OVER
-from verifier.smt.terms import is_exact, parameters_in
+from verifier.smt.terms import is_exact, parameters_in, slots_in
 
 FIRST_STEPS = 300
 STEPS = 14_000
@@ -221,15 +222,16 @@ class Prover:
             return Unproved(f"Z3 gave up on whether {hazard.words}")
         return Unproved(hazard.words, self._walks.slots.moment(doubt.row), doubt)
 
-    def what_is_odd(self, doubt: Doubt) -> str | None:
-        """A short condition that is true of a doubtful moment and of no sample, as it would stand in a rules file."""
+    def what_is_odd(self, doubt: Doubt, scope: Scope) -> str | None:
+        """A short condition that is true of a doubtful moment and of no sample in its scope, as in a rules file."""
         location = doubt.hazard.location
         with contextlib.suppress(OutOfBudget):
             if not doubt.is_reached and len(self.induction.pools[location]):
                 self.induction.pools[location].forget_imagined()  # They may look just like this one.
                 moment = Evaluator(doubt.row, doubt.given, self._budget)
                 for reason in self.induction.learner(location).reasons(moment, moment.reasons(doubt.hazard.when), True):
-                    if len(reason.words) <= _LONGEST_QUESTION:
+                    is_sayable = len(reason.words) <= _LONGEST_QUESTION and slots_in([reason.term]) <= scope.slots
+                    if is_sayable and not any(self.induction.pools[at].bits(reason.term) for at in scope.others):
                         return " and ".join(dict.fromkeys(reason.words))
         return None
 

@@ -401,7 +401,8 @@ def _what_would_help(result: Result, obstacle: facts.Unproved) -> Iterator[str]:
     if result.check == FindingKind.TRAP:
         yield "If the game can still end from there, say in a `progress` line what runs out on the way."
     if asked := obstacle.question:
-        scope, condition = (f" in {asked.phase}", "") if asked.phase else ("", "game_over and ")
+        scope = f" in {asked.phase}" if asked.phase else f" at {asked.step}" if asked.step else ""
+        condition = "" if scope else "game_over and "
         name = "".join(letter if letter.isalnum() else "_" for letter in result.subject).strip("_")
         line = f"never against_{name}{scope}: {condition}{asked.condition}"
         yield f"{for_the_author(asked)}? If not, add this line. Z3 will try to prove it, and then use it:\n{line}"
@@ -410,7 +411,8 @@ def _what_would_help(result: Result, obstacle: facts.Unproved) -> Iterator[str]:
 
 
 def for_the_author(asked: facts.QuestionForAuthor) -> str:
-    return f"Can it ever be that `{asked.condition}`, {f'in `{asked.phase}`' if asked.phase else 'at the end'}"
+    where = f"in `{asked.phase}`" if asked.phase else f"just before `{asked.step}`" if asked.step else "at the end"
+    return f"Can it ever be that `{asked.condition}`, {where}"
 
 
 # ---- Other readings, and the game as a whole

@@ -207,10 +207,14 @@ class Beyond(NamedTuple):
 
 
 class QuestionForAuthor(NamedTuple):
-    """Can this `condition` ever hold in this phase, or with none at the end? It is written as in a rules file."""
+    """Can this `condition` ever hold in a `phase`, just before a `step`, or with neither at the end?
+
+    It is written as in a rules file.
+    """
 
     phase: str | None
     condition: str
+    step: str | None = None
 
 
 class Unproved(NamedTuple):

@@ -329,6 +329,14 @@ class Program:
             *self._piece(step, source.span, partial(self._in_cases, source.phase.number, head.parameters, work))
         )
 
+    def comes_to(self, step: Step, statement: ir.Statement) -> T:
+        """Whether its body gets as far as that statement, or else fails. It counts only where the step is offered."""
+        self._run.stop_at = statement
+        try:
+            return fails(self.terms, self.effect(step).faults)
+        finally:
+            self._run.stop_at = None
+
     # ---- Readings
 
     def _reading(

@@ -19,6 +19,9 @@ from verifier.smt.terms import T
 
 
 class Statements(Expressions):
+    stop_at: ir.Statement | None = None
+    """It counts as a fault to come to this one."""
+
     def run(self, block: ir.Block) -> bool:
         """True, for `provided` to tell it from work that is doomed."""
         for statement in block:
@@ -28,6 +31,8 @@ class Statements(Expressions):
     def _statement(self, node: ir.Statement) -> None:
         terms = self.terms
         assert not isinstance(node, ir.Pending)
+        if node is self.stop_at:
+            self.note(Fault(1, node.span, False))
         match node:
             case ir.Store():
                 self._store(node.place, self._stored_value(node))

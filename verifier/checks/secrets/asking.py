@@ -6,7 +6,7 @@ This reads the rules alone, and errs on the side of naming a move. `declining` t
 from __future__ import annotations
 
 import itertools
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,14 +30,41 @@ class _Way(NamedTuple):
     """A public state in which it differs from the other way for good, if all that sets them apart is written there."""
 
 
-def moves_in_doubt(game: Game) -> Iterator[Step]:
+class Fork(NamedTuple):
+    """A place at which a secret decides how play goes on.
+
+    Its `step` and `statement` are given only if the ways part there and then, and no other step happens at once.
+    """
+
+    ways: Sequence[_Way]
+    step: Step | None = None
+    statement: ir.Statement | None = None
+
+
+class MoveInDoubt(NamedTuple):
+    """A move that one of the `forks` may lead to.
+
+    `nearby` are the numbers of its own phase, and of all those from which rules alone might lead there.
+    """
+
+    step: Step
+    forks: Sequence[Fork]
+    nearby: frozenset[int]
+
+
+def moves_in_doubt(game: Game) -> Iterator[MoveInDoubt]:
     ways, held = _Ways(game), {part for each in game.variables if not each.internal for part in ty.parts(each.type)}
-    forks = {pair for phase in game.phases for fork in ways.forks(phase) for pair in itertools.permutations(fork, 2)}
+    every = [fork for phase in game.phases for fork in ways.forks(phase)]
     for step in (step for phase in game.phases for step in phase.steps if _can_be_a_no(step, held)):
         declined, beside = ways.of(body_of(game, step), step), game.phases[step.phase.number].steps if step.each else ()
         declined = declined._replace(may_write=declined.may_write.union(*(written_by(each.body) for each in beside)))
-        if any(step.phase in asked.phases and _may_meet(asked, declined, other) for asked, other in forks):
-            yield step
+        if forks := [fork for fork in every if _may_show(fork, step, declined)]:
+            yield MoveInDoubt(step, forks, ways.leading_to(step.phase))
+
+
+def _may_show(fork: Fork, step: Step, declined: _Way) -> bool:
+    pairs = itertools.permutations(fork.ways, 2)
+    return any(step.phase in asked.phases and _may_meet(asked, declined, other) for asked, other in pairs)
 
 
 def _can_be_a_no(step: Step, held: Container[ty.Type]) -> bool:
@@ -82,41 +109,49 @@ class _Ways:
         exits = (way for body in bodies for way in effects.exits(body))
         self._resumed = {way.then.phase for way in exits if isinstance(way, ir.Go) and way.then}
 
-    def forks(self, phase: Phase) -> Iterator[list[_Way]]:
-        """Each place at which a secret decides how play goes on, with the ways on from there."""
+    def forks(self, phase: Phase) -> Iterator[Fork]:
         rules = [step for step in phase.steps if step.kind is StepKind.RULE]
         stay = _Way(frozenset({phase.head}), frozenset(), frozenset())
         if rules and any(map(_is_allowed_by_a_secret, phase.steps)):
-            yield [stay, *(self.of(rule.body, rule) for rule in rules)]
+            yield Fork([stay, *(self.of(rule.body, rule) for rule in rules)])
         if phase.then and all(_is_withheld_by_a_secret(step) for step in phase.steps if step.each):
-            yield [stay, self._with_rules({phase.then.target.phase}, ())]
+            yield Fork([stay, self._with_rules({phase.then.target.phase}, ())])
         for step in phase.steps:
             hidden = set(step.locals if step.seen_by else ())
-            body = body_of(self._game, step)
-            for node, rest in _with_what_follows(body):
-                match node:
-                    case ir.Bind(value=value) if _depends(value, hidden):
-                        hidden.add(node.local)
-                    case ir.Loop(source=source) if _depends(source, hidden):
-                        hidden.add(node.local)
-                        if not _has_a_public_size(source, hidden):
-                            yield [self.of(node.body, step, (node, *rest)), self.of((), step, rest)]
-                    case ir.Do():
-                        pairs = zip(node.action.parameters, node.arguments, strict=True)
-                        hidden.update([local for local, argument in pairs if _depends(argument, hidden)])
-                    case ir.Branch() if fails(node.then) or fails(node.otherwise):
-                        pass
-                    case ir.Branch() if _depends(node.condition, hidden):
-                        yield [self.of(node.then, step, rest), self.of(node.otherwise, step, rest)]
-                    case ir.Go():
-                        targets = (to for to in (node.target, node.then) if to and _depends(to.arguments, hidden))
-                        yield from ([self._with_rules({to.phase}, ())] * 2 for to in targets)
-                    case ir.Reset() if not node.variable.secret and _depends(node.indexes, hidden):
-                        yield [self.of((node,), step, rest)] * 2
-                    case ir.Store() if not node.place.variable.secret and _depends(node, hidden):
-                        variable, way = node.place.variable, self.of((node,), step, rest)
-                        stays = not variable.internal and variable not in self.of((), step, rest).may_write
-                        yield [way._replace(differs_in=variable if stays else None)] * 2
+            for node, rest in _with_what_follows(body_of(self._game, step)):
+                shows_later = isinstance(node, ir.Go) and node.then
+                for ways in self._ways_on(step, node, rest, hidden):
+                    yield Fork(ways) if shows_later or step.each else Fork(ways, step, node)
+
+    def _ways_on(self, step: Step, node: ir.Statement, rest: ir.Block, hidden: set[ir.Local]) -> Iterator[list[_Way]]:
+        """From a statement, if a secret decides among them. It adds to the locals that are `hidden`."""
+        match node:
+            case ir.Bind(value=value) if _depends(value, hidden):
+                hidden.add(node.local)
+            case ir.Loop(source=source) if _depends(source, hidden):
+                hidden.add(node.local)
+                if not _has_a_public_size(source, hidden):
+                    yield [self.of(node.body, step, (node, *rest)), self.of((), step, rest)]
+            case ir.Do():
+                pairs = zip(node.action.parameters, node.arguments, strict=True)
+                hidden.update([local for local, argument in pairs if _depends(argument, hidden)])
+            case ir.Branch() if fails(node.then) or fails(node.otherwise):
+                pass
+            case ir.Branch() if _depends(node.condition, hidden):
+                yield [self.of(node.then, step, rest), self.of(node.otherwise, step, rest)]
+            case ir.Go():
+                targets = (to for to in (node.target, node.then) if to and _depends(to.arguments, hidden))
+                yield from ([self._with_rules({to.phase}, ())] * 2 for to in targets)
+            case ir.Reset() if not node.variable.secret and _depends(node.indexes, hidden):
+                yield [self.of((node,), step, rest)] * 2
+            case ir.Store() if not node.place.variable.secret and _depends(node, hidden):
+                variable, way = node.place.variable, self.of((node,), step, rest)
+                stays = not variable.internal and variable not in self.of((), step, rest).may_write
+                yield [way._replace(differs_in=variable if stays else None)] * 2
+
+    def leading_to(self, phase: ir.PhaseHead) -> frozenset[int]:
+        heads = (each.head for each in self._game.phases)
+        return frozenset(head.number for head in heads if phase in self._with_rules({head}, ()).phases)
 
     def of(self, block: ir.Block, step: Step, rest: ir.Block = ()) -> _Way:
         """`block` is the body of the step, or a part of it with the `rest` of the body after it."""

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verifier.checks.secrets.asking import moves_in_doubt
+from verifier.checks.secrets.asking import MoveInDoubt, moves_in_doubt
 from verifier.checks.secrets.conditions import Conditions
 from verifier.checks.secrets.flows import StepFlows, body_of
 from verifier.checks.secrets.plain_view import PlainView
@@ -43,6 +43,8 @@ class Lookout(Property):
     claim: Property | None
     onlookers: ir.Expr | None
     """For a step in plain view, the set of the players who should not see it."""
+    asked: MoveInDoubt | None = None
+    """For a move that may decline, what decides that it is offered."""
 
 
 def with_lookouts(game: Game) -> Game:
@@ -69,8 +71,8 @@ class _Lookouts:
             yield from self._in_plain_view(flows)
             for claim in own:
                 yield from self._against(claim, flows)
-        for step in moves_in_doubt(self._game):
-            yield _lookout(Risk.DECLINING, step, Conditions(step).truth(True))
+        for doubt in moves_in_doubt(self._game):
+            yield replace(_lookout(Risk.DECLINING, doubt.step, Conditions(doubt.step).truth(True)), asked=doubt)
 
     def _phases_of(self, claim: Property) -> list[ir.PhaseHead]:
         """Those after its `in`, and the places where the steps of such a phase wait."""
