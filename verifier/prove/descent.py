@@ -73,6 +73,8 @@ class Descent:
     def __init__(self, induction: Induction, aim: Aim, hints: Sequence[Amount] = ()) -> None:
         """`hints` are amounts that the author says some play lowers. They are dropped if they do not fit."""
         self._induction, self._aim, self._system, self._hints = induction, aim, aim.system, hints
+        self._authors_hints = hints
+        """They are likely to be right, however long a ranking they need."""
         self._sampled: list[Batch] | None = None
         self._imagined: dict[Hazard, tuple[Doubt, Batch]] = {}
         self._distrust: Counter[int] = Counter()
@@ -138,6 +140,7 @@ class Descent:
             else:
                 work = budget.spent - began
                 is_much_longer = len(stages or ()) >= self._usual_stages + _MANY_MORE_STAGES
+                is_much_longer = is_much_longer and not (self._hints and self._hints is self._authors_hints)
                 if not (is_doubtful and is_much_longer and self._exclude_imagined(1, _FOR_A_SHORTER_RANKING)):
                     self._usual_work, self._usual_stages = work, len(stages or ())
                     return planner, stages
