@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from contextlib import contextmanager
 from unittest import mock
 
-from tests.generated import asking, boards, components, counters, secrets
+from tests.generated import asking, boards, components, counters, libraries, secrets
 from tests.generated.flow import make_flow_game
 from tests.generated.games import make_game
 from tests.prove.invariants import confirm_invariants, moments_met, provers_made
@@ -50,6 +50,7 @@ GENERATORS = {
     "waiting": lambda rng: make_flow_game(rng).text,
     "board": _on_a_board,
     "cards": _with_cards,
+    "library": lambda rng: libraries.make_game(rng, rng.choice(list(libraries.PARTS))).text,
     "secrets": lambda rng: secrets.make_game(rng).text,
     "asking": asking.make_game,
     "counters": counters.make_game,

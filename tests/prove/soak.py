@@ -22,8 +22,8 @@ from tests.prove.breaks import BREAKS, broken
 from tests.prove.budgets import budgets
 from tests.support import write
 
-SHARES = {"counters": 9, "plain": 6, "secrets": 2, "asking": 2, "waiting": 1, "board": 1, "cards": 1}
-"""A game of the last three sorts takes about four times as long as the others."""
+SHARES = {"counters": 11, "plain": 6, "secrets": 2, "asking": 2, "waiting": 1, "board": 1, "cards": 1, "library": 1}
+"""A game of the last four sorts takes about four times as long as the others."""
 MOST_POSITIONS = 3_000
 MOST_SECONDS = 300
 """For one game. Then it is taken to hang."""

@@ -23,7 +23,7 @@ def test_the_first_games_agree_and_have_invariants_to_confirm(seeds):
 
 @pytest.mark.parametrize("part", [each if each == "no step against an invariant" else slow(each) for each in BREAKS])
 def test_it_notices_a_broken_part_within_a_hundred_games(part):
-    with broken(part), pytest.raises((AssertionError, InternalError), match="wrongly proved|what a play shows"):
+    with broken(part), pytest.raises((AssertionError, InternalError), match=r"wrongly proved|what a play shows"):
         for seed in range(100):
             soak.one(seed)
 

@@ -28,5 +28,6 @@ What only makes suggestions, and may be wrong in any way:
     races, signs                  shorter ways to say that a step brings play on
     spacer, bounded               where guesses fail: Z3's own search for invariants, and for plays
 
-`prover` says which of these is tried for what, and `proofs` puts the result into words and into SMT-LIB.
+`prover` says which of these is tried for what, and `proofs` puts the result into words and into SMT-LIB. `scopes` says
+what a question to the author can name.
 """
