@@ -25,7 +25,8 @@ class LongPlay:
         self._play, self._work, self._deadline, self._threads = play, work, deadline, play.threads
         self._pool = ThreadPoolExecutor(1)
         self._running: Future[None] | None = None
-        self._halted = False
+        self._is_called_back = False
+        self._done = 0
 
     def start(self) -> None:
         """If there is a thread to spare."""
@@ -35,17 +36,18 @@ class LongPlay:
                 self._running = self._pool.submit(self._go_on_beside_z3)
 
     def finish(self, progress: Progress) -> None:
-        self._play.threads = self._threads
-        if not self._running:
-            self._go_on(progress)
-            return
-        while not wait([self._running], timeout=0.2).done:
-            progress(self._play.counts.progress())
-        self._running.result()
+        """Plays the rest from this thread. The other keeps its low priority, and would crawl on a busy machine."""
+        if self._running:
+            self._is_called_back = True
+            while not wait([self._running], timeout=0.2).done:
+                progress(self._play.counts.progress())
+            self._running.result()
+        self._play.threads, self._is_called_back = self._threads, False
+        self._go_on(progress)
 
     def stop(self) -> None:
         if self._running and not self._running.done():
-            self._halted = True
+            self._is_called_back = True
             self._play.halt()
         self._pool.shutdown()
 
@@ -56,13 +58,12 @@ class LongPlay:
         self._go_on(None)
 
     def _go_on(self, progress: Progress | None) -> None:
-        done = 0
-        while not (self._halted or self._play.out_of_memory or self._is_enough(done)):
+        while not (self._is_called_back or self._play.out_of_memory or self._is_enough()):
             stretch = _STRETCH // 4 if self._deadline < time.monotonic() + 5 else min(_STRETCH, self._work)
             self._play.guide(stretch, progress)
-            done += stretch
+            self._done += stretch
 
-    def _is_enough(self, done: int) -> bool:
+    def _is_enough(self) -> bool:
         if self._deadline < math.inf:
             return time.monotonic() > self._deadline
-        return done >= self._work or self._play.work_since_news > max(done // 2, _STRETCH)
+        return self._done >= self._work or self._play.work_since_news > max(self._done // 2, _STRETCH)
