@@ -127,3 +127,39 @@ phase react then last:
 def test_declining_is_a_leak_however_the_secret_has_led_to_the_question(tmp_path, way):
     results = verifier.check(write(tmp_path, SHIELD + WAYS[way])).results
     assert {each.verdict.value for each in results if each.check == "leak"} == {"failed"}
+
+
+LATER = """game "Later"
+players 2
+secret card: 1..2 = 1 seen by 1
+start dealing
+phase dealing:
+  chance deal(dealt: 1..2) seen by 1:
+    card = dealt
+    go showing
+phase showing:
+  move show(mood: 1..2) by 1:
+    {onward}
+phase pausing:
+  move go_on(mood: 1..2) by 2: resume
+phase sorting(n: 1..2):
+  rule high when n == 2: go asking
+  rule low otherwise: go last
+phase asking:
+  move decline by 1: go last
+phase last:
+  move stop(mood: 1..2) by 2: end with no winner
+"""
+REMEMBERED = {
+    "an argument": "go pausing then sorting(card)",
+    "a phase": "if card == 2: go pausing then asking\n    else: go pausing then last",
+    "a fixed argument": "if card == 2: go pausing then sorting(2)\n    else: go pausing then sorting(1)",
+    "by rules": "go remembering\nphase remembering:\n  rule high when card == 2: go pausing then asking\n"
+    "  rule low otherwise: go pausing then last",
+}
+
+
+@pytest.mark.parametrize("what", REMEMBERED)
+def test_a_secret_that_decides_where_play_resumes_may_show_only_then(tmp_path, what):
+    with budgets(moments=1, plays=False):
+        assert compare(write(tmp_path, LATER.format(onward=REMEMBERED[what])))["leak", "failed", "undecided"] == 1

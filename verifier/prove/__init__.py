@@ -9,8 +9,8 @@ What a proof has to trust:
     portfolio                     which of the two is asked
     dead_ends                     that the game cannot end from some position
 
-It also trusts all of `verifier.smt`, the kernel's `by_form` and `overflow`, and that `prover` and
-`Descent.find` leave out no hazard of a claim or a ranking.
+It also trusts all of `verifier.smt`, the kernel's `by_form` and `overflow`, `checks.secrets.asking`, and that
+`prover` and `Descent.find` leave out no hazard of a claim or a ranking.
 
 What only makes suggestions, and may be wrong in any way:
 

@@ -28,6 +28,8 @@ class _Way(NamedTuple):
     may_write: frozenset[ir.Variable]
     differs_in: ir.Variable | None = None
     """A public state in which it differs from the other way for good, if all that sets them apart is written there."""
+    may_change_resuming: bool = False
+    """Whether it may change where a later `resume` leads, which no player sees."""
 
 
 class Fork(NamedTuple):
@@ -55,6 +57,8 @@ class MoveInDoubt(NamedTuple):
 def moves_in_doubt(game: Game) -> Iterator[MoveInDoubt]:
     ways, held = _Ways(game), {part for each in game.variables if not each.internal for part in ty.parts(each.type)}
     every = [fork for phase in game.phases for fork in ways.forks(phase)]
+    if any(way.may_change_resuming for fork in every for way in fork.ways):
+        every.append(ways.at_a_resume())
     for step in (step for phase in game.phases for step in phase.steps if _can_be_a_no(step, held)):
         declined, beside = ways.of(body_of(game, step), step), game.phases[step.phase.number].steps if step.each else ()
         declined = declined._replace(may_write=declined.may_write.union(*(written_by(each.body) for each in beside)))
@@ -149,6 +153,10 @@ class _Ways:
                 stays = not variable.internal and variable not in self.of((), step, rest).may_write
                 yield [way._replace(differs_in=variable if stays else None)] * 2
 
+    def at_a_resume(self) -> Fork:
+        """Two plays may go on in any two remembered phases, or in the same one with other arguments."""
+        return Fork([self._with_rules({phase}, ()) for phase in self._resumed] * 2)
+
     def leading_to(self, phase: ir.PhaseHead) -> frozenset[int]:
         heads = (each.head for each in self._game.phases)
         return frozenset(head.number for head in heads if phase in self._with_rules({head}, ()).phases)
@@ -158,7 +166,8 @@ class _Ways:
         whole = block if _always_leaves(block) else (*block, *rest)
         targets = self._targets(whole) | (set() if _always_leaves(whole) else {step.phase})
         way = self._with_rules(targets, block, step.locals[: len(step.parameters)])
-        return way._replace(may_write=way.may_write.union(written_by(whole)))
+        changes_resuming = way.may_change_resuming or _changes_resuming(whole)
+        return way._replace(may_write=way.may_write.union(written_by(whole)), may_change_resuming=changes_resuming)
 
     def _targets(self, block: ir.Block) -> set[ir.PhaseHead]:
         exits = list(effects.exits(block))
@@ -167,14 +176,21 @@ class _Ways:
 
     def _with_rules(self, targets: set[ir.PhaseHead], block: ir.Block, chosen: Iterable[ir.Local] = ()) -> _Way:
         phases, waiting, may_write = set(targets), list(targets), set(written_by(block))
+        changes_resuming = False
         while waiting:
             phase = self._game.phases[waiting.pop().number]
             following = [step.body for step in phase.steps if step.kind is StepKind.RULE]
             for body in (*following, *([(phase.then,)] if phase.then else [])):
                 may_write.update(written_by(body))
+                changes_resuming |= _changes_resuming(body)
                 waiting += self._targets(body) - phases
                 phases.update(waiting)
-        return _Way(frozenset(phases), frozenset(_surely_changed(block, chosen)), frozenset(may_write))
+        surely_writes = frozenset(_surely_changed(block, chosen))
+        return _Way(frozenset(phases), surely_writes, frozenset(may_write), may_change_resuming=changes_resuming)
+
+
+def _changes_resuming(block: ir.Block) -> bool:
+    return any(isinstance(way, ir.Resume) or (isinstance(way, ir.Go) and way.then) for way in effects.exits(block))
 
 
 def _with_what_follows(block: ir.Block, after: ir.Block = ()) -> Iterator[tuple[ir.Statement, ir.Block]]:
