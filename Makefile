@@ -63,6 +63,7 @@ lint: .venv/installed-dev studio/node_modules/installed
 soak: .venv/installed-dev
 	$(BIN)/python -m tests.soak endings 0 10000
 	$(BIN)/python -m tests.soak secrets 0 10000
+	$(BIN)/python -m tests.soak asking 0 10000
 	$(BIN)/python -m tests.prove.soak 0 50000
 
 mutants: .venv/installed-dev

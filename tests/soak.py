@@ -1,6 +1,6 @@
 """`make soak`: stalls, traps and secrets beside plain ways of finding them on many generated games.
 
-Takes `endings` or `secrets`, the first seed, the one to stop at, and perhaps a number of processes.
+Takes `endings`, `secrets` or `asking`, the first seed, the one to stop at, and perhaps a number of processes.
 """
 
 import os
@@ -11,6 +11,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+from tests.checks import test_secrets_asking_generated as asking
 from tests.checks import test_secrets_generated as secrets
 from tests.explore import test_endings_generated as endings
 
@@ -23,7 +24,7 @@ def of_secrets(folder, seed):
     return secrets.compare(folder, seed, [*secrets.INTERPRETED, *compiled])
 
 
-COMPARISONS = {"endings": endings.compare, "secrets": of_secrets}
+COMPARISONS = {"endings": endings.compare, "secrets": of_secrets, "asking": asking.compare}
 
 
 def one(name, seed):

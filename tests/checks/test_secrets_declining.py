@@ -163,3 +163,49 @@ REMEMBERED = {
 def test_a_secret_that_decides_where_play_resumes_may_show_only_then(tmp_path, what):
     with budgets(moments=1, plays=False):
         assert compare(write(tmp_path, LATER.format(onward=REMEMBERED[what])))["leak", "failed", "undecided"] == 1
+
+
+SHORT = """game "Short"
+players 2
+{table}
+start dealing
+phase dealing:
+  chance deal(dealt: 1..2) seen by 1:
+    {dealt}
+phase last:
+  move stop(mood: 1..2) by 2: end with no winner
+{asking}
+"""
+BY_SIZE = """phase taking:
+  move take(mood: 1..2) by 1:
+    {taking}
+    if size(hand[1]) > 1: go asking
+    else: go last
+phase asking:
+  move decline by 1:
+    reset hand
+    go last"""
+HAND = "secret card: 1..2 = 1 seen by 1\nsecret hand[p: Player]: set of 1..2 = {1} seen by p"
+OTHER_WAYS = {
+    "the size of a set": (HAND, "card = dealt\n    go taking", BY_SIZE.format(taking="hand[1] += card")),
+    "the size of a copy": (HAND, "card = dealt\n    go taking", BY_SIZE.format(taking="hand[1] = 1..card")),
+    "one of two picks": (
+        "secret card: 1..2 = 1 seen by 1\nstate ready[p: Player]: bool = false",
+        "card = dealt\n    go asking",
+        "phase asking then last:\n  move decline by each p when p == 1 and card == 2: reset ready[p]\n"
+        "  move confirm by each p when ready[p]: reset ready[p]",
+    ),
+    "a hidden roll, and no `secret`": (
+        "",
+        "if dealt == 2: go asking\n    else: go last",
+        "phase asking:\n  move decline by 1: go last",
+    ),
+}
+
+
+@pytest.mark.parametrize("way", OTHER_WAYS)
+def test_search_finds_the_question_and_z3_does_not_deny_it(tmp_path, way):
+    table, dealt, asking = OTHER_WAYS[way]
+    with budgets(moments=1, plays=False):
+        tally = compare(write(tmp_path, SHORT.format(table=table, dealt=dealt, asking=asking)))
+    assert tally["leak", "failed", "undecided"] + tally["leak", "failed", "failed"] == 1

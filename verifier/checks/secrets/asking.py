@@ -7,9 +7,16 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from verifier.checks.secrets.dependence import (
+    counted_secrets,
+    decides_the_size,
+    depends,
+    has_a_public_size,
+    is_allowed_by_a_secret,
+    may_be_skipped_by_a_secret,
+)
 from verifier.checks.secrets.flows import body_of, fails, written_by
 from verifier.checks.secrets.origins import bare
 from verifier.checks.secrets.twins import as_written
@@ -107,7 +114,7 @@ def _may_meet(asked: _Way, declined: _Way, not_asked: _Way) -> bool:
 
 class _Ways:
     def __init__(self, game: Game) -> None:
-        self._game = game
+        self._game, self._counted = game, counted_secrets(game)
         bodies = [step.body for phase in game.phases for step in phase.steps]
         bodies += [(each,) for each in (game.start, *(phase.then for phase in game.phases)) if each]
         exits = (way for body in bodies for way in effects.exits(body))
@@ -116,9 +123,9 @@ class _Ways:
     def forks(self, phase: Phase) -> Iterator[Fork]:
         rules = [step for step in phase.steps if step.kind is StepKind.RULE]
         stay = _Way(frozenset({phase.head}), frozenset(), frozenset())
-        if rules and any(map(_is_allowed_by_a_secret, phase.steps)):
+        if rules and any(map(is_allowed_by_a_secret, phase.steps)):
             yield Fork([stay, *(self.of(rule.body, rule) for rule in rules)])
-        if phase.then and all(_is_withheld_by_a_secret(step) for step in phase.steps if step.each):
+        if phase.then and may_be_skipped_by_a_secret(phase):
             yield Fork([stay, self._with_rules({phase.then.target.phase}, ())])
         for step in phase.steps:
             hidden = set(step.locals if step.seen_by else ())
@@ -130,28 +137,37 @@ class _Ways:
     def _ways_on(self, step: Step, node: ir.Statement, rest: ir.Block, hidden: set[ir.Local]) -> Iterator[list[_Way]]:
         """From a statement, if a secret decides among them. It adds to the locals that are `hidden`."""
         match node:
-            case ir.Bind(value=value) if _depends(value, hidden):
+            case ir.Bind(value=value) if depends(value, hidden):
                 hidden.add(node.local)
-            case ir.Loop(source=source) if _depends(source, hidden):
+            case ir.Loop(source=source) if depends(source, hidden):
                 hidden.add(node.local)
-                if not _has_a_public_size(source, hidden):
+                if not has_a_public_size(source, hidden):
                     yield [self.of(node.body, step, (node, *rest)), self.of((), step, rest)]
             case ir.Do():
                 pairs = zip(node.action.parameters, node.arguments, strict=True)
-                hidden.update([local for local, argument in pairs if _depends(argument, hidden)])
+                hidden.update([local for local, argument in pairs if depends(argument, hidden)])
             case ir.Branch() if fails(node.then) or fails(node.otherwise):
                 pass
-            case ir.Branch() if _depends(node.condition, hidden):
+            case ir.Branch() if depends(node.condition, hidden):
                 yield [self.of(node.then, step, rest), self.of(node.otherwise, step, rest)]
             case ir.Go():
-                targets = (to for to in (node.target, node.then) if to and _depends(to.arguments, hidden))
+                targets = (to for to in (node.target, node.then) if to and depends(to.arguments, hidden))
                 yield from ([self._with_rules({to.phase}, ())] * 2 for to in targets)
-            case ir.Reset() if not node.variable.secret and _depends(node.indexes, hidden):
+            case ir.Reset() if self._shows(node.variable) and depends(node.indexes, hidden):
                 yield [self.of((node,), step, rest)] * 2
-            case ir.Store() if not node.place.variable.secret and _depends(node, hidden):
+            case ir.Store() if self._shows_a_secret(node, hidden):
                 variable, way = node.place.variable, self.of((node,), step, rest)
                 stays = not variable.internal and variable not in self.of((), step, rest).may_write
                 yield [way._replace(differs_in=variable if stays else None)] * 2
+
+    def _shows(self, variable: ir.Variable) -> bool:
+        """Whether the rules go by something of it that all can see."""
+        return not variable.secret or variable in self._counted
+
+    def _shows_a_secret(self, store: ir.Store, hidden: set[ir.Local]) -> bool:
+        if store.place.variable.secret:
+            return store.place.variable in self._counted and decides_the_size(self._game, store, hidden)
+        return depends(store, hidden)
 
     def at_a_resume(self) -> Fork:
         """Two plays may go on in any two remembered phases, or in the same one with other arguments."""
@@ -232,48 +248,3 @@ def _surely_changed(block: ir.Block, chosen: Iterable[ir.Local]) -> Iterator[ir.
                 clears = isinstance(value := bare(statement.value), ir.Const) and value.value in variable.first
                 if not (clears or chosen & effects.locals_read(value)):
                     yield variable
-
-
-def _is_allowed_by_a_secret(step: Step) -> bool:
-    """To choose from a whole secret, it only has to be not empty, which all can see."""
-    sources = [] if step.kind is StepKind.CHANCE else [each.source for each in step.parameters]
-    narrowed = tuple(source for source in sources if not isinstance(bare(source), ir.Read))
-    chosen = [each.local for each in step.parameters if _depends(each.source, ())]
-    return _depends((step.when, step.weight), chosen) or _depends((step.by, narrowed), ())
-
-
-def _is_withheld_by_a_secret(step: Step) -> bool:
-    """Whether a secret can take the whole move away, and not just some of its arguments."""
-    own = {each.local for each in step.parameters if not _depends(each.source, ())}
-    parts = (part for part in _conjuncts(step.when) if own.isdisjoint(effects.locals_read(part)))
-    return any(_is_allowed_by_a_secret(replace(step, when=part)) for part in (None, *parts))
-
-
-def _conjuncts(condition: ir.Expr | None) -> list[ir.Expr]:
-    if isinstance(condition, ir.Logic) and condition.op != "or":
-        return [part for operand in condition.operands for part in _conjuncts(operand)]
-    return [condition] if condition else []
-
-
-def _whole(expr: ir.Expr) -> ir.Expr:
-    """A pile is counted as a bag."""
-    match bare(expr):
-        case ir.Apply(op=ir.Op.CONVERT, type=ty.CollectionType(kind="bag" | "list"), operands=(inner,)):
-            return _whole(inner)
-    return bare(expr)
-
-
-def _has_a_public_size(source: ir.Expr, hidden: Iterable[ir.Local]) -> bool:
-    whole = _whole(source)
-    return isinstance(whole, ir.Read) and not (whole.variable.internal or _depends(whole.indexes, hidden))
-
-
-def _depends(code: object, hidden: Iterable[ir.Local]) -> bool:
-    """Whether it uses one of these locals, or more of a secret than its size."""
-    if not effects.locals_read(code).isdisjoint(hidden):
-        return True
-    nodes = list(ir.walk(code)) if effects.reads_secret(code) else []
-    sized = {_whole(node.operands[0]) for node in nodes if isinstance(node, ir.Apply) and node.op is ir.Op.SIZE}
-    bodies = tuple({node.function.body for node in nodes if isinstance(node, ir.Call)})
-    reads = (node for node in nodes if isinstance(node, ir.Read) and node not in sized)
-    return any(read.variable.secret for read in reads) or (bool(bodies) and _depends(bodies, ()))

@@ -48,7 +48,7 @@ class Lookout(Property):
 
 
 def with_lookouts(game: Game) -> Game:
-    if not game.audiences:
+    if not (game.audiences or any(step.seen_by for phase in game.phases for step in phase.steps)):
         return game
     found = list(_Lookouts(game).all())
     named = (replace(each, name=f"{each.step.label} keeps its secrets ({at})") for at, each in enumerate(found, 1))
@@ -65,7 +65,7 @@ class _Lookouts:
 
     def all(self) -> Iterator[Lookout]:
         claims = {claim: self._phases_of(claim) for claim in self._game.properties if claim.sight}
-        for step in (step for phase in self._game.phases for step in phase.steps):
+        for step in (step for phase in self._game.phases for step in phase.steps if self._audiences):
             own = [claim for claim, phases in claims.items() if step.phase in phases]
             flows = StepFlows(self._game, step, step.phase.parameters if own and not step.phase.within else ())
             yield from self._in_plain_view(flows)
