@@ -1,7 +1,7 @@
 """How soon `check` finds a fault in a game of real size.
 
     python -m benchmarks.finding holes [--seeds 5]
-    python -m benchmarks.finding unproved
+    python -m benchmarks.finding unproved [--planted common|unusual|rare]
     python -m benchmarks.finding planted [--beside FOLDER] [--half tuning|held-back] [--log FILE]
 
 `holes` are those of benchmarks/games/faulty. `planted` are the one-line changes that benchmarks/games/planted.csv makes
@@ -84,13 +84,19 @@ def holes(options):
     return int(missed > 0)
 
 
-def unproved(_: argparse.Namespace) -> int:
+def unproved(options: argparse.Namespace) -> int:
     wrong = 0
-    for name, hole in HOLES.items():
-        report = verifier.check(HERE / "games" / "faulty" / f"{name}.rules", engine="z3")
-        verdicts = {result.verdict.value for result in report.results if result.check == hole}
-        wrong += not verdicts - {"proved"}
-        print(f"{name:<16}{hole:<12}{', '.join(sorted(verdicts))}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        games = [(name, hole, HERE / "games" / "faulty" / f"{name}.rules") for name, hole in HOLES.items()]
+        if options.planted:
+            faults = (fault for fault in planted_faults() if fault["depth"] == options.planted)
+            games = [(fault["game"], fault["finding"], with_fault(fault, Path(folder))) for fault in faults]
+        for name, hole, path in games:
+            report = verifier.check(path, engine="z3", jobs=1)
+            verdicts = {result.verdict.value for result in report.results if hole in (result.check, result.name)}
+            wrong += not verdicts - {"proved"}
+            print(f"{name:<16}{hole:<12}{', '.join(sorted(verdicts))}", flush=True)
+    print(f"{wrong} of {len(games)} are proved absent")
     return int(wrong > 0)
 
 
@@ -103,6 +109,12 @@ def sound_text(game: str) -> str:
     return (HERE / "games" / "sound" / f"{game}.rules").read_text(encoding="utf-8")
 
 
+def with_fault(fault: dict[str, str], folder: Path) -> Path:
+    path = Path(tempfile.mkdtemp(dir=folder)) / "game.rules"
+    path.write_text(sound_text(fault["game"]).replace(fault["old"], fault["new"]), encoding="utf-8")
+    return path
+
+
 def run_planted(version: Path, fault: dict[str, str], limit: float, log: Path | None) -> tuple[str, float]:
     """As `first_fault`. A run that the log already holds is not made again, unless it crashed."""
     run = {"version": str(version), "limit": limit} | {key: fault[key] for key in ("game", "old", "new")}
@@ -111,9 +123,7 @@ def run_planted(version: Path, fault: dict[str, str], limit: float, log: Path | 
         if run.items() <= row.items() and row["kind"] != CRASH:
             return row["kind"], row["seconds"]
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "game.rules"
-        path.write_text(sound_text(fault["game"]).replace(fault["old"], fault["new"]), encoding="utf-8")
-        kind, seconds = first_fault(version, path, limit=limit)
+        kind, seconds = first_fault(version, with_fault(fault, Path(folder)), limit=limit)
     if log:
         with log.open("a", encoding="utf-8") as file:
             print(json.dumps(run | {"kind": kind, "seconds": seconds}), file=file)
@@ -155,7 +165,9 @@ def main():
     part.add_argument("games", nargs="*")
     part.add_argument("--seeds", type=int, default=5)
     part.set_defaults(run=holes)
-    parts.add_parser("unproved").set_defaults(run=unproved)
+    part = parts.add_parser("unproved")
+    part.add_argument("--planted", choices=DEPTHS, help="the planted faults of this depth, in place of the holes")
+    part.set_defaults(run=unproved)
     part = parts.add_parser("planted")
     part.add_argument("--beside", type=lambda name: Path(name).resolve(), help="the folder of another version")
     part.add_argument("--half", choices=("tuning", "held-back"), default="held-back")
