@@ -18,12 +18,11 @@ from verifier.checks.secrets.dependence import (
     may_be_skipped_by_a_secret,
 )
 from verifier.checks.secrets.flows import body_of, fails, written_by
-from verifier.checks.secrets.origins import bare
+from verifier.checks.secrets.origins import bare, form
 from verifier.checks.secrets.twins import as_written
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Game, Phase, Step, StepKind
-from verifier.model.values import NONE
 
 
 class _Way(NamedTuple):
@@ -69,7 +68,7 @@ def moves_in_doubt(game: Game) -> Iterator[MoveInDoubt]:
     for step in (step for phase in game.phases for step in phase.steps if _can_be_a_no(step, held)):
         declined, beside = ways.of(body_of(game, step), step), game.phases[step.phase.number].steps if step.each else ()
         declined = declined._replace(may_write=declined.may_write.union(*(written_by(each.body) for each in beside)))
-        if forks := [fork for fork in every if _may_show(fork, step, declined)]:
+        if forks := [fork for fork in (*every, *ways.out_of_turn(step)) if _may_show(fork, step, declined)]:
             yield MoveInDoubt(step, forks, ways.leading_to(step.phase))
 
 
@@ -92,10 +91,7 @@ def _can_be_a_no(step: Step, held: Container[ty.Type]) -> bool:
                 return not exact
             case ty.NamesType(), _:
                 return type_ not in held
-            case ty.MaybeType(), _:
-                constants = (node.value for node in ir.walk(source) if isinstance(node, ir.Const))
-                return any(NONE in (each if isinstance(each, tuple) else (each,)) for each in constants)
-        return isinstance(type_, ty.BoolType)
+        return isinstance(type_, ty.BoolType | ty.MaybeType)
 
     return bool(step.by or step.each) and all(can_say_no(each.local.type, each.source) for each in step.parameters)
 
@@ -169,6 +165,13 @@ class _Ways:
             return store.place.variable in self._counted and decides_the_size(self._game, store, hidden)
         return depends(store, hidden)
 
+    def out_of_turn(self, move: Step) -> Iterator[Fork]:
+        """A secret may give the move to a player in the very phase in which somebody else would act."""
+        steps = self._game.phases[move.phase.number].steps
+        movers = {step.by and form(step.by, {}) for step in steps if step.kind is not StepKind.RULE}
+        if move.by and len(movers) > 1 and any(map(is_allowed_by_a_secret, steps)):
+            yield Fork([_Way(frozenset({move.phase}), frozenset(), frozenset())] * 2)
+
     def at_a_resume(self) -> Fork:
         """Two plays may go on in any two remembered phases, or in the same one with other arguments."""
         return Fork([self._with_rules({phase}, ()) for phase in self._resumed] * 2)
@@ -234,17 +237,27 @@ def _always_leaves(block: ir.Block) -> bool:
             return isinstance(last, ir.Exit)
 
 
-def _surely_changed(block: ir.Block, chosen: Iterable[ir.Local]) -> Iterator[ir.Variable]:
+def _surely_changed(
+    block: ir.Block, chosen: Iterable[ir.Local], constants: Iterable[ir.Local] = ()
+) -> Iterator[ir.Variable]:
     """To clear a state may change nothing, and so may what is made from a step's `chosen` arguments."""
-    chosen = set(chosen)
+    chosen, constants = set(chosen), set(constants)
+
+    def is_constant(expr: ir.Expr) -> bool:
+        return not effects.reads(expr) and effects.locals_read(expr) <= constants
+
     for statement in block:
         match statement:
+            case ir.Bind() if is_constant(statement.value):
+                constants.add(statement.local)
             case ir.Bind() if chosen & effects.locals_read(statement):
                 chosen.add(statement.local)
             case ir.Do(action=action):
                 passed = action.parameters if chosen & effects.locals_read(statement) else ()
-                yield from _surely_changed(action.body, passed)
+                fixed = itertools.compress(action.parameters, map(is_constant, statement.arguments))
+                yield from _surely_changed(action.body, passed, fixed)
             case ir.Store(place=ir.Read(variable=variable)) if not variable.secret:
-                clears = isinstance(value := bare(statement.value), ir.Const) and value.value in variable.first
+                value = bare(statement.value)
+                clears = value.value in variable.first if isinstance(value, ir.Const) else is_constant(value)
                 if not (clears or chosen & effects.locals_read(value)):
                     yield variable

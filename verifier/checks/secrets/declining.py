@@ -31,6 +31,10 @@ _STEPS_TO_VARY, _WORK_TO_VARY = 6_000, 3_000_000
 _CHOICES_TO_TRY = 200
 
 
+_Others = dict[Hashable, dict[Hashable, Trace]]
+"""Plays by how they look to the onlooker, and then by who is to move."""
+
+
 class Tell(NamedTuple):
     asked: Trace
     not_asked: Trace
@@ -51,7 +55,7 @@ class TellFinder:
         found: dict[Step, Tell] = {}
         waiting = deque(self._after(None, ()))
         known = {trace.moment for trace in waiting}
-        alike: dict[Hashable, dict[Hashable, Trace]] = {}
+        alike: dict[Hashable, _Others] = {}
         asked: list[tuple[Hashable, int, Trace]] = []
         while waiting:
             parent = waiting.popleft()
@@ -65,7 +69,8 @@ class TellFinder:
                     is_asked = any(move.step in steps for move in self._machine.menu(trace.moment).moves)
                     for player in self._players:
                         before: Hashable = (player, self._looks(trace, player))
-                        alike.setdefault(before, {}).setdefault(self._view(trace, player), trace)
+                        by_movers = alike.setdefault(before, {}).setdefault(self._view(trace, player), {})
+                        by_movers.setdefault(self._movers(trace.moment), trace)
                         asked += [(before, player, trace)] if is_asked else []
         for before, player, trace in asked:
             for step in (step for step in steps if step not in found):
@@ -95,7 +100,7 @@ class TellFinder:
             other = self._varied(route, changed, player, chance)
             if not other or self._looks(other, player) != self._looks(asked, player):
                 continue
-            if tell := self._tell(step, player, asked, {self._view(other, player): other}, _CHOICES_TO_TRY):
+            if tell := self._tell(step, player, asked, {self._view(other, player): {None: other}}, _CHOICES_TO_TRY):
                 return tell
         return None
 
@@ -120,9 +125,7 @@ class TellFinder:
                 return None
         return trace
 
-    def _tell(
-        self, step: Step, onlooker: int, asked: Trace, others: dict[Hashable, Trace], most: int | None = None
-    ) -> Tell | None:
+    def _tell(self, step: Step, onlooker: int, asked: Trace, others: _Others, most: int | None = None) -> Tell | None:
         assert asked.moment
         for choice in itertools.islice(self._machine.menu(asked.moment).choices(), most):
             move = next((move for move in choice if move.step is step and move.player != onlooker), None)
@@ -133,19 +136,27 @@ class TellFinder:
         return None
 
     def _not_asked(
-        self, move: Instance, onlooker: int, asked: Trace, declined: Moment, others: dict[Hashable, Trace]
+        self, move: Instance, onlooker: int, asked: Trace, declined: Moment, others: _Others
     ) -> Iterator[Trace]:
         """Those of the others that look as `declined` does, and do not offer the move."""
+        assert asked.moment
         before, after = self._view(asked, onlooker), self._visibility.view(declined, onlooker)
-        if after == before or declined[PHASE] == OVER:
+        if declined[PHASE] == OVER or (after == before and self._movers(declined) == self._movers(asked.moment)):
             return
-        for view in others if self._twins.waits(declined) else others.keys() & {after}:
-            position = others[view].moment
+        views = others if self._twins.waits(declined) and after != before else others.keys() & {after}
+        for view, other in ((each, play) for each in views for play in others[each].values()):
+            position = other.moment
             assert position
-            if view == before or as_played(move) in map(as_played, self._machine.menu(position).moves):
+            if as_played(move) in map(as_played, self._machine.menu(position).moves):
                 continue
-            if view == after or self._is_a_twin(declined, position, onlooker):
-                yield others[view]
+            if view == before:  # All that shows is whose move it is.
+                if after == before and self._movers(position) == self._movers(declined):
+                    yield other
+            elif view == after or self._is_a_twin(declined, position, onlooker):
+                yield other
+
+    def _movers(self, position: Moment) -> Hashable:
+        return frozenset(move.player for move in self._machine.menu(position).moves)
 
     def _is_a_twin(self, declined: Moment, other: Moment, onlooker: int) -> bool:
         twin, view = self._twins.moved(declined, other), self._visibility.view

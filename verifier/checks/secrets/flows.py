@@ -8,6 +8,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from verifier.checks.secrets import parts
 from verifier.checks.secrets.origins import (
     Context,
     Origin,
@@ -43,6 +44,14 @@ class Flow(NamedTuple):
     @property
     def is_a_part(self) -> bool:
         return self.value is not None and self.context.is_a_part(self.value)
+
+    def lays_open(self, argument: ir.Local, moved: Flow | None = None) -> bool:
+        """Whether it has all of the argument, or all of it that is `moved`."""
+        if self.value is None:
+            return True
+        whole = (ir.Get(self.value.span, argument.type, argument), self.context)
+        other = (moved.value, moved.context) if moved and moved.value else whole
+        return parts.lays_open((self.value, self.context), other, argument)
 
     @property
     def is_public(self) -> bool:
@@ -186,7 +195,7 @@ class StepFlows:
         head = go.target.phase
         unseen = [value for to, value in zip(head.parameters, go.target.arguments, strict=True) if to in _unseen(head)]
         passed = [each for to in (go.target, go.then) if to for each in to.arguments if each not in unseen]
-        self.stored.append(Flow(of_all(passed, context), None, context, go.keeps))
+        self.stored += [Flow(origins(each, context), None, context, go.keeps, value=each) for each in passed]
         # Nobody sees these go on, and the steps of that phase no longer know where they come from.
         self.stored.append(Flow(of_all(unseen, context), None, replace(context, is_sure=False), only_keeps=True))
         if go.keeps:
@@ -238,11 +247,12 @@ class StepFlows:
 
         To be put down face up does not count here, since that tells nothing of the step's other branches.
         """
-        face_up = {flow.target.read for flow in self.stored if flow.target and parameter in flow.origins}
+        whole = (flow for flow in self.stored if parameter in flow.origins and flow.lays_open(parameter))
+        face_up = {flow.target.read for flow in whole if flow.target}
         depending: set[object] = {parameter}
 
         def depends(code: object) -> bool:
-            return not (depending.isdisjoint(effects.locals_read(code)) and depending.isdisjoint(effects.reads(code)))
+            return not (depending.isdisjoint(_locals_looked_at(code)) and depending.isdisjoint(effects.reads(code)))
 
         steps = [self.step]
         for step in steps:
@@ -320,6 +330,13 @@ def _held_by(secret: ir.Variable) -> list[ty.Type]:
     """The types of all that may lie in it, also as an index."""
     counted = (index.type for index in secret.indexes if counts_pieces(secret, index))
     return [part for type_ in (secret.type, *counted) for part in ty.parts(type_)]
+
+
+def _locals_looked_at(code: object) -> set[ir.Local]:
+    """The size of a hidden choice shows anyway."""
+    nodes = list(ir.walk(code))
+    counted = {bare(node.operands[0]) for node in nodes if isinstance(node, ir.Apply) and node.op is ir.Op.SIZE}
+    return {node.local for node in nodes if isinstance(node, ir.Get) and node not in counted}
 
 
 def _is_true(expr: ir.Expr) -> bool:

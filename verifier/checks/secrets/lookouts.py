@@ -12,12 +12,12 @@ from dataclasses import replace
 
 from verifier.checks.secrets.asking import MoveInDoubt, moves_in_doubt
 from verifier.checks.secrets.conditions import Conditions
-from verifier.checks.secrets.flows import StepFlows, body_of
+from verifier.checks.secrets.flows import StepFlows, body_of, written_by
 from verifier.checks.secrets.plain_view import PlainView
 from verifier.checks.secrets.showing import Showing
 from verifier.model import effects, ir
 from verifier.model import types as ty
-from verifier.model.game import Game, Property, PropertyKind, PropertyScope, Step
+from verifier.model.game import Game, Property, PropertyKind, PropertyScope, Step, StepKind
 
 
 class Risk(enum.Enum):
@@ -50,9 +50,32 @@ class Lookout(Property):
 def with_lookouts(game: Game) -> Game:
     if not (game.audiences or any(step.seen_by for phase in game.phases for step in phase.steps)):
         return game
+    game = replace(game, properties=tuple(_also_while_waiting(game, each) for each in game.properties))
     found = list(_Lookouts(game).all())
     named = (replace(each, name=f"{each.step.label} keeps its secrets ({at})") for at, each in enumerate(found, 1))
     return replace(game, properties=(*game.properties, *named)) if found else game
+
+
+def _also_while_waiting(game: Game, claim: Property) -> Property:
+    """A `sees` holds until the steps of its phases are finished. One that uses their arguments gets a lookout there."""
+    if not (claim.sight and claim.scopes) or claim.seen:
+        return claim
+    return replace(
+        claim, scopes=tuple(PropertyScope(each, None, ()) for each in dict.fromkeys(_phases_of(game, claim)))
+    )
+
+
+def _phases_of(game: Game, claim: Property) -> list[ir.PhaseHead]:
+    """Those after its `in`, and the places where the steps of such a phase wait."""
+    if not claim.scopes:
+        return [phase.head for phase in game.phases]
+    found = [scope.phase for scope in claim.scopes if not scope.phase.within]
+    for head in found:
+        for step in game.phases[head.number].steps:
+            for way in effects.exits(body_of(game, step)):
+                if isinstance(way, ir.Go) and way.target.phase.within and way.target.phase not in found:
+                    found.append(way.target.phase)
+    return found + [scope.phase for scope in claim.scopes]
 
 
 _OF_PLAIN_VIEW = {"sure": Risk.PLAIN_VIEW, "by playing it": Risk.PLAIN_VIEW_IF_PLAYED, "unsure": Risk.NOT_FOLLOWED}
@@ -64,7 +87,7 @@ class _Lookouts:
         self._audiences = {audience.variable: audience for audience in game.audiences}
 
     def all(self) -> Iterator[Lookout]:
-        claims = {claim: self._phases_of(claim) for claim in self._game.properties if claim.sight}
+        claims = {claim: _phases_of(self._game, claim) for claim in self._game.properties if claim.sight}
         for step in (step for phase in self._game.phases for step in phase.steps if self._audiences):
             own = [claim for claim, phases in claims.items() if step.phase in phases]
             flows = StepFlows(self._game, step, step.phase.parameters if own and not step.phase.within else ())
@@ -74,17 +97,10 @@ class _Lookouts:
         for doubt in moves_in_doubt(self._game):
             yield replace(_lookout(Risk.DECLINING, doubt.step, Conditions(doubt.step).truth(True)), asked=doubt)
 
-    def _phases_of(self, claim: Property) -> list[ir.PhaseHead]:
-        """Those after its `in`, and the places where the steps of such a phase wait."""
-        if not claim.scopes:
-            return [phase.head for phase in self._game.phases]
-        found = [scope.phase for scope in claim.scopes if not scope.phase.within]
-        for head in found:
-            for step in self._game.phases[head.number].steps:
-                for way in effects.exits(body_of(self._game, step)):
-                    if isinstance(way, ir.Go) and way.target.phase.within and way.target.phase not in found:
-                        found.append(way.target.phase)
-        return found + [scope.phase for scope in claim.scopes]
+    def _may_come_into_sight(self, claim: Property) -> bool:
+        """Whether the steps of its phases change who sees the secret."""
+        steps = (step for head in _phases_of(self._game, claim) for step in self._game.phases[head.number].steps)
+        return any(not effects.reads(claim.condition).isdisjoint(written_by(step.body)) for step in steps)
 
     def _in_plain_view(self, flows: StepFlows) -> Iterator[Lookout]:
         step, player = flows.step, self._game.audiences[0].viewer.type
@@ -107,6 +123,8 @@ class _Lookouts:
             risk = Risk.SHOWING if way.is_sure else Risk.COPYING if way.copy else Risk.NOT_FOLLOWED
             ways[risk, way.copy].append(way.condition)
         needed = {local for local in claim.seen if not any(scope.phase is step.phase for scope in claim.scopes)}
+        if needed and step.kind is not StepKind.RULE and self._may_come_into_sight(claim):
+            ways[Risk.NOT_FOLLOWED, None].append(claim.condition)
         for (risk, copy), conditions in ways.items():
             if needed.isdisjoint(effects.locals_read(condition := code.any_of(*conditions))):
                 yield _lookout(risk, step, condition, copy, claim)

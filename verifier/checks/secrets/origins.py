@@ -7,6 +7,7 @@ secret. What can be worked out from arithmetic or any other comparison is not fo
 from __future__ import annotations
 
 import itertools
+import operator
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -19,6 +20,15 @@ _FROM_ALL_OPERANDS = (
     ir.Op.WITH_FIELD,
 )  # fmt: skip
 _FROM_THE_FIRST_OPERAND = (ir.Op.MINUS, ir.Op.ITEM, ir.Op.FIELD)
+
+_COMPARISONS = {
+    ir.Op.EQUAL: operator.eq, ir.Op.UNEQUAL: operator.ne, ir.Op.LESS: operator.lt, ir.Op.AT_MOST: operator.le,
+    ir.Op.MORE: operator.gt, ir.Op.AT_LEAST: operator.ge,
+}  # fmt: skip
+_MIRRORED = {
+    ir.Op.EQUAL: ir.Op.EQUAL, ir.Op.UNEQUAL: ir.Op.UNEQUAL, ir.Op.LESS: ir.Op.MORE, ir.Op.AT_MOST: ir.Op.AT_LEAST,
+    ir.Op.MORE: ir.Op.LESS, ir.Op.AT_LEAST: ir.Op.AT_MOST,
+}  # fmt: skip
 
 Clause = ir.Bind | ir.Over | ir.Expr
 
@@ -34,6 +44,8 @@ class Context:
     """For locals, and for the states that keep them while a body waits."""
     values: Mapping[ir.Local, tuple[ir.Expr, Context]] = field(default_factory=dict)
     """What each local stands for or runs through, and where that is written."""
+    rounds: frozenset[ir.Local] = frozenset()
+    """The locals that run through their value."""
     is_sure: bool = True
     """Whether play gets here wherever the clauses hold. It may not, if a condition had to be left out."""
     is_one_side: bool = False
@@ -53,9 +65,10 @@ class Context:
     def under(self, condition: ir.Expr) -> Context:
         inner, holds = self.only_if(condition), dict(self.holds)
         for local, place in found_in(condition, inner):
-            # Of a value that comes from somewhere else, this is only a comparison.
             if not self.holds.get(local):
                 holds[local] = holds.get(local, frozenset()) | {place}
+            elif local in self.rounds:  # To test one value from elsewhere is a comparison. To sift many is more.
+                holds[local] |= {unsure(place)}
         return replace(inner, holds=holds)
 
     def only_if(self, condition: ir.Expr) -> Context:
@@ -68,7 +81,8 @@ class Context:
     def naming(self, clause: ir.Bind | ir.Over) -> Context:
         local, value = clause.local, clause.value if isinstance(clause, ir.Bind) else clause.source
         holds, values = {**self.holds, local: origins(value, self)}, {**self.values, local: (value, self)}
-        named = replace(self, holds=holds, values=values)
+        rounds = self.rounds - {local} if isinstance(clause, ir.Bind) else self.rounds | {local}
+        named = replace(self, holds=holds, values=values, rounds=rounds)
         if self.knows(value):
             return replace(named, clauses=(*self.clauses, clause), unknown=self.unknown - {local})
         return replace(named, unknown=self.unknown | {local})
@@ -79,23 +93,36 @@ class Context:
             inner = inner.naming(ir.Bind(argument.span, parameter, argument))
         return inner
 
-    def is_a_part(self, expr: ir.Expr) -> bool:
+    @property
+    def tested(self) -> set[ir.Local]:
+        """The locals that have a say in whether play gets here, also by way of other names."""
+        found = set[ir.Local]()
+        for clause in reversed(self.clauses):
+            if not isinstance(clause, ir.Bind | ir.Over):
+                found |= effects.locals_read(clause)
+            elif isinstance(clause, ir.Bind) and clause.local in found:
+                found |= effects.locals_read(clause.value)
+        return found
+
+    def is_a_part(self, expr: ir.Expr, tested_later: Iterable[ir.Local] = ()) -> bool:
         """Whether it may be less than all that it comes from, as `min(cards)` is."""
         match bare(expr):
             case ir.Get(local=local) if local in self.values:
-                value, context = self.values[local]
-                conditions = tuple(each for each in self.clauses if not isinstance(each, ir.Bind | ir.Over))
-                is_a_round = any(isinstance(each, ir.Over) and each.local is local for each in self.clauses)
-                return context.is_a_part(value) or (is_a_round and local in effects.locals_read(conditions))
+                (value, context), tested = self.values[local], self.tested.union(tested_later)
+                return context.is_a_part(value, tested) or (local in self.rounds and local in tested)
             case ir.Get() | ir.Read() | ir.Const():
                 return False
+            case ir.Apply(op=ir.Op.FIELD, operands=(record, _)) if _has_two_fields_for(record.type, expr.type):
+                return bool(origins(record, self))
             case ir.Apply(op=ir.Op.RECORD | ir.Op.FIELD | ir.Op.COLLECT | ir.Op.CONVERT | ir.Op.PLUS, operands=parts):
-                return any(map(self.is_a_part, parts))
+                return any(self.is_a_part(each, tested_later) for each in parts)
             case ir.Fold(origin=ir.Origin(), kind="collect", body=ir.Apply(op=ir.Op.ITEM, operands=(items, _))):
                 # This is how `[2 of card]` runs through all its items.
-                return not (isinstance(items, ir.Apply) and items.op is ir.Op.COLLECT) or self.is_a_part(items)
+                return not (isinstance(items, ir.Apply) and items.op is ir.Op.COLLECT) or self.is_a_part(
+                    items, tested_later
+                )
             case ir.Fold(kind="collect", clauses=(ir.Over() as over,), body=body):
-                return self.naming(over).is_a_part(body)
+                return self.naming(over).is_a_part(body, tested_later)
         return bool(origins(expr, self))
 
     def form(self, expr: ir.Expr) -> Hashable:
@@ -148,9 +175,9 @@ def origins(expr: ir.Expr, context: Context) -> frozenset[Origin]:
         case ir.If(condition=condition):
             then = origins(expr.then, context.under(condition))
             return then | origins(expr.otherwise, context.under(negated(condition)))
-        case ir.Pick() if effects.reads_secret(expr.cells):
-            # The row itself is not followed, but a cell may name a secret.
-            return frozenset(places_in(of_all(expr.cells, replace(context, is_sure=False))))
+        case ir.Pick(cells=cells) if effects.reads_secret(cells) or context.holds.keys() & effects.locals_read(cells):
+            # The row itself is not followed, but a cell may name a secret, or give back what it was passed.
+            return frozenset(unsure(each) if isinstance(each, Place) else each for each in of_all(cells, context))
         case ir.Let():
             return origins(expr.body, context.naming(ir.Bind(expr.span, expr.local, expr.value)))
         case ir.Call(function=function) if effects.reads_secret(expr) or of_all(expr.arguments, context):
@@ -167,6 +194,17 @@ def origins(expr: ir.Expr, context: Context) -> frozenset[Origin]:
             inner = replace(context, holds={**context.holds, expr.local: first}, unknown=context.unknown | {expr.local})
             return first | origins(expr.onward, inner)
     return frozenset()
+
+
+def unsure(place: Place) -> Place:
+    return Place(place.read, replace(place.context, is_sure=False))
+
+
+def _has_two_fields_for(record: ty.Type, field: ty.Type) -> bool:
+    whole = ty.certain(record)
+    assert isinstance(whole, ty.RecordType)
+    kinds = [part for part in ty.parts(field) if not isinstance(part, ty.CollectionType)]
+    return sum(any(ty.join(a, b) for a in ty.parts(each) for b in kinds) for _, each in whole.fields) > 1
 
 
 def of_all(exprs: Sequence[ir.Expr], context: Context) -> frozenset[Origin]:
@@ -205,8 +243,16 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
                 yield from found_in(side, inner_context, is_true)
         case ir.Apply(op=ir.Op.MEMBER | ir.Op.COPIES, operands=(part, whole)) if is_true:
             yield from pairs(part, whole)
-        case ir.Apply(op=ir.Op.MORE | ir.Op.AT_LEAST, operands=(ir.Apply(op=ir.Op.COPIES) as copies, _)) if is_true:
+        case ir.Apply(op=op, operands=(ir.Apply(op=ir.Op.COPIES) as copies, other)) if _rules_out_zero(
+            op, other, is_true
+        ):
             yield from found_in(copies, context)
+        case ir.Apply(op=op, operands=(other, ir.Apply(op=ir.Op.COPIES) as copies)) if op in _MIRRORED:
+            yield from found_in(copies, context) if _rules_out_zero(_MIRRORED[op], other, is_true) else ()
+        case ir.Get(local=local) if local in context.values and local not in context.rounds:
+            value, before = context.values[local]
+            here = replace(context, values=before.values, is_sure=context.is_sure and context.knows(value))
+            yield from found_in(value, here, is_true)
         case ir.Read() | ir.Apply(op=ir.Op.MORE | ir.Op.AT_LEAST, operands=(ir.Read(), _)) if is_true:
             read = next(node for node in ir.walk(condition) if isinstance(node, ir.Read))
             yield from (pair for piece in pieces_counted(read) for pair in pairs(piece, read))
@@ -220,6 +266,12 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
             for clause in clauses:
                 context = context.naming(clause) if isinstance(clause, ir.Over) else context.only_if(clause)
             yield from found_in(body, context.only_if(body))
+
+
+def _rules_out_zero(op: ir.Op, other: ir.Expr, is_true: bool) -> bool:
+    """Whether a count must be above 0 for this answer to `count op other`. An unknown `other` is taken to be 1."""
+    number = value.value if isinstance(value := bare(other), ir.Const) else 1
+    return op in _COMPARISONS and isinstance(number, int) and _COMPARISONS[op](0, number) != is_true
 
 
 def looked_for(expr: ir.Expr, context: Context, is_true: bool | None = True) -> Iterator[tuple[ir.Local, Place]]:

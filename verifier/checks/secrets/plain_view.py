@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from verifier.checks.secrets.conditions import Conditions, Key, secrets_among
 from verifier.checks.secrets.flows import Flow, StepFlows, written_by
 from verifier.checks.secrets.origins import Place, form, negated
+from verifier.checks.secrets.sharing import lies_in
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Audience, StepKind
@@ -39,33 +40,45 @@ class PlainView:
             stored = [flow for flow in flows.stored if card in flow.origins and not flow.only_keeps]
             sources = secrets_among([*chosen_from, *(flow.target for flow in flows.taken if card in flow.origins)])
             face_up = [flow for flow in stored if flow.is_public]
-            for target in secrets_among(flow.target for flow in stored if sources and not flow.as_index):
-                shown = [_on_the_way_to(target, flow) for flow in face_up]
+            moved = {flow.target: flow for flow in stored if sources and not flow.as_index}
+            for target in secrets_among(moved):
+                shown = [_on_the_way_of(moved[target], flow, card) for flow in face_up]
                 if any(flow.is_sure and _is_always_met(flow.context.clauses) for flow in shown):
                     continue
-                if not (self._is_played(card, sources, target) or self._is_covered(sources, target)):
-                    yield from self._cases(sources, target, shown)
+                if not (self._is_played(card, sources, target) or self._is_covered(card, sources, target)):
+                    yield from self._cases(card, sources, target, shown)
 
-    def _cases(self, sources: Sequence[Place], target: Place, face_up: Sequence[Flow]) -> Iterator[Case]:
+    def _cases(
+        self, card: ir.Local, sources: Sequence[Place], target: Place, face_up: Sequence[Flow]
+    ) -> Iterator[Case]:
         changes = target.context.written | self._flows.written
         same_viewers = changes.isdisjoint(effects.reads(self._audiences[target.variable].condition))
-        is_sure = same_viewers and target.is_sure
+        is_sure, several = same_viewers and target.is_sure, self._if_several(card)
+        seen = [each for each in sources if each.is_sure and (each not in several or any(lies_in(card, each)))]
         if is_sure or not target.context.has_waited:
-            condition = self._looks_on(sources, target, same_viewers, sources, face_up)
+            condition = self._looks_on(card, sources, target, same_viewers, sources, face_up)
             yield Case(target.variable, condition, "sure" if is_sure else "by playing it")
-            if all(each.is_sure for each in sources) and all(each.is_sure for each in face_up):
+            if seen == list(sources) and all(each.is_sure for each in face_up):
                 return
-        seen, shown = [each for each in sources if each.is_sure], [each for each in face_up if each.is_sure]
-        yield Case(target.variable, self._looks_on(sources, target, same_viewers, seen, shown), "unsure")
+        shown = [each for each in face_up if each.is_sure]
+        yield Case(target.variable, self._looks_on(card, sources, target, same_viewers, seen, shown), "unsure")
 
     def _looks_on(
-        self, sources: Sequence[Place], target: Place, same_viewers: bool, seen: Sequence[Place], shown: Sequence[Flow]
+        self,
+        card: ir.Local,
+        sources: Sequence[Place],
+        target: Place,
+        same_viewers: bool,
+        seen: Sequence[Place],
+        shown: Sequence[Flow],
     ) -> ir.Expr:
         """That the card is from one of the `sources`, but from none of the `seen` that the onlooker sees."""
         code, onlooker, within = self._code, self._onlooker, [target.context]
 
         def is_seen(place: Place) -> ir.Expr:
-            return code.at(place, lambda key: sees(self._audiences[place.variable], onlooker, key), within)
+            lies_there = list(lies_in(card, place)) if place in self._if_several(card) else []
+            audience = self._audiences[place.variable]
+            return code.at(place, lambda key: code.all_of(sees(audience, onlooker, key), *lies_there), within)
 
         def is_a_leak(key: Key) -> ir.Expr:
             now = sees(self._audiences[target.variable], onlooker, key)
@@ -75,6 +88,11 @@ class PlainView:
             return code.all_of(is_taken, *map(negated, excuses))
 
         return code.all_of(negated(code.moves(onlooker)), code.is_shown_to(onlooker), code.at(target, is_a_leak))
+
+    def _if_several(self, card: ir.Local) -> list[Place]:
+        """The secrets that it is chosen from, if they are several. It may then lie in only one of them."""
+        places = secrets_among(self._flows.chosen_from[card])
+        return places if len({each.context.form(each.read) for each in places}) > 1 else []
 
     def _whatever_is_written(self, sees_it: ir.Expr, target: Place, key: Key) -> list[ir.Expr]:
         """That the onlooker still sees the place after the step, where that goes by the secret itself, as among spies.
@@ -116,13 +134,14 @@ class PlainView:
         is_passed = any(source.variable is target.variable for source in sources)
         return self._step.kind is not StepKind.CHANCE and not is_passed and flows.acts_in_the_open(card)
 
-    def _is_covered(self, sources: Sequence[Place], target: Place) -> bool:
+    def _is_covered(self, card: ir.Local, sources: Sequence[Place], target: Place) -> bool:
         """The usual cases, which need no search: it is seen by nobody, or only by the mover or the owner of a place."""
         seen_by, mover = self._step.seen_by, self._code.mover
         if seen_by is None or (isinstance(seen_by, ir.Const) and not seen_by.value):
             return seen_by is not None
         allowed = [form(mover, {})] if mover else []
-        for place in (target, *(each for each in sources if each.is_sure and _is_always_met(each.context.clauses))):
+        certain = (each for each in sources if each.is_sure and each not in self._if_several(card))
+        for place in (target, *(each for each in certain if _is_always_met(each.context.clauses))):
             audience, context = self._audiences[place.variable], place.context
             if all(map(context.knows, (*place.read.indexes, audience.condition))):
                 match audience.condition:
@@ -131,10 +150,10 @@ class PlainView:
         return form(seen_by, {}) in allowed
 
 
-def _on_the_way_to(target: Place, flow: Flow) -> Flow:
-    """A flow is not sure to go with the target if it takes an answer that the target does not."""
+def _on_the_way_of(moved: Flow, flow: Flow, card: ir.Local) -> Flow:
+    """A flow is not sure to go with what is `moved` if it takes another answer, or may have less of the card."""
     answers = flow.context.answers
-    is_shared = target.context.answers[: len(answers)] == answers
+    is_shared = moved.context.answers[: len(answers)] == answers and flow.lays_open(card, moved)
     return flow if is_shared else flow._replace(context=replace(flow.context, is_sure=False))
 
 

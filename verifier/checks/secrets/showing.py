@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from verifier.checks.secrets.conditions import Conditions, Key, secrets_among
 from verifier.checks.secrets.flows import Flow, StepFlows
-from verifier.checks.secrets.origins import Origin, Place, negated
+from verifier.checks.secrets.origins import Origin, Place, negated, unsure
+from verifier.checks.secrets.parts import surely_holds
 from verifier.checks.secrets.sharing import Shared, Sharing, Value, lies_in
 from verifier.model import effects, ir
 from verifier.model.game import Audience, Sight
@@ -52,9 +52,9 @@ class Showing:
             for source in _in_order(flows.sources_of(argument)) if code.mover else ():
                 is_sure = isinstance(source, Place) and source in sources
                 for part in self._put_in(source):
-                    yield from self._ways(part if is_sure else part._replace(place=_unsure(part.place)), moves)
+                    yield from self._ways(part if is_sure else part._replace(place=unsure(part.place)), moves)
         for place in self._own(place for _, place in flows.may_be_from) if code.mover else ():
-            yield from self._ways(_Part(_unsure(place)), moves)
+            yield from self._ways(_Part(unsure(place)), moves)
         for argument in () if flows.step.phase.within else flows.step.phase.parameters:
             for part in self._put_in(argument):
                 # Where a condition decides what goes in, to know the argument is not to know the secret.
@@ -85,8 +85,7 @@ class Showing:
                 found += [Shared(False, (*carried, *shared.conditions)) for shared in onward]
             if self._own([flow.target]):
                 yield from (
-                    _Part(flow.target if each.is_sure else _unsure(flow.target), given=each.conditions)
-                    for each in found
+                    _Part(flow.target if each.is_sure else unsure(flow.target), given=each.conditions) for each in found
                 )
             if found:
                 carriers.append((flow.target, () if found[1:] else found[0].conditions))
@@ -97,19 +96,19 @@ class Showing:
         found = [part._replace(provided=tuple(lies_in(argument, part.place))) for part in parts]
         for place in self._own(place for local, place in self._flows.may_be_from if local is argument):
             part = self._unless_gone(place, {argument})
-            found.append(part._replace(place=_unsure(place), provided=tuple(lies_in(argument, place))))
+            found.append(part._replace(place=unsure(place), provided=tuple(lies_in(argument, place))))
         return found
 
-    def _unless_gone(self, place: Place, value: set[Origin], is_a_part: bool = False) -> _Part:
+    def _unless_gone(self, place: Place, value: set[Origin], shown: Flow | None = None) -> _Part:
         taken = [flow for flow in self._flows.taken if not value.isdisjoint(flow.origins)]
         # To take out a part of the value may leave the rest of it there.
-        taken = [_unsure_flow(flow) if flow.is_a_part and not is_a_part else flow for flow in taken]
+        taken = [flow if _takes_all(flow, shown) else _unsure_flow(flow) for flow in taken]
         replaced = [flow for flow in self._flows.replaced if flow.context.statement >= place.context.statement]
         exits = self._own(flow.target for flow in (*taken, *replaced) if not flow.context.has_stopped)
         return _Part(place, tuple(map(_unsure_after_rules, exits)))
 
     def _parts_in(self, flow: Flow) -> Iterator[_Part]:
-        yield from (self._unless_gone(place, {place}, flow.is_a_part) for place in self._own(flow.origins))
+        yield from (self._unless_gone(place, {place}, flow) for place in self._own(flow.origins))
         arguments = [argument for argument in self._flows.chosen_from if argument in flow.origins]
         for argument in arguments:
             yield from self._chosen(argument)
@@ -177,18 +176,22 @@ def _in_order(found: Collection[Origin]) -> list[Origin]:
     return [*arguments, *secrets_among(found)]
 
 
+def _takes_all(taken: Flow, shown: Flow | None) -> bool:
+    """Of the value, or of the part of it that is `shown`."""
+    if not (taken.is_a_part and shown and shown.value):
+        return not taken.is_a_part
+    assert taken.value
+    return surely_holds((taken.value, taken.context), (shown.value, shown.context))
+
+
 def _is_read_after(origin: Origin, written: Place) -> bool:
     return isinstance(origin, Place) and origin.context.statement > written.context.statement
 
 
 def _unsure_after_rules(place: Place) -> Place:
     """The rules on the way there may lead elsewhere."""
-    return _unsure(place) if place.context.has_waited else place
+    return unsure(place) if place.context.has_waited else place
 
 
 def _unsure_flow(flow: Flow) -> Flow:
-    return flow._replace(target=flow.target and _unsure(flow.target))
-
-
-def _unsure(place: Place) -> Place:
-    return Place(place.read, replace(place.context, is_sure=False))
+    return flow._replace(target=flow.target and unsure(flow.target))
