@@ -30,7 +30,7 @@ def compare(folder, seed):
     telling = set(filter(is_covered, Referee(variant.game).telling_steps()))
     tally = Counter(games=1, tell=bool(telling))
     # The manual also leaves out a way that sets a state of its own. Here even that has to be found.
-    with mock.patch.object(asking, "_surely_changed", lambda *_: ()):
+    with mock.patch.object(asking, "_surely_changed", lambda *_: set()):
         overlooked = telling - {doubt.step for doubt in asking.moves_in_doubt(variant.game)}
         assert not overlooked, f"seed {seed}: {[step.label for step in overlooked]} is overlooked"
         for engine in ("search", "Z3") if telling else ():

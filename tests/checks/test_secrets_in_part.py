@@ -135,6 +135,7 @@ phase after:
         ("choose block(card in answers) by 2", ""),
         ("choose by 2:\n        move decline: alarm = calm", ""),
         ("choose by 2:\n        move decline: do sound(0)", ""),
+        ("choose by 2:\n        move decline:\n          alarm = 1\n          reset alarm", ""),
         ("asked = false", "must move decline by 2 when held == moat and not asked: asked = true"),
     ],
 )

@@ -116,6 +116,8 @@ def compare(path, size=None, max_positions=None, on_invariants=lambda count: Non
             assert not (past_a_bound and by_z3) or key[0] in ("possible", "unused"), f"{key} is proved past a bound"
         if any(r.within_bounds and not r.fact.in_part and (r.check, r.name) == key for r in proved.results):
             assert not truth[key] & {"failed", "accepted"}, f"{key} is wrongly proved within the bounds"
+        if said == {"accepted"}:
+            assert "failed" not in truth[key], f"{key} is wrongly proved to have only accepted findings"
         if "failed" in said:
             assert "proved" not in truth[key], f"{key} is a false alarm"
         if len(truth[key]) == 1 and key[0] != "example":

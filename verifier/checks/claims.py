@@ -74,12 +74,15 @@ class Claims:
             for number, case in enumerate(claim.cases):
                 yield at, claim, number, case, words.named(claim.name, case, claim.parameters)
 
-    def _unsettled(self, *kinds: PropertyKind) -> Iterator[tuple[Property, tuple[Value, ...], str, bool]]:
+    def _unsettled(
+        self, *kinds: PropertyKind, past_a_bound_too: bool = False
+    ) -> Iterator[tuple[Property, tuple[Value, ...], str, bool]]:
         """The cases in which no play has shown an error, each with whether one has shown the case itself."""
         monitors = self._monitors()
         for at, claim, number, case, name in sorted(self._cases(), key=lambda each: each[1].name):
             watches = [monitor.watches[at] for monitor in monitors]
-            if claim.kind in kinds and not any(number in w.errors or number in w.beyond for w in watches):
+            is_beyond = not past_a_bound_too and any(number in watch.beyond for watch in watches)
+            if claim.kind in kinds and not (is_beyond or any(number in watch.errors for watch in watches)):
                 yield claim, case, name, any(number in watch.witnesses for watch in watches)
 
     def limits(self) -> Iterator[Claim]:
@@ -100,7 +103,8 @@ class Claims:
 
     def errors(self) -> Iterator[Claim]:
         """A play that shows a `possible` is not enough if another could meet an error in it."""
-        for claim, case, name, _ in () if self._exploration.complete else self._unsettled(PropertyKind.POSSIBLE):
+        cases = self._unsettled(PropertyKind.POSSIBLE, past_a_bound_too=True)
+        for claim, case, name, _ in () if self._exploration.complete else cases:
             if unknowns.ways_to_fail(claim.condition):
                 self._z3_results.given["errors", name] = Z3Result(False, "Z3 cannot rule one out")
                 write_out = partial(hazards.errors_in, self._system, claim, case, name)

@@ -14,7 +14,7 @@ from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine, bindings_of
 from verifier.interpreter.operations import Fault
 from verifier.interpreter.rules import RuleGraph, Violation, settle
-from verifier.model.game import FindingKind, Phase, Step, StepKind
+from verifier.model.game import FindingKind, Phase, StepKind
 from verifier.results import facts, narration
 from verifier.results.places import Location, Quote
 from verifier.results.verdicts import Engine, Result, Story, Verdict
@@ -29,12 +29,7 @@ def sites(machine: Machine, finding: Finding) -> set[str]:
     found = {name for phase in machine.game.phases if phase.head.name in finding.phases for name in phase.head.sites}
     if violation.kind is FindingKind.TRAP:
         return found  # One finding stands for all that are caught there, whatever their steps.
-    found = found.union(*map(sites_of, violation.steps))
-    return found if violation.at[PHASE] == OVER else found | _phase(machine, violation.at).head.sites
-
-
-def sites_of(step: Step) -> set[str]:
-    return {step.label, *step.phase.sites, f"{step.phase.name}.{step.name}"}
+    return found | violation.sites(machine.game)
 
 
 def failed(blank: Result, replayer: narration.Replayer, finding: Finding, fact: facts.Finding | None = None) -> Result:

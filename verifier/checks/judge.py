@@ -267,7 +267,9 @@ class Judge:
             review.look_at_all(every)
         leaks = {seen.name: leak for seen in every if (leak := review.leak(seen))}
         # A step that is written outside phases has a lookout in each.
-        once = {(leak.finding.violation.steps[0].label, type(leak.fact)): leak for leak in reversed(leaks.values())}
+        once = {
+            (leak.finding.violation.identity(self._game), type(leak.fact)): leak for leak in reversed(leaks.values())
+        }
         results = [self._finding(blank, leak.finding, leak.by, leak.fact) for leak in reversed(once.values())]
         results += [result for result in by_moves if result.verdict in (Verdict.FAILED, Verdict.ACCEPTED)]
         yield from results
@@ -275,7 +277,7 @@ class Judge:
         open_ = [seen for seen in every if seen.name not in leaks and not self._is_ruled_out(seen)]
         if open_:
             self.decided.discard(FindingKind.LEAK)
-        doubts = [seen for seen in open_ if not any(a.sites <= findings.sites_of(seen.lookout.step) for a in accepts)]
+        doubts = [seen for seen in open_ if not any(a.sites <= seen.lookout.step.sites for a in accepts)]
         if any(result.verdict is Verdict.FAILED for result in results):
             return
         verdict = next((each for each in by_moves if each.verdict in (Verdict.PROVED, Verdict.UNDECIDED)), None)
@@ -347,12 +349,12 @@ class Judge:
             errors = [(watch.errors[number], by) for watch, by in watches if number in watch.errors]
             witnesses = [(watch.witnesses[number], by) for watch, by in watches if number in watch.witnesses]
             beyond = next((watch.beyond[number] for watch, _ in watches if number in watch.beyond), None)
-            proof, doubt = self._z3_results.proof(("property", name)), self._z3_results.given.get(("errors", name))
+            proof = self._z3_results.proof(("property", name))
             searched_out = self.complete and number in everywhere
             if errors or (witnesses and claim.kind is not PropertyKind.POSSIBLE):
                 witness, by = (errors or witnesses)[0]
                 yield self._shown(self._broken(blank, claim, number, witness), witness.trace, by)
-            elif witnesses and doubt and not doubt.ruled_out:
+            elif witnesses and self._may_have_an_error(claim, name):
                 yield self._undecided(blank, ("errors", name), in_part=True)
             elif witnesses:
                 witnessed = replace(blank, verdict=Verdict.PROVED, fact=Simple.SHOWN_BY_A_PLAY)
@@ -370,6 +372,14 @@ class Judge:
             else:
                 fact = Simple.HOLDS if searched.reached else Simple.HOLDS_EMPTILY
                 yield replace(blank, verdict=Verdict.PROVED, fact=fact)
+
+    def _may_have_an_error(self, claim: Property, name: str) -> bool:
+        """In some position that no play has met. That would fail a `possible`, though another play shows it."""
+        if by_z3 := self._z3_results.given.get(("errors", name)):
+            return not by_z3.ruled_out
+        return not self._exploration.exhausted and any(
+            map(effects.may_be_an_error, effects.with_callees(claim.condition))
+        )
 
     def _out_of_reach(self, blank: Result, proof: Z3Result | None) -> Result:
         fact = facts.OutOfReach(bool(proof), self.some_plays_stop)

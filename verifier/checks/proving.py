@@ -278,7 +278,7 @@ class Proving:
         self.claims.proved[key] = outcome
         limits = self.claims.proved.get(LIMITS)
         if key[0] == "errors" and not outcome.goals:
-            given.pop(key, None)  # It has no error in any state, within the bounds or beyond.
+            given[key] = Z3Result(True, "")  # It has no error in any state, within the bounds or beyond.
             del self.claims.proved[key], self.claims.tried[key]
             return
         bounds = "the `open` bounds" if self._game.manual.outline.has_open_bounds else "ruleproof's limits"

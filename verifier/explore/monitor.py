@@ -218,7 +218,7 @@ class Monitor:
     def violation(self, violation: Violation, trace: Trace, other: Trace | None = None) -> None:
         if violation.kind is None:
             self.beyond = self.beyond or Finding(violation, trace)
-        elif (key := _identity(violation)) not in self.findings:
+        elif (key := violation.identity(self.machine.game)) not in self.findings:
             self.findings[key] = Finding(violation, trace, other)
 
     def _meet(self, menu: Menu) -> None:
@@ -255,11 +255,3 @@ class Monitor:
                 for step in {move.step: None for move in odd}:
                     instances = tuple(move for move in odd if move.step is step)
                     self.violation(Violation(FindingKind.LEAK, moment, (step,), instances), trace, other)
-
-
-def _identity(violation: Violation) -> Hashable:
-    """What makes two violations one fault: the same place in the file, the same steps, or the same phase."""
-    labels = frozenset(step.label for step in violation.steps)
-    if violation.fault:
-        return violation.kind, violation.fault.span, labels
-    return violation.kind, labels or violation.at[PHASE]

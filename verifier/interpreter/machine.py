@@ -79,14 +79,18 @@ class Machine:
         slots, width = self.frame.slots, self.frame.width
         self.meter.spend(_WORK_FOR_A_STEP + width // 2, None)
         slots[:width] = moment
-        for step, arguments, player, _ in choice:
+        for pick, (step, arguments, player, _) in enumerate(choice):
             targets, run, then = self._bodies[step]
             if targets:
                 for target, value in zip(targets, (*arguments, player), strict=False):
                     slots[target] = value
             if step.once:
                 slots[SPENT] = tuple(sorted((*slots[SPENT], (step.name, arguments))))
-            run()
+            try:
+                run()
+            except Fault as fault:
+                fault.pick = pick
+                raise
         if then:
             then()
         return tuple(slots[:width])

@@ -28,6 +28,8 @@ class Fault(Exception):
         self.message, self.span, self.beyond = message, span, beyond
         self.past_a_bound = past_a_bound
         """Whether a number or a collection has outgrown its type."""
+        self.pick = 0
+        """Of several picks at the same time, the number of the one whose body has failed."""
 
 
 class TooManyRules(Fault):

@@ -14,7 +14,7 @@ from verifier.interpreter.frame import OVER, PHASE, WINNERS, Moment
 from verifier.interpreter.machine import Machine
 from verifier.interpreter.menu import Instance, Menu
 from verifier.interpreter.operations import Fault, TooManyRules
-from verifier.model.game import FindingKind, Step
+from verifier.model.game import FindingKind, Game, Step
 
 _SHORT_RUN = 50
 _ENDLESS, _UNKNOWN = "endless", "unknown"
@@ -31,6 +31,20 @@ class Violation(NamedTuple):
     grown: Moment | None = None
     """If rules go round for ever while counters grow, the moment after one round."""
 
+    def sites(self, game: Game) -> set[str]:
+        """The steps and phases that an `accept` could name to mean it."""
+        found = set[str]().union(*(step.sites for step in self.steps))
+        return found if self.at[PHASE] == OVER else found | game.phases[self.at[PHASE]].head.sites
+
+    def identity(self, game: Game) -> Hashable:
+        """What makes two violations one fault: the same place in the file, the same steps, or the same phase.
+
+        They are two if an `accept` means only one of them.
+        """
+        labels = frozenset(step.label for step in self.steps)
+        accepts = tuple(each for each in game.accepts if each.kind is self.kind and each.sites <= self.sites(game))
+        return self.kind, accepts, (self.fault.span, labels) if self.fault else labels or self.at[PHASE]
+
     @property
     def stops(self) -> bool:
         return self.kind in (None, FindingKind.GAP, FindingKind.IMPOSSIBLE, FindingKind.ENDLESS)
@@ -38,6 +52,8 @@ class Violation(NamedTuple):
 
 def failure(at: Moment, step: Step | None, fault: Fault, instances: tuple[Instance, ...] = ()) -> Violation:
     """`instances` are those whose body failed; there are none if a `when` did."""
+    if instances[1:]:
+        step, instances = instances[fault.pick].step, (instances[fault.pick],)
     return Violation(None if fault.beyond else FindingKind.IMPOSSIBLE, at, (step,) if step else (), instances, fault)
 
 

@@ -83,6 +83,11 @@ class Step(Frozen):
         return [*(parameter.local for parameter in self.parameters), *([self.each] if self.each else [])]
 
     @property
+    def sites(self) -> set[str]:
+        """The names by which an `accept` can mean it."""
+        return {self.label, *self.phase.sites, f"{self.phase.name}.{self.name}"}
+
+    @property
     def head(self) -> tuple[ir.Expr | None, ...]:
         """All that is worked out to list its instances."""
         return (*(parameter.source for parameter in self.parameters), self.when, self.by, self.weight)

@@ -155,8 +155,8 @@ def show(value: Value, type_: ty.Type) -> str:
             return str(value)
         case ty.NamesType():
             return in_rules(name_of(value, type_))
-        case ty.MaybeType():
-            return show(value, type_.inner)
+        case ty.MaybeType():  # A member may be called `none` too.
+            return '"none"' if (shown := show(value, type_.inner)) == "none" else shown
         case ty.RecordType():
             fields = (show(part, field) for part, (_, field) in zip(value, type_.fields, strict=True))
             return f"{type_.name}({', '.join(fields)})"

@@ -239,14 +239,15 @@ def _always_leaves(block: ir.Block) -> bool:
 
 def _surely_changed(
     block: ir.Block, chosen: Iterable[ir.Local], constants: Iterable[ir.Local] = ()
-) -> Iterator[ir.Variable]:
+) -> set[ir.Variable]:
     """To clear a state may change nothing, and so may what is made from a step's `chosen` arguments."""
-    chosen, constants = set(chosen), set(constants)
+    chosen, constants, changed = set(chosen), set(constants), set[ir.Variable]()
 
     def is_constant(expr: ir.Expr) -> bool:
         return not effects.reads(expr) and effects.locals_read(expr) <= constants
 
     for statement in block:
+        changed.difference_update(written_by((statement,)))  # It may undo what came before.
         match statement:
             case ir.Bind() if is_constant(statement.value):
                 constants.add(statement.local)
@@ -255,9 +256,10 @@ def _surely_changed(
             case ir.Do(action=action):
                 passed = action.parameters if chosen & effects.locals_read(statement) else ()
                 fixed = itertools.compress(action.parameters, map(is_constant, statement.arguments))
-                yield from _surely_changed(action.body, passed, fixed)
+                changed |= _surely_changed(action.body, passed, fixed)
             case ir.Store(place=ir.Read(variable=variable)) if not variable.secret:
                 value = bare(statement.value)
                 clears = value.value in variable.first if isinstance(value, ir.Const) else is_constant(value)
                 if not (clears or chosen & effects.locals_read(value)):
-                    yield variable
+                    changed.add(variable)
+    return changed

@@ -112,7 +112,7 @@ enum {
     CLASH,       /* step, step, whether the players differ: a `contested`, or a `conflict` with a duty. */
     BAD_HEAD,    /* step, fault: its `when`, weight or player cannot be worked out. */
     BAD_BODY,    /* step (or -1 for the start), fault, and whether many rules came before it. */
-    ENDLESS,     /* a digest of the labels in the cycle, as `value`. */
+    ENDLESS,     /* a digest of the steps in the cycle, as `value`. */
     FORK,        /* step, step: the order of these rules matters. */
     TOO_LONG,    /* rules follow each other for longer than can be checked. */
     LEAK,        /* step. */

@@ -106,8 +106,8 @@ static void gather(Walker *walker, Results results, uint32_t group) {
 
 /* Works out the results of moments that all lead to each other, given those of all else that they lead to. */
 static void close_group(Walker *walker, const uint32_t *members, size_t count, uint32_t group) {
-    Word labels[walker->model->step_count / 64 + 1];
-    memset(labels, 0, sizeof labels);
+    Word in_cycle[walker->model->step_count / 64 + 1];
+    memset(in_cycle, 0, sizeof in_cycle);
     for (size_t at = 0; at < count; at++) NODE(members[at])->group = group;
     Results all = {(uint32_t)walker->results.count, 0}, widest = {0, 0};
     int cycle = 0;
@@ -116,8 +116,7 @@ static void close_group(Walker *walker, const uint32_t *members, size_t count, u
         gather(walker, node->own, group);
         for (const Link *link = LINK(node, 0); link < LINK(node, node->link_count); link++) {
             if (link->to != NOWHERE && NODE(link->to)->group == group) {
-                uint32_t label = walker->model->steps[link->step].label;
-                labels[label / 64] |= (Word)1 << label % 64;
+                in_cycle[link->step / 64] |= (Word)1 << link->step % 64;
                 cycle = 1;
                 continue;
             }
@@ -134,7 +133,7 @@ static void close_group(Walker *walker, const uint32_t *members, size_t count, u
         gather(walker, endless, group);
         all.count = (uint32_t)walker->results.count - all.from;
         walker->stops |= STOPS;
-        tell(walker, ENDLESS, 0, 0, (int64_t)hash_words(labels, sizeof labels / sizeof(Word)));
+        tell(walker, ENDLESS, 0, 0, (int64_t)hash_words(in_cycle, sizeof in_cycle / sizeof(Word)));
     }
     if (all.count == widest.count) {
         walker->results.count = all.from;

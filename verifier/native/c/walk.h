@@ -61,8 +61,9 @@ static __attribute__((noinline)) int64_t advance_by_all(Walker *walker, const Wo
     for (uint32_t at = 0; at < choice->count; at++) {
         const Instance *pick = &menu->moves[choice->picks[at]];
         int64_t outcome = walker->model->advance(HEAP, at ? to : from, to, pick->step, pick->code, NULL);
-        if (outcome < 0) return outcome;
+        if (outcome < 0) return walker->pick = at, outcome;
     }
+    walker->pick = 0;
     return walker->model->advance(HEAP, to, to, (uint32_t)walker->model->phases[menu->offers.phase].then, 0, monitor);
 }
 
@@ -73,10 +74,14 @@ INLINE int64_t advance_by(Walker *walker, const Word *from, Word *to, const Menu
     return walker->model->advance(HEAP, from, to, pick->step, pick->code, monitor);
 }
 
+INLINE int32_t step_to_blame(const Walker *walker, const Menu *menu, const Choice *choice) {
+    return (int32_t)menu->moves[choice->picks[SELDOM(menu->simultaneous) ? walker->pick : 0]].step;
+}
+
 /* Adds the positions that follow a choice to `after`, in which `from` must not lie. */
 INLINE void walk(Walker *walker, const Word *from, const Menu *menu, const Choice *choice) {
     int64_t outcome = advance_by(walker, from, add_moment(walker, &walker->after), menu, choice, &walker->monitor);
-    conclude(walker, (int32_t)menu->moves[choice->picks[0]].step, outcome);
+    conclude(walker, step_to_blame(walker, menu, choice), outcome);
 }
 
 /* The same for one who goes on from there. Gives 1 if that is a single position, and `menu` has become its menu. */
@@ -85,7 +90,7 @@ INLINE int walk_on(Walker *walker, const Word *from, Menu *menu, const Choice *c
     if (!model->phases[menu->offers.phase].menu_first) return walk(walker, from, menu, choice), 0;
     Word *to = add_moment(walker, &walker->after);
     int64_t outcome = advance_by(walker, from, to, menu, choice, NULL);
-    if (SELDOM(outcome < 0)) return conclude(walker, (int32_t)menu->moves[choice->picks[0]].step, outcome), 0;
+    if (SELDOM(outcome < 0)) return conclude(walker, step_to_blame(walker, menu, choice), outcome), 0;
     menu_at(model, to, menu);
     if (!menu->rule_count && !menu->faulty) return walker->work++, 1;
     return settle(walker, to), 0;

@@ -1,0 +1,102 @@
+"""What is accepted or proved of one thing is not taken to hold of another that only resembles it."""
+
+from unittest import mock
+
+import pytest
+
+import verifier
+from tests.prove.against_search import compare
+from tests.prove.budgets import budgets
+from tests.support import write
+from verifier.engines.engine import Interpreter
+
+TWO_PHASES = """game "Two Phases"
+players 2
+state coins: 0..1 = 1
+state stuck: bool = false
+start early
+phase early:
+  move go_on by 1: go late
+  move jam by 1: stuck = true
+phase late:
+  move stop by 1: end with no winner
+  move jam by 1: stuck = true
+{step}
+accept {kind} in {phase} because "It is meant."
+"""
+IN_BOTH = {
+    "impossible": "move earn in early, late by 1: coins += 1",
+    "contested": "move grab in early, late by 2: coins = 0\nmove give in early, late by 1: coins = 1",
+    "endless": "rule flip in early, late when stuck: coins = 1 - coins",
+}
+PICKS = """game "Picks"
+players 2
+state coins[p: Player]: 0..1 = 1
+action earn(p: Player): coins[p] += 1
+start picking
+phase picking then last:
+  move spend by each p when p == 1: coins[p] = 0
+  move work by each p when p == 2: do earn(p)
+  move steal by each p when p == 2: do earn(p)
+  move rest by each p when p == 2: coins[p] = 1
+phase last:
+  move stop by 1: end with no winner
+accept impossible in picking.work because "It is meant."
+"""
+COUNTING = """game "Counting"
+players 1
+type Mark = none | cross
+type Few = 0..3 open
+state count: 0..9 = 0
+def is_few(number: Few): bool = number >= 0
+start counting
+phase counting:
+  move add by 1 when count < 9: count += 1
+  move stop by 1 when count == 9: end with no winner
+"""
+
+
+@pytest.fixture(params=["interpreted", pytest.param("compiled", marks=pytest.mark.slow)])
+def search(request, tmp_path):
+    def results(text):
+        if request.param == "interpreted":
+            return verifier.check(write(tmp_path, text), engine="search").results
+        with mock.patch.object(Interpreter, "search_if_small", return_value=False):
+            return verifier.check(write(tmp_path, text), engine="search", jobs=1).results
+
+    return results
+
+
+@pytest.mark.parametrize("phase", ["early", "late"])
+@pytest.mark.parametrize("kind", IN_BOTH)
+def test_an_accept_for_one_phase_leaves_the_same_fault_in_another(search, kind, phase):
+    results = search(TWO_PHASES.format(step=IN_BOTH[kind], kind=kind, phase=phase))
+    own = [each for each in results if each.check == kind and not any("." in step for step in each.steps)]
+    assert sorted(each.verdict.value for each in own) == ["accepted", "failed"]
+    assert {("go_on" in each.play) == (phase == "late") for each in own if each.verdict == "accepted"} == {True}
+
+
+def test_of_picks_at_the_same_time_the_one_that_fails_is_named(search):
+    found = {each.steps: each.verdict.value for each in search(PICKS) if each.check == "impossible"}
+    assert found == {("picking.work",): "accepted", ("picking.steal",): "failed"}
+
+
+def test_a_member_called_none_is_another_case_than_none(tmp_path):
+    with budgets(moments=3, plays=False):
+        tally = compare(write(tmp_path, COUNTING + "always marked(mark: Mark?): mark in Mark or count < 9"))
+    assert tally["always", "proved", "proved"] == 2
+    assert tally["always", "failed", "failed"] + tally["always", "failed", "undecided"] == 1
+
+
+@pytest.mark.parametrize(("condition", "expected"), [("9 / (9 - count) == 1", "undecided"), ("count == 0", "proved")])
+def test_a_play_does_not_prove_a_possible_that_may_have_an_error_further_on(tmp_path, condition, expected):
+    path = write(tmp_path, f"{COUNTING}possible even: {condition}")
+    results = verifier.check(path, engine="search", max_positions=3).results
+    assert [each.verdict.value for each in results if each.check == "possible"] == [expected]
+
+
+def test_nor_where_its_condition_has_passed_an_open_bound(tmp_path):
+    path = write(tmp_path, COUNTING + "possible even: 9 / (9 - count) == 1 and is_few(count + 3)")
+    with budgets(moments=3, plays=False):
+        tally = compare(path)
+    assert tally["possible", "failed", "undecided"] + tally["possible", "failed", "failed"] == 1
