@@ -7,7 +7,7 @@ import pytest
 import verifier
 from tests.prove.against_search import compare
 from tests.prove.budgets import budgets
-from tests.support import write
+from tests.support import ruleproof, write
 from verifier.engines.engine import Interpreter
 
 TWO_PHASES = """game "Two Phases"
@@ -100,3 +100,86 @@ def test_nor_where_its_condition_has_passed_an_open_bound(tmp_path):
     with budgets(moments=3, plays=False):
         tally = compare(path)
     assert tally["possible", "failed", "undecided"] + tally["possible", "failed", "failed"] == 1
+
+
+def test_an_error_in_where_play_goes_on_is_not_blamed_on_a_pick(search):
+    text = PICKS.replace("then last", "then last(coins[1])").replace("phase last", "phase last(left: 1..1)")
+    found = {each.steps: each.verdict.value for each in search(text) if each.check == "impossible"}
+    assert found == {("picking.work",): "accepted", ("picking.steal",): "failed", ("picking.then",): "failed"}
+
+
+NO_END = """game "No End"
+players 1
+state is_bored: bool = false
+start gate
+phase gate:
+  move left by 1: go jail
+  move right by 1: go maze
+phase jail:
+  move sit by 1: is_bored = not is_bored
+phase maze:
+  move walk by 1: is_bored = not is_bored
+"""
+
+
+@pytest.mark.parametrize(("where", "verdicts"), [("", ["accepted"]), (" in jail", ["accepted", "failed"])])
+def test_in_a_game_with_no_end_an_accept_covers_only_the_trap_that_it_names(search, where, verdicts):
+    results = search(f'{NO_END}accept trap{where} because "It is meant."')
+    assert sorted(each.verdict.value for each in results if each.check == "trap") == verdicts
+
+
+CARDS = """game "Cards"
+players 1
+setting cards: 1..2 = 1
+state coins: 0..cards = 0
+table Card where number <= cards:
+  | name   | number | text: procedure           |
+  | copper | 1      | coins = 2                 |
+  | wish   | 2      | choose pick(n: 0..1) by 1 |
+start turn
+phase turn:
+  move use(card: Card) by 1 when card.number == 1: do card.text
+  move stop by 1: end with no winner
+accept impossible in turn.use because "It is meant."
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"), [("", "failed"), ('accept unused in wish.pick because "So."', "accepted")]
+)
+def test_a_step_that_only_a_later_size_has_can_be_unused(tmp_path, line, verdict):
+    results = verifier.check(write(tmp_path, f"{CARDS}size big: cards = 2\n{line}")).results
+    assert [(each.verdict.value, each.steps) for each in results if each.check == "unused"] == [
+        (verdict, ("wish.pick",))
+    ]
+
+
+def test_an_accept_that_other_settings_may_need_is_not_called_needless(tmp_path):
+    path = write(tmp_path, CARDS + 'accept unused in wish.pick because "So."')
+    results = verifier.check(path, settings={"cards": 2}).results
+    assert {each.verdict.value for each in results if each.check == "unused"} == {"accepted", "undecided"}
+
+
+BOUNDED = """game "Bounded"
+players 1
+state wins: 0..0 open = 0
+state count: 0..999 = 0
+start turn
+phase turn:
+  move win by 1: wins += 1
+  move go_on by 1: go counting
+  move stop by 1: end with no winner
+phase counting:
+  rule add when count < 999: count += 1
+"""
+
+
+def test_nothing_holds_within_the_bounds_if_another_play_meets_a_limit(search):
+    with mock.patch("verifier.limits.RULES_IN_A_ROW", 500):
+        (gap,) = (each for each in search(BOUNDED) if each.check == "gap")
+    assert gap.verdict == "undecided" and not gap.within_bounds
+
+
+def test_the_summary_does_not_deny_an_accepted_finding_within_the_bounds(tmp_path):
+    said = ruleproof("check", write(tmp_path, BOUNDED + 'accept gap in counting because "It is meant."')).out
+    assert "there is no other `gap`" in " ".join(said.split()) and "nobody gets stuck" not in " ".join(said.split())

@@ -11,8 +11,9 @@ type Card = sun | moon | star
 type Pair = (low: Card, high: Card)
 type Gift = (card: Card, to: Player)
 table Role:
-  | name | reveals(cards: set of Card): set of Card | gives(c: Card): Card |
-  | spy  | cards                                    | c                    |
+  | name | reveals(cards: set of Card): set of Card | gives(c: Card): Card | says(c: Card): Card? |
+  | spy  | cards                                    | c                    | c                    |
+  | mute | {{}}                                     | c                    | none                 |
 secret hand[p: Player]: set of Card seen by p
 secret wish: set of Card = Card seen by 1
 secret purse: set of Card seen by 1
@@ -21,6 +22,7 @@ secret gem[p: Player]: Card = sun seen by each q when peek or q == p
 state table: set of Card
 state last: Card?
 state taker: Player?
+state pair: Pair = Pair(sun, sun)
 state coins: 0..3 = 0
 start dealing
 phase dealing:
@@ -34,7 +36,7 @@ phase play(mover: Player):
 {rest}
 """
 ACT, SHOW, GIVE = "move act by 1", "move show(cards in 2 of hand[1]) by 1", "move give(card in hand[1]) by 1"
-PAIRS = "move show(pair in {Pair(a, b) for a in hand[1] for b in hand[1] if a < b}) by 1"
+PAIRS = "move show(two in {Pair(a, b) for a in hand[1] for b in hand[1] if a < b}) by 1"
 GIFTS = "move give(g: Gift) by 1 when g.card in hand[1] and g.to == 2"
 DROP = "action drop(card: Card, wanted: Card):\n  if card == wanted: hand[1] -= card\n"
 PASS = "hand[1] -= card; hand[2] += card"
@@ -50,7 +52,8 @@ def verdict(folder, check, head, body, rest=""):
 @pytest.mark.parametrize(
     ("head", "body", "expected"),
     [
-        (ACT, "table = spy.reveals(hand[1])", "undecided"),
+        (ACT, "table = spy.reveals(hand[1])", "failed"),
+        (ACT, "table = mute.reveals(hand[1])", "proved"),
         (ACT, "table = spy.reveals(hand[2])", "proved"),
         ("move act(r: Role, c in r.reveals(hand[1])) by 1", "coins = 1", "undecided"),
         (ACT, "let cards = hand[1]; table += max(cards); hand[1] -= min(cards)", "undecided"),
@@ -58,7 +61,13 @@ def verdict(folder, check, head, body, rest=""):
         (SHOW, "for c in cards in order:;   let lowest = c == min(cards);   if lowest: hand[1] -= c", "undecided"),
         (SHOW, "for c in cards in order: do drop(c, min(cards))", "undecided"),
         (SHOW, "for c in cards in order: hand[1] -= c", "proved"),
-        (PAIRS, "hand[1] -= pair.low", "undecided"),
+        (ACT, "for c in hand[1] in order if c != sun:;   hand[1] -= c;   table += c", "proved"),
+        (ACT, "let low = {c for c in hand[1] if c != star}; last = max(low); hand[1] -= low", "proved"),
+        (ACT, "let cs = sorted(hand[1]); last = cs[1]; hand[1] -= cs[1]", "proved"),
+        (ACT, "let cs = sorted(hand[1]); last = cs[1]; hand[1] -= cs[2]", "undecided"),
+        ("move pick(c in hand[1]) by 1 seen by 1", "last = mute.says(c)", "proved"),
+        ("move pick(c in hand[1], r: Role) by 1 seen by 1", "last = r.says(c)", "undecided"),
+        (PAIRS, "hand[1] -= two.low", "undecided"),
         (ACT, "table = common(wish, hand[1])", "undecided"),
         ("move show(card in common(wish, hand[1])) by 1", "coins = 1", "undecided"),
         (ACT, "for c in Card:;   let held = c in hand[1];   if held: table += c", "failed"),
@@ -88,6 +97,12 @@ def test_who_sees_a_secret_counts_while_a_step_of_the_claims_phase_waits(tmp_pat
     [
         (GIVE, "hand[1] -= card; hand[2] += spy.gives(card)", "failed"),
         (GIVE, f"{PASS}; last = card", "proved"),
+        (GIVE, f"{PASS}; pair.low = card", "proved"),
+        (
+            "move lay(cards in 2 of hand[1], up: bool) by 1",
+            "hand[1] -= cards; if up: last = max(cards); else: purse += cards",
+            "failed",
+        ),
         ("move give(card in hand[1], up: bool) by 1", f"{PASS}; last = if up then card else none", "undecided"),
         (GIFTS, "hand[1] -= g.card; hand[2] += g.card; taker = g.to", "undecided"),
         (GIFTS, "hand[1] -= g.card; hand[2] += g.card; last = g.card", "proved"),

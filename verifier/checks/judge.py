@@ -135,8 +135,7 @@ class Judge:
             return False
         is_blind = exploration.searched.blind and blank.check in (FindingKind.LEAK, FindingKind.IMPOSSIBLE)
         by_search = exploration.exhausted and not (self.complete or exploration.interrupted or is_blind)
-        beyond = exploration.searched.beyond
-        by_search = by_search and bool(beyond and beyond.violation.fault and beyond.violation.fault.past_a_bound)
+        by_search = by_search and bool(exploration.searched.beyond) and not exploration.searched.has_met_a_limit
         return by_search or bool(by_z3 and by_z3.within_bounds)
 
     def _suspicion(self, blank: Result) -> facts.CutOff | facts.InExample | None:
@@ -206,7 +205,8 @@ class Judge:
             own = [(trap, Engine.SEARCH) for trap in traps] or own
             stops = any(finding.violation.stops for finding, _ in found.values())
             decided = decided and bool(exploration.positions) and (all_can_end or (bool(traps) and not stops))
-            if not stops and not has_an_end(self._game):
+            accepts_some = any(accept.kind is kind and accept.sites for accept in self._game.accepts)
+            if not (stops or accepts_some or has_an_end(self._game)):
                 self.decided.add(kind)
                 yield self._no_end(blank)
                 return
@@ -249,8 +249,7 @@ class Judge:
             play=(),
             shortest=True,
         )
-        steps = {step.label for phase in self._game.phases for step in phase.steps}
-        return self._accepted(result, steps.union(*(phase.head.sites for phase in self._game.phases)))
+        return self._accepted(result, set())
 
     def _accepted(self, result: Result, sites: set[str]) -> Result:
         accepts = [accept for accept in self._game.accepts if accept.kind == result.check and accept.sites <= sites]

@@ -73,6 +73,15 @@ def _items(game: Game, reached: frozenset[Key]) -> Iterator[_Item]:
             yield _Item(("scope", claim.name), claim.span, claim.notes, frozenset({claim.name}))
 
 
+def _items_of_all(variants: Sequence[Variant], reached: frozenset[Key]) -> dict[Key, _Item]:
+    """A size may have steps that another lacks, such as those in the text of a card."""
+    found: dict[Key, _Item] = {}
+    for item in (item for variant in variants for item in _items(variant.game, reached)):
+        first = found.setdefault(item.key, item)
+        found[item.key] = replace(first, sites=first.sites | item.sites)
+    return found
+
+
 def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterator[Result]:
     """`usages` is shorter than `variants` if the check was interrupted."""
     game = variants[0].game
@@ -81,10 +90,12 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
     reached = frozenset(first)
     all_run = len(usages) == len(variants)
     complete = all_run and all(each.complete for each in usages)
-    needed = {item.key: item for item in _items(game, reached)}
+    needed = _items_of_all(variants, reached)
     missing = [item for key, item in needed.items() if key not in reached]
 
-    sure = [item for item in missing if all_run and all(u.complete or item.key in u.unreachable for u in usages)]
+    parts = [{item.key for item in _items(variant.game, reached)} for variant in variants]
+    in_reach = [own - each.unreachable for own, each in zip(parts, usages, strict=False) if not each.complete]
+    sure = [item for item in missing if all_run and not any(item.key in own for own in in_reach)]
     engines_needed = [first[key] for key in needed.keys() & reached]
     if sure and not complete:
         engines_needed.append(Engine.Z3)
@@ -113,11 +124,13 @@ def judge_unused(variants: Sequence[Variant], usages: Sequence[Usage]) -> Iterat
     idle = [accept for accept in game.accepts if _key(accept) not in used]
     # A phase that no play has reached so far may yet be, and then its steps count.
     in_doubt = frozenset(item.key for item in missing if item.key[0] == "phase" and item not in sure)
-    hidden = [item for item in _items(game, reached | in_doubt) if item.key not in reached]
+    hidden = [item for key, item in _items_of_all(variants, reached | in_doubt).items() if key not in reached]
     needless = [accept for accept in accepts if not any(accept.sites <= item.sites for item in hidden)]
     # An `accept` may be meant for a size that this call has not asked for.
     declared = [DEFAULT, *(size.name.text for size in game.manual.outline.all(t.Size))]
     left_out = tuple(name for name in declared if all(variant.game.size != name for variant in variants))
+    is_changed = any(variant.game.size == DEFAULT and variant.request.settings for variant in variants)
+    left_out = (DEFAULT, *left_out) if is_changed else left_out
     is_settled = all_run and not left_out
     stale = [a for a in idle if a in needless or (is_settled and all(a.kind in each.decided for each in usages))]
     unexcused = [item for item in missing if not excuses[item]]

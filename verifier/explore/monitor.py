@@ -132,6 +132,8 @@ class Monitor:
         """The first of each fault."""
         self.beyond: Finding | None = None
         """The first place past which play could not be followed."""
+        self.has_met_a_limit = False
+        """Whether some play could not be followed although it had passed no `open` bound."""
         self.blind = False
         """Whether a `seen by` could not be worked out somewhere, so that a leak may have been missed."""
         self.cut_off: list[Trace] = []
@@ -218,6 +220,7 @@ class Monitor:
     def violation(self, violation: Violation, trace: Trace, other: Trace | None = None) -> None:
         if violation.kind is None:
             self.beyond = self.beyond or Finding(violation, trace)
+            self.has_met_a_limit |= not (violation.fault and violation.fault.past_a_bound)
         elif (key := violation.identity(self.machine.game)) not in self.findings:
             self.findings[key] = Finding(violation, trace, other)
 

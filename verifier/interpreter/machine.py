@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,6 +42,8 @@ class Machine:
         self.meter = self.frame.meter
         self._statements = StatementClosures(self.closures)
         self._bodies: dict[Step, _Body] = {}
+        self._goings_on: dict[ir.PhaseHead, Instance] = {}
+        """The `then` of each phase that has one, as a rule."""
         self._offers: dict[Seated, Callable[[], Offer]] = {}
         self._menus = [self._menu_of(phase) for phase in game.phases]
 
@@ -79,7 +82,8 @@ class Machine:
         slots, width = self.frame.slots, self.frame.width
         self.meter.spend(_WORK_FOR_A_STEP + width // 2, None)
         slots[:width] = moment
-        for pick, (step, arguments, player, _) in enumerate(choice):
+        for pick in choice:
+            step, arguments, player, _ = pick
             targets, run, then = self._bodies[step]
             if targets:
                 for target, value in zip(targets, (*arguments, player), strict=False):
@@ -89,10 +93,14 @@ class Machine:
             try:
                 run()
             except Fault as fault:
-                fault.pick = pick
+                fault.blamed = pick
                 raise
         if then:
-            then()
+            try:
+                then()
+            except Fault as fault:
+                fault.blamed = self._goings_on[step.phase]
+                raise
         return tuple(slots[:width])
 
     def _seated(self, phase: Phase) -> list[Seated]:
@@ -107,6 +115,7 @@ class Machine:
         nobody_moves = None
         if phase.then and then:
             nobody_moves = Instance(_nobody_moves(phase.head, phase.then), ())
+            self._goings_on[phase.head] = Instance(replace(nobody_moves.step, notes=ir.Notes(label=("going on",))), ())
             self._bodies[nobody_moves.step] = _Body([], then, None)
 
         items = self._seated(phase)

@@ -6,12 +6,16 @@ import itertools
 import math
 import operator
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from verifier import limits
 from verifier.errors import Span, counted
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.values import NONE, Value, collect, items_of, misfit, show
+
+if TYPE_CHECKING:
+    from verifier.interpreter.menu import Instance
 
 Op = ir.Op
 
@@ -28,8 +32,8 @@ class Fault(Exception):
         self.message, self.span, self.beyond = message, span, beyond
         self.past_a_bound = past_a_bound
         """Whether a number or a collection has outgrown its type."""
-        self.pick = 0
-        """Of several picks at the same time, the number of the one whose body has failed."""
+        self.blamed: Instance | None = None
+        """What `Machine.apply` was doing: one of the picks of a choice, or the `then` that follows them."""
 
 
 class TooManyRules(Fault):

@@ -52,8 +52,8 @@ class Violation(NamedTuple):
 
 def failure(at: Moment, step: Step | None, fault: Fault, instances: tuple[Instance, ...] = ()) -> Violation:
     """`instances` are those whose body failed; there are none if a `when` did."""
-    if instances[1:]:
-        step, instances = instances[fault.pick].step, (instances[fault.pick],)
+    if instances and instances[0].step.each and fault.blamed:
+        step, instances = fault.blamed.step, (fault.blamed,)
     return Violation(None if fault.beyond else FindingKind.IMPOSSIBLE, at, (step,) if step else (), instances, fault)
 
 

@@ -118,6 +118,8 @@ def _with_counts(names: Counter[str], unit: str) -> list[str]:
 
 
 def promise(result: Result) -> str:
+    if isinstance(result.fact, facts.NotSeen) and result.fact.in_part and result.name is None:
+        return f"there is no other `{result.check}`"
     return _PROMISES.get(result.check, f"there is no {result.check}")
 
 

@@ -276,7 +276,8 @@ def _unused(fact: facts.Unused, verdict: Verdict) -> Words:
         clauses.insert(0, f"no play{'' if fact.certain else ' that was tried'} reaches {listed(map(part, fact.parts))}")
         hint = f"See what keeps play from getting there. {hint}{_MEND_STOPS_FIRST if fact.some_plays_stop else ''}"
     if fact.sizes_left_out:
-        clauses.append(f"{listed(f'the size `{name}`' for name in fact.sizes_left_out)} may need it: try `--size all`")
+        sizes = listed(f"the size `{name}`" for name in fact.sizes_left_out)
+        clauses.append(f"{sizes} may need it: try `--size all`, with no `--set`")
     if verdict is Verdict.UNDECIDED:
         clauses += z3_short_of(fact.shortages)
     return Words("; ".join(clauses), hint)

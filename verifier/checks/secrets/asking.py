@@ -23,6 +23,7 @@ from verifier.checks.secrets.twins import as_written
 from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Game, Phase, Step, StepKind
+from verifier.model.values import NONE
 
 
 class _Way(NamedTuple):
@@ -91,9 +92,18 @@ def _can_be_a_no(step: Step, held: Container[ty.Type]) -> bool:
                 return not exact
             case ty.NamesType(), _:
                 return type_ not in held
-        return isinstance(type_, ty.BoolType | ty.MaybeType)
+            case ty.MaybeType(), _:
+                constants = (node.value for node in effects.with_callees(source) if isinstance(node, ir.Const))
+                types = (part for local in effects.locals_read(source) for part in ty.parts(local.type))
+                is_named = any(NONE in (each if isinstance(each, tuple) else (each,)) for each in constants)
+                return is_named or type_ in types or _reads_what_is_kept(source)
+        return isinstance(type_, ty.BoolType)
 
     return bool(step.by or step.each) and all(can_say_no(each.local.type, each.source) for each in step.parameters)
+
+
+def _reads_what_is_kept(code: ir.Expr) -> bool:
+    return any(isinstance(each, ir.Variable) and each.internal for each in effects.reads(code))
 
 
 def _may_meet(asked: _Way, declined: _Way, not_asked: _Way) -> bool:
@@ -167,9 +177,11 @@ class _Ways:
 
     def out_of_turn(self, move: Step) -> Iterator[Fork]:
         """A secret may give the move to a player in the very phase in which somebody else would act."""
-        steps = self._game.phases[move.phase.number].steps
-        movers = {step.by and form(step.by, {}) for step in steps if step.kind is not StepKind.RULE}
-        if move.by and len(movers) > 1 and any(map(is_allowed_by_a_secret, steps)):
+        phase = self._game.phases[move.phase.number]
+        movers = {step.by and form(step.by, {}) for step in phase.steps if step.kind is not StepKind.RULE}
+        duties = [step for step in phase.steps if step.kind in (StepKind.RULE, StepKind.MUST_MOVE)]
+        deciding = phase.steps if move.otherwise or phase.overrides else (move, *duties)
+        if move.by and len(movers) > 1 and any(map(is_allowed_by_a_secret, deciding)):
             yield Fork([_Way(frozenset({move.phase}), frozenset(), frozenset())] * 2)
 
     def at_a_resume(self) -> Fork:

@@ -22,6 +22,7 @@ from verifier.checks.secrets.origins import (
     origins,
     pieces_counted,
     places_in,
+    unsure,
 )
 from verifier.model import effects, ir
 from verifier.model import types as ty
@@ -172,7 +173,10 @@ class StepFlows:
         if store.change == "+=" or _is_true(store.value):
             added |= of_all(pieces_counted(store.place), context)
         keeps = target.variable in self._keepers
-        self.stored.append(Flow(added, target, context, keeps, value=store.value))
+        if _locals(added) and _depends_on_a_row(store.value):
+            self.stored.append(Flow(added, unsure(target), unsure(target).context, keeps, value=store.value))
+        else:
+            self.stored.append(Flow(added, target, context, keeps, value=store.value))
         self.stored.append(Flow(of_all(store.place.indexes, context), target, context, keeps, as_index=True))
         return replace(context, holds={**context.holds, target.variable: self._to_follow(added)}) if keeps else context
 
@@ -247,8 +251,9 @@ class StepFlows:
 
         To be put down face up does not count here, since that tells nothing of the step's other branches.
         """
-        whole = (flow for flow in self.stored if parameter in flow.origins and flow.lays_open(parameter))
-        face_up = {flow.target.read for flow in whole if flow.target}
+        own = (flow for flow in self.stored if parameter in flow.origins)
+        # To show a part of it in every branch, as `top = max(cards)` may, is an effect like any other.
+        face_up = {f.target.read for f in own if f.target and (f.lays_open(parameter) or not f.context.is_always_met)}
         depending: set[object] = {parameter}
 
         def depends(code: object) -> bool:
@@ -330,6 +335,12 @@ def _held_by(secret: ir.Variable) -> list[ty.Type]:
     """The types of all that may lie in it, also as an index."""
     counted = (index.type for index in secret.indexes if counts_pieces(secret, index))
     return [part for type_ in (secret.type, *counted) for part in ty.parts(type_)]
+
+
+def _depends_on_a_row(value: ir.Expr) -> bool:
+    """Whether it uses a formula column, of which only some cells use what they are passed."""
+    picks = (node for node in effects.with_callees(value) if isinstance(node, ir.Pick))
+    return any(len({effects.locals_read(cell) for cell in pick.cells}) > 1 for pick in picks)
 
 
 def _locals_looked_at(code: object) -> set[ir.Local]:

@@ -72,10 +72,13 @@ def _phases_of(game: Game, claim: Property) -> list[ir.PhaseHead]:
     found = [scope.phase for scope in claim.scopes if not scope.phase.within]
     for head in found:
         for step in game.phases[head.number].steps:
-            for way in effects.exits(body_of(game, step)):
-                if isinstance(way, ir.Go) and way.target.phase.within and way.target.phase not in found:
-                    found.append(way.target.phase)
+            found += [each for each in dict.fromkeys(_waits_at(game, step)) if each not in found]
     return found + [scope.phase for scope in claim.scopes]
+
+
+def _waits_at(game: Game, step: Step) -> list[ir.PhaseHead]:
+    ways = effects.exits(body_of(game, step))
+    return [way.target.phase for way in ways if isinstance(way, ir.Go) and way.target.phase.within]
 
 
 _OF_PLAIN_VIEW = {"sure": Risk.PLAIN_VIEW, "by playing it": Risk.PLAIN_VIEW_IF_PLAYED, "unsure": Risk.NOT_FOLLOWED}
@@ -98,9 +101,10 @@ class _Lookouts:
             yield replace(_lookout(Risk.DECLINING, doubt.step, Conditions(doubt.step).truth(True)), asked=doubt)
 
     def _may_come_into_sight(self, claim: Property) -> bool:
-        """Whether the steps of its phases change who sees the secret."""
+        """Whether the steps of its phases change who sees the secret, and then wait."""
         steps = (step for head in _phases_of(self._game, claim) for step in self._game.phases[head.number].steps)
-        return any(not effects.reads(claim.condition).isdisjoint(written_by(step.body)) for step in steps)
+        waiting = (step for step in steps if _waits_at(self._game, step))
+        return any(not effects.reads(claim.condition).isdisjoint(written_by(step.body)) for step in waiting)
 
     def _in_plain_view(self, flows: StepFlows) -> Iterator[Lookout]:
         step, player = flows.step, self._game.audiences[0].viewer.type

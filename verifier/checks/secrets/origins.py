@@ -15,10 +15,8 @@ from verifier.model import effects, ir
 from verifier.model import types as ty
 from verifier.model.game import Step
 
-_FROM_ALL_OPERANDS = (
-    ir.Op.RECORD, ir.Op.COLLECT, ir.Op.CONVERT, ir.Op.PLUS, ir.Op.UNDER, ir.Op.TOP, ir.Op.SUBSETS, ir.Op.WITH_ITEM,
-    ir.Op.WITH_FIELD,
-)  # fmt: skip
+KEEPING_ALL = (ir.Op.RECORD, ir.Op.COLLECT, ir.Op.CONVERT, ir.Op.PLUS, ir.Op.UNDER, ir.Op.WITH_ITEM, ir.Op.WITH_FIELD)
+_FROM_ALL_OPERANDS = (*KEEPING_ALL, ir.Op.TOP, ir.Op.SUBSETS)
 _FROM_THE_FIRST_OPERAND = (ir.Op.MINUS, ir.Op.ITEM, ir.Op.FIELD)
 
 _COMPARISONS = {
@@ -94,6 +92,10 @@ class Context:
         return inner
 
     @property
+    def is_always_met(self) -> bool:
+        return self.is_sure and not self.answers and all(isinstance(clause, ir.Bind) for clause in self.clauses)
+
+    @property
     def tested(self) -> set[ir.Local]:
         """The locals that have a say in whether play gets here, also by way of other names."""
         found = set[ir.Local]()
@@ -114,7 +116,7 @@ class Context:
                 return False
             case ir.Apply(op=ir.Op.FIELD, operands=(record, _)) if _has_two_fields_for(record.type, expr.type):
                 return bool(origins(record, self))
-            case ir.Apply(op=ir.Op.RECORD | ir.Op.FIELD | ir.Op.COLLECT | ir.Op.CONVERT | ir.Op.PLUS, operands=parts):
+            case ir.Apply(op=op, operands=parts) if op is ir.Op.FIELD or op in KEEPING_ALL:
                 return any(self.is_a_part(each, tested_later) for each in parts)
             case ir.Fold(origin=ir.Origin(), kind="collect", body=ir.Apply(op=ir.Op.ITEM, operands=(items, _))):
                 # This is how `[2 of card]` runs through all its items.
@@ -175,6 +177,8 @@ def origins(expr: ir.Expr, context: Context) -> frozenset[Origin]:
         case ir.If(condition=condition):
             then = origins(expr.then, context.under(condition))
             return then | origins(expr.otherwise, context.under(negated(condition)))
+        case ir.Pick(cells=cells) if (row := _constant(expr.row, context)) and row.value in range(len(cells)):
+            return origins(cells[row.value], context)
         case ir.Pick(cells=cells) if effects.reads_secret(cells) or context.holds.keys() & effects.locals_read(cells):
             # The row itself is not followed, but a cell may name a secret, or give back what it was passed.
             return frozenset(unsure(each) if isinstance(each, Place) else each for each in of_all(cells, context))
@@ -194,6 +198,15 @@ def origins(expr: ir.Expr, context: Context) -> frozenset[Origin]:
             inner = replace(context, holds={**context.holds, expr.local: first}, unknown=context.unknown | {expr.local})
             return first | origins(expr.onward, inner)
     return frozenset()
+
+
+def _constant(expr: ir.Expr, context: Context) -> ir.Const | None:
+    match bare(expr):
+        case ir.Get(local=local) if local in context.values and local not in context.rounds:
+            return _constant(*context.values[local])
+        case ir.Const() as constant:
+            return constant
+    return None
 
 
 def unsure(place: Place) -> Place:
@@ -252,7 +265,7 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
         case ir.Get(local=local) if local in context.values and local not in context.rounds:
             value, before = context.values[local]
             here = replace(context, values=before.values, is_sure=context.is_sure and context.knows(value))
-            yield from found_in(value, here, is_true)
+            yield from (pair for pair in found_in(value, here, is_true) if pair[0] in context.rounds)
         case ir.Read() | ir.Apply(op=ir.Op.MORE | ir.Op.AT_LEAST, operands=(ir.Read(), _)) if is_true:
             read = next(node for node in ir.walk(condition) if isinstance(node, ir.Read))
             yield from (pair for piece in pieces_counted(read) for pair in pairs(piece, read))
@@ -269,9 +282,10 @@ def found_in(condition: ir.Expr, context: Context, is_true: bool = True) -> Iter
 
 
 def _rules_out_zero(op: ir.Op, other: ir.Expr, is_true: bool) -> bool:
-    """Whether a count must be above 0 for this answer to `count op other`. An unknown `other` is taken to be 1."""
-    number = value.value if isinstance(value := bare(other), ir.Const) else 1
-    return op in _COMPARISONS and isinstance(number, int) and _COMPARISONS[op](0, number) != is_true
+    """Whether a count must be above 0 for this answer to `count op other`. An unknown least number is taken to be 1."""
+    if not isinstance(number := bare(other), ir.Const):
+        return is_true and op in (ir.Op.MORE, ir.Op.AT_LEAST)
+    return op in _COMPARISONS and isinstance(number.value, int) and _COMPARISONS[op](0, number.value) != is_true
 
 
 def looked_for(expr: ir.Expr, context: Context, is_true: bool | None = True) -> Iterator[tuple[ir.Local, Place]]:

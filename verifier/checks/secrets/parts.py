@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from verifier.checks.secrets.origins import Context, bare, origins
-from verifier.model import ir
+from verifier.checks.secrets.origins import KEEPING_ALL, Context, bare, origins
+from verifier.model import effects, ir
 
 _Part = tuple[Hashable, ...]
 """A value, and then each step down into it: a field, a round of a loop, or some other way to pick."""
-_KEEPING_ALL = (ir.Op.RECORD, ir.Op.COLLECT, ir.Op.CONVERT, ir.Op.PLUS, ir.Op.UNDER)
 Written = tuple[ir.Expr, Context]
 
 
@@ -38,13 +37,18 @@ def _parts(expr: ir.Expr, context: Context, tested: set[ir.Local] | None, name: 
             (value, before), name = context.values[local], id(context.values[local])
             if local not in context.rounds:
                 return _parts(value, before, tested, name)
-            every = _parts(value, before, tested)
+            every = _parts(value, before, tested, (name, None))
             this_round = {(*part, name) for part in every} or {(name,)}
             return this_round | every if tested is not None and local not in tested else this_round
         case ir.Apply(op=ir.Op.FIELD, operands=(record, ir.Const(value=number))):
             return {(*part, ir.Op.FIELD, number) for part in _parts(record, context, tested)}
-        case ir.Apply(op=op, operands=operands) if op in _KEEPING_ALL:
+        case ir.Apply(op=ir.Op.ITEM, operands=(ir.Get() as items, at)) if context.knows(at):
+            return {(*part, (context.form(items), context.form(at))) for part in _parts(items, context, None)}
+        case ir.Apply(op=op, operands=operands) if op in KEEPING_ALL:
             return set[_Part]().union(*(_parts(each, context, tested, name and (name, each)) for each in operands))
     own = name or object()
+    if context.is_a_part(expr) and not effects.reads(expr):
+        names = (ir.Get(expr.span, each.type, each) for each in effects.locals_read(expr) if context.holds.get(each))
+        return {(*part, own) for each in names for part in _parts(each, context, None)}
     roots = {(each,) if isinstance(each, ir.Local) else (own,) for each in origins(expr, context)}
     return {(*root, own) for root in roots} if context.is_a_part(expr) else set(roots)

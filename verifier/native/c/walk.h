@@ -61,10 +61,10 @@ static __attribute__((noinline)) int64_t advance_by_all(Walker *walker, const Wo
     for (uint32_t at = 0; at < choice->count; at++) {
         const Instance *pick = &menu->moves[choice->picks[at]];
         int64_t outcome = walker->model->advance(HEAP, at ? to : from, to, pick->step, pick->code, NULL);
-        if (outcome < 0) return walker->pick = at, outcome;
+        if (outcome < 0) return walker->blamed = (int32_t)pick->step, outcome;
     }
-    walker->pick = 0;
-    return walker->model->advance(HEAP, to, to, (uint32_t)walker->model->phases[menu->offers.phase].then, 0, monitor);
+    walker->blamed = walker->model->phases[menu->offers.phase].then;
+    return walker->model->advance(HEAP, to, to, (uint32_t)walker->blamed, 0, monitor);
 }
 
 INLINE int64_t advance_by(Walker *walker, const Word *from, Word *to, const Menu *menu, const Choice *choice,
@@ -75,7 +75,7 @@ INLINE int64_t advance_by(Walker *walker, const Word *from, Word *to, const Menu
 }
 
 INLINE int32_t step_to_blame(const Walker *walker, const Menu *menu, const Choice *choice) {
-    return (int32_t)menu->moves[choice->picks[SELDOM(menu->simultaneous) ? walker->pick : 0]].step;
+    return SELDOM(menu->simultaneous) ? walker->blamed : (int32_t)menu->moves[choice->picks[0]].step;
 }
 
 /* Adds the positions that follow a choice to `after`, in which `from` must not lie. */

@@ -15,7 +15,7 @@ typedef struct {
     Array after;    /* Positions that were arrived at. The caller empties it by setting `count` to 0. */
     uint32_t stops; /* Gains STOPS, and maybe GOES_BEYOND, when a play stops on the way. The caller clears it. */
     uint64_t work;  /* Choices and rules followed. */
-    uint32_t pick;  /* Of the picks of the last choice of several, the number of the one whose body has failed, or else 0. */
+    int32_t blamed; /* Where all have picked at once, the step that was done last. */
 
     Menu between;
     Set moments, ends;
