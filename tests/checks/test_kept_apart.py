@@ -183,3 +183,46 @@ def test_nothing_holds_within_the_bounds_if_another_play_meets_a_limit(search):
 def test_the_summary_does_not_deny_an_accepted_finding_within_the_bounds(tmp_path):
     said = ruleproof("check", write(tmp_path, BOUNDED + 'accept gap in counting because "It is meant."')).out
     assert "there is no other `gap`" in " ".join(said.split()) and "nobody gets stuck" not in " ".join(said.split())
+
+
+ASKING = """game "Asking"
+players 2
+def top = 2
+def is_late = false
+def is_dark = false
+start turn
+phase turn:
+  move name(who: 1..top) by 1: end with winner if is_late and is_dark then 1 else who
+"""
+NEEDING = """question width "How many?":
+  reading wide "Two."
+  reading slim "One.":
+    replace top with def top = 1
+  ruling wide because "So."
+question whom "Whom?":
+  reading anyone "Anyone."
+  reading oneself "Oneself.":
+    narrow turn.name when who == 1
+  reading other "Something else.":
+    needs width is slim
+"""
+
+
+def open_question(name, change=""):
+    body = f":\n    replace {change} with def {change} = true" if change else ""
+    return f'question {name} "Is it?":\n  reading no "No."\n  reading yes "Yes."{body}\n'
+
+
+@pytest.mark.parametrize(
+    ("questions", "verdicts"),
+    [
+        (NEEDING, {"failed"}),
+        (open_question("late", "is_late") + open_question("dark", "is_dark"), {"failed"}),
+        (open_question("late", "is_late") + open_question("idle"), {"proved"}),
+        ("".join(open_question(f"idle{number}") for number in range(6)), {"undecided"}),
+    ],
+    ids=["what a third reading needs", "two that matter together", "two that do not", "too many"],
+)
+def test_one_open_question_does_not_hide_that_another_matters(tmp_path, questions, verdicts):
+    results = verifier.check(write(tmp_path, ASKING + questions)).results
+    assert {each.verdict.value for each in results if each.check == "unclear"} == verdicts

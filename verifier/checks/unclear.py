@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import gc
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 from verifier.checks.effort import Effort
 from verifier.checks.size import Checked
-from verifier.compare.versions import GameCache, common_size, is_open, versions_of
+from verifier.compare.versions import GameCache, Version, common_size, is_open
 from verifier.explore.search import Progress
+from verifier.loading import readings
 from verifier.loading.rules import Loaded
 from verifier.model import sizes
 from verifier.model.game import FindingKind
+from verifier.model.readings import Choices
 from verifier.results.comparisons import Compared, Difference, Likeness
 from verifier.results.extents import NOTHING, Extent, Several, Whole
 from verifier.results.facts import Shortage, Simple
@@ -20,6 +23,8 @@ from verifier.results.places import Location, Quote
 from verifier.results.verdicts import Engine, Result, Story, Verdict, blank_result
 from verifier.syntax import tree as t
 from verifier.system.memory import collector_paused
+
+_MOST_ANSWERS = 16
 
 
 def with_unclear(checked: Checked, loaded: Loaded, at: int, effort: Effort, progress: Progress | None) -> Checked:
@@ -72,10 +77,31 @@ def _compared(
     request, cache = loaded.request, GameCache()
     outline = loaded.rules.outline(request.choices)
     size = common_size(outline, sizes.select(outline, request.size, request.settings)[at])
-    for question in questions:
-        with collector_paused():
-            compared = compare(cache, versions_of(loaded.rules, question.name.text, request), [size], budget, progress)
+    names = [question.name.text for question in questions]
+    for name in names:
+        compared = Compared(Likeness.SAME)
+        for count, versions in enumerate(_to_compare(loaded, name, [other for other in names if other != name])):
+            with collector_paused():
+                latest = (
+                    compare(cache, versions, [size], budget, progress) if versions else Compared(Likeness.UNDECIDED)
+                )
+            compared = compared if count and latest.verdict is Likeness.SAME else latest
+            if latest.verdict is not Likeness.SAME:
+                break
         yield compared
+
+
+def _to_compare(loaded: Loaded, question: str, other_open: list[str]) -> Iterator[list[Version]]:
+    """Its readings, also with each way to answer the other open questions. An empty list says there are too many."""
+    rules, choices, done = loaded.rules, loaded.request.choices, list[dict[str, Choices]]()
+    is_too_many = math.prod(len(rules.questions[other].readings) for other in other_open) > _MOST_ANSWERS
+    for given in (choices, *(() if is_too_many else readings.answers(rules.questions, other_open, choices))):
+        for own in (each(rules.questions, question, given) for each in (readings.versions, readings.ready_versions)):
+            if len(own) > 1 and own not in done:
+                done.append(own)
+                yield [Version(reading, rules, each, question) for reading, each in own.items()]
+    if is_too_many:
+        yield []
 
 
 def _failed(blank: Result, difference: Difference) -> Result:

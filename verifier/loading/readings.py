@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 
 from verifier.model.readings import Choices
 from verifier.syntax import tree as t
@@ -38,10 +39,28 @@ def versions(questions: Mapping[str, t.Question], question: str, choices: Choice
     own = {name: needs(questions, question, name) for name in names}
     common = {other: reading for name in reversed(names) for other, reading in own[name].items()}
 
-    def in_force(other: str, reading: str) -> bool:
-        lifted = choices.as_written or other in choices.without or other not in questions
-        return reading == choices.readings.get(other, None if lifted else ruling(questions[other]))
+    return {name: applying(choices, _not_in_force(questions, common | own[name], choices)) for name in names}
 
-    return {
-        name: applying(choices, {q: r for q, r in (common | own[name]).items() if not in_force(q, r)}) for name in names
-    }
+
+def ready_versions(questions: Mapping[str, t.Question], question: str, choices: Choices) -> dict[str, Choices]:
+    """The choices for those of its readings that need no other question to be answered otherwise."""
+    own = {name: needs(questions, question, name) for name in versions(questions, question, choices)}
+    missing = {name: _not_in_force(questions, own[name], choices) for name in own}
+    return {name: applying(choices, missing[name]) for name in own if missing[name].keys() <= {question}}
+
+
+def answers(questions: Mapping[str, t.Question], open_: Sequence[str], choices: Choices) -> Iterator[Choices]:
+    """Each way to pick a reading of all these questions. One that is picked brings what it needs."""
+    own = ([needs(questions, name, node.name.text) for node in questions[name].readings] for name in open_)
+    for picks in itertools.product(*own):
+        every = {question: reading for pick in picks for question, reading in pick.items()}
+        if all(pick.items() <= every.items() for pick in picks):
+            yield applying(choices, _not_in_force(questions, every, choices))
+
+
+def _not_in_force(questions: Mapping[str, t.Question], wanted: Mapping[str, str], choices: Choices) -> dict[str, str]:
+    def in_force(question: str) -> str | None:
+        lifted = choices.as_written or question in choices.without or question not in questions
+        return choices.readings.get(question, None if lifted else ruling(questions[question]))
+
+    return {question: reading for question, reading in wanted.items() if reading != in_force(question)}
