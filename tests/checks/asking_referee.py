@@ -27,7 +27,8 @@ class Referee:
             by_step = defaultdict(set)
             for position in waiting.pop():
                 for choice, following in self._next(position):
-                    by_step[self._seen(position, choice, onlooker)].update(following)
+                    for way, each in enumerate(following):  # To settle a `conflict` one way is no secret.
+                        by_step[self._seen(position, choice, onlooker), way].add(each)
             for following in by_step.values():
                 groups = self._by_view(following, onlooker)
                 yield from self._undoing(groups, onlooker)

@@ -158,3 +158,10 @@ def test_declining_is_a_leak_however_it_is_written_that_nothing_changes(tmp_path
     text = ATTACK.format(card="none" if out_of_turn else "moat", question=question, out_of_turn=out_of_turn)
     results = verifier.check(write(tmp_path, text)).results
     assert {each.verdict.value for each in results if each.check == "leak"} == {"failed"}
+
+
+@pytest.mark.parametrize("most", ["size(wish)", "n"])
+def test_a_loop_with_an_if_can_wait_inside_one_that_a_secret_counts(tmp_path, most):
+    rounds = "repeat count(c != sun for c in hand[1]) times:"
+    body = f"{rounds};   for i in 1..2 in order if i < {most}:;     choose nod(really: bool) by 1; coins = 1"
+    assert verdict(tmp_path, "impossible", "move act(n: 1..2) by 1 seen by 1", body) == "proved"

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from verifier.model import ir
 from verifier.model import types as ty
 from verifier.model.game import Audience
-from verifier.model.snippets import Snippets, with_values
+from verifier.model.snippets import Snippets, free_locals, with_values
 from verifier.model.values import NONE
 
 
@@ -98,14 +98,16 @@ class Knowing:
                     (knows(*expr.arguments), inside and with_values(function.parameters, expr.arguments, inside))
                 )
             case ir.Fold(clauses=(ir.Over(source=source), *rest)):
-                return code.all_of((knows(source), self._knows_locals(code, viewer, (*rest, expr.body))))
-        return self._knows_locals(code, viewer, expr)
+                return code.all_of((knows(source), self._knows_locals(code, viewer, (*rest, expr.body), expr)))
+        return self._knows_locals(code, viewer, expr, expr)
 
-    def _knows_locals(self, code: Snippets, viewer: ir.Local, root: object) -> ir.Expr:
+    def _knows_locals(self, code: Snippets, viewer: ir.Local, root: object, whole: ir.Expr) -> ir.Expr:
+        """Those that come from outside the `whole`. The `if` of a loop runs through the loop's own local."""
         if self._reads_secret(root):
             return code.truth(False)
+        free = free_locals(whole)
         hidden = {node.local: node for node in self._beyond_sizes(root) if isinstance(node, ir.Get)}
-        return code.all_of(self._knows(code, viewer, use) for use in hidden.values())
+        return code.all_of(self._knows(code, viewer, use) for local, use in hidden.items() if local in free)
 
     def _has_open_size(self, expr: ir.Expr) -> bool:
         """That of a state has, and so has what is made of such collections without picking among their items."""
