@@ -197,8 +197,8 @@ class _VersionAgainstRivals:
         ]
         for size in between if matchups[0].size.name != smallest.name else ():
             with contextlib.suppress(RulesError):  # The file never asked for this size.
-                own = self._matchups(size)
-                self._quick_look(own, LATER_LOOK)
+                if own := self._matchups(size):
+                    self._quick_look(own, LATER_LOOK)
                 if _differences(own):
                     matchups = own
                     break
