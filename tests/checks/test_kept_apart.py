@@ -226,3 +226,12 @@ def open_question(name, change=""):
 def test_one_open_question_does_not_hide_that_another_matters(tmp_path, questions, verdicts):
     results = verifier.check(write(tmp_path, ASKING + questions)).results
     assert {each.verdict.value for each in results if each.check == "unclear"} == verdicts
+
+
+def test_an_accept_for_one_phase_leaves_a_card_in_plain_view_in_another(search):
+    step = """secret hand[p: Player]: set of 1..2 = {p % 2 + 1} seen by p
+move give(card in hand[1]) in early, late by 1:
+  hand[1] -= card
+  hand[2] += card"""
+    results = search(TWO_PHASES.format(step=step, kind="leak", phase="early").replace("players 2", "players 3"))
+    assert sorted(each.verdict.value for each in results if each.check == "leak") == ["accepted", "failed"]
